@@ -1,0 +1,32 @@
+package dev.assay.dataset;
+
+import dev.assay.crypto.Sha256;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** A dataset that has been read: rows of one width, in any order that the caller asks for. For one thread at a time. */
+public interface Dataset extends AutoCloseable {
+    Schema schema();
+
+    /** The hash of the parsed values, so files that differ only in how they were saved have the same one. */
+    Sha256 sha256();
+
+    /** What the reader assumed or left out, for the user to see. */
+    List<String> notes();
+
+    Split train();
+
+    /** The dataset's own test split, or else a seeded share that is held out. Never empty. */
+    Split test();
+
+    @Override
+    void close();
+
+    /** Some of the dataset's rows. */
+    interface Split {
+        int rows();
+
+        /** Appends one row to the buffer, in the {@link Schema#rowBytes} bytes that the schema describes. */
+        void copyRow(int index, ByteBuffer target);
+    }
+}

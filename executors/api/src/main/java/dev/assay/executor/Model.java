@@ -1,0 +1,31 @@
+package dev.assay.executor;
+
+import java.util.Iterator;
+
+/**
+ * An open model, used by one thread at a time. Several may be open and in use in one process.
+ *
+ * <p>Every result is a function of the arguments alone, bit for bit, on any machine with the same numeric profile.
+ */
+public interface Model extends AutoCloseable {
+    /** The weights before any training. They depend on the seed, and not on the machine. */
+    Tensors initialWeights(long seed);
+
+    /**
+     * Takes the steps in order from the given state, and returns the state that they lead to. When {@code start} is
+     * the very object that the last call returned, the model need not load it again. What the iterator throws passes
+     * through unchanged: that is how a task is cancelled.
+     *
+     * @throws ModelException if the state does not fit the model, or a step fails
+     */
+    Checkpoint runSegment(Checkpoint start, Iterator<Step> steps);
+
+    /** Scores the weights on the batches, in evaluation mode. */
+    Evaluation evaluate(Tensors weights, Iterator<Batch> batches);
+
+    /** The model's outputs for the inputs, in evaluation mode, with one row for each input row. */
+    Tensor predict(Tensors weights, Tensor inputs);
+
+    @Override
+    void close();
+}
