@@ -13,6 +13,10 @@
   <artifactId>assay-executor-djl</artifactId>
   <description>The executor for layers models, on DJL and PyTorch.</description>
 
+  <properties>
+    <pytorch.version>2.7.1</pytorch.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>
@@ -27,8 +31,126 @@
       <artifactId>pytorch-engine</artifactId>
     </dependency>
     <dependency>
+      <groupId>ai.djl.pytorch</groupId>
+      <artifactId>pytorch-jni</artifactId>
+      <version>${pytorch.version}-${djl.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <!-- The version that DJL asks for. -->
+      <version>5.17.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
   </dependencies>
+
+  <!-- Activated by system and by property, never by -P, so that they also hold for the modules that depend on this. -->
+  <profiles>
+    <profile>
+      <id>linux-x86_64</id>
+      <activation>
+        <os>
+          <name>linux</name>
+          <arch>amd64</arch>
+        </os>
+      </activation>
+      <properties>
+        <pytorch.classifier>linux-x86_64</pytorch.classifier>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>ai.djl.pytorch</groupId>
+          <artifactId>pytorch-native-cpu</artifactId>
+          <version>${pytorch.version}</version>
+          <classifier>linux-x86_64</classifier>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>linux-aarch64</id>
+      <activation>
+        <os>
+          <name>linux</name>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <pytorch.classifier>linux-aarch64</pytorch.classifier>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>ai.djl.pytorch</groupId>
+          <artifactId>pytorch-native-cpu</artifactId>
+          <version>${pytorch.version}</version>
+          <classifier>linux-aarch64</classifier>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>osx-aarch64</id>
+      <activation>
+        <os>
+          <family>mac</family>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <pytorch.classifier>osx-aarch64</pytorch.classifier>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>ai.djl.pytorch</groupId>
+          <artifactId>pytorch-native-cpu</artifactId>
+          <version>${pytorch.version}</version>
+          <classifier>osx-aarch64</classifier>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>win-x86_64</id>
+      <activation>
+        <os>
+          <family>windows</family>
+          <arch>amd64</arch>
+        </os>
+      </activation>
+      <properties>
+        <pytorch.classifier>win-x86_64</pytorch.classifier>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>ai.djl.pytorch</groupId>
+          <artifactId>pytorch-native-cpu</artifactId>
+          <version>${pytorch.version}</version>
+          <classifier>win-x86_64</classifier>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <!-- Opt-in, as it is gigabytes. DJL prefers it to the CPU build where it finds a device. -->
+      <id>cuda</id>
+      <activation>
+        <property>
+          <name>assay.cuda</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>ai.djl.pytorch</groupId>
+          <artifactId>pytorch-native-cu128</artifactId>
+          <version>${pytorch.version}</version>
+          <classifier>${pytorch.classifier}</classifier>
+          <scope>runtime</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

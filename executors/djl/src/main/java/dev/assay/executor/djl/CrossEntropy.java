@@ -1,0 +1,56 @@
+package dev.assay.executor.djl;
+
+import ai.djl.ndarray.types.DataType;
+import ai.djl.pytorch.engine.PtNDArray;
+import ai.djl.pytorch.jni.JniUtils;
+import dev.assay.executor.Evaluation;
+import dev.assay.executor.Tensor;
+
+/** The loss. */
+final class CrossEntropy {
+    private CrossEntropy() {}
+
+    /**
+     * Sends back the gradient of the batch's mean loss. No step needs the loss itself, so this starts one operation
+     * earlier: at the log-probabilities, where the gradient is -1/rows at each label and zero elsewhere.
+     */
+    static void backward(PtNDArray outputs, long[] labels, DeviceMemory memory) {
+        PtNDArray logProbabilities = JniUtils.logSoftmax(outputs, 1, DataType.FLOAT32);
+        long classes = outputs.getShape().get(1);
+        float share = -1f / labels.length;
+        PtNDArray gradient = memory.write(outputs.getShape(), bytes -> {
+            for (long label : labels) {
+                for (int column = 0; column < classes; column++) {
+                    bytes.putFloat(column == label ? share : 0);
+                }
+            }
+        });
+        JniUtils.backward(logProbabilities, gradient, false, false);
+    }
+
+    /** A tie goes to the first class, and a row whose loss is not a number is never correct. */
+    static Evaluation score(Tensor outputs, long[] labels) {
+        float[] values = outputs.toFloats();
+        int classes = outputs.shape().get(1);
+        long correct = 0;
+        double lossSum = 0;
+        for (int row = 0; row < labels.length; row++) {
+            int first = row * classes;
+            int best = first;
+            for (int i = first; i < first + classes; i++) {
+                best = values[i] > values[best] ? i : best;
+            }
+            double total = 0;
+            for (int i = first; i < first + classes; i++) {
+                total += StrictMath.exp((double) values[i] - values[best]);
+            }
+            int labelled = first + (int) labels[row];
+            double loss = StrictMath.log(total) + ((double) values[best] - values[labelled]);
+            lossSum += loss;
+            if (best == labelled && !Double.isNaN(loss)) {
+                correct++;
+            }
+        }
+        return new Evaluation(labels.length, correct, lossSum);
+    }
+}

@@ -1,0 +1,129 @@
+package dev.assay.executor.djl;
+
+import ai.djl.pytorch.engine.PtNDArray;
+import dev.assay.executor.Batch;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Evaluation;
+import dev.assay.executor.Model;
+import dev.assay.executor.ModelException;
+import dev.assay.executor.Step;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import dev.assay.executor.djl.layers.Architecture;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An open {@code layers} model. */
+final class DjlModel implements Model {
+    /** Where the last segment ended, kept on the device for the next one. */
+    private record Boundary(Checkpoint checkpoint, TrainingState state) {}
+
+    private final Architecture architecture;
+    private final UpdateRule rule;
+    private final Layout layout;
+    private final Torch torch;
+    private DeviceMemory trainingMemory;
+    private @Nullable Boundary last;
+    private boolean closed;
+
+    DjlModel(Architecture architecture, UpdateRule rule, Torch torch) {
+        this.architecture = architecture;
+        this.rule = rule;
+        this.layout = new Layout(architecture, rule.moments());
+        this.torch = torch;
+        this.trainingMemory = torch.newMemory();
+    }
+
+    @Override
+    public Tensors initialWeights(long seed) {
+        return architecture.initialWeights(seed);
+    }
+
+    @Override
+    public Checkpoint runSegment(Checkpoint start, Iterator<Step> steps) {
+        enter();
+        TrainingState state = resume(start);
+        boolean moved = false;
+        while (steps.hasNext()) {
+            Step step = steps.next();
+            long[] labels = layout.requireBatch(step.batch());
+            if (labels.length == 0 || step.index() < 0) {
+                throw new ModelException("A step needs an index from 0 and at least one row, but step " + step.index()
+                        + " has " + labels.length + ".");
+            }
+            state.take(step, labels);
+            moved = true;
+        }
+        Checkpoint end = moved ? state.download() : start;
+        last = new Boundary(end, state);
+        return end;
+    }
+
+    @Override
+    public Evaluation evaluate(Tensors weights, Iterator<Batch> batches) {
+        enter();
+        layout.requireWeights(weights);
+        try (DeviceMemory memory = torch.newMemory()) {
+            Weights loaded = new Weights(architecture.slots(), weights, memory);
+            Evaluation total = Evaluation.NONE;
+            while (batches.hasNext()) {
+                Batch batch = batches.next();
+                long[] labels = layout.requireBatch(batch);
+                total = total.plus(CrossEntropy.score(outputs(loaded, batch.inputs(), memory), labels));
+            }
+            return total;
+        }
+    }
+
+    @Override
+    public Tensor predict(Tensors weights, Tensor inputs) {
+        enter();
+        layout.requireWeights(weights);
+        try (DeviceMemory memory = torch.newMemory()) {
+            return outputs(new Weights(architecture.slots(), weights, memory), inputs, memory);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        last = null;
+        trainingMemory.close();
+    }
+
+    private void enter() {
+        if (closed) {
+            throw new IllegalStateException("This model is closed. Open another.");
+        }
+        torch.enter();
+    }
+
+    // Identity is the contract, and comparing the contents would cost as much as loading them.
+    @SuppressWarnings("ReferenceEquality")
+    private TrainingState resume(Checkpoint start) {
+        Boundary boundary = last;
+        // A segment that is cut short leaves the device at no boundary at all.
+        last = null;
+        if (boundary != null && boundary.checkpoint() == start) {
+            return boundary.state();
+        }
+        layout.requireWeights(start.weights());
+        layout.requireOptimizerState(start.optimizer());
+        trainingMemory.close();
+        trainingMemory = torch.newMemory();
+        return new TrainingState(architecture, rule, start, trainingMemory);
+    }
+
+    private Tensor outputs(Weights weights, Tensor inputs, DeviceMemory memory) {
+        int rows = layout.requireInputs(inputs);
+        List<Integer> shape = List.of(rows, architecture.classes());
+        if (rows == 0) {
+            return Tensor.ofFloats(shape);
+        }
+        return DeviceMemory.withScratch(() -> {
+            PtNDArray outputs = ForwardPass.evaluation(weights::array).through(architecture, memory.upload(inputs));
+            return memory.download(outputs, shape);
+        });
+    }
+}

@@ -1,0 +1,90 @@
+package dev.assay.executor.djl;
+
+import ai.djl.Device;
+import ai.djl.engine.Engine;
+import ai.djl.engine.EngineException;
+import ai.djl.util.Platform;
+import ai.djl.util.Utils;
+import ai.djl.util.cuda.CudaUtils;
+import dev.assay.executor.Numerics;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/** Finds and loads the build of libtorch that is on the class path. */
+final class NativeLibraries {
+    private static final String LIBRARY = "pytorch";
+
+    private NativeLibraries() {}
+
+    /** Looks before libtorch loads, so that a caller who is refused can still start on the CPU. */
+    static Device requireDevice(Numerics numerics) {
+        if (numerics.deviceKind().equals("cpu")) {
+            return Device.cpu();
+        }
+        int index = Integer.parseInt(numerics.device().substring("cuda:".length()));
+        int devices = CudaUtils.getGpuCount();
+        Platform build = Platform.detectPlatform(LIBRARY);
+        String cannot = "Cannot use " + numerics.device() + ": ";
+        if (devices == 0) {
+            throw new IllegalStateException(cannot + "no CUDA device was found. It takes an NVIDIA driver, the CUDA"
+                    + " 12.8 runtime on the library path, and Assay built with 'mvn package -Dassay.cuda'."
+                    + " Or use the device cpu.");
+        }
+        if (build.isPlaceholder() || !build.getFlavor().startsWith("cu")) {
+            throw new IllegalStateException(cannot + "there is no CUDA build of PyTorch for this machine. Install"
+                    + " CUDA 12.8 and build Assay with 'mvn package -Dassay.cuda', or use the device cpu.");
+        }
+        if (index >= devices) {
+            throw new IllegalStateException(
+                    cannot + "this machine has no such device. Use one from cuda:0 to cuda:" + (devices - 1) + ".");
+        }
+        return Device.gpu(index);
+    }
+
+    static Engine load() {
+        Platform build = Platform.detectPlatform(LIBRARY);
+        if (build.isPlaceholder()) {
+            throw new IllegalStateException("There is no build of PyTorch for " + build.getClassifier()
+                    + " on the class path. Build Assay on this machine, which must be linux-x86_64, linux-aarch64,"
+                    + " osx-aarch64 or win-x86_64.");
+        }
+        Path cache = Utils.getEngineCacheDir(LIBRARY);
+        try {
+            return isUnpacked(build, cache) ? engine() : unpackAlone(cache);
+        } catch (IOException | EngineException e) {
+            throw new IllegalStateException(
+                    "Cannot unpack PyTorch to " + cache + " and load it: " + rootCause(e)
+                            + ". Delete that folder and make room for 500 MB, or set DJL_CACHE_DIR to another one.",
+                    e);
+        }
+    }
+
+    /** The JNI library is the last that DJL unpacks, and it arrives by an atomic move. */
+    private static boolean isUnpacked(Platform build, Path cache) {
+        return Files.exists(cache.resolve(build.getVersion() + "-" + build.getFlavor() + "-" + build.getClassifier())
+                .resolve(build.getApiVersion() + "-" + System.mapLibraryName("djl_torch")));
+    }
+
+    /** DJL deletes the folder that it is about to fill, even as another process has just filled it and loads from it. */
+    private static Engine unpackAlone(Path cache) throws IOException {
+        Files.createDirectories(cache);
+        try (FileChannel file =
+                FileChannel.open(cache.resolve("unpack.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            // Closing the file releases the lock, and so does the death of the process.
+            file.lock();
+            return engine();
+        }
+    }
+
+    private static Engine engine() {
+        return Engine.getEngine("PyTorch");
+    }
+
+    private static Throwable rootCause(Throwable failure) {
+        Throwable cause = failure.getCause();
+        return cause == null ? failure : rootCause(cause);
+    }
+}

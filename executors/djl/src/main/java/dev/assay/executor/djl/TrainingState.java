@@ -1,0 +1,85 @@
+package dev.assay.executor.djl;
+
+import ai.djl.pytorch.engine.PtNDArray;
+import ai.djl.pytorch.jni.JniUtils;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Step;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import dev.assay.executor.djl.layers.Architecture;
+import dev.assay.executor.djl.layers.Slot;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** A checkpoint on the device, which steps change in place. Nothing else lasts from one step to the next. */
+final class TrainingState {
+    private record Parameter(Slot slot, PtNDArray value, List<PtNDArray> moments) {}
+
+    private final Architecture architecture;
+    private final UpdateRule rule;
+    private final DeviceMemory memory;
+    private final Weights weights;
+    private final List<Parameter> parameters = new ArrayList<>();
+
+    /** Loads a checkpoint that fits the {@link Layout}. */
+    TrainingState(Architecture architecture, UpdateRule rule, Checkpoint start, DeviceMemory memory) {
+        this.architecture = architecture;
+        this.rule = rule;
+        this.memory = memory;
+        this.weights = new Weights(architecture.slots(), start.weights(), memory);
+        boolean fresh = start.optimizer().byName().isEmpty();
+        for (Slot slot : architecture.parameters()) {
+            List<PtNDArray> moments = rule.moments().stream()
+                    .map(moment -> fresh
+                            ? memory.zeros(slot.shape())
+                            : memory.upload(start.optimizer().get(Layout.momentName(slot, moment))))
+                    .toList();
+            parameters.add(new Parameter(slot, weights.array(slot), moments));
+        }
+    }
+
+    void take(Step step, long[] labels) {
+        DeviceMemory.runWithScratch(() -> {
+            Map<String, PtNDArray> tracked = trackedViews();
+            PtNDArray outputs = ForwardPass.training(
+                            slot -> tracked.getOrDefault(slot.name(), weights.array(slot)),
+                            new DropoutMasks(memory, step.seed()))
+                    .through(architecture, memory.upload(step.batch().inputs()));
+            CrossEntropy.backward(outputs, labels, memory);
+            UpdateRule.Update update = rule.at(step, memory);
+            for (Parameter parameter : parameters) {
+                PtNDArray view =
+                        Objects.requireNonNull(tracked.get(parameter.slot().name()));
+                update.apply(parameter.value(), JniUtils.getGradient(view), parameter.moments());
+            }
+        });
+        weights.countStep();
+    }
+
+    Checkpoint download() {
+        Map<String, Tensor> moments = new HashMap<>();
+        for (Parameter parameter : parameters) {
+            for (int i = 0; i < parameter.moments().size(); i++) {
+                moments.put(
+                        Layout.momentName(parameter.slot(), rule.moments().get(i)),
+                        memory.download(
+                                parameter.moments().get(i), parameter.slot().shape()));
+            }
+        }
+        return new Checkpoint(weights.download(), new Tensors(moments));
+    }
+
+    /** A new view has no gradient yet, so autograd hands it one with no need to zero an old one and add to it. */
+    private Map<String, PtNDArray> trackedViews() {
+        Map<String, PtNDArray> views = new HashMap<>();
+        for (Parameter parameter : parameters) {
+            PtNDArray view = JniUtils.detachGradient(parameter.value());
+            JniUtils.attachGradient(view, true);
+            views.put(parameter.slot().name(), view);
+        }
+        return views;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.assay.executor.djl.layers;
+
+/** What one entry of the list computes. Its sizes are those of its {@link Slot}s. */
+public sealed interface Layer {
+    record Flatten() implements Layer {}
+
+    record Linear(boolean bias) implements Layer {}
+
+    record Convolution(Window window, boolean bias) implements Layer {}
+
+    record MaxPool(Window window) implements Layer {}
+
+    record AveragePool(Window window) implements Layer {}
+
+    record Dropout(double probability) implements Layer {}
+
+    record BatchNorm() implements Layer {}
+
+    record LayerNorm() implements Layer {}
+
+    enum Activation implements Layer {
+        RELU,
+        GELU,
+        TANH,
+        SIGMOID
+    }
+}

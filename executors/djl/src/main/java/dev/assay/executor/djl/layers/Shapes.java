@@ -1,0 +1,26 @@
+package dev.assay.executor.djl.layers;
+
+import java.util.List;
+
+/** Arithmetic on sizes that a job file chose, and that may therefore be absurd. */
+final class Shapes {
+    /** The most that a model's weights may take, and also one row on its way through the model. */
+    static final long MAXIMUM_MEGABYTES = 500;
+
+    static final long MAXIMUM_BYTES = MAXIMUM_MEGABYTES * 1_000_000;
+
+    private Shapes() {}
+
+    /** The number of elements. It stops growing far above any size that is allowed, so it cannot overflow. */
+    static long elements(List<Integer> shape) {
+        long elements = 1;
+        for (int size : shape) {
+            elements = Math.min(elements * size, Integer.MAX_VALUE);
+        }
+        return elements;
+    }
+
+    static boolean isTooLarge(List<Integer> shape) {
+        return elements(shape) * Float.BYTES > MAXIMUM_BYTES;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.assay.executor.djl.layers;
+
+import dev.assay.executor.DataType;
+import dev.assay.executor.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+
+/**
+ * The place of one tensor among a model's weights. Its first values are uniform within {@code center ± spread}.
+ *
+ * @param name as in PyTorch's state dictionary, such as {@code 1.weight}
+ */
+public record Slot(String name, Role role, List<Integer> shape, float center, double spread) {
+    public enum Role {
+        /** Changed by the optimizer. */
+        PARAMETER,
+        /** Changed by the forward pass. */
+        STATISTIC,
+        /** Counts the steps taken. */
+        COUNTER
+    }
+
+    /** PyTorch's Kaiming initialization with its default slope comes to this bound, for weight and bias alike. */
+    static Slot random(String name, List<Integer> shape, long fanIn) {
+        return new Slot(name, Role.PARAMETER, shape, 0, 1 / StrictMath.sqrt((double) fanIn));
+    }
+
+    static Slot constant(String name, Role role, List<Integer> shape, float value) {
+        return new Slot(name, role, shape, value, 0);
+    }
+
+    public DataType type() {
+        return role == Role.COUNTER ? DataType.I64 : DataType.F32;
+    }
+
+    Tensor initialValue(Random random) {
+        if (role == Role.COUNTER) {
+            return Tensor.ofLongs(shape, 0);
+        }
+        float[] values = new float[(int) Shapes.elements(shape)];
+        if (spread == 0) {
+            Arrays.fill(values, center);
+        } else {
+            for (int i = 0; i < values.length; i++) {
+                values[i] = (float) (center + spread * (2.0 * random.nextFloat() - 1));
+            }
+        }
+        return Tensor.ofFloats(shape, values);
+    }
+}
