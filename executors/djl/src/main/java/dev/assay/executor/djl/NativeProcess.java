@@ -5,7 +5,23 @@ import com.sun.jna.Platform;
 
 /** Settings of the C runtime, which libtorch obeys and Java has no way to change. */
 final class NativeProcess {
+    // From glibc's malloc.h.
+    private static final int M_TRIM_THRESHOLD = -1;
+    private static final int M_MMAP_THRESHOLD = -3;
+
     private NativeProcess() {}
+
+    /**
+     * Left alone, glibc returns a step's activations to the kernel and faults them in again for the next step, which
+     * takes a fifth of a small CNN's time. This changes no result.
+     */
+    static void keepFreedMemory() {
+        if (Platform.isLinux()) {
+            // The largest threshold that every glibc accepts.
+            call(Platform.C_LIBRARY_NAME, "mallopt", M_MMAP_THRESHOLD, 32 << 20);
+            call(Platform.C_LIBRARY_NAME, "mallopt", M_TRIM_THRESHOLD, 256 << 20);
+        }
+    }
 
     /** Keeps each of libtorch's three sources of kernels to what all x86 CPUs share. Call it before libtorch loads. */
     static void pinInstructionSet() {

@@ -40,7 +40,9 @@ final class Torch {
         if (numerics.portable()) {
             NativeProcess.pinInstructionSet();
         }
-        running = new Torch(numerics, NativeLibraries.load(), device);
+        Engine engine = NativeLibraries.load();
+        NativeProcess.keepFreedMemory();
+        running = new Torch(numerics, engine, device);
         return running;
     }
 
