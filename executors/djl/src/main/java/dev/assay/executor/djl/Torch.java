@@ -49,7 +49,7 @@ final class Torch {
     /** Readies the calling thread. OpenMP, MKL and autograd all keep their settings for each thread. */
     void enter() {
         if (!THREAD_IS_READY.get()) {
-            // Left alone, MKL takes every core on a new thread, and its sums come out in another order.
+            // The count changes the order of sums, and libtorch passes it on to a new thread only lazily.
             synchronized (Torch.class) {
                 JniUtils.setNumThreads(numerics.threads());
             }

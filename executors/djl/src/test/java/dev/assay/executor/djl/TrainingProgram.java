@@ -23,7 +23,7 @@ public final class TrainingProgram {
     }
 
     static String fingerprint(Numerics numerics) {
-        // Wide enough that MKL would split the product among threads if it had them.
+        // One model for the large-matrix kernels, and one for every kind of layer.
         List<Integer> row = List.of(4000);
         ModelSpec wide = Examples.spec(row, 3, Examples.SGD, Map.of("linear", 32), Map.of("linear", 3));
         List<Step> wideSteps = IntStream.range(0, 2)
