@@ -1,0 +1,39 @@
+package dev.assay.dataset.reading;
+
+/** What a dataset may ask of memory and disk. Each is checked before anything of that size is allocated. */
+final class Limits {
+    /** Of one file, after decompression. */
+    static final long FILE_BYTES = 8L << 30;
+
+    /** The split keeps four bytes for each row in memory. */
+    static final int MOST_ROWS = 50_000_000;
+
+    /** With fewer, nothing worth the name is left to train on once some are held out. */
+    static final int FEWEST_ROWS = 10;
+
+    static final int IMAGE_PIXELS = 1 << 20;
+    static final int FEATURE_COLUMNS = 1 << 16;
+
+    /** It also bounds how much of a file an unclosed quote can pull into memory. */
+    static final int ROW_CHARACTERS = 2_000_000;
+
+    /** Of a label or a column's name, which travel with the schema. */
+    static final int NAME_CHARACTERS = 200;
+
+    static final int CLASSES = 10_000;
+
+    private Limits() {}
+
+    static void requireEnoughRows(long rows, Place place) {
+        if (rows < FEWEST_ROWS) {
+            throw place.refuse(
+                    "too few rows: it has " + rows + ", and training needs at least " + FEWEST_ROWS, "Add more rows.");
+        }
+    }
+
+    static void requireRowsFit(long rows, Place place) {
+        if (rows > MOST_ROWS) {
+            throw place.refuse("there are more rows than the limit of " + MOST_ROWS, "Use a sample of the rows.");
+        }
+    }
+}

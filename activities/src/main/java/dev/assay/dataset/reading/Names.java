@@ -1,0 +1,52 @@
+package dev.assay.dataset.reading;
+
+import java.text.Normalizer;
+import java.util.regex.Pattern;
+
+/** Gives labels and column names one spelling, whatever saved them. */
+final class Names {
+    private static final Pattern SPACES = Pattern.compile("[\\s\\p{Z}]+");
+
+    private Names() {}
+
+    /** Unlike {@link String#strip}, this takes no-break and zero-width spaces too. */
+    static String unpad(String text) {
+        int start = 0;
+        int end = text.length();
+        while (start < end && isPadding(text.charAt(start))) {
+            start++;
+        }
+        while (start < end && isPadding(text.charAt(end - 1))) {
+            end--;
+        }
+        return text.substring(start, end);
+    }
+
+    static String normalise(String text) {
+        return SPACES.matcher(Normalizer.normalize(unpad(text), Normalizer.Form.NFC))
+                .replaceAll(" ");
+    }
+
+    /** Normalises a name that will be saved with the model and printed, and refuses one that is unfit for that. */
+    static String checked(String text, Place place) {
+        if (text.length() > Limits.NAME_CHARACTERS) {
+            throw place.refuse(
+                    Excerpt.of(text) + " is longer than the limit of " + Limits.NAME_CHARACTERS + " characters",
+                    "Shorten it.");
+        }
+        String name = normalise(text);
+        if (name.chars().anyMatch(character -> Character.isISOControl(character) || character == '\ufffd')) {
+            throw place.refuse(
+                    Excerpt.of(name) + " holds a control character or bytes that are not text",
+                    "Remove them, and save the file as UTF-8.");
+        }
+        return name;
+    }
+
+    private static boolean isPadding(char character) {
+        return Character.isWhitespace(character)
+                || Character.isSpaceChar(character)
+                || character == '\u200b'
+                || character == '\ufeff';
+    }
+}

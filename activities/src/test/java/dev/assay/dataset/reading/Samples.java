@@ -1,0 +1,149 @@
+package dev.assay.dataset.reading;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.dataset.Dataset;
+import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.Schema;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+
+/** Makes small datasets in a folder, and reads them. */
+record Samples(Path folder) {
+    /** All that a dataset holds, with its packed rows in hexadecimal. */
+    record Read(Schema schema, Sha256 sha256, List<String> notes, List<String> train, List<String> test) {
+        Stream<String> rows() {
+            return Stream.concat(train.stream(), test.stream());
+        }
+    }
+
+    /** Thirty rows in three classes; the second line is {@code 0.5,-7,café}. */
+    static String table() {
+        List<String> kinds = List.of("café", "tea", "water");
+        return table("width,depth,kind", 30, row -> row + ".5," + (row * row - 7) + "," + kinds.get(row % 3));
+    }
+
+    static String table(String header, int rows, IntFunction<String> row) {
+        return IntStream.range(0, rows).mapToObj(row).collect(Collectors.joining("\n", header + "\n", "\n"));
+    }
+
+    /** An IDX file whose header claims the sizes, whatever follows it. */
+    static byte[] idx(byte[] values, int... sizes) {
+        ByteBuffer file = ByteBuffer.allocate(4 + 4 * sizes.length + values.length);
+        file.putInt(0x0800 + sizes.length);
+        Arrays.stream(sizes).forEach(file::putInt);
+        return file.put(values).array();
+    }
+
+    /** Images of 2 x 3 pixels, whose bytes count upwards. */
+    static byte[] images(int count) {
+        return idx(bytes(count * 6, index -> index), count, 2, 3);
+    }
+
+    static byte[] labels(int count, IntUnaryOperator label) {
+        return idx(bytes(count, label), count);
+    }
+
+    static byte[] bytes(int count, IntUnaryOperator value) {
+        byte[] bytes = new byte[count];
+        for (int i = 0; i < count; i++) {
+            bytes[i] = (byte) value.applyAsInt(i);
+        }
+        return bytes;
+    }
+
+    static byte[] utf8(String text) {
+        return text.getBytes(StandardCharsets.UTF_8);
+    }
+
+    static byte[] gzip(byte[] plain) {
+        ByteArrayOutputStream compressed = new ByteArrayOutputStream();
+        try (OutputStream stream = new GZIPOutputStream(compressed)) {
+            stream.write(plain);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return compressed.toByteArray();
+    }
+
+    static ByteBuffer unpack(String row) {
+        return ByteBuffer.wrap(HexFormat.of().parseHex(row)).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    static int classOf(String row) {
+        return RowFile.label(unpack(row));
+    }
+
+    Path scratch() {
+        return folder.resolve("scratch");
+    }
+
+    Path write(String name, byte[] content) {
+        try {
+            return Files.write(folder.resolve(name), content);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    Path write(String table) {
+        return write("table.csv", utf8(table));
+    }
+
+    Read read(String table) {
+        return read(write(table), null);
+    }
+
+    Read read(Path path, String label) {
+        try (Dataset dataset = DatasetReader.read(path, label, scratch())) {
+            Schema schema = dataset.schema();
+            return new Read(
+                    schema,
+                    dataset.sha256(),
+                    dataset.notes(),
+                    rows(dataset.train(), schema),
+                    rows(dataset.test(), schema));
+        }
+    }
+
+    String refusal(String table) {
+        return refusal(write(table), null);
+    }
+
+    String refusal(Path path, String label) {
+        InvalidDataException refusal = catchThrowableOfType(InvalidDataException.class, () -> read(path, label));
+        assertThat(refusal).as("the refusal").isNotNull();
+        return refusal.getMessage();
+    }
+
+    /** The buffer is big-endian and not at its start, as a caller's may be. */
+    private static List<String> rows(Dataset.Split split, Schema schema) {
+        List<String> rows = new ArrayList<>();
+        for (int i = 0; i < split.rows(); i++) {
+            ByteBuffer target = ByteBuffer.allocate(1 + schema.rowBytes()).position(1);
+            split.copyRow(i, target);
+            assertThat(target.remaining()).isZero();
+            rows.add(HexFormat.of().formatHex(target.array(), 1, target.capacity()));
+        }
+        return rows;
+    }
+}
