@@ -15,8 +15,8 @@
     <module>executors/djl</module>
     <module>executors/drill</module>
     <module>workflows</module>
-    <module>activities</module>
     <module>temporal</module>
+    <module>activities</module>
     <module>worker-host</module>
     <module>cli</module>
   </modules>
@@ -83,6 +83,12 @@
       </dependency>
       <dependency>
         <groupId>dev.assay</groupId>
+        <artifactId>assay-temporal</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
         <artifactId>assay-worker-host</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -110,6 +116,11 @@
         <groupId>ai.djl.pytorch</groupId>
         <artifactId>pytorch-engine</artifactId>
         <version>${djl.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.httpcomponents.client5</groupId>
+        <artifactId>httpclient5</artifactId>
+        <version>5.5.1</version>
       </dependency>
       <dependency>
         <groupId>org.bouncycastle</groupId>

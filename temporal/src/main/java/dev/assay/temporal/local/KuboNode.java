@@ -1,0 +1,67 @@
+package dev.assay.temporal.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A private Kubo node: no peers, no gateway, no telemetry, and its RPC API on loopback. */
+public final class KuboNode {
+    private static final Duration SETUP_LIMIT = Duration.ofMinutes(2);
+    private static final int ANSWER_MILLISECONDS = 2000;
+    private static final String NO_LISTENERS = "{\"API\": [], \"Gateway\": [], \"Swarm\": []}";
+
+    private KuboNode() {}
+
+    /** Makes the repository {@code kubo} in the state folder unless it is there, and says how to start its daemon. */
+    public static Launch prepare(Path program, Path stateFolder, int port) throws IOException {
+        Path repository = stateFolder.toAbsolutePath().resolve("kubo");
+        // A damaged repository may still hold blobs, so it is never replaced.
+        AtomicFolder.create(repository, Files::exists, draft -> {
+            run(ipfs(program, draft, "init", "--empty-repo", "--profile", "test,autoconf-off"));
+            run(ipfs(program, draft, "config", "--json", "Addresses", NO_LISTENERS));
+        });
+        // The port is an argument and no part of the repository, so that it can change from one start to the next.
+        return ipfs(program, repository, "daemon", "--offline", "--api", "/ip4/" + Ports.LOOPBACK + "/tcp/" + port);
+    }
+
+    /** Whether a Kubo answers on this port of loopback. */
+    public static boolean isReady(int port) {
+        try {
+            URI version = URI.create("http://" + Ports.LOOPBACK + ":" + port + "/api/v0/version");
+            HttpURLConnection connection = (HttpURLConnection) version.toURL().openConnection(Proxy.NO_PROXY);
+            connection.setRequestMethod("POST");
+            connection.setInstanceFollowRedirects(false);
+            connection.setConnectTimeout(ANSWER_MILLISECONDS);
+            connection.setReadTimeout(ANSWER_MILLISECONDS);
+            try (InputStream reply = connection.getInputStream()) {
+                return new String(reply.readNBytes(1024), UTF_8).contains("\"Repo\"");
+            } finally {
+                connection.disconnect();
+            }
+        } catch (IOException notYet) {
+            return false;
+        }
+    }
+
+    private static void run(Launch launch) throws IOException {
+        SetupCommand.run(launch.toProcessBuilder(), SETUP_LIMIT);
+    }
+
+    private static Launch ipfs(Path program, Path repository, String... arguments) {
+        List<String> command = Stream.concat(Stream.of(program.toString()), Stream.of(arguments))
+                .toList();
+        return new Launch(
+                command,
+                Map.of("IPFS_PATH", repository.toString(), "IPFS_TELEMETRY", "off", "OTEL_TRACES_EXPORTER", "none"));
+    }
+}
