@@ -1,0 +1,186 @@
+package dev.assay.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.blob.BlobRef;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Blobs as the files of one folder, each named by its SHA-256. */
+public final class DirectoryStore implements BlobStore {
+    // Neither name is a valid id, so no reference can point at them.
+    private static final String MARKER = "FORMAT";
+    private static final String INCOMING = "incoming";
+
+    private static final String FORMAT = "assay directory store 1";
+
+    /** Far longer than any write may take, so that only the files of killed writers are this old. */
+    private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
+
+    /** File calls have no timeout and a network mount can hang, so they run on threads that can be left behind. */
+    private static final Executor DISK_THREADS = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "directory-store");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private final Path folder;
+    private final Patience patience;
+    private final Executor disk;
+
+    /**
+     * Opens the store in the folder, or makes one there.
+     *
+     * @throws StoreUnavailableException if that fails, or the folder holds a store of another format
+     */
+    public DirectoryStore(Path folder) {
+        this(folder, Patience.DEFAULT, DISK_THREADS);
+    }
+
+    DirectoryStore(Path folder, Patience patience, Executor disk) {
+        this.folder = folder;
+        this.patience = patience;
+        this.disk = disk;
+        try {
+            Files.createDirectories(folder.resolve(INCOMING));
+            requireFormat();
+            deleteAbandonedWrites();
+        } catch (IOException e) {
+            throw unavailable("cannot be opened: " + e, e);
+        }
+    }
+
+    @Override
+    public BlobRef put(byte[] bytes) {
+        Sha256 hash = Sha256.of(bytes);
+        return onDisk(bytes.length, () -> {
+            // Also when the file is there already: it may be corrupt.
+            write(folder.resolve(hash.hex()), bytes);
+            return new BlobRef(hash.hex(), bytes.length, hash);
+        });
+    }
+
+    @Override
+    public byte[] get(BlobRef blob) {
+        return BlobContent.requireHash(blob, onDisk(BlobContent.length(blob), () -> read(blob)));
+    }
+
+    @Override
+    public boolean has(BlobRef blob) {
+        return onDisk(
+                0, () -> find(blob).filter(BasicFileAttributes::isRegularFile).isPresent());
+    }
+
+    private byte[] read(BlobRef blob) throws IOException {
+        BasicFileAttributes file = find(blob).orElseThrow(() -> new BadBlobException(blob, "is not in the store"));
+        if (!file.isRegularFile()) {
+            throw new BadBlobException(blob, "is not a regular file");
+        }
+        BlobContent.requireLength(blob, file.size());
+        byte[] bytes = new byte[BlobContent.length(blob)];
+        try (InputStream input = Files.newInputStream(folder.resolve(blob.id()), NOFOLLOW_LINKS)) {
+            BlobContent.requireLength(blob, input.readNBytes(bytes, 0, bytes.length));
+        }
+        return bytes;
+    }
+
+    private Optional<BasicFileAttributes> find(BlobRef blob) throws IOException {
+        try {
+            return Optional.of(
+                    Files.readAttributes(folder.resolve(blob.id()), BasicFileAttributes.class, NOFOLLOW_LINKS));
+        } catch (NoSuchFileException e) {
+            // An unmounted disk must not look like a host that named a missing blob.
+            if (!Files.exists(folder.resolve(MARKER))) {
+                throw unavailable("is gone; put the folder back", e);
+            }
+            return Optional.empty();
+        }
+    }
+
+    private void write(Path target, byte[] bytes) throws IOException {
+        Path partial = folder.resolve(INCOMING).resolve(UUID.randomUUID().toString());
+        try {
+            try (FileChannel channel = FileChannel.open(partial, CREATE_NEW, WRITE)) {
+                Channels.newOutputStream(channel).write(bytes);
+                // Some file systems report a full disk only now.
+                channel.force(false);
+            }
+            Files.move(partial, target, ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(partial);
+        }
+    }
+
+    private void requireFormat() throws IOException {
+        Path marker = folder.resolve(MARKER);
+        if (!Files.exists(marker)) {
+            write(marker, (FORMAT + "\n").getBytes(UTF_8));
+        }
+        if (!Files.isRegularFile(marker) || !Files.readString(marker).strip().equals(FORMAT)) {
+            throw new IOException(
+                    marker + " does not say \"" + FORMAT + "\"; use the Assay that wrote it, or another folder");
+        }
+    }
+
+    private void deleteAbandonedWrites() throws IOException {
+        long oldest = Instant.now().minus(ABANDONED_AFTER).toEpochMilli();
+        try (DirectoryStream<Path> partials = Files.newDirectoryStream(folder.resolve(INCOMING))) {
+            for (Path partial : partials) {
+                // Zero means that its writer has just moved it into place.
+                long modified = partial.toFile().lastModified();
+                if (modified != 0 && modified < oldest) {
+                    Files.deleteIfExists(partial);
+                }
+            }
+        }
+    }
+
+    private <T> T onDisk(long size, Callable<T> work) {
+        Duration limit = patience.forBytes(size);
+        FutureTask<T> task = new FutureTask<>(work);
+        disk.execute(task);
+        try {
+            return task.get(limit.toMillis(), MILLISECONDS);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof RuntimeException verdict) {
+                throw verdict;
+            }
+            throw unavailable("failed: " + e.getCause(), e.getCause());
+        } catch (TimeoutException e) {
+            throw unavailable("did not answer within " + limit.toSeconds() + " s", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw unavailable("was left because of an interrupt", e);
+        } finally {
+            task.cancel(true);
+        }
+    }
+
+    private StoreUnavailableException unavailable(String problem, @Nullable Throwable cause) {
+        return new StoreUnavailableException("the store in " + folder + " " + problem, cause);
+    }
+}

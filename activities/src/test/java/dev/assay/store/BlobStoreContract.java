@@ -1,0 +1,95 @@
+package dev.assay.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.blob.BlobRef;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What every store promises. */
+abstract class BlobStoreContract {
+    /** A new client of the same store each time. */
+    abstract BlobStore open();
+
+    /** A well-formed id under which nothing is stored. */
+    abstract String absentId();
+
+    static byte[] randomBytes(int size) {
+        byte[] bytes = new byte[size];
+        new Random(size).nextBytes(bytes);
+        return bytes;
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 1000, 1 << 20, (1 << 20) + 1, 5_000_000})
+    void anotherClientGetsWhatWasPut(int size) {
+        byte[] bytes = randomBytes(size);
+        BlobRef blob = open().put(bytes);
+        assertThat(blob.size()).isEqualTo(size);
+        assertThat(blob.sha256()).isEqualTo(Sha256.of(bytes));
+        assertThat(open().has(blob)).isTrue();
+        assertThat(open().get(blob)).isEqualTo(bytes);
+    }
+
+    @Test
+    void missingBlobIsBad() {
+        assertAbsent(absentId());
+    }
+
+    @Test
+    void meaninglessIdIsBad() {
+        assertAbsent("z".repeat(40));
+        assertAbsent("b" + "a".repeat(58));
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, 1999, 2001, 1_000_000_000, Long.MAX_VALUE})
+    void wrongLengthIsBadAndTheStoreGoesOn(long size) {
+        BlobStore store = open();
+        byte[] bytes = randomBytes(2000);
+        BlobRef blob = store.put(bytes);
+        // With the hash of the part that is asked for, only the length gives a longer blob away.
+        Sha256 hash = Sha256.of(Arrays.copyOf(bytes, (int) Math.min(size, bytes.length)));
+        assertThatThrownBy(() -> store.get(new BlobRef(blob.id(), size, hash))).isInstanceOf(BadBlobException.class);
+        assertThat(store.get(blob)).isEqualTo(bytes);
+    }
+
+    @Test
+    void wrongHashIsBad() {
+        BlobRef blob = open().put(randomBytes(100));
+        assertThatThrownBy(() -> open().get(new BlobRef(blob.id(), 100, Sha256.of(new byte[100]))))
+                .isInstanceOf(BadBlobException.class)
+                .hasMessageContaining("SHA-256");
+    }
+
+    @Test
+    void threadsThatPutTheSameBytesAllGetThemBack() throws Exception {
+        BlobStore store = open();
+        byte[] bytes = randomBytes(300_000);
+        Callable<byte[]> roundTrip = () -> store.get(store.put(bytes));
+        ExecutorService threads = Executors.newFixedThreadPool(8);
+        try {
+            for (Future<byte[]> result : threads.invokeAll(Collections.nCopies(32, roundTrip))) {
+                assertThat(result.get()).isEqualTo(bytes);
+            }
+        } finally {
+            threads.shutdown();
+        }
+    }
+
+    private void assertAbsent(String id) {
+        BlobRef blob = new BlobRef(id, 3, Sha256.of(new byte[3]));
+        assertThat(open().has(blob)).isFalse();
+        assertThatThrownBy(() -> open().get(blob)).isInstanceOf(BadBlobException.class);
+    }
+}
