@@ -16,6 +16,7 @@ import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
+import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.core5.function.Supplier;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
@@ -51,6 +52,9 @@ final class KuboRpc {
         this.address = address;
         // This client uses no proxy unless it is told to.
         this.client = HttpClients.createMinimal(PoolingHttpClientConnectionManagerBuilder.create()
+                // Only on demand: loading the trusted certificates would slow the start of every process.
+                .setTlsSocketStrategy((socket, target, port, attachment, context) ->
+                        DefaultClientTlsStrategy.createDefault().upgrade(socket, target, port, attachment, context))
                 .setMaxConnTotal(CONNECTIONS)
                 .setMaxConnPerRoute(CONNECTIONS)
                 .setDefaultSocketConfig(SocketConfig.custom()

@@ -26,7 +26,7 @@ public final class TemporalConnection implements AutoCloseable {
     /** Left alone, gRPC waits up to two minutes between attempts to connect. */
     private static final Duration RECONNECT_INTERVAL = Duration.ofMillis(500);
 
-    /** Bounds how long a finished task's result waits after the server is back. */
+    /** Bounds how long a client's call waits after the server is back. */
     private static final Duration LONGEST_RETRY_INTERVAL = Duration.ofSeconds(1);
 
     private final WorkflowServiceStubs service;
@@ -35,7 +35,7 @@ public final class TemporalConnection implements AutoCloseable {
     private TemporalConnection(
             WorkflowServiceStubsOptions.Builder options, String namespace, DataConverter converter, String identity) {
         options.setConnectionBackoffResetFrequency(RECONNECT_INTERVAL);
-        options.addGrpcClientInterceptor(new PatientPolls());
+        options.addGrpcClientInterceptor(new PatientCalls());
         options.setRpcRetryOptions(RpcRetryOptions.newBuilder()
                 .setCongestionInitialInterval(LONGEST_RETRY_INTERVAL)
                 .setMaximumInterval(LONGEST_RETRY_INTERVAL)

@@ -14,21 +14,22 @@ import java.io.InputStream;
 import java.util.Set;
 
 /**
- * Makes long polls wait for a server that is down, instead of failing.
+ * Makes long polls and the results of tasks wait for a server that is down, instead of failing.
  *
- * <p>After each failed poll the SDK sleeps twice as long, up to a minute, and has no setting for it. A worker would
- * stay idle for about as long again as the outage lasted.
+ * <p>After each failure the SDK sleeps longer, up to a minute for a poll and five seconds for a result, and has no
+ * setting for it. A worker would stay idle for about as long again as the outage lasted.
  */
-final class PatientPolls implements ClientInterceptor {
+final class PatientCalls implements ClientInterceptor {
     private static final Set<String> TASK_POLLS = Set.of("PollWorkflowTaskQueue", "PollActivityTaskQueue");
 
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-        if (TASK_POLLS.contains(String.valueOf(method.getBareMethodName()))) {
+        String name = String.valueOf(method.getBareMethodName());
+        if (TASK_POLLS.contains(name)) {
             return emptyOnExpiry(method, next.newCall(method, options.withWaitForReady()));
         }
         boolean awaitsHistory = Boolean.TRUE.equals(options.getOption(MetricsTag.HISTORY_LONG_POLL_CALL_OPTIONS_KEY));
-        return next.newCall(method, awaitsHistory ? options.withWaitForReady() : options);
+        return next.newCall(method, awaitsHistory || name.startsWith("Respond") ? options.withWaitForReady() : options);
     }
 
     /** An outage can outlast a poll. An empty reply means "no task", after which the SDK polls again at once. */
