@@ -1,0 +1,28 @@
+package dev.assay.workflow;
+
+import dev.assay.workflow.archive.JobArchiveWorkflow;
+import dev.assay.workflow.archive.JobIndexWorkflow;
+import dev.assay.workflow.host.HostRecordWorkflow;
+import dev.assay.workflow.job.TrainingJobWorkflow;
+import io.temporal.common.converter.DataConverterException;
+import io.temporal.worker.Worker;
+import io.temporal.worker.WorkflowImplementationOptions;
+
+/** Every workflow, as a coordinator, a test or an auditor runs it. */
+public final class Workflows {
+    /** Input that cannot be decoded fails its workflow, where by default it would be retried for ever. */
+    public static final WorkflowImplementationOptions OPTIONS = WorkflowImplementationOptions.newBuilder()
+            .setFailWorkflowExceptionTypes(DataConverterException.class)
+            .build();
+
+    private Workflows() {}
+
+    public static void register(Worker worker) {
+        worker.registerWorkflowImplementationTypes(
+                OPTIONS,
+                TrainingJobWorkflow.class,
+                HostRecordWorkflow.class,
+                JobArchiveWorkflow.class,
+                JobIndexWorkflow.class);
+    }
+}

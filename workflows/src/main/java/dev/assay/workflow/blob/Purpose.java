@@ -1,0 +1,12 @@
+package dev.assay.workflow.blob;
+
+/** What a sealed blob is for. Its key unwraps for that purpose alone, so one kind cannot be passed off as another. */
+public final class Purpose {
+    public static final String DATASET = "dataset";
+    public static final String WEIGHTS = "weights";
+    public static final String GRANT = "grant";
+    public static final String CHECKPOINT = "checkpoint";
+    public static final String RECORDS = "records";
+
+    private Purpose() {}
+}

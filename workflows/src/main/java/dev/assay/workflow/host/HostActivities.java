@@ -1,0 +1,69 @@
+package dev.assay.workflow.host;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.work.Calibration;
+import dev.assay.workflow.work.Recipe;
+import dev.assay.workflow.work.SegmentRange;
+import dev.assay.workflow.work.ShardRound;
+import dev.assay.workflow.work.TaskId;
+import io.temporal.activity.ActivityInterface;
+import java.util.List;
+
+/** A job's tasks, served by a host on its own queue. Each names all that it needs, so a restart loses no context. */
+@ActivityInterface
+public interface HostActivities {
+    Calibration calibrate(CalibrateTask task);
+
+    Trained train(TrainTask task);
+
+    Opened open(OpenTask task);
+
+    Replayed replay(ReplayTask task);
+
+    void release(Release release);
+
+    /** Measure the numeric profile and the speed, on made-up rows. */
+    record CalibrateTask(Lease lease, Recipe recipe) {}
+
+    /** Train a shard-round. The grant, sealed to the host, holds the keys of the chunks and of the start weights. */
+    record TrainTask(Lease lease, TaskId id, ShardRound work, Sealed grant, PublicIdentity owner) {}
+
+    /** Hand over the checkpoints that a training task left at these boundaries. */
+    record OpenTask(Lease lease, TaskId id, List<Integer> boundaries, PublicIdentity owner) {}
+
+    /** Run these segments. The task names neither the trainer nor the hashes that it committed to. */
+    record ReplayTask(Lease lease, TaskId id, ShardRound work, List<SegmentRange> ranges, Sealed grant) {}
+
+    /**
+     * Stop the lease's work, forget its data and free the slot.
+     *
+     * @param refused whether the job would turn the host down again, so that it should leave that job's offers alone
+     */
+    record Release(Lease lease, String reason, boolean refused) {}
+
+    /** The answer to a training task. {@code fetchedBytes} is the host's own count, and decides nothing. */
+    record Trained(Commitment commitment, long fetchedBytes) {
+        public Trained {
+            requireNonNull(commitment, "commitment");
+        }
+    }
+
+    /** The checkpoints in the order asked for, sealed to the owner. The commitment vouches for them. */
+    record Opened(List<Sealed> checkpoints) {
+        public Opened {
+            checkpoints = List.copyOf(checkpoints);
+        }
+    }
+
+    /** The answer to a replay task. */
+    record Replayed(Replay replay, long fetchedBytes) {
+        public Replayed {
+            requireNonNull(replay, "replay");
+        }
+    }
+}

@@ -1,0 +1,10 @@
+package dev.assay.workflow.host;
+
+import io.temporal.activity.ActivityInterface;
+
+/** Served by an idle host, on the shared offer queues and on its own queue. */
+@ActivityInterface
+public interface OfferActivities {
+    /** Holds the slot for the job. A host declines by failing, and the engine then passes the offer on. */
+    Acceptance takeOffer(Offer offer);
+}

@@ -1,0 +1,10 @@
+package dev.assay.workflow.host;
+
+import io.temporal.activity.ActivityInterface;
+
+/** Served by a host on its own queue. */
+@ActivityInterface
+public interface PresenceActivities {
+    /** Runs for as long as the host does. Its heartbeats carry a {@link Presence}, and add nothing to a history. */
+    void attend(HostStanding standing);
+}

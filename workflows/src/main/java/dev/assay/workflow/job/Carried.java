@@ -1,0 +1,25 @@
+package dev.assay.workflow.job;
+
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.pool.HostPool;
+import dev.assay.workflow.round.Progress;
+import dev.assay.workflow.status.Journal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job's state on its way from one run to the next.
+ *
+ * @param forecast missing while the job is still waiting for its first hosts
+ */
+public record Carried(
+        Plan plan,
+        @Nullable Forecast forecast,
+        Progress progress,
+        Journal.Saved journal,
+        HostPool.Saved pool,
+        boolean stopRequested) {
+    static Carried start(Plan plan) {
+        return new Carried(
+                plan, null, Progress.start(plan.initial()), Journal.Saved.EMPTY, HostPool.Saved.EMPTY, false);
+    }
+}

@@ -1,0 +1,139 @@
+package dev.assay.workflow.job;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.workflow.archive.Archives;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Queues;
+import dev.assay.workflow.owner.Owner;
+import dev.assay.workflow.round.Parallel;
+import dev.assay.workflow.round.Training;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.JobParser;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.JobStatus;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.ApplicationFailure;
+import io.temporal.failure.CanceledFailure;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Workflow;
+import org.jspecify.annotations.Nullable;
+
+/** The job from start to end. Hosts and rounds are one call away, in {@link JobRun} and {@link Training}. */
+public final class TrainingJobWorkflow implements TrainingJob {
+    // A short history is quick to replay when a coordinator takes the job over.
+    private static final int EVENTS_PER_RUN = 3_000;
+    private static final long BYTES_PER_RUN = 8L << 20;
+
+    // Near the server's limits of 51,200 events and 50 MiB, even a round under way has to be given up.
+    private static final int MOST_EVENTS = 40_000;
+    private static final long MOST_BYTES = 32L << 20;
+
+    private final JobKey key =
+            new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
+    private @Nullable JobRun job;
+    private @Nullable JobStatus ending;
+    private boolean stopRequested;
+
+    @Override
+    public JobStatus run(@Nullable JsonNode input, @Nullable Carried carried) {
+        try {
+            JobRun run = carried == null ? begin(input) : resume(input, carried);
+            job = run;
+            boolean unbroken = Parallel.runUnless(() -> mustBreakOff(run), () -> train(run));
+            if (!unbroken && stopRequested) {
+                run.training().ifPresent(Training::reviewConvictions);
+            }
+            if (run.training().filter(Training::isFinished).isPresent() && unbroken) {
+                return end(JobState.COMPLETED, null);
+            }
+            if (!stopRequested) {
+                Carried next = run.handOver(() -> stopRequested);
+                CancellationScope.throwCanceled();
+                Workflow.continueAsNew(input, next);
+            }
+            return end(JobState.STOPPED, null);
+        } catch (InvalidJobException e) {
+            throw fail(FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage())));
+        } catch (ActivityFailure | ApplicationFailure | CanceledFailure e) {
+            throw fail(e);
+        }
+    }
+
+    private JobRun begin(@Nullable JsonNode input) {
+        JobEntry entry = new JobEntry(key, Workflow.currentTimeMillis(), null);
+        // Even a job that is refused or cancelled at once gets listed and archived.
+        Workflow.newDetachedCancellationScope(
+                        () -> Archives.on(Queues.COORDINATOR).register(entry))
+                .run();
+        JobSpec spec = JobParser.parse(input);
+        return new JobRun(
+                key,
+                spec,
+                Carried.start(Owner.at("check the model and the data").prepare(spec)));
+    }
+
+    private JobRun resume(@Nullable JsonNode input, Carried carried) {
+        stopRequested |= carried.stopRequested();
+        return new JobRun(key, JobParser.parse(input), carried);
+    }
+
+    private void train(JobRun run) {
+        Training training = run.findHosts();
+        training.reviewConvictions();
+        while (!training.isFinished() && !stopRequested) {
+            training.runRound();
+            training.reviewConvictions();
+            if (historyExceeds(EVENTS_PER_RUN, BYTES_PER_RUN)) {
+                return;
+            }
+        }
+    }
+
+    private boolean mustBreakOff(JobRun run) {
+        return historyExceeds(MOST_EVENTS, MOST_BYTES)
+                || ((stopRequested || historyExceeds(MOST_EVENTS / 2, MOST_BYTES / 2))
+                        && run.state() == JobState.AWAITING_HOSTS);
+    }
+
+    private static boolean historyExceeds(int events, long bytes) {
+        return Workflow.getInfo().getHistoryLength() > events
+                || Workflow.getInfo().getHistorySize() > bytes;
+    }
+
+    private RuntimeException fail(RuntimeException failure) {
+        if (CancellationScope.current().isCancelRequested()) {
+            end(JobState.CANCELLED, null);
+            return new CanceledFailure("the job was cancelled");
+        }
+        String message = FailureType.message(failure);
+        end(JobState.FAILED, message);
+        return (FailureType.INVALID_JOB.matches(failure) ? FailureType.INVALID_JOB : FailureType.JOB_FAULT)
+                .failure(message);
+    }
+
+    private JobStatus end(JobState state, @Nullable String error) {
+        JobRun run = job;
+        if (run != null) {
+            Workflow.newDetachedCancellationScope(() -> run.releaseHosts("the job has ended"))
+                    .run();
+        }
+        ending = run == null ? JobStatus.unprepared(key, state, error) : run.status(state, error);
+        return ending;
+    }
+
+    @Override
+    public JobStatus status() {
+        if (ending != null) {
+            return ending;
+        }
+        return job == null ? JobStatus.unprepared(key, JobState.ESTIMATING, null) : job.status(job.state(), null);
+    }
+
+    @Override
+    public void stop() {
+        stopRequested = true;
+    }
+}

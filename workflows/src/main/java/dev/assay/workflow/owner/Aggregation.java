@@ -1,0 +1,22 @@
+package dev.assay.workflow.owner;
+
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.verification.UpdateStatistics;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The outcome of aggregating a round.
+ *
+ * @param model missing if any update is
+ * @param missingShards the shards whose uploads are gone from the store
+ */
+public record Aggregation(@Nullable Merged model, List<Integer> missingShards) {
+    /**
+     * The new model, and what the screens need.
+     *
+     * @param startLoss of the round's start weights, on the rows that each update's loss was measured on
+     */
+    public record Merged(
+            Weights weights, double accuracy, double loss, double startLoss, List<UpdateStatistics> updates) {}
+}

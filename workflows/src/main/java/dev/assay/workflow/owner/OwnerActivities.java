@@ -1,0 +1,61 @@
+package dev.assay.workflow.owner;
+
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.Recipe;
+import dev.assay.workflow.work.TaskId;
+import io.temporal.activity.ActivityInterface;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The activities that need the owner's key. Each may run twice, and on any coordinator. */
+@ActivityInterface
+public interface OwnerActivities {
+    /** Checks the model against the packed data, makes the first weights and calibrates. */
+    Plan prepare(JobSpec job);
+
+    /** Checks a host against its record. */
+    Admission admit(HostIdentity host);
+
+    /** Seals to a host the keys that an assignment reads, and no others. */
+    Granted grant(PublicIdentity host, Assignment assignment);
+
+    /** Checks an upload against its commitment, and signs the commitment to seed the draw. */
+    Inspection inspect(Commitment commitment, Weights start);
+
+    /** Whether each checkpoint is there and has its boundary's hashes. */
+    boolean checkOpening(List<Sealed> checkpoints, List<Boundary> boundaries, Weights start);
+
+    /** Runs an assignment, and stops early at the first boundary that differs from one of the claims. */
+    Ruling referee(TaskId task, Assignment assignment, List<Boundary> claims);
+
+    /** Averages a round's updates in shard order, evaluates the result, and measures each update for the screens. */
+    Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates);
+
+    /** Bans a convicted host from every job. */
+    void ban(JobKey job, Conviction conviction);
+
+    /** Waits until the store works, then says whether the owner's side has been down since the given time. */
+    boolean hadOutage(long sinceEpochMillis);
+
+    Sealed storeRounds(List<RoundRecord> rounds);
+
+    List<RoundRecord> loadRounds(Sealed page);
+
+    /** Whether a host may work, and if not, why. */
+    record Admission(@Nullable String refusal) {}
+
+    /** A grant, and the size of all that a host fetches for it when it has nothing cached. */
+    record Granted(Sealed grant, long bytes) {}
+
+    /** One shard's end weights, and the rows that they stand for. */
+    record Contribution(TaskId task, Sealed upload, int rows) {}
+}

@@ -1,0 +1,27 @@
+package dev.assay.workflow.owner;
+
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.executor.ModelSummary;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.work.Calibration;
+import dev.assay.workflow.work.Recipe;
+import java.util.List;
+
+/**
+ * A job made ready: all that the workflow has to know about the data and the model.
+ *
+ * @param shardRows the owner's own count for each shard, which weights the aggregate
+ * @param calibration the coordinator's own
+ * @param refereed whether the coordinator has the kind of device that the job asks for
+ */
+public record Plan(
+        PublicIdentity owner,
+        Sealed dataset,
+        Recipe recipe,
+        List<Integer> shardRows,
+        int rowBytes,
+        ModelSummary model,
+        Weights initial,
+        Calibration calibration,
+        boolean refereed) {}

@@ -1,0 +1,16 @@
+package dev.assay.workflow.owner;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.message.HostName;
+import java.util.List;
+
+/**
+ * What it takes to check a finished round again, or to go back to its start.
+ *
+ * @param work the shard-rounds that rest on the word of hosts
+ */
+public record RoundRecord(int round, Weights start, List<Work> work) {
+    /** Who trained a shard, who vouched for it, and the hash of the weights that went into the aggregate. */
+    public record Work(int shard, HostName trainer, List<HostName> verifiers, Sha256 end) {}
+}

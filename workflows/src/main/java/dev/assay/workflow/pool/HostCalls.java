@@ -1,0 +1,84 @@
+package dev.assay.workflow.pool;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.workflow.host.HostActivities;
+import dev.assay.workflow.host.Lease;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.JobSpec;
+import io.temporal.activity.ActivityOptions;
+import io.temporal.common.RetryOptions;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.ApplicationFailure;
+import io.temporal.failure.TimeoutFailure;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.function.Function;
+
+/** The one door through which a host's answer enters a workflow. Whatever a host sends comes out as a {@link Reply}. */
+public final class HostCalls {
+    private final Duration silence;
+
+    public HostCalls(JobSpec.Timeouts timeouts) {
+        this.silence = Duration.ofMillis(timeouts.heartbeatMillis());
+    }
+
+    /** Runs one task. The function calls the host, and throws if the answer is not signed or not for this task. */
+    public <T> Reply<T> call(HostName host, String place, Duration deadline, Function<HostActivities, T> task) {
+        HostActivities stub = Workflow.newActivityStub(
+                HostActivities.class,
+                ActivityOptions.newBuilder()
+                        .setTaskQueue(host.queue())
+                        .setSummary(place + ", " + host)
+                        // A live host always has a poll open, so a task that waits shows a dead one.
+                        .setScheduleToStartTimeout(silence)
+                        .setHeartbeatTimeout(silence)
+                        .setStartToCloseTimeout(deadline)
+                        // The next attempt belongs on another queue, which only the workflow can choose.
+                        .setRetryOptions(
+                                RetryOptions.newBuilder().setMaximumAttempts(1).build())
+                        .build());
+        long started = Workflow.currentTimeMillis();
+        try {
+            return new Reply.Answer<>(requireNonNull(task.apply(stub)));
+        } catch (RuntimeException e) {
+            // Decoding an answer or a failure can throw anything, and uncaught it would block the workflow for ever.
+            CancellationScope.throwCanceled();
+            return new Reply.Loss<>(reason(e), FailureType.JOB_FAULT.matches(e), started);
+        }
+    }
+
+    /** Tells a host to free its slot. One that does not hear it frees the slot when its lease runs out. */
+    static Promise<Void> release(HostName host, HostActivities.Release release) {
+        HostActivities stub = Workflow.newActivityStub(
+                HostActivities.class,
+                ActivityOptions.newBuilder()
+                        .setTaskQueue(host.queue())
+                        .setSummary(host.value())
+                        .setScheduleToCloseTimeout(Lease.IDLE_LIMIT)
+                        .setRetryOptions(
+                                RetryOptions.newBuilder().setMaximumAttempts(1).build())
+                        .build());
+        return Async.procedure(stub::release, release).exceptionally(failure -> null);
+    }
+
+    // A library's own messages change between versions, and a history has to replay to the same words.
+    private static String reason(RuntimeException failure) {
+        if (failure instanceof ActivityFailure && failure.getCause() instanceof TimeoutFailure timeout) {
+            return switch (timeout.getTimeoutType()) {
+                case TIMEOUT_TYPE_HEARTBEAT -> "its heartbeats stopped";
+                case TIMEOUT_TYPE_SCHEDULE_TO_START -> "it did not pick the task up";
+                default -> "it missed its deadline";
+            };
+        }
+        if (failure instanceof ActivityFailure && failure.getCause() instanceof ApplicationFailure) {
+            return "it reported: " + Text.harmless(FailureType.message(failure));
+        }
+        return "its reply was malformed";
+    }
+}

@@ -1,0 +1,187 @@
+package dev.assay.workflow.pool;
+
+import dev.assay.workflow.host.HostActivities;
+import dev.assay.workflow.host.Lease;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.owner.Owner;
+import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.work.ShardRound;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The hosts that a job holds, which of them are busy, and how each has behaved. */
+public final class HostPool {
+    // Long enough for any live host to answer, and short enough not to hold up a result for a dead one.
+    private static final Duration RELEASE_WAIT = Duration.ofSeconds(3);
+
+    private final Journal journal;
+    private final SortedMap<HostName, HeldHost> held = new TreeMap<>();
+    private final SortedMap<HostName, Conduct> conduct;
+    private final Placement placement;
+    private final Set<HostName> busy = new HashSet<>();
+    private final List<Promise<Void>> releases = new ArrayList<>();
+
+    /** The pool as it is carried into the next run. */
+    public record Saved(List<HeldHost> held, Map<HostName, Conduct> conduct, Map<Integer, HostName> homes) {
+        public static final Saved EMPTY = new Saved(List.of(), Map.of(), Map.of());
+    }
+
+    public HostPool(Saved saved, Journal journal) {
+        this.journal = journal;
+        saved.held().forEach(this::add);
+        conduct = new TreeMap<>(saved.conduct());
+        placement = new Placement(saved.homes());
+    }
+
+    public Saved save() {
+        return new Saved(hosts(), new TreeMap<>(conduct), placement.save());
+    }
+
+    public List<HeldHost> hosts() {
+        return List.copyOf(held.values());
+    }
+
+    /** The hosts to give work to, by name: those that are not resting, or all if every one is. */
+    public List<HostName> usable(Set<HostName> barred) {
+        List<HostName> allowed =
+                held.keySet().stream().filter(host -> !barred.contains(host)).toList();
+        List<HostName> rested =
+                allowed.stream().filter(host -> !isResting(host)).toList();
+        return rested.isEmpty() ? allowed : rested;
+    }
+
+    /** The hosts that may verify. A resting one may not: the referee is a better stand-in. */
+    public List<HostName> verifiers(Set<HostName> barred, boolean refereed) {
+        return usable(barred).stream()
+                .filter(host -> !refereed || !isResting(host))
+                .toList();
+    }
+
+    public void spread(int shards) {
+        placement.spread(shards, usable(Set.of()));
+    }
+
+    /** Waits for the shard's own host, or for another if that one is gone, and keeps it busy until {@link #free}. */
+    public HeldHost takeTrainer(ShardRound work, Set<HostName> barred) {
+        Workflow.await(() -> freeTrainer(work.shard(), barred).isPresent());
+        HostName trainer = freeTrainer(work.shard(), barred).orElseThrow();
+        HostName home = placement.home(work.shard());
+        if (home != null && !home.equals(trainer)) {
+            journal.reassigned(work.place(), home, trainer);
+        }
+        placement.move(work.shard(), trainer);
+        return take(trainer).orElseThrow();
+    }
+
+    /** Waits for this host and keeps it busy until {@link #free}. Empty if the job lets go of it meanwhile. */
+    public Optional<HeldHost> take(HostName host) {
+        Workflow.await(() -> !busy.contains(host) || !held.containsKey(host));
+        Optional<HeldHost> taken = Optional.ofNullable(held.get(host));
+        taken.ifPresent(found -> busy.add(host));
+        return taken;
+    }
+
+    public void free(HostName host) {
+        busy.remove(host);
+    }
+
+    public int patience(HostName host) {
+        return conduct(host).patience();
+    }
+
+    public void succeeded(HostName host) {
+        conduct.computeIfPresent(host, (name, known) -> known.afterSuccess());
+    }
+
+    /** Lets go of a host that lost a task. It can come back through an offer. */
+    public void lost(HostName host, Lease lease, String place, Reply.Loss<?> loss) {
+        long wasted = Workflow.currentTimeMillis() - loss.startedEpochMillis();
+        journal.note(host + " lost its task (" + place + "): " + loss.reason());
+        dismiss(host, lease, "it lost a task: " + loss.reason(), false);
+        Conduct before = conduct(host);
+        conduct.put(host, before.afterLoss(Workflow.currentTimeMillis(), wasted));
+        if (Owner.at(place + ", " + host).hadOutage(loss.startedEpochMillis())) {
+            conduct.put(host, before);
+            journal.note("the owner's side was down, so that does not count against " + host);
+        }
+    }
+
+    /** Drops and bans a host. A host is convicted once, whatever else it is found to have done. */
+    public void convict(JobKey job, Conviction conviction) {
+        if (journal.isConvicted(conviction.host())) {
+            return;
+        }
+        journal.convicted(conviction);
+        HeldHost host = held.get(conviction.host());
+        if (host != null) {
+            dismiss(host.name(), host.lease(), "it was convicted: " + conviction.reason(), true);
+        }
+        // A ban has to happen even if the round is cut short.
+        Workflow.newDetachedCancellationScope(() -> Owner.at("round " + conviction.round() + ", shard "
+                                + conviction.shard() + ", " + conviction.host())
+                        .ban(job, conviction))
+                .run();
+    }
+
+    public void releaseAll(String reason) {
+        hosts().forEach(host -> dismiss(host.name(), host.lease(), reason, false));
+        awaitReleases();
+    }
+
+    public void awaitReleases() {
+        Workflow.await(RELEASE_WAIT, () -> releases.stream().allMatch(Promise::isCompleted));
+    }
+
+    void add(HeldHost host) {
+        held.put(host.name(), host);
+    }
+
+    int size() {
+        return held.size();
+    }
+
+    boolean holds(HostName host) {
+        return held.containsKey(host);
+    }
+
+    Conduct conduct(HostName host) {
+        return conduct.getOrDefault(host, Conduct.CLEAN);
+    }
+
+    /** Ends one lease. A host that has come back under a newer one keeps that. */
+    void dismiss(HostName host, Lease lease, String reason, boolean refused) {
+        held.computeIfPresent(host, (name, known) -> known.lease().equals(lease) ? null : known);
+        releases.removeIf(Promise::isCompleted);
+        Workflow.newDetachedCancellationScope(
+                        () -> releases.add(HostCalls.release(host, new HostActivities.Release(lease, reason, refused))))
+                .run();
+    }
+
+    private Optional<HostName> freeTrainer(int shard, Set<HostName> barred) {
+        HostName home = placement.home(shard);
+        boolean staysHome = home != null
+                && held.containsKey(home)
+                && !barred.contains(home)
+                && (!isResting(home) || usable(barred).contains(home));
+        return (staysHome ? Stream.of(home) : usable(barred).stream())
+                .filter(host -> !busy.contains(host))
+                .min(Comparator.comparingInt(placement::load));
+    }
+
+    private boolean isResting(HostName host) {
+        return conduct(host).isResting(Workflow.currentTimeMillis());
+    }
+}

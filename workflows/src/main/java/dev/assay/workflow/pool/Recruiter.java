@@ -1,0 +1,118 @@
+package dev.assay.workflow.pool;
+
+import dev.assay.workflow.host.Acceptance;
+import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.host.Lease;
+import dev.assay.workflow.host.Offer;
+import dev.assay.workflow.host.OfferActivities;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Queues;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.status.Journal;
+import io.temporal.activity.ActivityCancellationType;
+import io.temporal.activity.ActivityOptions;
+import io.temporal.common.RetryOptions;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps offers out for as long as the job could use another host, and hands each host that answers to the intake. */
+public final class Recruiter {
+    private static final int MOST_OPEN_OFFERS = 8;
+
+    // A host that declines can ask for any retry delay, so an offer is posted afresh now and then.
+    private static final Duration OFFER_LIFETIME = Duration.ofMinutes(2);
+
+    private static final int LONGEST_PAUSE_SECONDS = 8;
+
+    private final JobKey key;
+    private final JobSpec job;
+    private final Journal journal;
+    private final HostPool pool;
+    private final Intake intake;
+    private final List<Promise<Void>> postings = new ArrayList<>();
+    private final CancellationScope scope = Workflow.newCancellationScope(this::post);
+    private int open;
+
+    public Recruiter(JobKey key, JobSpec job, Journal journal, HostPool pool, Intake intake) {
+        this.key = key;
+        this.job = job;
+        this.journal = journal;
+        this.pool = pool;
+        this.intake = intake;
+    }
+
+    public void start() {
+        scope.run();
+    }
+
+    /** Withdraws the offers. It waits for that, or a host that has just been released could take a stale one. */
+    public void stop() {
+        scope.cancel();
+        Promise.allOf(postings).get();
+    }
+
+    private void post() {
+        if (job.hosts().only().isEmpty()) {
+            for (int i = 0; i < Math.min(MOST_OPEN_OFFERS, job.hosts().max()); i++) {
+                postings.add(Async.procedure(() -> recruit(null)).exceptionally(cancelled -> null));
+            }
+        }
+        for (HostName named : job.hosts().only()) {
+            postings.add(Async.procedure(() -> recruit(named)).exceptionally(cancelled -> null));
+        }
+    }
+
+    private void recruit(@Nullable HostName named) {
+        int pauseSeconds = 1;
+        while (true) {
+            Workflow.await(() -> pool.size() + open < job.hosts().max() && (named == null || !pool.holds(named)));
+            open++;
+            Lease lease = new Lease(key, journal.nextAttempt());
+            boolean joined =
+                    offer(lease, named).map(host -> intake.admit(host, lease)).orElse(false);
+            open--;
+            if (joined) {
+                pauseSeconds = 1;
+            } else {
+                // Wasted offers would otherwise fill the history as fast as a host can answer them.
+                Workflow.sleep(Duration.ofSeconds(pauseSeconds));
+                pauseSeconds = Math.min(2 * pauseSeconds, LONGEST_PAUSE_SECONDS);
+            }
+        }
+    }
+
+    private Optional<HostIdentity> offer(Lease lease, @Nullable HostName named) {
+        OfferActivities offers = Workflow.newActivityStub(
+                OfferActivities.class,
+                ActivityOptions.newBuilder()
+                        .setTaskQueue(named == null ? Queues.offers(job.executor()) : named.queue())
+                        .setScheduleToCloseTimeout(OFFER_LIFETIME)
+                        .setStartToCloseTimeout(Duration.ofSeconds(5))
+                        // A host that took the offer at the last moment has to be known, to be released.
+                        .setCancellationType(ActivityCancellationType.WAIT_CANCELLATION_COMPLETED)
+                        .setRetryOptions(RetryOptions.newBuilder()
+                                .setInitialInterval(Duration.ofMillis(100))
+                                .setMaximumInterval(Duration.ofSeconds(2))
+                                .build())
+                        .build());
+        try {
+            Acceptance acceptance = offers.takeOffer(
+                    new Offer(lease, job.executor(), job.hosts().device()));
+            acceptance.verify(lease);
+            return Optional.of(acceptance.host())
+                    .filter(host -> named == null || host.name().equals(named));
+        } catch (RuntimeException e) {
+            // Nobody came, or the answer was malformed or forged.
+            CancellationScope.throwCanceled();
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.assay.workflow.round;
+
+import io.temporal.workflow.Async;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** Concurrency inside a workflow that leaves nothing running behind it. */
+public final class Parallel {
+    private Parallel() {}
+
+    /** Runs the action for all items at once. The first failure cancels the others, and is thrown once they end. */
+    static <T> void forEach(Collection<T> items, Consumer<T> action) {
+        List<Promise<Void>> running = new ArrayList<>();
+        CancellationScope scope = Workflow.newCancellationScope(
+                () -> items.forEach(item -> running.add(Async.procedure(() -> action.accept(item)))));
+        scope.run();
+        RuntimeException failure = Promise.allOf(running).getFailure();
+        if (failure != null) {
+            scope.cancel();
+            running.forEach(Promise::getFailure);
+            throw failure;
+        }
+    }
+
+    /** Runs the action, cancelling it if the condition comes true first. Returns whether it ran to its end. */
+    public static boolean runUnless(BooleanSupplier interruption, Runnable action) {
+        List<Promise<Void>> running = new ArrayList<>();
+        CancellationScope scope = Workflow.newCancellationScope(() -> running.add(Async.procedure(action::run)));
+        scope.run();
+        Promise<Void> outcome = running.get(0);
+        Workflow.newDetachedCancellationScope(
+                        () -> Workflow.await(() -> outcome.isCompleted() || interruption.getAsBoolean()))
+                .run();
+        if (outcome.isCompleted()) {
+            outcome.get();
+            return true;
+        }
+        scope.cancel();
+        return outcome.getFailure() == null;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.assay.workflow.round;
+
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.owner.RoundRecord;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.status.RoundStatus;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The finished rounds and the model that they made.
+ *
+ * @param lineage what it takes to check those rounds again
+ */
+public record Progress(Weights weights, List<RoundStatus> rounds, Lineage lineage) {
+    public static Progress start(Weights initial) {
+        return new Progress(initial, List.of(), new Lineage(List.of(), List.of()));
+    }
+
+    public int round() {
+        return rounds.size();
+    }
+
+    public Optional<RoundStatus> last() {
+        return rounds.isEmpty() ? Optional.empty() : Optional.of(rounds.get(rounds.size() - 1));
+    }
+
+    public boolean isFinished(JobSpec.Training training) {
+        Double target = training.targetAccuracy();
+        return round() >= training.rounds()
+                || last().filter(last -> target != null && last.accuracy() >= target)
+                        .isPresent();
+    }
+
+    /** This progress with its lineage moved to the store, if it has grown too large to carry. */
+    public Progress compacted() {
+        return new Progress(weights, rounds, lineage.compacted());
+    }
+
+    Progress next(Weights merged, RoundStatus status, List<RoundRecord.Work> work) {
+        return new Progress(
+                merged,
+                Stream.concat(rounds.stream(), Stream.of(status)).toList(),
+                lineage.plus(new RoundRecord(status.round(), weights, work)));
+    }
+
+    /** The progress as it was when that round started. */
+    Progress before(RoundRecord round) {
+        return new Progress(
+                round.start(), List.copyOf(rounds.subList(0, round.round() - 1)), lineage.before(round.round()));
+    }
+}

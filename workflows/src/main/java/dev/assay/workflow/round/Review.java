@@ -1,0 +1,94 @@
+package dev.assay.workflow.round;
+
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Owner;
+import dev.assay.workflow.owner.RoundRecord;
+import dev.assay.workflow.pool.HostPool;
+import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.verification.Replay;
+import io.temporal.failure.ActivityFailure;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Looks back at finished rounds once there is reason to doubt them, and goes back to the first that is false. */
+final class Review {
+    private final Terms terms;
+    private final Journal journal;
+    private final HostPool pool;
+    private final Referee referee;
+    private final Set<RoundRecord.Work> cleared = new HashSet<>();
+
+    Review(Terms terms, Journal journal, HostPool pool) {
+        this.terms = terms;
+        this.journal = journal;
+        this.pool = pool;
+        this.referee = new Referee(terms, new Tasks(terms, journal, pool));
+    }
+
+    /** Replays in full whatever a convicted host trained, and whatever it vouched for as a verifier. */
+    Progress afterConvictionOf(HostName convict, Progress progress) {
+        return progress.lineage()
+                .first(round -> !holds(
+                        round,
+                        work -> work.trainer().equals(convict)
+                                || work.verifiers().contains(convict)))
+                .map(round ->
+                        rollBack(progress, round, "it rests on the word of " + convict + " and was not borne out"))
+                .orElse(progress);
+    }
+
+    /** A false update that slipped through can make the next round diverge, and that must not fail the job. */
+    Optional<Progress> afterFault(Progress progress) {
+        return progress.lineage()
+                .last()
+                .filter(round -> terms.plan().refereed() && !holds(round, work -> true))
+                .map(round -> rollBack(progress, round, "it was not borne out, and the next round failed"));
+    }
+
+    /** Training is deterministic, so weights that the store has lost can be made again. */
+    Progress afterLostWeights(Progress progress) {
+        return progress.lineage()
+                .last()
+                .map(round -> rollBack(progress, round, "the store has lost the weights that it made"))
+                .orElseGet(() -> Progress.start(
+                        Owner.at("first weights").prepare(terms.job()).initial()));
+    }
+
+    private Progress rollBack(Progress progress, RoundRecord round, String why) {
+        journal.rolledBack(round.round(), why);
+        return progress.before(round);
+    }
+
+    private boolean holds(RoundRecord round, Predicate<RoundRecord.Work> doubted) {
+        return round.work().stream().filter(doubted).allMatch(work -> cleared.contains(work) || isTrue(round, work));
+    }
+
+    /** Work that cannot be replayed counts as not true: training it again costs time, and never a bit. */
+    private boolean isTrue(RoundRecord round, RoundRecord.Work work) {
+        Replay truth;
+        try {
+            truth = referee.replay(terms.whole(round.round(), work.shard(), round.start()), List.of())
+                    .replay();
+        } catch (ActivityFailure e) {
+            if (!FailureType.WEIGHTS_LOST.matches(e)) {
+                throw e;
+            }
+            return false;
+        }
+        if (truth == null) {
+            return false;
+        }
+        if (!truth.boundaries().get(truth.boundaries().size() - 1).weights().equals(work.end())) {
+            String reason = "committed to false end weights, as the referee's full replay shows";
+            pool.convict(terms.key(), new Conviction(work.trainer(), round.round(), work.shard(), reason));
+            return false;
+        }
+        cleared.add(work);
+        return true;
+    }
+}

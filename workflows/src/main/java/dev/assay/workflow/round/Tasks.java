@@ -1,0 +1,117 @@
+package dev.assay.workflow.round;
+
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.host.HostActivities;
+import dev.assay.workflow.owner.Owner;
+import dev.assay.workflow.owner.OwnerActivities;
+import dev.assay.workflow.pool.Deadlines;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.pool.HostCalls;
+import dev.assay.workflow.pool.HostPool;
+import dev.assay.workflow.pool.Reply;
+import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.ShardRound;
+import dev.assay.workflow.work.TaskId;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/** Gives a round's tasks to hosts: a grant, a deadline, and a check that the answer is signed and is for that task. */
+final class Tasks {
+    private final Terms terms;
+    private final Journal journal;
+    private final HostPool pool;
+    private final HostCalls calls;
+    private final Deadlines deadlines;
+    private long movedBytes;
+
+    Tasks(Terms terms, Journal journal, HostPool pool) {
+        this.terms = terms;
+        this.journal = journal;
+        this.pool = pool;
+        this.calls = new HostCalls(terms.job().timeouts());
+        this.deadlines =
+                new Deadlines(terms.plan(), terms.secondsPerStep(), terms.job().timeouts());
+    }
+
+    /** Trains on a host that the caller has taken from the pool, and frees it. */
+    Reply<Commitment> train(HeldHost host, Assignment assignment) {
+        TaskId id = newTask(assignment.work());
+        return withGrant(host, assignment, (stub, granted) -> {
+            HostActivities.Trained trained = stub.train(new HostActivities.TrainTask(
+                    host.lease(),
+                    id,
+                    assignment.work(),
+                    granted.grant(),
+                    terms.plan().owner()));
+            requireTask(id, trained.commitment().task());
+            trained.commitment().verify(host.identity().keys());
+            countFetch(trained.fetchedBytes(), granted);
+            return trained.commitment();
+        });
+    }
+
+    /** Replays on a host that the caller has taken from the pool, and frees it. */
+    Reply<Replay> replay(HeldHost host, Assignment assignment) {
+        TaskId id = newTask(assignment.work());
+        return withGrant(host, assignment, (stub, granted) -> {
+            HostActivities.Replayed replayed = stub.replay(new HostActivities.ReplayTask(
+                    host.lease(), id, assignment.work(), assignment.ranges(), granted.grant()));
+            requireTask(id, replayed.replay().task());
+            replayed.replay().verify(host.identity().keys());
+            countFetch(replayed.fetchedBytes(), granted);
+            return replayed.replay();
+        });
+    }
+
+    /** Opening only reads a disk, so it need not wait until the trainer is free. */
+    Reply<List<Sealed>> open(Submission submission, List<Integer> boundaries) {
+        HeldHost host = submission.trainer();
+        ShardRound work = submission.work();
+        var task = new HostActivities.OpenTask(
+                host.lease(),
+                submission.commitment().task(),
+                boundaries,
+                terms.plan().owner());
+        Duration deadline = deadlines.task(host, work.shard(), 0, pool.patience(host.name()));
+        return calls.call(
+                host.name(), work.place(), deadline, stub -> stub.open(task).checkpoints());
+    }
+
+    TaskId newTask(ShardRound work) {
+        return new TaskId(terms.key(), work.round(), work.shard(), journal.nextAttempt());
+    }
+
+    void countUpload(Sealed upload) {
+        movedBytes += upload.blob().size();
+    }
+
+    long movedBytes() {
+        return movedBytes;
+    }
+
+    private <T> Reply<T> withGrant(
+            HeldHost host, Assignment assignment, BiFunction<HostActivities, OwnerActivities.Granted, T> task) {
+        ShardRound work = assignment.work();
+        try {
+            OwnerActivities.Granted granted = Owner.grant(host.identity().keys(), assignment);
+            Duration deadline = deadlines.task(host, work.shard(), assignment.steps(), pool.patience(host.name()));
+            return calls.call(host.name(), work.place(), deadline, stub -> task.apply(stub, granted));
+        } finally {
+            pool.free(host.name());
+        }
+    }
+
+    private void countFetch(long claimed, OwnerActivities.Granted granted) {
+        movedBytes += Math.max(0, Math.min(claimed, granted.bytes()));
+    }
+
+    private static void requireTask(TaskId expected, TaskId answered) {
+        if (!expected.equals(answered)) {
+            throw new IllegalArgumentException("the answer is for another task");
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.assay.workflow.round;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.verification.Odds;
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.ShardRound;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * What is fixed for a job before round 1.
+ *
+ * @param secondsPerStep what a step is expected to take
+ */
+public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double secondsPerStep) {
+    public ShardRound work(int round, int shard) {
+        int steps = steps(shard);
+        return new ShardRound(round, shard, steps, Math.min(job.verify().segments(), steps), plan.recipe(), profile);
+    }
+
+    public int steps(int shard) {
+        return job.training().stepsFor(plan.shardRows().get(shard));
+    }
+
+    public List<Integer> shards() {
+        return IntStream.range(0, job.shards()).boxed().toList();
+    }
+
+    /** The odds for the shard that has the worst. */
+    public Odds odds() {
+        return shards().stream()
+                .map(shard -> Odds.of(job.verify(), work(1, shard).segments()))
+                .reduce(Odds::worst)
+                .orElseThrow();
+    }
+
+    Assignment whole(int round, int shard, Weights start) {
+        return Assignment.whole(plan.dataset(), work(round, shard), start);
+    }
+}

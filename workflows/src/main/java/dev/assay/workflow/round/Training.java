@@ -1,0 +1,86 @@
+package dev.assay.workflow.round;
+
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.pool.HostPool;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Journal;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.ApplicationFailure;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a job's progress forward round by round, and back where a round turns out to be false. */
+public final class Training {
+    private final Terms terms;
+    private final Journal journal;
+    private final HostPool pool;
+    private final Review review;
+    private Progress progress;
+    private @Nullable Round underWay;
+
+    public Training(Terms terms, Journal journal, HostPool pool, Progress progress) {
+        this.terms = terms;
+        this.journal = journal;
+        this.pool = pool;
+        this.review = new Review(terms, journal, pool);
+        this.progress = progress;
+    }
+
+    public Terms terms() {
+        return terms;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    public boolean isFinished() {
+        return progress.isFinished(terms.job().training());
+    }
+
+    /** The shards of the round under way; none between rounds. */
+    public List<JobStatus.Shard> shards() {
+        return underWay == null ? List.of() : underWay.status();
+    }
+
+    public void runRound() {
+        try {
+            progress = train(new Round(terms, journal, pool, progress));
+        } catch (ActivityFailure | ApplicationFailure failure) {
+            progress = recover(failure).orElseThrow(() -> failure);
+        }
+    }
+
+    /** Checks the earlier work of every host that was convicted since the last call. */
+    public void reviewConvictions() {
+        for (Optional<HostName> convict = journal.nextToReview();
+                convict.isPresent();
+                convict = journal.nextToReview()) {
+            progress = review.afterConvictionOf(convict.get(), progress);
+            journal.reviewedOne();
+        }
+    }
+
+    private Progress train(Round round) {
+        underWay = round;
+        try {
+            return round.run();
+        } finally {
+            underWay = null;
+        }
+    }
+
+    private Optional<Progress> recover(RuntimeException failure) {
+        if (FailureType.WEIGHTS_LOST.matches(failure)) {
+            return Optional.of(review.afterLostWeights(progress));
+        }
+        if (!FailureType.JOB_FAULT.matches(failure)) {
+            return Optional.empty();
+        }
+        int finished = progress.round();
+        reviewConvictions();
+        return progress.round() < finished ? Optional.of(progress) : review.afterFault(progress);
+    }
+}

@@ -1,0 +1,147 @@
+package dev.assay.workflow.round;
+
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Inspection;
+import dev.assay.workflow.owner.Owner;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.pool.HostPool;
+import dev.assay.workflow.pool.Reply;
+import dev.assay.workflow.spec.Verify;
+import dev.assay.workflow.status.Coverage;
+import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.verification.Checks;
+import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.verification.Draw;
+import dev.assay.workflow.verification.Screens;
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.ShardRound;
+import dev.assay.workflow.work.Stretch;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Takes one signed result through the protocol: check, draw, open, replay. */
+final class Verification {
+    static final String DIVERGED = "the loss diverged, and the model's values are no longer finite. "
+            + "Lower training.optimizer.learningRate.";
+
+    private final Terms terms;
+    private final Journal journal;
+    private final HostPool pool;
+    private final Tasks tasks;
+    private final Replays replays;
+
+    Verification(Terms terms, Journal journal, HostPool pool, Tasks tasks, Replays replays) {
+        this.terms = terms;
+        this.journal = journal;
+        this.pool = pool;
+        this.tasks = tasks;
+        this.replays = replays;
+    }
+
+    Verdict verify(Submission submission, Set<HostName> barred) {
+        Commitment commitment = submission.commitment();
+        int segments = submission.work().segments();
+        Optional<String> breach = Checks.commitment(commitment, segments, submission.start());
+        if (breach.isPresent()) {
+            return convict(submission, breach.get());
+        }
+
+        Inspection inspection = Owner.at(submission.place()).inspect(commitment, submission.start());
+        if (inspection.finding() == Inspection.Finding.MISSING) {
+            return lose(submission, inspection.detail());
+        }
+        tasks.countUpload(commitment.upload());
+        if (inspection.finding() == Inspection.Finding.BREACH) {
+            return convict(submission, inspection.detail());
+        }
+
+        Draw draw = Draw.of(inspection.draw(), terms.job().verify(), segments);
+        if (!Double.isFinite(inspection.updateNorm())
+                || commitment.boundaries().stream().anyMatch(boundary -> !Double.isFinite(boundary.norm()))) {
+            return diverged(submission, draw);
+        }
+        return Checks.norms(commitment, inspection.updateNorm())
+                .map(why -> convict(submission, why))
+                .orElseGet(() -> replay(submission, draw, barred));
+    }
+
+    /** Replays all of a result that stands out. */
+    Verdict inFull(Submission submission, Draw draw, String why, Set<HostName> barred) {
+        journal.note(submission.place() + " is replayed in full: " + why);
+        return replays.check(submission, draw, replays.whole(submission), barred);
+    }
+
+    /** Drops the trainer of a result that cannot be used, without blaming it. */
+    Verdict lose(Submission submission, String why) {
+        HeldHost trainer = submission.trainer();
+        var loss = new Reply.Loss<>(why, false, submission.startedEpochMillis());
+        pool.lost(trainer.name(), trainer.lease(), submission.work().place(), loss);
+        return new Verdict.Rejected();
+    }
+
+    private Verdict replay(Submission submission, Draw draw, Set<HostName> barred) {
+        Verify.Mode mode = terms.job().verify().mode();
+        Optional<String> outlier =
+                mode == Verify.Mode.NONE ? Optional.empty() : Screens.segments(submission.commitment());
+        if (outlier.isPresent() && draw.segments().size() < submission.work().segments()) {
+            return inFull(submission, draw, outlier.get(), barred);
+        }
+        if (draw.segments().isEmpty()) {
+            return new Verdict.Accepted(submission, draw, Coverage.UNVERIFIED, List.of(), false);
+        }
+        return open(submission, draw)
+                .map(opened -> replays.check(submission, draw, opened, barred))
+                // Silence is no escape: the commitment stands, and all of it is checked.
+                .orElseGet(() -> inFull(submission, draw, "its checkpoints were not opened", barred));
+    }
+
+    /** The drawn segments with their start states, or nothing if the trainer does not hand those over. */
+    private Optional<Assignment> open(Submission submission, Draw draw) {
+        List<Integer> wanted = draw.openings();
+        Reply<List<Sealed>> reply = wanted.isEmpty() ? new Reply.Answer<>(List.of()) : tasks.open(submission, wanted);
+        if (!(reply instanceof Reply.Answer<List<Sealed>> answer)) {
+            HeldHost trainer = submission.trainer();
+            pool.lost(trainer.name(), trainer.lease(), submission.work().place(), (Reply.Loss<?>) reply);
+            return Optional.empty();
+        }
+        List<Sealed> checkpoints = answer.value();
+        List<Boundary> committed =
+                wanted.stream().map(submission.commitment().boundaries()::get).toList();
+        if (checkpoints.size() != wanted.size()
+                || (!wanted.isEmpty()
+                        && !Owner.at(submission.place()).checkOpening(checkpoints, committed, submission.start()))) {
+            lose(submission, "it did not open the checkpoints that it committed to");
+            return Optional.empty();
+        }
+        checkpoints.forEach(tasks::countUpload);
+        List<Stretch> stretches = draw.ranges().stream()
+                .map(range -> new Stretch(
+                        range,
+                        range.from() == 0
+                                ? submission.start().sealed()
+                                : checkpoints.get(wanted.indexOf(range.from()))))
+                .toList();
+        return Optional.of(new Assignment(terms.plan().dataset(), submission.work(), stretches));
+    }
+
+    /** Values that are not finite are either a cheat's or the job's own end, and only the referee can say which. */
+    private Verdict diverged(Submission submission, Draw draw) {
+        Verdict verdict = replays.prove(submission, draw)
+                .orElseGet(() -> new Verdict.FaultClaimed(submission.trainer().name(), DIVERGED));
+        if (verdict instanceof Verdict.Accepted) {
+            throw FailureType.JOB_FAULT.failure(submission.work().place() + ": " + DIVERGED);
+        }
+        return verdict;
+    }
+
+    private Verdict convict(Submission submission, String reason) {
+        ShardRound work = submission.work();
+        pool.convict(terms.key(), new Conviction(submission.trainer().name(), work.round(), work.shard(), reason));
+        return new Verdict.Rejected();
+    }
+}

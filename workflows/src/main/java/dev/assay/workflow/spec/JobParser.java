@@ -1,0 +1,195 @@
+package dev.assay.workflow.spec;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.assay.executor.Optimizer;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.Section.Range;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a job from its JSON or YAML tree. The executor checks the {@code model} section later, against the data. */
+public final class JobParser {
+    // A job's status lists every round, and has to fit in one payload.
+    private static final int MOST_ROUNDS = 5_000;
+
+    // Each shard takes one of the coordinator's workflow threads.
+    private static final int MOST_SHARDS = 256;
+
+    private JobParser() {}
+
+    /** Returns the job, or throws {@link InvalidJobException} for its first mistake. */
+    public static JobSpec parse(@Nullable JsonNode input) {
+        Section job = new Section("", input == null ? MissingNode.getInstance() : input)
+                .allowing(
+                        "version",
+                        "name",
+                        "data",
+                        "model",
+                        "training",
+                        "shards",
+                        "hosts",
+                        "replicas",
+                        "sync",
+                        "verify",
+                        "aggregate",
+                        "codec",
+                        "timeouts",
+                        "pay");
+        only(job, "version", "1");
+        job.require("data", "Name the rows to train on, as in data: {path: table.csv}.");
+        job.require("model", "Describe the model, as in model: {layers: [{linear: 32}, relu, {linear: 10}]}.");
+        only(job, "replicas", "1");
+        only(job, "sync", "all");
+        only(job, "codec", "none");
+        only(job.section("aggregate").allowing("type"), "type", "mean");
+        unsupported(job, "pay");
+        return new JobSpec(
+                name(job),
+                data(job.section("data")),
+                job.section("model").text("executor", "djl"),
+                model(job),
+                training(job.section("training")),
+                job.whole("shards", 2, 1, MOST_SHARDS),
+                hosts(job.section("hosts")),
+                verify(job.section("verify")),
+                timeouts(job.section("timeouts")));
+    }
+
+    private static String name(Section job) {
+        String name = job.text("name", "job");
+        if (name.length() > 100 || !Text.harmless(name).equals(name)) {
+            throw job.expected("name", "at most 100 printable characters");
+        }
+        return name;
+    }
+
+    private static JobSpec.Data data(Section data) {
+        data.allowing("path", "label", "partition", "resident", "packed");
+        only(data, "partition", "iid");
+        unsupported(data, "resident");
+        if (!data.has("packed")) {
+            data.require("path", "Name a CSV file or a folder of IDX files.");
+        }
+        return new JobSpec.Data(data.text("path", ""), data.has("label") ? data.text("label", "") : null, packed(data));
+    }
+
+    private static @Nullable Sealed packed(Section data) {
+        try {
+            return data.has("packed") ? Json.MAPPER.convertValue(data.get("packed"), Sealed.class) : null;
+        } catch (IllegalArgumentException e) {
+            throw data.invalid("packed", "is damaged. Take it unchanged from 'assay check JOB --json'.");
+        }
+    }
+
+    private static Map<String, Object> model(Section job) {
+        Map<String, Object> model = Json.MAPPER.convertValue(job.get("model"), new TypeReference<>() {});
+        model.remove("executor");
+        return model;
+    }
+
+    private static JobSpec.Training training(Section training) {
+        training.allowing(
+                "rounds", "epochsPerRound", "stepsPerRound", "batchSize", "optimizer", "seed", "targetAccuracy");
+        if (training.has("epochsPerRound") && training.has("stepsPerRound")) {
+            throw training.invalid("stepsPerRound", "cannot stand beside epochsPerRound. Keep one of the two.");
+        }
+        Section section = training.section("optimizer")
+                .allowing("type", "learningRate", "momentum", "weightDecay", "beta1", "beta2", "epsilon");
+        Optimizer optimizer = optimizer(section, training.has("optimizer") ? 0 : 0.9);
+        return new JobSpec.Training(
+                training.whole("rounds", 10, 1, MOST_ROUNDS),
+                training.whole("epochsPerRound", 1, 1, 10_000),
+                training.has("stepsPerRound") ? training.whole("stepsPerRound", 1, 1, 100_000_000) : null,
+                training.whole("batchSize", 64, 1, 65_536),
+                section.number("learningRate", optimizer.type() == Optimizer.Type.SGD ? 0.02 : 0.001, Range.POSITIVE),
+                optimizer,
+                training.anyWhole("seed", 1),
+                training.has("targetAccuracy") ? training.number("targetAccuracy", 1, Range.SHARE) : null);
+    }
+
+    private static Optimizer optimizer(Section optimizer, double defaultMomentum) {
+        String name = optimizer.choice("type", "sgd", "sgd", "adam", "adamw");
+        Optimizer.Type type = Optimizer.Type.valueOf(name.toUpperCase(Locale.ROOT));
+        for (String key : type == Optimizer.Type.SGD ? List.of("beta1", "beta2", "epsilon") : List.of("momentum")) {
+            if (optimizer.has(key)) {
+                throw optimizer.invalid(key, "is no option of " + name + ". Remove it, or change the type.");
+            }
+        }
+        return new Optimizer(
+                type,
+                optimizer.number("momentum", defaultMomentum, Range.BELOW_ONE),
+                optimizer.number("weightDecay", type == Optimizer.Type.ADAMW ? 0.01 : 0, Range.NOT_NEGATIVE),
+                optimizer.number("beta1", 0.9, Range.BELOW_ONE),
+                optimizer.number("beta2", 0.999, Range.BELOW_ONE),
+                optimizer.number("epsilon", 1e-8, Range.POSITIVE));
+    }
+
+    private static JobSpec.Hosts hosts(Section hosts) {
+        hosts.allowing("min", "max", "only", "device");
+        int min = hosts.whole("min", 1, 1, 1_000);
+        List<HostName> only = names(hosts);
+        if (!only.isEmpty() && min > only.size()) {
+            throw hosts.invalid("min", "is more than the " + only.size() + " that hosts.only names. Lower it.");
+        }
+        return new JobSpec.Hosts(
+                min,
+                hosts.whole("max", Math.max(min, Math.max(8, only.size())), min, 1_000),
+                only,
+                hosts.has("device") ? hosts.choice("device", "cpu", "cpu", "cuda") : null);
+    }
+
+    private static List<HostName> names(Section hosts) {
+        if (hosts.has("only")
+                && (!hosts.get("only").isArray() || hosts.get("only").isEmpty())) {
+            throw hosts.expected("only", "a list of one or more host names");
+        }
+        try {
+            return hosts.get("only")
+                    .valueStream()
+                    .map(name -> new HostName(name.asText()))
+                    .distinct()
+                    .toList();
+        } catch (IllegalArgumentException e) {
+            throw hosts.invalid("only", String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static Verify verify(Section verify) {
+        verify.allowing("mode", "segments", "checks", "rate", "verifiers");
+        int segments = verify.whole("segments", 20, 1, 1_000);
+        return new Verify(
+                Verify.Mode.valueOf(verify.choice("mode", "sample", "sample", "full", "none")
+                        .toUpperCase(Locale.ROOT)),
+                segments,
+                verify.whole("checks", Math.min(2, segments), 1, segments),
+                verify.number("rate", 1, Range.SHARE),
+                verify.whole("verifiers", 1, 1, 16));
+    }
+
+    private static JobSpec.Timeouts timeouts(Section timeouts) {
+        timeouts.allowing("heartbeat", "train");
+        return new JobSpec.Timeouts(
+                timeouts.millis("heartbeat", Duration.ofSeconds(10), Duration.ofSeconds(1)),
+                timeouts.millis("train", Duration.ofDays(1), Duration.ofSeconds(1)));
+    }
+
+    private static void only(Section section, String key, String value) {
+        if (section.has(key) && !section.get(key).asText().equals(value)) {
+            throw section.expected(key, value + ", the one value that this version of Assay supports");
+        }
+    }
+
+    private static void unsupported(Section section, String key) {
+        if (section.has(key)) {
+            throw section.invalid(key, "is not supported by this version of Assay. Remove it.");
+        }
+    }
+}

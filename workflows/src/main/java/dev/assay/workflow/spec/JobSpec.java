@@ -1,0 +1,51 @@
+package dev.assay.workflow.spec;
+
+import dev.assay.executor.Optimizer;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.work.Batching;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A valid job, with every default filled in. {@code docs/job-file.md} describes each key. */
+public record JobSpec(
+        String name,
+        Data data,
+        String executor,
+        Map<String, Object> model,
+        Training training,
+        int shards,
+        Hosts hosts,
+        Verify verify,
+        Timeouts timeouts) {
+
+    /** The rows. The CLI reads {@code path} and adds {@code packed}, which is all that the workflow uses. */
+    public record Data(
+            String path, @Nullable String label, @Nullable Sealed packed) {}
+
+    /** How to train. {@code stepsPerRound} takes the place of {@code epochsPerRound} where it is given. */
+    public record Training(
+            int rounds,
+            int epochsPerRound,
+            @Nullable Integer stepsPerRound,
+            int batchSize,
+            double learningRate,
+            Optimizer optimizer,
+            long seed,
+            @Nullable Double targetAccuracy) {
+        /** The steps of one round on a shard with so many rows. */
+        public int stepsFor(int rows) {
+            return stepsPerRound != null
+                    ? stepsPerRound
+                    : Math.multiplyExact(epochsPerRound, new Batching(rows, batchSize).batches());
+        }
+    }
+
+    /** Which hosts to use. An empty {@code only} admits any name, and a missing {@code device} any kind. */
+    public record Hosts(
+            int min, int max, List<HostName> only, @Nullable String device) {}
+
+    /** How long a host may be silent, and the most that it may take over one task. */
+    public record Timeouts(long heartbeatMillis, long trainMillis) {}
+}

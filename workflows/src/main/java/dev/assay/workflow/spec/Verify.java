@@ -1,0 +1,34 @@
+package dev.assay.workflow.spec;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/**
+ * How much of the hosts' work is replayed.
+ *
+ * @param segments how many parts a shard-round is cut into, at most
+ * @param checks how many of them are replayed in sample mode
+ * @param rate the share of shard-rounds that are replayed at all
+ * @param verifiers how many hosts replay each
+ */
+public record Verify(Mode mode, int segments, int checks, double rate, int verifiers) {
+    public enum Mode {
+        SAMPLE,
+        FULL,
+        NONE;
+
+        @JsonValue
+        public String key() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** How many of a shard-round's segments are replayed when it is checked. */
+    public int checksAmong(int actualSegments) {
+        return switch (mode) {
+            case SAMPLE -> Math.min(checks, actualSegments);
+            case FULL -> actualSegments;
+            case NONE -> 0;
+        };
+    }
+}

@@ -1,0 +1,17 @@
+package dev.assay.workflow.status;
+
+/** Where a job stands. */
+public enum JobState {
+    ESTIMATING,
+    AWAITING_HOSTS,
+    TRAINING,
+    VERIFYING,
+    COMPLETED,
+    STOPPED,
+    CANCELLED,
+    FAILED;
+
+    public boolean ended() {
+        return this == COMPLETED || this == STOPPED || this == CANCELLED || this == FAILED;
+    }
+}

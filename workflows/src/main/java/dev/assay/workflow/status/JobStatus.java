@@ -1,0 +1,135 @@
+package dev.assay.workflow.status;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.spec.Verify;
+import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.verification.Odds;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job as it stands. {@code docs/cli.md} describes each field.
+ *
+ * @param run with {@code id}, names this execution of the job
+ * @param round how many rounds are finished
+ */
+public record JobStatus(
+        int version,
+        String id,
+        String run,
+        JobState state,
+        @Nullable String error,
+        int round,
+        int plannedRounds,
+        @Nullable Double accuracy,
+        @Nullable Double loss,
+        @Nullable Sha256 weightsSha256,
+        @Nullable Estimate estimate,
+        @Nullable Verification verification,
+        int reassignments,
+        int rollbacks,
+        List<Conviction> convictions,
+        List<HostName> hosts,
+        List<Shard> shards,
+        List<RoundStatus> rounds,
+        List<Note> notes,
+        Ledger ledger,
+        @Nullable Stored stored) {
+    public static final int VERSION = 1;
+
+    /** The status of a job whose input has not been accepted, or not yet. */
+    public static JobStatus unprepared(JobKey job, JobState state, @Nullable String error) {
+        return new JobStatus(
+                VERSION,
+                job.id(),
+                job.run(),
+                state,
+                error,
+                0,
+                0,
+                null,
+                null,
+                null,
+                null,
+                null,
+                0,
+                0,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                Ledger.FREE,
+                null);
+    }
+
+    public JobKey key() {
+        return new JobKey(id, run);
+    }
+
+    /** This status once the workflow has closed. A job that was terminated never had the chance to say that it ended. */
+    public JobStatus closed() {
+        if (state.ended()) {
+            return this;
+        }
+        String why = "the workflow was terminated or timed out";
+        return new JobStatus(
+                version,
+                id,
+                run,
+                JobState.FAILED,
+                why,
+                round,
+                plannedRounds,
+                accuracy,
+                loss,
+                weightsSha256,
+                estimate,
+                verification,
+                reassignments,
+                rollbacks,
+                convictions,
+                List.of(),
+                List.of(),
+                rounds,
+                notes,
+                ledger,
+                stored);
+    }
+
+    /** The work, time and cost that were expected before training. */
+    public record Estimate(double tflops, double seconds, long credits) {}
+
+    /**
+     * The verification that applied.
+     *
+     * @param verified whether some part of every shard-round in the model was replayed
+     */
+    public record Verification(Verify settings, Odds odds, Coverage coverage, boolean verified, Sha256 profile) {}
+
+    /** One shard of the round under way. */
+    public record Shard(int shard, Stage stage, @Nullable HostName host) {}
+
+    /** Where a shard stands within a round. */
+    public enum Stage {
+        WAITING,
+        TRAINING,
+        VERIFYING,
+        DONE
+    }
+
+    /** Something that happened. Only the latest are kept, and {@code number} counts them all. */
+    public record Note(int number, String text) {}
+
+    /** The credits that moved. */
+    public record Ledger(long deposited, Map<String, Long> paid, long refunded) {
+        public static final Ledger FREE = new Ledger(0, Map.of(), 0);
+    }
+
+    /** Where the owner finds the model and the description of its inputs. */
+    public record Stored(Sealed weights, Sealed dataset) {}
+}

@@ -1,0 +1,84 @@
+package dev.assay.workflow.status;
+
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.verification.Conviction;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What has happened in a job besides training. A rollback does not undo it. */
+public final class Journal {
+    private static final int NOTES_KEPT = 50;
+
+    private final List<Conviction> convictions;
+    private final List<JobStatus.Note> notes;
+    private int reassignments;
+    private int rollbacks;
+    private int attempts;
+    private int reviewed;
+
+    /** The journal as it is carried into the next run. */
+    public record Saved(
+            List<Conviction> convictions,
+            List<JobStatus.Note> notes,
+            int reassignments,
+            int rollbacks,
+            int attempts,
+            int reviewed) {
+        public static final Saved EMPTY = new Saved(List.of(), List.of(), 0, 0, 0, 0);
+    }
+
+    public Journal(Saved saved) {
+        convictions = new ArrayList<>(saved.convictions());
+        notes = new ArrayList<>(saved.notes());
+        reassignments = saved.reassignments();
+        rollbacks = saved.rollbacks();
+        attempts = saved.attempts();
+        reviewed = saved.reviewed();
+    }
+
+    public Saved save() {
+        return new Saved(List.copyOf(convictions), List.copyOf(notes), reassignments, rollbacks, attempts, reviewed);
+    }
+
+    public void note(String text) {
+        notes.add(new JobStatus.Note(
+                notes.isEmpty() ? 1 : notes.get(notes.size() - 1).number() + 1, text));
+        if (notes.size() > NOTES_KEPT) {
+            notes.remove(0);
+        }
+    }
+
+    public int nextAttempt() {
+        return ++attempts;
+    }
+
+    public void reassigned(String place, HostName from, HostName to) {
+        reassignments++;
+        note(place + " is reassigned from " + from + " to " + to);
+    }
+
+    public void rolledBack(int round, String why) {
+        rollbacks++;
+        note("going back to the start of round " + round + ": " + why);
+    }
+
+    public void convicted(Conviction conviction) {
+        convictions.add(conviction);
+        note(conviction.host() + " is convicted in round " + conviction.round() + ", shard " + conviction.shard() + ": "
+                + conviction.reason());
+    }
+
+    public boolean isConvicted(HostName host) {
+        return convictions.stream().anyMatch(conviction -> conviction.host().equals(host));
+    }
+
+    /** The first convicted host whose earlier work has not been checked again. */
+    public Optional<HostName> nextToReview() {
+        return convictions.stream().skip(reviewed).findFirst().map(Conviction::host);
+    }
+
+    public void reviewedOne() {
+        reviewed++;
+    }
+}

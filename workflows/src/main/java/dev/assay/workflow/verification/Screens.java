@@ -1,0 +1,58 @@
+package dev.assay.workflow.verification;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Spots updates that stand out. A screen orders a full replay and never a penalty, so a false alarm costs only time.
+ * Each method returns what stood out, if anything did.
+ */
+public final class Screens {
+    private static final double OUTSIZED_SEGMENT = 5;
+    private static final double OUTSIZED_NORM = 3;
+
+    // Late in training, honest shards pull away from the mean in somewhat opposite directions.
+    private static final double OPPOSED = -0.8;
+
+    private static final double LOSS_FACTOR = 2;
+    private static final double LOSS_MARGIN = 0.25;
+
+    private Screens() {}
+
+    public static Optional<String> segments(Commitment commitment) {
+        double[] norms = commitment.boundaries().stream()
+                .skip(1)
+                .mapToDouble(Boundary::norm)
+                .toArray();
+        return Arrays.stream(norms).max().orElse(0) > OUTSIZED_SEGMENT * median(norms)
+                ? Optional.of("one segment is outsized")
+                : Optional.empty();
+    }
+
+    /** Screens one of a round's updates against the others and against the loss of the round's start weights. */
+    public static Optional<String> update(int shard, List<UpdateStatistics> round, double startLoss) {
+        UpdateStatistics update = round.get(shard);
+        double[] others = IntStream.range(0, round.size())
+                .filter(other -> other != shard)
+                .mapToDouble(other -> round.get(other).norm())
+                .toArray();
+        if (others.length > 0
+                && (update.norm() > OUTSIZED_NORM * median(others) || update.norm() < median(others) / OUTSIZED_NORM)) {
+            return Optional.of("its norm is unlike the others'");
+        }
+        if (update.cosine() < OPPOSED) {
+            return Optional.of("it points against the others");
+        }
+        if (!Double.isFinite(update.heldOutLoss()) || update.heldOutLoss() > LOSS_FACTOR * startLoss + LOSS_MARGIN) {
+            return Optional.of("it does much worse on held-out rows");
+        }
+        return Optional.empty();
+    }
+
+    private static double median(double[] values) {
+        double[] sorted = Arrays.stream(values).sorted().toArray();
+        return sorted[(sorted.length - 1) / 2];
+    }
+}

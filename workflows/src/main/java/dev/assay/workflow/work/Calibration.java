@@ -1,0 +1,21 @@
+package dev.assay.workflow.work;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.crypto.Sha256;
+
+/**
+ * What a machine measured on the job's model with made-up rows.
+ *
+ * @param profile the hash of the results: machines with the same one compute the same bits
+ * @param repeatable whether a second run gave that hash again
+ * @param numerics the device and threads in words, for people only
+ */
+public record Calibration(Sha256 profile, boolean repeatable, double secondsPerStep, String numerics) {
+    public Calibration {
+        requireNonNull(profile, "profile");
+        if (!(secondsPerStep >= 0 && secondsPerStep <= 86_400) || numerics == null || numerics.length() > 100) {
+            throw new IllegalArgumentException("not a calibration");
+        }
+    }
+}

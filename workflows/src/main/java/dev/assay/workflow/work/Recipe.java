@@ -1,0 +1,12 @@
+package dev.assay.workflow.work;
+
+import dev.assay.executor.ModelSpec;
+import java.util.List;
+
+/**
+ * What is the same for all of a job's work.
+ *
+ * @param batchShapes every number of rows that a batch of this job has, since each may take another kernel
+ */
+public record Recipe(
+        String executor, ModelSpec model, int batchSize, List<Integer> batchShapes, double learningRate, long seed) {}

@@ -1,0 +1,29 @@
+package dev.assay.workflow.work;
+
+import dev.assay.crypto.Sha256;
+
+/**
+ * One shard's training in one round.
+ *
+ * @param round counted from 1
+ * @param shard counted from 0
+ * @param profile the calibration hash of the machines on which this work is to be done
+ */
+public record ShardRound(int round, int shard, int steps, int segments, Recipe recipe, Sha256 profile) {
+    /** How many of the round's steps come before a boundary. */
+    public int stepsBefore(int boundary) {
+        return (int) ((long) boundary * steps / segments);
+    }
+
+    public int stepsIn(SegmentRange range) {
+        return stepsBefore(range.to()) - stepsBefore(range.from());
+    }
+
+    public SegmentRange whole() {
+        return new SegmentRange(0, segments);
+    }
+
+    public String place() {
+        return "round " + round + ", shard " + shard;
+    }
+}
