@@ -1,0 +1,43 @@
+package dev.assay.dataset;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.crypto.Sha256;
+import dev.assay.store.KeyedBlob;
+import dev.assay.store.Vault;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.Json;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A packed dataset. It holds the key of every chunk, so it is sealed to the owner.
+ *
+ * @param sha256 of the parsed values
+ * @param test the held-out rows, which no host is ever given
+ */
+public record Manifest(int version, Sha256 sha256, Schema schema, List<List<Entry>> shards, List<Entry> test) {
+    static final int VERSION = 1;
+
+    /** One chunk. */
+    public record Entry(KeyedBlob chunk, int rows) {}
+
+    public static Manifest open(Vault vault, Sealed sealed) {
+        JsonNode tree = Json.parse(vault.open(sealed, Purpose.DATASET), JsonNode.class);
+        if (tree.path("version").asInt() != VERSION) {
+            throw new InvalidDataException("the data was packed in format "
+                    + tree.path("version").asInt() + " by a newer Assay. Upgrade this one, or pack it again.");
+        }
+        return Json.MAPPER.convertValue(tree, Manifest.class);
+    }
+
+    public List<Integer> shardRows() {
+        return shards.stream()
+                .map(chunks -> chunks.stream().mapToInt(Entry::rows).sum())
+                .toList();
+    }
+
+    public Stream<Entry> entries() {
+        return Stream.concat(shards.stream().flatMap(List::stream), test.stream());
+    }
+}

@@ -1,0 +1,27 @@
+package dev.assay.hosting;
+
+import dev.assay.executor.Model;
+import dev.assay.training.Engines;
+import dev.assay.workflow.work.Recipe;
+
+/** Where a host gets the model for each of its two roles. */
+public interface Models {
+    Model forTraining(Recipe recipe);
+
+    Model forReplay(Recipe recipe);
+
+    /** The executors as they are. */
+    static Models of(Engines engines) {
+        return new Models() {
+            @Override
+            public Model forTraining(Recipe recipe) {
+                return engines.open(recipe);
+            }
+
+            @Override
+            public Model forReplay(Recipe recipe) {
+                return engines.open(recipe);
+            }
+        };
+    }
+}

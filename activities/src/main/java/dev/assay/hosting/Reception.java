@@ -1,0 +1,81 @@
+package dev.assay.hosting;
+
+import dev.assay.crypto.Identity;
+import dev.assay.training.Engines;
+import dev.assay.workflow.host.Acceptance;
+import dev.assay.workflow.host.HostStanding;
+import dev.assay.workflow.host.Offer;
+import dev.assay.workflow.host.OfferActivities;
+import dev.assay.workflow.host.Presence;
+import dev.assay.workflow.host.PresenceActivities;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Text;
+import io.temporal.activity.Activity;
+import io.temporal.client.ActivityWorkerShutdownException;
+import io.temporal.failure.ApplicationErrorCategory;
+import io.temporal.failure.ApplicationFailure;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A host's dealings outside any task: it answers offers, and reports what it is doing. */
+public final class Reception implements OfferActivities, PresenceActivities {
+    private static final Logger LOG = LoggerFactory.getLogger(Reception.class);
+    private static final long REPORT_MILLIS = 200;
+
+    private final HostName name;
+    private final Identity identity;
+    private final Engines engines;
+    private final Slot slot;
+    private final Supplier<Presence.State> state;
+
+    public Reception(HostName name, Identity identity, Engines engines, Slot slot, Supplier<Presence.State> state) {
+        this.name = name;
+        this.identity = identity;
+        this.engines = engines;
+        this.slot = slot;
+        this.state = state;
+    }
+
+    @Override
+    public Acceptance takeOffer(Offer offer) {
+        boolean suits = engines.names().contains(offer.executor())
+                && (offer.device() == null
+                        || offer.device().equals(engines.numerics().deviceKind()));
+        if (!suits || !slot.accept(offer.lease())) {
+            throw routine(name + " declines the offer");
+        }
+        LOG.info(
+                "Holding the slot for job {}", Text.harmless(offer.lease().job().id()));
+        return Acceptance.sign(name, identity, offer.lease());
+    }
+
+    @Override
+    public void attend(HostStanding standing) {
+        slot.setBanned(standing.ban() != null);
+        if (standing.ban() != null) {
+            LOG.warn("The owner has banned this host: {}", Text.harmless(standing.ban()));
+        }
+        try {
+            while (true) {
+                String job = slot.job().map(JobKey::id).orElse(null);
+                Activity.getExecutionContext().heartbeat(new Presence(state.get(), job, engines.describe()));
+                Thread.sleep(REPORT_MILLIS);
+            }
+        } catch (InterruptedException | ActivityWorkerShutdownException e) {
+            // A failure shows the host as offline at once, where silence would take a timeout.
+            throw routine(name + " has shut down");
+        }
+    }
+
+    private static ApplicationFailure routine(String message) {
+        ApplicationFailure failure = ApplicationFailure.newBuilder()
+                .setMessage(message)
+                .setType("Unavailable")
+                .setCategory(ApplicationErrorCategory.BENIGN)
+                .build();
+        failure.setStackTrace(new StackTraceElement[0]);
+        return failure;
+    }
+}

@@ -1,0 +1,125 @@
+package dev.assay.owner;
+
+import dev.assay.dataset.BatchBuilder;
+import dev.assay.dataset.Chunk;
+import dev.assay.dataset.ChunkCache;
+import dev.assay.dataset.Manifest;
+import dev.assay.executor.Batch;
+import dev.assay.executor.Evaluation;
+import dev.assay.executor.Model;
+import dev.assay.executor.ModelException;
+import dev.assay.executor.Tensors;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Geometry;
+import dev.assay.tensor.WeightedMean;
+import dev.assay.training.Engines;
+import dev.assay.training.Pulse;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.OwnerActivities;
+import dev.assay.workflow.verification.UpdateStatistics;
+import dev.assay.workflow.work.Recipe;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Merges a round's updates and scores the result on rows that no host has seen. */
+final class Aggregator {
+    private static final int EVALUATION_BATCH = 256;
+    private static final int SCREENING_ROWS = 256;
+
+    private final Holdings holdings;
+    private final Engines engines;
+    private final ChunkCache heldOut;
+
+    Aggregator(Vault vault, Holdings holdings, Engines engines) {
+        this.holdings = holdings;
+        this.engines = engines;
+        this.heldOut = new ChunkCache(vault);
+    }
+
+    Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<OwnerActivities.Contribution> updates) {
+        Manifest manifest = holdings.manifest(dataset);
+        Tensors before = holdings.weights(start);
+        WeightedMean mean = new WeightedMean(before);
+        List<Integer> missing = new ArrayList<>();
+        for (OwnerActivities.Contribution update : updates) {
+            try {
+                mean.add(holdings.upload(update.task(), update.upload()), update.rows());
+            } catch (BadBlobException e) {
+                missing.add(update.task().shard());
+            }
+        }
+        if (!missing.isEmpty()) {
+            return new Aggregation(null, missing);
+        }
+        Tensors merged = mean.result();
+        try (Model model = engines.open(recipe)) {
+            Evaluation score = evaluate(model, merged, manifest, Integer.MAX_VALUE);
+            double startLoss = evaluate(model, before, manifest, SCREENING_ROWS).loss();
+            double allRows = updates.stream()
+                    .mapToDouble(OwnerActivities.Contribution::rows)
+                    .sum();
+            double mergedSquared = Geometry.dot(before, merged, merged);
+            List<UpdateStatistics> statistics = new ArrayList<>();
+            for (OwnerActivities.Contribution update : updates) {
+                Tensors after = holdings.upload(update.task(), update.upload());
+                double squared = Geometry.dot(before, after, after);
+                double cosine = updates.size() == 1
+                        ? 0
+                        : cosineWithOthers(
+                                squared, Geometry.dot(before, after, merged), mergedSquared, update.rows() / allRows);
+                statistics.add(new UpdateStatistics(
+                        Math.sqrt(squared),
+                        cosine,
+                        evaluate(model, after, manifest, SCREENING_ROWS).loss()));
+            }
+            Weights stored = holdings.store(merged);
+            holdings.forget(start, updates);
+            return new Aggregation(
+                    new Aggregation.Merged(stored, score.accuracy(), score.loss(), startLoss, statistics), List.of());
+        } catch (ModelException e) {
+            throw FailureType.JOB_FAULT.failure(
+                    "the model failed on the held-out rows: " + Text.harmless(e.getMessage()));
+        }
+    }
+
+    /** The others' sum is the merged update less this update's share, so three dot products give the angle to it. */
+    static double cosineWithOthers(double ownSquared, double ownDotMerged, double mergedSquared, double share) {
+        double othersSquared = mergedSquared - 2 * share * ownDotMerged + share * share * ownSquared;
+        return ownSquared > 0 && othersSquared > 0
+                ? (ownDotMerged - share * ownSquared) / Math.sqrt(ownSquared * othersSquared)
+                : 0;
+    }
+
+    private Evaluation evaluate(Model model, Tensors weights, Manifest manifest, int mostRows) {
+        BatchBuilder builder = new BatchBuilder(manifest.schema().inputShape());
+        Evaluation total = Evaluation.NONE;
+        for (Manifest.Entry entry : manifest.test()) {
+            int rows = (int) Math.min(entry.rows(), mostRows - total.rows());
+            if (rows == 0) {
+                break;
+            }
+            Chunk chunk = chunk(entry);
+            Iterator<Batch> batches = IntStream.iterate(0, from -> from < rows, from -> from + EVALUATION_BATCH)
+                    .mapToObj(from -> builder.slice(chunk, from, Math.min(rows, from + EVALUATION_BATCH)))
+                    .iterator();
+            total = total.plus(model.evaluate(weights, batches));
+        }
+        return total;
+    }
+
+    private Chunk chunk(Manifest.Entry entry) {
+        Pulse.throwIfInterrupted();
+        try {
+            return heldOut.get(entry.chunk());
+        } catch (BadBlobException e) {
+            throw Holdings.dataLost(e);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.assay.owner;
+
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.Identity;
+import dev.assay.crypto.Signature;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Tensors;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Checkpoints;
+import dev.assay.tensor.Geometry;
+import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.owner.Inspection;
+import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.verification.Commitment;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Holds what a host uploaded against what it signed. */
+final class Inspector {
+    // Room for an optimizer with several values for each weight, and for the tensors' longer names.
+    private static final int CHECKPOINT_FACTOR = 5;
+    private static final int CHECKPOINT_MARGIN_BYTES = 1 << 20;
+
+    private final Identity owner;
+    private final Vault vault;
+    private final Holdings holdings;
+
+    Inspector(Identity owner, Vault vault, Holdings holdings) {
+        this.owner = owner;
+        this.vault = vault;
+        this.holdings = holdings;
+    }
+
+    Inspection inspect(Commitment commitment, Weights start) {
+        Signature draw = owner.sign(commitment.drawStatement());
+        Tensors before = holdings.weights(start);
+        Tensors after;
+        try {
+            after = holdings.upload(commitment.task(), commitment.upload());
+        } catch (BadBlobException e) {
+            return missing(commitment);
+        } catch (CryptoException | IllegalArgumentException e) {
+            return new Inspection(Inspection.Finding.BREACH, "it signed an upload that cannot be read", 0, draw);
+        }
+        if (!after.hasLayoutOf(before)) {
+            return new Inspection(Inspection.Finding.BREACH, "its upload has not the model's tensors", 0, draw);
+        }
+        if (!Safetensors.sha256(after).equals(commitment.end().weights())) {
+            return new Inspection(
+                    Inspection.Finding.BREACH, "its upload is not the weights that it committed to", 0, draw);
+        }
+        return new Inspection(Inspection.Finding.SOUND, "", Geometry.distance(before, after), draw);
+    }
+
+    Inspection missing(Commitment commitment) {
+        return new Inspection(
+                Inspection.Finding.MISSING,
+                "its upload is missing or damaged",
+                0,
+                owner.sign(commitment.drawStatement()));
+    }
+
+    boolean checkOpening(List<Sealed> checkpoints, List<Boundary> boundaries, Weights start) {
+        Tensors layout = holdings.weights(start);
+        long largest = CHECKPOINT_FACTOR * start.sealed().blob().size() + CHECKPOINT_MARGIN_BYTES;
+        return IntStream.range(0, boundaries.size())
+                .allMatch(i -> checkpoints.get(i).blob().size() <= largest
+                        && opens(checkpoints.get(i), boundaries.get(i), layout));
+    }
+
+    private boolean opens(Sealed checkpoint, Boundary boundary, Tensors layout) {
+        try {
+            Checkpoint state = Checkpoints.decode(vault.open(checkpoint, Purpose.CHECKPOINT));
+            return state.weights().hasLayoutOf(layout)
+                    && Checkpoints.boundary(boundary.index(), state, boundary.norm())
+                            .equals(boundary);
+        } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.assay.owner;
+
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.Manifest;
+import dev.assay.executor.Model;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.StoreUnavailableException;
+import dev.assay.store.Vault;
+import dev.assay.training.Calibrator;
+import dev.assay.training.Engines;
+import dev.assay.training.Fit;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.work.Calibration;
+
+/** Makes a job ready, or refuses it before any host has worked. */
+final class Preparation {
+    private static final String PACK = "Start the job with the output of 'assay check JOB --json'.";
+
+    private final PublicIdentity owner;
+    private final Vault vault;
+    private final Holdings holdings;
+    private final Engines engines;
+    private final Calibrator calibrator;
+
+    Preparation(PublicIdentity owner, Vault vault, Holdings holdings, Engines engines, Calibrator calibrator) {
+        this.owner = owner;
+        this.vault = vault;
+        this.holdings = holdings;
+        this.engines = engines;
+        this.calibrator = calibrator;
+    }
+
+    Plan prepare(JobSpec job) {
+        try {
+            return plan(job);
+        } catch (InvalidJobException | InvalidDataException e) {
+            throw FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage()));
+        } catch (StoreUnavailableException e) {
+            throw e;
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // Only the store can be better on another try.
+            throw FailureType.JOB_FAULT.failure("the model does not run: " + Text.harmless(e.getMessage()));
+        }
+    }
+
+    private Plan plan(JobSpec job) {
+        Sealed dataset = job.data().packed();
+        if (dataset == null) {
+            throw new InvalidJobException("data.packed", "is missing, so the data has not been packed. " + PACK);
+        }
+        Manifest manifest = manifest(dataset);
+        if (manifest.shards().size() != job.shards()) {
+            throw new InvalidJobException(
+                    "shards",
+                    "is " + job.shards() + ", but the data was packed for "
+                            + manifest.shards().size() + ". " + PACK);
+        }
+        Fit fit = Fit.of(job, manifest.schema(), manifest.shardRows(), engines);
+        Calibration calibration = calibrator.calibrate(fit.recipe());
+        String device = job.hosts().device();
+        boolean refereed = device == null || device.equals(engines.numerics().deviceKind());
+        if (refereed && !calibration.repeatable()) {
+            throw new InvalidJobException(
+                    "model", "gives other bits each time that it is run, so no host's work on it could be verified.");
+        }
+        try (Model model = engines.open(fit.recipe())) {
+            Weights initial = holdings.store(model.initialWeights(job.training().seed()));
+            return new Plan(
+                    owner,
+                    dataset,
+                    fit.recipe(),
+                    manifest.shardRows(),
+                    manifest.schema().rowBytes(),
+                    fit.model(),
+                    initial,
+                    calibration,
+                    refereed);
+        }
+    }
+
+    private Manifest manifest(Sealed dataset) {
+        try {
+            return Manifest.open(vault, dataset);
+        } catch (BadBlobException | CryptoException e) {
+            throw new InvalidJobException(
+                    "data.packed",
+                    "was not packed with this coordinator's key and store (" + e.getMessage() + "). " + PACK);
+        }
+    }
+}

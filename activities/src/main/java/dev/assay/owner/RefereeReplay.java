@@ -1,0 +1,68 @@
+package dev.assay.owner;
+
+import dev.assay.crypto.Identity;
+import dev.assay.dataset.ChunkCache;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Model;
+import dev.assay.executor.ModelException;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.Vault;
+import dev.assay.training.Calibrator;
+import dev.assay.training.Engines;
+import dev.assay.training.Grant;
+import dev.assay.training.SegmentRunner;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.owner.Ruling;
+import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.ShardRound;
+import dev.assay.workflow.work.TaskId;
+import java.util.List;
+
+/** The referee's replay. It reads from the store as a host does, so that it meets the same missing blobs. */
+final class RefereeReplay {
+    private final Identity owner;
+    private final Vault vault;
+    private final Holdings holdings;
+    private final Engines engines;
+    private final Calibrator calibrator;
+
+    RefereeReplay(Identity owner, Vault vault, Holdings holdings, Engines engines, Calibrator calibrator) {
+        this.owner = owner;
+        this.vault = vault;
+        this.holdings = holdings;
+        this.engines = engines;
+        this.calibrator = calibrator;
+    }
+
+    Ruling rule(TaskId task, Assignment assignment, List<Boundary> claims) {
+        ShardRound work = assignment.work();
+        if (!calibrator.canRun(work)) {
+            return Ruling.NO_REFEREE;
+        }
+        Grant grant = Grant.of(assignment, holdings.manifest(assignment.dataset()), vault);
+        SegmentRunner runner = new SegmentRunner(vault, new ChunkCache(vault));
+        List<Checkpoint> starts;
+        try {
+            starts = runner.starts(assignment.ranges(), grant);
+        } catch (BadBlobException e) {
+            if (assignment.coversAll()) {
+                throw FailureType.WEIGHTS_LOST.failure(String.valueOf(e.getMessage()));
+            }
+            return new Ruling(null, e.getMessage());
+        }
+        try (Model model = engines.open(work.recipe())) {
+            SegmentRunner.Observer untilFalse = (boundary, state) ->
+                    claims.isEmpty() || claims.get(boundary.index()).equals(boundary);
+            List<Boundary> reached = runner.run(model, work, assignment.ranges(), starts, grant, untilFalse)
+                    .boundaries();
+            return new Ruling(Replay.sign(owner, task, reached), null);
+        } catch (ModelException e) {
+            return new Ruling(null, "the model failed: " + Text.harmless(e.getMessage()));
+        } catch (BadBlobException e) {
+            throw Holdings.dataLost(e);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package dev.assay.registry;
+
+import dev.assay.store.Records;
+import dev.assay.store.Vault;
+import dev.assay.training.Pulse;
+import dev.assay.workflow.archive.ArchiveActivities;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.archive.JobArchive;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.job.TrainingJob;
+import dev.assay.workflow.message.Converter;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Queues;
+import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.JobStatus;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.temporal.api.common.v1.Payloads;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.enums.v1.HistoryEventFilterType;
+import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
+import io.temporal.api.history.v1.History;
+import io.temporal.api.history.v1.HistoryEvent;
+import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowQueryException;
+import java.util.List;
+import java.util.Optional;
+
+/** Exports jobs from Temporal to the store. */
+public final class Archiver implements ArchiveActivities {
+    private final WorkflowClient client;
+    private final Vault vault;
+    private final JobDirectory jobs;
+
+    public Archiver(WorkflowClient client, Vault vault) {
+        this.client = client;
+        this.vault = vault;
+        this.jobs = new JobDirectory(client, vault);
+    }
+
+    @Override
+    public void register(JobEntry entry) {
+        JobArchive archive = client.newWorkflowStub(
+                JobArchive.class,
+                WorkflowOptions.newBuilder()
+                        .setWorkflowId(JobArchive.id(entry.job()))
+                        .setTaskQueue(Queues.COORDINATOR)
+                        .setWorkflowIdReusePolicy(WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+                        .build());
+        try {
+            WorkflowClient.start(archive::run, entry, entry.job().run(), List.<Sealed>of());
+        } catch (WorkflowExecutionAlreadyStarted e) {
+            // An earlier attempt of this activity started it.
+        }
+        jobs.record(entry);
+    }
+
+    @Override
+    public Exported exportRun(JobKey job, String runId) {
+        return Pulse.during(pulse -> {
+            awaitClose(job, runId);
+            History history = client.fetchHistory(job.id(), runId).getHistory();
+            HistoryEvent close = last(history);
+            String next = close.hasWorkflowExecutionContinuedAsNewEventAttributes()
+                    ? close.getWorkflowExecutionContinuedAsNewEventAttributes().getNewExecutionRunId()
+                    : null;
+            return new Exported(vault.seal(history.toByteArray(), Purpose.RECORDS), next);
+        });
+    }
+
+    @Override
+    public JobEntry finish(JobEntry entry, List<Sealed> histories) {
+        return Pulse.during(pulse -> {
+            JobStatus result = result(entry.job(), jobs.history(histories.get(histories.size() - 1)));
+            Sealed archive = new Records(vault).store(new ArchivedJob(result, histories));
+            var ending = new JobEntry.Ending(result.state(), result.round(), result.accuracy(), archive);
+            JobEntry ended = new JobEntry(entry.job(), entry.startedEpochMillis(), ending);
+            jobs.record(ended);
+            return ended;
+        });
+    }
+
+    @Override
+    public Sealed storeEntries(List<JobEntry> entries) {
+        return new Records(vault).store(entries);
+    }
+
+    private void awaitClose(JobKey job, String runId) {
+        var request = GetWorkflowExecutionHistoryRequest.newBuilder()
+                .setNamespace(client.getOptions().getNamespace())
+                .setExecution(
+                        WorkflowExecution.newBuilder().setWorkflowId(job.id()).setRunId(runId))
+                .setHistoryEventFilterType(HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT)
+                .setWaitNewEvent(true)
+                .build();
+        try {
+            // The server holds each of these calls open until the run closes or its long poll ends.
+            while (client.getWorkflowServiceStubs()
+                            .blockingStub()
+                            .getWorkflowExecutionHistory(request)
+                            .getHistory()
+                            .getEventsCount()
+                    == 0) {
+                Pulse.throwIfInterrupted();
+            }
+        } catch (StatusRuntimeException e) {
+            if (e.getStatus().getCode() == Status.Code.NOT_FOUND) {
+                throw FailureType.JOB_FAULT.failure("Temporal deleted the job's history before it could be archived");
+            }
+            throw e;
+        }
+    }
+
+    private JobStatus result(JobKey job, History lastRun) {
+        HistoryEvent close = last(lastRun);
+        if (close.hasWorkflowExecutionCompletedEventAttributes()) {
+            Payloads result =
+                    close.getWorkflowExecutionCompletedEventAttributes().getResult();
+            return Converter.JSON.fromPayloads(0, Optional.of(result), JobStatus.class, JobStatus.class);
+        }
+
+        String runId = lastRun.getEvents(0)
+                .getWorkflowExecutionStartedEventAttributes()
+                .getOriginalExecutionRunId();
+        try {
+            return client.newWorkflowStub(TrainingJob.class, job.id(), Optional.of(runId))
+                    .status()
+                    .closed();
+        } catch (WorkflowQueryException | WorkflowNotFoundException e) {
+            return JobStatus.unprepared(job, JobState.ESTIMATING, null).closed();
+        }
+    }
+
+    private static HistoryEvent last(History history) {
+        return history.getEvents(history.getEventsCount() - 1);
+    }
+}

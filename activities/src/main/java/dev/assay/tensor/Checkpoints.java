@@ -1,0 +1,43 @@
+package dev.assay.tensor;
+
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import dev.assay.workflow.verification.Boundary;
+import java.util.HashMap;
+import java.util.Map;
+
+/** A checkpoint as one safetensors file, and as the boundary that commits to it. */
+public final class Checkpoints {
+    private static final String WEIGHTS = "weights/";
+    private static final String OPTIMIZER = "optimizer/";
+
+    private Checkpoints() {}
+
+    public static byte[] encode(Checkpoint checkpoint) {
+        Map<String, Tensor> all = new HashMap<>();
+        checkpoint.weights().byName().forEach((name, tensor) -> all.put(WEIGHTS + name, tensor));
+        checkpoint.optimizer().byName().forEach((name, tensor) -> all.put(OPTIMIZER + name, tensor));
+        return Safetensors.encode(new Tensors(all));
+    }
+
+    /** Reads what {@link #encode} wrote, and throws {@link IllegalArgumentException} for anything else. */
+    public static Checkpoint decode(byte[] bytes) {
+        Map<String, Tensor> weights = new HashMap<>();
+        Map<String, Tensor> optimizer = new HashMap<>();
+        Safetensors.decode(bytes).byName().forEach((name, tensor) -> {
+            if (name.startsWith(WEIGHTS)) {
+                weights.put(name.substring(WEIGHTS.length()), tensor);
+            } else if (name.startsWith(OPTIMIZER)) {
+                optimizer.put(name.substring(OPTIMIZER.length()), tensor);
+            } else {
+                throw new IllegalArgumentException("a tensor is neither a weight nor the optimizer's");
+            }
+        });
+        return new Checkpoint(new Tensors(weights), new Tensors(optimizer));
+    }
+
+    public static Boundary boundary(int index, Checkpoint state, double norm) {
+        return new Boundary(index, Safetensors.sha256(state.weights()), Safetensors.sha256(state.optimizer()), norm);
+    }
+}

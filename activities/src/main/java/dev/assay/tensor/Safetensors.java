@@ -1,0 +1,116 @@
+package dev.assay.tensor;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.crypto.Sha256;
+import dev.assay.executor.DataType;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import dev.assay.workflow.message.Json;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The safetensors format, in one canonical form: tensors in the order of their names, no gaps and no metadata. Equal
+ * tensors therefore have equal bytes, and the hash of those bytes is what a commitment holds.
+ */
+public final class Safetensors {
+    private static final int LONGEST_HEADER = 16 << 20;
+
+    private Safetensors() {}
+
+    public static byte[] encode(Tensors tensors) {
+        byte[] header = header(tensors);
+        long size = header.length
+                + tensors.byName().values().stream()
+                        .mapToLong(tensor -> tensor.data().remaining())
+                        .sum();
+        ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(size)).put(header);
+        tensors.byName().values().forEach(tensor -> bytes.put(tensor.data()));
+        return bytes.array();
+    }
+
+    /** The hash of {@link #encode}'s bytes, without making them. */
+    public static Sha256 sha256(Tensors tensors) {
+        MessageDigest digest = Sha256.newDigest();
+        digest.update(header(tensors));
+        tensors.byName().values().forEach(tensor -> digest.update(tensor.data()));
+        return Sha256.finish(digest);
+    }
+
+    /**
+     * Reads canonical bytes. The tensors are views of them, so a header can make it allocate nothing.
+     *
+     * @throws IllegalArgumentException for any other bytes
+     */
+    public static Tensors decode(byte[] bytes) {
+        long length = bytes.length < Long.BYTES
+                ? -1
+                : ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getLong();
+        if (length < 0 || length > Math.min(LONGEST_HEADER, bytes.length - Long.BYTES)) {
+            throw new IllegalArgumentException("the header's length is impossible");
+        }
+        int dataStart = Long.BYTES + (int) length;
+        Map<String, Tensor> byName = new HashMap<>();
+        int position = dataStart;
+        for (Map.Entry<String, JsonNode> entry :
+                parseHeader(bytes, (int) length).properties()) {
+            JsonNode offsets = entry.getValue().path("data_offsets");
+            long size = (long) offsets.path(1).asInt() - offsets.path(0).asInt();
+            if (size < 0 || size > bytes.length - position) {
+                throw new IllegalArgumentException("a tensor lies outside the file");
+            }
+            DataType type = DataType.valueOf(entry.getValue().path("dtype").asText());
+            List<Integer> shape = entry.getValue()
+                    .path("shape")
+                    .valueStream()
+                    .map(JsonNode::asInt)
+                    .toList();
+            byName.put(entry.getKey(), new Tensor(type, shape, ByteBuffer.wrap(bytes, position, (int) size)));
+            position += (int) size;
+        }
+        Tensors tensors = new Tensors(byName);
+        byte[] canonical = header(tensors);
+        if (position != bytes.length || !Arrays.equals(canonical, 0, canonical.length, bytes, 0, dataStart)) {
+            throw new IllegalArgumentException("the file is not in canonical form");
+        }
+        return tensors;
+    }
+
+    private static JsonNode parseHeader(byte[] bytes, int length) {
+        try {
+            return Json.MAPPER.readTree(bytes, Long.BYTES, length);
+        } catch (IOException e) {
+            throw new IllegalArgumentException("the header is not JSON", e);
+        }
+    }
+
+    /** The length, then the JSON padded with spaces to a multiple of eight bytes. */
+    private static byte[] header(Tensors tensors) {
+        ObjectNode header = Json.MAPPER.createObjectNode();
+        long offset = 0;
+        for (Map.Entry<String, Tensor> entry : tensors.byName().entrySet()) {
+            Tensor tensor = entry.getValue();
+            ObjectNode description =
+                    header.putObject(entry.getKey()).put("dtype", tensor.type().name());
+            ArrayNode shape = description.putArray("shape");
+            tensor.shape().forEach(shape::add);
+            long end = offset + tensor.data().remaining();
+            description.putArray("data_offsets").add(offset).add(end);
+            offset = end;
+        }
+        byte[] json = Json.bytes(header);
+        int padded = (json.length + 7) / 8 * 8;
+        byte[] bytes = new byte[Long.BYTES + padded];
+        Arrays.fill(bytes, (byte) ' ');
+        ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).putLong(padded).put(json);
+        return bytes;
+    }
+}

@@ -1,0 +1,2 @@
+/** Tensors as bytes, and the little arithmetic that happens outside an executor. */
+package dev.assay.tensor;

@@ -1,0 +1,62 @@
+package dev.assay.training;
+
+import dev.assay.executor.Executor;
+import dev.assay.executor.Model;
+import dev.assay.executor.Numerics;
+import dev.assay.executor.Spelling;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.work.Recipe;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The executors of this process, and the numerics that it runs them with. */
+public final class Engines {
+    private final SortedMap<String, Executor> executors = new TreeMap<>();
+    private final Numerics numerics;
+
+    public Engines(Iterable<? extends Executor> executors, Numerics numerics) {
+        executors.forEach(executor -> this.executors.put(executor.name(), executor));
+        this.numerics = numerics;
+    }
+
+    /** Every executor on the class path. */
+    public static Engines installed(Numerics numerics) {
+        return new Engines(ServiceLoader.load(Executor.class), numerics);
+    }
+
+    public Set<String> names() {
+        return executors.keySet();
+    }
+
+    public Numerics numerics() {
+        return numerics;
+    }
+
+    /** Loads every engine now, so that a missing device is an error at start-up and not in a job. */
+    public void start() {
+        executors.values().forEach(executor -> executor.start(numerics));
+    }
+
+    public Executor executor(String name) {
+        Executor executor = executors.get(name);
+        if (executor == null) {
+            throw new InvalidJobException(
+                    "model.executor",
+                    "unknown executor '" + Text.harmless(name) + "'. " + Spelling.suggest(name, names()));
+        }
+        return executor;
+    }
+
+    public Model open(Recipe recipe) {
+        return executor(recipe.executor()).open(recipe.model(), numerics);
+    }
+
+    /** The numerics for people to read. */
+    public String describe() {
+        return numerics.device() + ", " + numerics.threads() + (numerics.threads() == 1 ? " thread" : " threads")
+                + (numerics.portable() ? ", portable" : "");
+    }
+}

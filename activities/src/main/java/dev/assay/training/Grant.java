@@ -1,0 +1,62 @@
+package dev.assay.training;
+
+import dev.assay.dataset.Manifest;
+import dev.assay.dataset.Schedule;
+import dev.assay.store.KeyedBlob;
+import dev.assay.store.Vault;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.SegmentRange;
+import dev.assay.workflow.work.ShardRound;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The keys for one task, and no others.
+ *
+ * @param chunkRows the size of every chunk of the shard, which the row order depends on
+ * @param chunks by their index in the shard: only those that the task reads
+ * @param starts the state that each of the task's ranges starts from
+ */
+public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob> chunks, List<KeyedBlob> starts) {
+    private static final int VERSION = 1;
+
+    /** The owner's vault unlocks what the assignment reads. */
+    public static Grant of(Assignment assignment, Manifest manifest, Vault owner) {
+
+        List<KeyedBlob> starts = assignment.stretches().stream()
+                .map(stretch -> owner.unlock(
+                        stretch.start(), stretch.range().from() == 0 ? Purpose.WEIGHTS : Purpose.CHECKPOINT))
+                .toList();
+        return of(assignment.work(), assignment.ranges(), manifest, starts);
+    }
+
+    public static Grant of(ShardRound work, List<SegmentRange> ranges, Manifest manifest, List<KeyedBlob> starts) {
+        List<Manifest.Entry> shard = manifest.shards().get(work.shard());
+        List<Integer> chunkRows = shard.stream().map(Manifest.Entry::rows).toList();
+        Map<Integer, KeyedBlob> chunks = new TreeMap<>();
+        for (int index : new Schedule(work, chunkRows).chunksOf(ranges)) {
+            chunks.put(index, shard.get(index).chunk());
+        }
+        return new Grant(VERSION, chunkRows, chunks, starts);
+    }
+
+    public static Grant open(Vault vault, Sealed sealed) {
+        Grant grant = Json.parse(vault.open(sealed, Purpose.GRANT), Grant.class);
+        if (grant.version != VERSION) {
+            throw new IllegalStateException("the coordinator runs a newer Assay than this host. Upgrade the host.");
+        }
+        return grant;
+    }
+
+    public long chunkBytes() {
+        return chunks.values().stream().mapToLong(chunk -> chunk.blob().size()).sum();
+    }
+
+    public long startBytes() {
+        return starts.stream().mapToLong(start -> start.blob().size()).sum();
+    }
+}

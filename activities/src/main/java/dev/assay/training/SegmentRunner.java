@@ -1,0 +1,90 @@
+package dev.assay.training;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.dataset.ChunkCache;
+import dev.assay.dataset.Schedule;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Model;
+import dev.assay.executor.Step;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Checkpoints;
+import dev.assay.tensor.Geometry;
+import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.work.SegmentRange;
+import dev.assay.workflow.work.ShardRound;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Runs segments and commits to each boundary. Trainer, verifier and referee all go through here. */
+public final class SegmentRunner {
+    private final Vault vault;
+    private final ChunkCache chunks;
+
+    /** Sees each boundary as it is reached. */
+    public interface Observer {
+        /** Returns whether to go on. */
+        boolean reached(Boundary boundary, Checkpoint state);
+    }
+
+    /** The boundaries that were reached, and the state at the last. */
+    public record Outcome(List<Boundary> boundaries, Checkpoint end) {}
+
+    public SegmentRunner(Vault vault, ChunkCache chunks) {
+        this.vault = vault;
+        this.chunks = chunks;
+    }
+
+    /** Fetches the state that each range starts from. */
+    public List<Checkpoint> starts(List<SegmentRange> ranges, Grant grant) {
+        return IntStream.range(0, ranges.size())
+                .mapToObj(i -> {
+                    byte[] bytes = vault.get(grant.starts().get(i));
+                    return ranges.get(i).from() == 0
+                            ? Checkpoint.fresh(Safetensors.decode(bytes))
+                            : Checkpoints.decode(bytes);
+                })
+                .toList();
+    }
+
+    /** Runs each range from its start. An interrupt ends it before the next step. */
+    public Outcome run(
+            Model model,
+            ShardRound work,
+            List<SegmentRange> ranges,
+            List<Checkpoint> starts,
+            Grant grant,
+            Observer observer) {
+        Schedule schedule = new Schedule(work, grant.chunkRows());
+        List<Boundary> boundaries = new ArrayList<>();
+        Checkpoint state = starts.get(0);
+        for (int i = 0; i < ranges.size(); i++) {
+            state = starts.get(i);
+            for (int segment = ranges.get(i).from(); segment < ranges.get(i).to(); segment++) {
+                Checkpoint next = model.runSegment(state, steps(schedule, work, segment, grant));
+                Boundary boundary =
+                        Checkpoints.boundary(segment + 1, next, Geometry.distance(state.weights(), next.weights()));
+                boundaries.add(boundary);
+                state = next;
+                if (!observer.reached(boundary, state)) {
+                    return new Outcome(boundaries, state);
+                }
+            }
+        }
+        return new Outcome(boundaries, state);
+    }
+
+    private Iterator<Step> steps(Schedule schedule, ShardRound work, int segment, Grant grant) {
+        return IntStream.range(work.stepsBefore(segment), work.stepsBefore(segment + 1))
+                .mapToObj(index -> {
+                    Pulse.throwIfInterrupted();
+                    return schedule.step(
+                            index,
+                            chunk -> chunks.get(requireNonNull(grant.chunks().get(chunk))));
+                })
+                .iterator();
+    }
+}
