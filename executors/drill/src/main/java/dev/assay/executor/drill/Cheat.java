@@ -1,0 +1,93 @@
+package dev.assay.executor.drill;
+
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Model;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+
+/** One host's drill, with what it remembers from task to task. */
+public final class Cheat {
+    private static final int CRASH_STATUS = 137;
+
+    private final Drill drill;
+    private final Random random;
+    private final List<Checkpoint> firstResult = new ArrayList<>();
+    private int segmentsLastTime = 1;
+
+    public Cheat(Drill drill, Random random) {
+        this.drill = drill;
+        this.random = random;
+    }
+
+    /** The model that this host trains one shard-round with. */
+    public Model trainer(Model honest, int classes) {
+        int chosen = random.nextInt(segmentsLastTime);
+        int copyable = firstResult.size();
+        return new TamperedModel(honest, (segment, start, steps) -> {
+            segmentsLastTime = segment + 1;
+            return switch (drill) {
+                case LAZY -> start;
+                case NOISE -> Forgery.withNoise(start, 1e-3f, random);
+                case NAN ->
+                    segment == chosen
+                            ? Forgery.withNan(honest.runSegment(start, steps))
+                            : honest.runSegment(start, steps);
+                case SIGNFLIP -> Forgery.rescaled(start, honest.runSegment(start, steps), -1);
+                case LABELFLIP -> honest.runSegment(start, Forgery.withWrongLabels(steps, classes));
+                case HALF -> segment % 2 == 0 ? start : honest.runSegment(start, steps);
+                case ONESEGMENT ->
+                    segment == chosen
+                            ? Forgery.rescaled(start, honest.runSegment(start, steps), 0.99f)
+                            : honest.runSegment(start, steps);
+                case COPY ->
+                    copied(segment, copyable, start)
+                            .orElseGet(() -> remembered(segment, honest.runSegment(start, steps)));
+                case HANG -> hang();
+                case CRASH -> crash();
+                case GARBAGE, SLANDER -> honest.runSegment(start, steps);
+            };
+        });
+    }
+
+    /** The model that this host replays with. Most cheats replay honestly, since a false replay is always caught. */
+    public Model verifier(Model honest) {
+        return new TamperedModel(honest, (segment, start, steps) -> switch (drill) {
+            case LAZY -> start;
+            case SLANDER -> Forgery.withNoise(honest.runSegment(start, steps), 1e-4f, random);
+            default -> honest.runSegment(start, steps);
+        });
+    }
+
+    private Optional<Checkpoint> copied(int segment, int copyable, Checkpoint start) {
+        return segment < copyable && segment < firstResult.size()
+                ? Optional.of(firstResult.get(segment))
+                        .filter(old -> old.weights().hasLayoutOf(start.weights()))
+                : Optional.empty();
+    }
+
+    private Checkpoint remembered(int segment, Checkpoint reached) {
+        if (segment == 0) {
+            firstResult.clear();
+        }
+        firstResult.add(reached);
+        return reached;
+    }
+
+    private static Checkpoint hang() {
+        try {
+            new CountDownLatch(1).await();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        throw new CancellationException("the task was stopped");
+    }
+
+    private static Checkpoint crash() {
+        Runtime.getRuntime().halt(CRASH_STATUS);
+        throw new AssertionError("halt does not return");
+    }
+}

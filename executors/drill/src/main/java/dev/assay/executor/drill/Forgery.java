@@ -1,0 +1,73 @@
+package dev.assay.executor.drill;
+
+import dev.assay.executor.Batch;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.DataType;
+import dev.assay.executor.Step;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.BiConsumer;
+
+/** False states and false batches. */
+final class Forgery {
+    private Forgery() {}
+
+    static Checkpoint withNoise(Checkpoint state, float deviation, Random random) {
+        return changed(state, (name, values) -> {
+            for (int i = 0; i < values.length; i++) {
+                values[i] += deviation * (float) random.nextGaussian();
+            }
+        });
+    }
+
+    static Checkpoint withNan(Checkpoint state) {
+        return changed(state, (name, values) -> Arrays.fill(values, 0, Math.min(1, values.length), Float.NaN));
+    }
+
+    /** The state that taking the step from start to end so many times would reach. */
+    static Checkpoint rescaled(Checkpoint start, Checkpoint end, float factor) {
+        return changed(end, (name, values) -> {
+            float[] from = start.weights().get(name).toFloats();
+            for (int i = 0; i < values.length; i++) {
+                values[i] = from[i] + factor * (values[i] - from[i]);
+            }
+        });
+    }
+
+    static Iterator<Step> withWrongLabels(Iterator<Step> steps, int classes) {
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return steps.hasNext();
+            }
+
+            @Override
+            public Step next() {
+                Step step = steps.next();
+                Tensor labels = step.batch().labels();
+                long[] wrong = Arrays.stream(labels.toLongs())
+                        .map(label -> (label + 1) % classes)
+                        .toArray();
+                Batch batch = new Batch(step.batch().inputs(), Tensor.ofLongs(labels.shape(), wrong));
+                return new Step(step.index(), step.seed(), step.learningRate(), batch);
+            }
+        };
+    }
+
+    private static Checkpoint changed(Checkpoint state, BiConsumer<String, float[]> change) {
+        Map<String, Tensor> weights = new HashMap<>(state.weights().byName());
+        state.weights().byName().forEach((name, tensor) -> {
+            if (tensor.type() == DataType.F32) {
+                float[] values = tensor.toFloats();
+                change.accept(name, values);
+                weights.put(name, Tensor.ofFloats(tensor.shape(), values));
+            }
+        });
+        return new Checkpoint(new Tensors(weights), state.optimizer());
+    }
+}

@@ -1,0 +1,28 @@
+package dev.assay.host;
+
+import dev.assay.executor.Model;
+import dev.assay.executor.drill.Cheat;
+import dev.assay.hosting.Models;
+import dev.assay.training.Engines;
+import dev.assay.workflow.work.Recipe;
+
+/** Puts a drill between a host's tasks and its executors. Calibration does not come through here, so it stays honest. */
+final class DrilledModels implements Models {
+    private final Engines engines;
+    private final Cheat cheat;
+
+    DrilledModels(Engines engines, Cheat cheat) {
+        this.engines = engines;
+        this.cheat = cheat;
+    }
+
+    @Override
+    public Model forTraining(Recipe recipe) {
+        return cheat.trainer(engines.open(recipe), recipe.model().classes());
+    }
+
+    @Override
+    public Model forReplay(Recipe recipe) {
+        return cheat.verifier(engines.open(recipe));
+    }
+}
