@@ -1,0 +1,91 @@
+package dev.assay.cli;
+
+import com.google.common.base.Throwables;
+import dev.assay.cli.command.AuditCommand;
+import dev.assay.cli.command.CancelCommand;
+import dev.assay.cli.command.CheckCommand;
+import dev.assay.cli.command.CoordinatorCommand;
+import dev.assay.cli.command.DemoCommand;
+import dev.assay.cli.command.DownCommand;
+import dev.assay.cli.command.HostCommand;
+import dev.assay.cli.command.HostsCommand;
+import dev.assay.cli.command.JobsCommand;
+import dev.assay.cli.command.KeyCommand;
+import dev.assay.cli.command.ResultCommand;
+import dev.assay.cli.command.RunCommand;
+import dev.assay.cli.command.StatusCommand;
+import dev.assay.cli.command.StopCommand;
+import dev.assay.cli.command.UnbanCommand;
+import dev.assay.cli.command.UpCommand;
+import dev.assay.cli.command.WatchCommand;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Text;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The entry point, and the one place where a failure becomes a message and an exit status. */
+@Command(
+        name = "assay",
+        description = "Trains models on machines that you do not trust, and proves that the result is the true one.",
+        mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
+        versionProvider = Main.Version.class,
+        footer = {"", "Start with: assay demo"},
+        subcommands = {
+            DemoCommand.class, UpCommand.class, DownCommand.class, RunCommand.class, CheckCommand.class,
+            StatusCommand.class, JobsCommand.class, WatchCommand.class, ResultCommand.class, StopCommand.class,
+            CancelCommand.class, AuditCommand.class, KeyCommand.class, HostsCommand.class, UnbanCommand.class,
+            HostCommand.class, CoordinatorCommand.class
+        })
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Main())
+                // A job's id or a file's name may start with an at sign.
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(HostName.class, Main::hostName)
+                .setParameterExceptionHandler((failure, given) -> misused(failure))
+                .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure))
+                .execute(arguments));
+    }
+
+    private static HostName hostName(String name) {
+        try {
+            return new HostName(name);
+        } catch (IllegalArgumentException e) {
+            throw new CommandLine.TypeConversionException(e.getMessage());
+        }
+    }
+
+    private static int misused(CommandLine.ParameterException failure) {
+        CommandLine command = failure.getCommandLine();
+        Console.say("assay: " + Text.harmless(failure.getMessage()));
+        CommandLine.UnmatchedArgumentException.printSuggestions(failure, command.getErr());
+        if (command.getParent() == null) {
+            command.usage(command.getErr());
+        } else {
+            Console.say("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+        }
+        return CommandException.BAD_INPUT;
+    }
+
+    private static int failed(Exception failure) {
+        CommandException explained = CommandException.explaining(failure);
+        Console.say("assay: " + explained.getMessage());
+        if (System.getenv("ASSAY_DEBUG") != null) {
+            Console.say(Throwables.getStackTraceAsString(failure));
+        }
+        return explained.exitStatus();
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"assay " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

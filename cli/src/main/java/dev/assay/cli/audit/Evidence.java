@@ -1,0 +1,178 @@
+package dev.assay.cli.audit;
+
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.host.HostActivities;
+import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Inspection;
+import dev.assay.workflow.owner.OwnerActivities;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.owner.Ruling;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.RoundStatus;
+import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.work.TaskId;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Checks the signatures and hash links in a job's histories, each on its own and without the workflow code. */
+final class Evidence {
+    private final Bundle bundle;
+    private final List<Run> runs;
+
+    Evidence(Bundle bundle, List<Run> runs) {
+        this.bundle = bundle;
+        this.runs = runs;
+    }
+
+    static Map<HostName, PublicIdentity> admittedHosts(List<Run> runs) {
+        Map<HostName, PublicIdentity> hosts = new TreeMap<>();
+        Run.calls(runs, "Admit")
+                .filter(call -> call.answer(OwnerActivities.Admission.class)
+                        .filter(answer -> answer.refusal() == null)
+                        .isPresent())
+                .forEach(call -> {
+                    HostIdentity host = call.argument(0, HostIdentity.class);
+                    if (!hosts.computeIfAbsent(host.name(), name -> host.keys()).equals(host.keys())) {
+                        throw new AuditException(call.place(), "the host was admitted with other keys before");
+                    }
+                });
+        return hosts;
+    }
+
+    /** The plan, unless the job was refused or ended before it had one. */
+    Optional<Plan> plan() {
+        return Run.calls(runs, "Prepare")
+                .flatMap(call -> call.answer(Plan.class).stream())
+                .findFirst();
+    }
+
+    void checkKeys() {
+        if (plan().filter(plan -> !bundle.owner().equals(plan.owner())).isPresent()) {
+            throw new AuditException(
+                    "keys.json", "the job ran under another owner's key than the one that signed the bundle");
+        }
+        Trees.requireSame("keys.json", "the list of hosts", Trees.of(bundle.hosts()), Trees.of(admittedHosts(runs)));
+    }
+
+    /** Each commitment that the owner drew for is what its host sent and signed, and its draw is the owner's signature. */
+    int checkCommitmentsAndDraws() {
+        Map<TaskId, Call> trained = new HashMap<>();
+        Run.calls(runs, "Train")
+                .forEach(call -> trained.put(
+                        call.argument(0, HostActivities.TrainTask.class).id(), call));
+        List<Call> inspections = Run.calls(runs, "Inspect").toList();
+        for (Call inspection : inspections) {
+            Commitment commitment = inspection.argument(0, Commitment.class);
+            Call training = trained.get(commitment.task());
+            if (training == null) {
+                throw new AuditException(inspection.place(), "the commitment is for a task that no host was given");
+            }
+            Commitment sent = training.answer(HostActivities.Trained.class)
+                    .orElseThrow(
+                            () -> new AuditException(training.place(), "the host's commitment is missing or malformed"))
+                    .commitment();
+            verify(training, "the host's signature on its commitment", () -> sent.verify(keysOf(training)));
+            Trees.requireSame(inspection.place(), "the commitment", Trees.of(commitment), Trees.of(sent));
+            inspection
+                    .answer(Inspection.class)
+                    .ifPresent(found -> verify(
+                            inspection,
+                            "the owner's signature that seeds the draw",
+                            () -> bundle.owner().verify(commitment.drawStatement(), found.draw())));
+        }
+        return inspections.size();
+    }
+
+    /** Counts the verifiers' replays that are signed. The workflow takes any other for a lost task, as its replay shows. */
+    int countSignedReplays() {
+        return (int) Run.calls(runs, "Replay")
+                .filter(call -> call.answer(HostActivities.Replayed.class)
+                        .filter(answer -> isSigned(answer.replay(), call))
+                        .isPresent())
+                .count();
+    }
+
+    int checkRulings() {
+        int rulings = 0;
+        for (Call call : Run.calls(runs, "Referee").toList()) {
+            Replay replay = call.answer(Ruling.class).map(Ruling::replay).orElse(null);
+            if (replay != null) {
+                verify(call, "the owner's signature on the referee's replay", () -> replay.verify(bundle.owner()));
+                Trees.requireSame(
+                        call.place(),
+                        "the referee's task",
+                        Trees.of(replay.task()),
+                        Trees.of(call.argument(0, TaskId.class)));
+                rulings++;
+            }
+        }
+        return rulings;
+    }
+
+    /** The result's rounds form a chain of aggregates from the first weights to the model. */
+    void checkLinks(JobStatus result) {
+        Set<List<Sha256>> links = new HashSet<>();
+        Run.calls(runs, "Aggregate")
+                .forEach(call -> call.answer(Aggregation.class)
+                        .map(Aggregation::model)
+                        .ifPresent(merged -> links.add(List.of(
+                                call.argument(2, Weights.class).sha256(),
+                                merged.weights().sha256()))));
+        Sha256 weights = plan().map(plan -> plan.initial().sha256()).orElse(null);
+        for (int number = 1; number <= Math.max(result.round(), result.rounds().size()); number++) {
+            RoundStatus round =
+                    number <= result.rounds().size() ? result.rounds().get(number - 1) : null;
+            if (round == null || round.round() != number) {
+                throw new AuditException("round " + number, "it is missing from result.json");
+            }
+            if (weights == null || !links.contains(List.of(weights, round.weightsSha256()))) {
+                throw new AuditException(
+                        "round " + number,
+                        "the histories have no aggregate that leads from the weights before it to "
+                                + round.weightsSha256());
+            }
+            weights = round.weightsSha256();
+        }
+        if (result.weightsSha256() != null && !result.weightsSha256().equals(weights)) {
+            throw new AuditException(
+                    "result.json", "weightsSha256 is not the hash that round " + result.round() + " led to");
+        }
+    }
+
+    private boolean isSigned(Replay replay, Call call) {
+        try {
+            replay.verify(keysOf(call));
+            return true;
+        } catch (CryptoException e) {
+            return false;
+        }
+    }
+
+    private PublicIdentity keysOf(Call call) {
+        return bundle.hosts().entrySet().stream()
+                .filter(host -> host.getKey().queue().equals(call.queue()))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElseThrow(
+                        () -> new AuditException(call.place(), "the task went to a host that the job never admitted"));
+    }
+
+    private static void verify(Call call, String what, Runnable check) {
+        try {
+            check.run();
+        } catch (CryptoException e) {
+            throw new AuditException(call.place(), what + " is not valid");
+        }
+    }
+}

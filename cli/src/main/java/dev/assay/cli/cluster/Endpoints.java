@@ -1,0 +1,51 @@
+package dev.assay.cli.cluster;
+
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.store.BlobStore;
+import dev.assay.temporal.connection.TemporalConnection;
+import dev.assay.workflow.message.Converter;
+import dev.assay.workflow.message.Text;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Where Temporal and the store are. {@code TEMPORAL_ADDRESS} comes first, then a running local cluster, then a profile. */
+public record Endpoints(@Nullable String localTemporal, String storeLocation) {
+    static Endpoints of(ClusterState cluster, Home home) {
+        return new Endpoints(cluster.temporalAddress(), cluster.storeLocation(home));
+    }
+
+    /** The server that the environment names, if that and not the local cluster is meant. */
+    static Optional<Endpoints> elsewhere(Home home) throws IOException {
+        Map<String, String> environment = System.getenv();
+        Optional<ClusterState> local = ClusterState.read(home).filter(ClusterState::isUp);
+        boolean named = !environment.getOrDefault("TEMPORAL_ADDRESS", "").isEmpty();
+        if (!named && (local.isPresent() || !settings(() -> TemporalConnection.isConfigured(environment)))) {
+            return Optional.empty();
+        }
+        String usual = local.map(cluster -> cluster.storeLocation(home)).orElse(Stores.defaultLocation(home));
+        String store = environment.getOrDefault(Stores.VARIABLE, "");
+        return Optional.of(new Endpoints(null, store.isEmpty() ? usual : store));
+    }
+
+    public TemporalConnection connect(String role) {
+        String identity = role + "@" + ProcessHandle.current().pid();
+        return localTemporal == null
+                ? settings(() -> TemporalConnection.fromEnvironment(System.getenv(), Converter.JSON, identity))
+                : TemporalConnection.local(localTemporal, Converter.JSON, identity);
+    }
+
+    public BlobStore store() {
+        return Stores.open(storeLocation);
+    }
+
+    private static <T> T settings(Supplier<T> reading) {
+        try {
+            return reading.get();
+        } catch (IllegalArgumentException e) {
+            throw CommandException.badInput(Text.harmless(e.getMessage()));
+        }
+    }
+}

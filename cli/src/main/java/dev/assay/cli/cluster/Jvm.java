@@ -1,0 +1,30 @@
+package dev.assay.cli.cluster;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The command line of a coordinator or a host in the background. */
+final class Jvm {
+    private Jvm() {}
+
+    static List<String> command(List<String> arguments) {
+        String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                .map(entry -> Path.of(entry).toAbsolutePath().toString())
+                .collect(Collectors.joining(File.pathSeparator));
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                // Training has the cores, and a concurrent collector would take one from it.
+                "-XX:+UseSerialGC",
+                "-Xms128m",
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                classPath,
+                "dev.assay.cli.Main"));
+        command.addAll(arguments);
+        return command;
+    }
+}

@@ -1,0 +1,166 @@
+package dev.assay.cli.cluster;
+
+import dev.assay.cli.cluster.ClusterShape.Store;
+import dev.assay.cli.cluster.ClusterState.Member;
+import dev.assay.cli.cluster.ClusterState.Role;
+import dev.assay.executor.drill.Drill;
+import dev.assay.temporal.local.InMemoryServer;
+import dev.assay.temporal.local.KuboNode;
+import dev.assay.temporal.local.Launch;
+import dev.assay.temporal.local.Ports;
+import dev.assay.temporal.local.TemporalServer;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Temporal, Kubo, a coordinator and some hosts on this machine, each a background process of its own. */
+public final class LocalCluster {
+    private static final int TEMPORAL_PORT = 7233;
+    private static final int UI_PORT = 8233;
+    private static final int IPFS_PORT = 5001;
+
+    private final Home home;
+
+    public LocalCluster(Home home) {
+        this.home = home;
+    }
+
+    /** Makes the cluster what the shape says, starting only what is not running, and returns once it can take jobs. */
+    public ClusterState up(ClusterShape shape) throws IOException {
+        try (FileChannel unused = lock()) {
+            return start(shape, false);
+        }
+    }
+
+    /** Returns whether there was anything to stop. */
+    public boolean down() throws IOException {
+        try (FileChannel unused = lock()) {
+            return stop();
+        }
+    }
+
+    /** Keeps other commands from starting or stopping this cluster until it is closed. */
+    FileChannel lock() throws IOException {
+        FileChannel channel =
+                FileChannel.open(home.file("cluster.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        channel.lock();
+        return channel;
+    }
+
+    boolean stop() throws IOException {
+        Optional<ClusterState> running = ClusterState.read(home).filter(ClusterState::isUp);
+        if (running.isPresent()) {
+            new Processes(home, running.get()).stop(member -> true);
+        }
+        return running.isPresent();
+    }
+
+    ClusterState start(ClusterShape shape, boolean temporary) throws IOException {
+        Optional<ClusterState> last = ClusterState.read(home);
+        boolean wasUp = last.filter(ClusterState::isUp).isPresent();
+        Servers servers = Servers.choose(shape, last);
+        home.owner();
+        try {
+            return startAll(shape, servers, new Processes(home, plan(shape, servers, last, temporary)));
+        } catch (IOException | RuntimeException e) {
+            if (!wasUp) {
+                stop();
+            }
+            throw e;
+        }
+    }
+
+    private static ClusterState plan(
+            ClusterShape shape, Servers servers, Optional<ClusterState> last, boolean temporary) {
+        boolean temporalRuns = last.filter(state -> state.runs(Role.TEMPORAL)).isPresent();
+        boolean ipfsRuns = last.filter(state -> state.runs(Role.IPFS)).isPresent();
+        return new ClusterState(
+                ClusterState.VERSION,
+                shape,
+                servers.store(),
+                temporalRuns ? last.orElseThrow().durable() : servers.temporal().isPresent(),
+                temporary,
+                port(last.map(ClusterState::temporalPort).orElse(TEMPORAL_PORT), temporalRuns),
+                port(last.map(ClusterState::uiPort).orElse(UI_PORT), temporalRuns),
+                port(last.map(ClusterState::ipfsPort).orElse(IPFS_PORT), ipfsRuns),
+                last.map(ClusterState::members).orElse(List.of()));
+    }
+
+    private static int port(int wanted, boolean isOurs) {
+        return isOurs ? wanted : Ports.preferred(wanted);
+    }
+
+    private ClusterState startAll(ClusterShape shape, Servers servers, Processes processes) throws IOException {
+        ClusterState state = processes.state();
+        Member temporal = processes.ensure(
+                Role.TEMPORAL,
+                "temporal",
+                List.of(),
+                () -> servers.temporal().isPresent()
+                        ? TemporalServer.launch(
+                                servers.temporal().get(), home.folder("temporal"), state.temporalPort(), state.uiPort())
+                        : InMemoryServer.launch(state.temporalPort()));
+        if (state.store() == Store.IPFS) {
+            Member ipfs = processes.ensure(
+                    Role.IPFS,
+                    "ipfs",
+                    List.of(),
+                    () -> KuboNode.prepare(servers.ipfs().orElseThrow(), home.folder("ipfs"), state.ipfsPort()));
+            processes.awaitReady(ipfs, () -> KuboNode.isReady(state.ipfsPort()));
+        }
+        processes.awaitReady(temporal, () -> TemporalServer.isReady(state.temporalPort()));
+
+        Map<String, List<String>> hosts = hosts(shape);
+        processes.stop(member -> member.role() == Role.HOST && !hosts.containsKey(member.name()));
+        List<Member> ours = new ArrayList<>(List.of(own(processes, Role.COORDINATOR, "coordinator", List.of())));
+        for (Map.Entry<String, List<String>> host : hosts.entrySet()) {
+            ours.add(own(processes, Role.HOST, host.getKey(), host.getValue()));
+        }
+        for (Member member : ours) {
+            Path ready = readyFile(member.name());
+            processes.awaitReady(member, () -> Files.exists(ready));
+        }
+        return processes.state();
+    }
+
+    private static Map<String, List<String>> hosts(ClusterShape shape) {
+        Map<String, List<String>> hosts = new LinkedHashMap<>();
+        for (int number = 1; number <= shape.hosts(); number++) {
+            hosts.put("host-" + number, List.of("--name", "host-" + number));
+        }
+        for (Drill drill : shape.drills()) {
+            String name = "drill-" + drill;
+            for (int copy = 2; hosts.containsKey(name); copy++) {
+                name = "drill-" + drill + "-" + copy;
+            }
+            hosts.put(name, List.of("--name", name, "--drill", drill.toString()));
+        }
+        return hosts;
+    }
+
+    /** Runs this same program as a coordinator or a host. */
+    private Member own(Processes processes, Role role, String name, List<String> options) throws IOException {
+        ClusterState state = processes.state();
+        List<String> arguments = new ArrayList<>(List.of(role.toString()));
+        arguments.addAll(options);
+        arguments.addAll(NumericsOptions.arguments(state.shape().numerics()));
+        arguments.addAll(List.of("--local-temporal", state.temporalAddress(), "--store", state.storeLocation(home)));
+        arguments.addAll(List.of("--ready-file", readyFile(name).toString()));
+        return processes.ensure(role, name, arguments, () -> {
+            Files.deleteIfExists(readyFile(name));
+            return new Launch(
+                    Jvm.command(arguments), Map.of(Home.VARIABLE, home.root().toString()));
+        });
+    }
+
+    private Path readyFile(String name) throws IOException {
+        return home.folder("run").resolve(name + ".ready");
+    }
+}

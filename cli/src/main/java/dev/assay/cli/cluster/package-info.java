@@ -1,0 +1,2 @@
+/** The owner's state on this machine, the local cluster, and how a command reaches whichever cluster is meant. */
+package dev.assay.cli.cluster;

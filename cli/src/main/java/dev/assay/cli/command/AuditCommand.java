@@ -1,0 +1,133 @@
+package dev.assay.cli.command;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.cli.audit.Account;
+import dev.assay.cli.audit.Audit;
+import dev.assay.cli.audit.AuditException;
+import dev.assay.cli.audit.Bundle;
+import dev.assay.cli.audit.BundleFile;
+import dev.assay.cli.audit.Recomputation;
+import dev.assay.cli.cluster.Access;
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.cluster.NumericsOptions;
+import dev.assay.cli.job.Jobs;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Output;
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.message.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code assay audit}. */
+@Command(
+        name = "audit",
+        description = {"Check a job's evidence.", "A bundle needs no cluster, no secret and no native library."},
+        footer = {"", "Example: assay audit out/audit.zip --owner FINGERPRINT"})
+public final class AuditCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "ID|BUNDLE", description = "An ended job's id, or an audit.zip.")
+    private String subject = "";
+
+    @Option(
+            names = "--owner",
+            paramLabel = "FINGERPRINT",
+            description = "Fail unless this owner signed it; see 'assay key'.")
+    private @Nullable String owner;
+
+    @Option(names = "--recompute", description = "Also train again from the data, and compare the bits.")
+    private boolean recompute;
+
+    @Option(
+            names = "--data",
+            paramLabel = "PATH",
+            description = "Recompute from these files, not from the owner's store.")
+    private @Nullable Path data;
+
+    @Mixin
+    private NumericsOptions numerics = new NumericsOptions();
+
+    @Mixin
+    private Output output = new Output();
+
+    private record Failure(boolean passed, String error) {}
+
+    @Override
+    public Integer call() throws IOException {
+        if (data != null && !recompute) {
+            throw CommandException.badInput("--data goes with --recompute.");
+        }
+        Sha256 pinned = pinned();
+        try {
+            Account account = Files.isRegularFile(Path.of(subject)) ? auditBundle(pinned) : auditJob(pinned);
+            output.show(account, () -> account.lines().forEach(Console::print));
+            return 0;
+        } catch (AuditException e) {
+            String finding = String.valueOf(e.getMessage());
+            output.show(new Failure(false, finding), () -> {});
+            throw CommandException.failed("the audit FAILED: " + finding);
+        }
+    }
+
+    private Account auditBundle(@Nullable Sha256 pinned) throws IOException {
+        Bundle bundle = BundleFile.read(Path.of(subject));
+        Account account = Audit.check(bundle, pinned);
+        if (recompute && data == null) {
+            try (Access access = Access.existing(Home.fromEnvironment())) {
+                return recomputed(account, bundle, access);
+            }
+        }
+        return recomputed(account, bundle, null);
+    }
+
+    private Account auditJob(@Nullable Sha256 pinned) throws IOException {
+        if (subject.endsWith(".zip")) {
+            throw CommandException.badInput(
+                    "there is no bundle at " + Text.harmless(subject) + ". Name an audit.zip, or a job's id.");
+        }
+        try (Access access = Access.existing(Home.fromEnvironment())) {
+            JobEntry entry = access.job(subject);
+            if (entry.ending() == null && !Jobs.status(access, entry).state().ended()) {
+                throw CommandException.badInput(
+                        "the job is still running. 'assay result " + Text.harmless(subject) + "' waits for its end.");
+            }
+            ArchivedJob job = access.jobs().awaitArchive(entry);
+            PublicIdentity self = access.owner().publicIdentity();
+            Bundle bundle = Bundle.of(self, job.result(), access.jobs().histories(job));
+            return recomputed(Audit.check(bundle, pinned == null ? self.fingerprint() : pinned), bundle, access);
+        }
+    }
+
+    private Account recomputed(Account account, Bundle bundle, @Nullable Access access) throws IOException {
+        if (!recompute) {
+            return account;
+        }
+        Recomputation again = new Recomputation(bundle, numerics.startEngines());
+        if (data != null) {
+            again.fromFiles(data);
+        } else {
+            again.fromStore(requireNonNull(access).vault());
+        }
+        return account.afterRecomputing();
+    }
+
+    private @Nullable Sha256 pinned() {
+        try {
+            return owner == null ? null : new Sha256(owner.toLowerCase(Locale.ROOT));
+        } catch (IllegalArgumentException e) {
+            throw CommandException.badInput(
+                    "--owner takes the 64 hexadecimal digits that 'assay key' prints for the owner.");
+        }
+    }
+}

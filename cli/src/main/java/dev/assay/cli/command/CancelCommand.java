@@ -1,0 +1,18 @@
+package dev.assay.cli.command;
+
+import dev.assay.cli.cluster.Access;
+import dev.assay.cli.job.Jobs;
+import dev.assay.cli.terminal.Output;
+import dev.assay.workflow.archive.JobEntry;
+import io.temporal.client.WorkflowStub;
+import picocli.CommandLine.Command;
+
+/** {@code assay cancel}. */
+@Command(name = "cancel", description = "End a job now, and free its hosts.")
+public final class CancelCommand extends JobCommand {
+    @Override
+    int call(Access access, JobEntry job, Output output) {
+        tell(job, WorkflowStub.fromTyped(Jobs.workflow(access, job))::cancel);
+        return show(Jobs.awaitEnd(access, job).result(), output);
+    }
+}

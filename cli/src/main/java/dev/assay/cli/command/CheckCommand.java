@@ -1,0 +1,49 @@
+package dev.assay.cli.command;
+
+import dev.assay.cli.cluster.Access;
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.job.CheckedJob;
+import dev.assay.cli.job.JobOptions;
+import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Output;
+import dev.assay.cli.terminal.StatusText;
+import dev.assay.workflow.spec.JobSpec;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code assay check}. */
+@Command(
+        name = "check",
+        description = {"Validate a job and pack its data.", "With --json, print the input for the Temporal CLI or UI."},
+        footer = {
+            "",
+            "Example:",
+            "  assay check job.yaml --json > input.json",
+            "  temporal workflow start --type TrainingJob --task-queue assay \\",
+            "    --workflow-id my-job --input-file input.json"
+        })
+public final class CheckCommand implements Callable<Integer> {
+    @Mixin
+    private JobOptions job = new JobOptions();
+
+    @Mixin
+    private Output output = new Output();
+
+    @Override
+    public Integer call() throws IOException {
+        Home home = Home.fromEnvironment();
+        try (CheckedJob checked = job.check(home);
+                Access access = Access.starting(home, 0)) {
+            JobSpec spec = checked.spec();
+            output.show(
+                    checked.pack(access.vault()),
+                    () -> Console.print(spec.name() + " is valid and its data is packed: "
+                            + StatusText.count(checked.fit().model().parameters(), "parameter") + ", "
+                            + StatusText.count(spec.training().rounds(), "round") + " on "
+                            + StatusText.count(spec.shards(), "shard") + "."));
+        }
+        return 0;
+    }
+}

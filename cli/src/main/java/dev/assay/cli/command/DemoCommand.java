@@ -1,0 +1,82 @@
+package dev.assay.cli.command;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.assay.cli.cluster.Access;
+import dev.assay.cli.cluster.ClusterShape;
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.cluster.LocalCluster;
+import dev.assay.cli.job.CheckedJob;
+import dev.assay.cli.job.Follower;
+import dev.assay.cli.job.JobFile;
+import dev.assay.cli.job.Jobs;
+import dev.assay.cli.job.Outputs;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Output;
+import dev.assay.executor.Numerics;
+import dev.assay.executor.drill.Drill;
+import dev.assay.workflow.archive.ArchivedJob;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code assay demo}. */
+@Command(name = "demo", description = "Train on handwritten digits with two honest hosts and a cheat, then clean up.")
+public final class DemoCommand implements Callable<Integer> {
+    private static final ClusterShape SHAPE = new ClusterShape(2, List.of(Drill.LAZY), null, Numerics.DEFAULT);
+
+    @Mixin
+    private Outputs outputs = new Outputs();
+
+    @Mixin
+    private Output output = new Output();
+
+    @Override
+    public Integer call() throws IOException {
+        outputs.requireWritable();
+        Home home = new Home(Files.createTempDirectory("assay-demo"));
+        // As a hook, it also runs on Ctrl-C.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(home)));
+        JobFile file = new JobFile(unpack("job.yaml", home));
+        unpack("digits.csv", home);
+        Console.say("Training on the UCI handwritten digits (E. Alpaydin and C. Kaynak) with three hosts.");
+        Console.say("One of them, drill-lazy, signs results that it never trained. Nobody has told the verifier.");
+        new LocalCluster(home).up(SHAPE);
+        try (CheckedJob checked = new CheckedJob(home, file, file.dataPath(), false);
+                Access access = Access.local(home, SHAPE)) {
+            ObjectNode input = (ObjectNode) checked.pack(access.vault());
+            input.withObjectProperty("hosts")
+                    .put("min", SHAPE.hosts() + SHAPE.drills().size());
+            ArchivedJob job = new Follower(access, Jobs.start(access, input, "digits", null)).follow();
+            return outputs.deliver(
+                    access,
+                    job,
+                    output,
+                    "'assay run examples/digits/job.yaml --out out' gives the same weights without the cheat.");
+        }
+    }
+
+    private static Path unpack(String name, Home home) throws IOException {
+        try (InputStream in = requireNonNull(DemoCommand.class.getResourceAsStream("/demo/" + name))) {
+            return Files.write(home.root().resolve(name), in.readAllBytes());
+        }
+    }
+
+    private static void cleanUp(Home home) {
+        try {
+            new LocalCluster(home).down();
+            MoreFiles.deleteRecursively(home.root(), RecursiveDeleteOption.ALLOW_INSECURE);
+        } catch (IOException e) {
+            Console.say("assay: could not clean up " + home.root() + ": " + CommandException.describe(e));
+        }
+    }
+}

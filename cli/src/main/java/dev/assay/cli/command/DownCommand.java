@@ -1,0 +1,29 @@
+package dev.assay.cli.command;
+
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.cluster.LocalCluster;
+import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Output;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code assay down}. */
+@Command(
+        name = "down",
+        description = "Stop the local cluster. Its state stays, and running jobs go on with 'assay up'.")
+public final class DownCommand implements Callable<Integer> {
+    @Mixin
+    private Output output = new Output();
+
+    @Override
+    public Integer call() throws IOException {
+        boolean stopped = new LocalCluster(Home.fromEnvironment()).down();
+        output.show(
+                Map.of("stopped", stopped),
+                () -> Console.print(stopped ? "The cluster is down." : "No cluster was up."));
+        return 0;
+    }
+}

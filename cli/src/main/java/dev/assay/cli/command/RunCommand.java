@@ -1,0 +1,73 @@
+package dev.assay.cli.command;
+
+import dev.assay.cli.cluster.Access;
+import dev.assay.cli.cluster.ClusterShape;
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.job.CheckedJob;
+import dev.assay.cli.job.Follower;
+import dev.assay.cli.job.JobOptions;
+import dev.assay.cli.job.Jobs;
+import dev.assay.cli.job.Outputs;
+import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Output;
+import dev.assay.workflow.archive.JobEntry;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code assay run}. */
+@Command(
+        name = "run",
+        description = {"Pack the data, start a job and follow it.", "With no cluster up, it starts one for this job."},
+        footer = {"", "Example: assay run examples/digits/job.yaml --out out"})
+public final class RunCommand implements Callable<Integer> {
+    @Mixin
+    private JobOptions job = new JobOptions();
+
+    @Option(names = "--id", paramLabel = "ID", description = "Default: the job's name, with a number.")
+    private @Nullable String id;
+
+    @Option(names = "--detach", description = "Return as soon as the job has started.")
+    private boolean detach;
+
+    @Mixin
+    private Outputs outputs = new Outputs();
+
+    @Mixin
+    private Output output = new Output();
+
+    @Override
+    public Integer call() throws IOException {
+        if (id != null) {
+            Jobs.requireValidId(id);
+        }
+        Home home = Home.fromEnvironment();
+        try (CheckedJob checked = job.check(home)) {
+            outputs.requireWritable();
+            int hosts =
+                    Math.max(ClusterShape.DEFAULT_HOSTS, checked.spec().hosts().min());
+            try (Access access = Access.starting(home, hosts)) {
+                JobEntry entry = Jobs.start(
+                        access, checked.pack(access.vault()), checked.spec().name(), id);
+                Console.say("Started job " + entry.job().id());
+                return detach
+                        ? leave(access, entry)
+                        : outputs.deliver(access, new Follower(access, entry).followUntilInterrupted(), output);
+            }
+        }
+    }
+
+    private int leave(Access access, JobEntry entry) throws IOException {
+        access.needHosts();
+        access.keepCluster();
+        if (outputs.isWanted()) {
+            Console.say("A detached run writes no files. 'assay result "
+                    + entry.job().id() + " --out DIR' waits for them.");
+        }
+        output.show(Jobs.status(access, entry), () -> Console.print(entry.job().id()));
+        return 0;
+    }
+}

@@ -1,0 +1,111 @@
+package dev.assay.cli.command;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.cli.cluster.ClusterShape;
+import dev.assay.cli.cluster.ClusterState;
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.cluster.LocalCluster;
+import dev.assay.cli.cluster.NumericsOptions;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Output;
+import dev.assay.executor.drill.Drill;
+import dev.assay.workflow.message.Text;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code assay up}. */
+@Command(
+        name = "up",
+        description = {
+            "Start a local cluster in the background.",
+            "Run it again to restart whatever died. With no options, a running cluster keeps the ones it has."
+        })
+public final class UpCommand implements Callable<Integer> {
+    private static final int MOST_HOSTS = 64;
+
+    @Option(names = "--hosts", paramLabel = "N", description = "How many honest hosts (default: 2).")
+    private int hosts = ClusterShape.DEFAULT_HOSTS;
+
+    @Option(
+            names = "--drill",
+            paramLabel = "MODE",
+            split = ",",
+            description = "Add a dishonest host named drill-MODE for each of: ${COMPLETION-CANDIDATES}.")
+    private List<Drill> drills = new ArrayList<>();
+
+    @Option(names = "--store", paramLabel = "ipfs|dir", description = "Default: the one used last, else ipfs.")
+    private ClusterShape.@Nullable Store store;
+
+    @Mixin
+    private NumericsOptions numerics = new NumericsOptions();
+
+    @Mixin
+    private Output output = new Output();
+
+    @CommandLine.Spec
+    private CommandLine.Model.@Nullable CommandSpec command;
+
+    private record Started(
+            String temporal,
+            String namespace,
+            @Nullable String ui,
+            ClusterShape.Store store,
+            boolean durable,
+            List<Running> processes) {}
+
+    private record Running(ClusterState.Role role, String name, long pid) {}
+
+    @Override
+    public Integer call() throws IOException {
+        if (hosts < 0 || hosts > MOST_HOSTS) {
+            throw CommandException.badInput("--hosts takes a number from 0 to " + MOST_HOSTS + ".");
+        }
+        Home home = Home.fromEnvironment();
+        ClusterShape asked = new ClusterShape(hosts, drills, store, numerics.numerics());
+        boolean bare = requireNonNull(command).commandLine().getParseResult().matchedOptions().stream()
+                .allMatch(option -> option.longestName().equals("--json"));
+        ClusterState state = new LocalCluster(home)
+                .up(ClusterState.read(home)
+                        .filter(last ->
+                                bare && !last.temporary() && !last.members().isEmpty())
+                        .map(ClusterState::shape)
+                        .orElse(asked));
+
+        String named = System.getenv().getOrDefault("TEMPORAL_ADDRESS", "");
+        if (!named.isEmpty() && !named.equals(state.temporalAddress())) {
+            Console.say("TEMPORAL_ADDRESS is set, so other commands go to " + Text.harmless(named)
+                    + " and not to this cluster.");
+        }
+        List<Running> processes = state.members().stream()
+                .map(member -> new Running(
+                        member.role(), member.name(), member.daemon().pid()))
+                .toList();
+        output.show(
+                new Started(
+                        state.temporalAddress(),
+                        "default",
+                        state.ui().orElse(null),
+                        state.store(),
+                        state.durable(),
+                        processes),
+                () -> {
+                    Console.print("The cluster is up: "
+                            + processes.stream().map(Running::name).collect(Collectors.joining(", ")));
+                    Console.print("  Temporal  " + state.temporalAddress()
+                            + state.ui().map(ui -> ", with its UI at " + ui).orElse(""));
+                    Console.print("  store     " + state.store());
+                    Console.print("  logs      " + home.root().resolve("logs"));
+                });
+        return 0;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.assay.cli.coordinator;
+
+import dev.assay.owner.Outages;
+import dev.assay.workflow.Workflows;
+import dev.assay.workflow.archive.ArchiveActivities;
+import dev.assay.workflow.message.Queues;
+import dev.assay.workflow.owner.OwnerActivities;
+import io.grpc.ConnectivityState;
+import io.grpc.ManagedChannel;
+import io.temporal.client.WorkflowClient;
+import io.temporal.worker.Worker;
+import io.temporal.worker.WorkerFactory;
+import io.temporal.worker.WorkerFactoryOptions;
+import io.temporal.worker.WorkerOptions;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** A running coordinator. It keeps no state of its own, so any number can serve one namespace. */
+public final class Coordinator implements AutoCloseable {
+    // A job has a workflow thread for each shard, each verifier and each open offer.
+    private static final int WORKFLOW_THREADS = 5_000;
+
+    private final WorkerFactory workers;
+    private final ManagedChannel channel;
+    private final Outages outages;
+
+    Coordinator(WorkflowClient client, OwnerActivities owner, ArchiveActivities archive, Outages outages) {
+        this.channel = client.getWorkflowServiceStubs().getRawChannel();
+        this.outages = outages;
+        this.workers = WorkerFactory.newInstance(
+                client,
+                WorkerFactoryOptions.newBuilder()
+                        .setMaxWorkflowThreadCount(WORKFLOW_THREADS)
+                        .build());
+        Worker main = workers.newWorker(
+                Queues.COORDINATOR,
+                WorkerOptions.newBuilder()
+                        .setMaxHeartbeatThrottleInterval(Duration.ofSeconds(2))
+                        // On a machine whose cores are all training, loading classes can outlast the default second.
+                        .setDefaultDeadlockDetectionTimeout(
+                                Duration.ofSeconds(9).toMillis())
+                        .setStickyQueueScheduleToStartTimeout(Duration.ofSeconds(2))
+                        .build());
+        Workflows.register(main);
+        main.registerActivitiesImplementations(owner, archive);
+        workers.newWorker(
+                        Queues.ARCHIVE,
+                        WorkerOptions.newBuilder()
+                                .setMaxConcurrentActivityTaskPollers(1)
+                                .build())
+                .registerActivitiesImplementations(archive);
+    }
+
+    public void start() {
+        workers.start();
+        watchConnection(false);
+    }
+
+    /** Notes when the server goes and when it is back, since hosts time out for that through no fault of theirs. */
+    private void watchConnection(boolean wasDown) {
+        ConnectivityState state = channel.getState(false);
+        boolean down = state == ConnectivityState.TRANSIENT_FAILURE || (wasDown && state != ConnectivityState.READY);
+        if (down || wasDown) {
+            outages.note();
+        }
+        if (state != ConnectivityState.SHUTDOWN) {
+            channel.notifyWhenStateChanged(state, () -> watchConnection(down));
+        }
+    }
+
+    @Override
+    public void close() {
+        workers.shutdownNow();
+        workers.awaitTermination(3, TimeUnit.SECONDS);
+    }
+}

@@ -1,0 +1,53 @@
+package dev.assay.cli.coordinator;
+
+import com.google.inject.AbstractModule;
+import com.google.inject.Provides;
+import com.google.inject.Singleton;
+import dev.assay.crypto.Identity;
+import dev.assay.owner.Outages;
+import dev.assay.owner.OwnerTasks;
+import dev.assay.registry.Archiver;
+import dev.assay.registry.HostDirectory;
+import dev.assay.store.BlobStore;
+import dev.assay.store.Vault;
+import dev.assay.training.Engines;
+import dev.assay.workflow.archive.ArchiveActivities;
+import dev.assay.workflow.owner.OwnerActivities;
+import io.temporal.client.WorkflowClient;
+
+/** Puts a {@link Coordinator} together. */
+public final class CoordinatorModule extends AbstractModule {
+    private final Identity owner;
+    private final WorkflowClient client;
+    private final BlobStore store;
+    private final Engines engines;
+
+    public CoordinatorModule(Identity owner, WorkflowClient client, BlobStore store, Engines engines) {
+        this.owner = owner;
+        this.client = client;
+        this.store = store;
+        this.engines = engines;
+    }
+
+    @Override
+    protected void configure() {
+        binder().requireExplicitBindings();
+        bind(Outages.class).toInstance(new Outages());
+    }
+
+    @Provides
+    OwnerActivities ownerActivities(Outages outages) {
+        return new OwnerTasks(owner, store, engines, new HostDirectory(client), outages);
+    }
+
+    @Provides
+    ArchiveActivities archiveActivities() {
+        return new Archiver(client, new Vault(store, owner));
+    }
+
+    @Provides
+    @Singleton
+    Coordinator coordinator(OwnerActivities ownerActivities, ArchiveActivities archiveActivities, Outages outages) {
+        return new Coordinator(client, ownerActivities, archiveActivities, outages);
+    }
+}

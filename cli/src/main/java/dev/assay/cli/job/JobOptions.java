@@ -1,0 +1,26 @@
+package dev.assay.cli.job;
+
+import dev.assay.cli.cluster.Home;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments that name a job and its data. */
+public final class JobOptions {
+    @Parameters(paramLabel = "JOB", description = "The job file, in YAML or JSON.")
+    private Path job = Path.of("");
+
+    @Option(names = "--data", paramLabel = "PATH", description = "The data, in place of the file's data.path.")
+    private @Nullable Path data;
+
+    @Option(names = "--repack", description = "Pack the data again, even if it has not changed.")
+    private boolean repack;
+
+    /** Reads the job and checks it against its data. That takes no cluster. */
+    public CheckedJob check(Home home) throws IOException {
+        JobFile file = new JobFile(job);
+        return new CheckedJob(home, file, data == null ? file.dataPath() : data, repack);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.assay.cli.terminal;
+
+import com.google.common.base.Throwables;
+import dev.assay.crypto.CryptoException;
+import dev.assay.dataset.InvalidDataException;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.StoreUnavailableException;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.InvalidJobException;
+import io.grpc.StatusRuntimeException;
+import io.temporal.failure.ApplicationFailure;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+
+/** Ends a command with a message that names the cause and the way out, and with no stack trace. */
+public final class CommandException extends RuntimeException {
+    public static final int FAILED = 1;
+    public static final int BAD_INPUT = 2;
+
+    private static final long serialVersionUID = 1L;
+
+    private final int exitStatus;
+
+    private CommandException(String message, int exitStatus) {
+        super(message);
+        this.exitStatus = exitStatus;
+    }
+
+    public static CommandException badInput(String message) {
+        return new CommandException(message, BAD_INPUT);
+    }
+
+    public static CommandException failed(String message) {
+        return new CommandException(message, FAILED);
+    }
+
+    /** Puts any failure into words. */
+    public static CommandException explaining(Throwable failure) {
+        for (Throwable cause : Throwables.getCausalChain(failure)) {
+            if (cause instanceof CommandException known) {
+                return known;
+            }
+            if (cause instanceof InvalidDataException || cause instanceof InvalidJobException) {
+                return badInput(String.valueOf(cause.getMessage()));
+            }
+            if (cause instanceof StoreUnavailableException) {
+                return failed(cause.getMessage() + ". If the store is the local cluster's, 'assay up' restarts it.");
+            }
+            if (cause instanceof BadBlobException || cause instanceof CryptoException) {
+                return failed(cause.getMessage() + ". Was the job run with another ASSAY_HOME or another store?");
+            }
+            if (cause instanceof StatusRuntimeException call) {
+                return failed("Temporal or the coordinator does not answer (" + Text.harmless(call.getMessage())
+                        + "). Run 'assay up', or check TEMPORAL_ADDRESS and that 'assay coordinator' is running.");
+            }
+            if (cause instanceof IOException io) {
+                return failed(describe(io));
+            }
+        }
+        Throwable root = Throwables.getRootCause(failure);
+        return failed(Text.harmless(root instanceof ApplicationFailure ? FailureType.message(root) : root.toString())
+                + " (ASSAY_DEBUG=1 shows where)");
+    }
+
+    /** Java names only the file for the commonest failures. */
+    public static String describe(IOException failure) {
+        if (failure instanceof FileSystemException file && file.getReason() == null) {
+            String reason = failure instanceof AccessDeniedException
+                    ? "permission denied"
+                    : failure instanceof NoSuchFileException
+                            ? "no such file or folder"
+                            : "something else is in the way";
+            return Text.harmless(file.getFile()) + ": " + reason;
+        }
+        return String.valueOf(failure.getMessage());
+    }
+
+    public int exitStatus() {
+        return exitStatus;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.assay.cli.terminal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
+import ch.qos.logback.classic.spi.Configurator;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.spi.ContextAwareBase;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sets logging up in code, which starts faster than XML. Only a host and a coordinator log; commands say their own. */
+public final class Logging extends ContextAwareBase implements Configurator {
+    // Control characters are replaced because messages and exceptions can quote a host or a user.
+    private static final String PATTERN =
+            "%d{HH:mm:ss.SSS} %-5level %replace(%msg %ex{short}){'[\\x00-\\x1f\\x7f-\\x9f]+', ' '}%nopex%n";
+
+    /** Switches the log on, for a process that serves. */
+    public static void serve() {
+        LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+        if (!debugging()) {
+            context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
+            context.getLogger("dev.assay").setLevel(Level.INFO);
+        }
+    }
+
+    @Override
+    public ExecutionStatus configure(LoggerContext context) {
+        PatternLayoutEncoder encoder = new PatternLayoutEncoder();
+        encoder.setContext(context);
+        encoder.setCharset(UTF_8);
+        encoder.setPattern(debugging() ? "%d{HH:mm:ss.SSS} %-5level %logger{20} %msg%n" : PATTERN);
+        encoder.start();
+        ConsoleAppender<ILoggingEvent> appender = new ConsoleAppender<>();
+        appender.setContext(context);
+        appender.setTarget("System.err");
+        appender.setEncoder(encoder);
+        appender.start();
+        context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
+        context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(debugging() ? Level.INFO : Level.OFF);
+        // gRPC logs through the JDK, and only repeats what the SDK reports.
+        java.util.logging.LogManager.getLogManager().reset();
+        return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+    }
+
+    private static boolean debugging() {
+        return System.getenv("ASSAY_DEBUG") != null;
+    }
+}

@@ -1,0 +1,2 @@
+/** What a person sees: messages, progress, tables and logs. */
+package dev.assay.cli.terminal;
