@@ -3,11 +3,14 @@ package dev.assay.tensor;
 import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
-import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
 import java.util.Map;
 
 /** Weights as vectors of their floating-point values. Sums run in a fixed order, so every JVM gets the same bits. */
 public final class Geometry {
+    // Part of the protocol: another block size would round a norm differently, and norms are compared bit for bit.
+    private static final int BLOCK = 1024;
+
     private Geometry() {}
 
     /** The distance between weights of one layout. It is not finite if any value is not. */
@@ -21,20 +24,37 @@ public final class Geometry {
         for (Map.Entry<String, Tensor> entry : origin.byName().entrySet()) {
             if (entry.getValue().type() == DataType.F32) {
                 sum += dot(
-                        entry.getValue().data(),
-                        first.get(entry.getKey()).data(),
-                        second.get(entry.getKey()).data());
+                        floats(origin, entry.getKey()), floats(first, entry.getKey()), floats(second, entry.getKey()));
             }
         }
         return sum;
     }
 
-    private static double dot(ByteBuffer origin, ByteBuffer first, ByteBuffer second) {
+    private static double dot(FloatBuffer origin, FloatBuffer first, FloatBuffer second) {
+        float[] origins = new float[BLOCK];
+        float[] firsts = new float[BLOCK];
+        float[] seconds = new float[BLOCK];
         double sum = 0;
-        for (int at = 0; at < origin.limit(); at += Float.BYTES) {
-            double start = origin.getFloat(at);
-            sum += (first.getFloat(at) - start) * (second.getFloat(at) - start);
+        while (origin.hasRemaining()) {
+            int count = Math.min(BLOCK, origin.remaining());
+            origin.get(origins, 0, count);
+            first.get(firsts, 0, count);
+            second.get(seconds, 0, count);
+            sum += dot(origins, firsts, seconds, count);
         }
         return sum;
+    }
+
+    private static double dot(float[] origin, float[] first, float[] second, int count) {
+        double sum = 0;
+        for (int i = 0; i < count; i++) {
+            double start = origin[i];
+            sum += (first[i] - start) * (second[i] - start);
+        }
+        return sum;
+    }
+
+    private static FloatBuffer floats(Tensors tensors, String name) {
+        return tensors.get(name).data().asFloatBuffer();
     }
 }

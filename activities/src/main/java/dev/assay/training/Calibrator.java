@@ -15,6 +15,7 @@ import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.work.Calibration;
 import dev.assay.workflow.work.Recipe;
 import dev.assay.workflow.work.ShardRound;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -23,7 +24,10 @@ import java.util.stream.IntStream;
 
 /** Measures this process's numeric profile for a model. It remembers only until it exits, so a restart measures again. */
 public final class Calibrator {
-    private static final int STEPS_PER_SHAPE = 6;
+    private static final int STEPS_PER_SHAPE = 3;
+    private static final int STEPS_PER_TRIAL = 4;
+    private static final int TRIALS = 8;
+    private static final Duration LONGEST_TRIALS = Duration.ofMillis(200);
 
     // Not the job's own rate: one that diverges ends in NaN on every machine, which would make them all look alike.
     private static final double LEARNING_RATE = 0.001;
@@ -39,13 +43,9 @@ public final class Calibrator {
     public Calibration calibrate(Recipe recipe) {
         Calibration calibration = known.getIfPresent(recipe);
         if (calibration == null) {
-            Pass first = pass(recipe);
-            Pass second = pass(recipe);
+            Sha256 profile = profile(recipe);
             calibration = new Calibration(
-                    first.hash,
-                    first.hash.equals(second.hash),
-                    Math.min(first.secondsPerStep, second.secondsPerStep),
-                    engines.describe());
+                    profile, profile.equals(profile(recipe)), secondsPerStep(recipe), engines.describe());
             known.put(recipe, calibration);
         }
         return calibration;
@@ -57,28 +57,44 @@ public final class Calibrator {
         return own.repeatable() && own.profile().equals(work.profile());
     }
 
-    private record Pass(Sha256 hash, double secondsPerStep) {}
-
-    private Pass pass(Recipe recipe) {
+    private Sha256 profile(Recipe recipe) {
         try (Model model = engines.open(recipe)) {
             Random random = new Random(0);
             Checkpoint state = Checkpoint.fresh(model.initialWeights(0));
             Statement results = Statement.of("assay/profile/1");
-            double slowest = 0;
+
             int taken = 0;
             for (int rows : recipe.batchShapes()) {
-                Batch batch = madeUp(recipe.model(), rows, random);
-                Iterator<Step> steps = IntStream.range(taken, taken + STEPS_PER_SHAPE)
-                        .mapToObj(index -> new Step(index, index, LEARNING_RATE, batch))
-                        .iterator();
-                long started = System.nanoTime();
-                state = model.runSegment(state, steps);
-                slowest = Math.max(slowest, (System.nanoTime() - started) / 1e9 / STEPS_PER_SHAPE);
+                state = model.runSegment(state, steps(taken, STEPS_PER_SHAPE, madeUp(recipe.model(), rows, random)));
                 results.hash(Safetensors.sha256(state.weights())).hash(Safetensors.sha256(state.optimizer()));
                 taken += STEPS_PER_SHAPE;
             }
-            return new Pass(results.sha256(), slowest);
+            return results.sha256();
         }
+    }
+
+    /** The best of a few short trials: whatever else runs on the machine can only slow one down. */
+    private double secondsPerStep(Recipe recipe) {
+        try (Model model = engines.open(recipe)) {
+            Batch batch = madeUp(recipe.model(), recipe.batchShapes().get(0), new Random(0));
+            Checkpoint state = Checkpoint.fresh(model.initialWeights(0));
+            long best = Long.MAX_VALUE;
+            long spent = 0;
+            for (int trial = 0; trial < TRIALS && spent < LONGEST_TRIALS.toNanos(); trial++) {
+                long started = System.nanoTime();
+                state = model.runSegment(state, steps(trial * STEPS_PER_TRIAL, STEPS_PER_TRIAL, batch));
+                long took = System.nanoTime() - started;
+                best = Math.min(best, took);
+                spent += took;
+            }
+            return (double) best / STEPS_PER_TRIAL / 1e9;
+        }
+    }
+
+    private static Iterator<Step> steps(int first, int count, Batch batch) {
+        return IntStream.range(first, first + count)
+                .mapToObj(index -> new Step(index, index, LEARNING_RATE, batch))
+                .iterator();
     }
 
     private static Batch madeUp(ModelSpec model, int rows, Random random) {

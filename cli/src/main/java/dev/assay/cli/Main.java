@@ -40,7 +40,7 @@ import picocli.CommandLine.Command;
             HostCommand.class, CoordinatorCommand.class
         })
 public final class Main {
-    private Main() {}
+    Main() {}
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Main())

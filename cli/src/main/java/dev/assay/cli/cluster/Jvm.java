@@ -1,13 +1,14 @@
 package dev.assay.cli.cluster;
 
 import java.io.File;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The command line of a coordinator or a host in the background. */
+/** The command line of a coordinator or a host in the background: this JVM, tuned as the launcher tuned it. */
 final class Jvm {
     private Jvm() {}
 
@@ -15,15 +16,12 @@ final class Jvm {
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
                 .map(entry -> Path.of(entry).toAbsolutePath().toString())
                 .collect(Collectors.joining(File.pathSeparator));
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                // Training has the cores, and a concurrent collector would take one from it.
-                "-XX:+UseSerialGC",
-                "-Xms128m",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                classPath,
-                "dev.assay.cli.Main"));
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+                .filter(option -> option.startsWith("-X") || option.startsWith("--enable-native-access"))
+                .forEach(command::add);
+        command.addAll(List.of("-cp", classPath, "dev.assay.cli.Main"));
         command.addAll(arguments);
         return command;
     }

@@ -3,6 +3,7 @@ package dev.assay.cli.cluster;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.executor.Numerics;
 import dev.assay.training.Engines;
+import dev.assay.training.WarmUp;
 import dev.assay.workflow.message.Text;
 import java.util.List;
 import picocli.CommandLine.Option;
@@ -37,7 +38,7 @@ public final class NumericsOptions {
         }
     }
 
-    /** The executors, with their engines loaded. */
+    /** The executors, with their engines loaded and the process warm. */
     public Engines startEngines() {
         Engines engines = Engines.installed(numerics());
         try {
@@ -45,6 +46,7 @@ public final class NumericsOptions {
         } catch (IllegalStateException e) {
             throw CommandException.badInput(String.valueOf(e.getMessage()));
         }
+        WarmUp.run();
         return engines;
     }
 

@@ -1,7 +1,5 @@
 package dev.assay.cli.command;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -10,6 +8,7 @@ import dev.assay.cli.cluster.ClusterShape;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.LocalCluster;
 import dev.assay.cli.job.CheckedJob;
+import dev.assay.cli.job.DemoJob;
 import dev.assay.cli.job.Follower;
 import dev.assay.cli.job.JobFile;
 import dev.assay.cli.job.Jobs;
@@ -21,9 +20,7 @@ import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.workflow.archive.ArchivedJob;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -46,8 +43,7 @@ public final class DemoCommand implements Callable<Integer> {
         Home home = new Home(Files.createTempDirectory("assay-demo"));
         // As a hook, it also runs on Ctrl-C.
         Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(home)));
-        JobFile file = new JobFile(unpack("job.yaml", home));
-        unpack("digits.csv", home);
+        JobFile file = DemoJob.unpack(home.root());
         Console.say("Training on the UCI handwritten digits (E. Alpaydin and C. Kaynak) with three hosts.");
         Console.say("One of them, drill-lazy, signs results that it never trained. Nobody has told the verifier.");
         new LocalCluster(home).up(SHAPE);
@@ -56,18 +52,13 @@ public final class DemoCommand implements Callable<Integer> {
             ObjectNode input = (ObjectNode) checked.pack(access.vault());
             input.withObjectProperty("hosts")
                     .put("min", SHAPE.hosts() + SHAPE.drills().size());
-            ArchivedJob job = new Follower(access, Jobs.start(access, input, "digits", null)).follow();
+            ArchivedJob job =
+                    new Follower(access, Jobs.start(access.client(), access.jobs(), input, "digits", null)).follow();
             return outputs.deliver(
                     access,
                     job,
                     output,
                     "'assay run examples/digits/job.yaml --out out' gives the same weights without the cheat.");
-        }
-    }
-
-    private static Path unpack(String name, Home home) throws IOException {
-        try (InputStream in = requireNonNull(DemoCommand.class.getResourceAsStream("/demo/" + name))) {
-            return Files.write(home.root().resolve(name), in.readAllBytes());
         }
     }
 

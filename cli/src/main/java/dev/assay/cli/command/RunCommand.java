@@ -51,7 +51,11 @@ public final class RunCommand implements Callable<Integer> {
                     Math.max(ClusterShape.DEFAULT_HOSTS, checked.spec().hosts().min());
             try (Access access = Access.starting(home, hosts)) {
                 JobEntry entry = Jobs.start(
-                        access, checked.pack(access.vault()), checked.spec().name(), id);
+                        access.client(),
+                        access.jobs(),
+                        checked.pack(access.vault()),
+                        checked.spec().name(),
+                        id);
                 Console.say("Started job " + entry.job().id());
                 return detach
                         ? leave(access, entry)

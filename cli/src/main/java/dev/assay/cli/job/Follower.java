@@ -34,7 +34,7 @@ public final class Follower {
             progress.setDaemon(true);
             progress.start();
         }
-        ArchivedJob archived = Jobs.awaitEnd(access, entry);
+        ArchivedJob archived = Jobs.awaitEnd(access.jobs(), entry);
         synchronized (this) {
             view.show(archived.result());
             ended = true;

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.terminal.CommandException;
+import dev.assay.registry.JobDirectory;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
@@ -47,15 +48,15 @@ public final class Jobs {
     }
 
     /** Starts a job under the given id, or else under its name with the next free number. */
-    public static JobEntry start(Access access, JsonNode input, String name, @Nullable String id) {
-        Set<String> taken =
-                access.jobs().all().stream().map(entry -> entry.job().id()).collect(Collectors.toSet());
+    public static JobEntry start(
+            WorkflowClient client, JobDirectory jobs, JsonNode input, String name, @Nullable String id) {
+        Set<String> taken = jobs.all().stream().map(entry -> entry.job().id()).collect(Collectors.toSet());
         Stream<String> candidates = id == null
                 ? IntStream.iterate(1, number -> number + 1).mapToObj(number -> name + "-" + number)
                 : Stream.of(id);
         return candidates
                 .filter(candidate -> !taken.contains(candidate))
-                .flatMap(candidate -> tryStart(access.client(), candidate, input).stream())
+                .flatMap(candidate -> tryStart(client, candidate, input).stream())
                 .findFirst()
                 .orElseThrow(() -> CommandException.badInput(
                         "there is a job '" + id + "' already. Choose another --id, or leave it out."));
@@ -69,10 +70,10 @@ public final class Jobs {
     }
 
     /** Waits until the job has ended and is archived, through any outage of the cluster. */
-    public static ArchivedJob awaitEnd(Access access, JobEntry entry) {
+    public static ArchivedJob awaitEnd(JobDirectory jobs, JobEntry entry) {
         while (true) {
             try {
-                return access.jobs().awaitArchive(entry);
+                return jobs.awaitArchive(entry);
             } catch (WorkflowFailedException e) {
                 throw e;
             } catch (WorkflowException | StoreUnavailableException e) {

@@ -24,6 +24,8 @@ public final class Logging extends ContextAwareBase implements Configurator {
         if (!debugging()) {
             context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
             context.getLogger("dev.assay").setLevel(Level.INFO);
+            // It warns of a missing GPU even where none was asked for.
+            context.getLogger("ai.djl").setLevel(Level.ERROR);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.assay.temporal.local;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 
+import io.grpc.Server;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.temporal.internal.testservice.GRPCServerHelper;
 import io.temporal.internal.testservice.TestServicesStarter;
@@ -40,15 +41,18 @@ public final class InMemoryServer {
     }
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
+        start(Integer.parseInt(arguments[0])).awaitTermination();
+    }
+
+    /** Serves from this JVM, until it exits. */
+    public static Server start(int port) throws IOException {
         // The SDK's public starter listens on every interface, so this assembles the same server from its parts.
-        NettyServerBuilder server = NettyServerBuilder.forAddress(Ports.onLoopback(Integer.parseInt(arguments[0])))
+        NettyServerBuilder server = NettyServerBuilder.forAddress(Ports.onLoopback(port))
                 // Clients ping more often than gRPC allows by default, and would be cut off for it.
                 .permitKeepAliveTime(10, SECONDS)
                 .permitKeepAliveWithoutCalls(true);
-        try (TestServicesStarter services =
-                new TestServicesStarter(/* lockTimeSkipping= */ true, /* initialTimeMillis= */ 0)) {
-            GRPCServerHelper.registerServicesAndHealthChecks(services.getServices(), server);
-            server.build().start().awaitTermination();
-        }
+        var services = new TestServicesStarter(/* lockTimeSkipping= */ true, /* initialTimeMillis= */ 0);
+        GRPCServerHelper.registerServicesAndHealthChecks(services.getServices(), server);
+        return server.build().start();
     }
 }

@@ -1,0 +1,94 @@
+package dev.assay.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Throwables;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import com.google.inject.Guice;
+import dev.assay.cli.audit.Bundle;
+import dev.assay.cli.audit.BundleFile;
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.coordinator.Coordinator;
+import dev.assay.cli.coordinator.CoordinatorModule;
+import dev.assay.cli.job.CheckedJob;
+import dev.assay.cli.job.DemoJob;
+import dev.assay.cli.job.JobFile;
+import dev.assay.cli.job.Jobs;
+import dev.assay.cli.terminal.Console;
+import dev.assay.crypto.Identity;
+import dev.assay.executor.Numerics;
+import dev.assay.host.Host;
+import dev.assay.host.HostModule;
+import dev.assay.host.HostSettings;
+import dev.assay.registry.JobDirectory;
+import dev.assay.store.BlobStore;
+import dev.assay.store.DirectoryStore;
+import dev.assay.store.KuboStore;
+import dev.assay.store.Vault;
+import dev.assay.temporal.connection.TemporalConnection;
+import dev.assay.temporal.local.InMemoryServer;
+import dev.assay.temporal.local.Ports;
+import dev.assay.training.Engines;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.message.Converter;
+import dev.assay.workflow.message.HostName;
+import io.temporal.client.WorkflowClient;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import picocli.CommandLine;
+
+/**
+ * Runs a tiny job within one process, only so that the JVM sees which classes Assay loads. The launcher has it archive
+ * them after each build, which halves the time that every command takes to start.
+ */
+public final class Rehearsal {
+    private Rehearsal() {}
+
+    public static void main(String[] arguments) throws IOException {
+        Path folder = Files.createTempDirectory("assay-rehearsal");
+        int status = 1;
+        try {
+            rehearse(new Home(folder));
+            status = 0;
+        } catch (IOException | RuntimeException e) {
+            Console.say(Throwables.getStackTraceAsString(e));
+        } finally {
+            MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+            System.exit(status);
+        }
+    }
+
+    private static void rehearse(Home home) throws IOException {
+        new CommandLine(new Main()).getUsageMessage();
+        int port = Ports.preferred(0);
+        InMemoryServer.start(port);
+        var unusedForItsClasses = new KuboStore(URI.create("http://127.0.0.1:" + port));
+        WorkflowClient client = TemporalConnection.local("127.0.0.1:" + port, Converter.JSON, "rehearsal")
+                .client();
+        BlobStore store = new DirectoryStore(home.folder("store"));
+        Engines engines = Engines.installed(Numerics.DEFAULT);
+        Identity owner = home.owner();
+        Guice.createInjector(new CoordinatorModule(owner, client, store, engines))
+                .getInstance(Coordinator.class)
+                .start();
+        for (HostName name : List.of(new HostName("one"), new HostName("two"))) {
+            var settings = new HostSettings(name, home.host(name), null);
+            Guice.createInjector(new HostModule(settings, client, store, engines))
+                    .getInstance(Host.class)
+                    .start();
+        }
+
+        Vault vault = new Vault(store, owner);
+        JobFile file = DemoJob.unpack(home.root());
+        try (CheckedJob job = new CheckedJob(home, file, file.dataPath(), false)) {
+            ObjectNode input = (ObjectNode) job.pack(vault);
+            input.withObjectProperty("training").put("rounds", 1).put("epochsPerRound", 1);
+            JobDirectory jobs = new JobDirectory(client, vault);
+            ArchivedJob ended = Jobs.awaitEnd(jobs, Jobs.start(client, jobs, input, "rehearsal", null));
+            BundleFile.write(Bundle.of(owner.publicIdentity(), ended.result(), jobs.histories(ended)), owner);
+        }
+    }
+}
