@@ -18,6 +18,7 @@
     <module>temporal</module>
     <module>activities</module>
     <module>worker-host</module>
+    <module>bench</module>
     <module>cli</module>
   </modules>
 

@@ -1,0 +1,32 @@
+package dev.assay.bench;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine;
+
+/** The entry point of {@code bench/run}. */
+@CommandLine.Command(
+        name = "bench/run",
+        mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
+        subcommands = {Speed.class, Chaos.class})
+public final class Bench {
+    private Bench() {}
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Bench()).execute(arguments));
+    }
+
+    /** A sandbox that is also cleaned away on Ctrl-C. */
+    static Sandbox sandbox() throws IOException {
+        Sandbox sandbox = new Sandbox(Path.of(System.getProperty("assay.root", ".")));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            try {
+                sandbox.close();
+            } catch (IOException e) {
+                System.err.println("could not clean up " + sandbox.folder() + ": " + e);
+            }
+        }));
+        return sandbox;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.assay.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A new Assay home in a temporary folder. Closing it stops its cluster and removes it. */
+public final class Sandbox implements AutoCloseable {
+    private final Path root;
+    private final Path folder;
+    private final Map<String, String> environment = new HashMap<>();
+
+    /** Uses the launcher of the checkout at this root. */
+    public Sandbox(Path root) throws IOException {
+        this.root = root.toAbsolutePath().normalize();
+        this.folder = Files.createTempDirectory("assay sandbox");
+        environment.put("ASSAY_HOME", home().toString());
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    /** A folder for the caller's own files, and the working directory of every command. */
+    public Path folder() {
+        return folder;
+    }
+
+    public Path home() {
+        return folder.resolve("home");
+    }
+
+    /** Variables that every command gets. */
+    public Map<String, String> environment() {
+        return environment;
+    }
+
+    public Command.Outcome run(Object... arguments) throws IOException, InterruptedException {
+        return Command.run(command(arguments));
+    }
+
+    public ProcessBuilder command(Object... arguments) {
+        ProcessBuilder program = new ProcessBuilder(
+                        Stream.concat(Stream.of(root.resolve("assay")), Stream.of(arguments))
+                                .map(Object::toString)
+                                .toList())
+                .directory(folder.toFile());
+        // Whatever server the user's own settings name must not be touched.
+        program.environment().keySet().removeIf(name -> name.startsWith("TEMPORAL_") || name.equals("ASSAY_STORE"));
+        program.environment()
+                .put("TEMPORAL_CONFIG_FILE", folder.resolve("no-temporal.toml").toString());
+        program.environment().putAll(environment);
+        return program;
+    }
+
+    /** Kills one of the processes that {@code up --json} listed, with no chance to clean up. */
+    public static void kill(JsonNode process) {
+        ProcessHandle.of(process.path("pid").asLong()).ifPresent(ProcessHandle::destroyForcibly);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            run("down");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.assay.bench;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A reference job on a running cluster, against the same training in one plain PyTorch process. */
+@CommandLine.Command(name = "speed", description = "Time a reference job against bare PyTorch, in alternating pairs.")
+final class Speed implements Callable<Integer> {
+    @Parameters(index = "0", paramLabel = "mlp|cnn")
+    private String model = "";
+
+    @Parameters(index = "1", paramLabel = "FASHION_MNIST_DIR")
+    private Path data = Path.of("");
+
+    @Option(names = "--python", description = "An interpreter with PyTorch (default: python3).")
+    private String python = "python3";
+
+    @Option(names = "--pairs", description = "Default: 5.")
+    private int pairs = 5;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Sandbox assay = Bench.sandbox();
+        Path job = assay.root().resolve("bench/jobs/fashion-" + model + ".yaml");
+        String rows = data.toAbsolutePath().toString();
+        assay.run("up", "--hosts", 2, "--store", "ipfs", "--json").json();
+        assay.run("check", job, "--data", rows, "--json").json();
+        double[] ratios = new double[pairs];
+        for (int pair = 0; pair < pairs; pair++) {
+            Command.Outcome run = assay.run("run", job, "--data", rows, "--out", "out", "--json");
+            double accuracy = run.json().path("accuracy").asDouble();
+            double bare = Command.run(new ProcessBuilder(
+                            python,
+                            assay.root().resolve("bench/bare_pytorch.py").toString(),
+                            model,
+                            rows))
+                    .json()
+                    .path("seconds")
+                    .asDouble();
+            ratios[pair] = run.seconds() / bare;
+            System.out.printf(
+                    Locale.ROOT,
+                    "assay %.1f s (accuracy %.4f), bare PyTorch %.1f s, ratio %.2f%n",
+                    run.seconds(),
+                    accuracy,
+                    bare,
+                    ratios[pair]);
+        }
+        Arrays.sort(ratios);
+        System.out.printf(Locale.ROOT, "median ratio %.2f%n", (ratios[(pairs - 1) / 2] + ratios[pairs / 2]) / 2);
+        return 0;
+    }
+}
