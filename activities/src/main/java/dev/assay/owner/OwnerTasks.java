@@ -89,12 +89,13 @@ public final class OwnerTasks implements OwnerActivities {
         });
     }
 
-    // No pulse: it is short, and it usually runs as a local activity, which has no heartbeats.
     @Override
     public Granted grant(PublicIdentity host, Assignment assignment) {
-        Grant grant = Grant.of(assignment, holdings.manifest(assignment.dataset()), vault);
-        Sealed sealed = vault.seal(Json.bytes(grant), host, Purpose.GRANT);
-        return new Granted(sealed, sealed.blob().size() + grant.chunkBytes() + grant.startBytes());
+        return run(() -> {
+            Grant grant = Grant.of(assignment, holdings.manifest(assignment.dataset()), vault);
+            Sealed sealed = vault.seal(Json.bytes(grant), host, Purpose.GRANT);
+            return new Granted(sealed, sealed.blob().size() + grant.chunkBytes() + grant.startBytes());
+        });
     }
 
     @Override
@@ -173,7 +174,7 @@ public final class OwnerTasks implements OwnerActivities {
 
     private <T> T run(Supplier<T> work) {
         try {
-            return Pulse.during(pulse -> work.get());
+            return Activity.getExecutionContext().getInfo().isLocal() ? work.get() : Pulse.during(pulse -> work.get());
         } catch (StoreUnavailableException e) {
             outages.note();
             throw e;

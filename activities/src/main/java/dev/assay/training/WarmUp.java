@@ -16,7 +16,7 @@ import java.util.Map;
  */
 public final class WarmUp {
     private static final int VALUES = 1 << 18;
-    private static final int TURNS = 40;
+    private static final int TURNS = 100;
 
     private WarmUp() {}
 

@@ -15,6 +15,7 @@ import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import io.temporal.api.history.v1.History;
 import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -24,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
@@ -49,6 +51,7 @@ public final class BundleFile {
         var bytes = new ByteArrayOutputStream();
         Map<String, Sha256> hashes = new TreeMap<>();
         try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+            zip.setLevel(Deflater.BEST_SPEED);
             hashes.put(RESULT, add(zip, RESULT, Json.pretty(bundle.result())));
             hashes.put(KEYS, add(zip, KEYS, Json.pretty(new Keys(bundle.owner(), bundle.hosts()))));
             for (int run = 1; run <= bundle.histories().size(); run++) {
@@ -58,7 +61,9 @@ public final class BundleFile {
                         add(
                                 zip,
                                 name,
-                                JsonFormat.printer().print(bundle.histories().get(run - 1))));
+                                JsonFormat.printer()
+                                        .omittingInsignificantWhitespace()
+                                        .print(bundle.histories().get(run - 1))));
             }
             add(zip, MANIFEST, Json.pretty(new Contents(VERSION, hashes, signer.sign(statement(hashes)))));
         }
@@ -93,7 +98,7 @@ public final class BundleFile {
             }
             JsonNode result = parse(RESULT, signed(zip, contents, RESULT), JsonNode.class);
             return new Bundle(keys.owner, Objects.requireNonNullElse(keys.hosts, Map.of()), result, histories);
-        } catch (ZipException | java.io.EOFException e) {
+        } catch (ZipException | EOFException e) {
             throw new AuditException(file.toString(), "it is not a whole zip file");
         }
     }

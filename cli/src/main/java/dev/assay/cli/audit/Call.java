@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * One activity in a history.
  *
  * @param place where it stands, for people: its summary, its file and its event
+ * @param queue empty for a local activity, which runs in the coordinator
  * @param result missing unless it completed
  */
 record Call(

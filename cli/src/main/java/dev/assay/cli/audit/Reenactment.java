@@ -23,9 +23,11 @@ import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactoryOptions;
 import io.temporal.worker.WorkerOptions;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class Reenactment extends WorkerInterceptorBase {
     private final Run run;
     private final Map<String, Computed> computed = new ConcurrentHashMap<>();
+    private final List<Computed> local = new CopyOnWriteArrayList<>();
     private volatile @Nullable JsonNode carried;
     private volatile @Nullable TrainingJob workflow;
 
@@ -48,7 +51,7 @@ final class Reenactment extends WorkerInterceptorBase {
     JobStatus check(String workflowId) {
         Exception failure = replay(workflowId);
         for (Call call : run.calls()) {
-            Computed expected = computed.get(call.id());
+            Computed expected = call.queue().isEmpty() ? takeLocal(call) : computed.get(call.id());
             if (expected == null || !expected.type.equals(call.type())) {
                 throw new AuditException(
                         call.place(),
@@ -69,6 +72,20 @@ final class Reenactment extends WorkerInterceptorBase {
         }
         checkClose(status);
         return status;
+    }
+
+    /** The SDK does not tell a local activity's id, so it is found by its input, or else by its turn. */
+    private @Nullable Computed takeLocal(Call call) {
+        JsonNode input = Trees.ofPayloads(call.input());
+        List<Computed> ofType =
+                local.stream().filter(known -> known.type.equals(call.type())).toList();
+        Computed found = ofType.stream()
+                .filter(known -> known.input.equals(input))
+                .findFirst()
+                .or(() -> ofType.stream().findFirst())
+                .orElse(null);
+        local.remove(found);
+        return found;
     }
 
     private void checkClose(JobStatus status) {
@@ -139,6 +156,12 @@ final class Reenactment extends WorkerInterceptorBase {
             computed.put(
                     output.getActivityId(), new Computed(input.getActivityName(), queue, Trees.of(input.getArgs())));
             return output;
+        }
+
+        @Override
+        public <R> LocalActivityOutput<R> executeLocalActivity(LocalActivityInput<R> input) {
+            local.add(new Computed(input.getActivityName(), "", Trees.of(input.getArgs())));
+            return super.executeLocalActivity(input);
         }
 
         @Override

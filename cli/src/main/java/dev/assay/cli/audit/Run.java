@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -47,6 +48,17 @@ record Run(String file, History history, List<Call> calls) {
                         scheduled.getTaskQueue().getName(),
                         scheduled.getInput(),
                         results.get(event.getEventId())));
+            } else if (event.getMarkerRecordedEventAttributes().getMarkerName().equals("LocalActivity")) {
+                Map<String, Payloads> details =
+                        event.getMarkerRecordedEventAttributes().getDetailsMap();
+                Function<String, Payloads> detail = key -> details.getOrDefault(key, Payloads.getDefaultInstance());
+                calls.add(new Call(
+                        place(file, event),
+                        Trees.ofPayloads(detail.apply("activityId")).path(0).asText(),
+                        Trees.ofPayloads(detail.apply("type")).path(0).asText(),
+                        "",
+                        detail.apply("input"),
+                        details.get("result")));
             }
         }
         return new Run(file, history, calls);

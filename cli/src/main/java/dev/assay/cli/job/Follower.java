@@ -15,7 +15,8 @@ import java.time.Duration;
 
 /** Shows a job's progress until it has ended and is archived, through any outage of the cluster. */
 public final class Follower {
-    private static final Duration REFRESH = Duration.ofMillis(500);
+    // Each look costs the coordinator and the server time that a small machine would rather train in.
+    private static final Duration REFRESH = Duration.ofSeconds(1);
 
     private final Access access;
     private final JobEntry entry;

@@ -8,7 +8,7 @@ import java.util.Locale;
 /** Turns a series of statuses into lines, each said once. */
 public final class ProgressView {
     // A job with idle hosts passes through this state too quickly for it to be worth a line.
-    private static final int POLLS_BEFORE_WAITING_IS_SAID = 4;
+    private static final int POLLS_BEFORE_WAITING_IS_SAID = 2;
 
     private int notesSeen;
     private int roundsSeen;

@@ -1,7 +1,5 @@
 package dev.assay.workflow.owner;
 
-import dev.assay.crypto.PublicIdentity;
-import dev.assay.workflow.work.Assignment;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.activity.LocalActivityOptions;
 import io.temporal.common.RetryOptions;
@@ -9,9 +7,14 @@ import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
+import java.util.function.Function;
 
 /** Calls the {@link OwnerActivities} from a workflow. They are retried until they work: the owner's side comes back. */
 public final class Owner {
+    // A local activity holds up its whole workflow while it runs, so it is only for what takes moments.
+    private static final long LARGEST_LOCAL_BLOB_BYTES = 8 << 20;
+    private static final Duration LONGEST_LOCAL_CALL = Duration.ofSeconds(5);
+
     private Owner() {}
 
     /** The activities, under a summary for the Temporal UI and the auditor. */
@@ -29,22 +32,31 @@ public final class Owner {
                         .build());
     }
 
-    /** A grant takes less time than a trip to the server, so it is tried in this process first. */
-    public static OwnerActivities.Granted grant(PublicIdentity host, Assignment assignment) {
-        OwnerActivities local = Workflow.newLocalActivityStub(
+    /**
+     * Makes a call that, on small blobs, takes less time than a trip to the server. It is tried in this process first.
+     *
+     * @param blobBytes the size of the blobs that the call reads
+     */
+    public static <T> T quickly(String summary, long blobBytes, Function<OwnerActivities, T> call) {
+        if (blobBytes <= LARGEST_LOCAL_BLOB_BYTES) {
+            try {
+                return call.apply(locally(summary));
+            } catch (ActivityFailure e) {
+                // The server's retries add nothing to the history, however long the store is down.
+                CancellationScope.throwCanceled();
+            }
+        }
+        return call.apply(at(summary));
+    }
+
+    private static OwnerActivities locally(String summary) {
+        return Workflow.newLocalActivityStub(
                 OwnerActivities.class,
                 LocalActivityOptions.newBuilder()
-                        .setStartToCloseTimeout(Duration.ofSeconds(5))
-                        .setDoNotIncludeArgumentsIntoMarker(true)
+                        .setSummary(summary)
+                        .setStartToCloseTimeout(LONGEST_LOCAL_CALL)
                         .setRetryOptions(
                                 RetryOptions.newBuilder().setMaximumAttempts(1).build())
                         .build());
-        try {
-            return local.grant(host, assignment);
-        } catch (ActivityFailure e) {
-            // The server's retries add nothing to the history, however long the store is down.
-            CancellationScope.throwCanceled();
-            return at(assignment.work().place()).grant(host, assignment);
-        }
     }
 }

@@ -11,6 +11,10 @@ import dev.assay.workflow.work.ShardRound;
  * @param startedEpochMillis when it was given the task
  */
 record Submission(HeldHost trainer, ShardRound work, Weights start, Commitment commitment, long startedEpochMillis) {
+    long modelBytes() {
+        return start.sealed().blob().size();
+    }
+
     String place() {
         return work.place() + ", " + trainer.name();
     }

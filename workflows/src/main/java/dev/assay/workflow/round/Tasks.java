@@ -97,7 +97,10 @@ final class Tasks {
             HeldHost host, Assignment assignment, BiFunction<HostActivities, OwnerActivities.Granted, T> task) {
         ShardRound work = assignment.work();
         try {
-            OwnerActivities.Granted granted = Owner.grant(host.identity().keys(), assignment);
+            OwnerActivities.Granted granted = Owner.quickly(
+                    work.place() + ", " + host.name(),
+                    0,
+                    owner -> owner.grant(host.identity().keys(), assignment));
             Duration deadline = deadlines.task(host, work.shard(), assignment.steps(), pool.patience(host.name()));
             return calls.call(host.name(), work.place(), deadline, stub -> task.apply(stub, granted));
         } finally {

@@ -51,7 +51,8 @@ final class Verification {
             return convict(submission, breach.get());
         }
 
-        Inspection inspection = Owner.at(submission.place()).inspect(commitment, submission.start());
+        Inspection inspection = Owner.quickly(
+                submission.place(), submission.modelBytes(), owner -> owner.inspect(commitment, submission.start()));
         if (inspection.finding() == Inspection.Finding.MISSING) {
             return lose(submission, inspection.detail());
         }
@@ -110,11 +111,8 @@ final class Verification {
             return Optional.empty();
         }
         List<Sealed> checkpoints = answer.value();
-        List<Boundary> committed =
-                wanted.stream().map(submission.commitment().boundaries()::get).toList();
         if (checkpoints.size() != wanted.size()
-                || (!wanted.isEmpty()
-                        && !Owner.at(submission.place()).checkOpening(checkpoints, committed, submission.start()))) {
+                || !(wanted.isEmpty() || areCommitted(checkpoints, wanted, submission))) {
             lose(submission, "it did not open the checkpoints that it committed to");
             return Optional.empty();
         }
@@ -127,6 +125,16 @@ final class Verification {
                                 : checkpoints.get(wanted.indexOf(range.from()))))
                 .toList();
         return Optional.of(new Assignment(terms.plan().dataset(), submission.work(), stretches));
+    }
+
+    private static boolean areCommitted(List<Sealed> checkpoints, List<Integer> boundaries, Submission submission) {
+        List<Boundary> committed = boundaries.stream()
+                .map(submission.commitment().boundaries()::get)
+                .toList();
+        return Owner.quickly(
+                submission.place(),
+                submission.modelBytes() * checkpoints.size(),
+                owner -> owner.checkOpening(checkpoints, committed, submission.start()));
     }
 
     /** Values that are not finite are either a cheat's or the job's own end, and only the referee can say which. */
