@@ -30,6 +30,7 @@ import io.temporal.client.WorkflowExecutionAlreadyStarted;
 import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowQueryException;
+import io.temporal.serviceclient.MetricsTag;
 import java.util.List;
 import java.util.Optional;
 
@@ -104,6 +105,7 @@ public final class Archiver implements ArchiveActivities {
             // The server holds each of these calls open until the run closes or its long poll ends.
             while (client.getWorkflowServiceStubs()
                             .blockingStub()
+                            .withOption(MetricsTag.HISTORY_LONG_POLL_CALL_OPTIONS_KEY, true)
                             .getWorkflowExecutionHistory(request)
                             .getHistory()
                             .getEventsCount()

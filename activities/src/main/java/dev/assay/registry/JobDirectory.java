@@ -14,6 +14,7 @@ import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.job.TrainingJob;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
+import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.temporal.api.history.v1.History;
 import io.temporal.api.history.v1.HistoryEvent;
@@ -77,7 +78,7 @@ public final class JobDirectory {
                             null))
                     : Optional.empty();
         } catch (StatusRuntimeException e) {
-            if (e.getStatus().getCode() == io.grpc.Status.Code.NOT_FOUND) {
+            if (e.getStatus().getCode() == Status.Code.NOT_FOUND) {
                 return Optional.empty();
             }
             throw e;

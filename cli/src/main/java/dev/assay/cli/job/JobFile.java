@@ -28,6 +28,7 @@ import java.nio.file.Path;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
 
 /** A job file, read and valid. It can say on which line a mistake stands. */
 public final class JobFile {
@@ -115,8 +116,7 @@ public final class JobFile {
                     .filter(line -> !line.startsWith(" "))
                     .collect(Collectors.joining(", "));
             int line = e.getLocation() == null ? 1 : e.getLocation().getLineNr();
-            if (e.getCause() instanceof org.yaml.snakeyaml.error.MarkedYAMLException marked
-                    && marked.getProblemMark() != null) {
+            if (e.getCause() instanceof MarkedYAMLException marked && marked.getProblemMark() != null) {
                 line = marked.getProblemMark().getLine() + 1;
             }
             throw CommandException.badInput(Text.harmless(path.toString()) + ":" + line + ": this is not one valid "

@@ -9,6 +9,7 @@ import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import java.util.logging.LogManager;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,7 +45,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
         context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
         context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(debugging() ? Level.INFO : Level.OFF);
         // gRPC logs through the JDK, and only repeats what the SDK reports.
-        java.util.logging.LogManager.getLogManager().reset();
+        LogManager.getLogManager().reset();
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
     }
 

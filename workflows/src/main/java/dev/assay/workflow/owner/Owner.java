@@ -1,5 +1,6 @@
 package dev.assay.workflow.owner;
 
+import io.temporal.activity.ActivityCancellationType;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.activity.LocalActivityOptions;
 import io.temporal.common.RetryOptions;
@@ -25,6 +26,8 @@ public final class Owner {
                         .setSummary(summary)
                         // A referee's replay can take as long as a host's, so only heartbeats show a dead coordinator.
                         .setStartToCloseTimeout(Duration.ofDays(30))
+                        // One that is no longer wanted learns so from a heartbeat, when the run closes.
+                        .setCancellationType(ActivityCancellationType.ABANDON)
                         .setHeartbeatTimeout(Duration.ofSeconds(10))
                         .setRetryOptions(RetryOptions.newBuilder()
                                 .setMaximumInterval(Duration.ofSeconds(3))

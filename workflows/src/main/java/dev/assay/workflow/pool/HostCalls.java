@@ -8,6 +8,7 @@ import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.JobSpec;
+import io.temporal.activity.ActivityCancellationType;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.common.RetryOptions;
 import io.temporal.failure.ActivityFailure;
@@ -39,6 +40,8 @@ public final class HostCalls {
                         .setScheduleToStartTimeout(silence)
                         .setHeartbeatTimeout(silence)
                         .setStartToCloseTimeout(deadline)
+                        // A release stops a host's task sooner than a cancellation, which waits for a heartbeat.
+                        .setCancellationType(ActivityCancellationType.ABANDON)
                         // The next attempt belongs on another queue, which only the workflow can choose.
                         .setRetryOptions(
                                 RetryOptions.newBuilder().setMaximumAttempts(1).build())

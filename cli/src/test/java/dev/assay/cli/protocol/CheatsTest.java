@@ -1,0 +1,285 @@
+package dev.assay.cli.protocol;
+
+import static dev.assay.cli.protocol.TestCluster.notes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.assay.crypto.Identity;
+import dev.assay.crypto.Sha256;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import dev.assay.executor.drill.Drill;
+import dev.assay.store.Vault;
+import dev.assay.training.Grant;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.host.HostActivities;
+import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.status.Coverage;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Odds;
+import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.work.SegmentRange;
+import dev.assay.workflow.work.TaskId;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class CheatsTest extends ProtocolTest {
+    private static final String UNSAMPLED = "{'hosts': {'min': 3}, 'verify': {'rate': 1e-12}}";
+
+    @Test
+    void cheatThatRefusesToOpenIsReplayedInFullAndConvicted() throws Exception {
+        cluster.honest("b", "c");
+        cluster.host("a", Drill.NOISE, CheatsTest::neverOpening);
+
+        // Five of ten segments leave one draw in 252 that needs no opening, and that one convicts too.
+        JobStatus result = cluster.runClean("{'hosts': {'min': 3}, 'verify': {'checks': 5}}", "a");
+
+        assertThat(result.convictions().get(0).round()).isEqualTo(1);
+        assertThat(result.reassignments()).isEqualTo(1);
+    }
+
+    @Test
+    void honestHostThatCannotOpenIsNotConvicted() throws Exception {
+        cluster.host("a", null, CheatsTest::neverOpening);
+        cluster.host("b", null, CheatsTest::neverOpening);
+        cluster.host("c", null, CheatsTest::neverOpening);
+
+        JobStatus result = cluster.runClean("{'hosts': {'min': 3}, 'training': {'rounds': 1}}");
+
+        assertThat(notes(result)).contains("is replayed in full: its checkpoints were not opened");
+    }
+
+    @Test
+    void honestCommitmentWithAForgedUploadIsConvicted() throws Exception {
+        cluster.honest("b", "c");
+        cluster.host("a", null, Forwarding.rewriting((task, honest, identity) -> {
+            Vault vault = new Vault(cluster.store, identity);
+            byte[] untrained =
+                    vault.get(Grant.open(vault, task.grant()).starts().get(0));
+            return Commitment.sign(
+                    identity,
+                    task.id(),
+                    honest.boundaries(),
+                    vault.seal(untrained, task.owner(), task.id().uploadPurpose()));
+        }));
+
+        JobStatus result = cluster.runClean(THREE_HOSTS, "a");
+
+        assertThat(result.convictions().get(0).reason()).contains("its upload is not the weights that it committed to");
+    }
+
+    @Test
+    void nanInOneSegmentIsConvictedEvenWithoutSampling() throws Exception {
+        cluster.honest("b", "c");
+        cluster.drill("a", Drill.NAN);
+
+        cluster.runClean("{'hosts': {'min': 3}, 'verify': {'mode': 'none'}}", "a");
+    }
+
+    @Test
+    void nanHiddenBehindFiniteNormsIsConvicted() throws Exception {
+        cluster.honest("b", "c");
+        cluster.host("a", Drill.NAN, declaringNorms(0.1));
+
+        cluster.runClean(UNSAMPLED, "a");
+    }
+
+    @Test
+    void normsThatCannotAddUpToTheUpdateAreConvicted() throws Exception {
+        cluster.honest("b", "c");
+        cluster.host("a", null, declaringNorms(1e-6));
+
+        assertThat(cluster.runClean(UNSAMPLED, "a").convictions().get(0).reason())
+                .contains("cannot add up");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"LAZY", "SIGNFLIP", "NOISE"})
+    void screensCatchWhatTheDrawPassesOver(Drill drill) throws Exception {
+        cluster.honest("b", "c");
+        cluster.drill("a", drill);
+
+        assertThat(notes(cluster.runClean(UNSAMPLED, "a"))).contains("round 1, shard 0, a is replayed in full");
+    }
+
+    @Test
+    void twoColludingVerifiersCannotFrameAThirdHost() throws Exception {
+        cluster.honest("a");
+        TestCluster.Tampering sameLie = (honest, identity) -> new Forwarding(honest) {
+            @Override
+            public Replayed replay(ReplayTask task) {
+                List<Boundary> lie = super.replay(task).replay().boundaries().stream()
+                        .map(truth ->
+                                new Boundary(truth.index(), Sha256.of(new byte[0]), truth.optimizer(), truth.norm()))
+                        .toList();
+                return new Replayed(Replay.sign(identity, task.id(), lie), 0);
+            }
+        };
+        cluster.host("b", null, sameLie);
+        cluster.host("c", null, sameLie);
+
+        JobStatus result = cluster.runClean("{'shards': 1, 'hosts': {'min': 3}, 'verify': {'verifiers': 2}}", "b", "c");
+
+        assertThat(result.convictions())
+                .allSatisfy(conviction -> assertThat(conviction.reason()).contains("as verifier"));
+        assertThat(result.reassignments()).isZero();
+    }
+
+    @Test
+    void secondVerifierCatchesATrainerAndTheAccompliceThatVouchesForIt() throws Exception {
+        AtomicReference<Commitment> shared = new AtomicReference<>();
+        cluster.host(
+                "a", Drill.NOISE, Forwarding.rewriting((task, fake, identity) -> shared.updateAndGet(old -> fake)));
+        cluster.host("b", null, (honest, identity) -> new Forwarding(honest) {
+            @Override
+            public Replayed replay(ReplayTask task) {
+                List<Boundary> told = task.ranges().stream()
+                        .flatMapToInt(SegmentRange::reached)
+                        .mapToObj(shared.get().boundaries()::get)
+                        .toList();
+                return new Replayed(Replay.sign(identity, task.id(), told), 0);
+            }
+        });
+        cluster.honest("c");
+
+        cluster.runClean("{'shards': 1, 'hosts': {'min': 3}, 'verify': {'verifiers': 2}}", "a", "b");
+    }
+
+    @Test
+    void checkpointThatBreaksItsVerifierConvictsTheTrainerAlone() throws Exception {
+        Tensors poison = new Tensors(Map.of("unknown", Tensor.ofFloats(List.of(1), 1)));
+        cluster.honest("b", "c");
+        cluster.host(
+                "a",
+                null,
+                Altered.engines("cpu", (real, start, steps) -> {
+                    boolean poisoned = Altered.isJob(steps);
+                    Checkpoint end =
+                            real.runSegment(poisoned ? Checkpoint.fresh(start.weights()) : start, steps.iterator());
+                    return poisoned ? new Checkpoint(end.weights(), poison) : end;
+                }),
+                (honest, identity) -> honest);
+
+        JobStatus result =
+                cluster.runClean("{'shards': 1, 'hosts': {'min': 3}, 'verify': {'checks': 1, 'segments': 80}}", "a");
+
+        assertThat(notes(result)).doesNotContain("lost its task");
+    }
+
+    @Test
+    void falseRoundThatSlippedThroughIsRolledBackOnALaterConvictionInALaterRun() throws Exception {
+        AtomicBoolean cheated = new AtomicBoolean();
+        cluster.honest("b", "c");
+        cluster.host(
+                "a",
+                null,
+                Altered.engines(
+                        "cpu",
+                        (real, start, steps) -> Altered.isJob(steps) && !cheated.getAndSet(true)
+                                ? start
+                                : real.runSegment(start, steps.iterator())),
+                Forwarding.rewriting((task, honest, identity) -> task.work().round() < 130
+                        ? honest
+                        : Commitment.sign(
+                                identity, task.id(), honest.boundaries().subList(1, 3), honest.upload())));
+        String job =
+                "{'hosts': {'min': 3}, 'verify': {'mode': 'none'}, 'training': {'rounds': 131, 'stepsPerRound': 2}}";
+
+        JobEntry started = cluster.start(job);
+        JobStatus result = cluster.requireClean(cluster.result(started), job, "a");
+
+        assertThat(result.rollbacks()).isEqualTo(1);
+        assertThat(notes(result)).contains("going back to the start of round 1:");
+        assertThat(cluster.bundle(started).histories().stream()
+                        .skip(1)
+                        .flatMap(history -> history.getEventsList().stream())
+                        .map(event -> event.getActivityTaskScheduledEventAttributes()
+                                .getActivityType()
+                                .getName())
+                        .distinct())
+                .contains("LoadRounds");
+    }
+
+    @Test
+    void convictedHostStaysBannedAcrossJobsUntilTheOwnerLiftsTheBan() throws Exception {
+        cluster.honest("b", "c");
+        cluster.drill("a", Drill.LAZY);
+        cluster.runClean(THREE_HOSTS, "a");
+        HostName cheat = new HostName("a");
+        assertThat(cluster.hosts.standing(cheat).orElseThrow().ban()).contains("convicted in job test-1");
+
+        cluster.runClean("{'hosts': {'min': 2}}");
+
+        cluster.hosts.unban(cheat);
+        cluster.runClean(THREE_HOSTS, "a");
+    }
+
+    @Test
+    void hostCannotTakeTheNameOfAnother() throws Exception {
+        cluster.hosts.connect(
+                new HostIdentity(new HostName("a"), Identity.generate().publicIdentity()));
+
+        assertThatThrownBy(() -> cluster.honest("a")).hasMessageContaining("belongs to a host with other keys");
+    }
+
+    @Test
+    void resultSignedForAnotherTaskCostsTheTaskAndConvictsNobody() throws Exception {
+        cluster.honest("b", "c");
+        cluster.host(
+                "a",
+                null,
+                Forwarding.rewriting((task, honest, identity) -> Commitment.sign(
+                        identity, new TaskId(task.id().job(), 1, 0, 999), honest.boundaries(), honest.upload())));
+
+        assertThat(notes(cluster.runClean(THREE_HOSTS)))
+                .contains("a lost its task (round 1, shard 0): its reply was malformed");
+    }
+
+    @Test
+    void unverifiedWorkIsMarkedAndTheOddsAreStated() throws Exception {
+        cluster.honest("a");
+
+        JobStatus.Verification none =
+                cluster.runClean("{'verify': {'mode': 'none'}}").verification();
+        JobStatus.Verification sampled = cluster.runClean("{}").verification();
+        JobStatus.Verification full =
+                cluster.runClean("{'verify': {'mode': 'full'}}").verification();
+
+        assertThat(none.verified()).isFalse();
+        assertThat(none.coverage()).isEqualTo(new Coverage(0, 0, 9));
+        assertThat(none.odds()).isEqualTo(new Odds(0, 0, 0));
+        assertThat(sampled.verified()).isTrue();
+        assertThat(sampled.odds().oneSegment()).isEqualTo(0.2);
+        assertThat(full.coverage()).isEqualTo(new Coverage(9, 0, 0));
+        assertThat(full.odds()).isEqualTo(new Odds(1, 1, 1));
+    }
+
+    private static HostActivities neverOpening(HostActivities honest, Identity identity) {
+        return new Forwarding(honest) {
+            @Override
+            public Opened open(OpenTask task) {
+                throw new IllegalStateException("no");
+            }
+        };
+    }
+
+    private static TestCluster.Tampering declaringNorms(double norm) {
+        return Forwarding.rewriting((task, honest, identity) -> Commitment.sign(
+                identity,
+                task.id(),
+                honest.boundaries().stream()
+                        .map(real -> new Boundary(
+                                real.index(), real.weights(), real.optimizer(), real.index() == 0 ? 0 : norm))
+                        .toList(),
+                honest.upload()));
+    }
+}

@@ -1,0 +1,54 @@
+package dev.assay.cli.protocol;
+
+import dev.assay.crypto.Identity;
+import dev.assay.workflow.host.HostActivities;
+import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.work.Calibration;
+
+/** An honest host, for a test to override one task of. */
+public class Forwarding implements HostActivities {
+    private final HostActivities honest;
+
+    public Forwarding(HostActivities honest) {
+        this.honest = honest;
+    }
+
+    @Override
+    public Calibration calibrate(CalibrateTask task) {
+        return honest.calibrate(task);
+    }
+
+    @Override
+    public Trained train(TrainTask task) {
+        return honest.train(task);
+    }
+
+    @Override
+    public Opened open(OpenTask task) {
+        return honest.open(task);
+    }
+
+    @Override
+    public Replayed replay(ReplayTask task) {
+        return honest.replay(task);
+    }
+
+    @Override
+    public void release(Release release) {
+        honest.release(release);
+    }
+
+    /** A host that rewrites each of its commitments. */
+    public static TestCluster.Tampering rewriting(Rewrite rewrite) {
+        return (honest, identity) -> new Forwarding(honest) {
+            @Override
+            public Trained train(TrainTask task) {
+                return new Trained(rewrite.apply(task, super.train(task).commitment(), identity), 0);
+            }
+        };
+    }
+
+    public interface Rewrite {
+        Commitment apply(TrainTask task, Commitment commitment, Identity identity);
+    }
+}
