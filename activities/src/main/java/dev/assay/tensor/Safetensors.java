@@ -1,6 +1,9 @@
 package dev.assay.tensor;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.crypto.Sha256;
@@ -22,7 +25,7 @@ import java.util.Map;
  * tensors therefore have equal bytes, and the hash of those bytes is what a commitment holds.
  */
 public final class Safetensors {
-    private static final int LONGEST_HEADER = 16 << 20;
+    private static final int LONGEST_HEADER = 4 << 20;
 
     private Safetensors() {}
 
@@ -46,7 +49,7 @@ public final class Safetensors {
     }
 
     /**
-     * Reads canonical bytes. The tensors are views of them, so a header can make it allocate nothing.
+     * Reads canonical bytes. The tensors are views of them, so no size that a header claims is ever allocated.
      *
      * @throws IllegalArgumentException for any other bytes
      */
@@ -60,20 +63,16 @@ public final class Safetensors {
         int dataStart = Long.BYTES + (int) length;
         Map<String, Tensor> byName = new HashMap<>();
         int position = dataStart;
-        for (Map.Entry<String, JsonNode> entry :
-                parseHeader(bytes, (int) length).properties()) {
-            JsonNode offsets = entry.getValue().path("data_offsets");
-            long size = (long) offsets.path(1).asInt() - offsets.path(0).asInt();
+        for (Map.Entry<String, Description> entry :
+                parseHeader(bytes, (int) length).entrySet()) {
+            long size = entry.getValue().size();
             if (size < 0 || size > bytes.length - position) {
                 throw new IllegalArgumentException("a tensor lies outside the file");
             }
-            DataType type = DataType.valueOf(entry.getValue().path("dtype").asText());
-            List<Integer> shape = entry.getValue()
-                    .path("shape")
-                    .valueStream()
-                    .map(JsonNode::asInt)
-                    .toList();
-            byName.put(entry.getKey(), new Tensor(type, shape, ByteBuffer.wrap(bytes, position, (int) size)));
+            ByteBuffer data = ByteBuffer.wrap(bytes, position, (int) size);
+            byName.put(
+                    entry.getKey(),
+                    new Tensor(entry.getValue().dtype(), entry.getValue().shape(), data));
             position += (int) size;
         }
         Tensors tensors = new Tensors(byName);
@@ -84,11 +83,32 @@ public final class Safetensors {
         return tensors;
     }
 
-    private static JsonNode parseHeader(byte[] bytes, int length) {
+    /** One tensor in the header. Each is checked as it is read, so a header of junk ends at its first entry. */
+    record Description(
+            DataType dtype,
+            List<Integer> shape,
+            @JsonProperty("data_offsets") List<Integer> offsets) {
+        Description {
+            requireNonNull(dtype, "dtype");
+            shape = List.copyOf(shape);
+            offsets = List.of(offsets.get(0), offsets.get(1));
+        }
+
+        long size() {
+            return (long) offsets.get(1) - offsets.get(0);
+        }
+    }
+
+    private static Map<String, Description> parseHeader(byte[] bytes, int length) {
         try {
-            return Json.MAPPER.readTree(bytes, Long.BYTES, length);
+            Map<String, Description> header =
+                    Json.MAPPER.readValue(bytes, Long.BYTES, length, new TypeReference<>() {});
+            if (header == null || header.containsValue(null)) {
+                throw new IllegalArgumentException("the header lacks a tensor's description");
+            }
+            return header;
         } catch (IOException e) {
-            throw new IllegalArgumentException("the header is not JSON", e);
+            throw new IllegalArgumentException("the header is not a list of tensors", e);
         }
     }
 

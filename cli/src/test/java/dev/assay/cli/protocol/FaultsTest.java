@@ -12,6 +12,7 @@ import dev.assay.store.Vault;
 import dev.assay.training.Engines;
 import dev.assay.training.Grant;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
@@ -158,6 +159,27 @@ class FaultsTest extends ProtocolTest {
 
         assertThat(result.error()).contains("--repack");
         assertThat(result.convictions()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {100_000, 1_900_000, 3_000_000, 6_000_000})
+    void oversizedReplyCostsOneTask(int padding) throws Exception {
+        cluster.honest("b", "c");
+        cluster.host("a", null, (honest, identity) -> new Forwarding(honest) {
+            @Override
+            public Trained train(TrainTask task) {
+                ObjectNode padded = Json.MAPPER.valueToTree(super.train(task));
+                ActivityExecutionContext context = Activity.getExecutionContext();
+                context.doNotCompleteOnReturn();
+                cluster.client
+                        .newActivityCompletionClient()
+                        .complete(context.getTaskToken(), padded.put("padding", "x".repeat(padding)));
+                return null;
+            }
+        });
+
+        assertThat(notes(cluster.runClean("{'hosts': {'min': 3}, 'timeouts': {'heartbeat': '4s'}}")))
+                .contains("a lost its task");
     }
 
     @Test

@@ -5,10 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Signature;
 import dev.assay.crypto.Statement;
+import dev.assay.workflow.message.FromHost;
 import dev.assay.workflow.message.HostName;
 
 /** A host's answer to an offer, signed to show that it holds the keys that it names. */
-public record Acceptance(HostIdentity host, Signature signature) {
+public record Acceptance(HostIdentity host, Signature signature) implements FromHost {
     public Acceptance {
         requireNonNull(host, "host");
         requireNonNull(signature, "signature");

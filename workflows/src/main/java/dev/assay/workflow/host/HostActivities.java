@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.FromHost;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Calibration;
@@ -47,21 +48,21 @@ public interface HostActivities {
     record Release(Lease lease, String reason, boolean refused) {}
 
     /** The answer to a training task. {@code fetchedBytes} is the host's own count, and decides nothing. */
-    record Trained(Commitment commitment, long fetchedBytes) {
+    record Trained(Commitment commitment, long fetchedBytes) implements FromHost {
         public Trained {
             requireNonNull(commitment, "commitment");
         }
     }
 
     /** The checkpoints in the order asked for, sealed to the owner. The commitment vouches for them. */
-    record Opened(List<Sealed> checkpoints) {
+    record Opened(List<Sealed> checkpoints) implements FromHost {
         public Opened {
             checkpoints = List.copyOf(checkpoints);
         }
     }
 
     /** The answer to a replay task. */
-    record Replayed(Replay replay, long fetchedBytes) {
+    record Replayed(Replay replay, long fetchedBytes) implements FromHost {
         public Replayed {
             requireNonNull(replay, "replay");
         }

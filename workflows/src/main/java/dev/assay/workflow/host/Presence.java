@@ -3,6 +3,7 @@ package dev.assay.workflow.host;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.assay.workflow.message.FromHost;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -11,9 +12,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param job the id of the job that holds its slot
  */
-public record Presence(State state, @Nullable String job, String numerics) {
+public record Presence(State state, @Nullable String job, String numerics) implements FromHost {
     public Presence {
         requireNonNull(state, "state");
+        requireNonNull(numerics, "numerics");
     }
 
     public enum State {

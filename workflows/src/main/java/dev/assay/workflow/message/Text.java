@@ -14,14 +14,14 @@ public final class Text {
     public static String harmless(@Nullable String text) {
         String whole = Objects.toString(text, "");
         StringBuilder line = new StringBuilder();
-        whole.chars().limit(LONGEST).forEach(character -> {
+        whole.codePoints().limit(LONGEST).forEach(character -> {
             if (actsOnATerminal(character)) {
                 line.append(String.format(Locale.ROOT, "\\u%04x", character));
             } else {
-                line.append((char) character);
+                line.appendCodePoint(character);
             }
         });
-        return whole.length() > LONGEST ? line + "..." : line.toString();
+        return whole.codePointCount(0, whole.length()) > LONGEST ? line + "..." : line.toString();
     }
 
     // Fixed ranges, not the JDK's Unicode tables: the result is part of histories that other JDKs replay.
@@ -29,6 +29,9 @@ public final class Text {
         return Character.isISOControl(character)
                 || (character >= 0x2028 && character <= 0x202e)
                 || (character >= 0x2066 && character <= 0x2069)
-                || Character.isSurrogate((char) character);
+                || character == 0x061c
+                || character == 0x200e
+                || character == 0x200f
+                || (character >= Character.MIN_SURROGATE && character <= Character.MAX_SURROGATE);
     }
 }

@@ -6,9 +6,10 @@ import java.time.Duration;
  * The tasks that a host has lost in one job. Losing one is no conviction: it only makes the job prefer other hosts.
  *
  * @param restsUntil in epoch milliseconds; until then the host gets work only if no other is held
+ * @param shutOutUntil until then it gets none even if it is the only one
  */
-public record Conduct(int lost, int lostInARow, long restsUntil) {
-    static final Conduct CLEAN = new Conduct(0, 0, 0);
+public record Conduct(int lost, int lostInARow, long restsUntil, long shutOutUntil) {
+    static final Conduct CLEAN = new Conduct(0, 0, 0, 0);
 
     private static final int MOST_IN_A_ROW = 6;
     private static final long SHUT_OUT_MILLIS = Duration.ofMinutes(10).toMillis();
@@ -18,20 +19,20 @@ public record Conduct(int lost, int lostInARow, long restsUntil) {
 
     Conduct afterLoss(long now, long wastedMillis) {
         long rest = (Math.max(1_000, wastedMillis) * REST_FACTOR) << Math.min(lost, 6);
-        return new Conduct(lost + 1, lostInARow + 1, now + (lostInARow + 1 >= MOST_IN_A_ROW ? SHUT_OUT_MILLIS : rest));
+        return new Conduct(
+                lost + 1, lostInARow + 1, now + rest, lostInARow + 1 >= MOST_IN_A_ROW ? now + SHUT_OUT_MILLIS : 0);
     }
 
     Conduct afterSuccess() {
-        return new Conduct(lost, 0, restsUntil);
+        return new Conduct(lost, 0, restsUntil, 0);
     }
 
     boolean isResting(long now) {
         return now < restsUntil;
     }
 
-    /** Whether the host gets no work at all for now, even if it is the only one. */
     boolean isShutOut(long now) {
-        return lostInARow >= MOST_IN_A_ROW && isResting(now);
+        return now < shutOutUntil;
     }
 
     /** How long it waits before it may try again; shorter than a lease, so that it still holds its slot by then. */

@@ -44,13 +44,22 @@ final class Placement {
         hosts.forEach(host -> loads.put(host, load(host)));
         Comparator<HostName> byLoad = Comparator.comparing(host -> loads.getOrDefault(host, 0));
         for (int shard = 0; shard < shards; shard++) {
-            HostName lightest = Collections.min(hosts, byLoad);
-            HostName home = homes.get(shard);
-            if (home == null || loads.getOrDefault(home, 0) > loads.getOrDefault(lightest, 0) + 1) {
-                loads.computeIfPresent(home, (host, load) -> load - 1);
+            if (!homes.containsKey(shard)) {
+                HostName lightest = Collections.min(hosts, byLoad);
                 loads.merge(lightest, 1, Integer::sum);
                 homes.put(shard, lightest);
             }
+        }
+        while (Collections.max(loads.values()) > Collections.min(loads.values()) + 1) {
+            HostName heaviest = Collections.max(hosts, byLoad);
+            HostName lightest = Collections.min(hosts, byLoad);
+            homes.entrySet().stream()
+                    .filter(home -> home.getValue().equals(heaviest))
+                    .findFirst()
+                    .orElseThrow()
+                    .setValue(lightest);
+            loads.merge(heaviest, -1, Integer::sum);
+            loads.merge(lightest, 1, Integer::sum);
         }
     }
 }

@@ -23,6 +23,9 @@ public final class JobParser {
     // Each shard takes one of the coordinator's workflow threads.
     private static final int MOST_SHARDS = 256;
 
+    // In boundaries of about 200 bytes; a task's other fields come to about fifty.
+    private static final int MOST_EVIDENCE = 75_000;
+
     private JobParser() {}
 
     /** Returns the job, or throws {@link InvalidJobException} for its first mistake. */
@@ -51,7 +54,7 @@ public final class JobParser {
         only(job, "codec", "none");
         only(job.section("aggregate").allowing("type"), "type", "mean");
         unsupported(job, "pay");
-        return new JobSpec(
+        return fittingAHistory(new JobSpec(
                 name(job),
                 data(job.section("data")),
                 job.section("model").text("executor", "djl"),
@@ -60,7 +63,18 @@ public final class JobParser {
                 job.whole("shards", 2, 1, MOST_SHARDS),
                 hosts(job.section("hosts")),
                 verify(job.section("verify")),
-                timeouts(job.section("timeouts")));
+                timeouts(job.section("timeouts"))));
+    }
+
+    /** A job continues as new only between rounds, so one round's commitments and replays have to fit in a history. */
+    private static JobSpec fittingAHistory(JobSpec job) {
+        if (job.shards() * (job.verify().segments() + 50) * (job.verify().verifiers() + 2) > MOST_EVIDENCE) {
+            throw new InvalidJobException(
+                    "verify",
+                    "with " + job.shards()
+                            + " shards, a round's evidence would not fit in a Temporal history. Lower shards, verify.segments or verify.verifiers.");
+        }
+        return job;
     }
 
     private static String name(Section job) {
@@ -148,7 +162,11 @@ public final class JobParser {
 
     private static List<HostName> names(Section hosts) {
         if (hosts.has("only")
-                && (!hosts.get("only").isArray() || hosts.get("only").isEmpty())) {
+                && (!hosts.get("only").isArray()
+                        || hosts.get("only").isEmpty()
+                        || !hosts.get("only")
+                                .valueStream()
+                                .allMatch(name -> name.isTextual() || name.isIntegralNumber()))) {
             throw hosts.expected("only", "a list of one or more host names");
         }
         try {

@@ -119,7 +119,7 @@ final class Section {
                         case "m" -> Duration.ofMinutes(amount);
                         default -> Duration.ofHours(amount);
                     };
-            if (duration.compareTo(least) >= 0 && duration.toDays() <= 30) {
+            if (duration.compareTo(least) >= 0 && duration.compareTo(Duration.ofDays(30)) <= 0) {
                 return duration.toMillis();
             }
         }

@@ -39,7 +39,8 @@ public final class Screens {
                 .mapToDouble(other -> round.get(other).norm())
                 .toArray();
         if (others.length > 0
-                && (update.norm() > OUTSIZED_NORM * median(others) || update.norm() < median(others) / OUTSIZED_NORM)) {
+                && (update.norm() > OUTSIZED_NORM * upperMedian(others)
+                        || update.norm() < median(others) / OUTSIZED_NORM)) {
             return Optional.of("its norm is unlike the others'");
         }
         if (update.cosine() < OPPOSED) {
@@ -49,6 +50,11 @@ public final class Screens {
             return Optional.of("it does much worse on held-out rows");
         }
         return Optional.empty();
+    }
+
+    /** Of two others, one may be a cheat that stood still, and an honest update must not stand out against it. */
+    private static double upperMedian(double[] values) {
+        return Arrays.stream(values).sorted().toArray()[values.length / 2];
     }
 
     private static double median(double[] values) {

@@ -3,6 +3,7 @@ package dev.assay.workflow.work;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Sha256;
+import dev.assay.workflow.message.FromHost;
 
 /**
  * What a machine measured on the job's model with made-up rows.
@@ -11,7 +12,8 @@ import dev.assay.crypto.Sha256;
  * @param repeatable whether a second run gave that hash again
  * @param numerics the device and threads in words, for people only
  */
-public record Calibration(Sha256 profile, boolean repeatable, double secondsPerStep, String numerics) {
+public record Calibration(Sha256 profile, boolean repeatable, double secondsPerStep, String numerics)
+        implements FromHost {
     public Calibration {
         requireNonNull(profile, "profile");
         if (!(secondsPerStep >= 0 && secondsPerStep <= 86_400) || numerics == null || numerics.length() > 100) {

@@ -70,7 +70,8 @@ class ConverterTest {
     void damagedPresenceIsRefusedOrHasAState() {
         assertThat(decode(Converter.JSON.toPayload(PRESENCE).orElseThrow(), Presence.class))
                 .isEqualTo(PRESENCE);
-        assertThat(survivors(PRESENCE)).allMatch(decoded -> ((Presence) decoded).state() != null);
+        assertThat(survivors(PRESENCE))
+                .allMatch(decoded -> ((Presence) decoded).state() != null && ((Presence) decoded).numerics() != null);
     }
 
     @ParameterizedTest

@@ -26,7 +26,7 @@ class ConductTest {
 
     @Test
     void restStopsDoubling() {
-        assertThat(new Conduct(1_000, 0, 0).afterLoss(NOW, 0).restsUntil()).isEqualTo(NOW + 640_000);
+        assertThat(new Conduct(1_000, 0, 0, 0).afterLoss(NOW, 0).restsUntil()).isEqualTo(NOW + 640_000);
     }
 
     @Test
@@ -39,7 +39,7 @@ class ConductTest {
     @Test
     void successEndsTheRowButNotTheRecordOrTheRest() {
         Conduct conduct = inARow(5).afterSuccess();
-        assertThat(conduct).isEqualTo(new Conduct(5, 0, NOW + 160_000));
+        assertThat(conduct).isEqualTo(new Conduct(5, 0, NOW + 160_000, 0));
         assertThat(conduct.afterLoss(NOW, 0).isShutOut(NOW)).isFalse();
     }
 

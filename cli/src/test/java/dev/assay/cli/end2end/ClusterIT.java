@@ -1,0 +1,270 @@
+package dev.assay.cli.end2end;
+
+import static dev.assay.cli.end2end.RealCluster.JOB;
+import static dev.assay.cli.end2end.RealCluster.hash;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.bench.Command;
+import dev.assay.bench.Sandbox;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(value = 5, unit = TimeUnit.MINUTES)
+class ClusterIT {
+    private static final String SLOW =
+            JOB.replace("epochsPerRound: 4", "epochsPerRound: 100") + "timeouts: {heartbeat: 3s}\n";
+    private static final String ENDLESS = JOB.replace("rounds: 3", "rounds: 5000");
+
+    private static RealCluster cluster;
+    private static Sandbox assay;
+    private static String clean;
+    private static String cleanSlow;
+
+    @BeforeAll
+    static void runOnOneHost() throws Exception {
+        cluster = new RealCluster();
+        assay = cluster.assay;
+        cluster.up("--hosts", 1);
+        clean = hash(cluster.run(JOB));
+        cleanSlow = hash(cluster.run(SLOW));
+    }
+
+    @BeforeEach
+    void haveTwoHosts() throws Exception {
+        cluster.up("--hosts", 2);
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        if (cluster != null) {
+            cluster.close();
+        }
+    }
+
+    @Test
+    void twoAndThreeHostsGiveTheBitsOfOne() throws Exception {
+        assertThat(hash(cluster.run(JOB + "hosts: {min: 2}"))).isEqualTo(clean);
+        cluster.up("--hosts", 3);
+        assertThat(hash(cluster.run(JOB + "hosts: {min: 3}"))).isEqualTo(clean);
+        assertThat(assay.run("hosts", "--json").json().findValuesAsText("name"))
+                .containsSubsequence("host-1", "host-2", "host-3");
+    }
+
+    @Test
+    void hostKilledInMidRoundChangesNoBit() throws Exception {
+        String id = cluster.detach(SLOW + "hosts: {min: 2}");
+        cluster.awaitStatus(id, status -> isTraining(status, "host-2"));
+
+        Sandbox.kill(cluster.process("host-2"));
+
+        JsonNode result = assay.run("result", id, "--json").json();
+        assertThat(hash(result)).isEqualTo(cleanSlow);
+        assertThat(result.path("reassignments").asInt()).isPositive();
+        assertThat(result.path("convictions")).isEmpty();
+    }
+
+    @Test
+    void hostThatIsPausedAndComesBackAfterItsTaskWasReassignedChangesNothing() throws Exception {
+        String id = cluster.detach(SLOW + "hosts: {min: 2}");
+        cluster.awaitStatus(id, status -> isTraining(status, "host-2"));
+
+        cluster.signal("host-2", "STOP");
+        try {
+            cluster.awaitStatus(id, status -> status.path("reassignments").asInt() > 0);
+        } finally {
+            cluster.signal("host-2", "CONT");
+        }
+
+        JsonNode result = assay.run("result", id, "--json").json();
+        assertThat(hash(result)).isEqualTo(cleanSlow);
+        assertThat(result.path("convictions")).isEmpty();
+    }
+
+    @Test
+    void jobGoesOnAfterDownAndUpWithoutTrainingAFinishedRoundAgain() throws Exception {
+        String id = cluster.detach(SLOW);
+        cluster.awaitStatus(id, status -> status.path("round").asInt() >= 1);
+
+        assay.run("down", "--json").json();
+        cluster.up("--hosts", 2);
+
+        assertThat(hash(assay.run("result", id, "--json").json())).isEqualTo(cleanSlow);
+        List<String> trained = cluster.temporal("workflow", "show", "--workflow-id", id)
+                .json()
+                .path("events")
+                .valueStream()
+                .filter(event -> event.at("/activityTaskScheduledEventAttributes/activityType/name")
+                        .asText()
+                        .equals("Train"))
+                .map(event -> new String(
+                        Base64.getDecoder()
+                                .decode(event.at("/userMetadata/summary/data").asText()),
+                        UTF_8))
+                .toList();
+        assertThat(trained).filteredOn(summary -> summary.contains("round 1,")).hasSize(3);
+    }
+
+    @Test
+    void secondCoordinatorCarriesTheJobWhenTheFirstIsKilled() throws Exception {
+        Process second = serve("second", "coordinator");
+        try {
+            String id = cluster.detach(SLOW);
+            cluster.awaitStatus(id, status -> status.path("round").asInt() >= 1);
+
+            Sandbox.kill(cluster.process("coordinator"));
+
+            assertThat(hash(assay.run("result", id, "--json").json())).isEqualTo(cleanSlow);
+        } finally {
+            second.destroyForcibly().waitFor();
+        }
+    }
+
+    @Test
+    void honestHostWithOtherNumericsIsNeverConvicted() throws Exception {
+        Process other = serve("other", "host", "--name", "a-portable", "--numerics", "portable", "--threads", 2);
+        try {
+            JsonNode result = cluster.run(JOB);
+
+            assertThat(hash(result)).isEqualTo(clean);
+            assertThat(result.path("convictions")).isEmpty();
+        } finally {
+            other.destroyForcibly().waitFor();
+        }
+    }
+
+    @Test
+    void temporalCliStartsQueriesStopsAndCancelsAJob() throws Exception {
+        start("same", check(JOB));
+        assertThat(hash(cluster.temporal("workflow", "result", "--workflow-id", "same")
+                        .json()
+                        .path("result")))
+                .isEqualTo(clean);
+        assertThat(cluster.query("same"))
+                .isEqualTo(assay.run("status", "same", "--json").json());
+
+        start("stopped", check(ENDLESS));
+        cluster.awaitStatus("stopped", status -> status.path("round").asInt() >= 1);
+        assertThat(cluster.temporal("workflow", "signal", "--workflow-id", "stopped", "--name", "stop")
+                        .status())
+                .isZero();
+        assertThat(assay.run("result", "stopped", "--out", "stopped", "--json")
+                        .json()
+                        .path("state")
+                        .asText())
+                .isEqualTo("STOPPED");
+        assertThat(assay.folder().resolve("stopped/model.safetensors")).isNotEmptyFile();
+
+        start("cancelled", check(ENDLESS));
+        cluster.awaitStatus("cancelled", status -> status.path("round").asInt() >= 1);
+        assertThat(cluster.temporal("workflow", "cancel", "--workflow-id", "cancelled")
+                        .status())
+                .isZero();
+        Command.Outcome cancelled = assay.run("result", "cancelled", "--json");
+        assertThat(cancelled.status()).isEqualTo(1);
+        assertThat(cancelled.document().path("state").asText()).isEqualTo("CANCELLED");
+        assertThat(assay.run("audit", "cancelled").status()).isZero();
+    }
+
+    @Test
+    void badJobIsRefusedAlikeByBothCommandLines() throws Exception {
+        Command.Outcome refused = assay.run("run", cluster.job(JOB + "verfy: {}"));
+        assertThat(refused.status()).isEqualTo(2);
+        assertThat(refused.err()).endsWith("job.yaml:6: verfy: unknown key. Did you mean 'verify'?\n");
+
+        ObjectNode input = check(JOB);
+        input.putObject("verfy");
+        start("bad", input);
+
+        assertThat(cluster.temporal("workflow", "result", "--workflow-id", "bad")
+                        .document()
+                        .at("/failure/message")
+                        .asText())
+                .isEqualTo("verfy: unknown key. Did you mean 'verify'?");
+    }
+
+    @Test
+    void jobCanBeAuditedAfterTemporalHasDeletedItsRuns() throws Exception {
+        JsonNode result = cluster.run(JOB);
+        String id = result.path("id").asText();
+        for (String closed : List.of(id, "assay-archive/" + result.path("run").asText())) {
+            assertThat(cluster.temporal("workflow", "delete", "--workflow-id", closed, "--yes")
+                            .status())
+                    .isZero();
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() -> cluster.temporal("workflow", "describe", "--workflow-id", closed)
+                                    .status()
+                            != 0);
+        }
+
+        assertThat(assay.run("audit", id, "--recompute", "--json")
+                        .json()
+                        .path("recomputed")
+                        .asBoolean())
+                .isTrue();
+        assertThat(assay.run("result", id, "--out", "kept", "--json").json()).isEqualTo(result);
+
+        String owner = assay.run("key").out().strip();
+        try (Sandbox auditor = new Sandbox(RealCluster.ROOT)) {
+            Path bundle = assay.folder().resolve("kept/audit.zip");
+            Path engines = auditor.folder().resolve("engines");
+            auditor.environment().put("DJL_CACHE_DIR", engines.toString());
+            assertThat(auditor.run("audit", bundle, "--owner", owner).out()).contains("The audit passed");
+            assertThat(auditor.run("audit", bundle, "--owner", "0".repeat(64)).status())
+                    .isEqualTo(1);
+            assertThat(auditor.home()).doesNotExist();
+            assertThat(engines).doesNotExist();
+        }
+    }
+
+    private static boolean isTraining(JsonNode status, String host) {
+        return status.path("shards")
+                .valueStream()
+                .anyMatch(shard -> shard.path("host").asText().equals(host)
+                        && shard.path("stage").asText().equals("TRAINING"));
+    }
+
+    private static ObjectNode check(String job) throws Exception {
+        return (ObjectNode) assay.run("check", cluster.job(job), "--json").json();
+    }
+
+    private static void start(String id, JsonNode input) throws Exception {
+        cluster.temporal(
+                        "workflow",
+                        "start",
+                        "--type",
+                        "TrainingJob",
+                        "--task-queue",
+                        "assay",
+                        "--workflow-id",
+                        id,
+                        "--input",
+                        input)
+                .json();
+    }
+
+    private static Process serve(String name, Object... arguments) throws IOException {
+        Path log = assay.folder().resolve(name + ".log");
+        Process process = assay.command(arguments)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        await().atMost(Duration.ofMinutes(2))
+                .until(() -> !process.isAlive() || Files.readString(log).contains(" INFO "));
+        assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
+        return process;
+    }
+}
