@@ -74,7 +74,11 @@ public final class HostTasks implements HostActivities {
 
     @Override
     public Calibration calibrate(CalibrateTask task) {
-        return onDevice(task.lease(), () -> calibrator.calibrate(task.recipe()));
+        // A host that rejoins may be training under its old lease, and must not wait for the device to say what it
+        // knows.
+        return calibrator
+                .known(task.recipe())
+                .orElseGet(() -> onDevice(task.lease(), () -> calibrator.calibrate(task.recipe())));
     }
 
     @Override

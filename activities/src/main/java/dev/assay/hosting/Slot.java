@@ -85,7 +85,9 @@ public final class Slot implements AutoCloseable {
             }
         });
         if (lease != null && lease.job().equals(ended.job())) {
-            if (lease.number() > ended.number()) {
+            // The job may hold this host under another lease, or still have a task running under an older one.
+            if (lease.number() > ended.number()
+                    || running.values().stream().anyMatch(claimed -> !claimed.equals(ended))) {
                 return false;
             }
             hold(null);

@@ -5,6 +5,7 @@ import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.registry.HostDirectory;
+import dev.assay.registry.JobDirectory;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.BlobStore;
 import dev.assay.store.Records;
@@ -37,6 +38,7 @@ import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.Recipe;
 import dev.assay.workflow.work.TaskId;
 import io.temporal.activity.Activity;
+import io.temporal.client.WorkflowClient;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -46,6 +48,7 @@ public final class OwnerTasks implements OwnerActivities {
     private final BlobStore store;
     private final Vault vault;
     private final HostDirectory hosts;
+    private final JobDirectory jobs;
     private final Outages outages;
     private final Holdings holdings;
     private final Preparation preparation;
@@ -53,10 +56,11 @@ public final class OwnerTasks implements OwnerActivities {
     private final RefereeReplay referee;
     private final Aggregator aggregator;
 
-    public OwnerTasks(Identity owner, BlobStore store, Engines engines, HostDirectory hosts, Outages outages) {
+    public OwnerTasks(Identity owner, BlobStore store, Engines engines, WorkflowClient client, Outages outages) {
         this.store = store;
         this.vault = new Vault(store, owner);
-        this.hosts = hosts;
+        this.hosts = new HostDirectory(client);
+        this.jobs = new JobDirectory(client, vault);
         this.outages = outages;
         this.holdings = new Holdings(vault);
         Calibrator calibrator = new Calibrator(engines);
@@ -77,15 +81,15 @@ public final class OwnerTasks implements OwnerActivities {
             Optional<HostStanding> standing =
                     hosts.standing(host.name()).filter(known -> known.identity().equals(host));
             if (standing.isEmpty()) {
-                return new Admission("its keys are not the ones on record under its name");
+                return new Admission(false, "its keys are not the ones on record under its name");
             }
             try {
                 host.keys().wrap(DataKey.generate(), Purpose.GRANT);
             } catch (CryptoException e) {
-                return new Admission("nothing can be encrypted to its key");
+                return new Admission(true, "nothing can be encrypted to its key");
             }
             String ban = standing.get().ban();
-            return new Admission(ban == null ? null : "it is banned: " + Text.harmless(ban));
+            return new Admission(true, ban == null ? null : "it is banned: " + Text.harmless(ban));
         });
     }
 
@@ -124,6 +128,10 @@ public final class OwnerTasks implements OwnerActivities {
         hosts.ban(
                 conviction.host(),
                 "convicted in job " + job.id() + ", round " + conviction.round() + ": " + conviction.reason());
+        run(() -> {
+            jobs.announceBan(conviction.host(), job);
+            return true;
+        });
     }
 
     @Override

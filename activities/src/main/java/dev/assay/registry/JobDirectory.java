@@ -12,6 +12,7 @@ import dev.assay.workflow.archive.JobIndex;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.job.TrainingJob;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
 import io.grpc.Status;
@@ -91,6 +92,19 @@ public final class JobDirectory {
                 ? entry
                 : client.newUntypedWorkflowStub(JobArchive.id(entry.job())).getResult(JobEntry.class);
         return new Records(vault).load(requireNonNull(ended.ending()).archive(), ArchivedJob.class);
+    }
+
+    /** Tells every running job but the one that convicted it that a host is banned. */
+    public void announceBan(HostName host, JobKey convictedIn) {
+        for (JobEntry entry : all()) {
+            if (entry.ending() == null && !entry.job().equals(convictedIn)) {
+                try {
+                    client.newWorkflowStub(TrainingJob.class, entry.job().id()).hostBanned(host);
+                } catch (WorkflowNotFoundException e) {
+                    // It has just ended.
+                }
+            }
+        }
     }
 
     public List<History> histories(ArchivedJob job) {

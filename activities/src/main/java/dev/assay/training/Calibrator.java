@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -49,6 +50,10 @@ public final class Calibrator {
             known.put(recipe, calibration);
         }
         return calibration;
+    }
+
+    public Optional<Calibration> known(Recipe recipe) {
+        return Optional.ofNullable(known.getIfPresent(recipe));
     }
 
     /** Whether this process would compute the very bits that the work asks for. */

@@ -84,7 +84,11 @@ public final class Access implements AutoCloseable {
     }
 
     private static void requireServing(ClusterState state) {
-        for (Role role : List.of(Role.TEMPORAL, Role.COORDINATOR, Role.IPFS)) {
+        if (!state.runs(Role.COORDINATOR)) {
+            // Another may be running in the foreground, so this is no reason to give up.
+            Console.say("The cluster's coordinator has died. 'assay up' restarts it.");
+        }
+        for (Role role : List.of(Role.TEMPORAL, Role.IPFS)) {
             if (!state.runs(role) && (role != Role.IPFS || state.store() == ClusterShape.Store.IPFS)) {
                 throw CommandException.failed(
                         "the cluster's " + role + " process has died. 'assay up' restarts it, and every job goes on.");

@@ -11,9 +11,13 @@ import org.jspecify.annotations.Nullable;
  * What a local cluster is asked to be.
  *
  * @param store missing for the one that the home used last, or else the best that can be had
+ * @param numerics missing for those that the home used last, on which its running jobs depend
  */
 public record ClusterShape(
-        int hosts, List<Drill> drills, @Nullable Store store, Numerics numerics) {
+        int hosts,
+        List<Drill> drills,
+        @Nullable Store store,
+        @Nullable Numerics numerics) {
     public static final int DEFAULT_HOSTS = 2;
 
     /** The two kinds of blob store. */
@@ -29,6 +33,6 @@ public record ClusterShape(
     }
 
     public static ClusterShape withHosts(int hosts) {
-        return new ClusterShape(hosts, List.of(), null, Numerics.DEFAULT);
+        return new ClusterShape(hosts, List.of(), null, null);
     }
 }

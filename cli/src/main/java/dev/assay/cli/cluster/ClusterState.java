@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.assay.executor.Numerics;
 import dev.assay.temporal.local.Daemon;
 import dev.assay.workflow.message.Json;
 import java.io.IOException;
@@ -23,6 +24,7 @@ public record ClusterState(
         int version,
         ClusterShape shape,
         ClusterShape.Store store,
+        Numerics numerics,
         boolean durable,
         boolean temporary,
         int temporalPort,
@@ -99,6 +101,15 @@ public record ClusterState(
 
     ClusterState with(boolean nowTemporary, List<Member> nowMembers) {
         return new ClusterState(
-                version, shape, store, durable, nowTemporary, temporalPort, uiPort, ipfsPort, List.copyOf(nowMembers));
+                version,
+                shape,
+                store,
+                numerics,
+                durable,
+                nowTemporary,
+                temporalPort,
+                uiPort,
+                ipfsPort,
+                List.copyOf(nowMembers));
     }
 }

@@ -3,6 +3,7 @@ package dev.assay.cli.cluster;
 import dev.assay.cli.cluster.ClusterShape.Store;
 import dev.assay.cli.cluster.ClusterState.Member;
 import dev.assay.cli.cluster.ClusterState.Role;
+import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.temporal.local.InMemoryServer;
 import dev.assay.temporal.local.KuboNode;
@@ -85,6 +86,9 @@ public final class LocalCluster {
                 ClusterState.VERSION,
                 shape,
                 servers.store(),
+                Optional.ofNullable(shape.numerics())
+                        .or(() -> last.map(ClusterState::numerics))
+                        .orElse(Numerics.DEFAULT),
                 temporalRuns ? last.orElseThrow().durable() : servers.temporal().isPresent(),
                 temporary,
                 port(last.map(ClusterState::temporalPort).orElse(TEMPORAL_PORT), temporalRuns),
@@ -150,7 +154,7 @@ public final class LocalCluster {
         ClusterState state = processes.state();
         List<String> arguments = new ArrayList<>(List.of(role.toString()));
         arguments.addAll(options);
-        arguments.addAll(NumericsOptions.arguments(state.shape().numerics()));
+        arguments.addAll(NumericsOptions.arguments(state.numerics()));
         arguments.addAll(List.of("--local-temporal", state.temporalAddress(), "--store", state.storeLocation(home)));
         arguments.addAll(List.of("--ready-file", readyFile(name).toString()));
         return processes.ensure(role, name, arguments, () -> {

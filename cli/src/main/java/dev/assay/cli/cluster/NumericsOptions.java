@@ -6,6 +6,9 @@ import dev.assay.training.Engines;
 import dev.assay.training.WarmUp;
 import dev.assay.workflow.message.Text;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that decide a process's numeric profile. */
@@ -16,23 +19,31 @@ public final class NumericsOptions {
     }
 
     @Option(names = "--device", paramLabel = "DEVICE", description = "cpu (the default), or cuda:N.")
-    private String device = Numerics.DEFAULT.device();
+    private @Nullable String device;
 
     @Option(
             names = "--threads",
             paramLabel = "N",
             description = "Threads to compute with (default: 1). It changes the bits.")
-    private int threads = Numerics.DEFAULT.threads();
+    private @Nullable Integer threads;
 
     @Option(
             names = "--numerics",
             paramLabel = "native|portable",
             description = "portable keeps to instructions that unlike CPUs share, at a cost in speed.")
-    private Mode mode = Mode.NATIVE;
+    private @Nullable Mode mode;
+
+    /** The numerics, if any of the options was given. */
+    public Optional<Numerics> given() {
+        return device == null && threads == null && mode == null ? Optional.empty() : Optional.of(numerics());
+    }
 
     public Numerics numerics() {
         try {
-            return new Numerics(device.equals("cuda") ? "cuda:0" : device, threads, mode == Mode.PORTABLE);
+            return new Numerics(
+                    "cuda".equals(device) ? "cuda:0" : Objects.requireNonNullElse(device, Numerics.DEFAULT.device()),
+                    Objects.requireNonNullElse(threads, Numerics.DEFAULT.threads()),
+                    mode == Mode.PORTABLE);
         } catch (IllegalArgumentException e) {
             throw CommandException.badInput(Text.harmless(e.getMessage()) + ".");
         }

@@ -11,6 +11,7 @@ import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
 import dev.assay.executor.drill.Drill;
+import dev.assay.training.Engines;
 import dev.assay.workflow.message.Text;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -71,7 +72,8 @@ public final class UpCommand implements Callable<Integer> {
             throw CommandException.badInput("--hosts takes a number from 0 to " + MOST_HOSTS + ".");
         }
         Home home = Home.fromEnvironment();
-        ClusterShape asked = new ClusterShape(hosts, drills, store, numerics.numerics());
+        ClusterShape asked =
+                new ClusterShape(hosts, drills, store, numerics.given().orElse(null));
         boolean bare = requireNonNull(command).commandLine().getParseResult().matchedOptions().stream()
                 .allMatch(option -> option.longestName().equals("--json"));
         ClusterState state = new LocalCluster(home)
@@ -104,6 +106,8 @@ public final class UpCommand implements Callable<Integer> {
                     Console.print("  Temporal  " + state.temporalAddress()
                             + state.ui().map(ui -> ", with its UI at " + ui).orElse(""));
                     Console.print("  store     " + state.store());
+                    Console.print(
+                            "  numerics  " + Engines.installed(state.numerics()).describe());
                     Console.print("  logs      " + home.root().resolve("logs"));
                 });
         return 0;

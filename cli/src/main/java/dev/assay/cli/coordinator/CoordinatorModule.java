@@ -7,7 +7,6 @@ import dev.assay.crypto.Identity;
 import dev.assay.owner.Outages;
 import dev.assay.owner.OwnerTasks;
 import dev.assay.registry.Archiver;
-import dev.assay.registry.HostDirectory;
 import dev.assay.store.BlobStore;
 import dev.assay.store.Vault;
 import dev.assay.training.Engines;
@@ -37,7 +36,7 @@ public final class CoordinatorModule extends AbstractModule {
 
     @Provides
     OwnerActivities ownerActivities(Outages outages) {
-        return new OwnerTasks(owner, store, engines, new HostDirectory(client), outages);
+        return new OwnerTasks(owner, store, engines, client, outages);
     }
 
     @Provides

@@ -153,8 +153,14 @@ class ClusterIT {
                         .json()
                         .path("result")))
                 .isEqualTo(clean);
-        assertThat(cluster.query("same"))
-                .isEqualTo(assay.run("status", "same", "--json").json());
+        // The Temporal CLI prints an empty list as null, so the two documents cannot be compared whole.
+        assertThat(hash(cluster.query("same"))).isEqualTo(clean);
+        assertThat(cluster.query("same").path("rounds").findValues("weightsSha256"))
+                .hasSize(3)
+                .isEqualTo(assay.run("status", "same", "--json")
+                        .json()
+                        .path("rounds")
+                        .findValues("weightsSha256"));
 
         start("stopped", check(ENDLESS));
         cluster.awaitStatus("stopped", status -> status.path("round").asInt() >= 1);
@@ -191,9 +197,8 @@ class ClusterIT {
 
         assertThat(cluster.temporal("workflow", "result", "--workflow-id", "bad")
                         .document()
-                        .at("/failure/message")
-                        .asText())
-                .isEqualTo("verfy: unknown key. Did you mean 'verify'?");
+                        .findValuesAsText("message"))
+                .contains("verfy: unknown key. Did you mean 'verify'?");
     }
 
     @Test
@@ -201,7 +206,7 @@ class ClusterIT {
         JsonNode result = cluster.run(JOB);
         String id = result.path("id").asText();
         for (String closed : List.of(id, "assay-archive/" + result.path("run").asText())) {
-            assertThat(cluster.temporal("workflow", "delete", "--workflow-id", closed, "--yes")
+            assertThat(cluster.temporal("workflow", "delete", "--workflow-id", closed)
                             .status())
                     .isZero();
             await().atMost(Duration.ofMinutes(2))

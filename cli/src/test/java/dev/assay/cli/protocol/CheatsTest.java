@@ -13,9 +13,13 @@ import dev.assay.executor.drill.Drill;
 import dev.assay.store.Vault;
 import dev.assay.training.Grant;
 import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.host.OfferActivities;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.verification.Boundary;
@@ -24,6 +28,7 @@ import dev.assay.workflow.verification.Odds;
 import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.TaskId;
+import io.temporal.worker.WorkerFactory;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -229,6 +234,43 @@ class CheatsTest extends ProtocolTest {
                 new HostIdentity(new HostName("a"), Identity.generate().publicIdentity()));
 
         assertThatThrownBy(() -> cluster.honest("a")).hasMessageContaining("belongs to a host with other keys");
+    }
+
+    @Test
+    void impostorThatAnswersOffersUnderAnHonestNameDoesNotEvictItsBearer() throws Exception {
+        cluster.honest("a");
+        Identity impostor = Identity.generate();
+        WorkerFactory workers = WorkerFactory.newInstance(cluster.client);
+        OfferActivities forging = offer -> Acceptance.sign(new HostName("a"), impostor, offer.lease());
+        workers.newWorker(Queues.offers("djl")).registerActivitiesImplementations(forging);
+        workers.start();
+        JobEntry job = cluster.start("{'hosts': {'min': 2}}");
+        cluster.awaitStatus(
+                job,
+                status -> notes(status).contains("a host that calls itself a gets no work")
+                        && !status.hosts().isEmpty());
+        workers.shutdownNow();
+        assertThat(cluster.isFree("a")).isFalse();
+        cluster.honest("b");
+
+        assertThat(notes(cluster.requireClean(cluster.result(job), "{}"))).doesNotContain("lost its task");
+    }
+
+    @Test
+    void banFromAnotherJobDropsTheHostAndUndoesItsFalseWork() throws Exception {
+        cluster.drill("a", Drill.NOISE);
+        cluster.honest("b", "c");
+        JobEntry job = cluster.start("{'hosts': {'min': 3}, 'verify': {'mode': 'none'}, 'training': {'rounds': 5000}}");
+        cluster.awaitStatus(job, status -> status.round() >= 1);
+
+        cluster.hosts.ban(new HostName("a"), "convicted elsewhere");
+        cluster.jobs.announceBan(new HostName("a"), new JobKey("other", "run"));
+
+        cluster.awaitStatus(job, status -> status.rollbacks() == 1 && status.round() >= 1);
+        cluster.workflow(job).stop();
+        JobStatus result = cluster.result(job);
+        assertThat(result.weightsSha256())
+                .isEqualTo(cluster.cleanHash("{'training': {'rounds': " + result.round() + "}}"));
     }
 
     @Test

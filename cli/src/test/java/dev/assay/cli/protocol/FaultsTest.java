@@ -24,6 +24,7 @@ import io.temporal.api.failure.v1.ApplicationFailureInfo;
 import io.temporal.api.failure.v1.CanceledFailureInfo;
 import io.temporal.api.failure.v1.Failure;
 import io.temporal.api.workflowservice.v1.RespondActivityTaskFailedRequest;
+import io.temporal.failure.ApplicationFailure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -206,6 +207,27 @@ class FaultsTest extends ProtocolTest {
                                 .setFailure(asApplication)
                                 .build());
                 return null;
+            }
+        });
+
+        assertThat(notes(cluster.runClean(THREE_HOSTS))).contains("a lost its task");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 400})
+    void failureThatIsCostlyToReadCostsOneTask(int causes) throws Exception {
+        cluster.honest("b", "c");
+        cluster.host("a", null, (honest, identity) -> new Forwarding(honest) {
+            @Override
+            public Trained train(TrainTask task) {
+                ApplicationFailure failure = null;
+                for (int depth = 0; depth < causes; depth++) {
+                    failure = ApplicationFailure.newFailureWithCause("no", "Deep", failure);
+                    failure.setStackTrace(
+                            new StackTraceElement[] {new StackTraceElement(".(".repeat(20_000 / causes), "\n", null, 1)
+                            });
+                }
+                throw failure;
             }
         });
 

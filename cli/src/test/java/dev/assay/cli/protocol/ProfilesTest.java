@@ -4,8 +4,11 @@ import static dev.assay.cli.protocol.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.Step;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
 import dev.assay.executor.drill.Drill;
 import dev.assay.training.Calibrator;
 import dev.assay.training.Engines;
@@ -14,6 +17,7 @@ import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.work.Calibration;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
@@ -97,6 +101,21 @@ class ProfilesTest extends ProtocolTest {
         JobStatus result = cluster.runClean("{'shards': 1, 'hosts': {'min': 4, 'device': 'cuda'}}");
 
         assertThat(notes(result)).contains("is reassigned from a");
+    }
+
+    @Test
+    void withoutARefereeCheckpointsThatNoVerifierCanLoadAreNoWayThrough() throws Exception {
+        Tensors poison = new Tensors(Map.of("unknown", Tensor.ofFloats(List.of(1), 1)));
+        cluster.host("a", Altered.engines("cuda:0", (real, start, steps) -> {
+            Checkpoint end =
+                    real.runSegment(Altered.isJob(steps) ? Checkpoint.fresh(start.weights()) : start, steps.iterator());
+            return Altered.isJob(steps) ? new Checkpoint(end.weights(), poison) : end;
+        }));
+        for (String name : List.of("b", "c", "d")) {
+            cluster.host(name, Altered.rounding("cuda:0", 1));
+        }
+
+        cluster.runClean("{'shards': 1, 'training': {'rounds': 1}, 'hosts': {'min': 4, 'device': 'cuda'}}");
     }
 
     @Test

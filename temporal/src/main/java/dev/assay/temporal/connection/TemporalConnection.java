@@ -36,6 +36,7 @@ public final class TemporalConnection implements AutoCloseable {
             WorkflowServiceStubsOptions.Builder options, String namespace, DataConverter converter, String identity) {
         options.setConnectionBackoffResetFrequency(RECONNECT_INTERVAL);
         options.addGrpcClientInterceptor(new PatientCalls());
+        options.addGrpcClientInterceptor(new DeepFailures());
         options.setRpcRetryOptions(RpcRetryOptions.newBuilder()
                 .setCongestionInitialInterval(LONGEST_RETRY_INTERVAL)
                 .setMaximumInterval(LONGEST_RETRY_INTERVAL)

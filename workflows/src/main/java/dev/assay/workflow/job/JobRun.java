@@ -1,6 +1,7 @@
 package dev.assay.workflow.job;
 
 import dev.assay.crypto.Sha256;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.pool.HostPool;
@@ -16,9 +17,8 @@ import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.RoundStatus;
+import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of a prepared job within one run of its workflow, put together from what the last run carried over. */
@@ -56,17 +56,31 @@ final class JobRun {
         return training;
     }
 
-    Optional<Training> training() {
-        return Optional.ofNullable(training);
+    boolean isFinished() {
+        return progress().isFinished(job.training());
     }
 
-    /** Winds this run down and keeps the hosts. */
-    Carried handOver(BooleanSupplier stopRequested) {
+    /** Whether no finished round is in doubt, so that the model may be handed over. */
+    boolean isSettled() {
+        return progress().round() == 0 || journal.nextSuspect().isEmpty();
+    }
+
+    /** Takes these hosts from the queue, to be dropped and their work checked again. */
+    void distrust(Deque<HostName> banned) {
+        while (!banned.isEmpty()) {
+            journal.suspect(banned.remove());
+        }
+    }
+
+    /** Ends all that this run has under way, keeps the hosts, and returns the progress in a size that can be carried. */
+    Progress windDown() {
         recruiter.stop();
         pool.awaitReleases();
-        Progress compact = progress().compacted();
-        return new Carried(
-                carried.plan(), forecast, compact, journal.save(), pool.save(), stopRequested.getAsBoolean());
+        return progress().compacted();
+    }
+
+    Carried carry(Progress progress, boolean stopRequested) {
+        return new Carried(carried.plan(), forecast, progress, journal.save(), pool.save(), stopRequested);
     }
 
     void releaseHosts(String reason) {

@@ -1,6 +1,7 @@
 package dev.assay.workflow.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.workflow.QueryMethod;
@@ -29,4 +30,8 @@ public interface TrainingJob {
     /** Ends the job after the round under way, or at once if it is waiting for hosts, and keeps the model. */
     @SignalMethod
     void stop();
+
+    /** Another job has convicted this host. After the round under way it is dropped, and its work is replayed. */
+    @SignalMethod
+    void hostBanned(HostName host);
 }

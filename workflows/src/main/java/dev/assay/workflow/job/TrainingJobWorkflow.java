@@ -4,10 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.workflow.archive.Archives;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.owner.Owner;
+import dev.assay.workflow.pool.HistoryBudget;
 import dev.assay.workflow.round.Parallel;
+import dev.assay.workflow.round.Progress;
 import dev.assay.workflow.round.Training;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobParser;
@@ -19,22 +22,17 @@ import io.temporal.failure.ApplicationFailure;
 import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Workflow;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /** The job from start to end. Hosts and rounds are one call away, in {@link JobRun} and {@link Training}. */
 public final class TrainingJobWorkflow implements TrainingJob {
-    // A short history is quick to replay when a coordinator takes the job over.
-    private static final int EVENTS_PER_RUN = 3_000;
-    private static final long BYTES_PER_RUN = 8L << 20;
-
-    // Near the server's limits of 51,200 events and 50 MiB, even a round under way has to be given up.
-    private static final int MOST_EVENTS = 40_000;
-    private static final long MOST_BYTES = 32L << 20;
-
     private final JobKey key =
             new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
     private @Nullable JobRun job;
     private @Nullable JobStatus ending;
+    private final Deque<HostName> bannedElsewhere = new ArrayDeque<>();
     private boolean stopRequested;
 
     @Override
@@ -42,19 +40,11 @@ public final class TrainingJobWorkflow implements TrainingJob {
         try {
             JobRun run = carried == null ? begin(input) : resume(input, carried);
             job = run;
-            boolean unbroken = Parallel.runUnless(() -> mustBreakOff(run), () -> train(run));
-            if (!unbroken && stopRequested) {
-                run.training().ifPresent(Training::reviewConvictions);
+            Parallel.runUnless(() -> mustBreakOff(run), () -> train(run));
+            if (run.isSettled() && (run.isFinished() || stopRequested)) {
+                return end(run.isFinished() ? JobState.COMPLETED : JobState.STOPPED, null);
             }
-            if (run.training().filter(Training::isFinished).isPresent() && unbroken) {
-                return end(JobState.COMPLETED, null);
-            }
-            if (!stopRequested) {
-                Carried next = run.handOver(() -> stopRequested);
-                CancellationScope.throwCanceled();
-                Workflow.continueAsNew(input, next);
-            }
-            return end(JobState.STOPPED, null);
+            return continueAsNew(input, run);
         } catch (InvalidJobException e) {
             throw fail(FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage())));
         } catch (ActivityFailure | ApplicationFailure | CanceledFailure e) {
@@ -82,25 +72,32 @@ public final class TrainingJobWorkflow implements TrainingJob {
 
     private void train(JobRun run) {
         Training training = run.findHosts();
-        training.reviewConvictions();
+        review(run, training);
         while (!training.isFinished() && !stopRequested) {
             training.runRound();
-            training.reviewConvictions();
-            if (historyExceeds(EVENTS_PER_RUN, BYTES_PER_RUN)) {
+            review(run, training);
+            if (HistoryBudget.RUN.isSpent()) {
                 return;
             }
         }
     }
 
-    private boolean mustBreakOff(JobRun run) {
-        return historyExceeds(MOST_EVENTS, MOST_BYTES)
-                || ((stopRequested || historyExceeds(MOST_EVENTS / 2, MOST_BYTES / 2))
-                        && run.state() == JobState.AWAITING_HOSTS);
+    private void review(JobRun run, Training training) {
+        run.distrust(bannedElsewhere);
+        training.reviewSuspects();
     }
 
-    private static boolean historyExceeds(int events, long bytes) {
-        return Workflow.getInfo().getHistoryLength() > events
-                || Workflow.getInfo().getHistorySize() > bytes;
+    private boolean mustBreakOff(JobRun run) {
+        return HistoryBudget.ROUND.isSpent()
+                || ((stopRequested || HistoryBudget.OFFERS.isSpent()) && run.state() == JobState.AWAITING_HOSTS);
+    }
+
+    private JobStatus continueAsNew(@Nullable JsonNode input, JobRun run) {
+        Progress progress = run.windDown();
+        CancellationScope.throwCanceled();
+        run.distrust(bannedElsewhere);
+        Workflow.continueAsNew(input, run.carry(progress, stopRequested));
+        throw new AssertionError("continuing as new does not return");
     }
 
     private RuntimeException fail(RuntimeException failure) {
@@ -135,5 +132,10 @@ public final class TrainingJobWorkflow implements TrainingJob {
     @Override
     public void stop() {
         stopRequested = true;
+    }
+
+    @Override
+    public void hostBanned(HostName host) {
+        bannedElsewhere.add(host);
     }
 }

@@ -11,7 +11,8 @@ import java.lang.reflect.Type;
 /** How values become Temporal payloads. */
 public final class Converter {
     /** Plain JSON only, so that the Temporal UI can show every payload and a host cannot pick another decoder. */
-    public static final DataConverter JSON = new DefaultDataConverter(new NullPayloadConverter(), new Unpadded());
+    public static final DataConverter JSON = new DefaultDataConverter(new NullPayloadConverter(), new Unpadded())
+            .withFailureConverter(new PlainFailures());
 
     private Converter() {}
 

@@ -40,7 +40,7 @@ public interface OwnerActivities {
     /** Averages a round's updates in shard order, evaluates the result, and measures each update for the screens. */
     Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates);
 
-    /** Bans a convicted host from every job. */
+    /** Bans a convicted host from new jobs, and tells the others that are running. */
     void ban(JobKey job, Conviction conviction);
 
     /** Waits until the store works, then says whether the owner's side has been down since the given time. */
@@ -50,8 +50,12 @@ public interface OwnerActivities {
 
     List<RoundRecord> loadRounds(Sealed page);
 
-    /** Whether a host may work, and if not, why. */
-    record Admission(@Nullable String refusal) {}
+    /**
+     * Whether a host may work, and if not, why.
+     *
+     * @param genuine whether its keys are those on record under the name that it gave
+     */
+    record Admission(boolean genuine, @Nullable String refusal) {}
 
     /** A grant, and the size of all that a host fetches for it when it has nothing cached. */
     record Granted(Sealed grant, long bytes) {}

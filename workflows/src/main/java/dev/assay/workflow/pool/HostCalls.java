@@ -10,6 +10,7 @@ import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.JobSpec;
 import io.temporal.activity.ActivityCancellationType;
 import io.temporal.activity.ActivityOptions;
+import io.temporal.api.enums.v1.TimeoutType;
 import io.temporal.common.RetryOptions;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.ApplicationFailure;
@@ -52,7 +53,7 @@ public final class HostCalls {
         } catch (RuntimeException e) {
             // Decoding an answer or a failure can throw anything, and uncaught it would block the workflow for ever.
             CancellationScope.throwCanceled();
-            return new Reply.Loss<>(reason(e), FailureType.JOB_FAULT.matches(e), started);
+            return new Reply.Loss<>(reason(e), cause(e), started);
         }
     }
 
@@ -68,6 +69,14 @@ public final class HostCalls {
                                 RetryOptions.newBuilder().setMaximumAttempts(1).build())
                         .build());
         return Async.procedure(stub::release, release).exceptionally(failure -> null);
+    }
+
+    private static Reply.Cause cause(RuntimeException failure) {
+        if (failure.getCause() instanceof TimeoutFailure timeout
+                && timeout.getTimeoutType() == TimeoutType.TIMEOUT_TYPE_START_TO_CLOSE) {
+            return Reply.Cause.DEADLINE;
+        }
+        return FailureType.JOB_FAULT.matches(failure) ? Reply.Cause.CLAIMED_FAULT : Reply.Cause.OTHER;
     }
 
     // A library's own messages change between versions, and a history has to replay to the same words.

@@ -112,7 +112,8 @@ public final class HostPool {
         journal.note(host + " lost its task (" + place + "): " + loss.reason());
         dismiss(host, lease, "it lost a task: " + loss.reason(), false);
         Conduct before = conduct(host);
-        conduct.put(host, before.afterLoss(Workflow.currentTimeMillis(), wasted));
+        Conduct after = before.afterLoss(Workflow.currentTimeMillis(), wasted);
+        conduct.put(host, loss.cause() == Reply.Cause.DEADLINE ? after.afterMissedDeadline() : after);
         if (Owner.at(place + ", " + host).hadOutage(loss.startedEpochMillis())) {
             conduct.put(host, before);
             journal.note("the owner's side was down, so that does not count against " + host);
@@ -125,15 +126,25 @@ public final class HostPool {
             return;
         }
         journal.convicted(conviction);
-        HeldHost host = held.get(conviction.host());
-        if (host != null) {
-            dismiss(host.name(), host.lease(), "it was convicted: " + conviction.reason(), true);
-        }
+        drop(conviction.host(), "it was convicted: " + conviction.reason());
         // A ban has to happen even if the round is cut short.
         Workflow.newDetachedCancellationScope(() -> Owner.at("round " + conviction.round() + ", shard "
                                 + conviction.shard() + ", " + conviction.host())
                         .ban(job, conviction))
                 .run();
+    }
+
+    /** Lets go of a host for good, if the job holds it. */
+    public void drop(HostName name, String reason) {
+        HeldHost host = held.get(name);
+        if (host != null) {
+            dismiss(name, host.lease(), reason, true);
+        }
+    }
+
+    /** Rests a host that needed more than its plain deadline. */
+    public void dawdled(HostName host, long tookMillis) {
+        conduct.put(host, conduct(host).afterDawdling(Workflow.currentTimeMillis(), tookMillis));
     }
 
     public void releaseAll(String reason) {

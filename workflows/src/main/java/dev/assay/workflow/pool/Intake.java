@@ -7,6 +7,7 @@ import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Owner;
+import dev.assay.workflow.owner.OwnerActivities;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Journal;
@@ -36,7 +37,9 @@ public final class Intake {
     private final HostPool pool;
     private final HostCalls calls;
     private final Set<HostName> joining = new HashSet<>();
+    private int identifying;
     private @Nullable Sha256 profile;
+    private boolean gathered;
 
     public Intake(JobSpec job, Plan plan, Journal journal, HostPool pool, @Nullable Sha256 pinnedProfile) {
         this.job = job;
@@ -44,21 +47,28 @@ public final class Intake {
         this.journal = journal;
         this.pool = pool;
         this.calls = new HostCalls(job.timeouts());
+        this.gathered = pinnedProfile != null;
         this.profile = plan.refereed() ? plan.calibration().profile() : pinnedProfile;
     }
 
     public boolean isCalibrating() {
-        return !joining.isEmpty();
+        return identifying > 0 || !joining.isEmpty();
+    }
+
+    /** Whether the job cannot go on with the hosts that it has. */
+    boolean isShort() {
+        return gathered ? pool.size() == 0 : largestGroup().size() < job.hosts().min();
     }
 
     /** Waits for enough hosts, and returns the job's profile: the referee's, or else that of the largest group. */
     public Sha256 gather() {
         do {
             Workflow.await(() -> largestGroup().size() >= job.hosts().min());
-            Workflow.await(GATHERING, joining::isEmpty);
+            Workflow.await(GATHERING, () -> !isCalibrating());
         } while (largestGroup().size() < job.hosts().min());
         Sha256 pinned = largestGroup().get(0).calibration().profile();
         profile = pinned;
+        gathered = true;
         for (HeldHost host : pool.hosts()) {
             unfit(host.calibration()).ifPresent(why -> refuse(host.name(), host.lease(), why));
         }
@@ -67,24 +77,45 @@ public final class Intake {
 
     /** Adds the host to the pool, or tells it why not. */
     boolean admit(HostIdentity host, Lease lease) {
-        if (!joining.add(host.name())) {
-            return false;
-        }
         try {
             CancellationScope.throwCanceled();
-            return calibrateIfAllowed(host, lease);
+            OwnerActivities.Admission admission = identify(host);
+            if (!admission.genuine()) {
+                // No release: it would reach the real bearer of the name.
+                journal.note("a host that calls itself " + host.name() + " gets no work: " + admission.refusal());
+                return false;
+            }
+            return joinOnce(host, lease, admission.refusal());
         } catch (CanceledFailure | ActivityFailure e) {
             pool.dismiss(host.name(), lease, "the offer was withdrawn", false);
             CancellationScope.throwCanceled();
             return false;
+        }
+    }
+
+    private OwnerActivities.Admission identify(HostIdentity host) {
+        identifying++;
+        try {
+            return Owner.at(host.name().value()).admit(host);
+        } finally {
+            identifying--;
+        }
+    }
+
+    private boolean joinOnce(HostIdentity host, Lease lease, @Nullable String refusal) {
+        if (!joining.add(host.name())) {
+            return false;
+        }
+        try {
+            return calibrateIfAllowed(host, lease, refusal);
         } finally {
             joining.remove(host.name());
         }
     }
 
-    private boolean calibrateIfAllowed(HostIdentity host, Lease lease) {
+    private boolean calibrateIfAllowed(HostIdentity host, Lease lease, @Nullable String refusal) {
         HostName name = host.name();
-        String refusal = Owner.at(name.value()).admit(host).refusal();
+
         Optional<String> barred = Optional.ofNullable(refusal).or(() -> misconduct(name));
         if (barred.isPresent()) {
             return refuse(name, lease, barred.get());

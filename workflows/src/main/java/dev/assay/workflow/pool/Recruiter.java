@@ -27,14 +27,13 @@ import org.jspecify.annotations.Nullable;
 /** Keeps offers out for as long as the job could use another host, and hands each host that answers to the intake. */
 public final class Recruiter {
     private static final int MOST_OPEN_OFFERS = 8;
-    private static final int OPEN_OFFERS_WHILE_TRAINING = 2;
+    private static final int SPARE_OFFERS = 2;
 
     // A host that declines can ask for any retry delay, so an offer is posted afresh now and then.
     private static final Duration OFFER_LIFETIME = Duration.ofMinutes(2);
 
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
-    private static final Duration LONGEST_PAUSE_WITHOUT_HOSTS = Duration.ofSeconds(8);
-    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(10);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(8);
 
     private final JobKey key;
     private final JobSpec job;
@@ -44,8 +43,6 @@ public final class Recruiter {
     private final List<Promise<Void>> postings = new ArrayList<>();
     private final CancellationScope scope = Workflow.newCancellationScope(this::post);
     private int open;
-    private Duration pause = FIRST_PAUSE;
-    private int pausing;
 
     public Recruiter(JobKey key, JobSpec job, Journal journal, HostPool pool, Intake intake) {
         this.key = key;
@@ -77,42 +74,30 @@ public final class Recruiter {
     }
 
     private void recruit(@Nullable HostName named) {
-
+        Duration pause = FIRST_PAUSE;
         while (true) {
-            Workflow.await(() -> pool.size() + open < job.hosts().max()
-                    && (named == null ? isShort() || open + pausing < OPEN_OFFERS_WHILE_TRAINING : !pool.holds(named)));
+            Workflow.await(() -> mayOffer(named));
             open++;
             Lease lease = new Lease(key, journal.nextAttempt());
-            long posted = Workflow.currentTimeMillis();
             Optional<HostIdentity> host = offer(lease, named);
-            boolean lapsed = host.isEmpty() && Workflow.currentTimeMillis() - posted >= OFFER_LIFETIME.toMillis();
+            boolean isNew = host.filter(found -> !pool.holds(found.name())).isPresent();
             boolean joined = host.isPresent() && intake.admit(host.get(), lease);
             open--;
-            if (joined) {
+            if (joined && isNew) {
                 pause = FIRST_PAUSE;
-            } else if (lapsed) {
-                // Where the job names more hosts than it takes, this gives another name its turn.
-                Workflow.sleep(FIRST_PAUSE);
             } else {
-                pauseAfterWaste();
+                // Offers that bring no new host would otherwise go round as fast as a host can answer them.
+                Workflow.sleep(pause);
+                pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
             }
         }
     }
 
-    /** Wasted offers would otherwise fill the history as fast as a host can answer them. */
-    private void pauseAfterWaste() {
-        Duration wanted = pause;
-        pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
-        pausing++;
-        Workflow.sleep(Collections.min(List.of(wanted, LONGEST_PAUSE_WITHOUT_HOSTS)));
-        if (wanted.compareTo(LONGEST_PAUSE_WITHOUT_HOSTS) > 0) {
-            Workflow.await(wanted, this::isShort);
+    private boolean mayOffer(@Nullable HostName named) {
+        if (pool.size() + open >= job.hosts().max() || (named != null && pool.holds(named))) {
+            return false;
         }
-        pausing--;
-    }
-
-    private boolean isShort() {
-        return pool.size() < job.hosts().min();
+        return intake.isShort() || (!HistoryBudget.OFFERS.isSpent() && (named != null || open < SPARE_OFFERS));
     }
 
     private Optional<HostIdentity> offer(Lease lease, @Nullable HostName named) {

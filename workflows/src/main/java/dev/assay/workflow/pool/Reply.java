@@ -8,7 +8,18 @@ public sealed interface Reply<T> {
     /**
      * A timeout, an error or a malformed answer.
      *
-     * @param claimsFault whether the host blames the job itself
      */
-    record Loss<T>(String reason, boolean claimsFault, long startedEpochMillis) implements Reply<T> {}
+    record Loss<T>(String reason, Cause cause, long startedEpochMillis) implements Reply<T> {
+        public boolean claimsFault() {
+            return cause == Cause.CLAIMED_FAULT;
+        }
+    }
+
+    /** The causes of a loss that the job treats differently. */
+    enum Cause {
+        /** The host blames the job itself. */
+        CLAIMED_FAULT,
+        DEADLINE,
+        OTHER
+    }
 }

@@ -21,9 +21,10 @@ public record Lineage(List<Page> pages, List<RoundRecord> recent) {
         }
     }
 
-    /** The earliest round that passes the test. */
-    Optional<RoundRecord> first(Predicate<RoundRecord> test) {
-        for (Page page : pages) {
+    /** The earliest round after the given one that passes the test. */
+    Optional<RoundRecord> first(int after, Predicate<RoundRecord> wanted) {
+        Predicate<RoundRecord> test = record -> record.round() > after && wanted.test(record);
+        for (Page page : pages.stream().filter(page -> page.lastRound() > after).toList()) {
             Optional<RoundRecord> found = page.load().stream().filter(test).findFirst();
             if (found.isPresent()) {
                 return found;

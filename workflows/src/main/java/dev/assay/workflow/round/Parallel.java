@@ -28,8 +28,8 @@ public final class Parallel {
         }
     }
 
-    /** Runs the action, cancelling it if the condition comes true first. Returns whether it ran to its end. */
-    public static boolean runUnless(BooleanSupplier interruption, Runnable action) {
+    /** Runs the action, cancelling it if the condition comes true first. */
+    public static void runUnless(BooleanSupplier interruption, Runnable action) {
         List<Promise<Void>> running = new ArrayList<>();
         CancellationScope scope = Workflow.newCancellationScope(() -> running.add(Async.procedure(action::run)));
         scope.run();
@@ -39,9 +39,9 @@ public final class Parallel {
                 .run();
         if (outcome.isCompleted()) {
             outcome.get();
-            return true;
+        } else {
+            scope.cancel();
+            RuntimeException unusedCancellation = outcome.getFailure();
         }
-        scope.cancel();
-        return outcome.getFailure() == null;
     }
 }

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Has other hosts replay part of a result, blind, and calls the referee where they cannot settle it. */
@@ -57,10 +58,23 @@ final class Replays {
         if (agreed && panel.replays.size() == wanted) {
             return onTheWordOf(panel, submission, draw, assignment);
         }
-        return rule(panel, submission, draw, assignment)
-                .orElseGet(() -> agreed
-                        ? onTheWordOf(panel, submission, draw, assignment)
-                        : new Verdict.Disputed(submission, panel.replays.keySet()));
+        Optional<Verdict> ruled = rule(panel, submission, draw, assignment);
+        if (ruled.isPresent()) {
+            return ruled.get();
+        }
+        if (agreed && panel.replays.isEmpty() && !panel.faultClaims.isEmpty()) {
+            // A trainer must not get through unverified by opening checkpoints that no verifier can load.
+            return assignment.coversAll()
+                    ? new Verdict.Disputed(
+                            submission,
+                            panel.faultClaims.keySet().stream()
+                                    .map(HeldHost::name)
+                                    .collect(Collectors.toSet()))
+                    : check(submission, draw, whole(submission), barred);
+        }
+        return agreed
+                ? onTheWordOf(panel, submission, draw, assignment)
+                : new Verdict.Disputed(submission, panel.replays.keySet());
     }
 
     /** Has the referee alone replay the whole result. Empty if there is no referee. */

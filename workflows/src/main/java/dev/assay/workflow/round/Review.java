@@ -32,11 +32,17 @@ final class Review {
 
     /** Replays in full whatever a convicted host trained, and whatever it vouched for as a verifier. */
     Progress afterConvictionOf(HostName convict, Progress progress) {
+        Predicate<RoundRecord.Work> touched =
+                work -> work.trainer().equals(convict) || work.verifiers().contains(convict);
         return progress.lineage()
-                .first(round -> !holds(
-                        round,
-                        work -> work.trainer().equals(convict)
-                                || work.verifiers().contains(convict)))
+                .first(journal.reviewedRounds(), round -> {
+                    // Work that cannot be replayed is trained again: that costs time, and never a bit.
+                    boolean holds = round.work().stream()
+                            .filter(touched)
+                            .allMatch(work -> isTrue(round, work).orElse(false));
+                    journal.reviewedThrough(round.round());
+                    return !holds;
+                })
                 .map(round ->
                         rollBack(progress, round, "it rests on the word of " + convict + " and was not borne out"))
                 .orElse(progress);
@@ -46,7 +52,8 @@ final class Review {
     Optional<Progress> afterFault(Progress progress) {
         return progress.lineage()
                 .last()
-                .filter(round -> terms.plan().refereed() && !holds(round, work -> true))
+                .filter(round -> !round.work().stream()
+                        .allMatch(work -> isTrue(round, work).orElse(true)))
                 .map(round -> rollBack(progress, round, "it was not borne out, and the next round failed"));
     }
 
@@ -64,12 +71,11 @@ final class Review {
         return progress.before(round);
     }
 
-    private boolean holds(RoundRecord round, Predicate<RoundRecord.Work> doubted) {
-        return round.work().stream().filter(doubted).allMatch(work -> cleared.contains(work) || isTrue(round, work));
-    }
-
-    /** Work that cannot be replayed counts as not true: training it again costs time, and never a bit. */
-    private boolean isTrue(RoundRecord round, RoundRecord.Work work) {
+    /** Whether the referee reaches the same end weights; empty if it cannot replay the work. */
+    private Optional<Boolean> isTrue(RoundRecord round, RoundRecord.Work work) {
+        if (cleared.contains(work)) {
+            return Optional.of(true);
+        }
         Replay truth;
         try {
             truth = referee.replay(terms.whole(round.round(), work.shard(), round.start()), List.of())
@@ -78,17 +84,17 @@ final class Review {
             if (!FailureType.WEIGHTS_LOST.matches(e)) {
                 throw e;
             }
-            return false;
+            return Optional.empty();
         }
         if (truth == null) {
-            return false;
+            return Optional.empty();
         }
         if (!truth.boundaries().get(truth.boundaries().size() - 1).weights().equals(work.end())) {
             String reason = "committed to false end weights, as the referee's full replay shows";
             pool.convict(terms.key(), new Conviction(work.trainer(), round.round(), work.shard(), reason));
-            return false;
+            return Optional.of(false);
         }
         cleared.add(work);
-        return true;
+        return Optional.of(true);
     }
 }

@@ -15,9 +15,10 @@ import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
-import java.time.Duration;
+import io.temporal.workflow.Workflow;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** Gives a round's tasks to hosts: a grant, a deadline, and a check that the answer is signed and is for that task. */
 final class Tasks {
@@ -76,9 +77,7 @@ final class Tasks {
                 submission.commitment().task(),
                 boundaries,
                 terms.plan().owner());
-        Duration deadline = deadlines.task(host, work.shard(), 0, pool.patience(host.name()));
-        return calls.call(
-                host.name(), work.place(), deadline, stub -> stub.open(task).checkpoints());
+        return call(host, work, 0, stub -> stub.open(task).checkpoints());
     }
 
     TaskId newTask(ShardRound work) {
@@ -101,11 +100,24 @@ final class Tasks {
                     work.place() + ", " + host.name(),
                     0,
                     owner -> owner.grant(host.identity().keys(), assignment));
-            Duration deadline = deadlines.task(host, work.shard(), assignment.steps(), pool.patience(host.name()));
-            return calls.call(host.name(), work.place(), deadline, stub -> task.apply(stub, granted));
+            return call(host, work, assignment.steps(), stub -> task.apply(stub, granted));
         } finally {
             pool.free(host.name());
         }
+    }
+
+    private <T> Reply<T> call(HeldHost host, ShardRound work, int steps, Function<HostActivities, T> task) {
+        int patience = pool.patience(host.name());
+        long started = Workflow.currentTimeMillis();
+        Reply<T> reply =
+                calls.call(host.name(), work.place(), deadlines.task(host, work.shard(), steps, patience), task);
+        long took = Workflow.currentTimeMillis() - started;
+        if (patience > 1
+                && reply instanceof Reply.Answer<T>
+                && took > deadlines.task(host, work.shard(), steps, 1).toMillis()) {
+            pool.dawdled(host.name(), took);
+        }
+        return reply;
     }
 
     private void countFetch(long claimed, OwnerActivities.Granted granted) {

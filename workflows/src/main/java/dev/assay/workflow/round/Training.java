@@ -53,13 +53,12 @@ public final class Training {
         }
     }
 
-    /** Checks the earlier work of every host that was convicted since the last call. */
-    public void reviewConvictions() {
-        for (Optional<HostName> convict = journal.nextToReview();
-                convict.isPresent();
-                convict = journal.nextToReview()) {
+    /** Checks the earlier work of every host that was convicted since the last call, in this job or in another. */
+    public void reviewSuspects() {
+        for (Optional<HostName> convict = journal.nextSuspect(); convict.isPresent(); convict = journal.nextSuspect()) {
+            pool.drop(convict.get(), "it was convicted");
             progress = review.afterConvictionOf(convict.get(), progress);
-            journal.reviewedOne();
+            journal.reviewedSuspect();
         }
     }
 
@@ -80,7 +79,7 @@ public final class Training {
             return Optional.empty();
         }
         int finished = progress.round();
-        reviewConvictions();
+        reviewSuspects();
         return progress.round() < finished ? Optional.of(progress) : review.afterFault(progress);
     }
 }

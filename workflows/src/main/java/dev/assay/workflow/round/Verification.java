@@ -80,7 +80,7 @@ final class Verification {
     /** Drops the trainer of a result that cannot be used, without blaming it. */
     Verdict lose(Submission submission, String why) {
         HeldHost trainer = submission.trainer();
-        var loss = new Reply.Loss<>(why, false, submission.startedEpochMillis());
+        var loss = new Reply.Loss<>(why, Reply.Cause.OTHER, submission.startedEpochMillis());
         pool.lost(trainer.name(), trainer.lease(), submission.work().place(), loss);
         return new Verdict.Rejected();
     }

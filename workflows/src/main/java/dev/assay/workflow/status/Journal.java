@@ -15,7 +15,8 @@ public final class Journal {
     private int reassignments;
     private int rollbacks;
     private int attempts;
-    private int reviewed;
+    private final List<HostName> suspects;
+    private int reviewedRounds;
 
     /** The journal as it is carried into the next run. */
     public record Saved(
@@ -24,8 +25,9 @@ public final class Journal {
             int reassignments,
             int rollbacks,
             int attempts,
-            int reviewed) {
-        public static final Saved EMPTY = new Saved(List.of(), List.of(), 0, 0, 0, 0);
+            List<HostName> suspects,
+            int reviewedRounds) {
+        public static final Saved EMPTY = new Saved(List.of(), List.of(), 0, 0, 0, List.of(), 0);
     }
 
     public Journal(Saved saved) {
@@ -34,11 +36,19 @@ public final class Journal {
         reassignments = saved.reassignments();
         rollbacks = saved.rollbacks();
         attempts = saved.attempts();
-        reviewed = saved.reviewed();
+        suspects = new ArrayList<>(saved.suspects());
+        reviewedRounds = saved.reviewedRounds();
     }
 
     public Saved save() {
-        return new Saved(List.copyOf(convictions), List.copyOf(notes), reassignments, rollbacks, attempts, reviewed);
+        return new Saved(
+                List.copyOf(convictions),
+                List.copyOf(notes),
+                reassignments,
+                rollbacks,
+                attempts,
+                List.copyOf(suspects),
+                reviewedRounds);
     }
 
     public void note(String text) {
@@ -65,6 +75,7 @@ public final class Journal {
 
     public void convicted(Conviction conviction) {
         convictions.add(conviction);
+        suspect(conviction.host());
         note(conviction.host() + " is convicted in round " + conviction.round() + ", shard " + conviction.shard() + ": "
                 + conviction.reason());
     }
@@ -73,12 +84,26 @@ public final class Journal {
         return convictions.stream().anyMatch(conviction -> conviction.host().equals(host));
     }
 
-    /** The first convicted host whose earlier work has not been checked again. */
-    public Optional<HostName> nextToReview() {
-        return convictions.stream().skip(reviewed).findFirst().map(Conviction::host);
+    /** Queues a host, convicted here or in another job, for its earlier work to be checked again. */
+    public void suspect(HostName host) {
+        suspects.add(host);
     }
 
-    public void reviewedOne() {
-        reviewed++;
+    public Optional<HostName> nextSuspect() {
+        return suspects.stream().findFirst();
+    }
+
+    /** How far the review of the next suspect has come. It may take more than one run. */
+    public int reviewedRounds() {
+        return reviewedRounds;
+    }
+
+    public void reviewedThrough(int round) {
+        reviewedRounds = round;
+    }
+
+    public void reviewedSuspect() {
+        suspects.remove(0);
+        reviewedRounds = 0;
     }
 }

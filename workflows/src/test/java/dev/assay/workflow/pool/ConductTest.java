@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.workflow.host.Lease;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ConductTest {
@@ -26,7 +27,8 @@ class ConductTest {
 
     @Test
     void restStopsDoubling() {
-        assertThat(new Conduct(1_000, 0, 0, 0).afterLoss(NOW, 0).restsUntil()).isEqualTo(NOW + 640_000);
+        assertThat(new Conduct(1_000, 0, 0, 0, 0).afterLoss(NOW, 0).restsUntil())
+                .isEqualTo(NOW + 640_000);
     }
 
     @Test
@@ -39,7 +41,7 @@ class ConductTest {
     @Test
     void successEndsTheRowButNotTheRecordOrTheRest() {
         Conduct conduct = inARow(5).afterSuccess();
-        assertThat(conduct).isEqualTo(new Conduct(5, 0, NOW + 160_000, 0));
+        assertThat(conduct).isEqualTo(new Conduct(5, 0, 0, NOW + 160_000, 0));
         assertThat(conduct.afterLoss(NOW, 0).isShutOut(NOW)).isFalse();
     }
 
@@ -52,8 +54,14 @@ class ConductTest {
     }
 
     @Test
-    void deadlinesDoubleWithEachLossUpToABound() {
-        assertThat(IntStream.of(0, 1, 2, 5, 6, 100).map(losses -> inARow(losses).patience()))
+    void deadlinesDoubleWithEachMissedOneUpToABoundAndNotWithOtherLosses() {
+        assertThat(inARow(5).patience()).isEqualTo(1);
+        assertThat(IntStream.of(0, 1, 2, 5, 6, 100)
+                        .map(misses -> Stream.iterate(Conduct.CLEAN, Conduct::afterMissedDeadline)
+                                .skip(misses)
+                                .findFirst()
+                                .orElseThrow()
+                                .patience()))
                 .containsExactly(1, 2, 4, 32, 32, 32);
     }
 
