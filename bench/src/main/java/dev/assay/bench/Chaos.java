@@ -27,7 +27,7 @@ import picocli.CommandLine.Option;
         name = "chaos",
         description = "Kill random processes over a series of jobs, and compare the hashes.")
 public final class Chaos implements Callable<Integer> {
-    private static final int LONGEST_CALM_MILLIS = 7_000;
+    private static final int LONGEST_CALM_MILLIS = 4_000;
 
     // Dropout, batch normalisation and Adam, so that every kind of state has to come through.
     private static final String JOB = """
@@ -46,8 +46,8 @@ public final class Chaos implements Callable<Integer> {
     @Option(names = "--kills", description = "At least so many (default: 100).")
     private int kills = 100;
 
-    @Option(names = "--rounds", description = "Of each job (default: 30).")
-    private int rounds = 30;
+    @Option(names = "--rounds", description = "Of each job (default: 15).")
+    private int rounds = 15;
 
     /** What a run came to. {@code wrong} describes each job that did not end as it should. */
     public record Report(Map<String, Integer> killsByRole, int jobs, int reassignments, List<String> wrong) {
@@ -126,7 +126,7 @@ public final class Chaos implements Callable<Integer> {
                     .forEach(process -> processes.put(process.path("name").asText(), process));
         }
 
-        /** Kills one process, or now and then two at once, unless the job has ended. */
+        /** Kills one to three processes at once, unless the job has ended. */
         boolean strikeWhileRunning(String id) throws IOException, InterruptedException {
             Thread.sleep(random.nextInt(LONGEST_CALM_MILLIS));
             String state =
@@ -135,7 +135,7 @@ public final class Chaos implements Callable<Integer> {
                 return false;
             }
             Set<String> victims = new TreeSet<>(Set.of(nextVictim()));
-            if (random.nextInt(3) == 0) {
+            for (int more = random.nextInt(3); more > 0; more--) {
                 victims.add(nextVictim());
             }
             for (String name : victims) {

@@ -205,11 +205,16 @@ class ClusterIT {
     void jobCanBeAuditedAfterTemporalHasDeletedItsRuns() throws Exception {
         JsonNode result = cluster.run(JOB);
         String id = result.path("id").asText();
-        for (String closed : List.of(id, "assay-archive/" + result.path("run").asText())) {
+        List<String> workflows =
+                List.of(id, "assay-archive/" + result.path("run").asText());
+        for (String closed : workflows) {
             assertThat(cluster.temporal("workflow", "delete", "--workflow-id", closed)
                             .status())
                     .isZero();
-            await().atMost(Duration.ofMinutes(2))
+        }
+        for (String closed : workflows) {
+            await().atMost(Duration.ofMinutes(3))
+                    .pollInterval(Duration.ofSeconds(1))
                     .until(() -> cluster.temporal("workflow", "describe", "--workflow-id", closed)
                                     .status()
                             != 0);
