@@ -8,7 +8,6 @@ import dev.assay.executor.drill.Drill;
 import dev.assay.temporal.local.InMemoryServer;
 import dev.assay.temporal.local.KuboNode;
 import dev.assay.temporal.local.Launch;
-import dev.assay.temporal.local.Ports;
 import dev.assay.temporal.local.TemporalServer;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -23,6 +22,8 @@ import java.util.Optional;
 
 /** Temporal, Kubo, a coordinator and some hosts on this machine, each a background process of its own. */
 public final class LocalCluster {
+    static final String LOCK = "cluster.lock";
+
     private static final int TEMPORAL_PORT = 7233;
     private static final int UI_PORT = 8233;
     private static final int IPFS_PORT = 5001;
@@ -49,8 +50,7 @@ public final class LocalCluster {
 
     /** Keeps other commands from starting or stopping this cluster until it is closed. */
     FileChannel lock() throws IOException {
-        FileChannel channel =
-                FileChannel.open(home.file("cluster.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        FileChannel channel = FileChannel.open(home.file(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         channel.lock();
         return channel;
     }
@@ -78,8 +78,8 @@ public final class LocalCluster {
         }
     }
 
-    private static ClusterState plan(
-            ClusterShape shape, Servers servers, Optional<ClusterState> last, boolean temporary) {
+    private ClusterState plan(ClusterShape shape, Servers servers, Optional<ClusterState> last, boolean temporary)
+            throws IOException {
         boolean temporalRuns = last.filter(state -> state.runs(Role.TEMPORAL)).isPresent();
         boolean ipfsRuns = last.filter(state -> state.runs(Role.IPFS)).isPresent();
         return new ClusterState(
@@ -97,8 +97,8 @@ public final class LocalCluster {
                 last.map(ClusterState::members).orElse(List.of()));
     }
 
-    private static int port(int wanted, boolean isOurs) {
-        return isOurs ? wanted : Ports.preferred(wanted);
+    private int port(int wanted, boolean isOurs) throws IOException {
+        return isOurs ? wanted : new PortClaims(home).claim(wanted);
     }
 
     private ClusterState startAll(ClusterShape shape, Servers servers, Processes processes) throws IOException {
