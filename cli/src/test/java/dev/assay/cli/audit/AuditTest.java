@@ -190,6 +190,8 @@ class AuditTest {
         Random random = new Random(1);
         List<String> signed = Stream.of("Train", "Replay")
                 .flatMap(type -> Run.calls(Run.all(honest.histories()), type))
+                // The cheat may have been in the middle of a replay when it was dropped.
+                .filter(call -> call.result() != null)
                 .flatMap(call -> Pattern.compile("[0-9a-f]{64,}")
                         .matcher(call.result().getPayloads(0).getData().toStringUtf8())
                         .results())
