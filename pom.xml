@@ -13,6 +13,7 @@
     <module>crypto</module>
     <module>executors/api</module>
     <module>executors/djl</module>
+    <module>executors/pytorch</module>
     <module>executors/drill</module>
     <module>workflows</module>
     <module>temporal</module>
@@ -60,6 +61,11 @@
       <dependency>
         <groupId>dev.assay</groupId>
         <artifactId>assay-executor-djl</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-executor-pytorch</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

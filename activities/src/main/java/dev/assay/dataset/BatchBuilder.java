@@ -1,6 +1,7 @@
 package dev.assay.dataset;
 
 import dev.assay.executor.Batch;
+import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Tensor;
 import java.util.List;
 import java.util.stream.Stream;
@@ -13,8 +14,8 @@ public final class BatchBuilder {
     private long[] labels = {};
     private int filled;
 
-    public BatchBuilder(List<Integer> inputShape) {
-        this.inputShape = inputShape;
+    public BatchBuilder(ModelSpec model) {
+        this.inputShape = model.inputShape();
         this.values = inputShape.stream().reduce(1, Math::multiplyExact);
     }
 

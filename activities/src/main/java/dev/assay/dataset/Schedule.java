@@ -28,7 +28,7 @@ public final class Schedule {
         this.batching = new Batching(
                 chunkRows.stream().mapToInt(Integer::intValue).sum(),
                 work.recipe().batchSize());
-        this.builder = new BatchBuilder(work.recipe().model().inputShape());
+        this.builder = new BatchBuilder(work.recipe().model());
     }
 
     /** The chunks that these segments read. */

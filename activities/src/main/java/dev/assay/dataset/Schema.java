@@ -1,7 +1,10 @@
 package dev.assay.dataset;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.executor.ModelSpec;
+import dev.assay.executor.Optimizer;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a row looks like. Packed, it is its input values in row-major order, then its class index as a 32-bit integer,
@@ -23,6 +26,16 @@ public record Schema(List<Integer> inputShape, Storage storage, List<String> cla
         Storage(int bytes) {
             this.bytes = bytes;
         }
+    }
+
+    /** A model's definition together with what these rows look like to an executor. */
+    public ModelSpec modelSpec(Map<String, Object> definition, Optimizer optimizer) {
+        return new ModelSpec(definition, inputShape, classes.size(), optimizer);
+    }
+
+    /** For regression, how many of the raw target's units one unit of the model's output stands for. */
+    public double targetScale() {
+        return 1;
     }
 
     public int inputValues() {

@@ -60,8 +60,9 @@ final class Aggregator {
         }
         Tensors merged = mean.result();
         try (Model model = engines.open(recipe)) {
-            Evaluation score = evaluate(model, merged, manifest, Integer.MAX_VALUE);
-            double startLoss = evaluate(model, before, manifest, SCREENING_ROWS).loss();
+            Evaluation score = evaluate(model, recipe, merged, manifest, Integer.MAX_VALUE);
+            double startLoss =
+                    evaluate(model, recipe, before, manifest, SCREENING_ROWS).loss();
             double allRows = updates.stream()
                     .mapToDouble(OwnerActivities.Contribution::rows)
                     .sum();
@@ -77,7 +78,7 @@ final class Aggregator {
                 statistics.add(new UpdateStatistics(
                         Math.sqrt(squared),
                         cosine,
-                        evaluate(model, after, manifest, SCREENING_ROWS).loss()));
+                        evaluate(model, recipe, after, manifest, SCREENING_ROWS).loss()));
             }
             Weights stored = holdings.store(merged);
             holdings.forget(start, updates);
@@ -97,8 +98,8 @@ final class Aggregator {
                 : 0;
     }
 
-    private Evaluation evaluate(Model model, Tensors weights, Manifest manifest, int mostRows) {
-        BatchBuilder builder = new BatchBuilder(manifest.schema().inputShape());
+    private Evaluation evaluate(Model model, Recipe recipe, Tensors weights, Manifest manifest, int mostRows) {
+        BatchBuilder builder = new BatchBuilder(recipe.model());
         Evaluation total = Evaluation.NONE;
         for (Manifest.Entry entry : manifest.test()) {
             int rows = (int) Math.min(entry.rows(), mostRows - total.rows());

@@ -35,9 +35,14 @@ public final class Engines {
         return numerics;
     }
 
-    /** Loads every engine now, so that a missing device is an error at start-up and not in a job. */
+    /**
+     * Loads the engines now, so that a missing device is an error at start-up and not in a job. Those that run the
+     * owner's code start with their first model: most machines never need them.
+     */
     public void start() {
-        executors.values().forEach(executor -> executor.start(numerics));
+        executors.values().stream()
+                .filter(executor -> !executor.runsOwnersCode())
+                .forEach(executor -> executor.start(numerics));
     }
 
     public Executor executor(String name) {

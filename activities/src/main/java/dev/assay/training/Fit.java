@@ -2,7 +2,6 @@ package dev.assay.training;
 
 import dev.assay.dataset.Schema;
 import dev.assay.executor.InvalidModelException;
-import dev.assay.executor.ModelSpec;
 import dev.assay.executor.ModelSummary;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
@@ -42,8 +41,7 @@ public record Fit(Recipe recipe, ModelSummary model) {
         if ((long) Collections.max(batchShapes) * schema.inputValues() > MOST_VALUES_IN_A_BATCH) {
             throw new InvalidJobException("training.batchSize", "makes a batch of more than 512 MiB. Lower it.");
         }
-        var spec =
-                new ModelSpec(job.model(), schema.inputShape(), schema.classes().size(), training.optimizer());
+        var spec = schema.modelSpec(job.model(), training.optimizer());
         try {
             ModelSummary model = engines.executor(job.executor()).check(spec);
             var recipe = new Recipe(

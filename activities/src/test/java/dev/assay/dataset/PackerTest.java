@@ -9,6 +9,7 @@ import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Batch;
+import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Tensor;
 import dev.assay.store.DirectoryStore;
 import dev.assay.store.KeyedBlob;
@@ -17,6 +18,7 @@ import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -115,7 +117,7 @@ class PackerTest {
     @Test
     void pixelsAreUnsignedAndDividedBy255() {
         Chunk chunk = new Chunk(new byte[] {1, 'p', 9, 9, 0, 0, 0, 0, 51, -1, 2, 1, 0, 0});
-        assertThat(new BatchBuilder(List.of(1, 2)).slice(chunk, 1, 2))
+        assertThat(new BatchBuilder(new ModelSpec(Map.of(), List.of(1, 2), 2, null)).slice(chunk, 1, 2))
                 .isEqualTo(new Batch(Tensor.ofFloats(List.of(1, 1, 2), 0.2f, 1), Tensor.ofLongs(List.of(1), 258)));
     }
 
@@ -129,8 +131,8 @@ class PackerTest {
 
     private static List<Integer> rows(List<Manifest.Entry> entries, int width, Vault vault) {
         return entries.stream()
-                .map(entry ->
-                        new BatchBuilder(List.of(width)).slice(new Chunk(vault.get(entry.chunk())), 0, entry.rows()))
+                .map(entry -> new BatchBuilder(new ModelSpec(Map.of(), List.of(width), 2, null))
+                        .slice(new Chunk(vault.get(entry.chunk())), 0, entry.rows()))
                 .flatMap(batch -> NumberedRows.numbers(batch).stream())
                 .toList();
     }

@@ -5,6 +5,7 @@ import dev.assay.cli.command.AuditCommand;
 import dev.assay.cli.command.CancelCommand;
 import dev.assay.cli.command.CheckCommand;
 import dev.assay.cli.command.CoordinatorCommand;
+import dev.assay.cli.command.DataCommand;
 import dev.assay.cli.command.DemoCommand;
 import dev.assay.cli.command.DownCommand;
 import dev.assay.cli.command.HostCommand;
@@ -34,10 +35,24 @@ import picocli.CommandLine.Command;
         versionProvider = Main.Version.class,
         footer = {"", "Start with: assay demo"},
         subcommands = {
-            DemoCommand.class, UpCommand.class, DownCommand.class, RunCommand.class, CheckCommand.class,
-            StatusCommand.class, JobsCommand.class, WatchCommand.class, ResultCommand.class, StopCommand.class,
-            CancelCommand.class, AuditCommand.class, KeyCommand.class, HostsCommand.class, UnbanCommand.class,
-            HostCommand.class, CoordinatorCommand.class
+            DemoCommand.class,
+            UpCommand.class,
+            DownCommand.class,
+            RunCommand.class,
+            CheckCommand.class,
+            DataCommand.class,
+            StatusCommand.class,
+            JobsCommand.class,
+            WatchCommand.class,
+            ResultCommand.class,
+            StopCommand.class,
+            CancelCommand.class,
+            AuditCommand.class,
+            KeyCommand.class,
+            HostsCommand.class,
+            UnbanCommand.class,
+            HostCommand.class,
+            CoordinatorCommand.class
         })
 public final class Main {
     Main() {}

@@ -73,6 +73,11 @@ public final class JobFile {
         });
     }
 
+    /** Where a path that the file names points. */
+    public Path resolve(String named) {
+        return path.resolveSibling(named);
+    }
+
     /** The workflow's input: the file as it was written, with the packed data. */
     public JsonNode input(Sealed packed) {
         ObjectNode input = tree.deepCopy();

@@ -5,6 +5,11 @@ public interface Executor {
     /** What a job's {@code model.executor} calls it. */
     String name();
 
+    /** Whether a job's model is code that this executor runs. A host serves such an executor only if it names it. */
+    default boolean runsOwnersCode() {
+        return false;
+    }
+
     /**
      * Checks a model's definition against the data, without training.
      *

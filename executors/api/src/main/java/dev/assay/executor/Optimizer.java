@@ -5,8 +5,15 @@ package dev.assay.executor;
  *
  * @param momentum for SGD only
  * @param weightDecay added to the gradient by SGD and Adam, and applied to the weights by AdamW
+ * @param clipNorm the largest norm of all gradients together, as in {@code clip_grad_norm_}; 0 for no clipping
  */
-public record Optimizer(Type type, double momentum, double weightDecay, double beta1, double beta2, double epsilon) {
+public record Optimizer(
+        Type type, double momentum, double weightDecay, double beta1, double beta2, double epsilon, double clipNorm) {
+    /** Without clipping. */
+    public Optimizer(Type type, double momentum, double weightDecay, double beta1, double beta2, double epsilon) {
+        this(type, momentum, weightDecay, beta1, beta2, epsilon, 0);
+    }
+
     public enum Type {
         SGD,
         ADAM,

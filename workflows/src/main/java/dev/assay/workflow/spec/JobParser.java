@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.assay.executor.Optimizer;
-import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
@@ -56,7 +55,7 @@ public final class JobParser {
         unsupported(job, "pay");
         return fittingAHistory(new JobSpec(
                 name(job),
-                data(job.section("data")),
+                DataParser.parse(job.section("data")),
                 job.section("model").text("executor", "djl"),
                 model(job),
                 training(job.section("training")),
@@ -83,24 +82,6 @@ public final class JobParser {
             throw job.expected("name", "at most 100 printable characters");
         }
         return name;
-    }
-
-    private static JobSpec.Data data(Section data) {
-        data.allowing("path", "label", "partition", "resident", "packed");
-        only(data, "partition", "iid");
-        unsupported(data, "resident");
-        if (!data.has("packed")) {
-            data.require("path", "Name a CSV file or a folder of IDX files.");
-        }
-        return new JobSpec.Data(data.text("path", ""), data.has("label") ? data.text("label", "") : null, packed(data));
-    }
-
-    private static @Nullable Sealed packed(Section data) {
-        try {
-            return data.has("packed") ? Json.MAPPER.convertValue(data.get("packed"), Sealed.class) : null;
-        } catch (IllegalArgumentException e) {
-            throw data.invalid("packed", "is damaged. Take it unchanged from 'assay check JOB --json'.");
-        }
     }
 
     private static Map<String, Object> model(Section job) {
@@ -199,13 +180,13 @@ public final class JobParser {
                 timeouts.millis("train", Duration.ofDays(1), Duration.ofSeconds(1)));
     }
 
-    private static void only(Section section, String key, String value) {
+    static void only(Section section, String key, String value) {
         if (section.has(key) && !section.get(key).asText().equals(value)) {
             throw section.expected(key, value + ", the one value that this version of Assay supports");
         }
     }
 
-    private static void unsupported(Section section, String key) {
+    static void unsupported(Section section, String key) {
         if (section.has(key)) {
             throw section.invalid(key, "is not supported by this version of Assay. Remove it.");
         }

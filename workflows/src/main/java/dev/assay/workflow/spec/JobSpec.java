@@ -1,7 +1,6 @@
 package dev.assay.workflow.spec;
 
 import dev.assay.executor.Optimizer;
-import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.work.Batching;
 import java.util.List;
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A valid job, with every default filled in. {@code docs/job-file.md} describes each key. */
 public record JobSpec(
         String name,
-        Data data,
+        DataSpec data,
         String executor,
         Map<String, Object> model,
         Training training,
@@ -19,10 +18,6 @@ public record JobSpec(
         Hosts hosts,
         Verify verify,
         Timeouts timeouts) {
-
-    /** The rows. The CLI reads {@code path} and adds {@code packed}, which is all that the workflow uses. */
-    public record Data(
-            String path, @Nullable String label, @Nullable Sealed packed) {}
 
     /** How to train. {@code stepsPerRound} takes the place of {@code epochsPerRound} where it is given. */
     public record Training(

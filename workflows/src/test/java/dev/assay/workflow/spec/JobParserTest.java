@@ -38,7 +38,7 @@ class JobParserTest {
         assertThat(parse(""))
                 .isEqualTo(new JobSpec(
                         "job",
-                        new JobSpec.Data("rows.csv", null, null),
+                        new DataSpec("rows.csv", null, null),
                         "djl",
                         Map.of("layers", List.of("relu")),
                         new JobSpec.Training(
@@ -61,7 +61,7 @@ class JobParserTest {
         assertThat(JobParser.parse(tree(EVERY_KEY)))
                 .isEqualTo(new JobSpec(
                         "all",
-                        new JobSpec.Data("rows.csv", "kind", null),
+                        new DataSpec("rows.csv", "kind", null),
                         "pytorch",
                         Map.of("file", "model.py"),
                         new JobSpec.Training(

@@ -1,0 +1,7 @@
+package dev.assay.cli.command;
+
+import picocli.CommandLine.Command;
+
+/** {@code assay data}. */
+@Command(name = "data", description = "Look at datasets.")
+public final class DataCommand {}

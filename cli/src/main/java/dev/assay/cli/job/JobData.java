@@ -1,0 +1,131 @@
+package dev.assay.cli.job;
+
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.cluster.WholeFile;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.StatusText;
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.Sha256;
+import dev.assay.crypto.Statement;
+import dev.assay.dataset.Dataset;
+import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.Manifest;
+import dev.assay.dataset.Packer;
+import dev.assay.dataset.Schema;
+import dev.assay.dataset.reading.DatasetReader;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.Vault;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.JobSpec;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A job's rows, on their way to being packed. An unchanged dataset is neither read nor packed again. */
+final class JobData implements AutoCloseable {
+    private static final int CACHE_VERSION = 1;
+
+    private final Home home;
+    private final JobSpec spec;
+    private final Path data;
+    private final Path cacheFile;
+    private final @Nullable Packed cached;
+
+    private @Nullable Dataset dataset;
+
+    /** What an earlier packing left behind. It holds no secret, and can be deleted at any time. */
+    private record Packed(Sealed manifest, Schema schema, int trainingRows, List<String> notes) {}
+
+    JobData(Home home, JobSpec spec, Path data, boolean repack) throws IOException {
+        this.home = home;
+        this.spec = spec;
+        this.data = data;
+        this.cacheFile = home.folder("packed").resolve(fingerprint(spec, data) + ".json");
+        this.cached = repack ? null : readCache(cacheFile);
+        (cached == null ? read().notes() : cached.notes).forEach(note -> Console.say("note: " + note));
+    }
+
+    Schema schema() throws IOException {
+        return cached == null ? read().schema() : cached.schema;
+    }
+
+    List<Integer> shardRows() throws IOException {
+        return Packer.shardRows(cached == null ? read().train().rows() : cached.trainingRows, spec.shards());
+    }
+
+    /** Packs the data unless the store has it, and returns its manifest. */
+    Sealed pack(Vault vault) throws IOException {
+        if (cached != null && isWhole(cached.manifest, vault)) {
+            return cached.manifest;
+        }
+        Dataset rows = read();
+        Console.say("Packing " + rows.train().rows() + " training rows into "
+                + StatusText.count(spec.shards(), "encrypted shard") + ", and holding out "
+                + rows.test().rows() + " ...");
+        Sealed manifest = Packer.pack(rows, spec.shards(), vault);
+        WholeFile.write(
+                cacheFile,
+                Json.bytes(new Packed(manifest, rows.schema(), rows.train().rows(), rows.notes())));
+        close();
+        return manifest;
+    }
+
+    @Override
+    public void close() {
+        if (dataset != null) {
+            dataset.close();
+            dataset = null;
+        }
+    }
+
+    private Dataset read() throws IOException {
+        if (dataset == null) {
+            dataset = DatasetReader.read(data, spec.data().label(), home.folder("scratch"));
+        }
+        return dataset;
+    }
+
+    private static boolean isWhole(Sealed manifest, Vault vault) {
+        try {
+            return Manifest.open(vault, manifest)
+                    .entries()
+                    .allMatch(entry -> vault.has(entry.chunk().blob()));
+        } catch (BadBlobException | CryptoException e) {
+            return false;
+        }
+    }
+
+    private static @Nullable Packed readCache(Path file) {
+        try {
+            return Json.MAPPER.readValue(file.toFile(), Packed.class);
+        } catch (IOException e) {
+            return null;
+        }
+    }
+
+    private static Sha256 fingerprint(JobSpec job, Path data) {
+        Statement inputs = Statement.of("assay/packed")
+                .number(CACHE_VERSION)
+                .number(DatasetReader.VERSION)
+                .number(job.shards())
+                .text(Objects.toString(job.data().label(), ""));
+        for (Path file : DatasetReader.files(data)) {
+            MessageDigest digest = Sha256.newDigest();
+            try (OutputStream hashing = new DigestOutputStream(OutputStream.nullOutputStream(), digest)) {
+                Files.copy(file, hashing);
+            } catch (IOException e) {
+                throw new InvalidDataException("cannot read the data: " + CommandException.describe(e), e);
+            }
+            inputs.text(String.valueOf(file.getFileName())).hash(Sha256.finish(digest));
+        }
+        return inputs.sha256();
+    }
+}
