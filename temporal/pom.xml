@@ -10,9 +10,13 @@
   </parent>
 
   <artifactId>assay-temporal</artifactId>
-  <description>The connection to Temporal, and local Temporal and Kubo servers.</description>
+  <description>The connection to Temporal, the gateway, and local Temporal and Kubo servers.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.assay</groupId>
+      <artifactId>assay-workflows</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.temporal</groupId>
       <artifactId>temporal-sdk</artifactId>

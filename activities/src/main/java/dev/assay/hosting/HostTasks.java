@@ -1,12 +1,12 @@
 package dev.assay.hosting;
 
 import dev.assay.crypto.Identity;
-import dev.assay.dataset.ChunkCache;
+import dev.assay.crypto.Sha256;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
 import dev.assay.store.BadBlobException;
-import dev.assay.store.BlobStore;
+import dev.assay.store.MeteredStore;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Checkpoints;
 import dev.assay.tensor.Safetensors;
@@ -28,11 +28,12 @@ import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Calibration;
 import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.ShardRound;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,74 +42,102 @@ public final class HostTasks implements HostActivities {
     private static final Logger LOG = LoggerFactory.getLogger(HostTasks.class);
 
     private final Identity identity;
+    private final MeteredStore store;
     private final Vault vault;
     private final Models models;
     private final Calibrator calibrator;
     private final Slot slot;
-    private final CheckpointShelf shelf;
-    private final ChunkCache chunks;
+    private final Workspace workspace;
     private final SegmentRunner runner;
     private final ReentrantLock device = new ReentrantLock(true);
-    private volatile Presence.State state = Presence.State.IDLE;
+    private volatile Doing doing = Doing.NOTHING;
+    private volatile @Nullable Sha256 profile;
 
     public HostTasks(
             Identity identity,
-            BlobStore store,
+            MeteredStore store,
             Models models,
             Calibrator calibrator,
             Slot slot,
-            CheckpointShelf shelf) {
+            Workspace workspace) {
         this.identity = identity;
+        this.store = store;
         this.vault = new Vault(store, identity);
         this.models = models;
         this.calibrator = calibrator;
         this.slot = slot;
-        this.shelf = shelf;
-        this.chunks = new ChunkCache(vault);
-        this.runner = new SegmentRunner(vault, chunks);
+        this.workspace = workspace;
+        this.runner = new SegmentRunner(vault, workspace.chunks());
     }
 
-    public Presence.State state() {
-        return state;
+    public Doing doing() {
+        return doing;
+    }
+
+    /** Of the latest calibration. */
+    public @Nullable Sha256 profile() {
+        return profile;
     }
 
     @Override
     public Calibration calibrate(CalibrateTask task) {
         // A host that rejoins may be training under its old lease, and must not wait for the device to say what it
         // knows.
-        return calibrator
+        Calibration calibration = calibrator
                 .known(task.recipe())
                 .orElseGet(() -> onDevice(task.lease(), () -> calibrator.calibrate(task.recipe())));
+        profile = calibration.profile();
+        LOG.info("Calibrated: profile {}", calibration.profile().abbreviated());
+        return calibration;
     }
 
     @Override
     public Trained train(TrainTask task) {
         return onDevice(task.lease(), () -> {
             ShardRound work = task.work();
-            long fetchedBefore = chunks.fetchedBytes();
+            long receivedBefore = store.received();
             Grant grant = accept(work, task.grant());
-            List<SegmentRange> whole = List.of(work.whole());
-            List<Checkpoint> starts = runner.starts(whole, grant);
+            Checkpoint start = runner.starts(List.of(work.whole()), grant).get(0);
+            CheckpointShelf shelf = workspace.shelf();
             shelf.makeRoomFor(task.id());
+            CheckpointShelf.Reached reached = shelf.recover(task.id(), start);
+            List<SegmentRange> rest =
+                    List.of(new SegmentRange(reached.boundaries().size(), work.segments()));
+            LOG.info(
+                    "Training {}{}",
+                    work.place(),
+                    reached.boundaries().isEmpty()
+                            ? ""
+                            : ", from the checkpoint at boundary " + rest.get(0).from());
 
-            state = Presence.State.TRAINING;
-            LOG.info("Training {}", work.place());
-            List<Boundary> boundaries = new ArrayList<>(List.of(Checkpoints.boundary(0, starts.get(0), 0)));
+            Runnable progress = track(Presence.State.TRAINING, work, rest);
             try (Model model = models.forTraining(work.recipe())) {
-                SegmentRunner.Outcome outcome = runner.run(model, work, whole, starts, grant, (boundary, reached) -> {
-                    // No segment starts at the last boundary, so it is never opened.
-                    if (boundary.index() < work.segments()) {
-                        shelf.save(task.id(), boundary.index(), reached);
-                    }
-                    return true;
-                });
-                boundaries.addAll(outcome.boundaries());
-
-                state = Presence.State.UPLOADING;
-                byte[] weights = Safetensors.encode(outcome.end().weights());
-                Sealed upload = vault.seal(weights, task.owner(), task.id().uploadPurpose());
-                Commitment commitment = Commitment.sign(identity, task.id(), boundaries, upload);
-                return new Trained(commitment, fetchedSince(fetchedBefore, grant, task.grant()));
+                SegmentRunner.Outcome outcome =
+                        runner.run(model, work, rest, List.of(reached.state()), grant, (boundary, state) -> {
+                            // No segment starts at the last boundary, so it is never opened.
+                            if (boundary.index() < work.segments()) {
+                                shelf.save(task.id(), boundary, state);
+                            }
+                            progress.run();
+                            return true;
+                        });
+                doing = doing.then(Presence.State.UPLOADING);
+                Sealed upload = vault.seal(
+                        Safetensors.encode(outcome.end().weights()),
+                        task.owner(),
+                        task.id().uploadPurpose());
+                List<Boundary> boundaries = Stream.of(
+                                List.of(Checkpoints.boundary(0, start, 0)), reached.boundaries(), outcome.boundaries())
+                        .flatMap(List::stream)
+                        .toList();
+                long received = store.received() - receivedBefore;
+                LOG.info(
+                        "Trained {} at {} rows/s: received {} bytes, sent {}",
+                        work.place(),
+                        Math.round(doing.rowsPerSecond()),
+                        received,
+                        upload.blob().size());
+                return new Trained(Commitment.sign(identity, task.id(), boundaries, upload), received);
             }
         });
     }
@@ -116,7 +145,8 @@ public final class HostTasks implements HostActivities {
     @Override
     public Opened open(OpenTask task) {
         return Pulse.during(pulse -> new Opened(task.boundaries().stream()
-                .map(boundary -> vault.seal(shelf.load(task.id(), boundary), task.owner(), Purpose.CHECKPOINT))
+                .map(boundary ->
+                        vault.seal(workspace.shelf().load(task.id(), boundary), task.owner(), Purpose.CHECKPOINT))
                 .toList()));
     }
 
@@ -124,17 +154,18 @@ public final class HostTasks implements HostActivities {
     public Replayed replay(ReplayTask task) {
         return onDevice(task.lease(), () -> {
             ShardRound work = task.work();
-            long fetchedBefore = chunks.fetchedBytes();
+            long receivedBefore = store.received();
             Grant grant = accept(work, task.grant());
             List<Checkpoint> starts = runner.starts(task.ranges(), grant);
-
-            state = Presence.State.VERIFYING;
             LOG.info("Replaying {}", work.place());
+            Runnable progress = track(Presence.State.VERIFYING, work, task.ranges());
             try (Model model = models.forReplay(work.recipe())) {
-                List<Boundary> reached = runner.run(model, work, task.ranges(), starts, grant, (boundary, end) -> true)
+                List<Boundary> reached = runner.run(model, work, task.ranges(), starts, grant, (boundary, end) -> {
+                            progress.run();
+                            return true;
+                        })
                         .boundaries();
-                return new Replayed(
-                        Replay.sign(identity, task.id(), reached), fetchedSince(fetchedBefore, grant, task.grant()));
+                return new Replayed(Replay.sign(identity, task.id(), reached), store.received() - receivedBefore);
             }
         });
     }
@@ -144,8 +175,7 @@ public final class HostTasks implements HostActivities {
         JobKey job = release.lease().job();
         LOG.info("Released by job {}: {}", Text.harmless(job.id()), Text.harmless(release.reason()));
         if (slot.release(release)) {
-            chunks.clear();
-            shelf.forget(job);
+            workspace.forget(job);
         }
     }
 
@@ -154,15 +184,23 @@ public final class HostTasks implements HostActivities {
         if (!calibrator.canRun(work)) {
             throw new IllegalStateException("its numeric profile is no longer the job's");
         }
-        state = Presence.State.DOWNLOADING;
+        profile = work.profile();
+        doing = new Doing(Presence.State.DOWNLOADING, work.place(), 0, 0);
         return Grant.open(vault, grant);
     }
 
-    private long fetchedSince(long before, Grant grant, Sealed sealed) {
-        return chunks.fetchedBytes()
-                - before
-                + grant.startBytes()
-                + sealed.blob().size();
+    /** Starts to show a task's progress. The caller runs the result at the end of each segment. */
+    private Runnable track(Presence.State state, ShardRound work, List<SegmentRange> ranges) {
+        long started = System.nanoTime();
+        double segments =
+                ranges.stream().mapToInt(range -> range.to() - range.from()).sum();
+        double rows = (double) ranges.stream().mapToInt(work::stepsIn).sum()
+                * work.recipe().batchShapes().get(0);
+        doing = doing.then(state);
+        return () -> {
+            double done = Math.min(1, doing.done() + 1 / segments);
+            doing = new Doing(state, work.place(), done, done * rows * 1e9 / (double) (System.nanoTime() - started));
+        };
     }
 
     /** Runs a task under its lease, once any task that timed out before it has noticed and stopped. */
@@ -172,9 +210,10 @@ public final class HostTasks implements HostActivities {
             try {
                 device.lockInterruptibly();
                 try {
+                    slot.awaitDevice();
                     return task.get();
                 } finally {
-                    state = Presence.State.IDLE;
+                    doing = Doing.NOTHING;
                     device.unlock();
                 }
             } catch (InterruptedException e) {

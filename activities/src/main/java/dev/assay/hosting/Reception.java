@@ -4,6 +4,7 @@ import dev.assay.crypto.Identity;
 import dev.assay.training.Engines;
 import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.HostStanding;
+import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Offer;
 import dev.assay.workflow.host.OfferActivities;
 import dev.assay.workflow.host.Presence;
@@ -15,7 +16,8 @@ import io.temporal.activity.Activity;
 import io.temporal.client.ActivityWorkerShutdownException;
 import io.temporal.failure.ApplicationErrorCategory;
 import io.temporal.failure.ApplicationFailure;
-import java.util.function.Supplier;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,15 +29,20 @@ public final class Reception implements OfferActivities, PresenceActivities {
     private final HostName name;
     private final Identity identity;
     private final Engines engines;
+    private final long largestModelBytes;
     private final Slot slot;
-    private final Supplier<Presence.State> state;
+    private final HostTasks tasks;
+    private volatile boolean present;
+    private volatile @Nullable JobKey tooLarge;
 
-    public Reception(HostName name, Identity identity, Engines engines, Slot slot, Supplier<Presence.State> state) {
+    public Reception(
+            HostName name, Identity identity, Engines engines, long largestModelBytes, Slot slot, HostTasks tasks) {
         this.name = name;
         this.identity = identity;
         this.engines = engines;
+        this.largestModelBytes = largestModelBytes;
         this.slot = slot;
-        this.state = state;
+        this.tasks = tasks;
     }
 
     @Override
@@ -43,7 +50,7 @@ public final class Reception implements OfferActivities, PresenceActivities {
         boolean suits = engines.names().contains(offer.executor())
                 && (offer.device() == null
                         || offer.device().equals(engines.numerics().deviceKind()));
-        if (!suits || !slot.accept(offer.lease())) {
+        if (!suits || !fits(offer.lease()) || !slot.accept(offer.lease())) {
             throw routine(name + " declines the offer");
         }
         LOG.info(
@@ -59,14 +66,49 @@ public final class Reception implements OfferActivities, PresenceActivities {
         }
         try {
             while (true) {
-                String job = slot.job().map(JobKey::id).orElse(null);
-                Activity.getExecutionContext().heartbeat(new Presence(state.get(), job, engines.describe()));
+                Activity.getExecutionContext().heartbeat(presence());
+                present = true;
                 Thread.sleep(REPORT_MILLIS);
             }
         } catch (InterruptedException | ActivityWorkerShutdownException e) {
             // A failure shows the host as offline at once, where silence would take a timeout.
             throw routine(name + " has shut down");
         }
+    }
+
+    /** Whether the owner's side has heard from this host. */
+    public boolean isPresent() {
+        return present;
+    }
+
+    public Presence presence() {
+        String job = slot.job().map(JobKey::id).map(Text::harmless).orElse(null);
+        Optional<String> blocker = slot.blocker();
+        Doing doing = tasks.doing();
+        Presence.State state = doing.state();
+        if (blocker.isPresent()) {
+            state = job == null ? Presence.State.BLOCKED : Presence.State.WAITING_FOR_SLOT;
+        } else if (job == null && slot.isBanned()) {
+            state = Presence.State.BANNED;
+        }
+        return new Presence(
+                state,
+                job,
+                blocker.map(holder -> "held by " + holder).orElse(doing.place()),
+                engines.describe(),
+                tasks.profile());
+    }
+
+    private boolean fits(Lease offered) {
+        if (offered.modelBytes() > largestModelBytes && !offered.job().equals(tooLarge)) {
+            tooLarge = offered.job();
+            LOG.info(
+                    "Declining job {}: its model has {} bytes, and --max-model-size allows {}",
+                    Text.harmless(offered.job().id()),
+                    offered.modelBytes(),
+                    largestModelBytes);
+        }
+        return offered.modelBytes() <= largestModelBytes;
     }
 
     private static ApplicationFailure routine(String message) {

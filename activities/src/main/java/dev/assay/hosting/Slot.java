@@ -10,6 +10,7 @@ import dev.assay.workflow.message.Text;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -21,10 +22,15 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A host's one training slot: which job holds it, which tasks run under that lease, and when it lapses. */
+/**
+ * A host's one training slot: which job holds it, which tasks run under that lease, and when it lapses. It holds the
+ * device for as long as it has a lease or a task.
+ */
 public final class Slot implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Slot.class);
     private static final Duration REFUSAL_MEMORY = Duration.ofMinutes(10);
+    // The system tells nobody when a lock is taken or freed.
+    private static final long DEVICE_CHECK_MILLIS = 200;
 
     private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
     private final Cache<JobKey, Boolean> refusedBy =
@@ -32,23 +38,66 @@ public final class Slot implements AutoCloseable {
     private final Cache<Lease, Boolean> released =
             CacheBuilder.newBuilder().maximumSize(1_000).build();
     private final Map<Pulse, Lease> running = new HashMap<>();
+    private final DeviceLock device;
+    private final Duration idleLimit;
     private @Nullable Lease lease;
     private @Nullable ScheduledFuture<?> lapse;
+    private @Nullable String blocker;
     private CompletableFuture<Void> free = CompletableFuture.completedFuture(null);
+    private long lastUsedNanos = System.nanoTime();
     private boolean banned;
+    private boolean draining;
+
+    public Slot(DeviceLock device) {
+        this(device, Lease.IDLE_LIMIT);
+    }
+
+    Slot(DeviceLock device, Duration idleLimit) {
+        this.device = device;
+        this.idleLimit = idleLimit;
+        checkDevice();
+        var unused = clock.scheduleWithFixedDelay(
+                this::checkDevice, DEVICE_CHECK_MILLIS, DEVICE_CHECK_MILLIS, TimeUnit.MILLISECONDS);
+    }
 
     /** Completes as soon as the host would take an offer. */
     public synchronized CompletableFuture<Void> whenFree() {
         return free.copy();
     }
 
-    synchronized Optional<JobKey> job() {
+    public synchronized Optional<JobKey> job() {
         return Optional.ofNullable(lease).map(Lease::job);
+    }
+
+    /** Who holds the device in this host's place. */
+    public synchronized Optional<String> blocker() {
+        return Optional.ofNullable(blocker);
+    }
+
+    /** How long it has been without a job. */
+    public synchronized Duration unusedFor() {
+        return isUsed() ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - lastUsedNanos);
+    }
+
+    /**
+     * Takes no more offers or tasks, and waits for the tasks that have the device. It then waits a little for the job's
+     * release, as the owner has yet to ask for the checkpoints that prove the last result.
+     */
+    public synchronized void drain(Duration forRelease) throws InterruptedException {
+        draining = true;
+        update();
+        while (!running.isEmpty()) {
+            wait();
+        }
+        long deadline = System.nanoTime() + forRelease.toNanos();
+        while (lease != null && deadline - System.nanoTime() > 0) {
+            TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+        }
     }
 
     /** Holds the slot for an offer, if it is free. */
     synchronized boolean accept(Lease offered) {
-        if (banned || lease != null || refusedBy.getIfPresent(offered.job()) != null) {
+        if (banned || draining || lease != null || refusedBy.getIfPresent(offered.job()) != null || !takeDevice()) {
             return false;
         }
         hold(offered);
@@ -65,6 +114,16 @@ public final class Slot implements AutoCloseable {
         }
         running.put(task, claimed);
         hold(lease != null && lease.number() > claimed.number() ? lease : claimed);
+    }
+
+    /** Waits until this host has the device. Only a task whose lease was not held has to. */
+    synchronized void awaitDevice() throws InterruptedException {
+        while (!draining && !takeDevice()) {
+            wait(DEVICE_CHECK_MILLIS);
+        }
+        if (draining) {
+            throw new IllegalStateException("it is shutting down");
+        }
     }
 
     synchronized void leave(Pulse task) {
@@ -100,23 +159,30 @@ public final class Slot implements AutoCloseable {
             refusedBy.invalidateAll();
         }
         banned = now;
-        updateFree();
+        update();
+    }
+
+    synchronized boolean isBanned() {
+        return banned;
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         clock.shutdownNow();
+        draining = true;
+        device.release();
     }
 
     private void hold(@Nullable Lease next) {
         lease = next;
+        lastUsedNanos = System.nanoTime();
         if (lapse != null) {
             lapse.cancel(false);
         }
         if (next != null && running.isEmpty() && !clock.isShutdown()) {
-            lapse = clock.schedule(() -> lapse(next), Lease.IDLE_LIMIT.toMillis(), TimeUnit.MILLISECONDS);
+            lapse = clock.schedule(() -> lapse(next), idleLimit.toMillis(), TimeUnit.MILLISECONDS);
         }
-        updateFree();
+        update();
     }
 
     private synchronized void lapse(Lease idle) {
@@ -128,11 +194,34 @@ public final class Slot implements AutoCloseable {
         }
     }
 
-    private void updateFree() {
-        if (lease == null && !banned) {
+    private boolean takeDevice() {
+        boolean taken = device.tryAcquire();
+        checkDevice();
+        return taken;
+    }
+
+    private synchronized void checkDevice() {
+        String holder = device.otherHolder().orElse(null);
+        if (!Objects.equals(holder, blocker)) {
+            LOG.info(holder == null ? "The device is free again" : "The device is held by {}", Text.harmless(holder));
+            blocker = holder;
+            update();
+        }
+    }
+
+    private boolean isUsed() {
+        return lease != null || !running.isEmpty();
+    }
+
+    private void update() {
+        if (!isUsed()) {
+            device.release();
+        }
+        if (lease == null && !banned && !draining && blocker == null) {
             free.complete(null);
         } else if (free.isDone()) {
             free = new CompletableFuture<>();
         }
+        notifyAll();
     }
 }

@@ -1,15 +1,21 @@
 package dev.assay.registry;
 
 import com.google.protobuf.ByteString;
-import dev.assay.workflow.host.HostIdentity;
+import com.google.protobuf.Timestamp;
+import dev.assay.workflow.host.Enrolment;
+import dev.assay.workflow.host.HostFile;
+import dev.assay.workflow.host.HostLog;
 import dev.assay.workflow.host.HostRecord;
 import dev.assay.workflow.host.HostStanding;
 import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
+import io.grpc.StatusRuntimeException;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.PendingActivityState;
+import io.temporal.api.errordetails.v1.NamespaceNotFoundFailure;
 import io.temporal.api.filter.v1.WorkflowTypeFilter;
 import io.temporal.api.workflow.v1.PendingActivityInfo;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
@@ -19,10 +25,14 @@ import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.common.converter.DataConverterException;
+import io.temporal.serviceclient.StatusUtils;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,27 +42,51 @@ public final class HostDirectory {
 
     private final WorkflowClient client;
 
+    /**
+     * What was last heard of a host.
+     *
+     * @param presence missing if it has said nothing since its record last had news for it
+     */
+    public record Contact(
+            boolean online,
+            @Nullable Presence presence,
+            @Nullable Instant last) {}
+
     public HostDirectory(WorkflowClient client) {
         this.client = client;
     }
 
-    /** Makes the host's record if it has none, and asks for its presence. An existing record keeps its keys. */
-    public void connect(HostIdentity host) {
-        WorkflowOptions options = WorkflowOptions.newBuilder()
-                .setWorkflowId(HostRecord.id(host.name()))
-                .setTaskQueue(Queues.COORDINATOR)
-                .build();
-        client.newUntypedWorkflowStub(HostRecord.TYPE, options)
-                .signalWithStart("connected", new Object[0], new Object[] {new HostStanding(host, null)});
+    /** What is on record under the name, but for logs. A coordinator has to be running to answer. */
+    public HostFile file(HostName name) {
+        try {
+            return record(name).file();
+        } catch (WorkflowNotFoundException e) {
+            if (e.getCause() instanceof StatusRuntimeException call
+                    && StatusUtils.hasFailure(call, NamespaceNotFoundFailure.class)) {
+                // A server that is starting says so, and a host that was told that it is unknown would exit.
+                throw call;
+            }
+            return HostFile.EMPTY;
+        }
     }
 
-    /** The host's standing, if it has a record. A coordinator has to be running to answer. */
+    /** The host's standing, if it has joined. */
     public Optional<HostStanding> standing(HostName name) {
-        try {
-            return Optional.of(record(name).standing());
-        } catch (WorkflowNotFoundException e) {
-            return Optional.empty();
-        }
+        return Optional.ofNullable(file(name).standing());
+    }
+
+    public void enrol(Enrolment enrolment) {
+        signalWithStart(enrolment.identity().name(), "enrol", enrolment);
+    }
+
+    /** Shuts the host out, and voids the invitations under its name so far. It need not have joined. */
+    public void revoke(HostName name, Instant now) {
+        signalWithStart(name, "revoke", now.toEpochMilli());
+    }
+
+    /** Asks for the presence of a host that has just started. */
+    public void connected(HostName name) {
+        record(name).connected();
     }
 
     public void ban(HostName name, String reason) {
@@ -65,6 +99,18 @@ public final class HostDirectory {
 
     public void unban(HostName name) {
         record(name).unban();
+    }
+
+    public void logged(HostName name, HostLog log) {
+        record(name).logged(log);
+    }
+
+    public Optional<HostLog> log(HostName name, JobKey job) {
+        try {
+            return Optional.ofNullable(record(name).log(job));
+        } catch (WorkflowNotFoundException e) {
+            return Optional.empty();
+        }
     }
 
     public List<HostName> names() {
@@ -86,8 +132,7 @@ public final class HostDirectory {
         return List.copyOf(names);
     }
 
-    /** What the host last said that it is doing; empty if it is offline. */
-    public Optional<Presence> presence(HostName name) {
+    public Contact contact(HostName name) {
         var request = DescribeWorkflowExecutionRequest.newBuilder()
                 .setNamespace(client.getOptions().getNamespace())
                 .setExecution(WorkflowExecution.newBuilder().setWorkflowId(HostRecord.id(name)))
@@ -98,18 +143,38 @@ public final class HostDirectory {
                 .describeWorkflowExecution(request)
                 .getPendingActivitiesList()
                 .stream()
-                .filter(activity -> activity.getState() == PendingActivityState.PENDING_ACTIVITY_STATE_STARTED)
-                .flatMap(activity -> decode(activity).stream())
-                .findFirst();
+                .map(HostDirectory::contact)
+                .max(Comparator.comparing(Contact::online))
+                .orElse(new Contact(false, null, null));
     }
 
-    private static Optional<Presence> decode(PendingActivityInfo activity) {
+    private static Contact contact(PendingActivityInfo activity) {
+        Presence presence = decode(activity);
+        Timestamp heard = activity.hasLastHeartbeatTime()
+                ? activity.getLastHeartbeatTime()
+                : activity.getLastAttemptCompleteTime();
+        return new Contact(
+                presence != null && activity.getState() == PendingActivityState.PENDING_ACTIVITY_STATE_STARTED,
+                presence,
+                heard.getSeconds() <= 0 ? null : Instant.ofEpochSecond(heard.getSeconds()));
+    }
+
+    private static @Nullable Presence decode(PendingActivityInfo activity) {
         try {
-            return Optional.ofNullable(Converter.JSON.fromPayloads(
-                    0, Optional.of(activity.getHeartbeatDetails()), Presence.class, Presence.class));
+            return Converter.JSON.fromPayloads(
+                    0, Optional.of(activity.getHeartbeatDetails()), Presence.class, Presence.class);
         } catch (DataConverterException e) {
-            return Optional.empty();
+            return null;
         }
+    }
+
+    private void signalWithStart(HostName name, String signal, Object argument) {
+        WorkflowOptions options = WorkflowOptions.newBuilder()
+                .setWorkflowId(HostRecord.id(name))
+                .setTaskQueue(Queues.COORDINATOR)
+                .build();
+        client.newUntypedWorkflowStub(HostRecord.TYPE, options)
+                .signalWithStart(signal, new Object[] {argument}, new Object[] {HostFile.EMPTY});
     }
 
     private HostRecord record(HostName name) {

@@ -4,7 +4,7 @@ import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.BlobRef;
 
 /** The checks that every store makes of what it reads. */
-final class BlobContent {
+public final class BlobContent {
     private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
     private BlobContent() {}
@@ -24,7 +24,7 @@ final class BlobContent {
         }
     }
 
-    static byte[] requireHash(BlobRef blob, byte[] bytes) {
+    public static byte[] requireHash(BlobRef blob, byte[] bytes) {
         if (!Sha256.of(bytes).equals(blob.sha256())) {
             throw new BadBlobException(blob, "does not have the stated SHA-256");
         }

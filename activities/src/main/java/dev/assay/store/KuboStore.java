@@ -17,7 +17,7 @@ import org.apache.hc.core5.http.HttpEntity;
 public final class KuboStore implements BlobStore {
     /** The CID depends on these, and what is left out comes from the node's own configuration. */
     private static final String ADD =
-            "add?cid-version=1&raw-leaves=true&chunker=size-1048576&hash=sha2-256&pin=true&progress=false";
+            "add?cid-version=1&raw-leaves=true&chunker=size-1048576&hash=sha2-256&progress=false&pin=";
 
     /**
      * How Kubo words trouble of its own. The list is of these and not of a blob's faults, because a host can build
@@ -50,6 +50,10 @@ public final class KuboStore implements BlobStore {
 
     @Override
     public BlobRef put(byte[] bytes) {
+        return add(bytes, true);
+    }
+
+    BlobRef add(byte[] bytes, boolean pin) {
         Sha256 hash = Sha256.of(bytes);
         HttpEntity upload = MultipartEntityBuilder.create()
                 // No content holds its own hash, so this boundary cannot occur in the bytes.
@@ -57,7 +61,7 @@ public final class KuboStore implements BlobStore {
                 .addBinaryBody("file", bytes, ContentType.APPLICATION_OCTET_STREAM, "blob")
                 .build();
         try {
-            String id = rpc.call(ADD, upload, patience.forBytes(bytes.length), Reply::document)
+            String id = rpc.call(ADD + pin, upload, patience.forBytes(bytes.length), Reply::document)
                     .path("Hash")
                     .asText();
             return new BlobRef(id, bytes.length, hash);
@@ -70,9 +74,13 @@ public final class KuboStore implements BlobStore {
 
     @Override
     public byte[] get(BlobRef blob) {
+        return cat(blob, true);
+    }
+
+    byte[] cat(BlobRef blob, boolean offline) {
         int length = BlobContent.length(blob);
         // One byte more shows a blob that is too long.
-        String command = "cat?offline=true&length=" + (length + 1) + "&arg=/ipfs/" + blob.id();
+        String command = "cat?offline=" + offline + "&length=" + (length + 1) + "&arg=/ipfs/" + blob.id();
         try {
             return BlobContent.requireHash(blob, ask(command, length, reply -> read(blob, reply)));
         } catch (Refusal e) {
@@ -88,6 +96,10 @@ public final class KuboStore implements BlobStore {
         } catch (Refusal e) {
             return false;
         }
+    }
+
+    KuboRpc rpc() {
+        return rpc;
     }
 
     private static byte[] read(BlobRef blob, Reply reply) throws IOException, Refusal {

@@ -4,6 +4,7 @@ import dev.assay.dataset.Manifest;
 import dev.assay.dataset.Schedule;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
+import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
@@ -12,7 +13,10 @@ import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.ShardRound;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The keys for one task, and no others.
@@ -45,11 +49,22 @@ public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob
     }
 
     public static Grant open(Vault vault, Sealed sealed) {
-        Grant grant = Json.parse(vault.open(sealed, Purpose.GRANT), Grant.class);
+        return open(vault, vault.unlock(sealed, Purpose.GRANT));
+    }
+
+    public static Grant open(Vault vault, KeyedBlob keyed) {
+        Grant grant = Json.parse(vault.get(keyed), Grant.class);
         if (grant.version != VERSION) {
             throw new IllegalStateException("the coordinator runs a newer Assay than this host. Upgrade the host.");
         }
         return grant;
+    }
+
+    /** All that it names. */
+    public Set<BlobRef> blobs() {
+        return Stream.concat(chunks.values().stream(), starts.stream())
+                .map(KeyedBlob::blob)
+                .collect(Collectors.toSet());
     }
 
     public long chunkBytes() {

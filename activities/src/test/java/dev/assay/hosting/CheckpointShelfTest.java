@@ -8,6 +8,7 @@ import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.tensor.Checkpoints;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.work.TaskId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,9 +41,9 @@ class CheckpointShelfTest {
     @Test
     void eachTaskAndBoundaryKeepsItsOwnCheckpointOverARestart() {
         TaskId other = new TaskId(JOB, 1, 1, 11);
-        shelf.save(TASK, 1, state(1));
-        shelf.save(TASK, 11, state(2));
-        shelf.save(other, 1, state(3));
+        shelf.save(TASK, at(1), state(1));
+        shelf.save(TASK, at(11), state(2));
+        shelf.save(other, at(1), state(3));
         CheckpointShelf restarted = new CheckpointShelf(folder.resolve("shelf"));
         assertThat(List.of(restarted.load(TASK, 1), restarted.load(TASK, 11), restarted.load(other, 1)))
                 .map(Checkpoints::decode)
@@ -50,10 +51,27 @@ class CheckpointShelfTest {
     }
 
     @Test
+    void taskGoesOnFromItsLastWholeCheckpoint() throws IOException {
+        for (int index = 1; index <= 3; index++) {
+            shelf.save(TASK, Checkpoints.boundary(index, state(index), 1), state(index));
+        }
+        assertThat(shelf.recover(TASK, state(0)).boundaries())
+                .extracting(Boundary::index)
+                .containsExactly(1, 2, 3);
+        assertThat(shelf.recover(new TaskId(JOB, 1, 0, 2), state(0)).state()).isEqualTo(state(0));
+
+        // Well formed, and as far from the one before it as the true one.
+        Files.write(folder.resolve("shelf/run-1.1.1.3"), Checkpoints.encode(state(1)));
+        assertThat(shelf.recover(TASK, state(0)).state()).isEqualTo(state(2));
+        Files.write(folder.resolve("shelf/run-1.1.1.2.json"), new byte[0]);
+        assertThat(shelf.recover(TASK, state(0)).state()).isEqualTo(state(1));
+    }
+
+    @Test
     void newTaskKeepsItsRoundsOtherShardsAndClearsTheRest() {
         TaskId otherRound = new TaskId(JOB, 11, 0, 2);
         TaskId otherJob = new TaskId(OTHER_JOB, 1, 0, 1);
-        List.of(TASK, otherRound, otherJob).forEach(task -> shelf.save(task, 1, state(1)));
+        List.of(TASK, otherRound, otherJob).forEach(task -> shelf.save(task, at(1), state(1)));
         shelf.makeRoomFor(new TaskId(JOB, 1, 1, 3));
         assertThat(Checkpoints.decode(shelf.load(TASK, 1))).isEqualTo(state(1));
         assertGone(otherRound);
@@ -63,8 +81,8 @@ class CheckpointShelfTest {
     @Test
     void forgettingAJobLeavesAnother() {
         TaskId otherJob = new TaskId(OTHER_JOB, 1, 0, 1);
-        shelf.save(TASK, 1, state(1));
-        shelf.save(otherJob, 1, state(2));
+        shelf.save(TASK, at(1), state(1));
+        shelf.save(otherJob, at(1), state(2));
         shelf.forget(JOB);
         assertGone(TASK);
         assertThat(Checkpoints.decode(shelf.load(otherJob, 1))).isEqualTo(state(2));
@@ -74,7 +92,7 @@ class CheckpointShelfTest {
     void stoppedTaskLeavesNothingBehind() {
         Thread.currentThread().interrupt();
         try {
-            assertThatThrownBy(() -> shelf.save(TASK, 1, state(1))).isInstanceOf(CancellationException.class);
+            assertThatThrownBy(() -> shelf.save(TASK, at(1), state(1))).isInstanceOf(CancellationException.class);
         } finally {
             Thread.interrupted();
         }
@@ -86,7 +104,7 @@ class CheckpointShelfTest {
         CheckpointShelf blocked = new CheckpointShelf(Files.createFile(folder.resolve("file")));
         assertThatThrownBy(() -> blocked.makeRoomFor(TASK))
                 .hasMessageStartingWith("it cannot use its checkpoint folder");
-        assertThatThrownBy(() -> blocked.save(TASK, 1, state(1)))
+        assertThatThrownBy(() -> blocked.save(TASK, at(1), state(1)))
                 .hasMessageStartingWith("it cannot write a checkpoint");
     }
 
@@ -94,6 +112,10 @@ class CheckpointShelfTest {
         assertThatThrownBy(() -> shelf.load(task, 1))
                 .isInstanceOf(UncheckedIOException.class)
                 .hasMessage("it no longer has the checkpoint at boundary 1");
+    }
+
+    private static Boundary at(int index) {
+        return Checkpoints.boundary(index, state(0), 0);
     }
 
     private static Checkpoint state(float value) {

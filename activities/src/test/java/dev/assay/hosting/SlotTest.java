@@ -7,20 +7,21 @@ import dev.assay.training.Pulse;
 import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.message.JobKey;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class SlotTest {
     private static final JobKey JOB = new JobKey("job", "run-1");
-    private static final Lease FIRST = new Lease(JOB, 1);
-    private static final Lease SECOND = new Lease(JOB, 2);
-    private static final Lease OTHER = new Lease(new JobKey("job", "run-2"), 1);
+    private static final Lease FIRST = new Lease(JOB, 1, 1000);
+    private static final Lease SECOND = new Lease(JOB, 2, 1000);
+    private static final Lease OTHER = new Lease(new JobKey("job", "run-2"), 1, 1000);
 
     // A pulse exists only inside an activity, and the slot calls it only to stop a task that is still running.
     private static final Pulse TASK = null;
 
-    private final Slot slot = new Slot();
+    private final Slot slot = new Slot(DeviceLock.UNSHARED);
 
     @AfterEach
     void close() {
@@ -106,6 +107,25 @@ class SlotTest {
         slot.setBanned(false);
         assertThat(free).isCompleted();
         assertThat(slot.accept(SECOND)).isTrue();
+    }
+
+    @Test
+    void leaseLapsesWhenNoTaskComes() {
+        try (Slot brief = new Slot(DeviceLock.UNSHARED, Duration.ofMillis(50))) {
+            assertThat(brief.accept(FIRST)).isTrue();
+
+            assertThat(brief.whenFree()).succeedsWithin(Duration.ofMinutes(1));
+            assertThat(brief.accept(OTHER)).isTrue();
+        }
+    }
+
+    @Test
+    void drainingSlotTakesNoOfferAndStartsNoTask() throws InterruptedException {
+        slot.drain(Duration.ZERO);
+
+        assertThat(slot.whenFree()).isNotDone();
+        assertThat(slot.accept(FIRST)).isFalse();
+        assertThatThrownBy(slot::awaitDevice).hasMessage("it is shutting down");
     }
 
     private void run(Lease lease) {

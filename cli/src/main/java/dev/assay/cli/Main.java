@@ -1,6 +1,7 @@
 package dev.assay.cli;
 
 import com.google.common.base.Throwables;
+import com.google.common.net.HostAndPort;
 import dev.assay.cli.command.AuditCommand;
 import dev.assay.cli.command.CancelCommand;
 import dev.assay.cli.command.CheckCommand;
@@ -10,9 +11,12 @@ import dev.assay.cli.command.DemoCommand;
 import dev.assay.cli.command.DownCommand;
 import dev.assay.cli.command.HostCommand;
 import dev.assay.cli.command.HostsCommand;
+import dev.assay.cli.command.InviteCommand;
 import dev.assay.cli.command.JobsCommand;
 import dev.assay.cli.command.KeyCommand;
+import dev.assay.cli.command.LogsCommand;
 import dev.assay.cli.command.ResultCommand;
+import dev.assay.cli.command.RevokeCommand;
 import dev.assay.cli.command.RunCommand;
 import dev.assay.cli.command.StatusCommand;
 import dev.assay.cli.command.StopCommand;
@@ -21,8 +25,10 @@ import dev.assay.cli.command.UpCommand;
 import dev.assay.cli.command.WatchCommand;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
+import dev.assay.temporal.wire.Addresses;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
+import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -52,6 +58,9 @@ import picocli.CommandLine.Command;
             HostsCommand.class,
             UnbanCommand.class,
             HostCommand.class,
+            InviteCommand.class,
+            RevokeCommand.class,
+            LogsCommand.class,
             CoordinatorCommand.class
         })
 public final class Main {
@@ -62,18 +71,21 @@ public final class Main {
                 // A job's id or a file's name may start with an at sign.
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
-                .registerConverter(HostName.class, Main::hostName)
+                .registerConverter(HostName.class, explaining(HostName::new))
+                .registerConverter(HostAndPort.class, explaining(Addresses::parse))
                 .setParameterExceptionHandler((failure, given) -> misused(failure))
                 .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure))
                 .execute(arguments));
     }
 
-    private static HostName hostName(String name) {
-        try {
-            return new HostName(name);
-        } catch (IllegalArgumentException e) {
-            throw new CommandLine.TypeConversionException(e.getMessage());
-        }
+    private static <T> CommandLine.ITypeConverter<T> explaining(Function<String, T> reader) {
+        return text -> {
+            try {
+                return reader.apply(text);
+            } catch (IllegalArgumentException e) {
+                throw new CommandLine.TypeConversionException(e.getMessage());
+            }
+        };
     }
 
     private static int misused(CommandLine.ParameterException failure) {

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import com.google.inject.Guice;
 import dev.assay.cli.audit.Bundle;
 import dev.assay.cli.audit.BundleFile;
@@ -20,6 +22,7 @@ import dev.assay.executor.Numerics;
 import dev.assay.host.Host;
 import dev.assay.host.HostModule;
 import dev.assay.host.HostSettings;
+import dev.assay.host.Policy;
 import dev.assay.registry.JobDirectory;
 import dev.assay.store.BlobStore;
 import dev.assay.store.DirectoryStore;
@@ -28,12 +31,14 @@ import dev.assay.store.Vault;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.temporal.local.InMemoryServer;
 import dev.assay.temporal.local.Ports;
+import dev.assay.temporal.wire.Invitation;
 import dev.assay.training.Engines;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.HostName;
 import io.temporal.client.WorkflowClient;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,14 +76,19 @@ public final class Rehearsal {
         BlobStore store = new DirectoryStore(home.folder("store"));
         Engines engines = Engines.installed(Numerics.DEFAULT);
         Identity owner = home.owner();
-        Guice.createInjector(new CoordinatorModule(owner, client, store, engines))
-                .getInstance(Coordinator.class)
-                .start();
+        Coordinator coordinator = Guice.createInjector(new CoordinatorModule(owner, client, store, engines))
+                .getInstance(Coordinator.class);
+        coordinator.start();
+        HostAndPort gateway = HostAndPort.fromParts(
+                "127.0.0.1", coordinator.listen(new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 0)));
         for (HostName name : List.of(new HostName("one"), new HostName("two"))) {
-            var settings = new HostSettings(name, home.host(name), null);
-            Guice.createInjector(new HostModule(settings, client, store, engines))
+            Invitation invitation =
+                    Invitation.sign(owner, new Invitation.Terms(name, false, 0, Long.MAX_VALUE), gateway);
+            var settings = new HostSettings(
+                    name, home.host(name), gateway, invitation.certificate(), null, Policy.DEFAULT, null);
+            Guice.createInjector(new HostModule(settings, engines))
                     .getInstance(Host.class)
-                    .start();
+                    .start(invitation);
         }
 
         Vault vault = new Vault(store, owner);

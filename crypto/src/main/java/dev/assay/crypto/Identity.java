@@ -2,7 +2,10 @@ package dev.assay.crypto;
 
 import java.security.SecureRandom;
 import org.bouncycastle.crypto.AsymmetricCipherKeyPair;
+import org.bouncycastle.crypto.digests.SHA256Digest;
+import org.bouncycastle.crypto.generators.HKDFBytesGenerator;
 import org.bouncycastle.crypto.params.Ed25519PrivateKeyParameters;
+import org.bouncycastle.crypto.params.HKDFParameters;
 import org.bouncycastle.crypto.params.X25519PrivateKeyParameters;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
 
@@ -42,6 +45,16 @@ public final class Identity {
     /** Unwraps a key that was wrapped to this identity for this purpose, and throws for any other. */
     public DataKey unwrap(WrappedKey wrapped, String purpose) {
         return KeyWrapping.unwrap(wrapped, wrappingPair, purpose);
+    }
+
+    /** A secret for another use, by HKDF-SHA256. It gives away nothing of the signing key, or of any other such secret. */
+    byte[] derive(String label, String purpose, int length) {
+        var generator = new HKDFBytesGenerator(new SHA256Digest());
+        generator.init(new HKDFParameters(
+                signingSecret(), null, Statement.of(label).text(purpose).bytes()));
+        byte[] secret = new byte[length];
+        generator.generateBytes(secret, 0, length);
+        return secret;
     }
 
     byte[] signingSecret() {

@@ -30,6 +30,18 @@ public final class HostFolder implements AutoCloseable {
         return KeyFile.loadOrCreate(path.resolve("host.key"));
     }
 
+    Path tasks() {
+        return path.resolve("tasks");
+    }
+
+    Path cache() {
+        return path.resolve("cache");
+    }
+
+    Path logs() {
+        return path.resolve("logs");
+    }
+
     Path checkpoints() {
         return path.resolve("checkpoints");
     }

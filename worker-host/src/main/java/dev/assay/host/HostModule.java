@@ -4,36 +4,42 @@ import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import dev.assay.crypto.Identity;
+import dev.assay.dataset.ChunkCache;
 import dev.assay.executor.drill.Cheat;
 import dev.assay.executor.drill.Drill;
 import dev.assay.hosting.CheckpointShelf;
+import dev.assay.hosting.DeviceLock;
 import dev.assay.hosting.HostTasks;
 import dev.assay.hosting.Models;
 import dev.assay.hosting.Reception;
 import dev.assay.hosting.Slot;
-import dev.assay.registry.HostDirectory;
+import dev.assay.hosting.Workspace;
 import dev.assay.store.BlobStore;
+import dev.assay.store.CachedStore;
+import dev.assay.store.KuboPeer;
+import dev.assay.store.KuboStore;
+import dev.assay.store.MeteredStore;
+import dev.assay.store.Vault;
+import dev.assay.temporal.wire.GatewayLink;
 import dev.assay.training.Calibrator;
 import dev.assay.training.Engines;
 import dev.assay.workflow.host.HostActivities;
-import dev.assay.workflow.host.HostIdentity;
-import io.temporal.client.WorkflowClient;
+import io.temporal.common.interceptors.WorkerInterceptor;
 import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerFactoryOptions;
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
 import java.util.Random;
 
 /** Puts a {@link Host} together. */
 public final class HostModule extends AbstractModule {
     private final HostSettings settings;
-    private final WorkflowClient client;
-    private final BlobStore store;
     private final Engines engines;
 
-    public HostModule(HostSettings settings, WorkflowClient client, BlobStore store, Engines engines) {
+    /** The engines have the executors that the host allows, and no others. */
+    public HostModule(HostSettings settings, Engines engines) {
         this.settings = settings;
-        this.client = client;
-        this.store = store;
         this.engines = engines;
     }
 
@@ -41,6 +47,7 @@ public final class HostModule extends AbstractModule {
     protected void configure() {
         binder().requireExplicitBindings();
         bind(HostActivities.class).to(HostTasks.class);
+        bind(BlobStore.class).to(RemoteStore.class);
     }
 
     @Provides
@@ -57,8 +64,57 @@ public final class HostModule extends AbstractModule {
 
     @Provides
     @Singleton
-    Slot slot() {
-        return new Slot();
+    OpenTasks openTasks(HostFolder folder) throws IOException {
+        return new OpenTasks(folder.tasks(), settings.name());
+    }
+
+    @Provides
+    @Singleton
+    GatewayLink link(Identity identity, OpenTasks open) {
+        return new GatewayLink(settings.gateway(), settings.certificate(), settings.name(), identity, open);
+    }
+
+    @Provides
+    @Singleton
+    JobLogs logs(HostFolder folder, GatewayLink link) throws IOException {
+        return new JobLogs(folder.logs(), link);
+    }
+
+    @Provides
+    @Singleton
+    CurrentTask currentTask(Identity identity, JobLogs logs) {
+        return new CurrentTask(identity, logs);
+    }
+
+    @Provides
+    @Singleton
+    RemoteStore remoteStore(GatewayLink link, CurrentTask task) {
+        URI ipfs = settings.ipfs();
+        return new RemoteStore(link, task, ipfs == null ? null : new KuboPeer(new KuboStore(ipfs)));
+    }
+
+    @Provides
+    @Singleton
+    MeteredStore meteredStore(BlobStore store) {
+        return new MeteredStore(store);
+    }
+
+    @Provides
+    @Singleton
+    Workspace workspace(Identity identity, MeteredStore store, HostFolder folder) throws IOException {
+        Vault cached = new Vault(
+                new CachedStore(store, folder.cache(), settings.policy().cacheBytes()), identity);
+        return new Workspace(
+                new ChunkCache(cached),
+                new CheckpointShelf(folder.checkpoints()),
+                settings.policy().keepData());
+    }
+
+    @Provides
+    @Singleton
+    Slot slot() throws IOException {
+        Path lock = settings.policy().slotLock();
+        return new Slot(lock == null ? DeviceLock.UNSHARED : new SlotFile(lock, settings.name()));
     }
 
     @Provides
@@ -69,35 +125,54 @@ public final class HostModule extends AbstractModule {
 
     @Provides
     @Singleton
-    HostTasks tasks(Identity identity, Models models, Slot slot, HostFolder folder) {
-        return new HostTasks(
-                identity, store, models, new Calibrator(engines), slot, new CheckpointShelf(folder.checkpoints()));
+    HostTasks tasks(Identity identity, MeteredStore store, Models models, Slot slot, Workspace workspace) {
+        return new HostTasks(identity, store, models, new Calibrator(engines), slot, workspace);
     }
 
     @Provides
+    @Singleton
     Reception reception(Identity identity, Slot slot, HostTasks tasks) {
-        return new Reception(settings.name(), identity, engines, slot, tasks::state);
+        return new Reception(
+                settings.name(), identity, engines, settings.policy().largestModelBytes(), slot, tasks);
     }
 
     @Provides
-    WorkerFactory workers(Reception reception, HostActivities tasks, Slot slot) {
-        var options = WorkerFactoryOptions.newBuilder();
-        if (settings.drill() == Drill.GARBAGE) {
-            options.setWorkerInterceptors(new GarbageReplies());
-        }
-        WorkerFactory factory = WorkerFactory.newInstance(client, options.build());
+    WorkerFactory workers(GatewayLink link, CurrentTask current, Reception reception, HostActivities tasks, Slot slot) {
+        var options = WorkerFactoryOptions.newBuilder()
+                .setWorkerInterceptors(
+                        settings.drill() == Drill.GARBAGE
+                                ? new WorkerInterceptor[] {current, new GarbageReplies()}
+                                : new WorkerInterceptor[] {current});
+        WorkerFactory factory = WorkerFactory.newInstance(link.client(), options.build());
         HostWorkers.register(factory, settings.name(), engines.names(), reception, tasks, slot);
         return factory;
     }
 
     @Provides
+    Entrance entrance(GatewayLink link, RemoteStore store, OpenTasks open) {
+        return new Entrance(settings, link, store, open);
+    }
+
+    @Provides
+    Housekeeping housekeeping(Slot slot, JobLogs logs, Workspace workspace) {
+        return new Housekeeping(slot, logs, workspace);
+    }
+
+    @Provides
+    Dashboard dashboard(Reception reception, HostTasks tasks, MeteredStore traffic) {
+        return new Dashboard(reception, tasks, traffic);
+    }
+
+    @Provides
     @Singleton
-    Host host(Identity identity, WorkerFactory workers, Slot slot, HostFolder folder) {
-        return new Host(
-                new HostIdentity(settings.name(), identity.publicIdentity()),
-                new HostDirectory(client),
-                workers,
-                slot,
-                folder);
+    Host host(
+            Entrance entrance,
+            GatewayLink link,
+            WorkerFactory workers,
+            Slot slot,
+            Reception reception,
+            Housekeeping housekeeping,
+            HostFolder folder) {
+        return new Host(entrance, link, workers, slot, reception, housekeeping, folder);
     }
 }

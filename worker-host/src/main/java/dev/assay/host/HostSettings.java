@@ -1,14 +1,25 @@
 package dev.assay.host;
 
+import com.google.common.net.HostAndPort;
+import dev.assay.crypto.Sha256;
 import dev.assay.executor.drill.Drill;
 import dev.assay.workflow.message.HostName;
+import java.net.URI;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What tells one host from another.
  *
- * @param folder holds its key and its checkpoints
+ * @param folder holds its key, its checkpoints, its cache and its logs
+ * @param certificate the fingerprint of the gateway's
+ * @param ipfs its own Kubo node's RPC address, if blobs are to go peer to peer
  */
 public record HostSettings(
-        HostName name, Path folder, @Nullable Drill drill) {}
+        HostName name,
+        Path folder,
+        HostAndPort gateway,
+        Sha256 certificate,
+        @Nullable URI ipfs,
+        Policy policy,
+        @Nullable Drill drill) {}

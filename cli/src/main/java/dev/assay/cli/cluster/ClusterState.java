@@ -13,12 +13,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A home's local cluster, as {@code cluster.json} records it. It outlasts the processes, to keep the ports and the store.
  *
  * @param durable whether Temporal is the real server, and not the one in memory
  * @param temporary whether a command started the cluster for itself, so that the last command to leave stops it
+ * @param swarm where Kubo listens for peers, if it does
  */
 public record ClusterState(
         int version,
@@ -30,6 +32,7 @@ public record ClusterState(
         int temporalPort,
         int uiPort,
         int ipfsPort,
+        @Nullable String swarm,
         List<Member> members) {
     static final int VERSION = 1;
     private static final String FILE = "cluster.json";
@@ -110,6 +113,7 @@ public record ClusterState(
                 temporalPort,
                 uiPort,
                 ipfsPort,
+                swarm,
                 List.copyOf(nowMembers));
     }
 }

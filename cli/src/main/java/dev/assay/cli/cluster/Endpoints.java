@@ -30,6 +30,17 @@ public record Endpoints(@Nullable String localTemporal, String storeLocation) {
         return Optional.of(new Endpoints(null, store.isEmpty() ? usual : store));
     }
 
+    /** For a coordinator in the foreground, which may name a store of its own. */
+    public static Endpoints toServe(Home home, @Nullable String store) throws IOException {
+        Optional<Endpoints> local =
+                ClusterState.read(home).filter(ClusterState::isUp).map(cluster -> of(cluster, home));
+        Endpoints found = elsewhere(home)
+                .or(() -> local)
+                .orElseThrow(() -> CommandException.badInput(
+                        "there is no Temporal server to work for. Run 'assay up', or set TEMPORAL_ADDRESS."));
+        return store == null ? found : new Endpoints(found.localTemporal(), store);
+    }
+
     public TemporalConnection connect(String role) {
         String identity = role + "@" + ProcessHandle.current().pid();
         return localTemporal == null

@@ -27,6 +27,10 @@ public record Home(Path root) {
         return KeyFile.loadOrCreate(file("owner.key"));
     }
 
+    public boolean hasOwner() {
+        return Files.exists(root.resolve("owner.key"));
+    }
+
     public Path host(HostName name) throws IOException {
         return folder("hosts").resolve(name.value());
     }

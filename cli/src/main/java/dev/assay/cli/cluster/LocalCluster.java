@@ -3,12 +3,16 @@ package dev.assay.cli.cluster;
 import dev.assay.cli.cluster.ClusterShape.Store;
 import dev.assay.cli.cluster.ClusterState.Member;
 import dev.assay.cli.cluster.ClusterState.Role;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.temporal.local.InMemoryServer;
 import dev.assay.temporal.local.KuboNode;
 import dev.assay.temporal.local.Launch;
 import dev.assay.temporal.local.TemporalServer;
+import dev.assay.temporal.wire.Addresses;
+import dev.assay.training.Engines;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -19,6 +23,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Temporal, Kubo, a coordinator and some hosts on this machine, each a background process of its own. */
 public final class LocalCluster {
@@ -36,8 +42,12 @@ public final class LocalCluster {
 
     /** Makes the cluster what the shape says, starting only what is not running, and returns once it can take jobs. */
     public ClusterState up(ClusterShape shape) throws IOException {
+        return up(shape, Exposure.AS_BEFORE);
+    }
+
+    public ClusterState up(ClusterShape shape, Exposure exposure) throws IOException {
         try (FileChannel unused = lock()) {
-            return start(shape, false);
+            return start(shape, exposure, false);
         }
     }
 
@@ -64,12 +74,26 @@ public final class LocalCluster {
     }
 
     ClusterState start(ClusterShape shape, boolean temporary) throws IOException {
+        return start(shape, Exposure.AS_BEFORE, temporary);
+    }
+
+    private ClusterState start(ClusterShape shape, Exposure exposure, boolean temporary) throws IOException {
         Optional<ClusterState> last = ClusterState.read(home);
         boolean wasUp = last.filter(ClusterState::isUp).isPresent();
         Servers servers = Servers.choose(shape, last);
+        String swarm = exposure.swarm() != null
+                ? exposure.swarm()
+                : last.map(ClusterState::swarm).orElse(Exposure.OFF);
+        if (exposure.swarm() != null && !swarm.equals(Exposure.OFF) && servers.store() != Store.IPFS) {
+            throw CommandException.badInput("--swarm needs the ipfs store.");
+        }
         home.owner();
+        boolean called = last.filter(state -> state.runs(Role.COORDINATOR) || state.runs(Role.HOST))
+                .isPresent();
+        GatewayAddress gateway = GatewayAddress.settle(home, exposure.gateway(), called);
         try {
-            return startAll(shape, servers, new Processes(home, plan(shape, servers, last, temporary)));
+            ClusterState planned = plan(shape, servers, last, swarm.equals(Exposure.OFF) ? null : swarm, temporary);
+            return startAll(shape, servers, gateway, new Processes(home, planned));
         } catch (IOException | RuntimeException e) {
             if (!wasUp) {
                 stop();
@@ -78,7 +102,8 @@ public final class LocalCluster {
         }
     }
 
-    private ClusterState plan(ClusterShape shape, Servers servers, Optional<ClusterState> last, boolean temporary)
+    private ClusterState plan(
+            ClusterShape shape, Servers servers, Optional<ClusterState> last, @Nullable String swarm, boolean temporary)
             throws IOException {
         boolean temporalRuns = last.filter(state -> state.runs(Role.TEMPORAL)).isPresent();
         boolean ipfsRuns = last.filter(state -> state.runs(Role.IPFS)).isPresent();
@@ -94,6 +119,7 @@ public final class LocalCluster {
                 port(last.map(ClusterState::temporalPort).orElse(TEMPORAL_PORT), temporalRuns),
                 port(last.map(ClusterState::uiPort).orElse(UI_PORT), temporalRuns),
                 port(last.map(ClusterState::ipfsPort).orElse(IPFS_PORT), ipfsRuns),
+                swarm,
                 last.map(ClusterState::members).orElse(List.of()));
     }
 
@@ -101,7 +127,8 @@ public final class LocalCluster {
         return isOurs ? wanted : new PortClaims(home).claim(wanted);
     }
 
-    private ClusterState startAll(ClusterShape shape, Servers servers, Processes processes) throws IOException {
+    private ClusterState startAll(ClusterShape shape, Servers servers, GatewayAddress gateway, Processes processes)
+            throws IOException {
         ClusterState state = processes.state();
         Member temporal = processes.ensure(
                 Role.TEMPORAL,
@@ -115,21 +142,48 @@ public final class LocalCluster {
             Member ipfs = processes.ensure(
                     Role.IPFS,
                     "ipfs",
-                    List.of(),
-                    () -> KuboNode.prepare(servers.ipfs().orElseThrow(), home.folder("ipfs"), state.ipfsPort()));
+                    Stream.ofNullable(state.swarm()).toList(),
+                    () -> state.swarm() == null
+                            ? KuboNode.prepare(servers.ipfs().orElseThrow(), home.folder("ipfs"), state.ipfsPort())
+                            : KuboNode.prepareForPeers(
+                                    servers.ipfs().orElseThrow(),
+                                    home.folder("ipfs"),
+                                    state.ipfsPort(),
+                                    Addresses.parse(state.swarm())));
             processes.awaitReady(ipfs, () -> KuboNode.isReady(state.ipfsPort()));
         }
         processes.awaitReady(temporal, () -> TemporalServer.isReady(state.temporalPort()));
 
         Map<String, List<String>> hosts = hosts(shape);
         processes.stop(member -> member.role() == Role.HOST && !hosts.containsKey(member.name()));
-        List<Member> ours = new ArrayList<>(List.of(own(processes, Role.COORDINATOR, "coordinator", List.of())));
+        List<String> serving = List.of(
+                "--local-temporal",
+                state.temporalAddress(),
+                "--store",
+                state.storeLocation(home),
+                "--gateway",
+                gateway.address());
+        List<Member> ours = new ArrayList<>(List.of(own(processes, Role.COORDINATOR, "coordinator", serving)));
+        List<String> working = List.of(
+                "--gateway",
+                gateway.reachable().toString(),
+                "--executors",
+                String.join(",", Engines.installed(state.numerics()).names()));
         for (Map.Entry<String, List<String>> host : hosts.entrySet()) {
-            ours.add(own(processes, Role.HOST, host.getKey(), host.getValue()));
+            ours.add(own(
+                    processes,
+                    Role.HOST,
+                    host.getKey(),
+                    Stream.concat(host.getValue().stream(), working.stream()).toList()));
         }
         for (Member member : ours) {
             Path ready = readyFile(member.name());
             processes.awaitReady(member, () -> Files.exists(ready));
+            String whyLeaving = Files.readString(ready);
+            if (!whyLeaving.isEmpty()) {
+                Console.say(member.name() + " is not running: " + whyLeaving);
+                processes.stop(member::equals);
+            }
         }
         return processes.state();
     }
@@ -155,7 +209,7 @@ public final class LocalCluster {
         List<String> arguments = new ArrayList<>(List.of(role.toString()));
         arguments.addAll(options);
         arguments.addAll(NumericsOptions.arguments(state.numerics()));
-        arguments.addAll(List.of("--local-temporal", state.temporalAddress(), "--store", state.storeLocation(home)));
+
         arguments.addAll(List.of("--ready-file", readyFile(name).toString()));
         return processes.ensure(role, name, arguments, () -> {
             Files.deleteIfExists(readyFile(name));

@@ -1,25 +1,36 @@
 package dev.assay.cli.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.net.HostAndPort;
 import com.google.inject.Guice;
-import dev.assay.cli.cluster.Endpoints;
+import com.google.inject.Injector;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.NumericsOptions;
 import dev.assay.cli.cluster.ServiceOptions;
+import dev.assay.cli.cluster.WholeFile;
+import dev.assay.cli.hosting.Affiliation;
+import dev.assay.cli.hosting.PolicyOptions;
+import dev.assay.cli.hosting.Shift;
+import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Logging;
+import dev.assay.cli.terminal.Quantities;
 import dev.assay.executor.drill.Drill;
+import dev.assay.host.Dashboard;
 import dev.assay.host.Host;
 import dev.assay.host.HostModule;
 import dev.assay.host.HostSettings;
-import dev.assay.temporal.connection.TemporalConnection;
+import dev.assay.host.JoinException;
+import dev.assay.host.Membership;
+import dev.assay.temporal.wire.Addresses;
 import dev.assay.training.Engines;
 import dev.assay.workflow.message.HostName;
-import io.grpc.StatusRuntimeException;
-import io.temporal.client.WorkflowException;
+import dev.assay.workflow.message.Json;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,15 +39,45 @@ import picocli.CommandLine.Option;
 /** {@code assay host}. */
 @Command(
         name = "host",
-        description = "Run a host in the foreground, for the local cluster or the server that TEMPORAL_ADDRESS names.")
+        description = {
+            "Run a host in the foreground.",
+            "SIGTERM lets it finish its task first, and Ctrl-C ends it at once."
+        },
+        footer = {"", "Example: assay host --join INVITATION    (later, just: assay host)"})
 public final class HostCommand implements Callable<Integer> {
-    private static final Duration RETRY = Duration.ofMillis(100);
+    @Option(
+            names = "--join",
+            paramLabel = "INVITATION",
+            description = "What 'assay invite' printed, or - to read it from standard input.")
+    private @Nullable String invitation;
 
-    @Option(names = "--name", paramLabel = "NAME", description = "Default: host, or drill-MODE for a drill.")
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            description = "Default: the name that it joined under; in the owner's home, host or drill-MODE.")
     private @Nullable HostName name;
+
+    @Option(names = "--gateway", paramLabel = "HOST:PORT", description = "Where the gateway is now, if it has moved.")
+    private @Nullable HostAndPort gateway;
+
+    @Option(
+            names = "--ipfs",
+            paramLabel = "URL",
+            description = "This machine's Kubo node, to exchange blobs peer to peer.")
+    private @Nullable URI ipfs;
+
+    @Option(
+            names = "--idle-timeout",
+            paramLabel = "TIME",
+            converter = Quantities.Time.class,
+            description = "Exit after being idle or blocked for so long, such as 10m.")
+    private @Nullable Duration idleTimeout;
 
     @Option(names = "--drill", paramLabel = "MODE", description = "Cheat on purpose: ${COMPLETION-CANDIDATES}.")
     private @Nullable Drill drill;
+
+    @Mixin
+    private PolicyOptions policy = new PolicyOptions();
 
     @Mixin
     private NumericsOptions numerics = new NumericsOptions();
@@ -47,33 +88,65 @@ public final class HostCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Logging.serve();
-        Logger log = LoggerFactory.getLogger(HostCommand.class);
-        Home home = Home.fromEnvironment();
-        HostName chosen = name != null ? name : new HostName(drill == null ? "host" : "drill-" + drill);
-        Endpoints endpoints = service.endpoints(home);
-        Engines engines = numerics.startEngines();
-        TemporalConnection temporal = endpoints.connect(chosen.value());
-        temporal.requireReachable(Duration.ofSeconds(30));
-        var settings = new HostSettings(chosen, home.host(chosen), drill);
-        Host host = Guice.createInjector(new HostModule(settings, temporal.client(), endpoints.store(), engines))
-                .getInstance(Host.class);
-        boolean started = false;
-        while (true) {
-            try {
-                if (!started) {
-                    host.start();
-                    started = true;
-                }
-                if (host.isPresent()) {
-                    break;
-                }
-            } catch (WorkflowException | StatusRuntimeException e) {
-                log.info("Waiting for Temporal and a coordinator");
-            }
-            Thread.sleep(RETRY.toMillis());
+        if (ipfs != null
+                && (ipfs.getHost() == null || !String.valueOf(ipfs.getScheme()).matches("https?"))) {
+            throw CommandException.badInput("--ipfs takes a Kubo node's RPC address, such as http://127.0.0.1:5001.");
         }
-        log.info("Host {} ({}) is ready for offers from {}", chosen, engines.describe(), temporal.address());
-        service.serve(host);
-        return 0;
+        Home home = Home.fromEnvironment();
+        Affiliation affiliation =
+                Affiliation.find(home, invitation, name, new HostName(drill == null ? "host" : "drill-" + drill));
+        Membership member = affiliation.membership();
+        var settings = new HostSettings(
+                member.name(),
+                home.host(member.name()),
+                gateway != null ? gateway : Addresses.parse(member.address()),
+                member.certificate(),
+                ipfs,
+                policy.policy(),
+                drill);
+        Engines engines = startEngines();
+        Injector parts = Guice.createInjector(new HostModule(settings, engines));
+        Host host = parts.getInstance(Host.class);
+        ServiceOptions.closeAtExit(host);
+        Logging.copyTo(host::log);
+
+        Shift shift = new Shift(host, parts.getInstance(Dashboard.class), idleTimeout);
+        try {
+            if (shift.begin(affiliation.invitation(), settings.gateway())) {
+                if (affiliation.remembered()) {
+                    WholeFile.write(
+                            Membership.file(settings.folder()),
+                            Json.pretty(member.at(settings.gateway())).getBytes(UTF_8));
+                }
+                LoggerFactory.getLogger(HostCommand.class)
+                        .info(
+                                "Host {} ({}; {}) is ready for offers from {}",
+                                member.name(),
+                                engines.describe(),
+                                String.join(", ", engines.names()),
+                                settings.gateway());
+                service.report("");
+                shift.work();
+            }
+            return 0;
+        } catch (JoinException e) {
+            if (e.isRevoked()) {
+                service.report(String.valueOf(e.getMessage()));
+            }
+            throw CommandException.failed("this host is refused: " + e.getMessage());
+        }
+    }
+
+    /** What an operator has named must work now. A local cluster names all there is, whether or not it is set up. */
+    private Engines startEngines() {
+        Engines engines = policy.allowed(numerics.startEngines());
+        try {
+            if (!service.isPartOfLocalCluster()) {
+                engines.names().forEach(executor -> engines.executor(executor).start(engines.numerics()));
+            }
+        } catch (IllegalStateException e) {
+            throw CommandException.badInput(String.valueOf(e.getMessage()));
+        }
+        return engines;
     }
 }

@@ -2,8 +2,12 @@ package dev.assay.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import dev.assay.cli.cluster.ClusterShape;
 import dev.assay.cli.cluster.ClusterState;
+import dev.assay.cli.cluster.Exposure;
+import dev.assay.cli.cluster.GatewayAddress;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.LocalCluster;
 import dev.assay.cli.cluster.NumericsOptions;
@@ -11,6 +15,7 @@ import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
 import dev.assay.executor.drill.Drill;
+import dev.assay.temporal.wire.Addresses;
 import dev.assay.training.Engines;
 import dev.assay.workflow.message.Text;
 import java.io.IOException;
@@ -47,6 +52,19 @@ public final class UpCommand implements Callable<Integer> {
     @Option(names = "--store", paramLabel = "ipfs|dir", description = "Default: the one used last, else ipfs.")
     private ClusterShape.@Nullable Store store;
 
+    @Option(
+            names = "--gateway",
+            paramLabel = "ADDRESS:PORT",
+            description =
+                    "Where hosts connect; 0.0.0.0:7243 admits other machines. Default: as last time, else 127.0.0.1:7243.")
+    private @Nullable HostAndPort gateway;
+
+    @Option(
+            names = "--swarm",
+            paramLabel = "IP:PORT|off",
+            description = "Where Kubo listens for hosts' own nodes. Default: as last time, else off.")
+    private @Nullable String swarm;
+
     @Mixin
     private NumericsOptions numerics = new NumericsOptions();
 
@@ -60,6 +78,7 @@ public final class UpCommand implements Callable<Integer> {
             String temporal,
             String namespace,
             @Nullable String ui,
+            String gateway,
             ClusterShape.Store store,
             boolean durable,
             List<Running> processes) {}
@@ -71,17 +90,24 @@ public final class UpCommand implements Callable<Integer> {
         if (hosts < 0 || hosts > MOST_HOSTS) {
             throw CommandException.badInput("--hosts takes a number from 0 to " + MOST_HOSTS + ".");
         }
+        if (swarm != null && !swarm.equals(Exposure.OFF) && !isIpAndPort(swarm)) {
+            throw CommandException.badInput("--swarm takes an IP address and a port, such as 0.0.0.0:4001, or off.");
+        }
         Home home = Home.fromEnvironment();
         ClusterShape asked =
                 new ClusterShape(hosts, drills, store, numerics.given().orElse(null));
         boolean bare = requireNonNull(command).commandLine().getParseResult().matchedOptions().stream()
-                .allMatch(option -> option.longestName().equals("--json"));
+                .allMatch(option -> List.of("--json", "--gateway", "--swarm").contains(option.longestName()));
         ClusterState state = new LocalCluster(home)
-                .up(ClusterState.read(home)
-                        .filter(last ->
-                                bare && !last.temporary() && !last.members().isEmpty())
-                        .map(ClusterState::shape)
-                        .orElse(asked));
+                .up(
+                        ClusterState.read(home)
+                                .filter(last -> bare
+                                        && !last.temporary()
+                                        && !last.members().isEmpty())
+                                .map(ClusterState::shape)
+                                .orElse(asked),
+                        new Exposure(gateway, swarm));
+        String listening = GatewayAddress.of(home).address();
 
         String named = System.getenv().getOrDefault("TEMPORAL_ADDRESS", "");
         if (!named.isEmpty() && !named.equals(state.temporalAddress())) {
@@ -97,6 +123,7 @@ public final class UpCommand implements Callable<Integer> {
                         state.temporalAddress(),
                         "default",
                         state.ui().orElse(null),
+                        listening,
                         state.store(),
                         state.durable(),
                         processes),
@@ -105,11 +132,21 @@ public final class UpCommand implements Callable<Integer> {
                             + processes.stream().map(Running::name).collect(Collectors.joining(", ")));
                     Console.print("  Temporal  " + state.temporalAddress()
                             + state.ui().map(ui -> ", with its UI at " + ui).orElse(""));
-                    Console.print("  store     " + state.store());
+                    Console.print("  gateway   " + listening);
+                    Console.print("  store     " + state.store()
+                            + (state.swarm() == null ? "" : ", with peers on " + state.swarm()));
                     Console.print(
                             "  numerics  " + Engines.installed(state.numerics()).describe());
                     Console.print("  logs      " + home.root().resolve("logs"));
                 });
         return 0;
+    }
+
+    private static boolean isIpAndPort(String text) {
+        try {
+            return InetAddresses.isInetAddress(Addresses.parse(text).getHost());
+        } catch (IllegalArgumentException e) {
+            return false;
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.assay.cli.coordinator;
 
 import dev.assay.owner.Outages;
+import dev.assay.temporal.gateway.Gateway;
 import dev.assay.workflow.Workflows;
 import dev.assay.workflow.archive.ArchiveActivities;
 import dev.assay.workflow.message.Queues;
@@ -12,6 +13,8 @@ import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerFactoryOptions;
 import io.temporal.worker.WorkerOptions;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
@@ -23,8 +26,11 @@ public final class Coordinator implements AutoCloseable {
     private final WorkerFactory workers;
     private final ManagedChannel channel;
     private final Outages outages;
+    private final Gateway gateway;
 
-    Coordinator(WorkflowClient client, OwnerActivities owner, ArchiveActivities archive, Outages outages) {
+    Coordinator(
+            WorkflowClient client, OwnerActivities owner, ArchiveActivities archive, Outages outages, Gateway gateway) {
+        this.gateway = gateway;
         this.channel = client.getWorkflowServiceStubs().getRawChannel();
         this.outages = outages;
         this.workers = WorkerFactory.newInstance(
@@ -56,6 +62,14 @@ public final class Coordinator implements AutoCloseable {
         watchConnection(false);
     }
 
+    /** Opens the gateway unless it is open, and returns its port. */
+    public int listen(InetSocketAddress address) throws IOException {
+        int port = gateway.listen(address);
+        // Hosts may have had no gateway until now.
+        outages.note();
+        return port;
+    }
+
     /** Notes when the server goes and when it is back, since hosts time out for that through no fault of theirs. */
     private void watchConnection(boolean wasDown) {
         ConnectivityState state = channel.getState(false);
@@ -70,6 +84,7 @@ public final class Coordinator implements AutoCloseable {
 
     @Override
     public void close() {
+        gateway.close();
         workers.shutdownNow();
         workers.awaitTermination(3, TimeUnit.SECONDS);
     }

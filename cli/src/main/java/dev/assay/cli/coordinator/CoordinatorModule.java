@@ -7,12 +7,15 @@ import dev.assay.crypto.Identity;
 import dev.assay.owner.Outages;
 import dev.assay.owner.OwnerTasks;
 import dev.assay.registry.Archiver;
+import dev.assay.registry.HostDirectory;
 import dev.assay.store.BlobStore;
 import dev.assay.store.Vault;
+import dev.assay.temporal.gateway.Gateway;
 import dev.assay.training.Engines;
 import dev.assay.workflow.archive.ArchiveActivities;
 import dev.assay.workflow.owner.OwnerActivities;
 import io.temporal.client.WorkflowClient;
+import java.time.Clock;
 
 /** Puts a {@link Coordinator} together. */
 public final class CoordinatorModule extends AbstractModule {
@@ -45,8 +48,20 @@ public final class CoordinatorModule extends AbstractModule {
     }
 
     @Provides
+    Gateway gateway(Outages outages) {
+        Vault vault = new Vault(store, owner);
+        return new Gateway(
+                owner,
+                client,
+                new RecordedHosts(new HostDirectory(client), vault),
+                new StoredBlobs(store, vault, outages),
+                Clock.systemUTC());
+    }
+
+    @Provides
     @Singleton
-    Coordinator coordinator(OwnerActivities ownerActivities, ArchiveActivities archiveActivities, Outages outages) {
-        return new Coordinator(client, ownerActivities, archiveActivities, outages);
+    Coordinator coordinator(
+            OwnerActivities ownerActivities, ArchiveActivities archiveActivities, Outages outages, Gateway gateway) {
+        return new Coordinator(client, ownerActivities, archiveActivities, outages, gateway);
     }
 }

@@ -1,14 +1,15 @@
 package dev.assay.cli.terminal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
-import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
+import ch.qos.logback.classic.PatternLayout;
 import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.UnsynchronizedAppenderBase;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.logging.LogManager;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,7 +18,14 @@ import org.slf4j.LoggerFactory;
 public final class Logging extends ContextAwareBase implements Configurator {
     // Control characters are replaced because messages and exceptions can quote a host or a user.
     private static final String PATTERN =
-            "%d{HH:mm:ss.SSS} %-5level %replace(%msg %ex{short}){'[\\x00-\\x1f\\x7f-\\x9f]+', ' '}%nopex%n";
+            "%d{HH:mm:ss.SSS} %-5level %replace(%msg %ex{short}){'[\\x00-\\x1f\\x7f-\\x9f]+', ' '}%nopex";
+
+    private static final List<Consumer<String>> READERS = new CopyOnWriteArrayList<>(List.of(Console::say));
+
+    /** Gives each line from now on to this reader too. */
+    public static void copyTo(Consumer<String> reader) {
+        READERS.add(reader);
+    }
 
     /** Switches the log on, for a process that serves. */
     public static void serve() {
@@ -32,15 +40,19 @@ public final class Logging extends ContextAwareBase implements Configurator {
 
     @Override
     public ExecutionStatus configure(LoggerContext context) {
-        PatternLayoutEncoder encoder = new PatternLayoutEncoder();
-        encoder.setContext(context);
-        encoder.setCharset(UTF_8);
-        encoder.setPattern(debugging() ? "%d{HH:mm:ss.SSS} %-5level %logger{20} %msg%n" : PATTERN);
-        encoder.start();
-        ConsoleAppender<ILoggingEvent> appender = new ConsoleAppender<>();
+        PatternLayout layout = new PatternLayout();
+        layout.setContext(context);
+        layout.setPattern(debugging() ? "%d{HH:mm:ss.SSS} %-5level %logger{20} %msg%n" : PATTERN);
+        layout.start();
+        // Not synchronized: a reader may take locks that are held by threads that log.
+        UnsynchronizedAppenderBase<ILoggingEvent> appender = new UnsynchronizedAppenderBase<>() {
+            @Override
+            protected void append(ILoggingEvent event) {
+                String line = layout.doLayout(event).stripTrailing();
+                READERS.forEach(reader -> reader.accept(line));
+            }
+        };
         appender.setContext(context);
-        appender.setTarget("System.err");
-        appender.setEncoder(encoder);
         appender.start();
         context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
         context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(debugging() ? Level.INFO : Level.OFF);

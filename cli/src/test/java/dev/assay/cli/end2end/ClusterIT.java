@@ -11,12 +11,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.bench.Command;
 import dev.assay.bench.Sandbox;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -120,30 +120,82 @@ class ClusterIT {
 
     @Test
     void secondCoordinatorCarriesTheJobWhenTheFirstIsKilled() throws Exception {
-        Process second = serve("second", "coordinator");
-        try {
+        try (Service second = serve("coordinator").awaitLine("stands by")) {
             String id = cluster.detach(SLOW);
             cluster.awaitStatus(id, status -> status.path("round").asInt() >= 1);
 
             Sandbox.kill(cluster.process("coordinator"));
 
             assertThat(hash(assay.run("result", id, "--json").json())).isEqualTo(cleanSlow);
-        } finally {
-            second.destroyForcibly().waitFor();
+            assertThat(second.log()).contains("The gateway listens");
         }
     }
 
     @Test
     void honestHostWithOtherNumericsIsNeverConvicted() throws Exception {
-        Process other = serve("other", "host", "--name", "a-portable", "--numerics", "portable", "--threads", 2);
-        try {
+        try (Service other = serve("host", "--name", "a-portable", "--numerics", "portable", "--threads", 2)
+                .awaitLine("is ready")) {
             JsonNode result = cluster.run(JOB);
 
             assertThat(hash(result)).isEqualTo(clean);
             assertThat(result.path("convictions")).isEmpty();
-        } finally {
-            other.destroyForcibly().waitFor();
+            assertThat(other.process().isAlive()).isTrue();
         }
+    }
+
+    @Test
+    void killedHolderFreesTheSlotThenWaitsForItAndGoesOnFromItsCheckpoint() throws Exception {
+        Path lock = assay.folder().resolve("slot");
+        Service first = serve("host", "--name", "sharing-1", "--slot-lock", lock);
+        try (first;
+                Service second = serve("host", "--name", "sharing-2", "--slot-lock", lock)
+                        .awaitLine("is ready")) {
+            first.awaitLine("is ready");
+            String id = cluster.detach(SLOW.replace("heartbeat: 3s", "heartbeat: 5m") + "hosts: {only: [sharing-1]}");
+            Path shelf = assay.home().resolve("hosts/sharing-1/checkpoints");
+            await().atMost(Duration.ofMinutes(2))
+                    .pollInterval(Duration.ofMillis(5))
+                    .until(() -> isInMidTask(shelf));
+            first.close();
+            second.awaitLine("The device is held by assay host sharing-1").awaitLine("The device is free again");
+
+            try (Service other = Service.start(
+                            new ProcessBuilder("flock", "--close", lock.toString(), "cat"), assay.folder());
+                    Service again = serve("host", "--name", "sharing-1", "--slot-lock", lock)
+                            .awaitLine("is ready")) {
+                await().atMost(Duration.ofMinutes(1))
+                        .untilAsserted(() -> assertThat(
+                                        assay.run("hosts", "--json").json().findValuesAsText("state"))
+                                .endsWith("waiting_for_slot", "blocked"));
+                other.process().getOutputStream().close();
+
+                JsonNode result = assay.run("result", id, "--json").json();
+                assertThat(hash(result)).isEqualTo(cleanSlow);
+                assertThat(again.log()).contains("from the checkpoint at boundary");
+            }
+        }
+    }
+
+    @Test
+    void hostLeavesWhenIdleAndRefusesALockInAMissingDirectory() throws Exception {
+        Command.Outcome idle = assay.run("host", "--name", "idle", "--idle-timeout", "1s");
+        assertThat(idle.status()).as(idle.err()).isZero();
+        assertThat(idle.err()).contains("--idle-timeout");
+
+        ProcessBuilder misled = assay.command("host");
+        misled.environment().put("TRAINING_SLOT_LOCK", "nowhere/slot");
+        Command.Outcome refused = Command.run(misled);
+        assertThat(refused.status()).isEqualTo(2);
+        assertThat(refused.err()).contains("nowhere does not exist");
+    }
+
+    /** Whether the latest task has its first checkpoints, and many more to come. */
+    private static boolean isInMidTask(Path shelf) {
+        String[] files = shelf.toFile().list();
+        long labels = files == null
+                ? 0
+                : Stream.of(files).filter(name -> name.endsWith(".json")).count();
+        return labels % 19 >= 2 && labels % 19 <= 8;
     }
 
     @Test
@@ -266,15 +318,7 @@ class ClusterIT {
                 .json();
     }
 
-    private static Process serve(String name, Object... arguments) throws IOException {
-        Path log = assay.folder().resolve(name + ".log");
-        Process process = assay.command(arguments)
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        await().atMost(Duration.ofMinutes(2))
-                .until(() -> !process.isAlive() || Files.readString(log).contains(" INFO "));
-        assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
-        return process;
+    private static Service serve(Object... arguments) throws IOException {
+        return Service.start(assay.command(arguments), assay.folder());
     }
 }

@@ -14,6 +14,7 @@ import dev.assay.store.Vault;
 import dev.assay.training.Grant;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.host.Acceptance;
+import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.OfferActivities;
@@ -230,8 +231,8 @@ class CheatsTest extends ProtocolTest {
 
     @Test
     void hostCannotTakeTheNameOfAnother() throws Exception {
-        cluster.hosts.connect(
-                new HostIdentity(new HostName("a"), Identity.generate().publicIdentity()));
+        var other = new HostIdentity(new HostName("a"), Identity.generate().publicIdentity());
+        cluster.hosts.enrol(new Enrolment(other, Sha256.of(new byte[0]), false, 0));
 
         assertThatThrownBy(() -> cluster.honest("a")).hasMessageContaining("belongs to a host with other keys");
     }

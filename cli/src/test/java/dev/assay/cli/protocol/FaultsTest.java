@@ -172,7 +172,7 @@ class FaultsTest extends ProtocolTest {
                 ObjectNode padded = Json.MAPPER.valueToTree(super.train(task));
                 ActivityExecutionContext context = Activity.getExecutionContext();
                 context.doNotCompleteOnReturn();
-                cluster.client
+                context.getWorkflowClient()
                         .newActivityCompletionClient()
                         .complete(context.getTaskToken(), padded.put("padding", "x".repeat(padding)));
                 return null;
@@ -199,7 +199,7 @@ class FaultsTest extends ProtocolTest {
                         .setCause(failure);
                 ActivityExecutionContext context = Activity.getExecutionContext();
                 context.doNotCompleteOnReturn();
-                var unused = cluster.client
+                var unused = context.getWorkflowClient()
                         .getWorkflowServiceStubs()
                         .blockingStub()
                         .respondActivityTaskFailed(RespondActivityTaskFailedRequest.newBuilder()

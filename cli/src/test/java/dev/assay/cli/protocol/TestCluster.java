@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import com.google.inject.AbstractModule;
 import com.google.inject.Guice;
 import com.google.inject.Injector;
@@ -26,6 +28,7 @@ import dev.assay.executor.drill.Drill;
 import dev.assay.host.Host;
 import dev.assay.host.HostModule;
 import dev.assay.host.HostSettings;
+import dev.assay.host.Policy;
 import dev.assay.hosting.HostTasks;
 import dev.assay.hosting.Slot;
 import dev.assay.registry.HostDirectory;
@@ -33,6 +36,7 @@ import dev.assay.registry.JobDirectory;
 import dev.assay.store.BlobStore;
 import dev.assay.store.DirectoryStore;
 import dev.assay.store.Vault;
+import dev.assay.temporal.wire.Invitation;
 import dev.assay.training.Engines;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
@@ -44,6 +48,7 @@ import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.client.WorkflowClient;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,6 +57,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -63,7 +69,7 @@ public final class TestCluster implements AutoCloseable {
              "training": {"rounds": 3, "batchSize": 16, "optimizer": {"type": "sgd", "momentum": 0.9}},
              "shards": 3, "verify": {"segments": 10}}
             """;
-    private static final Map<JsonNode, Sha256> CLEAN = new HashMap<>();
+    private static final Map<JsonNode, Sha256> CLEAN = new ConcurrentHashMap<>();
 
     public final Identity owner = Identity.generate();
     public final Path folder;
@@ -73,8 +79,9 @@ public final class TestCluster implements AutoCloseable {
     public final JobDirectory jobs;
     public final HostDirectory hosts;
 
+    public final HostAndPort gateway;
+    private final Map<String, Injector> parts = new HashMap<>();
     private final Deque<AutoCloseable> running = new ArrayDeque<>();
-    private final Map<String, Slot> slots = new HashMap<>();
 
     /** Stands between the server and an honest host's tasks. */
     public interface Tampering {
@@ -98,6 +105,8 @@ public final class TestCluster implements AutoCloseable {
                 .getInstance(Coordinator.class);
         coordinator.start();
         running.push(coordinator);
+        gateway = HostAndPort.fromParts(
+                "127.0.0.1", coordinator.listen(new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 0)));
         DemoJob.unpack(folder);
     }
 
@@ -120,9 +129,27 @@ public final class TestCluster implements AutoCloseable {
     }
 
     public Host host(String name, Drill drill, Engines engines, Tampering tampering) throws IOException {
-        var settings = new HostSettings(new HostName(name), folder.resolve(name), drill);
-        Injector injector = Guice.createInjector(Modules.override(new HostModule(settings, client, store, engines))
-                .with(new AbstractModule() {
+        return host(invite(name, false), Policy.DEFAULT, drill, engines, tampering);
+    }
+
+    public Host host(String name, Policy policy, Engines engines) throws IOException {
+        return host(invite(name, false), policy, null, engines, (honest, identity) -> honest);
+    }
+
+    public Invitation invite(String name, boolean trusted) {
+        return Invitation.sign(
+                owner,
+                new Invitation.Terms(new HostName(name), trusted, System.currentTimeMillis(), Long.MAX_VALUE),
+                gateway);
+    }
+
+    public Host host(Invitation invitation, Policy policy, Drill drill, Engines engines, Tampering tampering)
+            throws IOException {
+        String name = invitation.terms().name().value();
+        var settings = new HostSettings(
+                new HostName(name), folder.resolve(name), gateway, invitation.certificate(), null, policy, drill);
+        Injector injector = Guice.createInjector(
+                Modules.override(new HostModule(settings, engines)).with(new AbstractModule() {
                     @Provides
                     HostActivities tampered(HostTasks honest, Identity identity) {
                         return tampering.around(honest, identity);
@@ -130,14 +157,19 @@ public final class TestCluster implements AutoCloseable {
                 }));
         Host host = injector.getInstance(Host.class);
         running.push(host);
-        host.start();
-        slots.put(name, injector.getInstance(Slot.class));
+        parts.put(name, injector);
+        host.start(invitation);
         await().atMost(Duration.ofMinutes(1)).pollDelay(Duration.ZERO).until(host::isPresent);
         return host;
     }
 
     public boolean isFree(String name) {
-        return slots.get(name).whenFree().isDone();
+        return part(name, Slot.class).whenFree().isDone();
+    }
+
+    /** One of the things that a host is made of. */
+    public <T> T part(String host, Class<T> type) {
+        return parts.get(host).getInstance(type);
     }
 
     /** The workflow's input for the test job, with the changes merged in. They are JSON with single quotes. */

@@ -36,7 +36,7 @@ public final class TemporalConnection implements AutoCloseable {
             WorkflowServiceStubsOptions.Builder options, String namespace, DataConverter converter, String identity) {
         options.setConnectionBackoffResetFrequency(RECONNECT_INTERVAL);
         options.addGrpcClientInterceptor(new PatientCalls());
-        options.addGrpcClientInterceptor(new DeepFailures());
+
         options.setRpcRetryOptions(RpcRetryOptions.newBuilder()
                 .setCongestionInitialInterval(LONGEST_RETRY_INTERVAL)
                 .setMaximumInterval(LONGEST_RETRY_INTERVAL)
@@ -92,6 +92,12 @@ public final class TemporalConnection implements AutoCloseable {
                 .setGrpcCompression(GrpcCompression.NONE)
                 .setChannelInitializer(channel -> channel.proxyDetector(target -> null));
         return new TemporalConnection(options, DEFAULT_NAMESPACE, converter, identity);
+    }
+
+    /** A host's way to Temporal. The gateway chooses the namespace, whichever one a call names. */
+    public static TemporalConnection throughGateway(
+            WorkflowServiceStubsOptions.Builder gateway, DataConverter converter, String identity) {
+        return new TemporalConnection(gateway, DEFAULT_NAMESPACE, converter, identity);
     }
 
     public WorkflowClient client() {

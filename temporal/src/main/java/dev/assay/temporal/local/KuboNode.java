@@ -2,6 +2,7 @@ package dev.assay.temporal.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.net.HostAndPort;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -14,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A private Kubo node: no peers, no gateway, no telemetry, and its RPC API on loopback. */
+/** A private Kubo node: no part in the public network, no gateway, no telemetry, and its RPC API on loopback. */
 public final class KuboNode {
     private static final Duration SETUP_LIMIT = Duration.ofMinutes(2);
     private static final int ANSWER_MILLISECONDS = 2000;
@@ -32,6 +33,25 @@ public final class KuboNode {
         });
         // The port is an argument and no part of the repository, so that it can change from one start to the next.
         return ipfs(program, repository, "daemon", "--offline", "--api", "/ip4/" + Ports.LOOPBACK + "/tcp/" + port);
+    }
+
+    /** The same, for a node that takes connections from peers at this IP address. It looks for none itself. */
+    public static Launch prepareForPeers(Path program, Path stateFolder, int port, HostAndPort swarm)
+            throws IOException {
+        Launch offline = prepare(program, stateFolder, port);
+        Path repository = stateFolder.toAbsolutePath().resolve("kubo");
+        String listening =
+                (swarm.getHost().contains(":") ? "/ip6/" : "/ip4/") + swarm.getHost() + "/tcp/" + swarm.getPort();
+        // The file that a killed daemon leaves would send these commands to its port.
+        Files.deleteIfExists(repository.resolve("api"));
+        run(ipfs(program, repository, "config", "--json", "Addresses.Swarm", "[\"" + listening + "\"]"));
+        // Otherwise it would not ask a host for an upload unless that host had sent it something before.
+        run(ipfs(program, repository, "config", "--json", "Internal.Bitswap.BroadcastControl.Enable", "false"));
+        return new Launch(
+                offline.command().stream()
+                        .map(word -> word.equals("--offline") ? "--routing=none" : word)
+                        .toList(),
+                offline.environment());
     }
 
     /** Whether a Kubo answers on this port of loopback. */

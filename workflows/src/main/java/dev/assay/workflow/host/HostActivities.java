@@ -29,23 +29,24 @@ public interface HostActivities {
     void release(Release release);
 
     /** Measure the numeric profile and the speed, on made-up rows. */
-    record CalibrateTask(Lease lease, Recipe recipe) {}
+    record CalibrateTask(Lease lease, Recipe recipe) implements Leased {}
 
     /** Train a shard-round. The grant, sealed to the host, holds the keys of the chunks and of the start weights. */
-    record TrainTask(Lease lease, TaskId id, ShardRound work, Sealed grant, PublicIdentity owner) {}
+    record TrainTask(Lease lease, TaskId id, ShardRound work, Sealed grant, PublicIdentity owner) implements Reading {}
 
     /** Hand over the checkpoints that a training task left at these boundaries. */
-    record OpenTask(Lease lease, TaskId id, List<Integer> boundaries, PublicIdentity owner) {}
+    record OpenTask(Lease lease, TaskId id, List<Integer> boundaries, PublicIdentity owner) implements Leased {}
 
     /** Run these segments. The task names neither the trainer nor the hashes that it committed to. */
-    record ReplayTask(Lease lease, TaskId id, ShardRound work, List<SegmentRange> ranges, Sealed grant) {}
+    record ReplayTask(Lease lease, TaskId id, ShardRound work, List<SegmentRange> ranges, Sealed grant)
+            implements Reading {}
 
     /**
      * Stop the lease's work, forget its data and free the slot.
      *
      * @param refused whether the job would turn the host down again, so that it should leave that job's offers alone
      */
-    record Release(Lease lease, String reason, boolean refused) {}
+    record Release(Lease lease, String reason, boolean refused) implements Leased {}
 
     /** The answer to a training task. {@code fetchedBytes} is the host's own count, and decides nothing. */
     record Trained(Commitment commitment, long fetchedBytes) implements FromHost {

@@ -1,10 +1,12 @@
 package dev.assay.workflow.host;
 
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
 import io.temporal.workflow.QueryMethod;
 import io.temporal.workflow.SignalMethod;
 import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
+import org.jspecify.annotations.Nullable;
 
 /** One for each host, for as long as the owner knows it. */
 @WorkflowInterface
@@ -17,7 +19,11 @@ public interface HostRecord {
     }
 
     @WorkflowMethod
-    void run(HostStanding standing);
+    void run(HostFile file);
+
+    /** Takes the enrolment unless the file refuses it, so of two hosts with one invitation only the first gets in. */
+    @SignalMethod
+    void enrol(Enrolment enrolment);
 
     /** The host's process has started, so there is no need to wait for the last one's heartbeats to time out. */
     @SignalMethod
@@ -29,6 +35,18 @@ public interface HostRecord {
     @SignalMethod
     void unban();
 
+    /** Shuts the host out. The time is by the clock that dates invitations, which may not be the server's. */
+    @SignalMethod
+    void revoke(long epochMillis);
+
+    @SignalMethod
+    void logged(HostLog log);
+
+    /** The file without its logs. */
     @QueryMethod
-    HostStanding standing();
+    HostFile file();
+
+    @QueryMethod
+    @Nullable
+    HostLog log(JobKey job);
 }

@@ -1,5 +1,6 @@
 package dev.assay.workflow.host;
 
+import dev.assay.workflow.message.JobKey;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.common.RetryOptions;
 import io.temporal.workflow.Async;
@@ -8,39 +9,45 @@ import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import io.temporal.workflow.WorkflowInit;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps one presence activity running on the host, and starts it afresh whenever the host has news to hear. */
 public final class HostRecordWorkflow implements HostRecord {
     private static final Duration SILENCE_UNTIL_OFFLINE = Duration.ofSeconds(5);
     private static final int EVENTS_PER_RUN = 500;
 
-    private HostStanding standing;
+    private HostFile file;
     private boolean news;
 
     @WorkflowInit
-    public HostRecordWorkflow(HostStanding standing) {
-        this.standing = standing;
+    public HostRecordWorkflow(HostFile file) {
+        this.file = file;
     }
 
     @Override
-    public void run(HostStanding initial) {
-        while (Workflow.getInfo().getHistoryLength() < EVENTS_PER_RUN) {
+    public void run(HostFile initial) {
+        while (!isFull()) {
             news = false;
-            CancellationScope attendance = Workflow.newCancellationScope(() -> {
-                // A host that ends its presence is offline until it connects again.
-                Promise<Void> unused =
-                        Async.procedure(presence()::attend, standing).exceptionally(failure -> null);
-            });
+            CancellationScope attendance = Workflow.newCancellationScope(this::attend);
             attendance.run();
-            Workflow.await(() -> news);
+            Workflow.await(() -> news || isFull());
             attendance.cancel();
         }
-        Workflow.continueAsNew(standing);
+        Workflow.continueAsNew(file);
     }
 
-    private PresenceActivities presence() {
-        return Workflow.newActivityStub(
+    private static boolean isFull() {
+        return Workflow.getInfo().getHistoryLength() >= EVENTS_PER_RUN;
+    }
+
+    private void attend() {
+        HostStanding standing = file.standing();
+        if (standing == null || standing.revoked()) {
+            return;
+        }
+        PresenceActivities presence = Workflow.newActivityStub(
                 PresenceActivities.class,
                 ActivityOptions.newBuilder()
                         .setTaskQueue(standing.identity().name().queue())
@@ -50,6 +57,13 @@ public final class HostRecordWorkflow implements HostRecord {
                                 .setBackoffCoefficient(1)
                                 .build())
                         .build());
+        // A host that ends its presence is offline until it connects again.
+        Promise<Void> unused = Async.procedure(presence::attend, standing).exceptionally(failure -> null);
+    }
+
+    @Override
+    public void enrol(Enrolment enrolment) {
+        file = file.enrolled(enrolment);
     }
 
     @Override
@@ -59,18 +73,37 @@ public final class HostRecordWorkflow implements HostRecord {
 
     @Override
     public void ban(String reason) {
-        standing = new HostStanding(standing.identity(), Objects.toString(reason, "banned by the owner"));
+        file = file.banned(Objects.toString(reason, "banned by the owner"));
         news = true;
     }
 
     @Override
     public void unban() {
-        standing = new HostStanding(standing.identity(), null);
+        file = file.unbanned();
         news = true;
     }
 
     @Override
-    public HostStanding standing() {
-        return standing;
+    public void revoke(long epochMillis) {
+        file = file.revoked(epochMillis);
+        news = true;
+    }
+
+    @Override
+    public void logged(HostLog log) {
+        file = file.logged(log);
+    }
+
+    @Override
+    public HostFile file() {
+        return new HostFile(file.standing(), file.revokedEpochMillis(), List.of());
+    }
+
+    @Override
+    public @Nullable HostLog log(JobKey job) {
+        return file.logs().stream()
+                .filter(log -> log.job().equals(job))
+                .findFirst()
+                .orElse(null);
     }
 }

@@ -3,8 +3,13 @@ package dev.assay.workflow.host;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the owner keeps about a host across jobs.
+ * How an enrolled host stands with the owner.
  *
- * @param ban why the host is banned, if it is
+ * @param ban why it gets no work, if it is banned
+ * @param revoked whether the gateway turns it away
  */
-public record HostStanding(HostIdentity identity, @Nullable String ban) {}
+public record HostStanding(Enrolment enrolment, @Nullable String ban, boolean revoked) {
+    public HostIdentity identity() {
+        return enrolment.identity();
+    }
+}

@@ -3,16 +3,24 @@ package dev.assay.workflow.host;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonValue;
+import dev.assay.crypto.Sha256;
 import dev.assay.workflow.message.FromHost;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a host says that it is doing.
+ * What a host says that it is doing. None of it decides anything.
  *
  * @param job the id of the job that holds its slot
+ * @param detail the place of its task, or who holds its device
+ * @param profile of its latest calibration
  */
-public record Presence(State state, @Nullable String job, String numerics) implements FromHost {
+public record Presence(
+        State state,
+        @Nullable String job,
+        @Nullable String detail,
+        String numerics,
+        @Nullable Sha256 profile) implements FromHost {
     public Presence {
         requireNonNull(state, "state");
         requireNonNull(numerics, "numerics");
@@ -20,6 +28,8 @@ public record Presence(State state, @Nullable String job, String numerics) imple
 
     public enum State {
         IDLE,
+        BLOCKED,
+        WAITING_FOR_SLOT,
         DOWNLOADING,
         TRAINING,
         VERIFYING,

@@ -8,10 +8,12 @@ public final class Queues {
     /** Exports wait for a whole run, so they have a queue on which they cannot crowd out a round's work. */
     public static final String ARCHIVE = "assay-archive";
 
+    public static final String OFFERS_PREFIX = "assay-offers-";
+
     private Queues() {}
 
     /** Where idle hosts that allow this executor listen for offers. */
     public static String offers(String executor) {
-        return "assay-offers-" + executor;
+        return OFFERS_PREFIX + executor;
     }
 }

@@ -55,6 +55,10 @@ public final class Intake {
         return identifying > 0 || !joining.isEmpty();
     }
 
+    long modelBytes() {
+        return plan.initial().sealed().blob().size();
+    }
+
     /** Whether the job cannot go on with the hosts that it has. */
     boolean isShort() {
         return gathered ? pool.size() == 0 : largestGroup().size() < job.hosts().min();

@@ -78,7 +78,7 @@ public final class Recruiter {
         while (true) {
             Workflow.await(() -> mayOffer(named));
             open++;
-            Lease lease = new Lease(key, journal.nextAttempt());
+            Lease lease = new Lease(key, journal.nextAttempt(), intake.modelBytes());
             Optional<HostIdentity> host = offer(lease, named);
             boolean isNew = host.filter(found -> !pool.holds(found.name())).isPresent();
             boolean joined = host.isPresent() && intake.admit(host.get(), lease);

@@ -39,12 +39,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ConverterTest {
     private static final Identity HOST = Identity.generate();
     private static final List<Boundary> BOUNDARIES = Examples.boundaries(0, 1.5);
-    private static final Presence PRESENCE = new Presence(Presence.State.TRAINING, "job", "cpu, 1 thread");
+    private static final Presence PRESENCE =
+            new Presence(Presence.State.TRAINING, "job", "round 1, shard 0", "cpu, 1 thread", null);
 
     /** All that a host sends into a workflow. */
     static List<Record> answers() {
         return List.of(
-                Acceptance.sign(new HostName("host-1"), HOST, new Lease(Examples.JOB, 1)),
+                Acceptance.sign(new HostName("host-1"), HOST, new Lease(Examples.JOB, 1, 1000)),
                 new Calibration(Examples.hash("profile"), true, 0.25, "cpu, 1 thread"),
                 new HostActivities.Trained(Commitment.sign(HOST, Examples.TASK, BOUNDARIES, Examples.UPLOAD), 10),
                 new HostActivities.Opened(List.of(Examples.sealed(1), Examples.sealed(2))),

@@ -117,7 +117,7 @@ class SignedResultTest {
 
     @Test
     void acceptanceHoldsForItsOwnNameKeysAndLeaseAlone() {
-        Lease lease = new Lease(Examples.JOB, 4);
+        Lease lease = new Lease(Examples.JOB, 4, 1000);
         Acceptance acceptance = Acceptance.sign(new HostName("host-1"), host, lease);
         roundTrip(acceptance, Acceptance.class).verify(lease);
         assertThat(changed(acceptance, Acceptance.class))

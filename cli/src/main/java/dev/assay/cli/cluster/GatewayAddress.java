@@ -1,0 +1,89 @@
+package dev.assay.cli.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.google.common.net.HostAndPort;
+import dev.assay.crypto.Identity;
+import dev.assay.crypto.TlsIdentity;
+import dev.assay.temporal.local.Ports;
+import dev.assay.temporal.wire.Addresses;
+import dev.assay.temporal.wire.GatewayLink;
+import dev.assay.temporal.wire.Refusal;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Json;
+import io.grpc.StatusRuntimeException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a home's gateway listens. It is kept in {@code gateway.json}, because hosts that have joined go on calling it.
+ *
+ * @param chosen whether the user named it; if not, a port that another program has taken is replaced
+ */
+public record GatewayAddress(int version, String address, boolean chosen) {
+    private static final int VERSION = 1;
+    private static final String FILE = "gateway.json";
+    private static final GatewayAddress DEFAULT = new GatewayAddress(VERSION, "127.0.0.1:7243", false);
+
+    public static GatewayAddress of(Home home) throws IOException {
+        Path file = home.root().resolve(FILE);
+        if (!Files.exists(file)) {
+            return DEFAULT;
+        }
+        try {
+            GatewayAddress stored = Json.MAPPER.readValue(file.toFile(), GatewayAddress.class);
+            if (stored.version != VERSION) {
+                throw new IOException(
+                        file + " has format " + stored.version + ", which takes a newer Assay. Upgrade this one.");
+            }
+            var unusedUnlessMalformed = stored.listening();
+            return stored;
+        } catch (JsonProcessingException | IllegalArgumentException e) {
+            throw new IOException(file + " is damaged. Give --gateway again, or remove the file.", e);
+        }
+    }
+
+    /**
+     * Decides where to listen, and remembers it.
+     *
+     * @param inUse whether this home's processes are serving or calling the remembered address
+     */
+    public static GatewayAddress settle(Home home, @Nullable HostAndPort asked, boolean inUse) throws IOException {
+        GatewayAddress settled = asked == null ? of(home) : new GatewayAddress(VERSION, asked.toString(), true);
+        int port = settled.listening().getPort();
+        if (!settled.chosen
+                && !inUse
+                && (Ports.preferred(port) == port || !isOwners(settled.reachable(), home.owner()))) {
+            settled = new GatewayAddress(VERSION, "127.0.0.1:" + new PortClaims(home).claim(port), false);
+        }
+        WholeFile.write(home.file(FILE), Json.pretty(settled).getBytes(UTF_8));
+        return settled;
+    }
+
+    /** Whether one of this owner's coordinators answers there. Only its gateway gets as far as to refuse a stranger. */
+    public static boolean isOwners(HostAndPort address, Identity owner) {
+        try (var probe = new GatewayLink(
+                address, new TlsIdentity(owner).fingerprint(), new HostName("probe"), Identity.generate())) {
+            var unused = probe.greet();
+            return true;
+        } catch (StatusRuntimeException e) {
+            return Refusal.in(e.getTrailers()).isPresent();
+        }
+    }
+
+    /** How a process on this machine reaches a server that listens there. */
+    public static HostAndPort reachable(HostAndPort listening) {
+        return Addresses.isWildcard(listening) ? HostAndPort.fromParts("127.0.0.1", listening.getPort()) : listening;
+    }
+
+    public HostAndPort listening() {
+        return Addresses.parse(address);
+    }
+
+    public HostAndPort reachable() {
+        return reachable(listening());
+    }
+}

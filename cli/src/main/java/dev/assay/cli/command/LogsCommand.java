@@ -1,0 +1,56 @@
+package dev.assay.cli.command;
+
+import com.google.common.base.Splitter;
+import dev.assay.cli.cluster.Access;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Output;
+import dev.assay.registry.HostDirectory;
+import dev.assay.store.Records;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Text;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code assay logs}. */
+@Command(name = "logs", description = "Show the hosts' logs of a job. They are each host's own word.")
+public final class LogsCommand extends JobCommand {
+    @Option(names = "--host", paramLabel = "NAME", description = "Only this host's.")
+    private @Nullable HostName only;
+
+    private record Log(HostName host, List<String> lines) {}
+
+    @Override
+    int call(Access access, JobEntry job, Output output) {
+        HostDirectory hosts = access.hosts();
+        if (only != null && hosts.standing(only).isEmpty()) {
+            throw CommandException.badInput("there is no host '" + only + "'. 'assay hosts' lists them.");
+        }
+        Records records = new Records(access.vault());
+        List<Log> logs = (only == null ? hosts.names() : List.of(only))
+                .stream()
+                        .flatMap(host -> hosts
+                                .log(host, job.job())
+                                .map(log -> new Log(host, lines(records.load(log.text(), String.class))))
+                                .stream())
+                        .toList();
+        if (logs.isEmpty()) {
+            Console.say((only == null ? "No host has" : only + " has not") + " sent a log of this job.");
+        }
+        output.show(logs, () -> logs.forEach(log -> log.lines.forEach(line -> Console.print(log.host + "  " + line))));
+        return 0;
+    }
+
+    /** A long line is folded, since harmless text is cut short. */
+    private static List<String> lines(String text) {
+        return Splitter.on('\n')
+                .omitEmptyStrings()
+                .splitToStream(text)
+                .flatMap(Splitter.fixedLength(400)::splitToStream)
+                .map(Text::harmless)
+                .toList();
+    }
+}

@@ -1,0 +1,80 @@
+package dev.assay.cli.hosting;
+
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Quantities;
+import dev.assay.executor.Spelling;
+import dev.assay.host.Policy;
+import dev.assay.training.Engines;
+import dev.assay.workflow.message.Text;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options by which an operator says what a host may do. */
+public final class PolicyOptions {
+    private static final String SLOT_VARIABLE = "TRAINING_SLOT_LOCK";
+
+    @Option(
+            names = "--executors",
+            paramLabel = "NAME",
+            split = ",",
+            description = "The executors to allow. Default: all but those that run the owner's code, such as pytorch.")
+    private List<String> executors = new ArrayList<>();
+
+    @Option(
+            names = "--slot-lock",
+            paramLabel = "FILE",
+            description =
+                    "Share the device with whoever else locks this file with flock. Default: $" + SLOT_VARIABLE + ".")
+    private @Nullable Path slotLock;
+
+    @Option(
+            names = "--max-model-size",
+            paramLabel = "SIZE",
+            converter = Quantities.Bytes.class,
+            description = "Decline jobs whose weights are larger, such as 500M.")
+    private long largestModelBytes = Policy.DEFAULT.largestModelBytes();
+
+    @Option(
+            names = "--cache-size",
+            paramLabel = "SIZE",
+            converter = Quantities.Bytes.class,
+            description = "Disk for encrypted chunks (default: 2G).")
+    private long cacheBytes = Policy.DEFAULT.cacheBytes();
+
+    @Option(names = "--keep-data", description = "Keep a job's decrypted data after the job has ended.")
+    private boolean keepData;
+
+    public Policy policy() {
+        String named = System.getenv().getOrDefault(SLOT_VARIABLE, "");
+        Path lock = slotLock != null || named.isEmpty() ? slotLock : Path.of(named);
+        try {
+            if (lock != null) {
+                Policy.requireUsableLock(lock);
+            }
+        } catch (IOException e) {
+            throw CommandException.badInput(String.valueOf(e.getMessage()));
+        }
+        return new Policy(lock, largestModelBytes, cacheBytes, keepData);
+    }
+
+    /** The installed executors that this host allows. */
+    public Engines allowed(Engines installed) {
+        for (String name : executors) {
+            if (!installed.names().contains(name)) {
+                throw CommandException.badInput("--executors: unknown executor '" + Text.harmless(name) + "'. "
+                        + Spelling.suggest(name, installed.names()));
+            }
+        }
+        return new Engines(
+                installed.names().stream()
+                        .map(installed::executor)
+                        .filter(executor ->
+                                executors.isEmpty() ? !executor.runsOwnersCode() : executors.contains(executor.name()))
+                        .toList(),
+                installed.numerics());
+    }
+}

@@ -1,0 +1,24 @@
+package dev.assay.temporal.gateway;
+
+import dev.assay.workflow.blob.BlobRef;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The owner's store, as the gateway needs it. Each method throws {@link io.grpc.StatusRuntimeException}: with
+ * {@code DATA_LOSS} for a blob that is missing or damaged, and {@code UNAVAILABLE} for a store that is down.
+ */
+public interface Blobs {
+    byte[] get(BlobRef blob);
+
+    BlobRef put(byte[] bytes);
+
+    /** The blobs that a grant names. It throws {@code PERMISSION_DENIED} unless the key is the grant's. */
+    Set<BlobRef> namedBy(BlobRef grant, String key);
+
+    /** Where a host's Kubo node can reach the owner's; empty if it cannot. */
+    List<String> peers();
+
+    /** Reads exactly this blob from whichever peer has it. */
+    byte[] getFromPeers(BlobRef blob);
+}

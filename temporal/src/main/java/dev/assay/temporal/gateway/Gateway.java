@@ -1,0 +1,112 @@
+package dev.assay.temporal.gateway;
+
+import com.google.common.base.Ticker;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.assay.crypto.Identity;
+import dev.assay.crypto.TlsIdentity;
+import dev.assay.temporal.wire.GatewayLink;
+import dev.assay.temporal.wire.Limits;
+import dev.assay.temporal.wire.Protocol;
+import dev.assay.temporal.wire.Tls;
+import io.grpc.HandlerRegistry;
+import io.grpc.Metadata;
+import io.grpc.Server;
+import io.grpc.ServerCall;
+import io.grpc.ServerMethodDefinition;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.Status;
+import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
+import io.grpc.stub.ServerCalls;
+import io.temporal.client.WorkflowClient;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Clock;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The gateway. It keeps only caches and counts, so a restart or a second coordinator loses nothing. */
+public final class Gateway implements AutoCloseable {
+    private final SslContext tls;
+    private final Door door;
+    private final List<ServerServiceDefinition> services;
+    private final ExecutorService threads = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
+            .setNameFormat("gateway-%d")
+            .setDaemon(true)
+            .build());
+    private @Nullable Server server;
+
+    public Gateway(Identity owner, WorkflowClient client, Roster roster, Blobs blobs, Clock clock) {
+        this.tls = Tls.server(new TlsIdentity(owner));
+        Members members = new Members(roster);
+        TaskTokens tokens = new TaskTokens(owner);
+        WorkerRelay workers = new WorkerRelay(client, tokens, members, clock);
+        BlobRelay relay = new BlobRelay(blobs, tokens, clock);
+        Admissions admissions = new Admissions(owner.publicIdentity(), roster, members, tokens, blobs, clock);
+        this.door = new Door(members, Ticker.systemTicker(), workers::giveUpAll);
+        this.services = List.of(
+                workers.service(),
+                ServerServiceDefinition.builder(Protocol.SERVICE)
+                        .addMethod(Protocol.JOIN, Calls.unary(admissions::join))
+                        .addMethod(Protocol.GREET, Calls.unary(admissions::greet))
+                        .addMethod(Protocol.LOG, Calls.unary(admissions::log))
+                        .addMethod(Protocol.FETCH, ServerCalls.asyncServerStreamingCall(relay::fetch))
+                        .addMethod(Protocol.UPLOAD, ServerCalls.asyncClientStreamingCall(relay::upload))
+                        .addMethod(Protocol.COLLECT, Calls.unary(relay::collect))
+                        .build());
+    }
+
+    /** Starts to serve unless it does, and returns the port. It may be called again if it fails. */
+    public synchronized int listen(InetSocketAddress address) throws IOException {
+        if (server != null) {
+            return server.getPort();
+        }
+        server = NettyServerBuilder.forAddress(address)
+                .sslContext(tls)
+                .executor(threads)
+                .addServices(services)
+                .fallbackHandlerRegistry(new Forbidden())
+                .intercept(door)
+                .maxInboundMessageSize(Limits.MESSAGE_BYTES)
+                .maxConcurrentCallsPerConnection(2 * Limits.OPEN_CALLS)
+                .maxConnectionIdle(1, TimeUnit.MINUTES)
+                // The polls of a host that was cut off must not go on taking its tasks.
+                .keepAliveTime(GatewayLink.PING.toSeconds(), TimeUnit.SECONDS)
+                .keepAliveTimeout(GatewayLink.PING.toSeconds(), TimeUnit.SECONDS)
+                .permitKeepAliveTime(GatewayLink.PING.toSeconds() / 2, TimeUnit.SECONDS)
+                .permitKeepAliveWithoutCalls(true)
+                .build()
+                .start();
+        return server.getPort();
+    }
+
+    @Override
+    public synchronized void close() {
+        if (server != null) {
+            try {
+                server.shutdownNow().awaitTermination(2, TimeUnit.SECONDS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        threads.shutdown();
+    }
+
+    /** Every call that is not listed. */
+    private static final class Forbidden extends HandlerRegistry {
+        @Override
+        public ServerMethodDefinition<?, ?> lookupMethod(String name, @Nullable String authority) {
+            return ServerMethodDefinition.create(
+                    Protocol.LOG.toBuilder().setFullMethodName(name).build(), (call, headers) -> {
+                        call.close(
+                                Status.PERMISSION_DENIED.withDescription(
+                                        "a host may work on its own tasks, and do nothing else"),
+                                new Metadata());
+                        return new ServerCall.Listener<>() {};
+                    });
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.assay.temporal.gateway;
+
+import com.google.common.base.Ticker;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.protobuf.ByteString;
+import dev.assay.temporal.wire.Limits;
+import dev.assay.temporal.wire.Protocol;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+
+/** What one host has used of its {@link Limits}. It is kept in memory, so each coordinator counts for itself. */
+final class Quota {
+    private final Allowance calls;
+    private final Allowance records;
+    private final Semaphore open = new Semaphore(Limits.OPEN_CALLS);
+    private final Semaphore transfers = new Semaphore(Limits.OPEN_TRANSFERS);
+    private final OfferRation offers;
+    private final Cache<ByteString, Boolean> running =
+            CacheBuilder.newBuilder().maximumSize(64).build();
+
+    Quota(Ticker clock) {
+        this.calls = new Allowance(Limits.CALLS_PER_SECOND, Limits.BURST_OF_CALLS, clock);
+        this.records = new Allowance(Limits.RECORDS_PER_SECOND, Limits.BURST_OF_RECORDS, clock);
+        this.offers = new OfferRation(clock);
+    }
+
+    /** Counts a call, or refuses it. The caller runs the result when the call has ended. */
+    Runnable begin(MethodDescriptor<?, ?> method) {
+        require(calls.take(), "make " + Limits.CALLS_PER_SECOND + " calls a second");
+        if (List.of(Protocol.JOIN, Protocol.GREET, Protocol.LOG).contains(method)) {
+            require(
+                    records.take(),
+                    "join, greet or send its log " + Math.round(60 * Limits.RECORDS_PER_SECOND) + " times a minute");
+        }
+        if (List.of(Protocol.FETCH, Protocol.UPLOAD, Protocol.COLLECT).contains(method)) {
+            require(transfers.tryAcquire(), "move " + Limits.OPEN_TRANSFERS + " blobs at once");
+            return transfers::release;
+        }
+        require(open.tryAcquire(), "have " + Limits.OPEN_CALLS + " calls open");
+        return open::release;
+    }
+
+    OfferRation offers() {
+        return offers;
+    }
+
+    /** Temporal's tokens of the tasks that it has lately sent heartbeats for. */
+    Cache<ByteString, Boolean> running() {
+        return running;
+    }
+
+    private static void require(boolean allowed, String limit) {
+        if (!allowed) {
+            throw Status.RESOURCE_EXHAUSTED
+                    .withDescription("a host may " + limit + ". Slow down.")
+                    .asRuntimeException();
+        }
+    }
+}

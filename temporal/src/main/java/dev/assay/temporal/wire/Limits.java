@@ -1,0 +1,24 @@
+package dev.assay.temporal.wire;
+
+/** What one host may ask of the gateway. {@code docs/hosts.md} states the same figures. */
+public final class Limits {
+    /** Twice the longest answer to a task. */
+    public static final int MESSAGE_BYTES = 1 << 20;
+    /** For heartbeats, and for the answer to an offer. */
+    public static final int SHORT_MESSAGE_BYTES = 8 << 10;
+
+    public static final int FAILURE_CHARACTERS = 8 << 10;
+    public static final int LOG_BYTES = 64 << 10;
+
+    public static final int CALLS_PER_SECOND = 200;
+    public static final int BURST_OF_CALLS = 1_000;
+    public static final int OPEN_CALLS = 32;
+    public static final int OPEN_TRANSFERS = 4;
+
+    /** For the calls that are written to the host's record: joining, greeting and logs. */
+    public static final double RECORDS_PER_SECOND = 0.5;
+
+    public static final int BURST_OF_RECORDS = 30;
+
+    private Limits() {}
+}

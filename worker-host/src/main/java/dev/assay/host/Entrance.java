@@ -1,0 +1,62 @@
+package dev.assay.host;
+
+import com.google.common.base.Throwables;
+import dev.assay.temporal.wire.GatewayLink;
+import dev.assay.temporal.wire.Invitation;
+import dev.assay.temporal.wire.Protocol;
+import dev.assay.temporal.wire.Refusal;
+import io.grpc.StatusRuntimeException;
+import java.io.IOException;
+import java.security.cert.CertificateException;
+import org.jspecify.annotations.Nullable;
+
+/** How a host gets in: it greets the gateway, joins first if it has to, and finds its open tasks. */
+final class Entrance {
+    private final HostSettings settings;
+    private final GatewayLink link;
+    private final RemoteStore store;
+    private final OpenTasks open;
+
+    Entrance(HostSettings settings, GatewayLink link, RemoteStore store, OpenTasks open) {
+        this.settings = settings;
+        this.link = link;
+        this.store = store;
+        this.open = open;
+    }
+
+    void enter(@Nullable Invitation invitation) throws IOException {
+        try {
+            store.meet(greet(invitation));
+            open.recover(link.client());
+        } catch (StatusRuntimeException e) {
+            if (Refusal.in(e.getTrailers()).isPresent()) {
+                throw new JoinException(e);
+            }
+            if (Throwables.getCausalChain(e).stream().anyMatch(CertificateException.class::isInstance)) {
+                throw new JoinException(
+                        "what answers at " + settings.gateway()
+                                + " is not the owner's gateway: it shows another certificate. Check the address with the owner.",
+                        false);
+            }
+            throw e;
+        }
+    }
+
+    /** A host that is known leaves its invitation alone, so the same command line serves for every restart. */
+    private Protocol.Welcome greet(@Nullable Invitation invitation) {
+        try {
+            return link.greet();
+        } catch (StatusRuntimeException turnedAway) {
+            Refusal why = Refusal.in(turnedAway.getTrailers()).orElse(null);
+            if (invitation == null || (why != Refusal.UNKNOWN && why != Refusal.REVOKED)) {
+                throw turnedAway;
+            }
+            try {
+                link.join(invitation);
+            } catch (StatusRuntimeException e) {
+                throw why == Refusal.REVOKED && Refusal.in(e.getTrailers()).isPresent() ? turnedAway : e;
+            }
+            return link.greet();
+        }
+    }
+}

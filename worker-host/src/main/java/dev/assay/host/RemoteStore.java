@@ -1,0 +1,125 @@
+package dev.assay.host;
+
+import dev.assay.store.BadBlobException;
+import dev.assay.store.BlobContent;
+import dev.assay.store.BlobStore;
+import dev.assay.store.KuboPeer;
+import dev.assay.store.StoreUnavailableException;
+import dev.assay.temporal.wire.GatewayLink;
+import dev.assay.temporal.wire.Protocol;
+import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.message.Text;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The owner's store as a host's task sees it: through the gateway, or between two Kubo nodes. */
+final class RemoteStore implements BlobStore {
+    // Below the gateway's limit, which goes on counting the transfers of a link that was cut until it notices.
+    private static final int OPEN_TRANSFERS = 2;
+    private static final int TRIES = 5;
+    private static final Duration PAUSE = Duration.ofMillis(500);
+
+    private final GatewayLink link;
+    private final CurrentTask task;
+    private final @Nullable KuboPeer own;
+    private final Semaphore transfers = new Semaphore(OPEN_TRANSFERS, true);
+    private volatile List<String> owners = List.of();
+
+    RemoteStore(GatewayLink link, CurrentTask task, @Nullable KuboPeer own) {
+        this.link = link;
+        this.task = task;
+        this.own = own;
+    }
+
+    /** Connects this host's Kubo node, if it has one, to the owner's. */
+    void meet(Protocol.Welcome welcome) throws JoinException {
+        if (own == null) {
+            return;
+        }
+        if (welcome.peers().isEmpty()) {
+            throw new JoinException(
+                    "the owner has no Kubo node that takes peers. Leave --ipfs out, or ask the owner for 'assay up --swarm ADDRESS:PORT'.",
+                    false);
+        }
+        owners = welcome.peers();
+        try {
+            own.connect(owners);
+        } catch (StoreUnavailableException e) {
+            throw new JoinException(e.getMessage() + ". Check --ipfs, or leave it out.", false);
+        }
+    }
+
+    @Override
+    public BlobRef put(byte[] bytes) {
+        byte[] token = task.proof().token;
+        if (own == null) {
+            return transfer(() -> link.upload(token, bytes));
+        }
+        own.connect(owners);
+        BlobRef offered = own.offer(bytes);
+        return transfer(() -> link.collect(token, offered));
+    }
+
+    @Override
+    public byte[] get(BlobRef blob) {
+        if (own != null) {
+            own.connect(owners);
+            return own.fetch(blob);
+        }
+        CurrentTask.Proof proof = task.proof();
+        return transfer(() -> {
+            try {
+                return BlobContent.requireHash(blob, link.fetch(proof.token, new Protocol.Fetch(blob, proof.grantKey)));
+            } catch (StatusRuntimeException e) {
+                if (e.getStatus().getCode() == Status.Code.DATA_LOSS) {
+                    throw new BadBlobException(blob, "is missing from the owner's store, or damaged");
+                }
+                throw e;
+            }
+        });
+    }
+
+    @Override
+    public boolean has(BlobRef blob) {
+        try {
+            return get(blob).length == blob.size();
+        } catch (BadBlobException e) {
+            return false;
+        }
+    }
+
+    private <T> T transfer(Supplier<T> call) {
+        try {
+            transfers.acquire();
+            try {
+                return persist(call);
+            } finally {
+                transfers.release();
+            }
+        } catch (InterruptedException e) {
+            throw new CancellationException("the task was stopped");
+        }
+    }
+
+    private static <T> T persist(Supplier<T> call) throws InterruptedException {
+        int tried = 0;
+        while (true) {
+            try {
+                return call.get();
+            } catch (StatusRuntimeException e) {
+                Status.Code code = e.getStatus().getCode();
+                if (code != Status.Code.RESOURCE_EXHAUSTED && (code != Status.Code.UNAVAILABLE || ++tried == TRIES)) {
+                    throw new StoreUnavailableException(
+                            "the gateway moved no blob: " + Text.harmless(e.getMessage()), e);
+                }
+                Thread.sleep(PAUSE.toMillis());
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+package dev.assay.workflow.host;
+
+import dev.assay.crypto.Sha256;
+
+/**
+ * A host as an invitation let it in.
+ *
+ * @param certificate the fingerprint by which the gateway knows it
+ * @param trusted whether it may stand in as referee
+ * @param invitedEpochMillis when the invitation was made
+ */
+public record Enrolment(HostIdentity identity, Sha256 certificate, boolean trusted, long invitedEpochMillis) {}

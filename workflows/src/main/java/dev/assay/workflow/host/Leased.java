@@ -1,0 +1,6 @@
+package dev.assay.workflow.host;
+
+/** What a job sends a host. */
+public interface Leased {
+    Lease lease();
+}

@@ -1,0 +1,9 @@
+package dev.assay.workflow.host;
+
+import dev.assay.workflow.blob.Sealed;
+
+/** A task that reads blobs. */
+public interface Reading extends Leased {
+    /** Sealed to the host, with the keys of all that the task reads. */
+    Sealed grant();
+}
