@@ -1,5 +1,7 @@
 package dev.assay.host;
 
+import io.temporal.activity.ActivityExecutionContext;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Identity;
@@ -41,9 +43,16 @@ final class CurrentTask extends WorkerInterceptorBase {
     @Override
     public ActivityInboundCallsInterceptor interceptActivity(ActivityInboundCallsInterceptor next) {
         return new ActivityInboundCallsInterceptorBase(next) {
-            @Override
-            public ActivityOutput execute(ActivityInput input) {
-                byte[] token = Activity.getExecutionContext().getTaskToken();
+            private byte[] token = {};
+
+@Override
+public void init(ActivityExecutionContext context) {
+token = context.getTaskToken();
+super.init(context);
+}
+
+@Override
+public ActivityOutput execute(ActivityInput input) {
                 Object task = input.getArguments()[0];
                 if (task instanceof Leased leased) {
                     logs.vouch(leased.lease().job(), token);

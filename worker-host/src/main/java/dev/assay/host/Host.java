@@ -80,8 +80,11 @@ public final class Host implements AutoCloseable {
 
     @Override
     public synchronized void close() throws IOException {
-        workers.shutdownNow();
-        workers.awaitTermination(2, TimeUnit.SECONDS);
+        // Workers that never started would call the gateway to shut down.
+if (workers.isStarted()) {
+workers.shutdownNow();
+workers.awaitTermination(2, TimeUnit.SECONDS);
+}
         housekeeping.close();
         slot.close();
         link.close();
