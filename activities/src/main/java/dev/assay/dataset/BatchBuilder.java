@@ -8,15 +8,20 @@ import java.util.stream.Stream;
 
 /** Gathers rows into batches, with scratch space that is used again for each. */
 public final class BatchBuilder {
-    private final List<Integer> inputShape;
+    private final ModelSpec model;
     private final int values;
+    private final int labelValues;
     private float[] inputs = {};
+    private long[] tokens = {};
+    private float[] targets = {};
     private long[] labels = {};
+    private int capacity;
     private int filled;
 
     public BatchBuilder(ModelSpec model) {
-        this.inputShape = model.inputShape();
-        this.values = inputShape.stream().reduce(1, Math::multiplyExact);
+        this.model = model;
+        this.values = Schema.values(model.inputShape());
+        this.labelValues = Schema.values(model.labelShape());
     }
 
     /** The shape of a batch of so many rows. */
@@ -34,19 +39,45 @@ public final class BatchBuilder {
     }
 
     void start(int rows) {
-        if (labels.length != rows) {
-            inputs = new float[rows * values];
-            labels = new long[rows];
+        if (capacity != rows) {
+            capacity = rows;
+            inputs = new float[hasTokens() ? 0 : rows * values];
+            tokens = new long[hasTokens() ? rows * values : 0];
+            targets = new float[hasClasses() ? 0 : rows * labelValues];
+            labels = new long[hasClasses() ? rows * labelValues : 0];
         }
         filled = 0;
     }
 
     void add(Chunk chunk, int row) {
-        labels[filled] = chunk.read(row, values, inputs, filled * values);
+        int inputBytes = chunk.inputBytes(values);
+        int start = row * (inputBytes + labelValues * Integer.BYTES);
+        if (hasTokens()) {
+            chunk.readIntegers(start, values, tokens, filled * values);
+        } else {
+            chunk.readInputs(start, values, inputs, filled * values);
+        }
+        if (hasClasses()) {
+            chunk.readIntegers(start + inputBytes, labelValues, labels, filled * labelValues);
+        } else {
+            chunk.readFloats(start + inputBytes, labelValues, targets, filled * labelValues);
+        }
         filled++;
     }
 
     Batch finish() {
-        return new Batch(Tensor.ofFloats(shape(filled, inputShape), inputs), Tensor.ofLongs(List.of(filled), labels));
+        List<Integer> inputShape = shape(filled, model.inputShape());
+        List<Integer> labelShape = shape(filled, model.labelShape());
+        return new Batch(
+                hasTokens() ? Tensor.ofLongs(inputShape, tokens) : Tensor.ofFloats(inputShape, inputs),
+                hasClasses() ? Tensor.ofLongs(labelShape, labels) : Tensor.ofFloats(labelShape, targets));
+    }
+
+    private boolean hasTokens() {
+        return model.tokens() > 0;
+    }
+
+    private boolean hasClasses() {
+        return model.classes() > 0;
     }
 }

@@ -8,6 +8,7 @@ public final class Chunk {
     private static final byte VERSION = 1;
     private static final byte PIXELS = 'p';
     private static final byte FLOATS = 'f';
+    private static final byte TOKENS = 't';
     private static final int HEADER_BYTES = 2;
     private static final float[] PIXEL_VALUES = new float[256];
 
@@ -30,7 +31,13 @@ public final class Chunk {
 
     static byte[] encode(Schema schema, Dataset.Split split, int[] rows) {
         ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + rows.length * schema.rowBytes());
-        bytes.put(VERSION).put(schema.storage() == Schema.Storage.PIXEL ? PIXELS : FLOATS);
+        bytes.put(VERSION)
+                .put(
+                        switch (schema.storage()) {
+                            case PIXEL -> PIXELS;
+                            case FLOAT -> FLOATS;
+                            case TOKEN -> TOKENS;
+                        });
         for (int row : rows) {
             split.copyRow(row, bytes);
         }
@@ -41,19 +48,31 @@ public final class Chunk {
         return bytes.length;
     }
 
-    /** Writes a row's inputs into the array from the offset on, and returns its label. */
-    int read(int row, int values, float[] inputs, int offset) {
-        int width = bytes[1] == PIXELS ? values : values * Float.BYTES;
-        int start = HEADER_BYTES + row * (width + Integer.BYTES);
-        if (bytes[1] == PIXELS) {
-            for (int i = 0; i < values; i++) {
-                inputs[offset + i] = PIXEL_VALUES[bytes[start + i] & 0xff];
-            }
-        } else {
-            for (int i = 0; i < values; i++) {
-                inputs[offset + i] = view.getFloat(start + i * Float.BYTES);
-            }
+    /** The bytes that so many input values take. */
+    int inputBytes(int values) {
+        return bytes[1] == PIXELS ? values : values * Float.BYTES;
+    }
+
+    /** Copies real inputs into the array from the offset on. The start counts bytes from the first row's. */
+    void readInputs(int start, int count, float[] target, int offset) {
+        if (bytes[1] != PIXELS) {
+            readFloats(start, count, target, offset);
+            return;
         }
-        return view.getInt(start + width);
+        for (int i = 0; i < count; i++) {
+            target[offset + i] = PIXEL_VALUES[bytes[HEADER_BYTES + start + i] & 0xff];
+        }
+    }
+
+    void readFloats(int start, int count, float[] target, int offset) {
+        for (int i = 0; i < count; i++) {
+            target[offset + i] = view.getFloat(HEADER_BYTES + start + i * Float.BYTES);
+        }
+    }
+
+    void readIntegers(int start, int count, long[] target, int offset) {
+        for (int i = 0; i < count; i++) {
+            target[offset + i] = view.getInt(HEADER_BYTES + start + i * Integer.BYTES);
+        }
     }
 }

@@ -7,19 +7,28 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a row looks like. Packed, it is its input values in row-major order, then its class index as a 32-bit integer,
- * all little-endian.
+ * What a row looks like. Packed, it is its input values in row-major order, then its labels, all little-endian. A label
+ * is a class index as a 32-bit integer or, for regression, a standardised 32-bit float.
  *
  * @param inputShape {@code [1, 28, 28]} for a grey image, {@code [64]} for a table
- * @param classes the labels, by class index
+ * @param tokens the size of the vocabulary where inputs are tokens, and otherwise 0
+ * @param labelShape {@code []} for one label, {@code [64]} for one at each position
+ * @param classes the labels, by class index; none for regression
  * @param encoding how raw values became inputs, fitted on the training rows alone; it is saved with the model
  */
-public record Schema(List<Integer> inputShape, Storage storage, List<String> classes, JsonNode encoding) {
+public record Schema(
+        List<Integer> inputShape,
+        Storage storage,
+        int tokens,
+        List<Integer> labelShape,
+        List<String> classes,
+        JsonNode encoding) {
     /** How an input value is stored. */
     public enum Storage {
         /** An unsigned byte, which the model sees divided by 255. */
         PIXEL(1),
-        FLOAT(Float.BYTES);
+        FLOAT(Float.BYTES),
+        TOKEN(Integer.BYTES);
 
         private final int bytes;
 
@@ -28,21 +37,39 @@ public record Schema(List<Integer> inputShape, Storage storage, List<String> cla
         }
     }
 
+    /** For rows of real numbers with one label each. */
+    public Schema(List<Integer> inputShape, Storage storage, List<String> classes, JsonNode encoding) {
+        this(inputShape, storage, 0, List.of(), classes, encoding);
+    }
+
     /** A model's definition together with what these rows look like to an executor. */
     public ModelSpec modelSpec(Map<String, Object> definition, Optimizer optimizer) {
-        return new ModelSpec(definition, inputShape, classes.size(), optimizer);
+        return new ModelSpec(definition, inputShape, tokens, labelShape, classes.size(), optimizer);
     }
 
     /** For regression, how many of the raw target's units one unit of the model's output stands for. */
     public double targetScale() {
-        return 1;
+        return encoding.at("/target/scale").asDouble(1);
+    }
+
+    /** For regression, the raw target that an output of zero stands for. */
+    public double targetMean() {
+        return encoding.at("/target/mean").asDouble(0);
     }
 
     public int inputValues() {
-        return inputShape.stream().reduce(1, Math::multiplyExact);
+        return values(inputShape);
+    }
+
+    public int labelValues() {
+        return values(labelShape);
     }
 
     public int rowBytes() {
-        return inputValues() * storage.bytes + Integer.BYTES;
+        return inputValues() * storage.bytes + labelValues() * Integer.BYTES;
+    }
+
+    static int values(List<Integer> shape) {
+        return shape.stream().reduce(1, Math::multiplyExact);
     }
 }

@@ -1,86 +1,55 @@
 package dev.assay.dataset.reading;
 
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.SortedMap;
 
-/**
- * A table's classes, sorted.
- *
- * @param bySpelling the class index for each number that {@link Labels#add} gave out
- */
-record Classes(List<String> names, List<Integer> bySpelling, List<String> notes) {
+/** Judges whether labels make sense as classes. */
+final class Classes {
     static final String CHOOSE_ANOTHER =
             "Set data.label to the column that holds the classes, or group this column's values into classes.";
-
     /** Up to so many numbers may be grades, such as ratings in half stars. */
-    private static final int GRADES = 20;
-
+    static final int GRADES = 20;
     /** Measurements repeat less often than this, on average, and classes more often. */
     private static final int ROWS_PER_CLASS = 5;
 
-    static Classes of(List<String> spellings, int[] rowsBySpelling, boolean numeric, Place column) {
-        List<String> canonical = numeric
-                ? spellings.stream()
-                        .map(spelling -> Numbers.exactValue(spelling).toPlainString())
-                        .toList()
-                : spellings;
-        Comparator<String> order = numeric ? Comparator.comparing(BigDecimal::new) : Comparator.naturalOrder();
-        Map<String, Integer> rows = new TreeMap<>(order);
-        for (int i = 0; i < canonical.size(); i++) {
-            rows.merge(canonical.get(i), rowsBySpelling[i], Integer::sum);
-        }
-        List<String> names = List.copyOf(rows.keySet());
-        requireClasses(names, Arrays.stream(rowsBySpelling).sum(), numeric, column);
+    private Classes() {}
 
-        List<String> notes = new ArrayList<>();
-        List<String> lone = rows.entrySet().stream()
-                .filter(entry -> entry.getValue() == 1)
-                .map(Map.Entry::getKey)
-                .toList();
-        if (!lone.isEmpty()) {
-            notes.add("These classes have one row each, so check their spelling: " + Excerpt.of(lone) + ".");
-        }
-        if (!numeric && names.stream().anyMatch(Numbers::isNumber)) {
-            List<String> texts =
-                    names.stream().filter(name -> !Numbers.isNumber(name)).toList();
-            notes.add("The labels are read as text, since these are not numbers: " + Excerpt.of(texts) + ".");
-        }
-        List<Integer> bySpelling = canonical.stream()
-                .map(name -> Collections.binarySearch(names, name, order))
-                .toList();
-        return new Classes(names, bySpelling, notes);
-    }
-
-    int indexOf(ByteBuffer storedRow) {
-        return bySpelling.get(RowFile.label(storedRow));
-    }
-
-    private static void requireClasses(List<String> names, int rows, boolean numeric, Place column) {
+    /** Refuses what cannot be classes, and notes what is doubtful. */
+    static void check(SortedMap<String, Integer> rowsByClass, boolean numeric, Place place, Reading reading) {
+        List<String> names = List.copyOf(rowsByClass.keySet());
+        int rows = rowsByClass.values().stream().mapToInt(Integer::intValue).sum();
         if (names.size() == 1) {
-            throw column.refuse(
+            throw place.refuse(
                     "there is only one class: every label is " + Excerpt.of(names),
                     "Add rows of another class, or set data.label to another column.");
         }
         String evidence = names.size() + " different values in " + rows + " rows (" + Excerpt.of(names) + ")";
-        boolean many = names.size() > GRADES;
-        boolean rare = rows < names.size() * ROWS_PER_CLASS;
-        if (numeric) {
-            boolean fractional = names.stream().anyMatch(name -> name.contains("."));
-            if (fractional ? many || rare : many && rare) {
-                throw column.refuse(
-                        "the label looks continuous, with " + evidence + ", and only classification is supported",
-                        CHOOSE_ANOTHER);
+        if (numeric && reading.options().task() == null) {
+            boolean many = names.size() > GRADES;
+            boolean rare = rows < names.size() * ROWS_PER_CLASS;
+            if (names.stream().anyMatch(name -> name.contains(".")) ? many || rare : many && rare) {
+                throw place.refuse(
+                        "the label looks continuous, with " + evidence,
+                        "Set data.task to regression or to classification, or set data.label to another column.");
+            }
+            if (many) {
+                reading.note("Took the label's " + names.size()
+                        + " numbers as classes. If they are a quantity, set data.task to regression.");
             }
         }
         if (rows < names.size() * 2) {
-            throw column.refuse("the label looks like an identifier, with " + evidence, CHOOSE_ANOTHER);
+            throw place.refuse("the label looks like an identifier, with " + evidence, CHOOSE_ANOTHER);
+        }
+        List<String> lone = names.stream()
+                .filter(name -> rowsByClass.getOrDefault(name, 0) == 1)
+                .toList();
+        if (!lone.isEmpty()) {
+            reading.note("These classes have one row each, so check their spelling: " + Excerpt.of(lone) + ".");
+        }
+        if (!numeric && names.stream().anyMatch(Numbers::isNumber)) {
+            List<String> texts =
+                    names.stream().filter(name -> !Numbers.isNumber(name)).toList();
+            reading.note("The labels are read as text, since these are not numbers: " + Excerpt.of(texts) + ".");
         }
     }
 }

@@ -1,34 +1,47 @@
 package dev.assay.dataset.reading;
 
 import dev.assay.dataset.Dataset;
+import dev.assay.dataset.Progress;
+import dev.assay.workflow.spec.DataSpec;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a folder of IDX files or a CSV table. */
+/** Reads a user's files in any of the supported formats. */
 public final class DatasetReader {
     /** Raised whenever the same files would give another dataset, so that what was packed from them is not reused. */
-    public static final int VERSION = 1;
+    public static final int VERSION = 2;
 
     private DatasetReader() {}
+
+    /** As with a {@code data} section that sets no option but the label. */
+    public static Dataset read(Path path, @Nullable String labelColumn, Path scratchFolder) {
+        return read(path, new DataSpec("", labelColumn, null), scratchFolder);
+    }
+
+    /** As with progress that nobody sees. */
+    public static Dataset read(Path path, DataSpec data, Path scratchFolder) {
+        return read(path, data, scratchFolder, Progress.UNSEEN);
+    }
 
     /**
      * Detects the format and streams the rows into a private temporary file, which goes when the dataset is closed.
      *
-     * @param labelColumn the job's {@code data.label}
+     * @param path where the data lies, whatever {@code data} says
      * @param scratchFolder where the temporary file lies; it is made if it is missing
      * @throws InvalidDataException if the files cannot be read as a dataset
      * @throws UncheckedIOException if the scratch folder cannot take the rows, which is no fault of the data
      */
-    public static Dataset read(Path path, @Nullable String labelColumn, Path scratchFolder) {
-        Source source = detect(path);
-        RowFile rows = RowFile.create(scratchFolder);
-        try {
-            return source.read(labelColumn, rows);
-        } catch (RuntimeException | Error e) {
-            rows.close();
-            throw e;
+    public static Dataset read(Path path, DataSpec data, Path scratchFolder, Progress progress) {
+        return store(path, data, scratchFolder, progress);
+    }
+
+    /** Reads the dataset as {@link #read} does, and tells what was understood. */
+    public static Summary inspect(Path path, DataSpec data, Path scratchFolder, Progress progress) {
+        try (StoredDataset dataset = store(path, data, scratchFolder, progress)) {
+            return Summary.of(dataset);
         }
     }
 
@@ -38,18 +51,19 @@ public final class DatasetReader {
      * @throws InvalidDataException if the path is missing, or is a folder that holds no dataset
      */
     public static List<Path> files(Path path) {
-        return detect(path).files();
+        return Files.isRegularFile(path)
+                ? List.of(path)
+                : Formats.ofFolder(path).files();
     }
 
-    private static Source detect(Path path) {
-        if (Files.isDirectory(path)) {
-            return IdxFolder.find(path);
+    private static StoredDataset store(Path path, DataSpec data, Path scratchFolder, Progress progress) {
+        Source source = Files.isRegularFile(path) ? Formats.ofFile(path, data) : Formats.ofFolder(path);
+        RowFile rows = RowFile.create(scratchFolder);
+        try {
+            return source.read(new Reading(data.label(), data.reading(), rows, progress, new ArrayList<>()));
+        } catch (RuntimeException | Error e) {
+            rows.close();
+            throw e;
         }
-        if (Files.isRegularFile(path)) {
-            return new TableSource(path);
-        }
-        String cause =
-                Files.exists(path) ? "this is not a regular file or a folder" : "there is no such file or folder";
-        throw Place.of(path).refuse(cause, Source.SUPPORTED);
     }
 }

@@ -35,7 +35,7 @@ final class DecimalMark {
                     .refuse(
                             Excerpt.of(number) + " and " + Excerpt.of(first.number()) + " on line " + first.line()
                                     + " mix decimal points and commas, or one has a thousands separator",
-                            "Save the numbers with one decimal mark and no thousands separators.");
+                            "Set data.decimal to point or comma, or save the numbers with one decimal mark.");
         }
         settled = settled || !MAYBE_THOUSANDS.matcher(number).matches();
     }
@@ -48,7 +48,7 @@ final class DecimalMark {
                     .refuse(
                             Excerpt.of(first.number())
                                     + " is ambiguous: its mark may be a decimal mark or a thousands separator",
-                            "Save the table with commas between cells, decimal points and no thousands separators.");
+                            "Set data.decimal to point or comma.");
         }
     }
 }

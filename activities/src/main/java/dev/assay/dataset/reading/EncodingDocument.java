@@ -1,34 +1,79 @@
 package dev.assay.dataset.reading;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.workflow.spec.ReadingOptions;
+import dev.assay.workflow.spec.ReadingOptions.ColumnType;
+import dev.assay.workflow.spec.ReadingOptions.DateOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 
 /** The JSON that tells a model's user how to turn raw values into its inputs. */
 final class EncodingDocument {
-    private static final int VERSION = 1;
+    static final int VERSION = 1;
 
     private EncodingDocument() {}
 
-    static JsonNode pixels() {
+    static ObjectNode start(String kind) {
+        return JsonNodeFactory.instance.objectNode().put("version", VERSION).put("kind", kind);
+    }
+
+    static ObjectNode pixels() {
         return start("pixels").put("divisor", 255);
     }
 
-    static JsonNode table(Header header, Scaling scaling) {
-        ObjectNode document = start("table").put("label", header.label().name());
-        ArrayNode columns = document.putArray("columns");
-        for (int i = 0; i < header.features().size(); i++) {
-            columns.addObject()
-                    .put("name", header.features().get(i).name())
-                    .put("type", "number")
-                    .put("mean", scaling.mean(i))
-                    .put("scale", scaling.scale(i));
+    /** All but the columns. */
+    static ObjectNode table(String label, ReadingOptions options) {
+        ObjectNode document = start("table").put("label", label);
+        if (options.decimal() != null) {
+            document.put("decimal", options.decimal().toString());
+        }
+        if (options.missing() != null) {
+            options.missing().forEach(document.putArray("missing")::add);
         }
         return document;
     }
 
-    private static ObjectNode start(String kind) {
-        return JsonNodeFactory.instance.objectNode().put("version", VERSION).put("kind", kind);
+    static void write(Scaling scaling, ObjectNode node) {
+        node.put("mean", scaling.mean()).put("scale", scaling.scale());
+    }
+
+    static void write(Feature feature, ObjectNode column) {
+        column.put("name", feature.name());
+        if (feature instanceof Feature.Scaled scaled) {
+            write(scaled.scaling(), column.put("type", ReadingOptions.word(scaled.type())));
+            if (scaled.dateOrder() != null) {
+                column.put("dateOrder", ReadingOptions.word(scaled.dateOrder()));
+            }
+            column.put("marksMissing", scaled.marksMissing());
+        } else if (feature instanceof Feature.OneHot oneHot) {
+            oneHot.categories().forEach(column.put("type", "category").putArray("categories")::add);
+            column.put("marksMissing", oneHot.marksMissing());
+        }
+    }
+
+    static Scaling scaling(JsonNode node) {
+        return new Scaling(node.path("mean").asDouble(), node.path("scale").asDouble(1));
+    }
+
+    static Feature feature(JsonNode column) {
+        String name = column.path("name").asText();
+        ColumnType type = ColumnType.valueOf(column.path("type").asText().toUpperCase(Locale.ROOT));
+        boolean marksMissing = column.path("marksMissing").asBoolean();
+        if (type == ColumnType.CATEGORY) {
+            return new Feature.OneHot(name, texts(column.path("categories")), marksMissing);
+        }
+        DateOrder order = column.has("dateOrder")
+                ? DateOrder.valueOf(column.get("dateOrder").asText().toUpperCase(Locale.ROOT))
+                : null;
+        return new Feature.Scaled(name, type, order, scaling(column), marksMissing);
+    }
+
+    static List<String> texts(JsonNode array) {
+        List<String> texts = new ArrayList<>();
+        array.forEach(item -> texts.add(item.asText()));
+        return texts;
     }
 }

@@ -1,13 +1,10 @@
 package dev.assay.dataset.reading;
 
-import dev.assay.crypto.Sha256;
-import dev.assay.dataset.Dataset;
 import dev.assay.dataset.Schema;
 import dev.assay.dataset.Schema.Storage;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -29,9 +26,10 @@ record IdxSource(Pair train, @Nullable Pair test) implements Source {
     }
 
     @Override
-    public Dataset read(@Nullable String labelColumn, RowFile rows) {
-        Fingerprint fingerprint = new Fingerprint();
-        Contents training = copy(train, null, rows, fingerprint);
+    public StoredDataset read(Reading reading) {
+        reading.requireClassification(Place.of(train.labels()), "an IDX dataset");
+        RowFile rows = reading.rows();
+        Contents training = copy(train, null, reading);
         int trainingRows = rows.rows();
         Limits.requireEnoughRows(trainingRows, Place.of(train.images()));
         if (training.labels().cardinality() < 2) {
@@ -42,14 +40,12 @@ record IdxSource(Pair train, @Nullable Pair test) implements Source {
                             "Add images of another class.");
         }
 
-        List<String> notes = new ArrayList<>();
         int classCount = training.labels().length();
         HoldOut holdOut;
         if (test == null) {
-            holdOut = HoldOut.draw(rows, classCount, RowFile::label, Place.of(train.labels()));
-            notes.add(holdOut.note());
+            holdOut = HoldOut.draw(rows, classCount, Place.of(train.labels()));
         } else {
-            Contents testing = copy(test, training.imageShape(), rows, fingerprint);
+            Contents testing = copy(test, training.imageShape(), reading);
             classCount = Math.max(classCount, testing.labels().length());
             holdOut = HoldOut.from(trainingRows, rows.rows());
         }
@@ -60,26 +56,24 @@ record IdxSource(Pair train, @Nullable Pair test) implements Source {
                 .mapToObj(classes::get)
                 .toList();
         if (!absent.isEmpty()) {
-            notes.add("These classes have no training rows: " + Excerpt.of(absent) + ".");
+            reading.note("These classes have no training rows: " + Excerpt.of(absent) + ".");
         }
-        if (labelColumn != null) {
-            notes.add("Ignored data.label, which is for tables: IDX labels have files of their own.");
-        }
+        reading.noteIgnored("IDX files");
 
         List<Integer> shape =
                 List.of(1, training.imageShape().get(0), training.imageShape().get(1));
         Schema schema = new Schema(shape, Storage.PIXEL, classes, EncodingDocument.pixels());
-        Sha256 sha256 = fingerprint.finish(schema, rows.rows() - trainingRows);
-        return StoredDataset.of(schema, sha256, notes, rows, holdOut, (stored, target) -> target.put(stored));
+        return StoredDataset.of(reading, schema, holdOut, List.of(), StoredDataset.Packing.AS_STORED);
     }
 
-    private static Contents copy(Pair pair, @Nullable List<Integer> shape, RowFile rows, Fingerprint fingerprint) {
+    private static Contents copy(Pair pair, @Nullable List<Integer> shape, Reading reading) {
         try (FileContent imageContent = FileContent.open(pair.images());
                 FileContent labelContent = FileContent.open(pair.labels())) {
             IdxFile images = IdxFile.images(pair.images(), imageContent);
             IdxFile labels = IdxFile.labels(pair.labels(), labelContent);
             requireMatch(pair, images, labels, shape);
-            Limits.requireRowsFit((long) rows.rows() + images.count(), Place.of(pair.images()));
+            long total = (long) reading.rows().rows() + images.count();
+            Limits.requireRowsFit(total, Place.of(pair.images()));
 
             BitSet seen = new BitSet();
             byte[] bytes = new byte[images.itemBytes() + Integer.BYTES];
@@ -91,8 +85,7 @@ record IdxSource(Pair train, @Nullable Pair test) implements Source {
                 int label = Byte.toUnsignedInt(labelByte[0]);
                 seen.set(label);
                 row.putInt(images.itemBytes(), label);
-                rows.append(row);
-                fingerprint.add(row, label);
+                reading.append(row, total);
             }
             images.requireEnd();
             labels.requireEnd();

@@ -1,51 +1,121 @@
 package dev.assay.dataset.reading;
 
-import java.text.Normalizer;
-import java.util.ArrayList;
+import dev.assay.dataset.InvalidDataException;
+import dev.assay.workflow.spec.ReadingOptions.Task;
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.LongFunction;
 
-/** Collects a label column's spellings while the rows stream by. Which are one class is known only at the end. */
+/** Collects labels while the rows stream by. Which are one class, and whether they are classes, is known at the end. */
 final class Labels {
-    private final Place file;
-    private final Header.Column column;
-    private final Map<String, Integer> numbering = new HashMap<>();
-    private final List<Spelling> spellings = new ArrayList<>();
-    private final int[] rows = new int[Limits.CLASSES];
+    private final Place whole;
+    private final LongFunction<Place> places;
+    private final Reading reading;
+    private final Map<String, Spelling> spellings = new LinkedHashMap<>();
+    private boolean numeric = true;
+    private boolean fractional;
+    private boolean overflowed;
 
-    /** A label as it is written, and the line on which it is first seen. */
-    record Spelling(String text, long line) {}
+    /** A label as it is written, with the line on which it is first seen. */
+    private static final class Spelling {
+        private final String name;
+        private final long line;
+        private int rows;
 
-    Labels(Place file, Header.Column column) {
-        this.file = file;
-        this.column = column;
+        Spelling(String name, long line) {
+            this.name = name;
+            this.line = line;
+        }
     }
 
-    /** Counts a row's label, and returns the number of its spelling. */
-    int add(Row row) {
-        int number = numbering.computeIfAbsent(row.cells().get(column.index()), text -> admit(text, row.line()));
-        rows[number]++;
-        return number;
+    /** The places are those of one label, by its line. */
+    Labels(Place whole, LongFunction<Place> places, Reading reading) {
+        this.whole = whole;
+        this.places = places;
+        this.reading = reading;
     }
 
-    Classes classes(DecimalMark decimalMark) {
-        boolean numeric = spellings.stream().allMatch(spelling -> Numbers.isNumber(spelling.text()));
-        if (numeric) {
-            spellings.forEach(spelling -> decimalMark.observe(spelling.text(), spelling.line(), column));
-        } else {
+    void add(String text, long line) {
+        Spelling spelling = spellings.get(text);
+        if (spelling == null) {
+            spelling = admit(text, line);
+        }
+        spelling.rows++;
+    }
+
+    boolean areNumbers() {
+        return numeric;
+    }
+
+    /**
+     * Decides between classes and a quantity.
+     *
+     * @param certain whether it is more than a guess that these values are the label
+     */
+    Target target(boolean certain) {
+        Task task = reading.options().task();
+        if (task == Task.REGRESSION) {
+            if (spellings.keySet().stream()
+                            .map(Numbers::exactValue)
+                            .distinct()
+                            .limit(2)
+                            .count()
+                    < 2) {
+                throw whole.refuse("every label is the same", "Set data.label to another column.");
+            }
+            return Target.quantity(whole);
+        }
+        if (task == null && certain && numeric && fractional && spellings.size() > Classes.GRADES) {
+            reading.note("The label is continuous, so the task is regression. Set data.task to choose.");
+            return Target.quantity(whole);
+        }
+        if (overflowed) {
+            throw tooMany(whole);
+        }
+        if (!numeric) {
             requireNoLookalikes();
         }
-        return Classes.of(spellings.stream().map(Spelling::text).toList(), rows, numeric, column.in(file));
+        Comparator<String> order = numeric ? Comparator.comparing(BigDecimal::new) : Comparator.naturalOrder();
+        SortedMap<String, Integer> rows = new TreeMap<>(order);
+        spellings.values().forEach(spelling -> rows.merge(className(spelling), spelling.rows, Integer::sum));
+        Classes.check(rows, numeric, whole, reading);
+        List<String> names = List.copyOf(rows.keySet());
+        Map<String, Integer> indices = new HashMap<>();
+        spellings.forEach(
+                (text, spelling) -> indices.put(text, Collections.binarySearch(names, className(spelling), order)));
+        return new Target(names, indices, whole);
     }
 
-    private int admit(String text, long line) {
-        Place place = column.in(file.line(line));
-        if (Numbers.isMissing(text)) {
+    private String className(Spelling spelling) {
+        return numeric ? Numbers.exactValue(spelling.name).toPlainString() : spelling.name;
+    }
+
+    private Spelling admit(String text, long line) {
+        boolean number = Numbers.isNumber(text);
+        Spelling spelling = new Spelling(number ? text : name(text, places.apply(line)), line);
+        numeric &= number;
+        fractional = fractional || (number && Numbers.exactValue(text).scale() > 0);
+        overflowed |= spellings.size() == Limits.CLASSES;
+        if (!overflowed) {
+            spellings.put(text, spelling);
+        } else if (!numeric) {
+            throw tooMany(places.apply(line));
+        }
+        return spelling;
+    }
+
+    private String name(String text, Place place) {
+        if (reading.options().task() == Task.REGRESSION) {
             throw place.refuse(
-                    "the label is missing" + (text.isEmpty() ? "" : " (" + Excerpt.of(text) + ")"),
-                    "Fill it in or remove the row. If it is a class, give it another name.");
+                    "the label " + Excerpt.of(text) + " is not a plain number, and data.task is regression",
+                    "Correct it, list it in data.missing, or set data.decimal if it has thousands separators.");
         }
         // Two stray quotes make one label of all the rows between them.
         if (text.contains("\n") || text.contains("\r")) {
@@ -53,46 +123,28 @@ final class Labels {
                     "the label " + Excerpt.of(text) + " runs over several lines",
                     "Remove the line break, or the stray quote before it.");
         }
-        String name = Names.checked(text, place);
-        if (name.equals(column.name()) && name.length() > 1) {
-            throw place.refuse(
-                    "the label is the same as its column's name, so the table seems to have no header",
-                    "Add a row of column names, or rename the column.");
-        }
-        if (spellings.size() == Limits.CLASSES) {
-            throw place.refuse(
-                    "there are more labels than the limit of " + Limits.CLASSES
-                            + " classes, so the column looks continuous or like identifiers",
-                    Classes.CHOOSE_ANOTHER);
-        }
-        spellings.add(new Spelling(name, line));
-        return spellings.size() - 1;
+        return Names.checked(text, place);
+    }
+
+    private static InvalidDataException tooMany(Place place) {
+        return place.refuse(
+                "there are more labels than the limit of " + Limits.CLASSES
+                        + " classes, so they look continuous or like identifiers",
+                Classes.CHOOSE_ANOTHER + " For a quantity, set data.task to regression.");
     }
 
     /** Merging "Cat" and "cat." would be a guess, and so would training on them as two classes. */
     private void requireNoLookalikes() {
         Map<String, Spelling> byLook = new HashMap<>();
-        for (Spelling spelling : spellings) {
-            Spelling other = byLook.putIfAbsent(look(spelling.text()), spelling);
-            if (other != null && !other.text().equals(spelling.text())) {
-                throw column.in(file.line(spelling.line()))
+        for (Spelling spelling : spellings.values()) {
+            Spelling other = byLook.putIfAbsent(Names.look(spelling.name), spelling);
+            if (other != null && !other.name.equals(spelling.name)) {
+                throw places.apply(spelling.line)
                         .refuse(
-                                "the label " + Excerpt.of(spelling.text()) + " looks like another spelling of "
-                                        + Excerpt.of(other.text()) + " on line " + other.line(),
+                                "the label " + Excerpt.of(spelling.name) + " looks like another spelling of "
+                                        + Excerpt.of(other.name) + " on line " + other.line,
                                 "Spell them alike, or give them clearly different names if they are two classes.");
             }
         }
-    }
-
-    /** Single letters keep their case, since "a" and "A" are two classes of handwriting. */
-    private static String look(String label) {
-        if (Numbers.isNumber(label)) {
-            return Numbers.exactValue(label).toPlainString();
-        }
-        if (label.length() == 1) {
-            return label;
-        }
-        String folded = Normalizer.normalize(label, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
-        return folded.endsWith(".") ? folded.substring(0, folded.length() - 1) : folded;
     }
 }

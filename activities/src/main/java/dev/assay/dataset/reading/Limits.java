@@ -21,6 +21,10 @@ final class Limits {
     static final int NAME_CHARACTERS = 200;
 
     static final int CLASSES = 10_000;
+    /** In one column, where each becomes an input. */
+    static final int CATEGORIES = 1000;
+    /** The inputs of one row, as the model gets them. */
+    static final int ROW_VALUES = 3 << 20;
 
     private Limits() {}
 

@@ -1,6 +1,7 @@
 package dev.assay.dataset.reading;
 
 import java.text.Normalizer;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Gives labels and column names one spelling, whatever saved them. */
@@ -38,9 +39,21 @@ final class Names {
         if (name.chars().anyMatch(character -> Character.isISOControl(character) || character == '\ufffd')) {
             throw place.refuse(
                     Excerpt.of(name) + " holds a control character or bytes that are not text",
-                    "Remove them, and save the file as UTF-8.");
+                    "Remove them, or set data.charset if the file is not UTF-8.");
         }
         return name;
+    }
+
+    /** What spellings of one thing share. Single letters keep their case, since "a" and "A" are two classes of handwriting. */
+    static String look(String name) {
+        if (Numbers.isNumber(name)) {
+            return Numbers.exactValue(name).toPlainString();
+        }
+        if (name.length() == 1) {
+            return name;
+        }
+        String folded = Normalizer.normalize(name, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+        return folded.endsWith(".") ? folded.substring(0, folded.length() - 1) : folded;
     }
 
     private static boolean isPadding(char character) {

@@ -2,7 +2,9 @@ package dev.assay.dataset.reading;
 
 import dev.assay.dataset.InvalidDataException;
 import java.math.BigDecimal;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The numbers that a table may hold. The JDK's own parser is too lenient: it takes "1d", "NaN" and "0x1p3". */
 final class Numbers {
@@ -10,20 +12,49 @@ final class Numbers {
     private static final Pattern NUMBER = Pattern.compile(
             "[-+\u2212]?+(?:\\d{1,99}+(?:\\.\\d{0,99}+|,\\d{1,99}+)?+|[.,]\\d{1,99}+)(?:[eE][-+\u2212]?+\\d{1,3}+)?+");
 
-    private static final Pattern GROUPED =
-            Pattern.compile("[-+\u2212]?\\d{1,3}(?:[.,'\u2019\\p{Z}]\\d{3}){1,9}(?:[.,]\\d+)?");
+    private static final Pattern GROUPED_WITH_POINT = grouped(',', '.');
+    private static final Pattern GROUPED_WITH_COMMA = grouped('.', ',');
+    private static final Pattern DRESSED =
+            Pattern.compile("[-+\u2212(]?(?:\\p{Sc}\\h?)?[-\u2212]?\\d[\\d.,'\u2019\\h]{0,30}[\\p{Sc}%]?[-)]?");
     private static final Pattern MISSING =
             Pattern.compile("(?i)|na|n/a|nan|null|<na>|\\?|#n/a|#(?:div/0|value|ref|num|null)!|#name\\?");
 
     private Numbers() {}
 
     static boolean isNumber(String text) {
-        return NUMBER.matcher(text).matches();
+        return isShortAndPlain(text) || NUMBER.matcher(text).matches();
+    }
+
+    /** A number with this decimal mark, without its thousands separators; null for anything else. */
+    static @Nullable String withMark(String text, char mark) {
+        if ((mark == '.' ? GROUPED_WITH_POINT : GROUPED_WITH_COMMA)
+                .matcher(text)
+                .matches()) {
+            return text.replaceAll("[^-\u2212\\d" + mark + "]", "");
+        }
+        return isNumber(text) && text.indexOf(mark == '.' ? ',' : '.') < 0 ? text : null;
+    }
+
+    /** Whether a cell is a number as spreadsheets show one: grouped, in brackets, or with a currency or percent sign. */
+    static boolean isDressed(String text) {
+        return DRESSED.matcher(text).matches();
+    }
+
+    /** The value of a number that a 32-bit float must be able to hold. */
+    static double fitting(String number, Supplier<Place> place) {
+        double value = value(number);
+        if (Math.abs(value) > Float.MAX_VALUE) {
+            throw place.get()
+                    .refuse(
+                            Excerpt.of(number) + " is too large for a 32-bit float",
+                            "Correct it, or rescale the column.");
+        }
+        return value;
     }
 
     /** Whether a cell is empty, or holds what programs write in place of a value. */
     static boolean isMissing(String text) {
-        return MISSING.matcher(text).matches();
+        return !isShortAndPlain(text) && MISSING.matcher(text).matches();
     }
 
     /** The value of what {@link #isNumber} accepts. Adding zero turns -0 into 0, so that both hash alike. */
@@ -38,17 +69,38 @@ final class Numbers {
 
     /** Says why a feature's cell is not a number. */
     static InvalidDataException refusal(String text, Place place) {
-        if (isMissing(text)) {
+        if (!isNumber(text) && (withMark(text, '.') != null || withMark(text, ',') != null)) {
             return place.refuse(
-                    "the value is missing" + (text.isEmpty() ? "" : " (" + Excerpt.of(text) + ")"),
-                    "Fill it in, or remove the row or the column.");
+                    Excerpt.of(text) + " has thousands separators",
+                    "Set data.decimal to the decimal mark: point or comma.");
         }
-        if (GROUPED.matcher(text).matches()) {
-            return place.refuse(Excerpt.of(text) + " has thousands separators", "Save the numbers without them.");
+        if (isNumber(text)) {
+            return place.refuse(
+                    Excerpt.of(text) + " does not have the mark that data.decimal names", "Correct one or the other.");
         }
         return place.refuse(
                 Excerpt.of(text) + " is not a plain number such as -12.5",
-                "Correct it, or remove the row or the column. If this column holds the classes, set data.label to it.");
+                "Correct it, or list it in data.missing. To read the column as categories, set data.types; to leave it"
+                        + " out, set data.drop.");
+    }
+
+    /** Most cells are of this kind, and a pattern takes several times as long. */
+    private static boolean isShortAndPlain(String text) {
+        boolean point = false;
+        for (int i = 0; i < text.length(); i++) {
+            char character = text.charAt(i);
+            if (character == '.' && i > 0 && !point) {
+                point = true;
+            } else if (character < '0' || character > '9') {
+                return false;
+            }
+        }
+        return !text.isEmpty() && text.length() < 30;
+    }
+
+    private static Pattern grouped(char thousands, char mark) {
+        return Pattern.compile("[-+\u2212]?[1-9]\\d{0,2}(?:[" + thousands + "'\u2019\\p{Z}]\\d{2,3}){0,8}[" + thousands
+                + "'\u2019\\p{Z}]\\d{3}(?:[" + mark + "]\\d{1,99})?");
     }
 
     private static String plain(String number) {

@@ -30,6 +30,10 @@ record Place(String words) {
         return new InvalidDataException(message(cause, wayOut), origin);
     }
 
+    InvalidDataException changed() {
+        return refuse("it changed while it was read", "Try again once it is written.");
+    }
+
     private String message(String cause, String wayOut) {
         return words + ": " + cause + ". " + wayOut;
     }

@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.function.ObjIntConsumer;
 
-/** Rows of one width in a temporary file. Each ends in its label as a little-endian 32-bit integer. */
+/** Rows of one width in a temporary file. They are little-endian, and each ends in its label. */
 final class RowFile implements AutoCloseable {
     private static final int BLOCK_BYTES = 1 << 18;
 

@@ -19,6 +19,7 @@ final class RowReader implements AutoCloseable {
     private final Iterator<CSVRecord> records;
     private long line = 1;
     private long rowCharacters;
+    private long rowsRead;
 
     RowReader(TextFile file, char separator) {
         path = file.path();
@@ -47,9 +48,24 @@ final class RowReader implements AutoCloseable {
             }
             Row row = new Row(line, records.next().stream().map(Names::unpad).toList());
             if (row.width() > 0) {
+                rowsRead++;
                 return row;
             }
         }
+    }
+
+    /** The row on a line that an earlier reading found one on. */
+    Row skipTo(long wanted) {
+        for (Row row = next(); row != null; row = next()) {
+            if (row.line() == wanted) {
+                return row;
+            }
+        }
+        throw Place.of(path).changed();
+    }
+
+    long rowsRead() {
+        return rowsRead;
     }
 
     @Override

@@ -1,53 +1,39 @@
 package dev.assay.dataset.reading;
 
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-
-/**
- * Standardises a table's features. It is fitted by Welford's method in row order, with only the operations that IEEE 754
- * rounds exactly, so every JVM gets the same bits, and a constant column gets a deviation of exactly zero.
- */
-final class Scaling {
-    private final double[] means;
-    private final double[] scales;
-
-    private Scaling(double[] means, double[] scales) {
-        this.means = means;
-        this.scales = scales;
+/** Standardises a number. */
+record Scaling(double mean, double scale) {
+    float apply(double value) {
+        return (float) ((value - mean) / scale);
     }
 
-    static Scaling fit(RowFile rows, int features, HoldOut holdOut) {
-        double[] means = new double[features];
-        double[] squares = new double[features];
-        int[] count = {0};
-        rows.forEach((row, index) -> {
-            if (holdOut.contains(index)) {
-                return;
-            }
-            count[0]++;
-            for (int i = 0; i < features; i++) {
-                double value = row.getDouble(i * Double.BYTES);
-                double distance = value - means[i];
-                means[i] += distance / count[0];
-                squares[i] += distance * (value - means[i]);
-            }
-        });
-        double[] scales = Arrays.stream(squares)
-                .map(sum -> Math.sqrt(sum / count[0]))
-                .map(deviation -> deviation > 0 ? deviation : 1)
-                .toArray();
-        return new Scaling(means, scales);
+    /** For a value that had no say in the scale, and so can lie any distance away. */
+    void requireInReach(double value, Place place) {
+        if (Float.isInfinite(apply(value))) {
+            throw place.refuse(
+                    "the value " + value + " is too far from the others to be scaled",
+                    "Correct it, or remove its row.");
+        }
     }
 
-    double mean(int feature) {
-        return means[feature];
-    }
+    /**
+     * Welford's method, with only the operations that IEEE 754 rounds exactly: every JVM gets the same bits from the same
+     * order of values, and a constant gets a deviation of exactly zero.
+     */
+    static final class Fitter {
+        private long count;
+        private double mean;
+        private double squares;
 
-    double scale(int feature) {
-        return scales[feature];
-    }
+        void add(double value) {
+            count++;
+            double distance = value - mean;
+            mean += distance / (double) count;
+            squares += distance * (value - mean);
+        }
 
-    float input(ByteBuffer storedRow, int feature) {
-        return (float) ((storedRow.getDouble(feature * Double.BYTES) - means[feature]) / scales[feature]);
+        Scaling scaling() {
+            double deviation = Math.sqrt(squares / (double) count);
+            return new Scaling(mean, deviation > 0 ? deviation : 1);
+        }
     }
 }

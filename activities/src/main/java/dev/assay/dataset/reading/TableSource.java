@@ -1,15 +1,12 @@
 package dev.assay.dataset.reading;
 
-import dev.assay.dataset.Dataset;
-import dev.assay.dataset.Schema;
-import dev.assay.dataset.Schema.Storage;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.workflow.spec.ReadingOptions;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** A table of numeric features and one label, in a text file with a header. */
+/** A table of features and one label, in a text file. */
 record TableSource(Path path) implements Source {
     @Override
     public List<Path> files() {
@@ -17,78 +14,52 @@ record TableSource(Path path) implements Source {
     }
 
     @Override
-    public Dataset read(@Nullable String labelColumn, RowFile rows) {
-        Place place = Place.of(path);
-        TextFile text = TextFile.detect(path);
-        Layout layout = Layout.detect(text, labelColumn);
-        List<String> notes = new ArrayList<>();
-        text.note().ifPresent(notes::add);
-        try (RowReader reader = new RowReader(text, layout.separator())) {
-            Header header = Header.of(headerRow(reader, layout, notes), labelColumn, place);
-            if (labelColumn == null) {
-                notes.add("Took the column " + Excerpt.of(header.label().name())
-                        + " as the label. Set data.label to choose another.");
-            }
-            Classes classes = new TableParser(place, header, layout.separator()).copy(reader, rows);
-            notes.addAll(classes.notes());
-            return standardised(rows, header, classes, notes);
-        }
-    }
+    public StoredDataset read(Reading reading) {
+        ReadingOptions options = reading.options();
+        Table table = Table.open(
+                path, options, reading.label() == null ? ColumnChoice.USUAL_LABELS : List.of(reading.label()));
+        table.notes().forEach(reading::note);
+        reading.noteIgnored(
+                "tables",
+                "label",
+                "format",
+                "charset",
+                "separator",
+                "decimal",
+                "header",
+                "columns",
+                "drop",
+                "types",
+                "missing",
+                "dateOrder");
+        ColumnChoice choice = ColumnChoice.of(table.header(), reading);
+        Cells cells = new Cells(table.place(), table.layout().separator(), options.decimal(), options.missing());
+        TableSurvey survey = new TableSurvey(table, choice, cells, reading);
+        List<ColumnParser> parsers = survey.features();
+        Target target = survey.target();
 
-    private Row headerRow(RowReader reader, Layout layout, List<String> notes) {
-        boolean skipped = false;
-        for (Row row = reader.next(); row != null; row = reader.next()) {
-            if (row.line() == layout.headerLine()) {
-                if (skipped) {
-                    notes.add("Skipped the text above the header on line " + row.line() + ".");
+        ByteBuffer stored = RowFile.buffer(parsers.size() * Double.BYTES + target.storedBytes());
+        table.forEach(row -> {
+            String label = survey.label(row);
+            if (label != null) {
+                stored.clear();
+                parsers.forEach(parser -> stored.putDouble(parser.parse(row)));
+                if (survey.labelsAreNumbers()) {
+                    cells.observe(label, row.line(), choice.label());
                 }
-                if (row.numbers() > 0) {
-                    notes.add("Took line " + row.line() + " as the header, although some of its names are numbers.");
-                }
-                return row;
-            }
-            skipped = true;
-        }
-        throw Place.of(path).refuse("the file changed while it was read", "Try again once it is written.");
-    }
-
-    private Dataset standardised(RowFile rows, Header header, Classes classes, List<String> notes) {
-        int features = header.features().size();
-        HoldOut holdOut = HoldOut.draw(rows, classes.names().size(), classes::indexOf, Place.of(path));
-        notes.add(holdOut.note());
-        Scaling scaling = Scaling.fit(rows, features, holdOut);
-        Fingerprint fingerprint = new Fingerprint();
-        rows.forEach((row, index) -> {
-            fingerprint.add(row, classes.indexOf(row));
-            if (holdOut.contains(index)) {
-                requireFiniteInputs(row, header, scaling);
+                target.store(label, stored);
+                reading.append(stored.flip(), survey.labelledRows());
             }
         });
-
-        Schema schema =
-                new Schema(List.of(features), Storage.FLOAT, classes.names(), EncodingDocument.table(header, scaling));
-        ByteBuffer packed = RowFile.buffer(schema.rowBytes());
-        return StoredDataset.of(schema, fingerprint.finish(schema, 0), notes, rows, holdOut, (stored, target) -> {
-            packed.clear();
-            for (int i = 0; i < features; i++) {
-                packed.putFloat(scaling.input(stored, i));
-            }
-            target.put(packed.putInt(classes.indexOf(stored)).flip());
-        });
-    }
-
-    /** A held-out value had no say in its column's scale, so it can lie any distance away. */
-    private void requireFiniteInputs(ByteBuffer row, Header header, Scaling scaling) {
-        for (int i = 0; i < header.features().size(); i++) {
-            if (!Float.isFinite(scaling.input(row, i))) {
-                throw header.features()
-                        .get(i)
-                        .in(Place.of(path))
-                        .refuse(
-                                "the value " + row.getDouble(i * Double.BYTES)
-                                        + " is too far from the others to be scaled",
-                                "Correct it, or remove its row.");
-            }
+        if (reading.rows().rows() != survey.labelledRows()) {
+            throw table.place().changed();
         }
+        cells.requireSettled();
+
+        List<Variable> variables =
+                parsers.stream().map(parser -> parser.finish(reading)).toList();
+        ObjectNode encoding = EncodingDocument.table(choice.label().name(), options);
+        return TableEncoder.dataset(reading, variables, target, target.draw(reading.rows()), encoding)
+                .withColumns(survey.columns());
     }
 }

@@ -12,37 +12,76 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A file that is known to hold text, and its character set. */
-record TextFile(Path path, Charset charset) {
+record TextFile(Path path, Charset charset, boolean guessed) {
     private static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
     private static final int HEAD_BYTES = 512;
 
-    /** What people mistake for a table, by how it starts when read as Latin-1. */
-    private static final List<OtherFormat> OTHER_FORMATS = List.of(
+    /** What people mistake for text, by how it starts when read as Latin-1. */
+    private static final List<OtherFormat> NOT_TEXT = List.of(
             new OtherFormat("PK\\x03\\x04", "a zip archive or a workbook", "Unpack it, or save the sheet as CSV."),
             new OtherFormat("\\xd0\\xcf\\x11\\xe0", "an Excel workbook", "Save the sheet as CSV."),
             new OtherFormat(
                     "\\x00\\x00[\\x08-\\x0e][\\x01-\\x04]",
                     "one IDX file",
                     "Set data.path to the folder that holds the images and the labels."),
-            new OtherFormat("(?i)\\s*<(!doctype|html|\\?xml)", "HTML or XML", "Download the raw CSV file."),
-            new OtherFormat("\\s*(\\[\\s*)?\\{\\s*\"", "JSON", "Save the table as CSV."),
+            new OtherFormat(
+                    "\\x89PNG|\\xff\\xd8\\xff",
+                    "one image",
+                    "Set data.path to a folder that has a folder of images for each class."),
+            new OtherFormat(
+                    "\\x80[\\x02-\\x05]",
+                    "a pickle, which could run code",
+                    "Save the data as CSV or with numpy.savez."),
+            new OtherFormat("PAR1\\x15", "Parquet", "Save the table as CSV."),
+            new OtherFormat("%PDF-", "PDF", "Save its text or its table as a plain file."),
             new OtherFormat("version https://git-lfs", "a Git LFS pointer", "Fetch the data with git lfs pull."));
+
+    private static final List<OtherFormat> NOT_TABLES = List.of(
+            new OtherFormat("(?i)\\s*<(!doctype|html|\\?xml)", "HTML or XML", "Download the raw CSV file."),
+            new OtherFormat("\\s*(\\[\\s*)?\\{\\s*\"", "JSON", "Save the table as CSV."));
 
     private record OtherFormat(String start, String name, String wayOut) {}
 
-    static TextFile detect(Path path) {
+    /** The character set is detected unless one is named. */
+    static TextFile table(Path path, @Nullable String charset) {
+        return detect(
+                path,
+                charset,
+                Stream.concat(NOT_TEXT.stream(), NOT_TABLES.stream()).toList(),
+                "a CSV table");
+    }
+
+    static TextFile prose(Path path, @Nullable String charset) {
+        return detect(path, charset, NOT_TEXT, "plain text");
+    }
+
+    private static TextFile detect(Path path, @Nullable String named, List<OtherFormat> others, String expected) {
         String head = head(path);
         if (head.isEmpty()) {
             throw Place.of(path).refuse("the file is empty", "Export or download it again.");
         }
-        for (OtherFormat format : OTHER_FORMATS) {
+        for (OtherFormat format : others) {
             if (Pattern.compile(format.start()).matcher(head).lookingAt()) {
-                throw Place.of(path).refuse("this is " + format.name() + ", not a CSV table", format.wayOut());
+                throw Place.of(path).refuse("this is " + format.name() + ", not " + expected, format.wayOut());
             }
         }
-        return new TextFile(path, charset(path, head));
+        if (named == null) {
+            Charset charset = charset(path, head);
+            return new TextFile(path, charset, charset.equals(WINDOWS_1252));
+        }
+        try {
+            return new TextFile(path, Charset.forName(named), false);
+        } catch (IllegalArgumentException e) {
+            throw Place.of(path)
+                    .refuse(
+                            "there is no character set " + Excerpt.of(named),
+                            "Set data.charset to a name such as UTF-8, windows-1250 or Shift_JIS.",
+                            e);
+        }
     }
 
     /** Bytes that are not of the character set become U+FFFD, which is refused where its line and column are known. */
@@ -51,9 +90,9 @@ record TextFile(Path path, Charset charset) {
     }
 
     Optional<String> note() {
-        return charset.equals(WINDOWS_1252)
+        return guessed
                 ? Optional.of(
-                        "The file is not UTF-8, and was read as Windows-1252. If names look wrong, save it as UTF-8.")
+                        "The file is not UTF-8, and was read as Windows-1252. If names look wrong, set data.charset.")
                 : Optional.empty();
     }
 

@@ -3,10 +3,17 @@ package dev.assay.dataset.reading;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.Sha256;
+import dev.assay.dataset.BatchBuilder;
+import dev.assay.dataset.Chunk;
 import dev.assay.dataset.Dataset;
 import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.Progress;
 import dev.assay.dataset.Schema;
+import dev.assay.executor.Batch;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.DataSpec;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -20,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
@@ -113,8 +121,46 @@ record Samples(Path folder) {
         return read(write(table), null);
     }
 
+    /** A data section from the inside of a JSON object, with single quotes. */
+    static DataSpec options(String keys) {
+        String json = "{'path': 'unused'" + (keys.isEmpty() ? "" : ", " + keys) + "}";
+        return DataSpec.parse(Json.parse(utf8(json.replace('\'', '"')), JsonNode.class));
+    }
+
+    /** The training rows, then the held-out ones, as an executor gets them. */
+    static Batch batch(Read read) {
+        byte kind =
+                switch (read.schema().storage()) {
+                    case PIXEL -> 'p';
+                    case FLOAT -> 'f';
+                    case TOKEN -> 't';
+                };
+        Chunk chunk = new Chunk(HexFormat.of()
+                .parseHex("01" + HexFormat.of().toHexDigits(kind) + read.rows().collect(Collectors.joining())));
+        return new BatchBuilder(read.schema().modelSpec(Map.of(), null))
+                .slice(chunk, 0, (int) read.rows().count());
+    }
+
+    Summary inspect(Path path, String keys) {
+        return DatasetReader.inspect(path, options(keys), scratch(), Progress.UNSEEN);
+    }
+
+    Read readWith(Path path, String keys) {
+        return read(options(keys), path);
+    }
+
+    String refusalWith(Path path, String keys) {
+        InvalidDataException refusal = catchThrowableOfType(InvalidDataException.class, () -> readWith(path, keys));
+        assertThat(refusal).as("the refusal").isNotNull();
+        return refusal.getMessage();
+    }
+
     Read read(Path path, String label) {
-        try (Dataset dataset = DatasetReader.read(path, label, scratch())) {
+        return read(new DataSpec("", label, null), path);
+    }
+
+    private Read read(DataSpec data, Path path) {
+        try (Dataset dataset = DatasetReader.read(path, data, scratch())) {
             Schema schema = dataset.schema();
             return new Read(
                     schema,

@@ -21,9 +21,7 @@ class TableRefusalTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {"1d", "2f", "NaN", "Infinity", "0x1p3", "1e99", "", "n/a", "ten", "5%", "(5)", "1 000", "1e", "-"
-            })
+    @ValueSource(strings = {"1d", "2f", "Infinity", "0x1p3", "1e99", "ten", "5%", "(5)", "1 000", "1e", "-"})
     void featureThatIsNoPlainNumberIsRefusedAtItsPlace(String cell) {
         assertThat(samples.refusal(CLEAN.replace("1.5,-6", "1.5," + cell)))
                 .contains("table.csv, line 3, column 2 ('depth'): ");
@@ -33,8 +31,6 @@ class TableRefusalTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
                     1.5,tea              | line 3: the row has 2 cells, but the header on line 1 has 3
                     1,5,-6,tea           | line 3: the row has 4 cells
-                    1.5,-6,              | line 3, column 3 ('kind'): the label is missing
-                    1.5,-6,NA            | the label is missing ('NA')
                     1.5,-6,Water.        | 'water' looks like another spelling of 'Water.' on line 3
                     1.5,-6,"tea          | line 3: a quote is not closed
                     1.5,"1,234.5",tea    | '1,234.5' has thousands separators
@@ -47,8 +43,8 @@ class TableRefusalTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-                    ''                | line 2: the table seems to have no header
-                    A title           | line 2: the table seems to have no header
+                    0,1,2             | line 1: it is not clear whether the table has a header
+                    400,410,kind      | Set data.header to true or false
                     width,kind        | line 2: the row has 3 cells, but the header on line 1 has 2
                     width,width,kind  | column 1 has the same name
                     ,depth,kind       | line 1, column 1: the column has no name
@@ -60,9 +56,10 @@ class TableRefusalTest {
 
     @Test
     void classNamedLikeALabelColumnDoesNotPassForAHeader() {
-        assertThat(samples.refusal(
-                        Samples.table("1,2,target", 20, row -> row + ",3," + (row < 9 ? "decoy" : "target"))))
-                .contains("no header");
+        Samples.Read read =
+                samples.read(Samples.table("1,2,target", 20, row -> row + ",3," + (row < 9 ? "decoy" : "target")));
+        assertThat(read.rows()).hasSize(21);
+        assertThat(read.notes()).anyMatch(note -> note.contains("Took line 1 as data"));
     }
 
     @Test

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's rows, on their way to being packed. An unchanged dataset is neither read nor packed again. */
 final class JobData implements AutoCloseable {
-    private static final int CACHE_VERSION = 1;
+    private static final int CACHE_VERSION = 2;
 
     private final Home home;
     private final JobSpec spec;
@@ -70,7 +70,10 @@ final class JobData implements AutoCloseable {
         Console.say("Packing " + rows.train().rows() + " training rows into "
                 + StatusText.count(spec.shards(), "encrypted shard") + ", and holding out "
                 + rows.test().rows() + " ...");
-        Sealed manifest = Packer.pack(rows, spec.shards(), vault);
+        Sealed manifest;
+        try (ProgressBar bar = new ProgressBar()) {
+            manifest = Packer.pack(rows, spec.shards(), vault, bar);
+        }
         WholeFile.write(
                 cacheFile,
                 Json.bytes(new Packed(manifest, rows.schema(), rows.train().rows(), rows.notes())));
@@ -88,7 +91,9 @@ final class JobData implements AutoCloseable {
 
     private Dataset read() throws IOException {
         if (dataset == null) {
-            dataset = DatasetReader.read(data, spec.data().label(), home.folder("scratch"));
+            try (ProgressBar bar = new ProgressBar()) {
+                dataset = DatasetReader.read(data, spec.data(), home.folder("scratch"), bar);
+            }
         }
         return dataset;
     }
@@ -116,7 +121,8 @@ final class JobData implements AutoCloseable {
                 .number(CACHE_VERSION)
                 .number(DatasetReader.VERSION)
                 .number(job.shards())
-                .text(Objects.toString(job.data().label(), ""));
+                .text(Objects.toString(job.data().label(), ""))
+                .hash(Sha256.of(Json.bytes(job.data().reading())));
         for (Path file : DatasetReader.files(data)) {
             MessageDigest digest = Sha256.newDigest();
             try (OutputStream hashing = new DigestOutputStream(OutputStream.nullOutputStream(), digest)) {
@@ -124,7 +130,10 @@ final class JobData implements AutoCloseable {
             } catch (IOException e) {
                 throw new InvalidDataException("cannot read the data: " + CommandException.describe(e), e);
             }
-            inputs.text(String.valueOf(file.getFileName())).hash(Sha256.finish(digest));
+            // A file's name can decide its format, and its folder is an image's class.
+            inputs.text(String.valueOf(file.getFileName()))
+                    .text(data.toUri().relativize(file.toUri()).toString())
+                    .hash(Sha256.finish(digest));
         }
         return inputs.sha256();
     }

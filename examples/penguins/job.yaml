@@ -1,0 +1,6 @@
+# Three species of penguin, from a table with text columns and missing values. All but the model is left at its default.
+data:
+  path: penguins.csv
+  label: species
+model:
+  layers: [{linear: 16}, relu, {linear: 3}]

@@ -1,0 +1,85 @@
+package dev.assay.workflow.spec;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.workflow.message.Json;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a dataset's files are read. Each component is named as its key under {@code data}, and null or empty leaves the
+ * matter to detection.
+ *
+ * @param columns the only columns to learn from
+ * @param missing what stands for a missing value, in place of the usual spellings
+ * @param decimal a point or a comma; the other one then separates thousands
+ * @param inputs the name of the NumPy array that holds the inputs
+ * @param context the tokens in a row that is cut from a sequence
+ * @param imageSize height and width
+ */
+public record ReadingOptions(
+        @Nullable Task task,
+        @Nullable Format format,
+        @Nullable String charset,
+        @Nullable Character separator,
+        @Nullable Character decimal,
+        @Nullable Boolean header,
+        List<String> columns,
+        List<String> drop,
+        Map<String, ColumnType> types,
+        @Nullable List<String> missing,
+        @Nullable DateOrder dateOrder,
+        @Nullable String inputs,
+        @Nullable Boolean tokens,
+        @Nullable Integer vocabulary,
+        @Nullable Integer context,
+        List<Integer> imageSize,
+        @Nullable Integer channels) {
+    public static final int DEFAULT_CONTEXT = 64;
+    public static final int LARGEST_VOCABULARY = 1 << 18;
+    public static final ReadingOptions DETECTED = new ReadingOptions(
+            null, null, null, null, null, null, List.of(), List.of(), Map.of(), null, null, null, null, null, null,
+            List.of(), null);
+
+    /** What a model learns from the label. */
+    public enum Task {
+        CLASSIFICATION,
+        REGRESSION
+    }
+
+    /** What a text file holds. */
+    public enum Format {
+        TABLE,
+        TEXT
+    }
+
+    /** What a table's column holds. */
+    public enum ColumnType {
+        NUMBER,
+        CATEGORY,
+        DATE
+    }
+
+    /** The order of day, month and year in a date such as 01/02/03. */
+    public enum DateOrder {
+        DMY,
+        MDY,
+        YMD
+    }
+
+    /** How a value of one of these enums is written in a job. */
+    public static String word(Enum<?> value) {
+        return value.name().toLowerCase(Locale.ROOT);
+    }
+
+    /** The keys that are set. */
+    public List<String> keys() {
+        JsonNode tree = Json.MAPPER.valueToTree(this);
+        return tree.properties().stream()
+                .filter(entry ->
+                        entry.getValue().isValueNode() || !entry.getValue().isEmpty())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+}
