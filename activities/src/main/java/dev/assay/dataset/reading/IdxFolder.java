@@ -1,27 +1,21 @@
 package dev.assay.dataset.reading;
 
-import dev.assay.dataset.InvalidDataException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Finds a dataset's IDX files by the names that MNIST and its successors use. */
 final class IdxFolder {
     private static final Pattern NAME = Pattern.compile(
             "(?<prefix>[^.].*[-_.])?(?<split>train|t10k|test)[-_.](?<part>images|labels)[-_.]idx\\d[-_.]ubyte(\\.gz)?");
-    private static final Pattern TABLE_NAME = Pattern.compile(".*\\.[ct]sv(\\.gz)?");
 
     private final Path folder;
     private final Map<String, Path> byRole = new HashMap<>();
@@ -31,15 +25,15 @@ final class IdxFolder {
         this.folder = folder;
     }
 
-    static IdxSource find(Path folder) {
-        List<Path> files = list(folder);
+    /** Empty if none of the folder's files, which come sorted by name, is named as an IDX file. */
+    static Optional<IdxSource> find(Path folder, List<Path> files) {
         IdxFolder found = new IdxFolder(folder);
         files.forEach(found::consider);
         if (found.byRole.isEmpty()) {
-            throw noDataset(folder, files);
+            return Optional.empty();
         }
         boolean hasTest = found.byRole.containsKey("test-images") || found.byRole.containsKey("test-labels");
-        return new IdxSource(found.pair("train"), hasTest ? found.pair("test") : null);
+        return Optional.of(new IdxSource(found.pair("train"), hasTest ? found.pair("test") : null));
     }
 
     private void consider(Path file) {
@@ -80,28 +74,6 @@ final class IdxFolder {
                             "Add it, with a name like " + role + "-" + dimensions + "-ubyte.gz.");
         }
         return file;
-    }
-
-    private static InvalidDataException noDataset(Path folder, List<Path> files) {
-        String wayOut = files.stream()
-                .filter(file -> TABLE_NAME.matcher(lowerCaseName(file)).matches())
-                .findFirst()
-                .map(table -> "For a table, set data.path to the file itself, such as " + Excerpt.of(table) + ".")
-                .orElse(Source.SUPPORTED);
-        return Place.of(folder)
-                .refuse("the folder has no IDX files with names like train-images-idx3-ubyte.gz", wayOut);
-    }
-
-    private static List<Path> list(Path folder) {
-        try (Stream<Path> entries = Files.list(folder)) {
-            return entries.filter(Files::isRegularFile)
-                    .sorted(Comparator.comparing(IdxFolder::lowerCaseName))
-                    .toList();
-        } catch (IOException e) {
-            throw FileContent.unreadable(folder, e);
-        } catch (UncheckedIOException e) {
-            throw FileContent.unreadable(folder, new IOException(e.getMessage(), e));
-        }
     }
 
     private static String lowerCaseName(Path file) {

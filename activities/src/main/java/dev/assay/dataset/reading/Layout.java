@@ -90,11 +90,7 @@ record Layout(char separator, long firstLine, boolean hasHeader, int width) {
                                 + (options.separator() == null ? "a comma, semicolon, tab or bar" : "data.separator"),
                         "Check data.path. For a table, set data.separator; for plain text, set data.format to text."));
         int width = sample.split().mapToInt(Outline::width).max().orElseThrow();
-        if (width - 1 > Limits.FEATURE_COLUMNS) {
-            throw place.refuse(
-                    "it has " + (width - 1) + " feature columns, over the limit of " + Limits.FEATURE_COLUMNS,
-                    "Use fewer columns.");
-        }
+        Limits.requireColumnsFit(width - 1, place);
         Outline candidate = belowTitle(sample);
         boolean hasHeader = options.header() != null
                 ? options.header()

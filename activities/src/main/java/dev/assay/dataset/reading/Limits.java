@@ -12,6 +12,11 @@ final class Limits {
     static final int FEWEST_ROWS = 10;
 
     static final int IMAGE_PIXELS = 1 << 20;
+    /** Of an image file, which is decoded whole before it is scaled down. */
+    static final int SOURCE_PIXELS = 50_000_000;
+    /** Of what must be in memory at once: an image file, or an array in column-major order. */
+    static final int WHOLE_FILE_BYTES = 256 << 20;
+
     static final int FEATURE_COLUMNS = 1 << 16;
 
     /** It also bounds how much of a file an unclosed quote can pull into memory. */
@@ -32,6 +37,14 @@ final class Limits {
         if (rows < FEWEST_ROWS) {
             throw place.refuse(
                     "too few rows: it has " + rows + ", and training needs at least " + FEWEST_ROWS, "Add more rows.");
+        }
+    }
+
+    static void requireColumnsFit(int features, Place place) {
+        if (features > FEATURE_COLUMNS) {
+            throw place.refuse(
+                    "it has " + features + " feature columns, over the limit of " + FEATURE_COLUMNS,
+                    "Use fewer columns.");
         }
     }
 

@@ -13,6 +13,11 @@ record Place(String words) {
         return new Place(words + ", line " + line);
     }
 
+    /** Of an array, whose rows count from 0 as in NumPy. */
+    Place row(long index) {
+        return new Place(words + ", row " + index);
+    }
+
     /** Takes an index from 0, and counts from 1 as people do. */
     Place column(int index) {
         return new Place(words + ", column " + (index + 1));

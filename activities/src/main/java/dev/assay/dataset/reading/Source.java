@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** The files of a dataset in one format. */
-sealed interface Source permits IdxSource, TableSource, TextSource {
+sealed interface Source permits IdxSource, ImageSource, NumpySource, TableSource, TextSource {
     String SUPPORTED =
             "Set data.path to a CSV, TSV, text or NumPy file, or to a folder of images, NumPy files or IDX files.";
 

@@ -136,7 +136,8 @@ record TextFile(Path path, Charset charset, boolean guessed) {
         }
     }
 
-    private static String head(Path path) {
+    /** A file's first bytes, decompressed, as Latin-1. */
+    static String head(Path path) {
         try (FileContent content = FileContent.open(path)) {
             byte[] head = new byte[HEAD_BYTES];
             return new String(head, 0, content.fill(head, HEAD_BYTES), StandardCharsets.ISO_8859_1);

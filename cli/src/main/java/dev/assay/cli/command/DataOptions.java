@@ -1,0 +1,155 @@
+package dev.assay.cli.command;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.DataSpec;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** A flag for each key of a job's {@code data} that says how files are read. The job's own parser checks them. */
+final class DataOptions {
+    private static final Pattern KEY = Pattern.compile("(?<![\\w/.-])data\\.([a-z][A-Za-z]+)");
+
+    private final ObjectNode section = Json.MAPPER.createObjectNode().put("path", "given apart");
+
+    /** Adds the flags that stand for the keys which a message names. */
+    static String withFlags(String message) {
+        Set<String> known =
+                new CommandLine(new DataOptions()).getCommandSpec().optionsMap().keySet();
+        String flags = KEY.matcher(message)
+                .results()
+                .map(key -> "--" + key.group(1).replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT))
+                .filter(known::contains)
+                .distinct()
+                .collect(Collectors.joining(", "));
+        return flags.isEmpty() ? message : message + " (Here: " + flags + ".)";
+    }
+
+    DataSpec spec() {
+        return DataSpec.parse(section);
+    }
+
+    @Option(
+            names = "--label",
+            paramLabel = "COLUMN",
+            description = "The label's column, by name or number, or its array.")
+    void label(String name) {
+        section.put("label", name);
+    }
+
+    @Option(names = "--task", paramLabel = "TASK", description = "classification or regression.")
+    void task(String task) {
+        section.put("task", task);
+    }
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "What a text file holds: table or text.")
+    void format(String format) {
+        section.put("format", format);
+    }
+
+    @Option(
+            names = "--charset",
+            paramLabel = "NAME",
+            description = "A text file's character set, such as windows-1250.")
+    void charset(String name) {
+        section.put("charset", name);
+    }
+
+    @Option(
+            names = "--separator",
+            paramLabel = "MARK",
+            description = "What separates cells: tab, or a punctuation mark.")
+    void separator(String mark) {
+        section.put("separator", mark);
+    }
+
+    @Option(
+            names = "--decimal",
+            paramLabel = "MARK",
+            description = "point or comma. The other then separates thousands.")
+    void decimal(String mark) {
+        section.put("decimal", mark);
+    }
+
+    @Option(
+            names = "--header",
+            negatable = true,
+            fallbackValue = "true",
+            description = "Whether the first row names the columns.")
+    void header(boolean header) {
+        section.put("header", header);
+    }
+
+    @Option(names = "--columns", split = ",", paramLabel = "COLUMN", description = "Learn from these columns only.")
+    void columns(List<String> names) {
+        names.forEach(section.putArray("columns")::add);
+    }
+
+    @Option(names = "--drop", split = ",", paramLabel = "COLUMN", description = "Leave these columns out.")
+    void drop(List<String> names) {
+        names.forEach(section.putArray("drop")::add);
+    }
+
+    @Option(names = "--types", split = ",", paramLabel = "COLUMN=TYPE", description = "number, category or date.")
+    void types(Map<String, String> types) {
+        types.forEach(section.putObject("types")::put);
+    }
+
+    @Option(
+            names = "--missing",
+            split = ",",
+            paramLabel = "TEXT",
+            description = "What marks a missing value, in place of NA and the like.")
+    void missing(List<String> spellings) {
+        spellings.forEach(section.putArray("missing")::add);
+    }
+
+    @Option(names = "--date-order", paramLabel = "ORDER", description = "dmy, mdy or ymd.")
+    void dateOrder(String order) {
+        section.put("dateOrder", order);
+    }
+
+    @Option(names = "--inputs", paramLabel = "ARRAY", description = "The NumPy array that holds the inputs.")
+    void inputs(String name) {
+        section.put("inputs", name);
+    }
+
+    @Option(names = "--tokens", description = "The NumPy inputs are token ids.")
+    void tokens(boolean tokens) {
+        section.put("tokens", tokens);
+    }
+
+    @Option(
+            names = "--vocabulary",
+            paramLabel = "N",
+            description = "The number of token ids, if not all of them occur.")
+    void vocabulary(int size) {
+        section.put("vocabulary", size);
+    }
+
+    @Option(names = "--context", paramLabel = "N", description = "The characters or tokens in a row (default: 64).")
+    void context(int length) {
+        section.put("context", length);
+    }
+
+    @Option(
+            names = "--image-size",
+            split = "[x,]",
+            splitSynopsisLabel = "x",
+            paramLabel = "N",
+            description = "One side, or HEIGHTxWIDTH.")
+    void imageSize(List<Integer> sides) {
+        section.set("imageSize", Json.MAPPER.valueToTree(sides.size() == 1 ? sides.get(0) : sides));
+    }
+
+    @Option(names = "--channels", paramLabel = "N", description = "1 for grey or 3 for colour.")
+    void channels(int count) {
+        section.put("channels", count);
+    }
+}
