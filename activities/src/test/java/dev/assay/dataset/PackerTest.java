@@ -17,6 +17,7 @@ import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -55,6 +56,16 @@ class PackerTest {
             assertThat(placement(pack(new NumberedRows(10, 1), 2, owner), owner))
                     .containsExactly(List.of(0, 2, 4, 7, 9), List.of(3, 6, 1, 8, 5));
         }
+    }
+
+    @Test
+    void progressRisesToAllRows() {
+        List<Double> shares = new ArrayList<>();
+
+        Packer.pack(
+                new NumberedRows(8, 2), 2, vault, (stage, rows, total) -> shares.add((double) rows / (double) total));
+
+        assertThat(shares).hasSize(9).isSorted().startsWith(0.1).endsWith(1.0);
     }
 
     @Test

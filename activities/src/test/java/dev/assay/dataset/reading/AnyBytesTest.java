@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.InvalidDataException;
+import dev.assay.executor.Batch;
+import dev.assay.executor.Tensor;
+import java.awt.image.BufferedImage;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -13,12 +16,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -39,6 +45,13 @@ class AnyBytesTest {
         return Stream.of(
                 Named.of("plain", Samples.utf8(table)),
                 Named.of("numeric labels", Samples.utf8(Samples.table("T\nx;y", 12, row -> row + ",5;" + row % 2))),
+                Named.of(
+                        "mixed columns",
+                        Samples.utf8(Samples.table(
+                                "day,id,c,x,y",
+                                14,
+                                row -> (row + 9) + "/1/2024 10:00,k" + row + "," + "ab".charAt(row % 2) + ","
+                                        + (row == 3 ? "NA" : row * 3) + "," + row % 2))),
                 Named.of("UTF-16", table.getBytes(StandardCharsets.UTF_16)));
     }
 
@@ -83,14 +96,75 @@ class AnyBytesTest {
         assertThat(hashes).containsOnly(clean);
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {"<f4|``", ">i2|'tokens': true", "<f2|'task': 'regression'"})
+    void mutatedArrayGivesADatasetOrARefusal(String type, String keys) {
+        byte[] array = SampleArrays.npy(type, at -> at % 2, 12, 3);
+
+        assertThat(trials("rows.npy", keys, random -> mutate(array, random, 80)))
+                .contains(true, false);
+    }
+
+    @Test
+    void mutatedArchiveNeverGivesOtherValues() {
+        byte[] archive = SampleArrays.npz(Map.of(
+                "x", SampleArrays.npy("<f4", at -> at * at, 12, 2, 2), "y", SampleArrays.npy("|u1", at -> at % 2, 12)));
+        Sha256 clean = samples.read(samples.write("rows.npz", archive), null).sha256();
+        Random random = new Random(4);
+        List<Sha256> hashes = new ArrayList<>();
+        for (int trial = 0; trial < TRIALS; trial++) {
+            attempt(samples.write("rows.npz", mutate(archive, random))).ifPresent(read -> hashes.add(read.sha256()));
+        }
+
+        assertThat(hashes).containsOnly(clean);
+    }
+
+    @Test
+    void mutatedTextGivesADatasetOrARefusal() {
+        byte[] text = "Ça va, \ud83d\ude00?\r\n".repeat(6).getBytes(StandardCharsets.UTF_16);
+
+        assertThat(trials("book.txt", "'context': 3", random -> mutate(text, random)))
+                .contains(true, false);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"png", "jpeg"})
+    void mutatedImageGivesADatasetOrARefusal(String format) {
+        SampleImages.fill(samples, "cat", "dog");
+        byte[] image = SampleImages.image(format, BufferedImage.TYPE_3BYTE_BGR, 9, 9, at -> at);
+
+        // Mended checksums let a change reach the decoder.
+        assertThat(trials("cat/0.png", "", random -> SampleImages.withSoundChecksums(mutate(image, random, 200))))
+                .contains(true, false);
+    }
+
+    /** Whether each content of the file was accepted. A file in a folder is read with the folders beside it. */
+    private List<Boolean> trials(String name, String keys, Function<Random, byte[]> content) {
+        Random random = new Random(5);
+        List<Boolean> accepted = new ArrayList<>();
+        for (int trial = 0; trial < TRIALS; trial++) {
+            Path file = samples.write(name, content.apply(random));
+            accepted.add(
+                    attempt(name.contains("/") ? samples.folder() : file, keys).isPresent());
+        }
+        return accepted;
+    }
+
     private Optional<Samples.Read> attempt(Path path) {
+        return attempt(path, "");
+    }
+
+    private Optional<Samples.Read> attempt(Path path, String keys) {
         try {
-            Samples.Read read = samples.read(path, null);
+            Samples.Read read = samples.readWith(path, keys);
             assertThat(read.train()).isNotEmpty();
             assertThat(read.test()).isNotEmpty();
-            assertThat(read.rows().map(Samples::classOf))
-                    .allMatch(index ->
-                            index >= 0 && index < read.schema().classes().size());
+            Batch batch = Samples.batch(read);
+            assertThat(isSound(batch.inputs(), read.schema().tokens())).isTrue();
+            assertThat(isSound(batch.labels(), read.schema().classes().size())).isTrue();
             return Optional.of(read);
         } catch (InvalidDataException e) {
             assertThat(e.getMessage())
@@ -101,11 +175,24 @@ class AnyBytesTest {
         }
     }
 
+    /** Indices must be below their count, and real numbers, whose count is 0, must be finite. */
+    private static boolean isSound(Tensor tensor, int count) {
+        if (count > 0) {
+            return Arrays.stream(tensor.toLongs()).allMatch(index -> index >= 0 && index < count);
+        }
+        float[] values = tensor.toFloats();
+        return IntStream.range(0, values.length).allMatch(index -> Float.isFinite(values[index]));
+    }
+
     private static byte[] mutate(byte[] original, Random random) {
+        return mutate(original, random, 20);
+    }
+
+    private static byte[] mutate(byte[] original, Random random, int headerBytes) {
         byte[] bytes = original.clone();
         for (int left = 1 + random.nextInt(3); left > 0 && bytes.length > 0; left--) {
             // Half of the changes go near the start, where headers are.
-            int at = random.nextInt(random.nextBoolean() ? bytes.length : Math.min(20, bytes.length));
+            int at = random.nextInt(random.nextBoolean() ? bytes.length : Math.min(headerBytes, bytes.length));
             int from = random.nextInt(bytes.length);
             switch (random.nextInt(5)) {
                 case 0 -> bytes = Arrays.copyOf(bytes, at);

@@ -107,6 +107,7 @@ record Samples(Path folder) {
 
     Path write(String name, byte[] content) {
         try {
+            Files.createDirectories(folder.resolve(name).getParent());
             return Files.write(folder.resolve(name), content);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
