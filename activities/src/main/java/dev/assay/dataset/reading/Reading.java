@@ -26,7 +26,7 @@ record Reading(@Nullable String label, ReadingOptions options, RowFile rows, Pro
 
     /** Tells which options were set in vain, given the keys that this kind of data takes. */
     void noteIgnored(String kind, String... keys) {
-        Stream.concat(label == null ? Stream.empty() : Stream.of("label"), options.keys().stream())
+        Stream.concat(label == null ? Stream.empty() : Stream.of("label"), options.keysSet().stream())
                 .filter(key -> !key.equals("task") && !List.of(keys).contains(key))
                 .forEach(key -> note("Ignored data." + key + ", which is not for " + kind + "."));
     }

@@ -3,13 +3,12 @@ package dev.assay.cli.command;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.DataSpec;
+import dev.assay.workflow.spec.ReadingOptions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** A flag for each key of a job's {@code data} that says how files are read. The job's own parser checks them. */
@@ -20,12 +19,11 @@ final class DataOptions {
 
     /** Adds the flags that stand for the keys which a message names. */
     static String withFlags(String message) {
-        Set<String> known =
-                new CommandLine(new DataOptions()).getCommandSpec().optionsMap().keySet();
         String flags = KEY.matcher(message)
                 .results()
-                .map(key -> "--" + key.group(1).replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT))
-                .filter(known::contains)
+                .map(match -> match.group(1))
+                .filter(key -> key.equals("label") || ReadingOptions.KEYS.contains(key))
+                .map(key -> "--" + key.replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT))
                 .distinct()
                 .collect(Collectors.joining(", "));
         return flags.isEmpty() ? message : message + " (Here: " + flags + ".)";

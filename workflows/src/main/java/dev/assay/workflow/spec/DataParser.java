@@ -11,7 +11,7 @@ final class DataParser {
 
     static DataSpec parse(Section data) {
         data.allowing(Stream.concat(
-                        Stream.of("path", "label", "partition", "resident", "packed"), ReadingParser.KEYS.stream())
+                        Stream.of("path", "label", "partition", "resident", "packed"), ReadingOptions.KEYS.stream())
                 .toArray(String[]::new));
         JobParser.only(data, "partition", "iid");
         JobParser.unsupported(data, "resident");

@@ -2,6 +2,8 @@ package dev.assay.workflow.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.workflow.message.Json;
+import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,6 +38,9 @@ public record ReadingOptions(
         @Nullable Integer context,
         List<Integer> imageSize,
         @Nullable Integer channels) {
+    public static final List<String> KEYS = Arrays.stream(ReadingOptions.class.getRecordComponents())
+            .map(RecordComponent::getName)
+            .toList();
     public static final int DEFAULT_CONTEXT = 64;
     public static final int LARGEST_VOCABULARY = 1 << 18;
     public static final ReadingOptions DETECTED = new ReadingOptions(
@@ -73,8 +78,7 @@ public record ReadingOptions(
         return value.name().toLowerCase(Locale.ROOT);
     }
 
-    /** The keys that are set. */
-    public List<String> keys() {
+    public List<String> keysSet() {
         JsonNode tree = Json.MAPPER.valueToTree(this);
         return tree.properties().stream()
                 .filter(entry ->

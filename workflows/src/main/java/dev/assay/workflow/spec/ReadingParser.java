@@ -5,9 +5,7 @@ import dev.assay.workflow.spec.ReadingOptions.ColumnType;
 import dev.assay.workflow.spec.ReadingOptions.DateOrder;
 import dev.assay.workflow.spec.ReadingOptions.Format;
 import dev.assay.workflow.spec.ReadingOptions.Task;
-import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -18,9 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the keys of {@code data} that say how its files are read. */
 final class ReadingParser {
-    static final List<String> KEYS = Arrays.stream(ReadingOptions.class.getRecordComponents())
-            .map(RecordComponent::getName)
-            .toList();
 
     private static final int LONGEST_CONTEXT = 1 << 16;
     private static final int LONGEST_SIDE = 1024;

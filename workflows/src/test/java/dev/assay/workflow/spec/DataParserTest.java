@@ -20,7 +20,7 @@ class DataParserTest {
     @Test
     void withoutOptionsAllIsDetected() {
         assertThat(parse("'label': 5")).isEqualTo(new DataSpec("rows", "5", null));
-        assertThat(ReadingOptions.DETECTED.keys()).isEmpty();
+        assertThat(ReadingOptions.DETECTED.keysSet()).isEmpty();
     }
 
     @Test
