@@ -13,6 +13,11 @@ record Place(String words) {
         return new Place(words + ", line " + line);
     }
 
+    /** Of an array, whose rows count from 0 as in NumPy. */
+    Place row(long index) {
+        return new Place(words + ", row " + index);
+    }
+
     /** Takes an index from 0, and counts from 1 as people do. */
     Place column(int index) {
         return new Place(words + ", column " + (index + 1));
@@ -28,6 +33,10 @@ record Place(String words) {
 
     InvalidDataException refuse(String cause, String wayOut, Throwable origin) {
         return new InvalidDataException(message(cause, wayOut), origin);
+    }
+
+    InvalidDataException changed() {
+        return refuse("it changed while it was read", "Try again once it is written.");
     }
 
     private String message(String cause, String wayOut) {
