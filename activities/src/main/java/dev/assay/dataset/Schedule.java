@@ -57,7 +57,7 @@ public final class Schedule {
                 .number(index)
                 .sha256()
                 .toSeed();
-        return new Step(index, seed, work.recipe().learningRate(), builder.finish());
+        return new Step(index, seed, work.learningRate(index), builder.finish());
     }
 
     private void forEachPart(int index, Part action) {

@@ -41,6 +41,12 @@ public record Fit(Recipe recipe, ModelSummary model) {
         if ((long) Collections.max(batchShapes) * schema.inputValues() > MOST_VALUES_IN_A_BATCH) {
             throw new InvalidJobException("training.batchSize", "makes a batch of more than 512 MiB. Lower it.");
         }
+        long steps = (long) training.rounds() * training.stepsFor(Collections.min(shardRows));
+        if (training.schedule().warmupSteps() > steps) {
+            throw new InvalidJobException(
+                    "training.schedule.warmupSteps",
+                    "is more than the " + steps + " steps that a shard takes in the whole job. Lower it.");
+        }
         var spec = schema.modelSpec(job.model(), training.optimizer());
         try {
             ModelSummary model = engines.executor(job.executor()).check(spec);
@@ -50,6 +56,7 @@ public record Fit(Recipe recipe, ModelSummary model) {
                     training.batchSize(),
                     List.copyOf(batchShapes),
                     training.learningRate(),
+                    training.schedule(),
                     training.seed());
             return new Fit(recipe, model);
         } catch (InvalidModelException e) {

@@ -3,7 +3,6 @@ package dev.assay.workflow.spec;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import dev.assay.executor.Optimizer;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
@@ -16,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a job from its JSON or YAML tree. The executor checks the {@code model} section later, against the data. */
 public final class JobParser {
-    // A job's status lists every round, and has to fit in one payload.
-    private static final int MOST_ROUNDS = 5_000;
 
     // Each shard takes one of the coordinator's workflow threads.
     private static final int MOST_SHARDS = 256;
@@ -58,7 +55,7 @@ public final class JobParser {
                 DataParser.parse(job.section("data")),
                 job.section("model").text("executor", "djl"),
                 model(job),
-                training(job.section("training")),
+                TrainingParser.parse(job.section("training")),
                 job.whole("shards", 2, 1, MOST_SHARDS),
                 hosts(job.section("hosts")),
                 verify(job.section("verify")),
@@ -88,43 +85,6 @@ public final class JobParser {
         Map<String, Object> model = Json.MAPPER.convertValue(job.get("model"), new TypeReference<>() {});
         model.remove("executor");
         return model;
-    }
-
-    private static JobSpec.Training training(Section training) {
-        training.allowing(
-                "rounds", "epochsPerRound", "stepsPerRound", "batchSize", "optimizer", "seed", "targetAccuracy");
-        if (training.has("epochsPerRound") && training.has("stepsPerRound")) {
-            throw training.invalid("stepsPerRound", "cannot stand beside epochsPerRound. Keep one of the two.");
-        }
-        Section section = training.section("optimizer")
-                .allowing("type", "learningRate", "momentum", "weightDecay", "beta1", "beta2", "epsilon");
-        Optimizer optimizer = optimizer(section, training.has("optimizer") ? 0 : 0.9);
-        return new JobSpec.Training(
-                training.whole("rounds", 10, 1, MOST_ROUNDS),
-                training.whole("epochsPerRound", 1, 1, 10_000),
-                training.has("stepsPerRound") ? training.whole("stepsPerRound", 1, 1, 100_000_000) : null,
-                training.whole("batchSize", 64, 1, 65_536),
-                section.number("learningRate", optimizer.type() == Optimizer.Type.SGD ? 0.02 : 0.001, Range.POSITIVE),
-                optimizer,
-                training.anyWhole("seed", 1),
-                training.has("targetAccuracy") ? training.number("targetAccuracy", 1, Range.SHARE) : null);
-    }
-
-    private static Optimizer optimizer(Section optimizer, double defaultMomentum) {
-        String name = optimizer.choice("type", "sgd", "sgd", "adam", "adamw");
-        Optimizer.Type type = Optimizer.Type.valueOf(name.toUpperCase(Locale.ROOT));
-        for (String key : type == Optimizer.Type.SGD ? List.of("beta1", "beta2", "epsilon") : List.of("momentum")) {
-            if (optimizer.has(key)) {
-                throw optimizer.invalid(key, "is no option of " + name + ". Remove it, or change the type.");
-            }
-        }
-        return new Optimizer(
-                type,
-                optimizer.number("momentum", defaultMomentum, Range.BELOW_ONE),
-                optimizer.number("weightDecay", type == Optimizer.Type.ADAMW ? 0.01 : 0, Range.NOT_NEGATIVE),
-                optimizer.number("beta1", 0.9, Range.BELOW_ONE),
-                optimizer.number("beta2", 0.999, Range.BELOW_ONE),
-                optimizer.number("epsilon", 1e-8, Range.POSITIVE));
     }
 
     private static JobSpec.Hosts hosts(Section hosts) {

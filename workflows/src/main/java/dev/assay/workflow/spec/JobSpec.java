@@ -26,6 +26,7 @@ public record JobSpec(
             @Nullable Integer stepsPerRound,
             int batchSize,
             double learningRate,
+            RateSchedule schedule,
             Optimizer optimizer,
             long seed,
             @Nullable Double targetAccuracy) {

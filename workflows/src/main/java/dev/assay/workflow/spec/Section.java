@@ -2,6 +2,7 @@ package dev.assay.workflow.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.executor.Spelling;
+import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import java.time.Duration;
 import java.util.List;
@@ -38,6 +39,13 @@ final class Section {
 
     Section section(String key) {
         return new Section(place(key), node.path(key));
+    }
+
+    /** A section that may be written as the value of its main key alone. */
+    Section sectionOr(String key, String mainKey) {
+        return has(key) && get(key).isValueNode()
+                ? new Section(place(key), Json.MAPPER.createObjectNode().set(mainKey, get(key)))
+                : section(key);
     }
 
     boolean has(String key) {

@@ -1,6 +1,7 @@
 package dev.assay.workflow.work;
 
 import dev.assay.executor.ModelSpec;
+import dev.assay.workflow.spec.RateSchedule;
 import java.util.List;
 
 /**
@@ -9,4 +10,22 @@ import java.util.List;
  * @param batchShapes every number of rows that a batch of this job has, since each may take another kernel
  */
 public record Recipe(
-        String executor, ModelSpec model, int batchSize, List<Integer> batchShapes, double learningRate, long seed) {}
+        String executor,
+        ModelSpec model,
+        int batchSize,
+        List<Integer> batchShapes,
+        double learningRate,
+        RateSchedule schedule,
+        long seed) {
+
+    /** With a learning rate that never changes. */
+    public Recipe(
+            String executor,
+            ModelSpec model,
+            int batchSize,
+            List<Integer> batchShapes,
+            double learningRate,
+            long seed) {
+        this(executor, model, batchSize, batchShapes, learningRate, RateSchedule.CONSTANT, seed);
+    }
+}

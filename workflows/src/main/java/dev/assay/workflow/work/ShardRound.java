@@ -19,6 +19,11 @@ public record ShardRound(int round, int shard, int steps, int segments, Recipe r
         return stepsBefore(range.to()) - stepsBefore(range.from());
     }
 
+    /** The learning rate of the step with this index in the round. */
+    public double learningRate(int step) {
+        return recipe.learningRate() * recipe.schedule().share(round, step, steps);
+    }
+
     public SegmentRange whole() {
         return new SegmentRange(0, segments);
     }

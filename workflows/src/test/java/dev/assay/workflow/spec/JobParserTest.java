@@ -27,7 +27,8 @@ class JobParserTest {
             {version: 1, name: 'all', data: {path: 'rows.csv', label: 'kind', partition: 'iid'},
              model: {executor: 'pytorch', file: 'model.py'},
              training: {rounds: 3, stepsPerRound: 50, batchSize: 8, seed: -9000000000, targetAccuracy: 0.9,
-               optimizer: {type: 'adamw', learningRate: 0.5, weightDecay: 0.25, beta1: 0.7, beta2: 0.8, epsilon: 1e-3}},
+               optimizer: {type: 'adamw', learningRate: 0.5, weightDecay: 0.25, beta1: 0.7, beta2: 0.8, epsilon: 1e-3, clipNorm: 2},
+               schedule: {type: 'cosine', warmupSteps: 20, finalFactor: 0.125}},
              shards: 5, hosts: {min: 2, max: 4, only: ['b', 'a', 'b'], device: 'cuda'}, replicas: 1, sync: 'all',
              verify: {mode: 'full', segments: 30, checks: 6, rate: 0.5, verifiers: 7},
              aggregate: {type: 'mean'}, codec: 'none', timeouts: {heartbeat: '1500ms', train: '30m'}}
@@ -47,6 +48,7 @@ class JobParserTest {
                                 null,
                                 64,
                                 0.02,
+                                RateSchedule.CONSTANT,
                                 new Optimizer(Optimizer.Type.SGD, 0.9, 0, 0.9, 0.999, 1e-8),
                                 1,
                                 null),
@@ -70,7 +72,8 @@ class JobParserTest {
                                 50,
                                 8,
                                 0.5,
-                                new Optimizer(Optimizer.Type.ADAMW, 0, 0.25, 0.7, 0.8, 1e-3),
+                                new RateSchedule(RateSchedule.Type.COSINE, 20, 3, 0.125),
+                                new Optimizer(Optimizer.Type.ADAMW, 0, 0.25, 0.7, 0.8, 1e-3, 2),
                                 -9_000_000_000L,
                                 0.9),
                         5,
@@ -120,6 +123,16 @@ class JobParserTest {
     }
 
     @Test
+    void scheduleMayBeNamedAlone() {
+        assertThat(parse("training: {rounds: 7, schedule: 'linear'}").training().schedule())
+                .isEqualTo(new RateSchedule(RateSchedule.Type.LINEAR, 0, 7, 0));
+        assertThat(parse("training: {schedule: {type: 'step', everyRounds: 3}}")
+                        .training()
+                        .schedule())
+                .isEqualTo(new RateSchedule(RateSchedule.Type.STEP, 0, 3, 0.1));
+    }
+
+    @Test
     void keyWithoutAValueCountsAsAbsent() {
         assertThat(parse("name: null, training: null, verify: {checks: null}, pay: null"))
                 .isEqualTo(parse(""));
@@ -163,6 +176,11 @@ class JobParserTest {
             training: {optimizer: {weightDecay: -1}} | training.optimizer.weightDecay | 0 or more
             training: {optimizer: {beta1: 0.5}} | training.optimizer.beta1 | no option of sgd
             training: {optimizer: {type: 'adam', momentum: 0}} | training.optimizer.momentum | no option of adam
+            training: {optimizer: {clipNorm: 0}} | training.optimizer.clipNorm | above 0
+            training: {schedule: 'cosin'} | training.schedule.type | Did you mean 'cosine'?
+            training: {schedule: 'step'} | training.schedule.everyRounds | is missing
+            training: {schedule: {type: 'linear', factor: 0.5}} | training.schedule.factor | no option of linear
+            training: {schedule: {finalFactor: 0.5}} | training.schedule.finalFactor | no option of constant
             hosts: {min: 3, max: 2} | hosts.max | from 3 to 1000
             hosts: {min: 2, only: ['a', 'a']} | hosts.min | more than the 1 that hosts.only names
             hosts: {only: []} | hosts.only | one or more host names
