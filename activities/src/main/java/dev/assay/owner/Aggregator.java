@@ -1,10 +1,6 @@
 package dev.assay.owner;
 
-import dev.assay.dataset.BatchBuilder;
-import dev.assay.dataset.Chunk;
 import dev.assay.dataset.ChunkCache;
-import dev.assay.dataset.Manifest;
-import dev.assay.executor.Batch;
 import dev.assay.executor.Evaluation;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
@@ -14,37 +10,35 @@ import dev.assay.store.Vault;
 import dev.assay.tensor.Geometry;
 import dev.assay.tensor.WeightedMean;
 import dev.assay.training.Engines;
-import dev.assay.training.Pulse;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Measurement;
 import dev.assay.workflow.owner.OwnerActivities;
 import dev.assay.workflow.verification.UpdateStatistics;
 import dev.assay.workflow.work.Recipe;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Merges a round's updates and scores the result on rows that no host has seen. */
 final class Aggregator {
-    private static final int EVALUATION_BATCH = 256;
+
     private static final int SCREENING_ROWS = 256;
 
     private final Holdings holdings;
     private final Engines engines;
-    private final ChunkCache heldOut;
+    private final ChunkCache chunks;
 
     Aggregator(Vault vault, Holdings holdings, Engines engines) {
         this.holdings = holdings;
         this.engines = engines;
-        this.heldOut = new ChunkCache(vault);
+        this.chunks = new ChunkCache(vault);
     }
 
     Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<OwnerActivities.Contribution> updates) {
-        Manifest manifest = holdings.manifest(dataset);
+        HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe.model());
         Tensors before = holdings.weights(start);
         WeightedMean mean = new WeightedMean(before);
         List<Integer> missing = new ArrayList<>();
@@ -60,9 +54,8 @@ final class Aggregator {
         }
         Tensors merged = mean.result();
         try (Model model = engines.open(recipe)) {
-            Evaluation score = evaluate(model, recipe, merged, manifest, Integer.MAX_VALUE);
-            double startLoss =
-                    evaluate(model, recipe, before, manifest, SCREENING_ROWS).loss();
+            Evaluation score = heldOut.evaluate(model, merged);
+            double startLoss = heldOut.evaluate(model, before, SCREENING_ROWS).loss();
             double allRows = updates.stream()
                     .mapToDouble(OwnerActivities.Contribution::rows)
                     .sum();
@@ -78,15 +71,27 @@ final class Aggregator {
                 statistics.add(new UpdateStatistics(
                         Math.sqrt(squared),
                         cosine,
-                        evaluate(model, recipe, after, manifest, SCREENING_ROWS).loss()));
+                        heldOut.evaluate(model, after, SCREENING_ROWS).loss()));
             }
             Weights stored = holdings.store(merged);
             holdings.forget(start, updates);
+            Double accuracy = recipe.model().classes() == 0 ? null : score.accuracy();
             return new Aggregation(
-                    new Aggregation.Merged(stored, score.accuracy(), score.loss(), startLoss, statistics), List.of());
+                    new Aggregation.Merged(stored, accuracy, score.loss(), startLoss, statistics), List.of());
         } catch (ModelException e) {
             throw FailureType.JOB_FAULT.failure(
-                    "the model failed on the held-out rows: " + Text.harmless(e.getMessage()));
+                    "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
+        }
+    }
+
+    /** A model that cannot be measured is still the job's work, so that does not fail the job. */
+    Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {
+        HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe.model());
+        Tensors stored = holdings.reread(weights);
+        try (Model model = engines.open(recipe)) {
+            return new Measurement(heldOut.measure(model, stored), null);
+        } catch (ModelException e) {
+            return new Measurement(null, Text.passage(e.getMessage()));
         }
     }
 
@@ -96,31 +101,5 @@ final class Aggregator {
         return ownSquared > 0 && othersSquared > 0
                 ? (ownDotMerged - share * ownSquared) / Math.sqrt(ownSquared * othersSquared)
                 : 0;
-    }
-
-    private Evaluation evaluate(Model model, Recipe recipe, Tensors weights, Manifest manifest, int mostRows) {
-        BatchBuilder builder = new BatchBuilder(recipe.model());
-        Evaluation total = Evaluation.NONE;
-        for (Manifest.Entry entry : manifest.test()) {
-            int rows = (int) Math.min(entry.rows(), mostRows - total.rows());
-            if (rows == 0) {
-                break;
-            }
-            Chunk chunk = chunk(entry);
-            Iterator<Batch> batches = IntStream.iterate(0, from -> from < rows, from -> from + EVALUATION_BATCH)
-                    .mapToObj(from -> builder.slice(chunk, from, Math.min(rows, from + EVALUATION_BATCH)))
-                    .iterator();
-            total = total.plus(model.evaluate(weights, batches));
-        }
-        return total;
-    }
-
-    private Chunk chunk(Manifest.Entry entry) {
-        Pulse.throwIfInterrupted();
-        try {
-            return heldOut.get(entry.chunk());
-        } catch (BadBlobException e) {
-            throw Holdings.dataLost(e);
-        }
     }
 }

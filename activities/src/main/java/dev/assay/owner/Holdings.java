@@ -69,6 +69,12 @@ final class Holdings {
         }
     }
 
+    /** The weights as the store has them now, whatever is in memory. */
+    Tensors reread(Weights weights) {
+        tensors.invalidate(new Key(weights.sealed(), Purpose.WEIGHTS));
+        return weights(weights);
+    }
+
     /** A host's upload. It may be missing, undecryptable or malformed, and each throws in its own way. */
     Tensors upload(TaskId task, Sealed upload) {
         return load(new Key(upload, task.uploadPurpose()));

@@ -26,6 +26,7 @@ import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.owner.Inspection;
+import dev.assay.workflow.owner.Measurement;
 import dev.assay.workflow.owner.OwnerActivities;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.RoundRecord;
@@ -121,6 +122,11 @@ public final class OwnerTasks implements OwnerActivities {
     @Override
     public Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates) {
         return run(() -> aggregator.aggregate(dataset, recipe, start, updates));
+    }
+
+    @Override
+    public Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {
+        return run(() -> aggregator.measure(dataset, recipe, weights));
     }
 
     @Override

@@ -2,15 +2,20 @@ package dev.assay.owner;
 
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Model;
+import dev.assay.executor.Tensors;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
+import dev.assay.tensor.Safetensors;
+import dev.assay.tensor.Transplant;
 import dev.assay.training.Calibrator;
 import dev.assay.training.Engines;
 import dev.assay.training.Fit;
+import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.FailureType;
@@ -18,6 +23,7 @@ import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.work.Calibration;
 
 /** Makes a job ready, or refuses it before any host has worked. */
@@ -47,7 +53,7 @@ final class Preparation {
             throw e;
         } catch (RuntimeException | OutOfMemoryError e) {
             // Only the store can be better on another try.
-            throw FailureType.JOB_FAULT.failure("the model does not run: " + Text.harmless(e.getMessage()));
+            throw FailureType.JOB_FAULT.failure("the model does not run: " + Text.passage(e.getMessage()));
         }
     }
 
@@ -72,7 +78,8 @@ final class Preparation {
                     "model", "gives other bits each time that it is run, so no host's work on it could be verified.");
         }
         try (Model model = engines.open(fit.recipe())) {
-            Weights initial = holdings.store(model.initialWeights(job.training().seed()));
+            Tensors seeded = model.initialWeights(job.training().seed());
+            Weights initial = job.weights() == null ? holdings.store(seeded) : given(job.weights(), seeded);
             return new Plan(
                     owner,
                     dataset,
@@ -84,6 +91,32 @@ final class Preparation {
                     calibration,
                     refereed);
         }
+    }
+
+    /** The CLI has checked these, but the input may have been edited since. */
+    private Weights given(WeightsSpec spec, Tensors seeded) {
+        Weights packed = spec.packed();
+        String place = WeightsSpec.PLACE + ".packed";
+        if (packed == null) {
+            throw new InvalidJobException(place, "is missing, so the weights have not been packed. " + PACK);
+        }
+        byte[] bytes;
+        try {
+            bytes = vault.open(packed.sealed(), Purpose.WEIGHTS);
+        } catch (BadBlobException | CryptoException e) {
+            throw new InvalidJobException(
+                    place,
+                    "is not in this coordinator's store, or not under its key (" + e.getMessage() + "). " + PACK);
+        }
+        if (!Sha256.of(bytes).equals(packed.sha256())) {
+            throw new InvalidJobException(place, "has not the hash that it states. " + PACK);
+        }
+        try {
+            Transplant.requireFit(Safetensors.decode(bytes), seeded);
+        } catch (IllegalArgumentException e) {
+            throw new InvalidJobException(WeightsSpec.PLACE, String.valueOf(e.getMessage()));
+        }
+        return packed;
     }
 
     private Manifest manifest(Sealed dataset) {

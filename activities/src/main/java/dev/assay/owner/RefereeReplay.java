@@ -60,7 +60,7 @@ final class RefereeReplay {
                     .boundaries();
             return new Ruling(Replay.sign(owner, task, reached), null);
         } catch (ModelException e) {
-            return new Ruling(null, "the model failed: " + Text.harmless(e.getMessage()));
+            return new Ruling(null, "the model failed: " + Text.passage(e.getMessage()));
         } catch (BadBlobException e) {
             throw Holdings.dataLost(e);
         }

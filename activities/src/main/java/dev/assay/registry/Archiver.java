@@ -81,7 +81,7 @@ public final class Archiver implements ArchiveActivities {
         return Pulse.during(pulse -> {
             JobStatus result = result(entry.job(), jobs.history(histories.get(histories.size() - 1)));
             Sealed archive = new Records(vault).store(new ArchivedJob(result, histories));
-            var ending = new JobEntry.Ending(result.state(), result.round(), result.accuracy(), archive);
+            var ending = new JobEntry.Ending(result.state(), result.round(), result.accuracy(), result.loss(), archive);
             JobEntry ended = new JobEntry(entry.job(), entry.startedEpochMillis(), ending);
             jobs.record(ended);
             return ended;

@@ -2,6 +2,7 @@ package dev.assay.training;
 
 import dev.assay.dataset.Schema;
 import dev.assay.executor.InvalidModelException;
+import dev.assay.executor.ModelException;
 import dev.assay.executor.ModelSummary;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
@@ -41,6 +42,11 @@ public record Fit(Recipe recipe, ModelSummary model) {
         if ((long) Collections.max(batchShapes) * schema.inputValues() > MOST_VALUES_IN_A_BATCH) {
             throw new InvalidJobException("training.batchSize", "makes a batch of more than 512 MiB. Lower it.");
         }
+        if (training.targetAccuracy() != null && schema.classes().isEmpty()) {
+            throw new InvalidJobException(
+                    "training.targetAccuracy",
+                    "a regression has no accuracy. Remove it, or use training.earlyStopping.");
+        }
         long steps = (long) training.rounds() * training.stepsFor(Collections.min(shardRows));
         if (training.schedule().warmupSteps() > steps) {
             throw new InvalidJobException(
@@ -60,7 +66,9 @@ public record Fit(Recipe recipe, ModelSummary model) {
                     training.seed());
             return new Fit(recipe, model);
         } catch (InvalidModelException e) {
-            throw new InvalidJobException(e.place(), Text.harmless(e.getMessage()));
+            throw new InvalidJobException(e.place(), Text.passage(e.getMessage()));
+        } catch (ModelException e) {
+            throw new InvalidJobException("model", Text.passage(e.getMessage()));
         }
     }
 }

@@ -38,6 +38,7 @@ public final class Audit {
         evidence.checkLinks(stated);
         checkChain(runs, stated);
         evidence.checkKeys();
+        evidence.checkGivenWeights();
         int commitments = evidence.checkCommitmentsAndDraws();
         int rulings = evidence.checkRulings();
 

@@ -12,6 +12,8 @@ import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.owner.OwnerActivities;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.Ruling;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.verification.Commitment;
@@ -129,7 +131,8 @@ final class Evidence {
                         .ifPresent(merged -> links.add(List.of(
                                 call.argument(2, Weights.class).sha256(),
                                 merged.weights().sha256()))));
-        Sha256 weights = plan().map(plan -> plan.initial().sha256()).orElse(null);
+        Sha256 first = plan().map(plan -> plan.initial().sha256()).orElse(null);
+        Sha256 weights = first;
         for (int number = 1; number <= Math.max(result.round(), result.rounds().size()); number++) {
             RoundStatus round =
                     number <= result.rounds().size() ? result.rounds().get(number - 1) : null;
@@ -144,10 +147,28 @@ final class Evidence {
             }
             weights = round.weightsSha256();
         }
-        if (result.weightsSha256() != null && !result.weightsSha256().equals(weights)) {
-            throw new AuditException(
-                    "result.json", "weightsSha256 is not the hash that round " + result.round() + " led to");
+        int kept = result.modelRound();
+        if (kept < 0 || kept > result.round()) {
+            throw new AuditException("result.json", "modelRound is none of the job's rounds");
         }
+        Sha256 model = kept == 0 ? first : result.rounds().get(kept - 1).weightsSha256();
+        if (result.weightsSha256() != null && !result.weightsSha256().equals(model)) {
+            throw new AuditException("result.json", "weightsSha256 is not the hash that round " + kept + " led to");
+        }
+    }
+
+    /** A job that was given weights started from those, and not from others. */
+    void checkGivenWeights() {
+        plan().ifPresent(plan -> {
+            WeightsSpec given = Run.calls(runs, "Prepare")
+                    .findFirst()
+                    .orElseThrow()
+                    .argument(0, JobSpec.class)
+                    .weights();
+            if (given != null && !plan.initial().equals(given.packed())) {
+                throw new AuditException("the first weights", "they are not those that the job was given");
+            }
+        });
     }
 
     private boolean isSigned(Replay replay, Call call) {

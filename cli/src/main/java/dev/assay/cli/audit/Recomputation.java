@@ -13,22 +13,28 @@ import dev.assay.dataset.Packer;
 import dev.assay.dataset.reading.DatasetReader;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
+import dev.assay.executor.ModelException;
 import dev.assay.executor.Tensors;
+import dev.assay.owner.HeldOut;
 import dev.assay.store.DirectoryStore;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
+import dev.assay.tensor.SavedTensors;
+import dev.assay.tensor.Transplant;
 import dev.assay.tensor.WeightedMean;
 import dev.assay.training.Calibrator;
 import dev.assay.training.Engines;
 import dev.assay.training.Fit;
 import dev.assay.training.Grant;
 import dev.assay.training.SegmentRunner;
+import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.round.Terms;
 import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.work.Recipe;
@@ -38,9 +44,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /** Trains an audited job again in this process, with no host, and compares every round's weights with the result's. */
 public final class Recomputation {
+    private static final String GIVEN_WEIGHTS = "start.safetensors";
+
     private final JobStatus result;
     private final JobSpec job;
     private final Plan plan;
@@ -63,21 +72,42 @@ public final class Recomputation {
 
     /** Trains on the packed data, which takes the owner's key. */
     public void fromStore(Vault owner) {
-        train(owner, plan.dataset());
+        train(
+                owner,
+                plan.dataset(),
+                (model, given) -> Safetensors.decode(owner.open(plan.initial().sealed(), Purpose.WEIGHTS)));
     }
 
-    /** Trains on the data's files. Packing is the same on every machine, so this takes no key. */
+    /** Trains on the data's files, and any given weights beside them. Packing is the same on every machine, so this takes no key. */
     public void fromFiles(Path data) throws IOException {
         Path scratch = Files.createTempDirectory("assay-audit");
         try (Dataset dataset = DatasetReader.read(data, job.data().label(), scratch)) {
             Vault vault = new Vault(new DirectoryStore(scratch.resolve("store")), Identity.generate());
-            train(vault, Packer.pack(dataset, job.shards(), vault));
+            train(vault, Packer.pack(dataset, job.shards(), vault), (model, given) -> beside(data, model, given));
         } finally {
             MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
         }
     }
 
-    private void train(Vault vault, Sealed dataset) {
+    private Tensors beside(Path data, Model model, WeightsSpec given) {
+        // A bundle is another's word, so the path in it is not followed.
+        Path file = data.toAbsolutePath().normalize().resolveSibling(GIVEN_WEIGHTS);
+        String shown = Text.harmless(file.toString());
+        if (!Files.isRegularFile(file)) {
+            throw CommandException.badInput(
+                    "the job started from given weights. Copy them to " + shown + ", beside the data.");
+        }
+        try {
+            return Transplant.into(model, job.training().seed(), SavedTensors.read(file), given.fresh())
+                    .weights();
+        } catch (IOException e) {
+            throw CommandException.badInput("cannot read " + CommandException.describe(e));
+        } catch (IllegalArgumentException e) {
+            throw CommandException.badInput(shown + ": " + e.getMessage());
+        }
+    }
+
+    private void train(Vault vault, Sealed dataset, BiFunction<Model, WeightsSpec, Tensors> givenWeights) {
         Manifest manifest = Manifest.open(vault, dataset);
         Recipe recipe =
                 Fit.of(job, manifest.schema(), manifest.shardRows(), engines).recipe();
@@ -92,31 +122,44 @@ public final class Recomputation {
                             + Text.harmless(plan.calibration().numerics()) + ".");
         }
         Terms terms = new Terms(result.key(), job, plan, profile, 0);
-        SegmentRunner runner = new SegmentRunner(vault, new ChunkCache(vault));
+        ChunkCache chunks = new ChunkCache(vault);
+        SegmentRunner runner = new SegmentRunner(vault, chunks);
+        HeldOut heldOut = new HeldOut(chunks, manifest, recipe.model());
         try (Model model = engines.open(recipe)) {
-            Tensors weights = model.initialWeights(job.training().seed());
+            Tensors weights = job.weights() == null
+                    ? model.initialWeights(job.training().seed())
+                    : givenWeights.apply(model, job.weights());
             compare("the first weights", weights, plan.initial().sha256());
             for (RoundStatus round : result.rounds()) {
                 WeightedMean mean = new WeightedMean(weights);
                 for (int shard : terms.shards()) {
-                    ShardRound work = terms.work(round.round(), shard);
-                    List<SegmentRange> whole = List.of(work.whole());
-                    Grant grant = Grant.of(work, whole, manifest, List.of());
-                    Checkpoint end = runner.run(
-                                    model,
-                                    work,
-                                    whole,
-                                    List.of(Checkpoint.fresh(weights)),
-                                    grant,
-                                    (boundary, state) -> true)
-                            .end();
-                    mean.add(end.weights(), plan.shardRows().get(shard));
+                    mean.add(
+                            trainShard(runner, model, terms.work(round.round(), shard), manifest, weights),
+                            plan.shardRows().get(shard));
                 }
                 weights = mean.result();
                 compare("round " + round.round(), weights, round.weightsSha256());
+                Scores.check(round, heldOut.evaluate(model, weights));
+                if (round.round() == result.modelRound() && result.metrics() != null) {
+                    Scores.check(
+                            result.metrics(),
+                            heldOut.measure(model, weights),
+                            manifest.schema().targetScale());
+                }
                 Console.say("round " + round.round() + "/" + result.round() + " gives the same bits");
             }
+        } catch (ModelException e) {
+            throw CommandException.failed("the model failed: " + Text.passage(e.getMessage()));
         }
+    }
+
+    private static Tensors trainShard(
+            SegmentRunner runner, Model model, ShardRound work, Manifest manifest, Tensors start) {
+        List<SegmentRange> whole = List.of(work.whole());
+        Grant grant = Grant.of(work, whole, manifest, List.of());
+        return runner.run(model, work, whole, List.of(Checkpoint.fresh(start)), grant, (boundary, state) -> true)
+                .end()
+                .weights();
     }
 
     private static void compare(String place, Tensors weights, Sha256 stated) {

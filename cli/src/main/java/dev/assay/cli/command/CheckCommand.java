@@ -38,7 +38,7 @@ public final class CheckCommand implements Callable<Integer> {
                 Access access = Access.starting(home, 0)) {
             JobSpec spec = checked.spec();
             output.show(
-                    checked.pack(access.vault()),
+                    checked.pack(access.vault(), access.jobs()),
                     () -> Console.print(spec.name() + " is valid and its data is packed: "
                             + StatusText.count(checked.fit().model().parameters(), "parameter") + ", "
                             + StatusText.count(spec.training().rounds(), "round") + " on "

@@ -29,7 +29,12 @@ public final class JobsCommand implements Callable<Integer> {
     private Output output = new Output();
 
     private record Row(
-            String id, JobState state, int round, @Nullable Double accuracy, String started) {}
+            String id,
+            JobState state,
+            int round,
+            @Nullable Double accuracy,
+            @Nullable Double loss,
+            String started) {}
 
     @Override
     public Integer call() throws IOException {
@@ -40,7 +45,7 @@ public final class JobsCommand implements Callable<Integer> {
             output.show(
                     rows,
                     () -> Console.table(Stream.concat(
-                                    Stream.of(List.of("ID", "STATE", "ROUND", "ACCURACY", "STARTED")),
+                                    Stream.of(List.of("ID", "STATE", "ROUND", "ACCURACY", "LOSS", "STARTED")),
                                     rows.stream().map(JobsCommand::cells))
                             .toList()));
         }
@@ -51,10 +56,10 @@ public final class JobsCommand implements Callable<Integer> {
         String started = Instant.ofEpochMilli(entry.startedEpochMillis()).toString();
         JobEntry.Ending ending = entry.ending();
         if (ending != null) {
-            return new Row(entry.job().id(), ending.state(), ending.round(), ending.accuracy(), started);
+            return new Row(entry.job().id(), ending.state(), ending.round(), ending.accuracy(), ending.loss(), started);
         }
         JobStatus status = Jobs.status(access, entry);
-        return new Row(status.id(), status.state(), status.round(), status.accuracy(), started);
+        return new Row(status.id(), status.state(), status.round(), status.accuracy(), status.loss(), started);
     }
 
     private static List<String> cells(Row row) {
@@ -63,6 +68,7 @@ public final class JobsCommand implements Callable<Integer> {
                 row.state.name(),
                 Integer.toString(row.round),
                 row.accuracy == null ? "" : StatusText.percent(row.accuracy),
+                row.loss == null ? "" : StatusText.loss(row.loss),
                 DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT)
                         .withZone(ZoneId.systemDefault())
                         .format(Instant.parse(row.started)));

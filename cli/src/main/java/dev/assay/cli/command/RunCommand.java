@@ -53,7 +53,7 @@ public final class RunCommand implements Callable<Integer> {
                 JobEntry entry = Jobs.start(
                         access.client(),
                         access.jobs(),
-                        checked.pack(access.vault()),
+                        checked.pack(access.vault(), access.jobs()),
                         checked.spec().name(),
                         id);
                 Console.say("Started job " + entry.job().id());

@@ -4,26 +4,39 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.cli.cluster.Home;
 import dev.assay.dataset.Schema;
 import dev.assay.executor.Numerics;
+import dev.assay.registry.JobDirectory;
 import dev.assay.store.Vault;
 import dev.assay.training.Engines;
 import dev.assay.training.Fit;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.WeightsSpec;
+import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A job that fits its data, on its way to being packed. */
 public final class CheckedJob implements AutoCloseable {
     private final JobFile file;
     private final JobData data;
     private final Fit fit;
+    private final @Nullable GivenWeights weights;
 
     public CheckedJob(Home home, JobFile file, Path data, boolean repack) throws IOException {
         this.file = file;
         this.data = new JobData(home, file.spec(), data, repack);
         Schema schema = this.data.schema();
         List<Integer> shardRows = this.data.shardRows();
-        this.fit = file.located(() -> Fit.of(file.spec(), schema, shardRows, Engines.installed(Numerics.DEFAULT)));
+        Engines engines = Engines.installed(Numerics.DEFAULT);
+        this.fit = file.located(() -> Fit.of(file.spec(), schema, shardRows, engines));
+        WeightsSpec given = file.spec().weights();
+        this.weights = given == null ? null : new GivenWeights(file, given, schema, fit.recipe(), engines);
     }
 
     public JobSpec spec() {
@@ -34,9 +47,41 @@ public final class CheckedJob implements AutoCloseable {
         return fit;
     }
 
-    /** Packs the data unless the store has it, and returns the workflow's input. */
+    /** Packs the data unless the store has it, and any given weights, and returns the workflow's input. */
+    public JsonNode pack(Vault vault, JobDirectory jobs) throws IOException {
+        return pack(vault, id -> ended(jobs, id));
+    }
+
+    /** The same where there are no earlier jobs to start from. */
     public JsonNode pack(Vault vault) throws IOException {
-        return file.input(data.pack(vault));
+        return pack(vault, id -> {
+            throw noJob(id);
+        });
+    }
+
+    private JsonNode pack(Vault vault, Function<String, JobStatus> endedJobs) throws IOException {
+        WeightsSpec packed = weights == null ? null : weights.pack(vault, endedJobs);
+        JsonNode input = file.input(data.pack(vault));
+        if (packed != null) {
+            input.withObjectProperty("model").set("weights", Json.MAPPER.valueToTree(packed));
+        }
+        return input;
+    }
+
+    private static JobStatus ended(JobDirectory jobs, String id) {
+        JobEntry entry = jobs.find(id).orElseThrow(() -> noJob(id));
+        if (entry.ending() == null) {
+            String shown = Text.harmless(id);
+            throw new InvalidJobException(
+                    WeightsSpec.PLACE + ".job",
+                    "job " + shown + " has not ended. 'assay result " + shown + "' waits for it.");
+        }
+        return jobs.awaitArchive(entry).result();
+    }
+
+    private static InvalidJobException noJob(String id) {
+        return new InvalidJobException(
+                WeightsSpec.PLACE + ".job", "there is no job '" + Text.harmless(id) + "'. 'assay jobs' lists them.");
     }
 
     @Override

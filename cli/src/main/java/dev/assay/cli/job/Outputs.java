@@ -2,7 +2,6 @@ package dev.assay.cli.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.cli.audit.Bundle;
 import dev.assay.cli.audit.BundleFile;
 import dev.assay.cli.cluster.Access;
@@ -13,11 +12,11 @@ import dev.assay.cli.terminal.Output;
 import dev.assay.cli.terminal.StatusText;
 import dev.assay.dataset.Manifest;
 import dev.assay.dataset.Schema;
+import dev.assay.store.BadBlobException;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
-import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,17 +27,13 @@ import picocli.CommandLine.Option;
 
 /** The {@code --out} option: the files that an ended job leaves for its owner. */
 public final class Outputs {
-    private static final String MODEL = "model.safetensors";
-    private static final String INPUTS = "inputs.json";
+    static final String MODEL = "model.safetensors";
 
     @Option(
             names = "--out",
             paramLabel = "DIR",
             description = "Write model.safetensors, inputs.json, result.json and audit.zip into this folder.")
     private @Nullable Path folder;
-
-    /** How raw values become the model's inputs, and what its outputs stand for. */
-    private record Inputs(int version, List<Integer> inputShape, List<String> classes, JsonNode encoding) {}
 
     public boolean isWanted() {
         return folder != null;
@@ -69,18 +64,38 @@ public final class Outputs {
     /** The same, with other words for how to get a model that was not asked for. */
     public int deliver(Access access, ArchivedJob job, Output output, String hint) throws IOException {
         JobStatus result = job.result();
-        boolean hasModel = result.state() == JobState.COMPLETED || result.state() == JobState.STOPPED;
+        boolean hasModel = result.state().hasModel();
         if (folder != null) {
             write(Files.createDirectories(folder), access, job, hasModel ? result.stored() : null);
         }
-        output.show(result, () -> StatusText.summary(result).forEach(Console::print));
+        output.show(
+                result,
+                () -> StatusText.withoutError(result, classNames(access, result))
+                        .forEach(Console::print));
         if (hasModel && folder == null) {
             Console.say(hint);
         } else if (!hasModel) {
             Console.say("assay: job " + Text.harmless(result.id())
-                    + (result.error() == null ? " was cancelled" : " failed: " + Text.harmless(result.error())));
+                    + (result.error() == null
+                            ? " was cancelled"
+                            : " failed: " + StatusText.indented(result.error(), "  ")));
         }
         return hasModel ? 0 : CommandException.FAILED;
+    }
+
+    /** The names of the classes that a result's metrics count. They are part of the data, so only the store has them. */
+    public static List<String> classNames(Access access, JobStatus result) {
+        if (result.stored() == null || result.metrics() == null) {
+            return List.of();
+        }
+        try {
+            return Manifest.open(access.vault(), result.stored().dataset())
+                    .schema()
+                    .classes();
+        } catch (BadBlobException e) {
+            // The result stands without the data, and the classes then go by their index.
+            return List.of();
+        }
     }
 
     private static void write(Path into, Access access, ArchivedJob job, JobStatus.@Nullable Stored model)
@@ -88,9 +103,7 @@ public final class Outputs {
         if (model != null) {
             Schema schema = Manifest.open(access.vault(), model.dataset()).schema();
             WholeFile.write(into.resolve(MODEL), access.vault().open(model.weights(), Purpose.WEIGHTS));
-            WholeFile.write(
-                    into.resolve(INPUTS),
-                    json(new Inputs(1, schema.inputShape(), schema.classes(), schema.encoding())));
+            WholeFile.write(into.resolve(Inputs.FILE), json(Inputs.of(schema)));
         } else if (Files.exists(into.resolve(MODEL))) {
             Console.say("This job has no model. The " + MODEL
                     + " in that folder is an earlier job's, and was left as it is.");
@@ -99,8 +112,8 @@ public final class Outputs {
         Bundle bundle = Bundle.of(
                 access.owner().publicIdentity(), job.result(), access.jobs().histories(job));
         WholeFile.write(into.resolve("audit.zip"), BundleFile.write(bundle, access.owner()));
-        Console.say("Wrote " + (model == null ? "" : MODEL + ", " + INPUTS + ", ") + "result.json and audit.zip to "
-                + Text.harmless(into.toString()));
+        Console.say("Wrote " + (model == null ? "" : MODEL + ", " + Inputs.FILE + ", ")
+                + "result.json and audit.zip to " + Text.harmless(into.toString()));
     }
 
     private static byte[] json(Object document) {

@@ -1,6 +1,5 @@
 package dev.assay.cli.terminal;
 
-import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import java.util.Locale;
@@ -25,7 +24,7 @@ public final class ProgressView {
         for (JobStatus.Note note : status.notes()) {
             if (note.number() > notesSeen) {
                 notesSeen = note.number();
-                Console.say(Text.harmless(note.text()));
+                Console.say(StatusText.indented(note.text(), "  "));
             }
         }
         status.rounds().stream()

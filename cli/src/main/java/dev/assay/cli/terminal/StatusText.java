@@ -2,6 +2,7 @@ package dev.assay.cli.terminal;
 
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.Coverage;
+import dev.assay.workflow.status.Finish;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.RoundStatus;
@@ -11,26 +12,33 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A job's status in words. */
 public final class StatusText {
+    private static final String MARGIN = " ".repeat(16);
+
     private StatusText() {}
 
+    /** The summary, in which classes go by their index. */
     public static List<String> summary(JobStatus status) {
+        return summary(status, List.of());
+    }
+
+    public static List<String> summary(JobStatus status, List<String> classNames) {
+        List<String> lines = new ArrayList<>(withoutError(status, classNames));
+        if (status.error() != null) {
+            lines.add(1, "  error         " + indented(status.error(), MARGIN));
+        }
+        return lines;
+    }
+
+    /** The summary for a command that reports the error itself. */
+    public static List<String> withoutError(JobStatus status, List<String> classNames) {
         List<String> lines = new ArrayList<>();
         lines.add(Text.harmless(status.id()) + ": " + status.state() + ", " + status.round() + " of "
-                + status.plannedRounds() + " rounds");
-        if (status.error() != null) {
-            lines.add("  error         " + Text.harmless(status.error()));
-        }
-        if (status.accuracy() != null && status.loss() != null) {
-            lines.add(String.format(
-                    Locale.ROOT,
-                    "  accuracy      %s on held-out rows, loss %.4f",
-                    percent(status.accuracy()),
-                    status.loss()));
-            lines.add("  weights       " + status.weightsSha256());
-        }
+                + status.plannedRounds() + " rounds" + reason(status.finish()));
+        lines.addAll(model(status, classNames));
         if (status.verification() != null) {
             verification(status.verification()).forEach(line -> lines.add("  verification  " + line));
         }
@@ -43,9 +51,52 @@ public final class StatusText {
             lines.add("  now           " + activity(status));
             status.notes().stream()
                     .skip(Math.max(0, status.notes().size() - 3))
-                    .forEach(note -> lines.add("  note          " + Text.harmless(note.text())));
+                    .forEach(note -> lines.add("  note          " + indented(note.text(), MARGIN)));
         }
         return lines;
+    }
+
+    private static String reason(@Nullable Finish finish) {
+        if (finish == null) {
+            return "";
+        }
+        return switch (finish) {
+            case ROUNDS -> "";
+            case TARGET_ACCURACY -> ", as the target accuracy was reached";
+            case EARLY_STOPPING -> ", as the held-out loss had stopped falling";
+        };
+    }
+
+    private static List<String> model(JobStatus status, List<String> classNames) {
+        List<String> lines = new ArrayList<>();
+        if (status.loss() == null) {
+            return lines;
+        }
+        if (status.modelRound() != status.round()) {
+            lines.add("  model         from round " + status.modelRound() + ", which had the lowest held-out loss");
+        }
+        lines.add(
+                status.accuracy() == null
+                        ? "  loss          " + loss(status.loss()) + " on held-out rows"
+                        : "  accuracy      " + percent(status.accuracy()) + " on held-out rows, loss "
+                                + loss(status.loss()));
+        if (status.metrics() != null) {
+            lines.add("  metrics       " + String.join("\n" + MARGIN, MetricsText.lines(status.metrics(), classNames)));
+        }
+        lines.add("  weights       " + status.weightsSha256());
+        if (status.givenWeightsSha256() != null) {
+            lines.add("  started from  " + status.givenWeightsSha256());
+        }
+        return lines;
+    }
+
+    /** A passage with its later lines set in, so that none of them can pass for a line of Assay's own. */
+    public static String indented(String passage, String margin) {
+        return Text.passage(passage).stripTrailing().replace("\n", "\n" + margin);
+    }
+
+    public static String loss(double loss) {
+        return String.format(Locale.ROOT, "%.4f", loss);
     }
 
     public static List<String> verification(JobStatus.Verification verification) {
@@ -78,11 +129,11 @@ public final class StatusText {
     static String round(RoundStatus round, int planned) {
         return String.format(
                 Locale.ROOT,
-                "round %d/%d  accuracy %s  loss %.4f  %.1f s",
+                "round %d/%d%s  loss %s  %.1f s",
                 round.round(),
                 planned,
-                percent(round.accuracy()),
-                round.loss(),
+                round.accuracy() == null ? "" : "  accuracy " + percent(round.accuracy()),
+                loss(round.loss()),
                 round.seconds());
     }
 
@@ -92,7 +143,9 @@ public final class StatusText {
                     + "). 'assay hosts' lists them, and 'assay up' or 'assay host' adds some.";
         }
         if (status.shards().isEmpty()) {
-            return status.state() == JobState.ESTIMATING ? "calibrating and estimating" : "checking earlier rounds";
+            return status.state() == JobState.ESTIMATING
+                    ? "calibrating and estimating"
+                    : "checking the finished rounds";
         }
         return "round " + (status.round() + 1) + ": "
                 + status.shards().stream()

@@ -18,5 +18,9 @@ public record JobEntry(
      * @param archive holds an {@link ArchivedJob}
      */
     public record Ending(
-            JobState state, int round, @Nullable Double accuracy, Sealed archive) {}
+            JobState state,
+            int round,
+            @Nullable Double accuracy,
+            @Nullable Double loss,
+            Sealed archive) {}
 }

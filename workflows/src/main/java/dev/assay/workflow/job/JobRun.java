@@ -7,7 +7,9 @@ import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.pool.HostPool;
 import dev.assay.workflow.pool.Intake;
 import dev.assay.workflow.pool.Recruiter;
+import dev.assay.workflow.round.Outcome;
 import dev.assay.workflow.round.Progress;
+import dev.assay.workflow.round.Stopping;
 import dev.assay.workflow.round.Terms;
 import dev.assay.workflow.round.Training;
 import dev.assay.workflow.spec.JobSpec;
@@ -32,6 +34,7 @@ final class JobRun {
     private final Recruiter recruiter;
     private @Nullable Forecast forecast;
     private @Nullable Training training;
+    private @Nullable Outcome delivered;
 
     JobRun(JobKey key, JobSpec job, Carried carried) {
         this.key = key;
@@ -42,18 +45,32 @@ final class JobRun {
         this.pool = new HostPool(carried.pool(), journal);
         this.intake = new Intake(job, carried.plan(), journal, pool, forecast == null ? null : forecast.profile());
         this.recruiter = new Recruiter(key, job, journal, pool, intake);
+        this.training = forecast == null ? null : training(forecast);
     }
 
     /** Posts the offers. In a job's first run, waits for the first hosts and estimates from their calibrations. */
     Training findHosts() {
         recruiter.start();
-        if (forecast == null) {
+        if (training == null) {
             Sha256 profile = intake.gather();
             forecast = Forecast.of(job, carried.plan(), profile, pool.hosts());
+            training = training(forecast);
         }
-        Terms terms = new Terms(key, job, carried.plan(), forecast.profile(), forecast.secondsPerStep());
-        training = new Training(terms, journal, pool, carried.progress());
         return training;
+    }
+
+    private Training training(Forecast settled) {
+        Terms terms = new Terms(key, job, carried.plan(), settled.profile(), settled.secondsPerStep());
+        return new Training(terms, journal, pool, carried.progress());
+    }
+
+    /** Settles which model the job delivers, and returns false if that has to be trained again first. */
+    boolean deliver() {
+        if (training == null || progress().round() == 0) {
+            return true;
+        }
+        delivered = training.deliver().orElse(null);
+        return delivered != null;
     }
 
     boolean isFinished() {
@@ -104,6 +121,10 @@ final class JobRun {
     JobStatus status(JobState state, @Nullable String error) {
         Progress progress = progress();
         Journal.Saved events = journal.save();
+        Outcome model = delivered != null && state.hasModel()
+                ? delivered
+                : new Outcome(progress.round(), progress.weights(), null);
+        RoundStatus scores = model.round() == 0 ? null : progress.rounds().get(model.round() - 1);
         return new JobStatus(
                 JobStatus.VERSION,
                 key.id(),
@@ -112,9 +133,15 @@ final class JobRun {
                 error,
                 progress.round(),
                 job.training().rounds(),
-                progress.last().map(RoundStatus::accuracy).orElse(null),
-                progress.last().map(RoundStatus::loss).orElse(null),
-                progress.weights().sha256(),
+                state == JobState.COMPLETED
+                        ? Stopping.finish(job.training(), progress.rounds()).orElse(null)
+                        : null,
+                model.round(),
+                scores == null ? null : scores.accuracy(),
+                scores == null ? null : scores.loss(),
+                model.metrics(),
+                model.weights().sha256(),
+                job.weights() == null ? null : carried.plan().initial().sha256(),
                 forecast == null ? null : forecast.estimate(),
                 training == null ? null : verification(training.terms(), progress),
                 events.reassignments(),
@@ -125,7 +152,7 @@ final class JobRun {
                 progress.rounds(),
                 events.notes(),
                 JobStatus.Ledger.FREE,
-                new JobStatus.Stored(progress.weights().sealed(), carried.plan().dataset()));
+                new JobStatus.Stored(model.weights().sealed(), carried.plan().dataset()));
     }
 
     private Progress progress() {

@@ -41,7 +41,8 @@ public final class TrainingJobWorkflow implements TrainingJob {
             JobRun run = carried == null ? begin(input) : resume(input, carried);
             job = run;
             Parallel.runUnless(() -> mustBreakOff(run), () -> train(run));
-            if (run.isSettled() && (run.isFinished() || stopRequested)) {
+            // Measuring the model takes time, in which another job may convict one of its hosts.
+            if (mayEnd(run) && run.deliver() && mayEnd(run)) {
                 return end(run.isFinished() ? JobState.COMPLETED : JobState.STOPPED, null);
             }
             return continueAsNew(input, run);
@@ -85,6 +86,11 @@ public final class TrainingJobWorkflow implements TrainingJob {
     private void review(JobRun run, Training training) {
         run.distrust(bannedElsewhere);
         training.reviewSuspects();
+    }
+
+    private boolean mayEnd(JobRun run) {
+        run.distrust(bannedElsewhere);
+        return run.isSettled() && (run.isFinished() || stopRequested);
     }
 
     private boolean mustBreakOff(JobRun run) {

@@ -8,20 +8,50 @@ import org.jspecify.annotations.Nullable;
 public final class Text {
     private static final int LONGEST = 400;
 
+    // A cut passage is well under the limit, so that it passes again with some words put before it.
+    private static final int LONGEST_PASSAGE = 16_000;
+    private static final int KEPT_AT_THE_START = 3_000;
+    private static final int KEPT_AT_THE_END = 9_000;
+
     private Text() {}
 
     /** The text on one line of bounded length, with control and direction characters written out. */
     public static String harmless(@Nullable String text) {
         String whole = Objects.toString(text, "");
         StringBuilder line = new StringBuilder();
-        whole.codePoints().limit(LONGEST).forEach(character -> {
-            if (actsOnATerminal(character)) {
-                line.append(String.format(Locale.ROOT, "\\u%04x", character));
-            } else {
-                line.appendCodePoint(character);
-            }
-        });
+        whole.codePoints().limit(LONGEST).forEach(character -> append(line, character));
         return whole.codePointCount(0, whole.length()) > LONGEST ? line + "..." : line.toString();
+    }
+
+    /** The same for a traceback: it keeps its lines, and a long one loses its middle, since the cause comes last. */
+    public static String passage(@Nullable String text) {
+        StringBuilder lines = new StringBuilder();
+        Objects.toString(text, "")
+                .replace("\r\n", "\n")
+                .replace("\t", "    ")
+                .codePoints()
+                .forEach(character -> {
+                    if (character == '\n') {
+                        lines.append('\n');
+                    } else {
+                        append(lines, character);
+                    }
+                });
+        if (lines.codePointCount(0, lines.length()) > LONGEST_PASSAGE) {
+            lines.replace(
+                    lines.offsetByCodePoints(0, KEPT_AT_THE_START),
+                    lines.offsetByCodePoints(lines.length(), -KEPT_AT_THE_END),
+                    "\n... (cut) ...\n");
+        }
+        return lines.toString();
+    }
+
+    private static void append(StringBuilder text, int character) {
+        if (actsOnATerminal(character)) {
+            text.append(String.format(Locale.ROOT, "\\u%04x", character));
+        } else {
+            text.appendCodePoint(character);
+        }
     }
 
     // Fixed ranges, not the JDK's Unicode tables: the result is part of histories that other JDKs replay.

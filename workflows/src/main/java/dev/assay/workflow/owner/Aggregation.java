@@ -15,8 +15,13 @@ public record Aggregation(@Nullable Merged model, List<Integer> missingShards) {
     /**
      * The new model, and what the screens need.
      *
+     * @param accuracy missing for regression
      * @param startLoss of the round's start weights, on the rows that each update's loss was measured on
      */
     public record Merged(
-            Weights weights, double accuracy, double loss, double startLoss, List<UpdateStatistics> updates) {}
+            Weights weights,
+            @Nullable Double accuracy,
+            double loss,
+            double startLoss,
+            List<UpdateStatistics> updates) {}
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The activities that need the owner's key. Each may run twice, and on any coordinator. */
 @ActivityInterface
 public interface OwnerActivities {
-    /** Checks the model against the packed data, makes the first weights and calibrates. */
+    /** Checks the model against the packed data, makes or checks the first weights, and calibrates. */
     Plan prepare(JobSpec job);
 
     /** Checks a host against its record. */
@@ -39,6 +39,9 @@ public interface OwnerActivities {
 
     /** Averages a round's updates in shard order, evaluates the result, and measures each update for the screens. */
     Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates);
+
+    /** Makes sure that the store has the model that a job delivers, and measures it on the held-out rows. */
+    Measurement measure(Sealed dataset, Recipe recipe, Weights weights);
 
     /** Bans a convicted host from new jobs, and tells the others that are running. */
     void ban(JobKey job, Conviction conviction);

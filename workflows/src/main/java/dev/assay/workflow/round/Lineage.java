@@ -33,6 +33,10 @@ public record Lineage(List<Page> pages, List<RoundRecord> recent) {
         return recent.stream().filter(test).findFirst();
     }
 
+    RoundRecord record(int round) {
+        return first(round - 1, record -> true).orElseThrow();
+    }
+
     Optional<RoundRecord> last() {
         List<RoundRecord> latest = recent.isEmpty() && !pages.isEmpty()
                 ? pages.get(pages.size() - 1).load()

@@ -5,7 +5,6 @@ import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.RoundStatus;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -22,15 +21,13 @@ public record Progress(Weights weights, List<RoundStatus> rounds, Lineage lineag
         return rounds.size();
     }
 
-    public Optional<RoundStatus> last() {
-        return rounds.isEmpty() ? Optional.empty() : Optional.of(rounds.get(rounds.size() - 1));
+    public boolean isFinished(JobSpec.Training training) {
+        return Stopping.finish(training, rounds).isPresent();
     }
 
-    public boolean isFinished(JobSpec.Training training) {
-        Double target = training.targetAccuracy();
-        return round() >= training.rounds()
-                || last().filter(last -> target != null && last.accuracy() >= target)
-                        .isPresent();
+    /** The weights that a finished round made. An earlier round's are on record as the start of the next. */
+    Weights weightsAfter(int round) {
+        return round == round() ? weights : lineage.record(round + 1).start();
     }
 
     /** This progress with its lineage moved to the store, if it has grown too large to carry. */

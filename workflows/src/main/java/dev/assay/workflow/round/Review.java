@@ -57,13 +57,11 @@ final class Review {
                 .map(round -> rollBack(progress, round, "it was not borne out, and the next round failed"));
     }
 
-    /** Training is deterministic, so weights that the store has lost can be made again. */
-    Progress afterLostWeights(Progress progress) {
-        return progress.lineage()
-                .last()
-                .map(round -> rollBack(progress, round, "the store has lost the weights that it made"))
-                .orElseGet(() -> Progress.start(
-                        Owner.at("first weights").prepare(terms.job()).initial()));
+    /** Training is deterministic, so the weights of a round can be made again when the store has lost them. */
+    Progress afterLostWeights(Progress progress, int round) {
+        return round == 0
+                ? Progress.start(Owner.at("first weights").prepare(terms.job()).initial())
+                : rollBack(progress, progress.lineage().record(round), "the store has lost the weights that it made");
     }
 
     private Progress rollBack(Progress progress, RoundRecord round, String why) {

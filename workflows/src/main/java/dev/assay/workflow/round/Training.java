@@ -1,7 +1,10 @@
 package dev.assay.workflow.round;
 
+import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Measurement;
+import dev.assay.workflow.owner.Owner;
 import dev.assay.workflow.pool.HostPool;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
@@ -62,6 +65,27 @@ public final class Training {
         }
     }
 
+    /** Picks the model to deliver and measures it. If the store has lost it, goes back to make it again. */
+    public Optional<Outcome> deliver() {
+        int round = Stopping.keptRound(terms.job().training(), progress.rounds());
+        Weights weights = progress.weightsAfter(round);
+        Measurement measured;
+        try {
+            measured = Owner.at("the model of round " + round)
+                    .measure(terms.plan().dataset(), terms.plan().recipe(), weights);
+        } catch (ActivityFailure failure) {
+            if (!FailureType.WEIGHTS_LOST.matches(failure)) {
+                throw failure;
+            }
+            progress = review.afterLostWeights(progress, round);
+            return Optional.empty();
+        }
+        if (measured.fault() != null) {
+            journal.note("there are no metrics, since the model failed to predict: " + measured.fault());
+        }
+        return Optional.of(new Outcome(round, weights, measured.metrics()));
+    }
+
     private Progress train(Round round) {
         underWay = round;
         try {
@@ -73,7 +97,7 @@ public final class Training {
 
     private Optional<Progress> recover(RuntimeException failure) {
         if (FailureType.WEIGHTS_LOST.matches(failure)) {
-            return Optional.of(review.afterLostWeights(progress));
+            return Optional.of(review.afterLostWeights(progress, progress.round()));
         }
         if (!FailureType.JOB_FAULT.matches(failure)) {
             return Optional.empty();

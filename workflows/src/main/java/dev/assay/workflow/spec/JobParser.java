@@ -55,6 +55,7 @@ public final class JobParser {
                 DataParser.parse(job.section("data")),
                 job.section("model").text("executor", "djl"),
                 model(job),
+                weights(job.section("model")),
                 TrainingParser.parse(job.section("training")),
                 job.whole("shards", 2, 1, MOST_SHARDS),
                 hosts(job.section("hosts")),
@@ -84,7 +85,12 @@ public final class JobParser {
     private static Map<String, Object> model(Section job) {
         Map<String, Object> model = Json.MAPPER.convertValue(job.get("model"), new TypeReference<>() {});
         model.remove("executor");
+        model.remove("weights");
         return model;
+    }
+
+    private static @Nullable WeightsSpec weights(Section model) {
+        return model.has("weights") ? WeightsSpec.parse(model.sectionOr("weights", "file")) : null;
     }
 
     private static JobSpec.Hosts hosts(Section hosts) {
@@ -102,20 +108,13 @@ public final class JobParser {
     }
 
     private static List<HostName> names(Section hosts) {
-        if (hosts.has("only")
-                && (!hosts.get("only").isArray()
-                        || hosts.get("only").isEmpty()
-                        || !hosts.get("only")
-                                .valueStream()
-                                .allMatch(name -> name.isTextual() || name.isIntegralNumber()))) {
-            throw hosts.expected("only", "a list of one or more host names");
+        String what = "a list of one or more host names";
+        List<String> names = hosts.has("only") ? hosts.names("only", what) : List.of();
+        if (hosts.has("only") && names.isEmpty()) {
+            throw hosts.expected("only", what);
         }
         try {
-            return hosts.get("only")
-                    .valueStream()
-                    .map(name -> new HostName(name.asText()))
-                    .distinct()
-                    .toList();
+            return names.stream().map(HostName::new).toList();
         } catch (IllegalArgumentException e) {
             throw hosts.invalid("only", String.valueOf(e.getMessage()));
         }

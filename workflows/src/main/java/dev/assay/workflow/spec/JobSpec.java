@@ -13,6 +13,7 @@ public record JobSpec(
         DataSpec data,
         String executor,
         Map<String, Object> model,
+        @Nullable WeightsSpec weights,
         Training training,
         int shards,
         Hosts hosts,
@@ -29,7 +30,9 @@ public record JobSpec(
             RateSchedule schedule,
             Optimizer optimizer,
             long seed,
-            @Nullable Double targetAccuracy) {
+            @Nullable Double targetAccuracy,
+            @Nullable EarlyStopping earlyStopping,
+            boolean keepBest) {
         /** The steps of one round on a shard with so many rows. */
         public int stepsFor(int rows) {
             return stepsPerRound != null
@@ -37,6 +40,9 @@ public record JobSpec(
                     : Math.multiplyExact(epochsPerRound, new Batching(rows, batchSize).batches());
         }
     }
+
+    /** Ends a job after {@code patience} rounds in which the held-out loss has not fallen by more than {@code minChange}. */
+    public record EarlyStopping(int patience, double minChange) {}
 
     /** Which hosts to use. An empty {@code only} admits any name, and a missing {@code device} any kind. */
     public record Hosts(

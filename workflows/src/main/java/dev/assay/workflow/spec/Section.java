@@ -74,6 +74,15 @@ final class Section {
         return get(key).asText();
     }
 
+    /** A list of names, without repeats. */
+    List<String> names(String key, String what) {
+        JsonNode list = get(key);
+        if (!list.isArray() || !list.valueStream().allMatch(name -> name.isTextual() || name.isIntegralNumber())) {
+            throw expected(key, what);
+        }
+        return list.valueStream().map(JsonNode::asText).distinct().toList();
+    }
+
     String choice(String key, String fallback, String... choices) {
         String choice = text(key, fallback);
         if (!List.of(choices).contains(choice)) {

@@ -22,7 +22,9 @@ final class TrainingParser {
                 "optimizer",
                 "schedule",
                 "seed",
-                "targetAccuracy");
+                "targetAccuracy",
+                "earlyStopping",
+                "keep");
         if (training.has("epochsPerRound") && training.has("stepsPerRound")) {
             throw training.invalid("stepsPerRound", "cannot stand beside epochsPerRound. Keep one of the two.");
         }
@@ -39,7 +41,16 @@ final class TrainingParser {
                 schedule(training.sectionOr("schedule", "type"), rounds),
                 optimizer,
                 training.anyWhole("seed", 1),
-                training.has("targetAccuracy") ? training.number("targetAccuracy", 1, Range.SHARE) : null);
+                training.has("targetAccuracy") ? training.number("targetAccuracy", 1, Range.SHARE) : null,
+                training.has("earlyStopping") ? earlyStopping(training.section("earlyStopping")) : null,
+                training.choice("keep", training.has("earlyStopping") ? "best" : "last", "best", "last")
+                        .equals("best"));
+    }
+
+    private static JobSpec.EarlyStopping earlyStopping(Section rule) {
+        rule.allowing("patience", "minChange");
+        return new JobSpec.EarlyStopping(
+                rule.whole("patience", 3, 1, MOST_ROUNDS), rule.number("minChange", 0, Range.NOT_NEGATIVE));
     }
 
     private static Optimizer optimizer(Section optimizer, double defaultMomentum) {

@@ -11,6 +11,10 @@ public enum JobState {
     CANCELLED,
     FAILED;
 
+    public boolean hasModel() {
+        return this == COMPLETED || this == STOPPED;
+    }
+
     public boolean ended() {
         return this == COMPLETED || this == STOPPED || this == CANCELLED || this == FAILED;
     }

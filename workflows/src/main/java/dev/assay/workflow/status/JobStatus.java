@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param run with {@code id}, names this execution of the job
  * @param round how many rounds are finished
+ * @param modelRound the round that the model, its accuracy and its loss are from: the latest, until one is delivered
+ * @param givenWeightsSha256 of the weights that the job started from, unless those came from its seed
  */
 public record JobStatus(
         int version,
@@ -25,9 +27,13 @@ public record JobStatus(
         @Nullable String error,
         int round,
         int plannedRounds,
+        @Nullable Finish finish,
+        int modelRound,
         @Nullable Double accuracy,
         @Nullable Double loss,
+        @Nullable Metrics metrics,
         @Nullable Sha256 weightsSha256,
+        @Nullable Sha256 givenWeightsSha256,
         @Nullable Estimate estimate,
         @Nullable Verification verification,
         int reassignments,
@@ -51,6 +57,10 @@ public record JobStatus(
                 error,
                 0,
                 0,
+                null,
+                0,
+                null,
+                null,
                 null,
                 null,
                 null,
@@ -85,9 +95,13 @@ public record JobStatus(
                 why,
                 round,
                 plannedRounds,
+                finish,
+                modelRound,
                 accuracy,
                 loss,
+                metrics,
                 weightsSha256,
+                givenWeightsSha256,
                 estimate,
                 verification,
                 reassignments,

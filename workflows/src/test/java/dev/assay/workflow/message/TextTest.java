@@ -26,6 +26,24 @@ class TextTest {
     }
 
     @Test
+    void passageKeepsItsLinesAndNothingElseThatActs() {
+        assertThat(Text.passage("Traceback:\r\n\tline 3\r\033[2J\nValueError"))
+                .isEqualTo("Traceback:\n    line 3\\u000d\\u001b[2J\nValueError");
+    }
+
+    @Test
+    void longPassageKeepsItsStartAndItsCauseAndIsCutOnlyOnce() {
+        String cut = Text.passage("Traceback" + "\n  in 𝔣\0".repeat(100_000) + "\nValueError: the cause");
+
+        assertThat(cut)
+                .startsWith("Traceback")
+                .endsWith("ValueError: the cause")
+                .containsOnlyOnce("(cut)")
+                .hasSizeLessThan(16_000);
+        assertThat(Text.passage("round 1: " + cut)).isEqualTo("round 1: " + cut);
+    }
+
+    @Test
     void longTextIsCutAndMarked() {
         assertThat(Text.harmless("x".repeat(400))).isEqualTo("x".repeat(400));
         assertThat(Text.harmless("x".repeat(401))).isEqualTo("x".repeat(400) + "...");

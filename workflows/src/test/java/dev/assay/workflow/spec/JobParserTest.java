@@ -25,10 +25,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class JobParserTest {
     private static final String EVERY_KEY = """
             {version: 1, name: 'all', data: {path: 'rows.csv', label: 'kind', partition: 'iid'},
-             model: {executor: 'pytorch', file: 'model.py'},
+             model: {executor: 'pytorch', file: 'model.py', weights: {job: 'earlier-1', fresh: ['head', 3]}},
              training: {rounds: 3, stepsPerRound: 50, batchSize: 8, seed: -9000000000, targetAccuracy: 0.9,
                optimizer: {type: 'adamw', learningRate: 0.5, weightDecay: 0.25, beta1: 0.7, beta2: 0.8, epsilon: 1e-3, clipNorm: 2},
-               schedule: {type: 'cosine', warmupSteps: 20, finalFactor: 0.125}},
+               schedule: {type: 'cosine', warmupSteps: 20, finalFactor: 0.125},
+               earlyStopping: {patience: 4, minChange: 0.01}, keep: 'last'},
              shards: 5, hosts: {min: 2, max: 4, only: ['b', 'a', 'b'], device: 'cuda'}, replicas: 1, sync: 'all',
              verify: {mode: 'full', segments: 30, checks: 6, rate: 0.5, verifiers: 7},
              aggregate: {type: 'mean'}, codec: 'none', timeouts: {heartbeat: '1500ms', train: '30m'}}
@@ -42,6 +43,7 @@ class JobParserTest {
                         new DataSpec("rows.csv", null, null),
                         "djl",
                         Map.of("layers", List.of("relu")),
+                        null,
                         new JobSpec.Training(
                                 10,
                                 1,
@@ -51,7 +53,9 @@ class JobParserTest {
                                 RateSchedule.CONSTANT,
                                 new Optimizer(Optimizer.Type.SGD, 0.9, 0, 0.9, 0.999, 1e-8),
                                 1,
-                                null),
+                                null,
+                                null,
+                                false),
                         2,
                         new JobSpec.Hosts(1, 8, List.of(), null),
                         new Verify(Verify.Mode.SAMPLE, 20, 2, 1, 1),
@@ -66,6 +70,7 @@ class JobParserTest {
                         new DataSpec("rows.csv", "kind", null),
                         "pytorch",
                         Map.of("file", "model.py"),
+                        new WeightsSpec(null, "earlier-1", List.of("head", "3"), null),
                         new JobSpec.Training(
                                 3,
                                 1,
@@ -75,7 +80,9 @@ class JobParserTest {
                                 new RateSchedule(RateSchedule.Type.COSINE, 20, 3, 0.125),
                                 new Optimizer(Optimizer.Type.ADAMW, 0, 0.25, 0.7, 0.8, 1e-3, 2),
                                 -9_000_000_000L,
-                                0.9),
+                                0.9,
+                                new JobSpec.EarlyStopping(4, 0.01),
+                                false),
                         5,
                         new JobSpec.Hosts(2, 4, List.of(new HostName("b"), new HostName("a")), "cuda"),
                         new Verify(Verify.Mode.FULL, 30, 6, 0.5, 7),
@@ -120,6 +127,22 @@ class JobParserTest {
                 .isEqualTo(30);
         assertThat(parse("training: {stepsPerRound: 7}").training().stepsFor(640))
                 .isEqualTo(7);
+    }
+
+    @Test
+    void earlyStoppingKeepsTheBestRoundUnlessToldOtherwise() {
+        JobSpec.Training training = parse("training: {earlyStopping: {}}").training();
+
+        assertThat(training.earlyStopping()).isEqualTo(new JobSpec.EarlyStopping(3, 0));
+        assertThat(training.keepBest()).isTrue();
+    }
+
+    @Test
+    void weightsMayBeNamedAloneAndAreKeptFromTheExecutor() {
+        JobSpec job = parse("model: {layers: ['relu'], weights: 'start.safetensors'}");
+
+        assertThat(job.weights()).isEqualTo(new WeightsSpec("start.safetensors", null, List.of(), null));
+        assertThat(job.model()).containsOnlyKeys("layers");
     }
 
     @Test
@@ -181,6 +204,13 @@ class JobParserTest {
             training: {schedule: 'step'} | training.schedule.everyRounds | is missing
             training: {schedule: {type: 'linear', factor: 0.5}} | training.schedule.factor | no option of linear
             training: {schedule: {finalFactor: 0.5}} | training.schedule.finalFactor | no option of constant
+            training: {earlyStopping: {patience: 0}} | training.earlyStopping.patience | from 1 to 5000
+            training: {earlyStopping: {minDelta: 0}} | training.earlyStopping.minDelta | minChange
+            training: {keep: 'first'} | training.keep | unknown value
+            model: {weights: {}} | model.weights.file | is missing
+            model: {weights: {file: 'a', job: 'b'}} | model.weights.job | Keep one of the two
+            model: {weights: {file: 'a', fresh: 'head'}} | model.weights.fresh | a list
+            model: {weights: {packed: {}}} | model.weights.packed | is damaged
             hosts: {min: 3, max: 2} | hosts.max | from 3 to 1000
             hosts: {min: 2, only: ['a', 'a']} | hosts.min | more than the 1 that hosts.only names
             hosts: {only: []} | hosts.only | one or more host names

@@ -1,0 +1,64 @@
+package dev.assay.cli.job;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * How a job's data differs from the data that its first weights were trained on. Tensors can fit while what they stand
+ * for does not: the same number of classes in another order, or the same number of other columns.
+ *
+ * @param meaning the first input or output that stands for something else now
+ * @param rescaled whether what was fitted on the training rows, such as a column's mean, has other values
+ */
+record DataChange(Optional<String> meaning, boolean rescaled) {
+    static DataChange between(Inputs before, Inputs now) {
+        List<Difference> encoding = differences("encoding", before.encoding(), now.encoding())
+                // What the label's column is called changes nothing for the model.
+                .filter(difference -> !difference.path.equals("encoding.label"))
+                .toList();
+        Optional<String> meaning = Stream.concat(
+                        differences(
+                                "classes",
+                                Json.MAPPER.valueToTree(before.classes()),
+                                Json.MAPPER.valueToTree(now.classes())),
+                        encoding.stream().filter(difference -> !difference.isRefit()))
+                .findFirst()
+                .map(Difference::words);
+        return new DataChange(meaning, encoding.stream().anyMatch(Difference::isRefit));
+    }
+
+    private record Difference(String path, JsonNode before, JsonNode now) {
+        boolean isRefit() {
+            return before.isNumber() && now.isNumber();
+        }
+
+        String words() {
+            return Text.harmless(path) + " was " + shown(before) + " and is now " + shown(now);
+        }
+
+        private static String shown(JsonNode value) {
+            return value.isMissingNode() ? "absent" : Text.harmless(value.toString());
+        }
+    }
+
+    private static Stream<Difference> differences(String path, JsonNode before, JsonNode now) {
+        if (before.isObject() && now.isObject()) {
+            return Stream.concat(before.propertyStream(), now.propertyStream())
+                    .map(Map.Entry::getKey)
+                    .distinct()
+                    .flatMap(name -> differences(path + "." + name, before.path(name), now.path(name)));
+        }
+        if (before.isArray() && now.isArray()) {
+            return IntStream.range(0, Math.max(before.size(), now.size()))
+                    .boxed()
+                    .flatMap(index -> differences(path + "[" + index + "]", before.path(index), now.path(index)));
+        }
+        return before.equals(now) ? Stream.empty() : Stream.of(new Difference(path, before, now));
+    }
+}

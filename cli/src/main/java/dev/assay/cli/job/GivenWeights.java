@@ -1,0 +1,150 @@
+package dev.assay.cli.job;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
+import dev.assay.crypto.Sha256;
+import dev.assay.dataset.Manifest;
+import dev.assay.dataset.Schema;
+import dev.assay.executor.Model;
+import dev.assay.executor.ModelException;
+import dev.assay.executor.Tensors;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Safetensors;
+import dev.assay.tensor.SavedTensors;
+import dev.assay.tensor.Transplant;
+import dev.assay.training.Engines;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.WeightsSpec;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.work.Recipe;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The weights that a job's {@code model.weights} names, on their way to being packed. */
+final class GivenWeights {
+    private final JobFile file;
+    private final WeightsSpec spec;
+    private final Inputs inputs;
+    private final Recipe recipe;
+    private final Engines engines;
+    private final @Nullable Tensors fromFile;
+
+    /** Checks a file at once, since that takes no cluster. An earlier job's weights are checked when they are packed. */
+    GivenWeights(JobFile file, WeightsSpec spec, Schema schema, Recipe recipe, Engines engines) {
+        this.file = file;
+        this.spec = spec;
+        this.inputs = Inputs.of(schema);
+        this.recipe = recipe;
+        this.engines = engines;
+        String named = spec.file();
+        this.fromFile = named == null ? null : file.located(() -> read(named));
+    }
+
+    /** Seals the weights to the owner, and returns the {@code model.weights} that refers to them. */
+    WeightsSpec pack(Vault vault, Function<String, JobStatus> endedJobs) {
+        String job = spec.job();
+        Tensors weights = job == null ? fromFile : file.located(() -> take(endedJobs.apply(job), vault));
+        if (weights == null) {
+            return spec;
+        }
+        byte[] bytes = Safetensors.encode(weights);
+        return new WeightsSpec(
+                spec.file(), job, spec.fresh(), new Weights(vault.seal(bytes, Purpose.WEIGHTS), Sha256.of(bytes)));
+    }
+
+    private Tensors read(String named) {
+        if (named.indexOf('\0') >= 0) {
+            throw invalid("names no file. Name a safetensors file.");
+        }
+        Path path = Files.isDirectory(file.resolve(named))
+                ? file.resolve(named).resolve(Outputs.MODEL)
+                : file.resolve(named);
+        String source = Text.harmless(path.toString());
+        if (!Files.isRegularFile(path)) {
+            throw invalid("there is no file " + source
+                    + ". Name a safetensors file, or an earlier job as in weights: {job: ID}.");
+        }
+        Tensors weights;
+        try {
+            weights = fit(SavedTensors.read(path));
+        } catch (IOException e) {
+            throw invalid("cannot read " + CommandException.describe(e));
+        } catch (IllegalArgumentException e) {
+            throw invalid(source + ": " + e.getMessage());
+        }
+        inputsBeside(path).ifPresent(before -> note(source, DataChange.between(before, inputs)));
+        return weights;
+    }
+
+    private Tensors take(JobStatus earlier, Vault vault) {
+        String source = "job " + Text.harmless(earlier.id());
+        JobStatus.Stored stored = earlier.stored();
+        if (stored == null || !earlier.state().hasModel()) {
+            throw invalid(
+                    source + " is " + earlier.state() + ", and has no model. Name one that completed or was stopped.");
+        }
+        DataChange change = DataChange.between(
+                Inputs.of(Manifest.open(vault, stored.dataset()).schema()), inputs);
+        // Whoever starts some tensors anew knows that the data is of another kind.
+        if (change.meaning().isPresent() && spec.fresh().isEmpty()) {
+            throw invalid(source + " was trained on other classes or inputs: "
+                    + change.meaning().get()
+                    + ". List the layers that this concerns in model.weights.fresh, to start them anew.");
+        }
+        try {
+            Tensors weights =
+                    fit(new SavedTensors(Safetensors.decode(vault.open(stored.weights(), Purpose.WEIGHTS)), Map.of()));
+            note(source, change);
+            return weights;
+        } catch (IllegalArgumentException e) {
+            throw invalid(source + ": " + e.getMessage());
+        }
+    }
+
+    private Tensors fit(SavedTensors saved) {
+        try (Model model = engines.open(recipe)) {
+            Transplant transplant = Transplant.into(model, recipe.seed(), saved, spec.fresh());
+            transplant.notes().forEach(note -> Console.say("note: " + note));
+            return transplant.weights();
+        } catch (ModelException e) {
+            throw new InvalidJobException("model", Text.passage(e.getMessage()));
+        }
+    }
+
+    /** What Assay wrote beside the model, if this is one of its own. Another program's file of that name tells nothing. */
+    private static Optional<Inputs> inputsBeside(Path model) {
+        try {
+            JsonNode document =
+                    Json.MAPPER.readTree(model.resolveSibling(Inputs.FILE).toFile());
+            return model.endsWith(Outputs.MODEL) && document.hasNonNull("classes") && document.hasNonNull("encoding")
+                    ? Optional.of(Json.MAPPER.treeToValue(document, Inputs.class))
+                    : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static void note(String source, DataChange change) {
+        change.meaning()
+                .ifPresent(how -> Console.say("note: " + source + " was trained on other classes or inputs: " + how));
+        if (change.meaning().isEmpty() && change.rescaled()) {
+            Console.say(
+                    "note: " + source + " was trained on rows with other means and scales. This job scales by its own,"
+                            + " so the weights may do worse at first.");
+        }
+    }
+
+    private static InvalidJobException invalid(String problem) {
+        return new InvalidJobException(WeightsSpec.PLACE, problem);
+    }
+}
