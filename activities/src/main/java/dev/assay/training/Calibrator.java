@@ -4,21 +4,16 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Statement;
-import dev.assay.dataset.BatchBuilder;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
-import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Step;
-import dev.assay.executor.Tensor;
 import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.work.Calibration;
 import dev.assay.workflow.work.Recipe;
 import dev.assay.workflow.work.ShardRound;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -70,7 +65,8 @@ public final class Calibrator {
 
             int taken = 0;
             for (int rows : recipe.batchShapes()) {
-                state = model.runSegment(state, steps(taken, STEPS_PER_SHAPE, madeUp(recipe.model(), rows, random)));
+                state = model.runSegment(
+                        state, steps(taken, STEPS_PER_SHAPE, recipe.model().madeUpBatch(rows, random)));
                 results.hash(Safetensors.sha256(state.weights())).hash(Safetensors.sha256(state.optimizer()));
                 taken += STEPS_PER_SHAPE;
             }
@@ -81,7 +77,7 @@ public final class Calibrator {
     /** The best of a few short trials: whatever else runs on the machine can only slow one down. */
     private double secondsPerStep(Recipe recipe) {
         try (Model model = engines.open(recipe)) {
-            Batch batch = madeUp(recipe.model(), recipe.batchShapes().get(0), new Random(0));
+            Batch batch = recipe.model().madeUpBatch(recipe.batchShapes().get(0), new Random(0));
             Checkpoint state = Checkpoint.fresh(model.initialWeights(0));
             long best = Long.MAX_VALUE;
             long spent = 0;
@@ -100,16 +96,5 @@ public final class Calibrator {
         return IntStream.range(first, first + count)
                 .mapToObj(index -> new Step(index, index, LEARNING_RATE, batch))
                 .iterator();
-    }
-
-    private static Batch madeUp(ModelSpec model, int rows, Random random) {
-        List<Integer> shape = BatchBuilder.shape(rows, model.inputShape());
-        float[] inputs = new float[shape.stream().reduce(1, Math::multiplyExact)];
-        for (int i = 0; i < inputs.length; i++) {
-            inputs[i] = 2 * random.nextFloat() - 1;
-        }
-        long[] labels = new long[rows];
-        Arrays.setAll(labels, row -> random.nextInt(model.classes()));
-        return new Batch(Tensor.ofFloats(shape, inputs), Tensor.ofLongs(List.of(rows), labels));
     }
 }

@@ -3,7 +3,9 @@ package dev.assay.executor;
 /**
  * How a model did on some rows.
  *
- * @param lossSum the sum of the rows' losses
+ * @param rows the number of labels, so that each position of a sequence counts as a row
+ * @param correct 0 for regression
+ * @param lossSum the sum of the rows' cross-entropies or squared errors, whatever loss the model trains with
  */
 public record Evaluation(long rows, long correct, double lossSum) {
     public static final Evaluation NONE = new Evaluation(0, 0, 0);

@@ -23,7 +23,7 @@ public interface Model extends AutoCloseable {
     /** Scores the weights on the batches, in evaluation mode. */
     Evaluation evaluate(Tensors weights, Iterator<Batch> batches);
 
-    /** The model's outputs for the inputs, in evaluation mode, with one row for each input row. */
+    /** The outputs in evaluation mode: {@code F32} of the shape {@code [rows, labelShape..., outputs]}. */
     Tensor predict(Tensors weights, Tensor inputs);
 
     @Override

@@ -6,15 +6,20 @@ import ai.djl.pytorch.jni.JniUtils;
 import dev.assay.executor.Evaluation;
 import dev.assay.executor.Tensor;
 
-/** The loss. */
-final class CrossEntropy {
-    private CrossEntropy() {}
+/** The loss of classification. */
+final class CrossEntropy implements Loss {
+    private final long[] labels;
+
+    CrossEntropy(long[] labels) {
+        this.labels = labels;
+    }
 
     /**
      * Sends back the gradient of the batch's mean loss. No step needs the loss itself, so this starts one operation
      * earlier: at the log-probabilities, where the gradient is -1/rows at each label and zero elsewhere.
      */
-    static void backward(PtNDArray outputs, long[] labels, DeviceMemory memory) {
+    @Override
+    public void backward(PtNDArray outputs, DeviceMemory memory) {
         PtNDArray logProbabilities = JniUtils.logSoftmax(outputs, 1, DataType.FLOAT32);
         long classes = outputs.getShape().get(1);
         float share = -1f / labels.length;
@@ -29,7 +34,8 @@ final class CrossEntropy {
     }
 
     /** A tie goes to the first class, and a row whose loss is not a number is never correct. */
-    static Evaluation score(Tensor outputs, long[] labels) {
+    @Override
+    public Evaluation score(Tensor outputs) {
         float[] values = outputs.toFloats();
         int classes = outputs.shape().get(1);
         long correct = 0;

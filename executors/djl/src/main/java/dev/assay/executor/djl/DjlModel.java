@@ -47,12 +47,12 @@ final class DjlModel implements Model {
         boolean moved = false;
         while (steps.hasNext()) {
             Step step = steps.next();
-            long[] labels = layout.requireBatch(step.batch());
-            if (labels.length == 0 || step.index() < 0) {
+            Loss loss = layout.requireBatch(step.batch());
+            if (step.batch().rows() == 0 || step.index() < 0) {
                 throw new ModelException("A step needs an index from 0 and at least one row, but step " + step.index()
-                        + " has " + labels.length + ".");
+                        + " has " + step.batch().rows() + ".");
             }
-            state.take(step, labels);
+            state.take(step, loss);
             moved = true;
         }
         Checkpoint end = moved ? state.download() : start;
@@ -69,8 +69,8 @@ final class DjlModel implements Model {
             Evaluation total = Evaluation.NONE;
             while (batches.hasNext()) {
                 Batch batch = batches.next();
-                long[] labels = layout.requireBatch(batch);
-                total = total.plus(CrossEntropy.score(outputs(loaded, batch.inputs(), memory), labels));
+                Loss loss = layout.requireBatch(batch);
+                total = total.plus(loss.score(outputs(loaded, batch.inputs(), memory)));
             }
             return total;
         }
@@ -117,7 +117,7 @@ final class DjlModel implements Model {
 
     private Tensor outputs(Weights weights, Tensor inputs, DeviceMemory memory) {
         int rows = layout.requireInputs(inputs);
-        List<Integer> shape = List.of(rows, architecture.classes());
+        List<Integer> shape = List.of(rows, architecture.outputs());
         if (rows == 0) {
             return Tensor.ofFloats(shape);
         }

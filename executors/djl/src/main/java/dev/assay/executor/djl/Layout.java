@@ -67,11 +67,16 @@ final class Layout {
         return shape.get(0);
     }
 
-    /** Returns the labels. */
-    long[] requireBatch(Batch batch) {
+    /** Returns the loss for its labels. */
+    Loss requireBatch(Batch batch) {
         int rows = requireInputs(batch.inputs());
-        if (batch.labels().type() != DataType.I64 || !batch.labels().shape().equals(List.of(rows))) {
-            throw new ModelException("The labels are " + batch.labels() + ", but the inputs need I64[" + rows + "].");
+        DataType type = architecture.classes() == 0 ? DataType.F32 : DataType.I64;
+        if (batch.labels().type() != type || !batch.labels().shape().equals(List.of(rows))) {
+            throw new ModelException(
+                    "The labels are " + batch.labels() + ", but the inputs need " + type + "[" + rows + "].");
+        }
+        if (type == DataType.F32) {
+            return new SquaredError(batch.labels());
         }
         long[] labels = batch.labels().toLongs();
         for (long label : labels) {
@@ -79,7 +84,7 @@ final class Layout {
                 throw new ModelException("A label is none of the model's " + architecture.classes() + " classes.");
             }
         }
-        return labels;
+        return new CrossEntropy(labels);
     }
 
     private static void requireTensor(String part, Tensors tensors, String name, Slot like) {

@@ -41,19 +41,27 @@ final class TrainingState {
         }
     }
 
-    void take(Step step, long[] labels) {
+    void take(Step step, Loss loss) {
         DeviceMemory.runWithScratch(() -> {
             Map<String, PtNDArray> tracked = trackedViews();
             PtNDArray outputs = ForwardPass.training(
                             slot -> tracked.getOrDefault(slot.name(), weights.array(slot)),
                             new DropoutMasks(memory, step.seed()))
                     .through(architecture, memory.upload(step.batch().inputs()));
-            CrossEntropy.backward(outputs, labels, memory);
+            loss.backward(outputs, memory);
+            List<PtNDArray> gradients = parameters.stream()
+                    .map(parameter -> JniUtils.getGradient(
+                            Objects.requireNonNull(tracked.get(parameter.slot().name()))))
+                    .toList();
+            if (rule.settings().clipNorm() > 0) {
+                Clipping.clip(gradients, rule.settings().clipNorm(), memory);
+            }
             UpdateRule.Update update = rule.at(step, memory);
-            for (Parameter parameter : parameters) {
-                PtNDArray view =
-                        Objects.requireNonNull(tracked.get(parameter.slot().name()));
-                update.apply(parameter.value(), JniUtils.getGradient(view), parameter.moments());
+            for (int i = 0; i < parameters.size(); i++) {
+                update.apply(
+                        parameters.get(i).value(),
+                        gradients.get(i),
+                        parameters.get(i).moments());
             }
         });
         weights.countStep();

@@ -19,6 +19,8 @@ sealed interface UpdateRule {
         };
     }
 
+    Optimizer settings();
+
     /** The names of the arrays that it keeps for each parameter. They start at zero. */
     List<String> moments();
 

@@ -49,14 +49,27 @@ final class Forgery {
             @Override
             public Step next() {
                 Step step = steps.next();
-                Tensor labels = step.batch().labels();
-                long[] wrong = Arrays.stream(labels.toLongs())
-                        .map(label -> (label + 1) % classes)
-                        .toArray();
-                Batch batch = new Batch(step.batch().inputs(), Tensor.ofLongs(labels.shape(), wrong));
+                Batch batch =
+                        new Batch(step.batch().inputs(), wrong(step.batch().labels(), classes));
                 return new Step(step.index(), step.seed(), step.learningRate(), batch);
             }
         };
+    }
+
+    /** The next class, or for regression the opposite value. */
+    private static Tensor wrong(Tensor labels, int classes) {
+        if (labels.type() == DataType.I64) {
+            return Tensor.ofLongs(
+                    labels.shape(),
+                    Arrays.stream(labels.toLongs())
+                            .map(label -> (label + 1) % classes)
+                            .toArray());
+        }
+        float[] values = labels.toFloats();
+        for (int i = 0; i < values.length; i++) {
+            values[i] = -values[i];
+        }
+        return Tensor.ofFloats(labels.shape(), values);
     }
 
     private static Checkpoint changed(Checkpoint state, BiConsumer<String, float[]> change) {

@@ -16,6 +16,7 @@ import java.util.Random;
  * A list of layers that fit each other and the data.
  *
  * @param input the shape of one row
+ * @param classes 0 for regression
  */
 public record Architecture(List<Integer> input, List<Stage> stages, int classes) {
     private static final String PLACE = "model.layers";
@@ -26,6 +27,7 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
      * @throws InvalidModelException naming the place of the first mistake
      */
     public static Architecture of(ModelSpec spec) {
+        requirePlainRows(spec);
         List<?> entries = entries(spec);
         List<Integer> shape = input(spec);
         List<Stage> stages = new ArrayList<>();
@@ -45,10 +47,15 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
         if (architecture.parameters().isEmpty()) {
             throw new InvalidModelException(
                     PLACE,
-                    "No layer has anything to train. Add one that has, such as {linear: " + spec.classes() + "}.");
+                    "No layer has anything to train. Add one that has, such as {linear: " + spec.outputs() + "}.");
         }
-        requireOneOutputPerClass(stages.size() - 1, shape, spec.classes());
+        requireOutputs(stages.size() - 1, shape, spec);
         return architecture;
+    }
+
+    /** How many numbers the model gives for a row. */
+    public int outputs() {
+        return stages.get(stages.size() - 1).output().get(0);
     }
 
     /** Every tensor of the weights, in the order of the layers. */
@@ -88,6 +95,15 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
         return new Tensors(weights);
     }
 
+    private static void requirePlainRows(ModelSpec spec) {
+        if (spec.tokens() > 0 || !spec.labelShape().isEmpty()) {
+            throw new InvalidModelException(
+                    "model",
+                    "The data is " + (spec.tokens() > 0 ? "tokens" : "rows with several labels")
+                            + ", which a list of layers cannot take. Write the model in PyTorch: model: {executor: pytorch, file: model.py}.");
+        }
+    }
+
     private static List<?> entries(ModelSpec spec) {
         for (String key : spec.definition().keySet()) {
             if (!key.equals("layers")) {
@@ -103,7 +119,7 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
         throw new InvalidModelException(
                 PLACE,
                 "The model needs a list of layers, but has " + Entry.describe(layers)
-                        + ". Write it like layers: [flatten, {linear: " + spec.classes() + "}].");
+                        + ". Write it like layers: [flatten, {linear: " + spec.outputs() + "}].");
     }
 
     private static List<Integer> input(ModelSpec spec) {
@@ -128,14 +144,17 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
         }
     }
 
-    private static void requireOneOutputPerClass(int lastIndex, List<Integer> output, int classes) {
-        if (!output.equals(List.of(classes))) {
+    private static void requireOutputs(int lastIndex, List<Integer> output, ModelSpec spec) {
+        if (!output.equals(List.of(spec.outputs()))) {
+            String needed = spec.classes() == 0
+                    ? "regression predicts one number"
+                    : "the data has " + spec.classes() + " classes";
             boolean flat = output.size() == 1;
             throw new InvalidModelException(
                     Entry.placeOf(lastIndex),
                     "The model ends with " + (flat ? output.get(0) + " outputs" : "the shape " + output)
-                            + ", but the data has " + classes + " classes. End it with " + (flat ? "" : "flatten and ")
-                            + "{linear: " + classes + "}.");
+                            + ", but " + needed + ". End it with " + (flat ? "" : "flatten and ")
+                            + "{linear: " + spec.outputs() + "}.");
         }
     }
 }
