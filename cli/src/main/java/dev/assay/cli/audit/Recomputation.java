@@ -81,7 +81,7 @@ public final class Recomputation {
     /** Trains on the data's files, and any given weights beside them. Packing is the same on every machine, so this takes no key. */
     public void fromFiles(Path data) throws IOException {
         Path scratch = Files.createTempDirectory("assay-audit");
-        try (Dataset dataset = DatasetReader.read(data, job.data().label(), scratch)) {
+        try (Dataset dataset = DatasetReader.read(data, job.data(), scratch)) {
             Vault vault = new Vault(new DirectoryStore(scratch.resolve("store")), Identity.generate());
             train(vault, Packer.pack(dataset, job.shards(), vault), (model, given) -> beside(data, model, given));
         } finally {

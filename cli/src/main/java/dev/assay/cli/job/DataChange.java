@@ -6,6 +6,7 @@ import dev.assay.workflow.message.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -17,11 +18,13 @@ import java.util.stream.Stream;
  * @param rescaled whether what was fitted on the training rows, such as a column's mean, has other values
  */
 record DataChange(Optional<String> meaning, boolean rescaled) {
+    // These say how a file was saved, and lead to the same values.
+    private static final Set<String> NOTATION = Set.of("decimal", "missing", "dateOrder");
+
     static DataChange between(Inputs before, Inputs now) {
-        List<Difference> encoding = differences("encoding", before.encoding(), now.encoding())
-                // What the label's column is called changes nothing for the model.
-                .filter(difference -> !difference.path.equals("encoding.label"))
-                .toList();
+        List<Difference> encoding =
+                differences("encoding", before.encoding(), now.encoding()).toList();
+
         Optional<String> meaning = Stream.concat(
                         differences(
                                 "classes",
@@ -52,6 +55,7 @@ record DataChange(Optional<String> meaning, boolean rescaled) {
             return Stream.concat(before.propertyStream(), now.propertyStream())
                     .map(Map.Entry::getKey)
                     .distinct()
+                    .filter(name -> !NOTATION.contains(name))
                     .flatMap(name -> differences(path + "." + name, before.path(name), now.path(name)));
         }
         if (before.isArray() && now.isArray()) {

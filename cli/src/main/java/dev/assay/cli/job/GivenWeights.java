@@ -99,7 +99,9 @@ final class GivenWeights {
         if (change.meaning().isPresent() && spec.fresh().isEmpty()) {
             throw invalid(source + " was trained on other classes or inputs: "
                     + change.meaning().get()
-                    + ". List the layers that this concerns in model.weights.fresh, to start them anew.");
+                    + ". List the layers that this concerns in model.weights.fresh, to start them anew. If only a name has"
+                    + " changed, name the file that 'assay result " + Text.harmless(earlier.id())
+                    + " --out DIR' writes.");
         }
         try {
             Tensors weights =
