@@ -2,6 +2,7 @@ package dev.assay.workflow.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.executor.Spelling;
+import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import java.time.Duration;
 import java.util.List;
@@ -40,6 +41,13 @@ final class Section {
         return new Section(place(key), node.path(key));
     }
 
+    /** A section that may be written as the value of its main key alone. */
+    Section sectionOr(String key, String mainKey) {
+        return has(key) && get(key).isValueNode()
+                ? new Section(place(key), Json.MAPPER.createObjectNode().set(mainKey, get(key)))
+                : section(key);
+    }
+
     boolean has(String key) {
         return node.hasNonNull(key);
     }
@@ -64,6 +72,15 @@ final class Section {
             throw expected(key, "some text");
         }
         return get(key).asText();
+    }
+
+    /** A list of names, without repeats. */
+    List<String> names(String key, String what) {
+        JsonNode list = get(key);
+        if (!list.isArray() || !list.valueStream().allMatch(name -> name.isTextual() || name.isIntegralNumber())) {
+            throw expected(key, what);
+        }
+        return list.valueStream().map(JsonNode::asText).distinct().toList();
     }
 
     String choice(String key, String fallback, String... choices) {
