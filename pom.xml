@@ -12,9 +12,12 @@
   <modules>
     <module>crypto</module>
     <module>executors/api</module>
+    <module>executors/contract</module>
     <module>executors/djl</module>
+    <module>executors/process</module>
     <module>executors/pytorch</module>
     <module>executors/drill</module>
+    <module>examples/plugin</module>
     <module>workflows</module>
     <module>temporal</module>
     <module>activities</module>
@@ -60,7 +63,17 @@
       </dependency>
       <dependency>
         <groupId>dev.assay</groupId>
+        <artifactId>assay-executor-contract</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
         <artifactId>assay-executor-djl</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-executor-process</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -177,6 +190,11 @@
         <version>1.5.38</version>
       </dependency>
       <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
+      <dependency>
         <groupId>org.awaitility</groupId>
         <artifactId>awaitility</artifactId>
         <version>4.3.0</version>
@@ -203,7 +221,6 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

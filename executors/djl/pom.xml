@@ -46,6 +46,11 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.assay</groupId>
+      <artifactId>assay-executor-contract</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <!-- Activated by system and by property, never by -P, so that they also hold for the modules that depend on this. -->

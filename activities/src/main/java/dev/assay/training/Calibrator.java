@@ -1,5 +1,7 @@
 package dev.assay.training;
 
+import dev.assay.executor.Tensors;
+
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.crypto.Sha256;
@@ -16,6 +18,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
 /** Measures this process's numeric profile for a model. It remembers only until it exits, so a restart measures again. */
@@ -41,7 +44,7 @@ public final class Calibrator {
         if (calibration == null) {
             Sha256 profile = profile(recipe);
             calibration = new Calibration(
-                    profile, profile.equals(profile(recipe)), secondsPerStep(recipe), engines.describe());
+                    profile, profile.equals(profileOfReplays(recipe)), secondsPerStep(recipe), engines.describe());
             known.put(recipe, calibration);
         }
         return calibration;
@@ -59,19 +62,36 @@ public final class Calibrator {
 
     private Sha256 profile(Recipe recipe) {
         try (Model model = engines.open(recipe)) {
-            Random random = new Random(0);
-            Checkpoint state = Checkpoint.fresh(model.initialWeights(0));
-            Statement results = Statement.of("assay/profile/1");
-
-            int taken = 0;
-            for (int rows : recipe.batchShapes()) {
-                state = model.runSegment(
-                        state, steps(taken, STEPS_PER_SHAPE, recipe.model().madeUpBatch(rows, random)));
-                results.hash(Safetensors.sha256(state.weights())).hash(Safetensors.sha256(state.optimizer()));
-                taken += STEPS_PER_SHAPE;
-            }
-            return results.sha256();
+            return profile(recipe, model.initialWeights(0), model::runSegment);
         }
+    }
+
+    /** Runs each segment alone, as a verifier does, so that state which no checkpoint holds shows up here. */
+    private Sha256 profileOfReplays(Recipe recipe) {
+        Tensors initial;
+        try (Model model = engines.open(recipe)) {
+            initial = model.initialWeights(0);
+        }
+        return profile(recipe, initial, (start, steps) -> {
+            try (Model model = engines.open(recipe)) {
+                return model.runSegment(new Checkpoint(start.weights(), start.optimizer()), steps);
+            }
+        });
+    }
+
+    private static Sha256 profile(Recipe recipe, Tensors initial, BiFunction<Checkpoint, Iterator<Step>, Checkpoint> segment) {
+        Random random = new Random(0);
+        Checkpoint state = Checkpoint.fresh(initial);
+        Statement results = Statement.of("assay/profile/1");
+        int taken = 0;
+        for (int rows : recipe.batchShapes()) {
+            Batch batch = recipe.model().madeUpBatch(rows, random);
+            state = segment.apply(state, steps(taken, 1, batch));
+            state = segment.apply(state, steps(taken + 1, STEPS_PER_SHAPE - 1, batch));
+            results.hash(Safetensors.sha256(state.weights())).hash(Safetensors.sha256(state.optimizer()));
+            taken += STEPS_PER_SHAPE;
+        }
+        return results.sha256();
     }
 
     /** The best of a few short trials: whatever else runs on the machine can only slow one down. */

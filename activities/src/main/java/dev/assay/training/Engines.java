@@ -1,5 +1,7 @@
 package dev.assay.training;
 
+import java.nio.file.Path;
+
 import dev.assay.executor.Executor;
 import dev.assay.executor.Model;
 import dev.assay.executor.Numerics;
@@ -22,9 +24,18 @@ public final class Engines {
         this.numerics = numerics;
     }
 
-    /** Every executor on the class path. */
+    /**
+     * Assay's own executors, and those in the home's {@code plugins} folder.
+     *
+     * @throws IllegalStateException if a plug-in cannot be loaded
+     */
     public static Engines installed(Numerics numerics) {
-        return new Engines(ServiceLoader.load(Executor.class), numerics);
+        return installed(StateFolder.path().resolve("plugins"), numerics);
+    }
+
+    /** Assay's own executors, and those of the jars in this folder. */
+    public static Engines installed(Path plugins, Numerics numerics) {
+        return new Engines(Plugins.executors(plugins), numerics);
     }
 
     public Set<String> names() {
@@ -43,6 +54,11 @@ public final class Engines {
         executors.values().stream()
                 .filter(executor -> !executor.runsOwnersCode())
                 .forEach(executor -> executor.start(numerics));
+    }
+
+    /** Frees what the executors keep from one task to the next, such as an idle Python. Call it when a job is over. */
+    public void release() {
+        executors.values().forEach(Executor::release);
     }
 
     public Executor executor(String name) {

@@ -1,5 +1,9 @@
 package dev.assay.cli.cluster;
 
+import java.io.IOException;
+import java.util.ArrayList;
+import picocli.CommandLine.Mixin;
+
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.executor.Numerics;
 import dev.assay.training.Engines;
@@ -33,6 +37,9 @@ public final class NumericsOptions {
             description = "portable keeps to instructions that unlike CPUs share, at a cost in speed.")
     private @Nullable Mode mode;
 
+    @Mixin
+    private PythonOption python = new PythonOption();
+
     /** The numerics, if any of the options was given. */
     public Optional<Numerics> given() {
         return device == null && threads == null && mode == null ? Optional.empty() : Optional.of(numerics());
@@ -51,7 +58,8 @@ public final class NumericsOptions {
 
     /** The executors, with their engines loaded and the process warm. */
     public Engines startEngines() {
-        Engines engines = Engines.installed(numerics());
+        python.defaultToThatOfCluster(Home.fromEnvironment());
+        Engines engines = installed(numerics());
         try {
             engines.start();
         } catch (IllegalStateException e) {
@@ -61,10 +69,22 @@ public final class NumericsOptions {
         return engines;
     }
 
-    static List<String> arguments(Numerics numerics) {
-        return List.of(
+    /** The executors, with no engine loaded. */
+    public static Engines installed(Numerics numerics) {
+        try {
+            return Engines.installed(numerics);
+        } catch (IllegalStateException e) {
+            throw CommandException.badInput(Text.harmless(e.getMessage()));
+        }
+    }
+
+    /** The options of a local cluster's coordinator and hosts. */
+    static List<String> arguments(Numerics numerics) throws IOException {
+        List<String> arguments = new ArrayList<>(List.of(
                 "--device", numerics.device(),
                 "--threads", Integer.toString(numerics.threads()),
-                "--numerics", numerics.portable() ? "portable" : "native");
+                "--numerics", numerics.portable() ? "portable" : "native"));
+        arguments.addAll(PythonOption.forCluster(Home.fromEnvironment()));
+        return arguments;
     }
 }

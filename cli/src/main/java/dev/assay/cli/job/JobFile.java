@@ -1,5 +1,11 @@
 package dev.assay.cli.job;
 
+import dev.assay.executor.Numerics;
+import dev.assay.cli.cluster.NumericsOptions;
+import dev.assay.executor.Executor;
+import dev.assay.executor.InvalidModelException;
+import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -56,7 +62,8 @@ public final class JobFile {
         if (tree instanceof ObjectNode job && !job.hasNonNull("name")) {
             job.put("name", Text.harmless(String.valueOf(path.getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "")));
         }
-        this.spec = located(() -> JobParser.parse(tree));
+        JobSpec written = located(() -> JobParser.parse(tree));
+        this.spec = located(() -> withFilesInlined(written));
     }
 
     public JobSpec spec() {
@@ -78,7 +85,7 @@ public final class JobFile {
         return path.resolveSibling(named);
     }
 
-    /** The workflow's input: the file as it was written, with the packed data. */
+    /** The workflow's input: the file as it was written, with the model's own files and the packed data. */
     public JsonNode input(Sealed packed) {
         ObjectNode input = tree.deepCopy();
         input.withObjectProperty("data").set("packed", Json.MAPPER.valueToTree(packed));
@@ -91,6 +98,22 @@ public final class JobFile {
             return check.get();
         } catch (InvalidJobException e) {
             throw CommandException.badInput(Text.harmless(path.toString()) + line(e.place()) + ": " + e.getMessage());
+        }
+    }
+
+    private JobSpec withFilesInlined(JobSpec written) {
+        Executor executor = NumericsOptions.installed(Numerics.DEFAULT).executor(written.executor());
+        try {
+            Map<String, Object> definition = executor.inline(written.model(), this::resolve);
+            if (definition.equals(written.model())) {
+                return written;
+            }
+            ObjectNode inlined = Json.MAPPER.valueToTree(definition);
+            // The keys that are Assay's own, such as the executor's name, stay.
+            tree.withObjectProperty("model").remove(written.model().keySet()).setAll(inlined);
+            return JobParser.parse(tree);
+        } catch (InvalidModelException e) {
+            throw new InvalidJobException(e.place(), Text.harmless(e.getMessage()));
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.assay.cli.job;
 
+import picocli.CommandLine.Mixin;
+
 import dev.assay.cli.cluster.Home;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,8 +20,12 @@ public final class JobOptions {
     @Option(names = "--repack", description = "Pack the data again, even if it has not changed.")
     private boolean repack;
 
+    @Mixin
+    private PythonOption python = new PythonOption();
+
     /** Reads the job and checks it against its data. That takes no cluster. */
     public CheckedJob check(Home home) throws IOException {
+        python.defaultToThatOfCluster(home);
         JobFile file = new JobFile(job);
         return new CheckedJob(home, file, data == null ? file.dataPath() : data, repack);
     }

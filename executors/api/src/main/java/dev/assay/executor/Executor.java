@@ -1,5 +1,9 @@
 package dev.assay.executor;
 
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Function;
+
 /** A way to train models, found through {@link java.util.ServiceLoader}. Making one must be cheap and load no engine. */
 public interface Executor {
     /** What a job's {@code model.executor} calls it. */
@@ -11,7 +15,19 @@ public interface Executor {
     }
 
     /**
-     * Checks a model's definition against the data, without training.
+     * Returns the definition with the content of the files that it names, since no other machine can read them. This is
+     * called once, where the job file is read, and runs none of the owner's code. The result travels in the clear with
+     * every task, so keep it to a few kilobytes.
+     *
+     * @param files turns a path in the job file into one on this machine
+     * @throws InvalidModelException if a file is missing or too large
+     */
+    default Map<String, Object> inline(Map<String, Object> definition, Function<String, Path> files) {
+        return definition;
+    }
+
+    /**
+     * Checks a model's definition against the data. If the model is the owner's code, this runs it.
      *
      * @throws InvalidModelException naming the place of the first mistake
      */
@@ -22,4 +38,7 @@ public interface Executor {
 
     /** Opens a model that passed {@link #check}, starting the engine if need be. The caller closes it. */
     Model open(ModelSpec spec, Numerics numerics);
+
+    /** Frees whatever is kept only to make the next {@link #open} quick. Models that are open go on working. */
+    default void release() {}
 }

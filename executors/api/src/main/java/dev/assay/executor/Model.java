@@ -8,7 +8,7 @@ import java.util.Iterator;
  * <p>Every result is a function of the arguments alone, bit for bit, on any machine with the same numeric profile.
  */
 public interface Model extends AutoCloseable {
-    /** The weights before any training. They depend on the seed, and not on the machine. */
+    /** The weights before any training. */
     Tensors initialWeights(long seed);
 
     /**

@@ -1,0 +1,9 @@
+name: linear
+data:
+  path: ../digits/digits.csv
+  label: digit
+model:
+  executor: linear
+training:
+  rounds: 5
+  batchSize: 32

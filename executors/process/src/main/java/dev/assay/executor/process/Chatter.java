@@ -1,0 +1,70 @@
+package dev.assay.executor.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a child prints. It goes to the log up to a limit, and its last lines explain a crash. */
+final class Chatter {
+    private static final Logger log = LoggerFactory.getLogger(Chatter.class);
+    private static final int LONGEST_LINE = 500;
+    private static final int MOST_LINES_LOGGED = 1_000;
+    private static final int LINES_KEPT = 3;
+
+    private final Deque<String> last = new ArrayDeque<>();
+    private final Thread reader;
+    private int logged;
+
+    Chatter(InputStream printed) {
+        reader = new Thread(() -> read(printed), "child-output");
+        reader.setDaemon(true);
+        reader.start();
+    }
+
+    /** The last lines of a child that has ended. */
+    String lastWords() throws InterruptedException {
+        reader.join(1_000);
+        synchronized (this) {
+            return String.join(" | ", last);
+        }
+    }
+
+    private void read(InputStream printed) {
+        StringBuilder line = new StringBuilder();
+        try (Reader text = new InputStreamReader(printed, UTF_8)) {
+            for (int character = text.read(); character >= 0; character = text.read()) {
+                if (character == '\n') {
+                    note(line.toString());
+                    line.setLength(0);
+                } else if (line.length() < LONGEST_LINE) {
+                    line.append((char) character);
+                }
+            }
+        } catch (IOException e) {
+            log.debug("A child's output was cut off", e);
+        }
+        note(line.toString());
+    }
+
+    private synchronized void note(String printed) {
+        String line = printed.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", " ").stripTrailing();
+        if (line.isEmpty()) {
+            return;
+        }
+        if (last.size() == LINES_KEPT) {
+            last.removeFirst();
+        }
+        last.addLast(line.strip());
+        if (logged < MOST_LINES_LOGGED) {
+            logged++;
+            log.info("model: {}{}", line, logged == MOST_LINES_LOGGED ? " (further output is not logged)" : "");
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package dev.assay.executor.process;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.executor.Batch;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.DataType;
+import dev.assay.executor.Evaluation;
+import dev.assay.executor.Model;
+import dev.assay.executor.ModelException;
+import dev.assay.executor.ModelSpec;
+import dev.assay.executor.ModelSummary;
+import dev.assay.executor.Step;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A model that borrows a child for each call, so that it outlives a child that crashed or was stopped. */
+final class ChildModel implements Model {
+    private final ModelSpec spec;
+    private final Pool pool;
+    private final Pool.Purpose purpose;
+    private boolean closed;
+
+    ChildModel(ModelSpec spec, Pool pool, Pool.Purpose purpose) {
+        this.spec = spec;
+        this.pool = pool;
+        this.purpose = purpose;
+    }
+
+    @Override
+    public Tensors initialWeights(long seed) {
+        return withChild(child -> child.ask(Message.of("initialize").with("seed", Long.toUnsignedString(seed)), "state")
+                .group("weights"));
+    }
+
+    @Override
+    public Checkpoint runSegment(Checkpoint start, Iterator<Step> steps) {
+        return withChild(child -> {
+            if (!child.holds(start)) {
+                restore(child, start);
+            }
+            boolean moved = send(steps, child);
+            Message state = child.ask(Message.of("save"), "state");
+            Checkpoint end = moved ? new Checkpoint(state.group("weights"), state.group("optimizer")) : start;
+            child.hold(end);
+            return end;
+        });
+    }
+
+    @Override
+    public Evaluation evaluate(Tensors weights, Iterator<Batch> batches) {
+        return withChild(child -> {
+            restore(child, Checkpoint.fresh(weights));
+            Evaluation total = Evaluation.NONE;
+            while (batches.hasNext()) {
+                Batch batch = batches.next();
+                if (requireBatch(batch) > 0) {
+                    total = total.plus(score(child.ask(Message.of("evaluate", batch), "score")));
+                }
+            }
+            return total;
+        });
+    }
+
+    @Override
+    public Tensor predict(Tensors weights, Tensor inputs) {
+        int rows = require("inputs", inputs, spec.inputShape(), spec.tokens());
+        return withChild(child -> {
+            restore(child, Checkpoint.fresh(weights));
+            if (rows == 0) {
+                return Tensor.ofFloats(Stream.of(List.of(0), spec.labelShape(), List.of(spec.outputs()))
+                        .flatMap(List::stream)
+                        .toList());
+            }
+            Message question = Message.of("predict", Map.of("batch", new Tensors(Map.of("inputs", inputs))));
+            return child.ask(question, "prediction").group("batch").get("outputs");
+        });
+    }
+
+    ModelSummary measure(Batch batch) {
+        JsonNode size = withChild(child -> child.ask(Message.of("measure", batch), "size"))
+                .fields();
+        return new ModelSummary(
+                size.path("parameters").asLong(), size.path("flops").asLong() / batch.rows());
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+
+    private <T> T withChild(Function<Child, T> talk) {
+        if (closed) {
+            throw new IllegalStateException("This model is closed. Open another.");
+        }
+        return pool.with(purpose, talk);
+    }
+
+    private void restore(Child child, Checkpoint state) {
+        child.ask(
+                Message.of("restore", Map.of("weights", state.weights(), "optimizer", state.optimizer()))
+                        .with("optimizer", spec.optimizer()),
+                "restored");
+    }
+
+    private Message nextStep(Iterator<Step> steps) {
+        Step step = steps.next();
+        if (requireBatch(step.batch()) == 0 || step.index() < 0) {
+            throw new ModelException("A step needs an index from 0 and at least one row, but step " + step.index()
+                    + " has " + step.batch().rows() + ".");
+        }
+        return Message.of("step", step.batch())
+                .with("index", step.index())
+                .with("seed", Long.toUnsignedString(step.seed()))
+                .with("learningRate", step.learningRate());
+    }
+
+    /** Sends the steps, and returns whether there were any. None waits for an answer, so gathering and computing overlap. */
+    private boolean send(Iterator<Step> steps, Child child) {
+        boolean any = false;
+        try {
+            while (!child.hasComplained() && steps.hasNext()) {
+                child.tell(nextStep(steps));
+                any = true;
+            }
+        } catch (ModelException e) {
+            // Otherwise the failure of a step that is under way would be taken for the next task's answer.
+            child.ask(Message.of("save"), "state");
+            throw e;
+        }
+        return any;
+    }
+
+    private static Evaluation score(Message answer) {
+        float[] losses = answer.group("batch").get("losses").toFloats();
+        double sum = 0;
+        for (float loss : losses) {
+            sum += loss;
+        }
+        return new Evaluation(losses.length, answer.fields().path("correct").asLong(), sum);
+    }
+
+    private int requireBatch(Batch batch) {
+        int rows = require("inputs", batch.inputs(), spec.inputShape(), spec.tokens());
+        if (require("labels", batch.labels(), spec.labelShape(), spec.classes()) != rows) {
+            throw new ModelException("The labels are " + batch.labels() + ", but the inputs have " + rows + " rows.");
+        }
+        return rows;
+    }
+
+    /** Returns the number of rows. On a GPU an index out of range would wreck the process, so that is checked here. */
+    private static int require(String what, Tensor tensor, List<Integer> rowShape, int bound) {
+        DataType type = bound == 0 ? DataType.F32 : DataType.I64;
+        List<Integer> shape = tensor.shape();
+        if (tensor.type() != type
+                || shape.isEmpty()
+                || !shape.subList(1, shape.size()).equals(rowShape)) {
+            throw new ModelException(
+                    "The " + what + " are " + tensor + ", but the model takes " + type + " rows of " + rowShape + ".");
+        }
+        if (bound > 0 && Arrays.stream(tensor.toLongs()).anyMatch(value -> value < 0 || value >= bound)) {
+            throw new ModelException("One of the " + what + " is not from 0 to " + (bound - 1) + ".");
+        }
+        return shape.get(0);
+    }
+}

@@ -1,0 +1,98 @@
+package dev.assay.executor.process;
+
+import dev.assay.executor.Executor;
+import dev.assay.executor.InvalidModelException;
+import dev.assay.executor.Model;
+import dev.assay.executor.ModelException;
+import dev.assay.executor.ModelSpec;
+import dev.assay.executor.ModelSummary;
+import dev.assay.executor.Numerics;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** An executor that runs the owner's code in child processes, which hold no keys and speak the executor protocol. */
+public abstract class ProcessExecutor implements Executor {
+    // One for the JVM, so that the child which checked a model goes on to run it.
+    private static final Pool POOL = new Pool();
+
+    private final Supplier<Sandbox> sandbox;
+
+    /** With the sandbox that {@code ASSAY_SANDBOX} asks for. */
+    protected ProcessExecutor() {
+        this.sandbox = Sandbox::fromEnvironment;
+    }
+
+    protected ProcessExecutor(Sandbox sandbox) {
+        this.sandbox = () -> sandbox;
+    }
+
+    /**
+     * How to start a child. This is called for every model that is opened, so it should be quick.
+     *
+     * @throws IllegalStateException saying what this machine lacks and how to get it
+     */
+    protected abstract Launch launch(Numerics numerics);
+
+    /**
+     * The definition as the child gets it.
+     *
+     * @throws InvalidModelException for a mistake that can be seen without a child
+     */
+    protected Map<String, Object> definition(ModelSpec spec) {
+        return spec.definition();
+    }
+
+    /** Where in the job file a failure of the model's code is reported. */
+    protected String placeOfCode() {
+        return "model";
+    }
+
+    @Override
+    public final boolean runsOwnersCode() {
+        return true;
+    }
+
+    @Override
+    public final ModelSummary check(ModelSpec spec) {
+        try (ChildModel model = model(spec, Numerics.DEFAULT)) {
+            return Trial.run(model, spec);
+        } catch (ModelException e) {
+            throw new InvalidModelException(placeOfCode(), String.valueOf(e.getMessage()));
+        } catch (CancellationException e) {
+            throw e;
+        } catch (IllegalStateException e) {
+            throw new InvalidModelException("model.executor", String.valueOf(e.getMessage()));
+        }
+    }
+
+    @Override
+    public final void start(Numerics numerics) {
+        POOL.with(purpose(numerics, null), child -> child);
+    }
+
+    @Override
+    public final Model open(ModelSpec spec, Numerics numerics) {
+        return model(spec, numerics);
+    }
+
+    @Override
+    public final void release() {
+        POOL.release();
+    }
+
+    private ChildModel model(ModelSpec spec, Numerics numerics) {
+        Message load = Message.of("load")
+                .with("definition", definition(spec))
+                .with("inputShape", spec.inputShape())
+                .with("tokens", spec.tokens())
+                .with("labelShape", spec.labelShape())
+                .with("classes", spec.classes());
+        return new ChildModel(spec, POOL, purpose(numerics, load));
+    }
+
+    private Pool.Purpose purpose(Numerics numerics, @Nullable Message load) {
+        return new Pool.Purpose(sandbox.get().around(launch(numerics), numerics), numerics, load);
+    }
+}

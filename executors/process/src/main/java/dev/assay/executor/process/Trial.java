@@ -1,0 +1,73 @@
+package dev.assay.executor.process;
+
+import dev.assay.executor.Batch;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.DataType;
+import dev.assay.executor.ModelException;
+import dev.assay.executor.ModelSpec;
+import dev.assay.executor.ModelSummary;
+import dev.assay.executor.Step;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** Tries a model on made-up rows. Code can keep state that no checkpoint holds, and a replay would then convict an honest host. */
+final class Trial {
+    private static final int ROWS = 4;
+    private static final int STEPS = 3;
+    private static final double LEARNING_RATE = 0.001;
+
+    private Trial() {}
+
+    /** Returns the model's size, or throws {@link ModelException}. */
+    static ModelSummary run(ChildModel model, ModelSpec spec) {
+        Random random = new Random(0);
+        List<Step> steps = IntStream.range(0, STEPS)
+                .mapToObj(index -> new Step(index, index, LEARNING_RATE, spec.madeUpBatch(ROWS, random)))
+                .toList();
+        Batch batch = steps.get(0).batch();
+        Checkpoint start = Checkpoint.fresh(model.initialWeights(0));
+        start.weights().byName().forEach(Trial::requireFinite);
+        requireSame(
+                start.weights(),
+                model.initialWeights(0),
+                "when the model is built again with the same seed. Draw only from the framework's own generator, and do not seed it from the clock.");
+
+        Checkpoint middle = model.runSegment(start, steps.subList(0, 1).iterator());
+        Checkpoint end = model.runSegment(middle, steps.subList(1, STEPS).iterator());
+        model.evaluate(end.weights(), List.of(batch).iterator());
+        String replayed =
+                "when the same steps are taken again, so no work on this model could be verified. Keep all that changes in parameters and persistent buffers, and draw only from the framework's own generator.";
+        requireSame(
+                end.weights(),
+                model.runSegment(middle, steps.subList(1, STEPS).iterator()).weights(),
+                replayed);
+        requireSame(
+                middle.weights(),
+                model.runSegment(start, steps.subList(0, 1).iterator()).weights(),
+                replayed);
+        return model.measure(batch);
+    }
+
+    private static void requireFinite(String name, Tensor tensor) {
+        if (tensor.type() == DataType.F32) {
+            for (float value : tensor.toFloats()) {
+                if (!Float.isFinite(value)) {
+                    throw new ModelException(
+                            name + " starts with the value " + value
+                                    + ", and weights that are not finite cannot be averaged or screened. If it is a constant, such as a mask, keep it out of the state (persistent=False).");
+                }
+            }
+        }
+    }
+
+    private static void requireSame(Tensors first, Tensors second, String when) {
+        first.byName().forEach((name, tensor) -> {
+            if (!tensor.equals(second.byName().get(name))) {
+                throw new ModelException(name + " comes out differently " + when);
+            }
+        });
+    }
+}

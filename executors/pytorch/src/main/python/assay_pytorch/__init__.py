@@ -1,0 +1,1 @@
+"""The child process of Assay's pytorch executor. The protocol is in docs/executors.md."""

@@ -1,0 +1,46 @@
+"""PyTorch's process-wide state: its settings and its generators."""
+
+import random
+import sys
+
+import torch
+import torch.utils.deterministic
+
+_OLDEST = (2, 3)
+
+
+def start(device_name: str, threads: int) -> torch.device:
+    if tuple(int(part) for part in torch.__version__.split(".")[:2]) < _OLDEST:
+        raise RuntimeError(f"it is version {torch.__version__}. Install 2.3 or newer.")
+    device = torch.device(device_name)
+    if device.type == "cuda":
+        found = torch.cuda.device_count()
+        if device.index >= found:
+            raise RuntimeError(
+                f"cannot use {device}, as PyTorch {torch.__version__} finds {found} CUDA devices."
+                " Install a CUDA build of PyTorch and an NVIDIA driver, or use the device cpu."
+            )
+        torch.cuda.set_device(device)
+    torch.set_num_threads(threads)
+    torch.set_num_interop_threads(1)
+    make_deterministic(device)
+    return device
+
+
+def make_deterministic(device: torch.device) -> None:
+    # What PyTorch cannot vouch for mostly repeats on a CPU all the same, and calibration finds what does not.
+    torch.use_deterministic_algorithms(True, warn_only=device.type == "cpu")
+    torch.utils.deterministic.fill_uninitialized_memory = False
+    torch.backends.cudnn.benchmark = False
+
+
+def seed(value: int, device: torch.device) -> None:
+    """Seeds every generator that a model is likely to use. This runs for each step, and torch.manual_seed is slow."""
+    # The CPU's generator and NumPy's keep only 32 bits.
+    folded = (value ^ (value >> 32)) & 0xFFFFFFFF
+    torch.default_generator.manual_seed(folded)
+    if device.type == "cuda":
+        torch.cuda.manual_seed(value)
+    random.seed(value)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(folded)

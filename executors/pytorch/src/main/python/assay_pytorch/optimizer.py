@@ -1,0 +1,64 @@
+"""PyTorch's own update rules, over state that a checkpoint can hold.
+
+The functional forms are used because they take the state and the step count as arguments. They also spare each process
+the second that torch.optim.Optimizer takes to import the compiler.
+"""
+
+from typing import Any
+
+import torch
+from torch.optim.adam import adam
+from torch.optim.adamw import adamw
+from torch.optim.sgd import sgd
+
+from assay_pytorch import tensors
+from assay_pytorch.tensors import Tensors
+
+
+class Optimizer:
+    def __init__(self, settings: dict[str, Any], network: torch.nn.Module, saved: Tensors) -> None:
+        self._settings = settings
+        # A tied parameter is listed once, under its first name.
+        self._parameters = {name: value for name, value in network.named_parameters() if value.requires_grad}
+        self._moments: tuple[str, ...] = ("exp_avg", "exp_avg_sq")
+        if settings["type"] == "SGD":
+            self._moments = ("momentum_buffer",) if settings["momentum"] else ()
+        self.state = {
+            f"{name}.{moment}": torch.zeros_like(parameter)
+            for name, parameter in self._parameters.items()
+            for moment in self._moments
+        }
+        if saved:
+            tensors.require_layout("optimizer's state", saved, tensors.layout(self.state))
+            for name, value in saved.items():
+                self.state[name].copy_(value)
+
+    def step(self, index: int, learning_rate: float) -> None:
+        """Applies the gradients and drops them. As in PyTorch, a parameter that has none stays as it is."""
+        names, parameters, gradients = [], [], []
+        for name, parameter in self._parameters.items():
+            if (gradient := parameter.grad) is not None:
+                if gradient.is_sparse:
+                    gradient = parameter.grad = gradient.to_dense()
+                names.append(name)
+                parameters.append(parameter)
+                gradients.append(gradient)
+        moments = [[self.state[f"{name}.{moment}"] for name in names] for moment in self._moments]
+        with torch.no_grad():
+            if self._settings["clipNorm"] > 0:
+                torch.nn.utils.clip_grad_norm_(parameters, self._settings["clipNorm"])
+            self._update(parameters, gradients, moments, index, learning_rate)
+        for parameter in parameters:
+            parameter.grad = None
+
+    def _update(self, parameters: Any, gradients: Any, moments: Any, index: int, learning_rate: float) -> None:
+        settings = self._settings
+        shared = {"lr": learning_rate, "weight_decay": settings["weightDecay"], "maximize": False}
+        if settings["type"] == "SGD":
+            buffers = moments[0] if moments else []
+            sgd(parameters, gradients, buffers, momentum=settings["momentum"], dampening=0, nesterov=False, **shared)
+            return
+        counts = list(torch.full((len(parameters),), float(index), dtype=torch.float32, device="cpu").unbind())
+        rule = adamw if settings["type"] == "ADAMW" else adam
+        shared |= {"beta1": settings["beta1"], "beta2": settings["beta2"], "eps": settings["epsilon"]}
+        rule(parameters, gradients, moments[0], moments[1], [], counts, amsgrad=False, **shared)

@@ -1,0 +1,73 @@
+"""Answers Assay's messages, one after the other."""
+
+import traceback
+
+import torch
+
+from assay_pytorch import faults, tensors
+from assay_pytorch.model import Model
+from assay_pytorch.source import Rows
+from assay_pytorch.tensors import Groups
+from assay_pytorch.wire import Channel, Header
+
+
+class Server:
+    def __init__(self, channel: Channel, device: torch.device) -> None:
+        self._channel = channel
+        self._device = device
+        self._file = ""
+        self._model: Model | None = None
+
+    def serve(self) -> None:
+        failed_step = False
+        while True:
+            header = self._channel.receive_header()
+            groups = tensors.receive(self._channel, header)
+            is_step = header["type"] == "step"
+            if failed_step:
+                # The error that went out stands as the answer to the first message that expects one.
+                failed_step = is_step
+                continue
+            try:
+                answer = self._act(header, groups)
+            # A model may call sys.exit(), which is its mistake like any other.
+            except BaseException as error:  # noqa: BLE001
+                if not isinstance(error, faults.ModelError):
+                    traceback.print_exc()
+                answer = faults.report(error, self._file), {}
+                failed_step = is_step
+            if answer is not None:
+                tensors.send(self._channel, *answer)
+
+    def _act(self, header: Header, groups: Groups) -> tuple[Header, Groups] | None:
+        model, batch = self._model, groups["batch"]
+        if model is None:
+            self._load(header)
+            return {"type": "loaded"}, {}
+        match header["type"]:
+            case "step":
+                seed = int(header["seed"])
+                model.step(header["index"], seed, header["learningRate"], batch["inputs"], batch["labels"])
+                return None
+            case "initialize":
+                return {"type": "state"}, {"weights": model.initial_weights(int(header["seed"]))}
+            case "restore":
+                model.restore(groups["weights"], groups["optimizer"], header["optimizer"])
+                return {"type": "restored"}, {}
+            case "save":
+                return {"type": "state"}, model.save()
+            case "evaluate":
+                losses, correct = model.evaluate(batch["inputs"], batch["labels"])
+                return {"type": "score", "correct": correct}, {"batch": tensors.portable({"losses": losses})}
+            case "predict":
+                return {"type": "prediction"}, {"batch": tensors.portable({"outputs": model.predict(batch["inputs"])})}
+            case "measure":
+                flops = model.count_flops(batch["inputs"], batch["labels"])
+                return {"type": "size", "parameters": model.parameters, "flops": flops}, {}
+            case unknown:
+                return {"type": "error", "fault": "machine", "message": f"Unknown message '{unknown}'."}, {}
+
+    def _load(self, header: Header) -> None:
+        self._file = header["definition"]["file"]
+        rows = Rows(tuple(header["inputShape"]), header["tokens"], tuple(header["labelShape"]), header["classes"])
+        self._model = Model(header["definition"], rows, self._device)
