@@ -1,7 +1,5 @@
 package dev.assay.training;
 
-import dev.assay.executor.Tensors;
-
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.crypto.Sha256;
@@ -10,6 +8,7 @@ import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
 import dev.assay.executor.Step;
+import dev.assay.executor.Tensors;
 import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.work.Calibration;
 import dev.assay.workflow.work.Recipe;
@@ -79,7 +78,8 @@ public final class Calibrator {
         });
     }
 
-    private static Sha256 profile(Recipe recipe, Tensors initial, BiFunction<Checkpoint, Iterator<Step>, Checkpoint> segment) {
+    private static Sha256 profile(
+            Recipe recipe, Tensors initial, BiFunction<Checkpoint, Iterator<Step>, Checkpoint> segment) {
         Random random = new Random(0);
         Checkpoint state = Checkpoint.fresh(initial);
         Statement results = Statement.of("assay/profile/1");

@@ -1,15 +1,14 @@
 package dev.assay.training;
 
-import java.nio.file.Path;
-
 import dev.assay.executor.Executor;
 import dev.assay.executor.Model;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.Spelling;
+import dev.assay.executor.StateFolder;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.work.Recipe;
-import java.util.ServiceLoader;
+import java.nio.file.Path;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;

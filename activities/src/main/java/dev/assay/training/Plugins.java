@@ -1,20 +1,19 @@
 package dev.assay.training;
 
-import java.util.ServiceLoader;
-import java.util.stream.Stream;
-import java.nio.file.Files;
-import java.util.Map;
+import dev.assay.executor.Executor;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.TreeMap;
-
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.ServiceConfigurationError;
-import java.util.jar.JarFile;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import dev.assay.executor.Executor;
+import java.util.jar.JarFile;
+import java.util.stream.Stream;
 
 /** Finds the executors on the class path and in a folder of jars. */
 final class Plugins {
@@ -26,16 +25,21 @@ final class Plugins {
     static List<Executor> executors(Path folder) {
         Map<String, Executor> found = new TreeMap<>();
         try {
-            for (Executor executor : ServiceLoader.load(Executor.class, LOADERS.computeIfAbsent(folder, Plugins::loader))) {
+            for (Executor executor :
+                    ServiceLoader.load(Executor.class, LOADERS.computeIfAbsent(folder, Plugins::loader))) {
                 // The name becomes part of a task queue's, and of a command line.
                 if (!String.valueOf(executor.name()).matches("[a-z][a-z0-9-]{0,39}")) {
-                    throw refusal(folder, executor.getClass().getName() + " is named '" + executor.name()
-                            + "', but a name is up to 40 small letters, digits and hyphens");
+                    throw refusal(
+                            folder,
+                            executor.getClass().getName() + " is named '" + executor.name()
+                                    + "', but a name is up to 40 small letters, digits and hyphens");
                 }
                 Executor earlier = found.put(executor.name(), executor);
                 if (earlier != null) {
-                    throw refusal(folder, earlier.getClass().getName() + " and " + executor.getClass().getName()
-                            + " are both named '" + executor.name() + "'");
+                    throw refusal(
+                            folder,
+                            earlier.getClass().getName() + " and "
+                                    + executor.getClass().getName() + " are both named '" + executor.name() + "'");
                 }
             }
         } catch (ServiceConfigurationError | LinkageError e) {
@@ -50,7 +54,10 @@ final class Plugins {
             return own;
         }
         try (Stream<Path> files = Files.list(folder)) {
-            URL[] jars = files.filter(file -> file.toString().endsWith(".jar")).sorted().map(jar -> address(folder, jar)).toArray(URL[]::new);
+            URL[] jars = files.filter(file -> file.toString().endsWith(".jar"))
+                    .sorted()
+                    .map(jar -> address(folder, jar))
+                    .toArray(URL[]::new);
             return new URLClassLoader("plugins", jars, own);
         } catch (IOException e) {
             throw new IllegalStateException("cannot list the plug-ins in " + folder + ". Make the folder readable.", e);
@@ -68,6 +75,7 @@ final class Plugins {
     }
 
     private static IllegalStateException refusal(Path folder, String cause) {
-        return new IllegalStateException("cannot load the plug-ins in " + folder + ": " + cause + ". Replace or remove the jar.");
+        return new IllegalStateException(
+                "cannot load the plug-ins in " + folder + ": " + cause + ". Replace or remove the jar.");
     }
 }

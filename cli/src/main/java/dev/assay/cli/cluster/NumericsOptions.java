@@ -1,18 +1,17 @@
 package dev.assay.cli.cluster;
 
-import java.io.IOException;
-import java.util.ArrayList;
-import picocli.CommandLine.Mixin;
-
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.executor.Numerics;
 import dev.assay.training.Engines;
 import dev.assay.training.WarmUp;
 import dev.assay.workflow.message.Text;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that decide a process's numeric profile. */

@@ -1,14 +1,15 @@
 package dev.assay.cli.cluster;
 
-import java.io.IOException;
-import picocli.CommandLine.Option;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.io.File;
-import java.util.Optional;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine.Option;
 
 /**
  * The interpreter of the {@code pytorch} executor, which learns of it through a system property. A local cluster keeps
@@ -45,7 +46,9 @@ public final class PythonOption {
     private static Optional<String> named() {
         return Optional.ofNullable(System.getProperty(PROPERTY, System.getenv("ASSAY_PYTHON")))
                 .filter(name -> !name.isEmpty())
-                .map(name -> name.contains(File.separator) ? Path.of(name).toAbsolutePath().toString() : name);
+                .map(name -> name.contains(File.separator)
+                        ? Path.of(name).toAbsolutePath().toString()
+                        : name);
     }
 
     private static Optional<String> kept(Home home) {

@@ -1,11 +1,5 @@
 package dev.assay.cli.job;
 
-import dev.assay.executor.Numerics;
-import dev.assay.cli.cluster.NumericsOptions;
-import dev.assay.executor.Executor;
-import dev.assay.executor.InvalidModelException;
-import java.util.Map;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -18,7 +12,11 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.assay.cli.cluster.NumericsOptions;
 import dev.assay.cli.terminal.CommandException;
+import dev.assay.executor.Executor;
+import dev.assay.executor.InvalidModelException;
+import dev.assay.executor.Numerics;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
@@ -31,6 +29,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;

@@ -1,11 +1,11 @@
 package dev.assay.cli.job;
 
-import picocli.CommandLine.Mixin;
-
 import dev.assay.cli.cluster.Home;
+import dev.assay.cli.cluster.PythonOption;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

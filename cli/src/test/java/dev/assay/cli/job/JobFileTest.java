@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.JobSpec;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -61,6 +62,20 @@ class JobFileTest {
         assertRefused(JOB + "---\nshards: 2\n", "this is not one valid YAML document");
         assertRefused("", "job.yaml: data: is missing");
         assertRefused("- a list\n", "job.yaml: expected keys with values, found a list");
+    }
+
+    @Test
+    void modelsOwnFileIsReadBesideTheJobFile() throws IOException {
+        String job =
+                "data: {path: rows.csv}\nmodel:\n  executor: pytorch\n  file: model.py\n  weights: base.safetensors\n";
+        assertRefused(job, "job.yaml:4: model.file: There is no file at " + folder.resolve("model.py"));
+
+        Files.writeString(folder.resolve("model.py"), "def build(): ...");
+        JobSpec spec = new JobFile(folder.resolve("job.yaml")).spec();
+
+        assertThat(spec.model()).containsOnlyKeys("file", "source");
+        assertThat(spec.executor()).isEqualTo("pytorch");
+        assertThat(spec.weights()).isNotNull();
     }
 
     @Test
