@@ -1,0 +1,12 @@
+name: fashion-resnet
+data:
+  path: /usr/share/datasets/fashion-mnist   # from Debian's dataset-fashion-mnist; --data names another copy
+model:
+  executor: pytorch
+  file: model.py
+training:
+  rounds: 5
+  batchSize: 64
+  optimizer: {type: adamw, learningRate: 0.003}
+  schedule: cosine
+verify: {mode: sample, segments: 20, checks: 2}
