@@ -1,4 +1,4 @@
-"""Whose fault an exception is, and how to tell the owner in one line."""
+"""Whose fault an exception is, and how to tell the owner."""
 
 import traceback
 
@@ -18,11 +18,14 @@ def report(error: BaseException, file: str) -> Header:
     machine = isinstance(error, (MemoryError, ImportError)) or (
         isinstance(error, RuntimeError) and any(sign in str(error) for sign in _MACHINE_SIGNS)
     )
-    return {"type": "error", "fault": "machine" if machine else "model", "message": _describe(error, file)}
+    message = _describe(error, file)
+    if not isinstance(error, (ModelError, SyntaxError)):
+        message += "\n" + "".join(traceback.format_exception(error)).rstrip()
+    return {"type": "error", "fault": "machine" if machine else "model", "message": message}
 
 
 def _describe(error: BaseException, file: str) -> str:
-    """The innermost of the owner's lines comes first, since a long message is cut at its end."""
+    """One line, with the innermost of the owner's lines first: a job's notes show no more than that."""
     if isinstance(error, ModelError):
         return str(error)
     if isinstance(error, SyntaxError) and error.filename == file:

@@ -13,6 +13,7 @@ import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
@@ -21,9 +22,6 @@ import java.util.stream.IntStream;
 
 /** Holds what a host uploaded against what it signed. */
 final class Inspector {
-    // Room for an optimizer with several values for each weight, and for the tensors' longer names.
-    private static final int CHECKPOINT_FACTOR = 5;
-    private static final int CHECKPOINT_MARGIN_BYTES = 1 << 20;
 
     private final Identity owner;
     private final Vault vault;
@@ -66,7 +64,7 @@ final class Inspector {
 
     boolean checkOpening(List<Sealed> checkpoints, List<Boundary> boundaries, Weights start) {
         Tensors layout = holdings.weights(start);
-        long largest = CHECKPOINT_FACTOR * start.sealed().blob().size() + CHECKPOINT_MARGIN_BYTES;
+        long largest = Lease.largestCheckpoint(start.sealed().blob().size());
         return IntStream.range(0, boundaries.size())
                 .allMatch(i -> checkpoints.get(i).blob().size() <= largest
                         && opens(checkpoints.get(i), boundaries.get(i), layout));

@@ -82,15 +82,18 @@ public final class OwnerTasks implements OwnerActivities {
             Optional<HostStanding> standing =
                     hosts.standing(host.name()).filter(known -> known.identity().equals(host));
             if (standing.isEmpty()) {
-                return new Admission(false, "its keys are not the ones on record under its name");
+                return new Admission(false, false, "its keys are not the ones on record under its name");
             }
             try {
                 host.keys().wrap(DataKey.generate(), Purpose.GRANT);
             } catch (CryptoException e) {
-                return new Admission(true, "nothing can be encrypted to its key");
+                return new Admission(true, false, "nothing can be encrypted to its key");
             }
             String ban = standing.get().ban();
-            return new Admission(true, ban == null ? null : "it is banned: " + Text.harmless(ban));
+            return new Admission(
+                    true,
+                    standing.get().enrolment().trusted(),
+                    ban == null ? null : "it is banned: " + Text.harmless(ban));
         });
     }
 

@@ -9,6 +9,7 @@ import dev.assay.workflow.archive.JobArchive;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.job.Listing;
 import dev.assay.workflow.job.TrainingJob;
 import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.FailureType;
@@ -24,6 +25,7 @@ import io.temporal.api.enums.v1.HistoryEventFilterType;
 import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
 import io.temporal.api.history.v1.History;
 import io.temporal.api.history.v1.HistoryEvent;
+import io.temporal.api.workflowservice.v1.CountWorkflowExecutionsRequest;
 import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowExecutionAlreadyStarted;
@@ -47,7 +49,7 @@ public final class Archiver implements ArchiveActivities {
     }
 
     @Override
-    public void register(JobEntry entry) {
+    public boolean register(JobEntry entry) {
         JobArchive archive = client.newWorkflowStub(
                 JobArchive.class,
                 WorkflowOptions.newBuilder()
@@ -61,6 +63,22 @@ public final class Archiver implements ArchiveActivities {
             // An earlier attempt of this activity started it.
         }
         jobs.record(entry);
+        return isSearchable();
+    }
+
+    /** By a search, which a client may make even where it may not list the attributes. */
+    private boolean isSearchable() {
+        try {
+            var unused = client.getWorkflowServiceStubs()
+                    .blockingStub()
+                    .countWorkflowExecutions(CountWorkflowExecutionsRequest.newBuilder()
+                            .setNamespace(client.getOptions().getNamespace())
+                            .setQuery(Listing.NAME.getName() + " = '' AND " + Listing.STATE.getName() + " = ''")
+                            .build());
+            return true;
+        } catch (StatusRuntimeException e) {
+            return false;
+        }
     }
 
     @Override

@@ -12,9 +12,13 @@ import java.nio.file.Path;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The executors of this process, and the numerics that it runs them with. */
 public final class Engines {
+    private static final Logger LOG = LoggerFactory.getLogger(Engines.class);
+
     private final SortedMap<String, Executor> executors = new TreeMap<>();
     private final Numerics numerics;
 
@@ -47,12 +51,32 @@ public final class Engines {
 
     /**
      * Loads the engines now, so that a missing device is an error at start-up and not in a job. Those that run the
-     * owner's code start with their first model: most machines never need them.
+     * owner's code start with their first model: most machines never need them. One that works is enough, as not
+     * every engine can use every device.
      */
     public void start() {
-        executors.values().stream()
-                .filter(executor -> !executor.runsOwnersCode())
-                .forEach(executor -> executor.start(numerics));
+        try {
+            executors.values().stream()
+                    .filter(executor -> !executor.runsOwnersCode())
+                    .forEach(executor -> executor.start(numerics));
+        } catch (IllegalStateException failure) {
+            if (executors.values().stream()
+                    .filter(Executor::runsOwnersCode)
+                    .noneMatch(executor -> starts(executor, failure))) {
+                throw failure;
+            }
+            LOG.warn("Not every executor can run here: {}", failure.getMessage());
+        }
+    }
+
+    private boolean starts(Executor executor, RuntimeException earlier) {
+        try {
+            executor.start(numerics);
+            return true;
+        } catch (IllegalStateException e) {
+            earlier.addSuppressed(e);
+            return false;
+        }
     }
 
     /** Frees what the executors keep from one task to the next, such as an idle Python. Call it when a job is over. */

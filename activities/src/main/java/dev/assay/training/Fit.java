@@ -34,7 +34,7 @@ public record Fit(Recipe recipe, ModelSummary model) {
             Batching batching = new Batching(rows, training.batchSize());
             batchShapes.add(batching.rowsIn(0));
             batchShapes.add(batching.rowsIn(batching.batches() - 1));
-            if ((long) training.epochsPerRound() * batching.batches() > MOST_STEPS) {
+            if (training.stepsFor(rows) > MOST_STEPS) {
                 throw new InvalidJobException(
                         "training.epochsPerRound", "makes a round of more than " + MOST_STEPS + " steps. Lower it.");
             }

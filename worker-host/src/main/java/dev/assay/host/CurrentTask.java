@@ -1,14 +1,12 @@
 package dev.assay.host;
 
-import io.temporal.activity.ActivityExecutionContext;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Identity;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.host.Leased;
 import dev.assay.workflow.host.Reading;
-import io.temporal.activity.Activity;
+import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.common.interceptors.ActivityInboundCallsInterceptor;
 import io.temporal.common.interceptors.ActivityInboundCallsInterceptorBase;
 import io.temporal.common.interceptors.WorkerInterceptorBase;
@@ -45,14 +43,14 @@ final class CurrentTask extends WorkerInterceptorBase {
         return new ActivityInboundCallsInterceptorBase(next) {
             private byte[] token = {};
 
-@Override
-public void init(ActivityExecutionContext context) {
-token = context.getTaskToken();
-super.init(context);
-}
+            @Override
+            public void init(ActivityExecutionContext context) {
+                token = context.getTaskToken();
+                super.init(context);
+            }
 
-@Override
-public ActivityOutput execute(ActivityInput input) {
+            @Override
+            public ActivityOutput execute(ActivityInput input) {
                 Object task = input.getArguments()[0];
                 if (task instanceof Leased leased) {
                     logs.vouch(leased.lease().job(), token);

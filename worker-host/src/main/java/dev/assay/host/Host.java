@@ -81,10 +81,10 @@ public final class Host implements AutoCloseable {
     @Override
     public synchronized void close() throws IOException {
         // Workers that never started would call the gateway to shut down.
-if (workers.isStarted()) {
-workers.shutdownNow();
-workers.awaitTermination(2, TimeUnit.SECONDS);
-}
+        if (workers.isStarted()) {
+            workers.shutdownNow();
+            workers.awaitTermination(2, TimeUnit.SECONDS);
+        }
         housekeeping.close();
         slot.close();
         link.close();

@@ -107,6 +107,7 @@ public final class HostModule extends AbstractModule {
         return new Workspace(
                 new ChunkCache(cached),
                 new CheckpointShelf(folder.checkpoints()),
+                engines,
                 settings.policy().keepData());
     }
 

@@ -2,24 +2,19 @@ package dev.assay.cli.cluster;
 
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.KeyFile;
+import dev.assay.executor.StateFolder;
 import dev.assay.workflow.message.HostName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Map;
 
 /** The folder that holds all state: {@code $ASSAY_HOME}, or {@code ~/.assay}. */
 public record Home(Path root) {
     public static final String VARIABLE = "ASSAY_HOME";
 
     public static Home fromEnvironment() {
-        Map<String, String> environment = System.getenv();
-        String named = environment.getOrDefault(VARIABLE, "");
-        Path user = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")));
-        return new Home((named.isEmpty() ? user.resolve(".assay") : Path.of(named))
-                .toAbsolutePath()
-                .normalize());
+        return new Home(StateFolder.path());
     }
 
     /** The owner's identity, made on first use. */

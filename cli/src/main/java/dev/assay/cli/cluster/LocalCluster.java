@@ -12,7 +12,6 @@ import dev.assay.temporal.local.KuboNode;
 import dev.assay.temporal.local.Launch;
 import dev.assay.temporal.local.TemporalServer;
 import dev.assay.temporal.wire.Addresses;
-import dev.assay.training.Engines;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -168,7 +167,7 @@ public final class LocalCluster {
                 "--gateway",
                 gateway.reachable().toString(),
                 "--executors",
-                String.join(",", Engines.installed(state.numerics()).names()));
+                String.join(",", NumericsOptions.installed(state.numerics()).names()));
         for (Map.Entry<String, List<String>> host : hosts.entrySet()) {
             ours.add(own(
                     processes,

@@ -10,6 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -57,12 +60,19 @@ public final class NumericsOptions {
 
     /** The executors, with their engines loaded and the process warm. */
     public Engines startEngines() {
+        return startEngines(UnaryOperator.identity());
+    }
+
+    /** The same for some of the installed executors. */
+    public Engines startEngines(UnaryOperator<Engines> choice) {
         python.defaultToThatOfCluster(Home.fromEnvironment());
-        Engines engines = installed(numerics());
+        Engines engines = choice.apply(installed(numerics()));
         try {
             engines.start();
         } catch (IllegalStateException e) {
-            throw CommandException.badInput(String.valueOf(e.getMessage()));
+            throw CommandException.badInput(Stream.concat(Stream.of(e), Stream.of(e.getSuppressed()))
+                    .map(Throwable::getMessage)
+                    .collect(Collectors.joining("\n")));
         }
         WarmUp.run();
         return engines;

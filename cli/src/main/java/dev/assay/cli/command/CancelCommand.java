@@ -13,6 +13,6 @@ public final class CancelCommand extends JobCommand {
     @Override
     int call(Access access, JobEntry job, Output output) {
         tell(job, WorkflowStub.fromTyped(Jobs.workflow(access, job))::cancel);
-        return show(Jobs.awaitEnd(access.jobs(), job).result(), output);
+        return show(access, Jobs.awaitEnd(access.jobs(), job).result(), output);
     }
 }

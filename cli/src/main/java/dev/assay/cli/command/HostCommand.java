@@ -139,7 +139,7 @@ public final class HostCommand implements Callable<Integer> {
 
     /** What an operator has named must work now. A local cluster names all there is, whether or not it is set up. */
     private Engines startEngines() {
-        Engines engines = policy.allowed(numerics.startEngines());
+        Engines engines = numerics.startEngines(policy::allowed);
         try {
             if (!service.isPartOfLocalCluster()) {
                 engines.names().forEach(executor -> engines.executor(executor).start(engines.numerics()));

@@ -2,6 +2,7 @@ package dev.assay.cli.command;
 
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
+import dev.assay.cli.job.Outputs;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
 import dev.assay.cli.terminal.StatusText;
@@ -32,8 +33,11 @@ abstract class JobCommand implements Callable<Integer> {
         }
     }
 
-    static int show(JobStatus status, Output output) {
-        output.show(status, () -> StatusText.summary(status).forEach(Console::print));
+    static int show(Access access, JobStatus status, Output output) {
+        output.show(
+                status,
+                () -> StatusText.summary(status, Outputs.classNames(access, status))
+                        .forEach(Console::print));
         return 0;
     }
 

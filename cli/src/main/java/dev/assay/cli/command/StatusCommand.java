@@ -11,6 +11,6 @@ import picocli.CommandLine.Command;
 public final class StatusCommand extends JobCommand {
     @Override
     int call(Access access, JobEntry job, Output output) {
-        return show(Jobs.status(access, job), output);
+        return show(access, Jobs.status(access, job), output);
     }
 }

@@ -17,6 +17,6 @@ public final class StopCommand extends JobCommand {
             Console.say("The job ends after this round. 'assay result "
                     + Text.harmless(job.job().id()) + " --out DIR' waits for its model.");
         }
-        return show(Jobs.status(access, job), output);
+        return show(access, Jobs.status(access, job), output);
     }
 }

@@ -73,7 +73,7 @@ public final class JobFile {
     public Path dataPath() {
         return located(() -> {
             if (spec.data().path().isEmpty() || spec.data().path().indexOf('\0') >= 0) {
-                throw new InvalidJobException("data.path", "names no file. Name a CSV file or a folder of IDX files.");
+                throw new InvalidJobException("data.path", "names no file. Name the data's file or folder.");
             }
             return path.resolveSibling(spec.data().path());
         });

@@ -18,6 +18,7 @@ import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.Traffic;
 import io.temporal.activity.Activity;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -123,8 +124,12 @@ class HostingTest extends ProtocolTest {
         MeteredStore traffic = cluster.part("a", MeteredStore.class);
         String alone = "{'hosts': {'only': ['a']}}";
 
-        cluster.runClean(alone);
+        Traffic counted = cluster.runClean(alone).rounds().stream()
+                .map(round -> round.traffic().get(new HostName("a")))
+                .reduce(Traffic::plus)
+                .orElseThrow();
         long first = traffic.received();
+        assertThat(counted).isEqualTo(new Traffic(traffic.sent(), first));
         cluster.runClean(alone);
         cluster.runClean("{'hosts': {'only': ['keeper']}}");
 

@@ -10,6 +10,7 @@ import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.executor.drill.Drill;
+import dev.assay.host.Policy;
 import dev.assay.training.Calibrator;
 import dev.assay.training.Engines;
 import dev.assay.workflow.archive.JobEntry;
@@ -89,6 +90,23 @@ class ProfilesTest extends ProtocolTest {
 
         assertThat(notes(result)).contains("a gets no work").doesNotContain("on-a-cpu");
         assertThat(result.verification().verified()).isTrue();
+    }
+
+    @Test
+    void trustedHostSetsTheProfileAndIsTheRefereeOnADeviceThatTheCoordinatorLacks() throws Exception {
+        cluster.host("a", Drill.NOISE, Altered.rounding("cuda:0", 1), (honest, identity) -> honest);
+        cluster.host(
+                cluster.invite("t", true),
+                Policy.DEFAULT,
+                null,
+                Altered.rounding("cuda:0", 1),
+                (honest, identity) -> honest);
+        cluster.host("x", Altered.rounding("cuda:0", 1.001));
+        cluster.host("y", Altered.rounding("cuda:0", 1.001));
+
+        JobStatus result = cluster.runClean(ON_DEVICE, "a");
+
+        assertThat(notes(result)).contains("x gets no work", "y gets no work");
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.assay.temporal.local;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.assay.workflow.job.Listing;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -52,6 +53,8 @@ public final class TemporalServer {
         // The user's settings are for other servers. The older kind of file can set any flag, and has no switch.
         command.addAll(List.of("--disable-config-env", "--disable-config-file"));
         command.addAll(List.of("--env-file", "/dev/null"));
+        List.of(Listing.NAME, Listing.STATE)
+                .forEach(key -> command.addAll(List.of("--search-attribute", key.getName() + "=Keyword")));
         SETTINGS.forEach(setting -> command.addAll(List.of("--dynamic-config-value", setting)));
         return new Launch(command, Map.of("TEMPORAL_ENV", "default", "OTEL_TRACES_EXPORTER", "none"));
     }

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** The owner's activities that keep the record of jobs. */
 @ActivityInterface
 public interface ArchiveActivities {
-    /** Lists a job that has just started, and starts its {@link JobArchive}. */
-    void register(JobEntry entry);
+    /** Lists a job that has just started, and starts its {@link JobArchive}. Returns whether the namespace has Assay's search attributes. */
+    boolean register(JobEntry entry);
 
     /** Waits for a run to close, and stores its history. */
     Exported exportRun(JobKey job, String runId);

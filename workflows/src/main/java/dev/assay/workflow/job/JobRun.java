@@ -52,6 +52,7 @@ final class JobRun {
     Training findHosts() {
         recruiter.start();
         if (training == null) {
+            Listing.show(JobState.AWAITING_HOSTS);
             Sha256 profile = intake.gather();
             forecast = Forecast.of(job, carried.plan(), profile, pool.hosts());
             training = training(forecast);

@@ -56,10 +56,12 @@ public final class TrainingJobWorkflow implements TrainingJob {
     private JobRun begin(@Nullable JsonNode input) {
         JobEntry entry = new JobEntry(key, Workflow.currentTimeMillis(), null);
         // Even a job that is refused or cancelled at once gets listed and archived.
-        Workflow.newDetachedCancellationScope(
-                        () -> Archives.on(Queues.COORDINATOR).register(entry))
-                .run();
+        boolean searchable =
+                Parallel.regardless(() -> Archives.on(Queues.COORDINATOR).register(entry));
         JobSpec spec = JobParser.parse(input);
+        if (searchable) {
+            Listing.enter(spec.name());
+        }
         return new JobRun(
                 key,
                 spec,
@@ -73,6 +75,7 @@ public final class TrainingJobWorkflow implements TrainingJob {
 
     private void train(JobRun run) {
         Training training = run.findHosts();
+        Listing.show(JobState.TRAINING);
         review(run, training);
         while (!training.isFinished() && !stopRequested) {
             training.runRound();
@@ -123,6 +126,7 @@ public final class TrainingJobWorkflow implements TrainingJob {
             Workflow.newDetachedCancellationScope(() -> run.releaseHosts("the job has ended"))
                     .run();
         }
+        Listing.show(state);
         ending = run == null ? JobStatus.unprepared(key, state, error) : run.status(state, error);
         return ending;
     }

@@ -57,8 +57,10 @@ public interface OwnerActivities {
      * Whether a host may work, and if not, why.
      *
      * @param genuine whether its keys are those on record under the name that it gave
+     * @param trusted whether it may be the referee
      */
-    record Admission(boolean genuine, @Nullable String refusal) {}
+    record Admission(
+            boolean genuine, boolean trusted, @Nullable String refusal) {}
 
     /** A grant, and the size of all that a host fetches for it when it has nothing cached. */
     record Granted(Sealed grant, long bytes) {}

@@ -89,7 +89,7 @@ public final class HostCalls {
             };
         }
         if (failure instanceof ActivityFailure && failure.getCause() instanceof ApplicationFailure) {
-            return "it reported: " + Text.harmless(FailureType.message(failure));
+            return "it reported: " + Text.passage(FailureType.message(failure));
         }
         return "its reply was malformed";
     }

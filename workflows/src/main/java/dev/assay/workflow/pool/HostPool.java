@@ -4,6 +4,7 @@ import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Owner;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.verification.Conviction;
@@ -70,6 +71,13 @@ public final class HostPool {
                 .toList();
     }
 
+    public List<HostName> trusted() {
+        return held.values().stream()
+                .filter(HeldHost::trusted)
+                .map(HeldHost::name)
+                .toList();
+    }
+
     public void spread(int shards) {
         placement.spread(shards, usable(Set.of()));
     }
@@ -109,8 +117,9 @@ public final class HostPool {
     /** Lets go of a host that lost a task. It can come back through an offer. */
     public void lost(HostName host, Lease lease, String place, Reply.Loss<?> loss) {
         long wasted = Workflow.currentTimeMillis() - loss.startedEpochMillis();
-        journal.note(host + " lost its task (" + place + "): " + loss.reason());
-        dismiss(host, lease, "it lost a task: " + loss.reason(), false);
+        String reason = Text.harmless(loss.reason());
+        journal.note(host + " lost its task (" + place + "): " + reason);
+        dismiss(host, lease, "it lost a task: " + reason, false);
         Conduct before = conduct(host);
         Conduct after = before.afterLoss(Workflow.currentTimeMillis(), wasted);
         conduct.put(host, loss.cause() == Reply.Cause.DEADLINE ? after.afterMissedDeadline() : after);

@@ -89,7 +89,7 @@ public final class Intake {
                 journal.note("a host that calls itself " + host.name() + " gets no work: " + admission.refusal());
                 return false;
             }
-            return joinOnce(host, lease, admission.refusal());
+            return joinOnce(host, lease, admission);
         } catch (CanceledFailure | ActivityFailure e) {
             pool.dismiss(host.name(), lease, "the offer was withdrawn", false);
             CancellationScope.throwCanceled();
@@ -106,21 +106,21 @@ public final class Intake {
         }
     }
 
-    private boolean joinOnce(HostIdentity host, Lease lease, @Nullable String refusal) {
+    private boolean joinOnce(HostIdentity host, Lease lease, OwnerActivities.Admission admission) {
         if (!joining.add(host.name())) {
             return false;
         }
         try {
-            return calibrateIfAllowed(host, lease, refusal);
+            return calibrateIfAllowed(host, lease, admission);
         } finally {
             joining.remove(host.name());
         }
     }
 
-    private boolean calibrateIfAllowed(HostIdentity host, Lease lease, @Nullable String refusal) {
+    private boolean calibrateIfAllowed(HostIdentity host, Lease lease, OwnerActivities.Admission admission) {
         HostName name = host.name();
 
-        Optional<String> barred = Optional.ofNullable(refusal).or(() -> misconduct(name));
+        Optional<String> barred = Optional.ofNullable(admission.refusal()).or(() -> misconduct(name));
         if (barred.isPresent()) {
             return refuse(name, lease, barred.get());
         }
@@ -135,7 +135,7 @@ public final class Intake {
             if (unfit.isPresent()) {
                 return refuse(name, lease, unfit.get());
             }
-            pool.add(new HeldHost(host, lease, answer.value()));
+            pool.add(new HeldHost(host, lease, answer.value(), admission.trusted()));
             return true;
         }
         pool.lost(name, lease, "calibration", (Reply.Loss<?>) reply);
@@ -170,12 +170,15 @@ public final class Intake {
         return false;
     }
 
+    /** Of the groups that are large enough, one with a trusted host comes first: it has a referee. */
     private List<HeldHost> largestGroup() {
+        Comparator<List<HeldHost>> byReferee = Comparator.comparing(
+                group -> group.size() >= job.hosts().min() && group.stream().anyMatch(HeldHost::trusted));
         return pool.hosts().stream()
                 .collect(Collectors.groupingBy(host -> host.calibration().profile(), TreeMap::new, Collectors.toList()))
                 .values()
                 .stream()
-                .max(Comparator.comparingInt(List::size))
+                .max(byReferee.thenComparingInt(List::size))
                 .orElse(List.of());
     }
 }

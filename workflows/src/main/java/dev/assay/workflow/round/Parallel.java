@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Concurrency inside a workflow that leaves nothing running behind it. */
 public final class Parallel {
@@ -26,6 +27,13 @@ public final class Parallel {
             running.forEach(Promise::getFailure);
             throw failure;
         }
+    }
+
+    /** Runs the action to its end, even if the workflow has been cancelled. */
+    public static <T> T regardless(Supplier<T> action) {
+        List<T> result = new ArrayList<>();
+        Workflow.newDetachedCancellationScope(() -> result.add(action.get())).run();
+        return result.get(0);
     }
 
     /** Runs the action, cancelling it if the condition comes true first. */

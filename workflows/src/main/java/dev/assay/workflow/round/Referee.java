@@ -1,35 +1,62 @@
 package dev.assay.workflow.round;
 
 import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Owner;
 import dev.assay.workflow.owner.Ruling;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.pool.HostPool;
+import dev.assay.workflow.pool.Reply;
 import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.verification.Checks;
+import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Assignment;
 import java.util.List;
 
-/** Asks the owner's side to run some work itself. */
+/** Has some work run by the owner's side: the coordinator, or else a host that the owner trusts. */
 final class Referee {
     private final Terms terms;
+    private final HostPool pool;
     private final Tasks tasks;
 
-    Referee(Terms terms, Tasks tasks) {
+    Referee(Terms terms, HostPool pool, Tasks tasks) {
         this.terms = terms;
+        this.pool = pool;
         this.tasks = tasks;
     }
 
     /**
-     * Replays an assignment, up to the first boundary at which a claim is false. A fault that shows from the round's own
-     * start weights is no host's doing, so it is thrown, and fails the job.
+     * Replays an assignment, at least up to the first boundary at which a claim is false. A fault that shows from the
+     * round's own start weights is no host's doing, so it is thrown, and fails the job.
      */
     Ruling replay(Assignment assignment, List<Boundary> claims) {
-        if (!terms.plan().refereed()) {
-            return Ruling.NO_REFEREE;
-        }
         String place = assignment.work().place();
-        Ruling ruling = Owner.at(place).referee(tasks.newTask(assignment.work()), assignment, claims);
+        Ruling ruling = terms.plan().refereed()
+                ? Owner.at(place).referee(tasks.newTask(assignment.work()), assignment, claims)
+                : Ruling.NO_REFEREE;
+        for (HostName trusted : pool.trusted()) {
+            if (ruling.equals(Ruling.NO_REFEREE)) {
+                ruling = pool.take(trusted).map(host -> ask(host, assignment)).orElse(ruling);
+            }
+        }
         if (ruling.fault() != null && assignment.coversAll()) {
             throw FailureType.JOB_FAULT.failure(place + ": " + ruling.fault());
         }
         return ruling;
+    }
+
+    private Ruling ask(HeldHost host, Assignment assignment) {
+        Reply<Replay> reply = tasks.replay(host, assignment);
+        if (reply instanceof Reply.Answer<Replay> answer) {
+            return Checks.replay(answer.value(), assignment.ranges()).isEmpty()
+                    ? new Ruling(answer.value(), null)
+                    : Ruling.NO_REFEREE;
+        }
+        Reply.Loss<?> loss = (Reply.Loss<?>) reply;
+        if (loss.claimsFault()) {
+            return new Ruling(null, loss.reason());
+        }
+        pool.lost(host.name(), host.lease(), assignment.work().place(), loss);
+        return Ruling.NO_REFEREE;
     }
 }

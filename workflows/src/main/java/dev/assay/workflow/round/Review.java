@@ -27,7 +27,7 @@ final class Review {
         this.terms = terms;
         this.journal = journal;
         this.pool = pool;
-        this.referee = new Referee(terms, new Tasks(terms, journal, pool));
+        this.referee = new Referee(terms, pool, new Tasks(terms, journal, pool));
     }
 
     /** Replays in full whatever a convicted host trained, and whatever it vouched for as a verifier. */

@@ -38,7 +38,7 @@ final class Round {
         this.progress = progress;
         this.number = progress.round() + 1;
         this.tasks = new Tasks(terms, journal, pool);
-        Referee referee = new Referee(terms, tasks);
+        Referee referee = new Referee(terms, pool, tasks);
         this.replays = new Replays(terms, pool, tasks, referee);
         this.verification = new Verification(terms, journal, pool, tasks, replays);
         for (int shard : terms.shards()) {
@@ -130,7 +130,10 @@ final class Round {
                         .mapToLong(result ->
                                 result.submission().commitment().upload().blob().size())
                         .sum(),
-                tasks.movedBytes(),
+                tasks.traffic().values().stream()
+                        .mapToLong(moved -> moved.sent() + moved.received())
+                        .sum(),
+                tasks.traffic(),
                 results.stream().map(Verdict.Accepted::coverage).reduce(Coverage.NOTHING, Coverage::plus));
     }
 

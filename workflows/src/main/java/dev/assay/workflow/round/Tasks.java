@@ -2,6 +2,7 @@ package dev.assay.workflow.round;
 
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.HostActivities;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Owner;
 import dev.assay.workflow.owner.OwnerActivities;
 import dev.assay.workflow.pool.Deadlines;
@@ -10,6 +11,7 @@ import dev.assay.workflow.pool.HostCalls;
 import dev.assay.workflow.pool.HostPool;
 import dev.assay.workflow.pool.Reply;
 import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.status.Traffic;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Assignment;
@@ -17,6 +19,8 @@ import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
 import io.temporal.workflow.Workflow;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -27,7 +31,7 @@ final class Tasks {
     private final HostPool pool;
     private final HostCalls calls;
     private final Deadlines deadlines;
-    private long movedBytes;
+    private final Map<HostName, Traffic> traffic = new TreeMap<>();
 
     Tasks(Terms terms, Journal journal, HostPool pool) {
         this.terms = terms;
@@ -50,7 +54,7 @@ final class Tasks {
                     terms.plan().owner()));
             requireTask(id, trained.commitment().task());
             trained.commitment().verify(host.identity().keys());
-            countFetch(trained.fetchedBytes(), granted);
+            countFetch(host, trained.fetchedBytes(), granted);
             return trained.commitment();
         });
     }
@@ -63,7 +67,7 @@ final class Tasks {
                     host.lease(), id, assignment.work(), assignment.ranges(), granted.grant()));
             requireTask(id, replayed.replay().task());
             replayed.replay().verify(host.identity().keys());
-            countFetch(replayed.fetchedBytes(), granted);
+            countFetch(host, replayed.fetchedBytes(), granted);
             return replayed.replay();
         });
     }
@@ -84,12 +88,12 @@ final class Tasks {
         return new TaskId(terms.key(), work.round(), work.shard(), journal.nextAttempt());
     }
 
-    void countUpload(Sealed upload) {
-        movedBytes += upload.blob().size();
+    void countUpload(HeldHost host, Sealed upload) {
+        traffic.merge(host.name(), new Traffic(upload.blob().size(), 0), Traffic::plus);
     }
 
-    long movedBytes() {
-        return movedBytes;
+    Map<HostName, Traffic> traffic() {
+        return new TreeMap<>(traffic);
     }
 
     private <T> Reply<T> withGrant(
@@ -120,8 +124,8 @@ final class Tasks {
         return reply;
     }
 
-    private void countFetch(long claimed, OwnerActivities.Granted granted) {
-        movedBytes += Math.max(0, Math.min(claimed, granted.bytes()));
+    private void countFetch(HeldHost host, long claimed, OwnerActivities.Granted granted) {
+        traffic.merge(host.name(), new Traffic(0, Math.max(0, Math.min(claimed, granted.bytes()))), Traffic::plus);
     }
 
     private static void requireTask(TaskId expected, TaskId answered) {

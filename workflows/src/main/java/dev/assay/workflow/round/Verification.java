@@ -56,7 +56,7 @@ final class Verification {
         if (inspection.finding() == Inspection.Finding.MISSING) {
             return lose(submission, inspection.detail());
         }
-        tasks.countUpload(commitment.upload());
+        tasks.countUpload(submission.trainer(), commitment.upload());
         if (inspection.finding() == Inspection.Finding.BREACH) {
             return convict(submission, inspection.detail());
         }
@@ -116,7 +116,7 @@ final class Verification {
             lose(submission, "it did not open the checkpoints that it committed to");
             return Optional.empty();
         }
-        checkpoints.forEach(tasks::countUpload);
+        checkpoints.forEach(checkpoint -> tasks.countUpload(submission.trainer(), checkpoint));
         List<Stretch> stretches = draw.ranges().stream()
                 .map(range -> new Stretch(
                         range,

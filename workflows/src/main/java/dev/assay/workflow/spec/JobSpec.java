@@ -20,10 +20,10 @@ public record JobSpec(
         Verify verify,
         Timeouts timeouts) {
 
-    /** How to train. {@code stepsPerRound} takes the place of {@code epochsPerRound} where it is given. */
+    /** How to train. At most one of {@code epochsPerRound} and {@code stepsPerRound} is given. */
     public record Training(
             int rounds,
-            int epochsPerRound,
+            @Nullable Integer epochsPerRound,
             @Nullable Integer stepsPerRound,
             int batchSize,
             double learningRate,
@@ -33,11 +33,17 @@ public record JobSpec(
             @Nullable Double targetAccuracy,
             @Nullable EarlyStopping earlyStopping,
             boolean keepBest) {
-        /** The steps of one round on a shard with so many rows. */
+        // One epoch over a small table is a few steps: too few to learn from, or to cut into segments.
+        private static final int FEWEST_STEPS_BY_DEFAULT = 30;
+
+        /** The steps of one round on a shard with so many rows, or the largest int if there are more. */
         public int stepsFor(int rows) {
-            return stepsPerRound != null
-                    ? stepsPerRound
-                    : Math.multiplyExact(epochsPerRound, new Batching(rows, batchSize).batches());
+            if (stepsPerRound != null) {
+                return stepsPerRound;
+            }
+            int batches = new Batching(rows, batchSize).batches();
+            long epochs = epochsPerRound != null ? epochsPerRound : (FEWEST_STEPS_BY_DEFAULT + batches - 1) / batches;
+            return (int) Math.min(Integer.MAX_VALUE, epochs * batches);
         }
     }
 

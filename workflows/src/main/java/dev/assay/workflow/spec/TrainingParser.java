@@ -34,7 +34,7 @@ final class TrainingParser {
         int rounds = training.whole("rounds", 10, 1, MOST_ROUNDS);
         return new JobSpec.Training(
                 rounds,
-                training.whole("epochsPerRound", 1, 1, 10_000),
+                training.has("epochsPerRound") ? training.whole("epochsPerRound", 1, 1, 10_000) : null,
                 training.has("stepsPerRound") ? training.whole("stepsPerRound", 1, 1, MOST_STEPS) : null,
                 training.whole("batchSize", 64, 1, 65_536),
                 section.number("learningRate", optimizer.type() == Optimizer.Type.SGD ? 0.02 : 0.001, Range.POSITIVE),

@@ -1,6 +1,8 @@
 package dev.assay.workflow.status;
 
 import dev.assay.crypto.Sha256;
+import dev.assay.workflow.message.HostName;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param accuracy missing for regression
  * @param updateBytes the uploads that went into the aggregate
  * @param totalBytes all that hosts uploaded, and all that they say they fetched
+ * @param traffic the same for each host; missing for the earlier rounds of a very long job
  */
 public record RoundStatus(
         int round,
@@ -18,4 +21,9 @@ public record RoundStatus(
         double seconds,
         long updateBytes,
         long totalBytes,
-        Coverage coverage) {}
+        @Nullable Map<HostName, Traffic> traffic,
+        Coverage coverage) {
+    public RoundStatus withoutTraffic() {
+        return new RoundStatus(round, weightsSha256, accuracy, loss, seconds, updateBytes, totalBytes, null, coverage);
+    }
+}

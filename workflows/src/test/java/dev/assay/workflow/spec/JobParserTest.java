@@ -46,7 +46,7 @@ class JobParserTest {
                         null,
                         new JobSpec.Training(
                                 10,
-                                1,
+                                null,
                                 null,
                                 64,
                                 0.02,

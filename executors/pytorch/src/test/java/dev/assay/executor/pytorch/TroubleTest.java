@@ -43,7 +43,8 @@ class TroubleTest {
         assertThatThrownBy(() -> Troubled.run(model, orders))
                 .isInstanceOf(ModelException.class)
                 .hasMessageMatching(
-                        "troubled.py:\\d+ in fail: ValueError: no such luck \\(at `raise .*`, from troubled.py:\\d+ in forward\\)");
+                        "troubled.py:\\d+ in fail: ValueError: no such luck \\(at `raise .*`, from troubled.py:\\d+ in forward\\)"
+ + "\nTraceback \\(most recent call last\\):(?s).*\nValueError: no such luck");
         assertThatThrownBy(() -> Troubled.run(model, Troubled.RAISE)).isInstanceOf(ModelException.class);
 
         assertThat(Troubled.run(model, Troubled.FINE)).isEqualTo(expected);

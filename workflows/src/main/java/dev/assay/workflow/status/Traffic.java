@@ -1,0 +1,13 @@
+package dev.assay.workflow.status;
+
+/**
+ * The blobs that one host moved in one round.
+ *
+ * @param sent the bytes of its uploads and opened checkpoints, as the owner found them
+ * @param received the bytes that it says it fetched, up to what its tasks named
+ */
+public record Traffic(long sent, long received) {
+    public Traffic plus(Traffic other) {
+        return new Traffic(sent + other.sent, received + other.received);
+    }
+}
