@@ -1,5 +1,8 @@
 package dev.assay.hosting;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+
 import dev.assay.crypto.Identity;
 import dev.assay.training.Engines;
 import dev.assay.workflow.host.Acceptance;
@@ -29,18 +32,18 @@ public final class Reception implements OfferActivities, PresenceActivities {
     private final HostName name;
     private final Identity identity;
     private final Engines engines;
-    private final long largestModelBytes;
+    private final Conditions terms;
     private final Slot slot;
     private final HostTasks tasks;
     private volatile boolean present;
-    private volatile @Nullable JobKey tooLarge;
+    private final Cache<JobKey, Boolean> declined = CacheBuilder.newBuilder().maximumSize(100).build();
 
     public Reception(
-            HostName name, Identity identity, Engines engines, long largestModelBytes, Slot slot, HostTasks tasks) {
+            HostName name, Identity identity, Engines engines, Conditions terms, Slot slot, HostTasks tasks) {
         this.name = name;
         this.identity = identity;
         this.engines = engines;
-        this.largestModelBytes = largestModelBytes;
+        this.terms = terms;
         this.slot = slot;
         this.tasks = tasks;
     }
@@ -50,7 +53,7 @@ public final class Reception implements OfferActivities, PresenceActivities {
         boolean suits = engines.names().contains(offer.executor())
                 && (offer.device() == null
                         || offer.device().equals(engines.numerics().deviceKind()));
-        if (!suits || !fits(offer.lease()) || !slot.accept(offer.lease())) {
+        if (!suits || !meetsTerms(offer) || !slot.accept(offer.lease())) {
             throw routine(name + " declines the offer");
         }
         LOG.info(
@@ -99,16 +102,13 @@ public final class Reception implements OfferActivities, PresenceActivities {
                 tasks.profile());
     }
 
-    private boolean fits(Lease offered) {
-        if (offered.modelBytes() > largestModelBytes && !offered.job().equals(tooLarge)) {
-            tooLarge = offered.job();
-            LOG.info(
-                    "Declining job {}: its model has {} bytes, and --max-model-size allows {}",
-                    Text.harmless(offered.job().id()),
-                    offered.modelBytes(),
-                    largestModelBytes);
-        }
-        return offered.modelBytes() <= largestModelBytes;
+    private boolean meetsTerms(Offer offer) {
+Optional<String> objection = terms.objection(offer);
+JobKey job = offer.lease().job();
+if (objection.isPresent() && declined.asMap().put(job, true) == null) {
+LOG.info("Declining job {}: {}", Text.harmless(job.id()), objection.get());
+}
+return objection.isEmpty();
     }
 
     private static ApplicationFailure routine(String message) {

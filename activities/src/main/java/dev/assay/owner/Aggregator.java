@@ -25,7 +25,6 @@ import java.util.List;
 /** Merges a round's updates and scores the result on rows that no host has seen. */
 final class Aggregator {
 
-    private static final int SCREENING_ROWS = 256;
 
     private final Holdings holdings;
     private final Engines engines;
@@ -38,7 +37,7 @@ final class Aggregator {
     }
 
     Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<OwnerActivities.Contribution> updates) {
-        HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe.model());
+        HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe);
         Tensors before = holdings.weights(start);
         WeightedMean mean = new WeightedMean(before);
         List<Integer> missing = new ArrayList<>();
@@ -50,12 +49,12 @@ final class Aggregator {
             }
         }
         if (!missing.isEmpty()) {
-            return new Aggregation(null, missing);
+            return new Aggregation(null, missing, null);
         }
         Tensors merged = mean.result();
         try (Model model = engines.open(recipe)) {
             Evaluation score = heldOut.evaluate(model, merged);
-            double startLoss = heldOut.evaluate(model, before, SCREENING_ROWS).loss();
+            double startLoss = heldOut.evaluate(model, before, HeldOut.SCREENING_ROWS).loss();
             double allRows = updates.stream()
                     .mapToDouble(OwnerActivities.Contribution::rows)
                     .sum();
@@ -68,25 +67,30 @@ final class Aggregator {
                         ? 0
                         : cosineWithOthers(
                                 squared, Geometry.dot(before, after, merged), mergedSquared, update.rows() / allRows);
-                statistics.add(new UpdateStatistics(
-                        Math.sqrt(squared),
-                        cosine,
-                        heldOut.evaluate(model, after, SCREENING_ROWS).loss()));
+                statistics.add(new UpdateStatistics(Math.sqrt(squared), cosine, screeningLoss(heldOut, model, after)));
             }
             Weights stored = holdings.store(merged);
             holdings.forget(start, updates);
             Double accuracy = recipe.model().classes() == 0 ? null : score.accuracy();
             return new Aggregation(
-                    new Aggregation.Merged(stored, accuracy, score.loss(), startLoss, statistics), List.of());
+                    new Aggregation.Merged(stored, accuracy, score.loss(), startLoss, statistics), List.of(), null);
         } catch (ModelException e) {
-            throw FailureType.JOB_FAULT.failure(
-                    "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
-        }
-    }
+            return new Aggregation(null, List.of(), "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
+}
+}
+
+/** An update on which the model fails stands out, as one with no finite loss does. */
+private static double screeningLoss(HeldOut heldOut, Model model, Tensors update) {
+try {
+return heldOut.evaluate(model, update, HeldOut.SCREENING_ROWS).loss();
+} catch (ModelException e) {
+return Double.NaN;
+}
+}
 
     /** A model that cannot be measured is still the job's work, so that does not fail the job. */
     Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {
-        HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe.model());
+        HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe);
         Tensors stored = holdings.reread(weights);
         try (Model model = engines.open(recipe)) {
             return new Measurement(heldOut.measure(model, stored), null);

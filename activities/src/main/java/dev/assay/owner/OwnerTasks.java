@@ -1,5 +1,9 @@
 package dev.assay.owner;
 
+import com.google.common.cache.CacheBuilder;
+import java.util.concurrent.CancellationException;
+import com.google.common.cache.Cache;
+
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
@@ -46,7 +50,10 @@ import java.util.function.Supplier;
 
 /** The owner's activities. Each heartbeats while it runs, and hands the work itself to the class that is about it. */
 public final class OwnerTasks implements OwnerActivities {
-    private final BlobStore store;
+    private static final int ENGINE_TRIES = 5;
+
+private final Cache<String, Integer> engineFailures = CacheBuilder.newBuilder().maximumSize(1_000).build();
+private final BlobStore store;
     private final Vault vault;
     private final HostDirectory hosts;
     private final JobDirectory jobs;
@@ -81,7 +88,7 @@ public final class OwnerTasks implements OwnerActivities {
         return run(() -> {
             Optional<HostStanding> standing =
                     hosts.standing(host.name()).filter(known -> known.identity().equals(host));
-            if (standing.isEmpty()) {
+            if (standing.isEmpty() || standing.get().revoked()) {
                 return new Admission(false, false, "its keys are not the ones on record under its name");
             }
             try {
@@ -119,17 +126,17 @@ public final class OwnerTasks implements OwnerActivities {
 
     @Override
     public Ruling referee(TaskId task, Assignment assignment, List<Boundary> claims) {
-        return run(() -> referee.rule(task, assignment, claims));
+        return compute(() -> referee.rule(task, assignment, claims));
     }
 
     @Override
     public Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates) {
-        return run(() -> aggregator.aggregate(dataset, recipe, start, updates));
+        return compute(() -> aggregator.aggregate(dataset, recipe, start, updates));
     }
 
     @Override
     public Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {
-        return run(() -> aggregator.measure(dataset, recipe, weights));
+        return compute(() -> aggregator.measure(dataset, recipe, weights));
     }
 
     @Override
@@ -185,7 +192,20 @@ public final class OwnerTasks implements OwnerActivities {
         }
     }
 
-    private void probeStore() {
+    /** An engine's trouble, such as too little memory, is worth a few tries. More would stall the job in silence. */
+private <T> T compute(Supplier<T> work) {
+String activity = Activity.getExecutionContext().getInfo().getRunId() + Activity.getExecutionContext().getInfo().getActivityId();
+try {
+return run(work);
+} catch (IllegalStateException e) {
+if (e instanceof CancellationException || engineFailures.asMap().merge(activity, 1, Integer::sum) < ENGINE_TRIES) {
+throw e;
+}
+throw FailureType.JOB_FAULT.failure("the coordinator cannot run the model: " + Text.passage(e.getMessage()));
+}
+}
+
+private void probeStore() {
         store.put(new byte[] {0});
     }
 

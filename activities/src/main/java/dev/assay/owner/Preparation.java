@@ -1,5 +1,7 @@
 package dev.assay.owner;
 
+import dev.assay.dataset.ChunkCache;
+
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
@@ -89,7 +91,8 @@ final class Preparation {
                     fit.model(),
                     initial,
                     calibration,
-                    refereed);
+new HeldOut(new ChunkCache(vault), manifest, fit.recipe()).secondsPerRound(model, seeded, job.shards()),
+refereed);
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.assay.owner;
 
+import java.util.concurrent.CancellationException;
+
 import dev.assay.crypto.Identity;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.executor.Checkpoint;
@@ -62,7 +64,13 @@ final class RefereeReplay {
         } catch (ModelException e) {
             return new Ruling(null, "the model failed: " + Text.passage(e.getMessage()));
         } catch (BadBlobException e) {
-            throw Holdings.dataLost(e);
+throw Holdings.dataLost(e);
+} catch (IllegalStateException e) {
+// An opened checkpoint can crash an engine. A replay from the round's start needs none.
+if (assignment.coversAll() || e instanceof CancellationException) {
+throw e;
+}
+return new Ruling(null, "the engine failed: " + Text.harmless(e.getMessage()));
         }
     }
 }

@@ -1,5 +1,10 @@
 package dev.assay.registry;
 
+import dev.assay.workflow.job.TrainingJobWorkflow;
+
+import dev.assay.workflow.status.Payments;
+import java.util.Map;
+
 import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.training.Pulse;
@@ -41,10 +46,12 @@ public final class Archiver implements ArchiveActivities {
     private final WorkflowClient client;
     private final Vault vault;
     private final JobDirectory jobs;
+private final Treasury treasury;
 
     public Archiver(WorkflowClient client, Vault vault) {
         this.client = client;
         this.vault = vault;
+this.treasury = new Treasury(client, vault);
         this.jobs = new JobDirectory(client, vault);
     }
 
@@ -98,7 +105,9 @@ public final class Archiver implements ArchiveActivities {
     public JobEntry finish(JobEntry entry, List<Sealed> histories) {
         return Pulse.during(pulse -> {
             JobStatus result = result(entry.job(), jobs.history(histories.get(histories.size() - 1)));
-            Sealed archive = new Records(vault).store(new ArchivedJob(result, histories));
+            // A job that was terminated has left its escrow open.
+treasury.settleIfOpen(entry.job(), result.ledger().settlement());
+Sealed archive = new Records(vault).store(new ArchivedJob(result, histories));
             var ending = new JobEntry.Ending(result.state(), result.round(), result.accuracy(), result.loss(), archive);
             JobEntry ended = new JobEntry(entry.job(), entry.startedEpochMillis(), ending);
             jobs.record(ended);
@@ -146,17 +155,14 @@ public final class Archiver implements ArchiveActivities {
             return Converter.JSON.fromPayloads(0, Optional.of(result), JobStatus.class, JobStatus.class);
         }
 
-        String runId = lastRun.getEvents(0)
-                .getWorkflowExecutionStartedEventAttributes()
-                .getOriginalExecutionRunId();
-        try {
-            return client.newWorkflowStub(TrainingJob.class, job.id(), Optional.of(runId))
-                    .status()
-                    .closed();
-        } catch (WorkflowQueryException | WorkflowNotFoundException e) {
-            return JobStatus.unprepared(job, JobState.ESTIMATING, null).closed();
-        }
-    }
+        JobStatus unknown = JobStatus.unprepared(job, JobState.ESTIMATING, null, Payments.running(0, Map.of(), 0));
+try {
+return LastState.of(client, job.id(), lastRun, TrainingJob.class, TrainingJobWorkflow::from).map(TrainingJob::status).orElse(unknown).closed();
+} catch (IllegalStateException e) {
+// That may be why it was terminated. Its escrow goes back to the owner.
+return unknown.closed();
+}
+}
 
     private static HistoryEvent last(History history) {
         return history.getEvents(history.getEventsCount() - 1);

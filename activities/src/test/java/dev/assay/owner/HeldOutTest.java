@@ -1,5 +1,8 @@
 package dev.assay.owner;
 
+import dev.assay.workflow.spec.RateSchedule;
+import dev.assay.workflow.work.Recipe;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -48,7 +51,7 @@ class HeldOutTest {
         Vault vault = new Vault(new DirectoryStore(folder.resolve("store")), Identity.generate());
         try (Dataset dataset = DatasetReader.read(text, data, folder)) {
             ModelSpec spec = dataset.schema().modelSpec(Map.of(), new Optimizer(Optimizer.Type.SGD, 0, 0, 0, 0, 0));
-            heldOut = new HeldOut(new ChunkCache(vault), Manifest.open(vault, Packer.pack(dataset, 1, vault)), spec);
+            heldOut = new HeldOut(new ChunkCache(vault), Manifest.open(vault, Packer.pack(dataset, 1, vault)), new Recipe("djl", spec, 64, List.of(64), 1, RateSchedule.CONSTANT, 1));
             rows = dataset.test().rows();
         }
     }

@@ -1,5 +1,8 @@
 package dev.assay.cli;
 
+import dev.assay.cli.command.CreditsCommand;
+import dev.assay.cli.command.EstimateCommand;
+
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import dev.assay.cli.command.AuditCommand;
@@ -60,7 +63,7 @@ import picocli.CommandLine.Command;
             HostCommand.class,
             InviteCommand.class,
             RevokeCommand.class,
-            LogsCommand.class,
+            LogsCommand.class, EstimateCommand.class, CreditsCommand.class,
             CoordinatorCommand.class
         })
 public final class Main {

@@ -85,7 +85,7 @@ public final class Rehearsal {
             Invitation invitation =
                     Invitation.sign(owner, new Invitation.Terms(name, false, 0, Long.MAX_VALUE), gateway);
             var settings = new HostSettings(
-                    name, home.host(name), gateway, invitation.certificate(), null, Policy.DEFAULT, null);
+                    name, home.host(name), gateway, invitation.certificate(), false, null, Policy.DEFAULT, null);
             Guice.createInjector(new HostModule(settings, engines))
                     .getInstance(Host.class)
                     .start(invitation);

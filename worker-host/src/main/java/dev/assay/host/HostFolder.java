@@ -27,8 +27,13 @@ public final class HostFolder implements AutoCloseable {
     }
 
     Identity identity() throws IOException {
-        return KeyFile.loadOrCreate(path.resolve("host.key"));
-    }
+        return KeyFile.loadOrCreate(keyFile(path));
+}
+
+/** It may be read while the host is running. */
+public static Path keyFile(Path folder) {
+return folder.resolve("host.key");
+}
 
     Path tasks() {
         return path.resolve("tasks");

@@ -134,7 +134,7 @@ public final class HostModule extends AbstractModule {
     @Singleton
     Reception reception(Identity identity, Slot slot, HostTasks tasks) {
         return new Reception(
-                settings.name(), identity, engines, settings.policy().largestModelBytes(), slot, tasks);
+                settings.name(), identity, engines, settings.policy().conditions(), slot, tasks);
     }
 
     @Provides
@@ -150,18 +150,24 @@ public final class HostModule extends AbstractModule {
     }
 
     @Provides
-    Entrance entrance(GatewayLink link, RemoteStore store, OpenTasks open) {
-        return new Entrance(settings, link, store, open);
+    Entrance entrance(GatewayLink link, RemoteStore store, OpenTasks open, Slot slot) {
+return new Entrance(settings, link, store, open, slot);
     }
 
     @Provides
-    Housekeeping housekeeping(Slot slot, JobLogs logs, Workspace workspace) {
-        return new Housekeeping(slot, logs, workspace);
+    Housekeeping housekeeping(Slot slot, JobLogs logs, Workspace workspace, Earnings earnings) {
+return new Housekeeping(slot, logs, workspace, earnings, settings.policy().withdrawFrom());
     }
 
     @Provides
-    Dashboard dashboard(Reception reception, HostTasks tasks, MeteredStore traffic) {
-        return new Dashboard(reception, tasks, traffic);
+@Singleton
+Earnings earnings(GatewayLink link) {
+return new Earnings(link, settings.name(), settings.folder());
+}
+
+@Provides
+Dashboard dashboard(Reception reception, HostTasks tasks, MeteredStore traffic, Earnings earnings) {
+return new Dashboard(reception, tasks, traffic, earnings);
     }
 
     @Provides

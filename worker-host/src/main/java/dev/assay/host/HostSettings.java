@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param folder holds its key, its checkpoints, its cache and its logs
  * @param certificate the fingerprint of the gateway's
+ * @param remembered whether to keep the gateway as its {@link Membership}, for the next start
  * @param ipfs its own Kubo node's RPC address, if blobs are to go peer to peer
  */
 public record HostSettings(
         HostName name,
         Path folder,
         HostAndPort gateway,
-        Sha256 certificate,
-        @Nullable URI ipfs,
+        Sha256 certificate, boolean remembered, @Nullable URI ipfs,
         Policy policy,
         @Nullable Drill drill) {}

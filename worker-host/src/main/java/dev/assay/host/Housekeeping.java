@@ -1,5 +1,10 @@
 package dev.assay.host;
 
+import org.jspecify.annotations.Nullable;
+import java.io.IOException;
+import dev.assay.workflow.ledger.Wallet;
+import io.grpc.StatusRuntimeException;
+
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.hosting.Slot;
@@ -13,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a host does beside its tasks: it sends its logs, and clears up after a job whose end it did not hear of. */
+/** What a host does beside its tasks: it sends its logs, looks at its balance, and clears up after a job whose end it did not hear of. */
 final class Housekeeping implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Housekeeping.class);
     // Longer than most outages of the owner's side, after which the job may still ask for checkpoints.
@@ -27,7 +32,13 @@ final class Housekeeping implements AutoCloseable {
     private final JobLogs logs;
     private final Workspace workspace;
 
-    Housekeeping(Slot slot, JobLogs logs, Workspace workspace) {
+    private final Earnings earnings;
+private final @Nullable Long withdrawFrom;
+private int looks;
+
+Housekeeping(Slot slot, JobLogs logs, Workspace workspace, Earnings earnings, @Nullable Long withdrawFrom) {
+this.earnings = earnings;
+this.withdrawFrom = withdrawFrom;
         this.slot = slot;
         this.logs = logs;
         this.workspace = workspace;
@@ -36,7 +47,8 @@ final class Housekeeping implements AutoCloseable {
     void start() {
         var unusedSending = clock.scheduleWithFixedDelay(
                 () -> logs.send(slot.job(), Duration.ofSeconds(20)), 250, 250, TimeUnit.MILLISECONDS);
-        var unusedClearing =
+        var unusedLooking = clock.scheduleWithFixedDelay(this::lookAtBalance, 0, 2, TimeUnit.SECONDS);
+var unusedClearing =
                 clock.scheduleWithFixedDelay(() -> clearIfUnusedFor(ABANDONED_AFTER), 10, 10, TimeUnit.SECONDS);
     }
 
@@ -55,7 +67,25 @@ final class Housekeeping implements AutoCloseable {
         var unusedIfLate = Uninterruptibles.awaitTerminationUninterruptibly(clock, Duration.ofSeconds(2));
     }
 
-    private void clearIfUnusedFor(Duration least) {
+    /** A job pays just after it has let go of its hosts, so that is the time to look; otherwise once a minute will do. */
+private void lookAtBalance() {
+Duration unused = slot.unusedFor();
+if (looks++ % 30 != 0 && (unused.isZero() || unused.toSeconds() >= 6)) {
+return;
+}
+try {
+Wallet wallet = earnings.look();
+if (withdrawFrom != null && wallet.balance() >= withdrawFrom) {
+LOG.info("Withdrew {} credits, with the receipt in {}", wallet.balance(), earnings.file(earnings.withdraw(wallet, wallet.balance())));
+}
+} catch (StatusRuntimeException e) {
+LOG.debug("Cannot look at the balance now", e);
+} catch (IOException e) {
+LOG.warn("Cannot keep a receipt, so this host withdraws no more until it can: {}", e.getMessage());
+}
+}
+
+private void clearIfUnusedFor(Duration least) {
         try {
             if (slot.unusedFor().compareTo(least) >= 0) {
                 workspace.clear();

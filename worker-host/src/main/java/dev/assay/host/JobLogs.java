@@ -1,5 +1,7 @@
 package dev.assay.host;
 
+import io.grpc.Status;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
@@ -25,7 +27,7 @@ import java.util.stream.Stream;
 final class JobLogs {
     private static final int JOBS_KEPT = 20;
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(2);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
     private final Path folder;
     private final GatewayLink link;
@@ -36,7 +38,8 @@ final class JobLogs {
     private static final class Sending {
         volatile byte[] token = {};
         volatile boolean behind;
-        Duration pause = FIRST_PAUSE;
+        boolean failed;
+Duration pause = FIRST_PAUSE;
         long sentNanos = System.nanoTime();
     }
 
@@ -70,19 +73,20 @@ final class JobLogs {
         }
     }
 
-    /** Sends what is due. Only the log of the job that is under way can wait. For one thread at a time. */
+    /** Sends what is due. A log waits only while its job is under way, or after a failure. For one thread at a time. */
     void send(Optional<JobKey> underWay, Duration limit) {
         jobs.asMap().forEach((job, sending) -> {
-            boolean waits = underWay.equals(Optional.of(job))
-                    && System.nanoTime() - sending.sentNanos < sending.pause.toNanos();
+            boolean waits = (sending.failed || underWay.equals(Optional.of(job))) && System.nanoTime() - sending.sentNanos < sending.pause.toNanos();
             if (sending.behind && !waits) {
                 sending.behind = false;
                 sending.sentNanos = System.nanoTime();
                 sending.pause = Collections.min(List.of(sending.pause.multipliedBy(2), LONGEST_PAUSE));
                 try {
                     link.log(sending.token, end(job), limit);
-                } catch (StatusRuntimeException e) {
-                    sending.behind = true;
+sending.failed = false;
+} catch (StatusRuntimeException e) {
+sending.failed = true;
+sending.behind = e.getStatus().getCode() != Status.Code.PERMISSION_DENIED;
                 } catch (IOException e) {
                     // Somebody has removed it.
                 }

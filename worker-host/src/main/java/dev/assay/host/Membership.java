@@ -1,5 +1,7 @@
 package dev.assay.host;
 
+import java.nio.file.StandardCopyOption;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.net.HostAndPort;
@@ -22,11 +24,16 @@ public record Membership(int version, HostName name, String address, Sha256 cert
         return new Membership(VERSION, invitation.terms().name(), invitation.address(), invitation.certificate());
     }
 
-    public Membership at(HostAndPort gateway) {
-        return new Membership(version, name, gateway.toString(), certificate);
-    }
+    Membership(HostName name, HostAndPort gateway, Sha256 certificate) {
+this(VERSION, name, gateway.toString(), certificate);
+}
 
-    public static Path file(Path hostFolder) {
+void write(Path hostFolder) throws IOException {
+Path draft = Files.writeString(hostFolder.resolve(FILE + ".tmp"), Json.pretty(this) + "\n");
+Files.move(draft, file(hostFolder), StandardCopyOption.ATOMIC_MOVE);
+}
+
+private static Path file(Path hostFolder) {
         return hostFolder.resolve(FILE);
     }
 

@@ -1,5 +1,9 @@
 package dev.assay.host;
 
+import dev.assay.workflow.host.Lease;
+import java.util.List;
+import dev.assay.workflow.message.Json;
+
 import com.google.protobuf.ByteString;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.message.HostName;
@@ -42,13 +46,15 @@ final class OpenTasks implements ClientInterceptor {
     private final String queue;
     private final Queue<PollActivityTaskQueueResponse> again = new ConcurrentLinkedQueue<>();
 
-    OpenTasks(Path folder, HostName host) throws IOException {
+    private record Task(Lease lease) {}
+
+OpenTasks(Path folder, HostName host) throws IOException {
         this.folder = Files.createDirectories(folder);
         this.queue = host.queue();
     }
 
-    /** Asks which of the tasks on disk are still open. */
-    void recover(WorkflowClient client) throws IOException {
+    /** Asks which of the tasks on disk are still open, and returns their leases. */
+List<Lease> recover(WorkflowClient client) throws IOException {
         again.clear();
         try (Stream<Path> files = Files.list(folder)) {
             for (Path file : files.toList()) {
@@ -60,11 +66,20 @@ final class OpenTasks implements ClientInterceptor {
                                     .setTaskToken(task.getTaskToken())
                                     .build());
                     again.add(task);
-                } catch (IOException | StatusRuntimeException ended) {
-                    Files.delete(file);
-                }
-            }
-        }
+                } catch (IOException damaged) {
+Files.delete(file);
+} catch (StatusRuntimeException e) {
+if (Set.of(Status.Code.UNAVAILABLE, Status.Code.DEADLINE_EXCEEDED).contains(e.getStatus().getCode())) {
+throw e;
+}
+Files.delete(file);
+}
+}
+}
+return again.stream()
+.filter(task -> !task.getActivityType().getName().equals("Release"))
+.map(task -> Json.parse(task.getInput().getPayloads(0).getData().toByteArray(), Task.class).lease)
+.toList();
     }
 
     @Override

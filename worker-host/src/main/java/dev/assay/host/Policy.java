@@ -1,5 +1,7 @@
 package dev.assay.host;
 
+import dev.assay.hosting.Conditions;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -9,9 +11,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param slotLock a file that all users of the device lock
  * @param keepData whether a job's decrypted data outlasts the job
+ * @param withdrawFrom the balance at which the host withdraws by itself
  */
-public record Policy(@Nullable Path slotLock, long largestModelBytes, long cacheBytes, boolean keepData) {
-    public static final Policy DEFAULT = new Policy(null, Long.MAX_VALUE, 2L << 30, false);
+public record Policy(@Nullable Path slotLock, Conditions conditions, long cacheBytes, boolean keepData, @Nullable Long withdrawFrom) {
+    public static final Policy DEFAULT = new Policy(null, Conditions.NONE, 2L << 30, false, null);
 
     /** Throws with the way out if the file can be neither found nor made. */
     public static void requireUsableLock(Path file) throws IOException {

@@ -1,5 +1,8 @@
 package dev.assay.workflow;
 
+import dev.assay.workflow.job.JobEstimateWorkflow;
+import dev.assay.workflow.ledger.LedgerWorkflow;
+
 import dev.assay.workflow.archive.JobArchiveWorkflow;
 import dev.assay.workflow.archive.JobIndexWorkflow;
 import dev.assay.workflow.host.HostRecordWorkflow;
@@ -21,7 +24,7 @@ public final class Workflows {
         worker.registerWorkflowImplementationTypes(
                 OPTIONS,
                 TrainingJobWorkflow.class,
-                HostRecordWorkflow.class,
+                JobEstimateWorkflow.class, LedgerWorkflow.class, HostRecordWorkflow.class,
                 JobArchiveWorkflow.class,
                 JobIndexWorkflow.class);
     }

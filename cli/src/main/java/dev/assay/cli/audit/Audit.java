@@ -42,7 +42,8 @@ public final class Audit {
         int commitments = evidence.checkCommitmentsAndDraws();
         int rulings = evidence.checkRulings();
 
-        JobStatus replayed = stated;
+        new Payouts(bundle, runs, evidence).check(stated);
+JobStatus replayed = stated;
         for (Run run : runs) {
             replayed = new Reenactment(run).check(stated.id());
         }

@@ -171,7 +171,7 @@ final class Evidence {
         });
     }
 
-    private boolean isSigned(Replay replay, Call call) {
+    boolean isSigned(Replay replay, Call call) {
         try {
             replay.verify(keysOf(call));
             return true;

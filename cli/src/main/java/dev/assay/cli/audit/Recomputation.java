@@ -124,7 +124,7 @@ public final class Recomputation {
         Terms terms = new Terms(result.key(), job, plan, profile, 0);
         ChunkCache chunks = new ChunkCache(vault);
         SegmentRunner runner = new SegmentRunner(vault, chunks);
-        HeldOut heldOut = new HeldOut(chunks, manifest, recipe.model());
+        HeldOut heldOut = new HeldOut(chunks, manifest, recipe);
         try (Model model = engines.open(recipe)) {
             Tensors weights = job.weights() == null
                     ? model.initialWeights(job.training().seed())

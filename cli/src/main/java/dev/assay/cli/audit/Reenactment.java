@@ -1,5 +1,9 @@
 package dev.assay.cli.audit;
 
+import dev.assay.registry.LastState;
+
+import dev.assay.workflow.job.Carried;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Throwables;
@@ -124,8 +128,8 @@ final class Reenactment extends WorkerInterceptorBase {
                                     Duration.ofMinutes(1).toMillis())
                             .build());
             worker.registerWorkflowImplementationFactory(
-                    TrainingJob.class, () -> workflow = new TrainingJobWorkflow(), Workflows.OPTIONS);
-            worker.replayWorkflowExecution(new WorkflowExecutionHistory(run.history(), workflowId));
+                    TrainingJob.class, input -> workflow = TrainingJobWorkflow.from(input), Workflows.OPTIONS);
+            worker.replayWorkflowExecution(new WorkflowExecutionHistory(LastState.withoutTermination(run.history()), workflowId));
             return null;
         } catch (Exception e) {
             return e;

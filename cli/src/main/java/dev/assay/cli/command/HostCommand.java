@@ -100,8 +100,7 @@ public final class HostCommand implements Callable<Integer> {
                 member.name(),
                 home.host(member.name()),
                 gateway != null ? gateway : Addresses.parse(member.address()),
-                member.certificate(),
-                ipfs,
+                member.certificate(), affiliation.remembered(), ipfs,
                 policy.policy(),
                 drill);
         Engines engines = startEngines();
@@ -113,11 +112,7 @@ public final class HostCommand implements Callable<Integer> {
         Shift shift = new Shift(host, parts.getInstance(Dashboard.class), idleTimeout);
         try {
             if (shift.begin(affiliation.invitation(), settings.gateway())) {
-                if (affiliation.remembered()) {
-                    WholeFile.write(
-                            Membership.file(settings.folder()),
-                            Json.pretty(member.at(settings.gateway())).getBytes(UTF_8));
-                }
+                
                 LoggerFactory.getLogger(HostCommand.class)
                         .info(
                                 "Host {} ({}; {}) is ready for offers from {}",

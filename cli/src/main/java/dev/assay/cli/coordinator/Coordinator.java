@@ -1,5 +1,7 @@
 package dev.assay.cli.coordinator;
 
+import dev.assay.workflow.ledger.BankActivities;
+
 import dev.assay.owner.Outages;
 import dev.assay.temporal.gateway.Gateway;
 import dev.assay.workflow.Workflows;
@@ -29,7 +31,7 @@ public final class Coordinator implements AutoCloseable {
     private final Gateway gateway;
 
     Coordinator(
-            WorkflowClient client, OwnerActivities owner, ArchiveActivities archive, Outages outages, Gateway gateway) {
+            WorkflowClient client, OwnerActivities owner, ArchiveActivities archive, BankActivities bank, Outages outages, Gateway gateway) {
         this.gateway = gateway;
         this.channel = client.getWorkflowServiceStubs().getRawChannel();
         this.outages = outages;
@@ -48,7 +50,7 @@ public final class Coordinator implements AutoCloseable {
                         .setStickyQueueScheduleToStartTimeout(Duration.ofSeconds(2))
                         .build());
         Workflows.register(main);
-        main.registerActivitiesImplementations(owner, archive);
+        main.registerActivitiesImplementations(owner, archive, bank);
         workers.newWorker(
                         Queues.ARCHIVE,
                         WorkerOptions.newBuilder()

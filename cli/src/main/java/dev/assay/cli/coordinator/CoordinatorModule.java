@@ -1,5 +1,10 @@
 package dev.assay.cli.coordinator;
 
+import dev.assay.registry.Teller;
+import dev.assay.registry.Treasury;
+
+import dev.assay.workflow.ledger.BankActivities;
+
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
@@ -43,7 +48,13 @@ public final class CoordinatorModule extends AbstractModule {
     }
 
     @Provides
-    ArchiveActivities archiveActivities() {
+BankActivities bankActivities() {
+Vault vault = new Vault(store, owner);
+return new Teller(owner, new Treasury(client, vault), vault);
+}
+
+@Provides
+ArchiveActivities archiveActivities() {
         return new Archiver(client, new Vault(store, owner));
     }
 
@@ -54,14 +65,13 @@ public final class CoordinatorModule extends AbstractModule {
                 owner,
                 client,
                 new RecordedHosts(new HostDirectory(client), vault),
-                new StoredBlobs(store, vault, outages),
-                Clock.systemUTC());
+                new StoredBlobs(store, vault, outages), new HostsCredits(new Teller(owner, new Treasury(client, vault), vault)), Clock.systemUTC());
     }
 
     @Provides
     @Singleton
     Coordinator coordinator(
-            OwnerActivities ownerActivities, ArchiveActivities archiveActivities, Outages outages, Gateway gateway) {
-        return new Coordinator(client, ownerActivities, archiveActivities, outages, gateway);
+            OwnerActivities ownerActivities, ArchiveActivities archiveActivities, BankActivities bankActivities, Outages outages, Gateway gateway) {
+return new Coordinator(client, ownerActivities, archiveActivities, bankActivities, outages, gateway);
     }
 }

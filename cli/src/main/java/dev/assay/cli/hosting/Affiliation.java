@@ -33,7 +33,7 @@ public record Affiliation(Membership membership, @Nullable Invitation invitation
         }
         Optional<Membership> earlier = named != null ? Membership.read(home.host(named)) : onlyMembership(home, usual);
         if (earlier.isPresent()) {
-            return new Affiliation(earlier.get(), null, false);
+            return new Affiliation(earlier.get(), null, true);
         }
         if (!home.hasOwner()) {
             throw CommandException.badInput(

@@ -1,5 +1,7 @@
 package dev.assay.cli.hosting;
 
+import dev.assay.hosting.Conditions;
+
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Quantities;
 import dev.assay.executor.Spelling;
@@ -36,7 +38,13 @@ public final class PolicyOptions {
             paramLabel = "SIZE",
             converter = Quantities.Bytes.class,
             description = "Decline jobs whose weights are larger, such as 500M.")
-    private long largestModelBytes = Policy.DEFAULT.largestModelBytes();
+    private long largestModelBytes = Conditions.NONE.largestModelBytes();
+
+@Option(names = "--min-price", paramLabel = "CREDITS", description = "Decline jobs that pay less for each TFLOP, and so all free ones.")
+private double lowestPrice;
+
+@Option(names = "--auto-withdraw", paramLabel = "CREDITS", arity = "0..1", fallbackValue = "1", description = "Withdraw the balance whenever it has reached this (default: 1).")
+private @Nullable Long withdrawFrom;
 
     @Option(
             names = "--cache-size",
@@ -49,7 +57,10 @@ public final class PolicyOptions {
     private boolean keepData;
 
     public Policy policy() {
-        String named = System.getenv().getOrDefault(SLOT_VARIABLE, "");
+        if (!Double.isFinite(lowestPrice) || lowestPrice < 0 || (withdrawFrom != null && withdrawFrom < 1)) {
+throw CommandException.badInput("--min-price takes a number of 0 or more, and --auto-withdraw a whole number above 0.");
+}
+String named = System.getenv().getOrDefault(SLOT_VARIABLE, "");
         Path lock = slotLock != null || named.isEmpty() ? slotLock : Path.of(named);
         try {
             if (lock != null) {
@@ -58,7 +69,7 @@ public final class PolicyOptions {
         } catch (IOException e) {
             throw CommandException.badInput(String.valueOf(e.getMessage()));
         }
-        return new Policy(lock, largestModelBytes, cacheBytes, keepData);
+        return new Policy(lock, new Conditions(largestModelBytes, lowestPrice), cacheBytes, keepData, withdrawFrom);
     }
 
     /** The installed executors that this host allows. */

@@ -1,5 +1,7 @@
 package dev.assay.cli.job;
 
+import dev.assay.workflow.ledger.Ledger;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.cli.cluster.Access;
@@ -41,7 +43,7 @@ public final class Jobs {
                 || id.length() > LONGEST_ID
                 || !Text.harmless(id).equals(id)
                 || id.equals(JobIndex.ID)
-                || id.matches("assay-(host|archive)/.*")) {
+                || id.equals(Ledger.ID) || id.matches("assay-(host|archive|estimate)/.*")) {
             throw CommandException.badInput("--id takes up to " + LONGEST_ID
                     + " printable characters, and none of the ids of Assay's own workflows.");
         }

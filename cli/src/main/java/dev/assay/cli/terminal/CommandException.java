@@ -46,7 +46,10 @@ public final class CommandException extends RuntimeException {
             if (cause instanceof InvalidDataException || cause instanceof InvalidJobException) {
                 return badInput(String.valueOf(cause.getMessage()));
             }
-            if (cause instanceof StoreUnavailableException) {
+            if (FailureType.REFUSED.matches(cause) || FailureType.INVALID_JOB.matches(cause)) {
+return badInput(Text.passage(FailureType.message(cause)).replaceFirst("\\.?$", "."));
+}
+if (cause instanceof StoreUnavailableException) {
                 return failed(cause.getMessage() + ". If the store is the local cluster's, 'assay up' restarts it.");
             }
             if (cause instanceof BadBlobException || cause instanceof CryptoException) {

@@ -1,5 +1,7 @@
 package dev.assay.cli.terminal;
 
+import dev.assay.workflow.status.Effort;
+
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import java.util.Locale;
@@ -13,13 +15,13 @@ public final class ProgressView {
     private int roundsSeen;
     private int pollsWaiting;
     private boolean estimated;
+private String lackingSaid = "";
 
     public void show(JobStatus status) {
-        JobStatus.Estimate estimate = status.estimate();
+        Effort estimate = status.estimate();
         if (estimate != null && !estimated) {
             estimated = true;
-            Console.say(String.format(
-                    Locale.ROOT, "estimate: %.3g TFLOP, about %.0f s", estimate.tflops(), estimate.seconds()));
+            Console.say("estimate: " + StatusText.effort(estimate));
         }
         for (JobStatus.Note note : status.notes()) {
             if (note.number() > notesSeen) {
@@ -32,8 +34,13 @@ public final class ProgressView {
                 .forEach(round -> Console.say(StatusText.round(round, status.plannedRounds())));
         roundsSeen = status.round();
 
-        pollsWaiting = status.state() == JobState.AWAITING_HOSTS ? pollsWaiting + 1 : 0;
-        if (pollsWaiting == POLLS_BEFORE_WAITING_IS_SAID) {
+        pollsWaiting = status.state().isWaiting() ? pollsWaiting + 1 : 0;
+String lacking = status.state() == JobState.AWAITING_FUNDS ? StatusText.activity(status) : "";
+if (!lacking.isEmpty() && !lacking.equals(lackingSaid)) {
+Console.say(lacking);
+}
+lackingSaid = lacking;
+        if (pollsWaiting == POLLS_BEFORE_WAITING_IS_SAID && lacking.isEmpty()) {
             Console.say(StatusText.activity(status));
         }
         Console.flash(status.state().ended() ? "" : StatusText.activity(status));

@@ -1,5 +1,9 @@
 package dev.assay.cli.terminal;
 
+import dev.assay.workflow.status.Payments;
+import dev.assay.workflow.status.Effort;
+import dev.assay.workflow.ledger.Settlement;
+
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.Finish;
@@ -42,7 +46,16 @@ public final class StatusText {
         if (status.verification() != null) {
             verification(status.verification()).forEach(line -> lines.add("  verification  " + line));
         }
-        status.convictions().forEach(conviction -> lines.add("  convicted     " + conviction(conviction)));
+        if (status.estimate() != null) {
+lines.add("  estimate      " + effort(status.estimate()));
+}
+if (status.outcome() != null) {
+lines.add("  outcome       " + effort(status.outcome()));
+}
+if (status.ledger().deposited() > 0) {
+lines.add("  credits       " + payments(status.ledger(), status.state().ended()));
+}
+status.convictions().forEach(conviction -> lines.add("  convicted     " + conviction(conviction)));
         if (status.reassignments() > 0 || status.rollbacks() > 0) {
             lines.add("  reassigned    " + count(status.reassignments(), "shard-round") + ", with "
                     + count(status.rollbacks(), "rollback"));
@@ -56,7 +69,18 @@ public final class StatusText {
         return lines;
     }
 
-    private static String reason(@Nullable Finish finish) {
+    public static String effort(Effort effort) {
+return String.format(Locale.ROOT, "%.3g TFLOP and %.3g to verify, %.1f s", effort.tflops(), effort.verificationTflops(), effort.seconds())
++ (effort.credits() > 0 ? ", " + count(effort.credits(), "credit") : "");
+}
+
+private static String payments(Payments payments, boolean ended) {
+Settlement settlement = payments.settlement();
+String hosts = settlement.paid().entrySet().stream().map(host -> host.getValue() + (ended ? " paid to " : " held for ") + host.getKey() + ", ").collect(Collectors.joining());
+return settlement.deposited() + " deposited: " + hosts + settlement.refunded() + (ended ? " refunded" : " left");
+}
+
+private static String reason(@Nullable Finish finish) {
         if (finish == null) {
             return "";
         }
@@ -138,7 +162,11 @@ public final class StatusText {
     }
 
     static String activity(JobStatus status) {
-        if (status.state() == JobState.AWAITING_HOSTS) {
+        Long missing = status.ledger().missing();
+if (missing != null) {
+return "waiting for " + count(missing, "more credit") + ": assay credits deposit " + Text.harmless(status.id()) + " " + missing;
+}
+if (status.state() == JobState.AWAITING_HOSTS) {
             return "waiting for hosts (it holds " + status.hosts().size()
                     + "). 'assay hosts' lists them, and 'assay up' or 'assay host' adds some.";
         }

@@ -1,5 +1,8 @@
 package dev.assay.cli.protocol;
 
+import dev.assay.workflow.host.HostFile;
+import dev.assay.workflow.host.Enrolment;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -259,6 +262,8 @@ class GatewayTest {
                 .hasMessageContaining("exceeds maximum size 1048576");
         assertThatThrownBy(() -> worker.log(token, new byte[70_000], Duration.ofMinutes(1)))
                 .hasMessageContaining("65536 bytes");
+Payloads padded = Payloads.newBuilder().addPayloads(Payload.getDefaultInstance()).addPayloads(Payload.getDefaultInstance()).build();
+assertThatThrownBy(() -> temporal(worker).respondActivityTaskCompleted(RespondActivityTaskCompletedRequest.newBuilder().setTaskToken(ByteString.copyFrom(token)).setResult(padded).build())).hasMessageContaining("an answer is one payload");
     }
 
     @Test
@@ -272,7 +277,7 @@ class GatewayTest {
                         .limit(1_000)
                         .filter(message -> message.startsWith("RESOURCE_EXHAUSTED"))
                         .findFirst())
-                .hasValueSatisfying(message -> assertThat(message).contains("30 times a minute"));
+                .hasValueSatisfying(message -> assertThat(message).contains("60 times a minute"));
         assertThat(other.greet().peers()).isEmpty();
     }
 
@@ -287,7 +292,18 @@ class GatewayTest {
     }
 
     @Test
-    void ofManyHostsThatRaceWithOneInvitationOneGetsIn() {
+void usedInvitationDoesNotServeItsOwnHostForAnotherCertificate() {
+Identity keys = Identity.generate();
+joined("twice", keys);
+HostFile file = cluster.hosts.file(new HostName("twice"));
+Enrolment first = file.standing().enrolment();
+
+assertThat(file.refusal(first)).isEmpty();
+assertThat(file.refusal(new Enrolment(first.identity(), Sha256.of(new byte[0]), false, first.invitedEpochMillis()))).isPresent();
+}
+
+@Test
+void ofManyHostsThatRaceWithOneInvitationOneGetsIn() {
         Invitation once = cluster.invite("raced", false);
         List<GatewayLink> racers = Stream.generate(() -> link("raced", Identity.generate()))
                 .limit(4)

@@ -1,5 +1,7 @@
 package dev.assay.cli.protocol;
 
+import dev.assay.hosting.Conditions;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -108,7 +110,7 @@ class HostingTest extends ProtocolTest {
 
     @Test
     void modelOverTheLimitIsLeftToOtherHosts() throws Exception {
-        cluster.host("a", new Policy(null, 1_000, 0, false), PLAIN);
+        cluster.host("a", new Policy(null, new Conditions(1_000, 0), 0, false, null), PLAIN);
         JobEntry job = cluster.start("{}");
         cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_HOSTS);
         cluster.honest("b");
@@ -120,7 +122,7 @@ class HostingTest extends ProtocolTest {
     @Test
     void decryptedDataGoesWithTheJobAndEncryptedChunksAreFetchedOnce() throws Exception {
         cluster.honest("a");
-        cluster.host("keeper", new Policy(null, Long.MAX_VALUE, 0, true), PLAIN);
+        cluster.host("keeper", new Policy(null, new Conditions(Long.MAX_VALUE, 0), 0, true, null), PLAIN);
         MeteredStore traffic = cluster.part("a", MeteredStore.class);
         String alone = "{'hosts': {'only': ['a']}}";
 
@@ -218,7 +220,7 @@ class HostingTest extends ProtocolTest {
     }
 
     private Policy sharing() {
-        return new Policy(folder.resolve("slot"), Long.MAX_VALUE, 0, false);
+        return new Policy(folder.resolve("slot"), new Conditions(Long.MAX_VALUE, 0), 0, false, null);
     }
 
     /** Its child does not inherit the lock, and ends when this JVM closes its input. */

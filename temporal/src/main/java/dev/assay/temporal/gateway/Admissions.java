@@ -1,5 +1,7 @@
 package dev.assay.temporal.gateway;
 
+import java.time.Duration;
+
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.temporal.wire.Invitation;
@@ -21,7 +23,9 @@ import org.slf4j.LoggerFactory;
 final class Admissions {
     private static final Logger LOG = LoggerFactory.getLogger(Admissions.class);
 
-    private final PublicIdentity owner;
+    private static final Duration LAST_LOG = Duration.ofMinutes(10);
+
+private final PublicIdentity owner;
     private final Roster roster;
     private final Members members;
     private final TaskTokens tokens;
@@ -72,13 +76,18 @@ final class Admissions {
     }
 
     Protocol.Done log(Caller host, byte[] text) {
-        JobKey job = tokens.unwrap(host, host.task()).job();
+        Ticket ticket = tokens.unwrap(host, host.task());
+if (clock.millis() > ticket.deadlineEpochMillis() + LAST_LOG.toMillis()) {
+throw Status.PERMISSION_DENIED.withDescription("the task ended too long ago").asRuntimeException();
+}
+JobKey job = ticket.job();
         if (job == null || text.length > Limits.LOG_BYTES) {
             throw Status.INVALID_ARGUMENT
                     .withDescription("a log belongs to a job, and may have " + Limits.LOG_BYTES + " bytes")
                     .asRuntimeException();
         }
-        roster.log(host.name(), job, text);
+        host.quota().storeLog(text.length);
+roster.log(host.name(), job, text);
         return new Protocol.Done();
     }
 

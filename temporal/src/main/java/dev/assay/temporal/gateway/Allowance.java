@@ -26,11 +26,15 @@ final class Allowance {
     }
 
     /** Takes one token, if there is one. */
-    synchronized boolean take() {
-        if (isSpent()) {
-            return false;
-        }
-        left--;
+    boolean take() {
+return take(1);
+}
+
+synchronized boolean take(int tokens) {
+if (isSpent() || left < tokens) {
+return false;
+}
+left -= tokens;
         return true;
     }
 }

@@ -1,5 +1,7 @@
 package dev.assay.temporal.gateway;
 
+import dev.assay.workflow.host.HostIdentity;
+
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
@@ -47,7 +49,11 @@ final class Members {
         }
     }
 
-    void forget(HostName name) {
+    HostIdentity identity(Caller host) {
+return find(host.name(), host.certificate()).orElseThrow(() -> revoked(host.name())).identity();
+}
+
+void forget(HostName name) {
         standings.invalidate(name);
     }
 

@@ -27,7 +27,7 @@ final class OfferRation {
 
     OfferRation(Ticker clock) {
         this.clock = clock;
-        this.offers = new Allowance(1, 20, clock);
+        this.offers = new Allowance(10, 50, clock);
         this.restsUntil = clock.read();
     }
 
@@ -39,10 +39,10 @@ final class OfferRation {
 
     /** Starts a poll, and ends the host's older one on that queue, which may be left from a link that was cut. */
     synchronized Context.CancellableContext poll(String queue) {
-        polls.values().removeIf(Context::isCancelled);
-        if (polls.size() >= MOST_QUEUES && !polls.containsKey(queue)) {
+        // A name is never forgotten, since each new one makes Temporal load a queue.
+if (polls.size() >= MOST_QUEUES && !polls.containsKey(queue)) {
             throw Status.RESOURCE_EXHAUSTED
-                    .withDescription("a host may wait on " + MOST_QUEUES + " offer queues")
+                    .withDescription("a host may use " + MOST_QUEUES + " offer queues")
                     .asRuntimeException();
         }
         Context.CancellableContext poll = Context.current().withCancellation();

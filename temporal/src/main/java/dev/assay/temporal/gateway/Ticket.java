@@ -16,12 +16,13 @@ import org.jspecify.annotations.Nullable;
  * What a task allows its host. It travels inside the task's token, so the gateway need remember nothing.
  *
  * @param token Temporal's own, which is unsigned and names no queue
+ * @param brief whether its answer has to be a short message
  * @param grant the blob that the task names, which in turn names all that it reads
  * @param uploads how many blobs it may store, each of up to {@code uploadBytes}
  */
 record Ticket(
         String token,
-        boolean offer,
+        boolean brief,
         @Nullable JobKey job,
         @Nullable BlobRef grant,
         int uploads,
@@ -42,7 +43,7 @@ record Ticket(
         long modelBytes = task.lease == null ? 0 : task.lease.modelBytes();
         return new Ticket(
                 Base64.getEncoder().encodeToString(polled.getTaskToken().toByteArray()),
-                type.equals("TakeOffer"),
+                task.grant == null && task.boundaries == null,
                 task.lease == null ? null : task.lease.job(),
                 task.grant == null ? null : task.grant.blob(),
                 task.boundaries != null ? task.boundaries.size() : type.equals("Train") ? 1 : 0,

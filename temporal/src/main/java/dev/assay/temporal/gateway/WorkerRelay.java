@@ -1,5 +1,9 @@
 package dev.assay.temporal.gateway;
 
+import java.util.function.BooleanSupplier;
+
+import dev.assay.workflow.message.HostName;
+
 import com.google.common.base.Ascii;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.ByteString;
@@ -97,7 +101,7 @@ final class WorkerRelay {
     private PollActivityTaskQueueResponse poll(Caller host, PollActivityTaskQueueRequest request) {
         String queue = request.getTaskQueue().getName();
         if (queue.equals(host.name().queue())) {
-            return deliver(host, take(host, queue));
+            return deliver(host, take(host.name(), queue));
         }
         if (!OFFER_QUEUE.matcher(queue).matches()) {
             throw Status.PERMISSION_DENIED
@@ -110,7 +114,7 @@ final class WorkerRelay {
         try (Context.CancellableContext only = host.quota().offers().poll(queue)) {
             Context outer = only.attach();
             try {
-                PollActivityTaskQueueResponse offer = take(host, queue);
+                PollActivityTaskQueueResponse offer = take(host.name(), queue);
                 if (!offer.getTaskToken().isEmpty()) {
                     host.quota().offers().delivered(offer.getTaskToken());
                 }
@@ -132,11 +136,11 @@ final class WorkerRelay {
         return false;
     }
 
-    private PollActivityTaskQueueResponse take(Caller host, String queue) {
+    private PollActivityTaskQueueResponse take(HostName host, String queue) {
         return ask(temporal -> temporal.pollActivityTaskQueue(PollActivityTaskQueueRequest.newBuilder()
                 .setNamespace(namespace())
-                .setIdentity(host.name().value())
-                .setTaskQueue(TaskQueue.newBuilder().setName(queue).setKind(TaskQueueKind.TASK_QUEUE_KIND_NORMAL))
+                .setIdentity(host.value())
+.setTaskQueue(TaskQueue.newBuilder().setName(queue).setKind(TaskQueueKind.TASK_QUEUE_KIND_NORMAL))
                 .build()));
     }
 
@@ -145,13 +149,15 @@ final class WorkerRelay {
             return task;
         }
         // A poll may be a minute old by now.
-        if (standing(host).revoked()) {
-            giveUp(host, task.getTaskToken());
+        if (members.find(host.name(), host.certificate()).map(HostStanding::revoked).orElse(true)) {
+            giveUp(host.name(), task.getTaskToken());
             throw Members.revoked(host.name());
         }
-        return task.toBuilder()
-                .setTaskToken(tokens.wrap(host, Ticket.of(task, clock.millis())))
-                .build();
+        Ticket ticket = Ticket.of(task, clock.millis());
+if (ticket.job() != null) {
+host.quota().running().put(task.getTaskToken(), true);
+}
+return task.toBuilder().setTaskToken(tokens.wrap(host, ticket)).build();
     }
 
     private RecordActivityTaskHeartbeatResponse heartbeat(Caller host, RecordActivityTaskHeartbeatRequest request) {
@@ -171,9 +177,13 @@ final class WorkerRelay {
 
     private RespondActivityTaskCompletedResponse complete(Caller host, RespondActivityTaskCompletedRequest request) {
         Ticket ticket = tokens.unwrap(host, request.getTaskToken());
-        if (ticket.offer() || ticket.job() == null) {
-            requireShort(request.getResult(), "this answer");
-        }
+        // A workflow reads the first payload alone, so any other would only fill its history.
+if (request.getResult().getPayloadsCount() > 1) {
+throw Status.INVALID_ARGUMENT.withDescription("an answer is one payload").asRuntimeException();
+}
+if (ticket.brief()) {
+requireShort(request.getResult(), "this answer");
+}
         ended(host, ticket);
         var answer = RespondActivityTaskCompletedRequest.newBuilder()
                 .setNamespace(namespace())
@@ -188,18 +198,18 @@ final class WorkerRelay {
         ended(host, ticket);
         Failure failure = request.getFailure();
         return fail(
-                host,
+                host.name(),
                 ticket.temporalToken(),
                 failure.getApplicationFailureInfo().getType(),
                 failure.getMessage());
     }
 
     /** Without causes, stack traces or a say in retries: a declined offer must pass on to the next host at once. */
-    private RespondActivityTaskFailedResponse fail(Caller host, ByteString token, String type, String message) {
+    private RespondActivityTaskFailedResponse fail(HostName host, ByteString token, String type, String message) {
         return ask(temporal -> temporal.respondActivityTaskFailed(RespondActivityTaskFailedRequest.newBuilder()
                 .setNamespace(namespace())
-                .setIdentity(host.name().value())
-                .setTaskToken(token)
+                .setIdentity(host.value())
+.setTaskToken(token)
                 .setFailure(Failure.newBuilder()
                         .setMessage(Ascii.truncate(message, Limits.FAILURE_CHARACTERS, "..."))
                         .setApplicationFailureInfo(
@@ -217,15 +227,26 @@ final class WorkerRelay {
                 .build()));
     }
 
-    /** Fails the tasks of a revoked host, so that its jobs need not wait for their timeouts. */
-    void giveUpAll(Caller host) {
-        Set<ByteString> running = host.quota().running().asMap().keySet();
-        List.copyOf(running).stream().filter(running::remove).forEach(token -> giveUp(host, token));
-    }
+    /** Fails the tasks that a revoked host has, so that its jobs need not wait for their timeouts. */
+void giveUpAll(HostName host, Quota quota) {
+Set<ByteString> running = quota.running().asMap().keySet();
+List.copyOf(running).stream().filter(running::remove).forEach(token -> giveUp(host, token));
+}
 
-    private void giveUp(Caller host, ByteString token) {
-        try {
-            fail(host, token, "Revoked", "the owner has revoked it");
+/** Fails each task that is sent to a revoked host, for as long as they come. Its jobs may still be holding it. */
+void turnAway(HostName host, BooleanSupplier stillRevoked) {
+while (stillRevoked.getAsBoolean()) {
+ByteString token = take(host, host.queue()).getTaskToken();
+if (token.isEmpty()) {
+return;
+}
+giveUp(host, token);
+}
+}
+
+private void giveUp(HostName host, ByteString token) {
+try {
+fail(host, token, "Revoked", "the owner has revoked it");
         } catch (StatusRuntimeException e) {
             // The task has ended, or will time out.
         }

@@ -1,5 +1,7 @@
 package dev.assay.temporal.local;
 
+import dev.assay.workflow.ledger.Price;
+
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.assay.workflow.job.Listing;
@@ -32,7 +34,9 @@ public final class TemporalServer {
             "history.transferProcessorMaxPollRPS=1000",
             // With several partitions, tasks and the few pollers have to be forwarded to meet.
             "matching.numTaskqueueReadPartitions=1",
-            "matching.numTaskqueueWritePartitions=1");
+            "matching.numTaskqueueWritePartitions=1",
+// With the default of five, only prices that are far apart could be told apart.
+"matching.priorityLevels=" + Price.PRIORITY_LEVELS);
 
     private TemporalServer() {}
 

@@ -1,5 +1,9 @@
 package dev.assay.temporal.wire;
 
+import dev.assay.workflow.ledger.Withdrawal;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.ledger.Wallet;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.net.HostAndPort;
@@ -162,8 +166,16 @@ public final class GatewayLink implements AutoCloseable {
         ClientCalls.blockingUnaryCall(forTask(task), Protocol.LOG, within(limit), text);
     }
 
-    @Override
-    public void close() {
+    public Wallet balance() {
+return ClientCalls.blockingUnaryCall(channel, Protocol.BALANCE, within(SHORT_CALL), new Protocol.Done());
+}
+
+public Receipt withdraw(Withdrawal request) {
+return ClientCalls.blockingUnaryCall(channel, Protocol.WITHDRAW, within(SHORT_CALL), request);
+}
+
+@Override
+public void close() {
         temporal.close();
     }
 

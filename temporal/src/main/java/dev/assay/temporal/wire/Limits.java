@@ -10,15 +10,17 @@ public final class Limits {
     public static final int FAILURE_CHARACTERS = 8 << 10;
     public static final int LOG_BYTES = 64 << 10;
 
-    public static final int CALLS_PER_SECOND = 200;
+    public static final int LOG_BYTES_PER_DAY = 32 << 20;
+
+public static final int CALLS_PER_SECOND = 200;
     public static final int BURST_OF_CALLS = 1_000;
     public static final int OPEN_CALLS = 32;
     public static final int OPEN_TRANSFERS = 4;
 
-    /** For the calls that are written to the host's record: joining, greeting and logs. */
-    public static final double RECORDS_PER_SECOND = 0.5;
+    /** For the calls that reach a workflow: greeting, logs and credits. */
+    public static final double RECORDS_PER_SECOND = 1;
 
-    public static final int BURST_OF_RECORDS = 30;
+    public static final int BURST_OF_RECORDS = 60;
 
     private Limits() {}
 }

@@ -1,5 +1,9 @@
 package dev.assay.temporal.wire;
 
+import dev.assay.workflow.ledger.Withdrawal;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.ledger.Wallet;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.PublicIdentity;
@@ -46,7 +50,10 @@ public final class Protocol {
     public static final MethodDescriptor<byte[], Done> LOG =
             method("Log", MethodDescriptor.MethodType.UNARY, new AsBytes(), new AsJson<>(Done.class));
 
-    private Protocol() {}
+    public static final MethodDescriptor<Done, Wallet> BALANCE = unary("Balance", Done.class, Wallet.class);
+public static final MethodDescriptor<Withdrawal, Receipt> WITHDRAW = unary("Withdraw", Withdrawal.class, Receipt.class);
+
+private Protocol() {}
 
     /** A host's request to be enrolled. The proof ties its keys to the certificate that it connected with. */
     public record Join(Invitation invitation, PublicIdentity keys, Signature proof) {

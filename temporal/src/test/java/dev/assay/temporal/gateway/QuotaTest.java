@@ -1,5 +1,7 @@
 package dev.assay.temporal.gateway;
 
+import java.util.stream.IntStream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -96,7 +98,21 @@ class QuotaTest {
         assertThat(Stream.of(first, other, second).map(Context::isCancelled)).containsExactly(true, false, false);
     }
 
-    private void pass(Duration time) {
+    @Test
+void hostCannotMakeUpOfferQueuesWithoutEnd() {
+IntStream.range(0, 16).forEach(queue -> quota.offers().poll("queue " + queue).close());
+
+assertThatThrownBy(() -> quota.offers().poll("one more")).hasMessageContaining("16 offer queues");
+}
+
+@Test
+void logsAreBoundedByTheDay() {
+IntStream.range(0, 64).forEach(log -> quota.storeLog(Limits.LOG_BYTES));
+
+assertThatThrownBy(() -> quota.storeLog(1)).hasMessageContaining("32 MiB of logs a day");
+}
+
+private void pass(Duration time) {
         nanos.addAndGet(time.toNanos());
     }
 }

@@ -7,4 +7,4 @@ import org.jspecify.annotations.Nullable;
  *
  * @param device the kind of device that the job needs, if it cares
  */
-public record Offer(Lease lease, String executor, @Nullable String device) implements Leased {}
+public record Offer(Lease lease, String executor, @Nullable String device, double creditsPerTflop) implements Leased {}

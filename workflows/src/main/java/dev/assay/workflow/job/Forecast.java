@@ -1,47 +1,41 @@
 package dev.assay.workflow.job;
 
+import java.util.Comparator;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.spec.JobSpec;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.pool.HeldHost;
-import dev.assay.workflow.spec.JobSpec;
-import dev.assay.workflow.spec.Verify;
-import dev.assay.workflow.status.JobStatus;
-import dev.assay.workflow.work.Batching;
-import java.util.Collections;
 import java.util.List;
+import dev.assay.workflow.status.Effort;
 
-/** What the first hosts' calibrations settled: the profile, the pace, and the estimate that follows from it. */
-public record Forecast(Sha256 profile, double secondsPerStep, JobStatus.Estimate estimate) {
-    // The steps of a round besides training: grants, uploads, checks and the aggregate.
-    private static final double OVERHEAD_SECONDS_PER_ROUND = 0.4;
-
+/**
+ * What the first hosts' calibrations settled: the profile, the pace, and the estimate that follows from it.
+ *
+ * @param estimators the hosts whose probes gave the pace; with none it is the coordinator's own
+ */
+public record Forecast(Sha256 profile, double secondsPerStep, List<HostName> estimators, Effort estimate) {
     // The most that hosts' word can stretch the pace beyond the coordinator's own.
     private static final double SLOWEST = 10;
 
     static Forecast of(JobSpec job, Plan plan, Sha256 profile, List<HeldHost> hosts) {
-        double[] probes = hosts.stream()
-                .mapToDouble(host -> host.calibration().secondsPerStep())
-                .sorted()
-                .toArray();
+        List<HeldHost> estimators = hosts.stream()
+                .sorted(Comparator.comparingInt(host -> host.lease().number()))
+                .limit(job.estimators())
+                .toList();
         double own = plan.calibration().secondsPerStep();
-        double secondsPerStep = Math.max(own / SLOWEST, Math.min(probes[probes.length / 2], SLOWEST * own));
+        double[] probes = estimators.stream().mapToDouble(host -> host.calibration().secondsPerStep()).sorted().toArray();
+        double median = probes.length == 0 ? own : (probes[(probes.length - 1) / 2] + probes[probes.length / 2]) / 2;
+        // Another kind of device may well be a hundred times faster than the coordinator.
+        double secondsPerStep = Math.max(plan.refereed() ? own / SLOWEST : 0, Math.min(median, SLOWEST * own));
 
-        JobSpec.Training training = job.training();
-        double rows = 0;
-        for (int shardRows : plan.shardRows()) {
-            rows += (double) shardRows
-                    * training.stepsFor(shardRows)
-                    / new Batching(shardRows, training.batchSize()).batches();
-        }
-        int steps = training.stepsFor(Collections.max(plan.shardRows()));
-        Verify verify = job.verify();
-        int segments = Math.min(verify.segments(), steps);
-        double replayed = verify.rate() * verify.verifiers() * verify.checksAmong(segments) / segments;
-        double turns = Math.ceil((double) job.shards() / hosts.size());
-        double seconds =
-                training.rounds() * (turns * steps * secondsPerStep * (1 + replayed) + OVERHEAD_SECONDS_PER_ROUND);
-        double tflops = training.rounds() * rows * plan.model().trainingFlopsPerRow() / 1e12;
-        return new Forecast(
-                profile, secondsPerStep, new JobStatus.Estimate(tflops, Math.round(seconds * 10) / 10.0, 0));
+        Workload work = new Workload(job, plan);
+        int rounds = job.training().rounds();
+        Effort estimate = new Effort(
+                work.price().tflops(work.trainingRows(0, rounds)),
+                work.price().tflops(work.verificationRows(0, rounds)),
+                Math.round(10 * RoundTime.total(job, plan, secondsPerStep, Math.max(hosts.size(), job.hosts().min()))) / 10.0,
+                work.price().cover(work.rows(0, rounds)));
+        return new Forecast(profile, secondsPerStep, estimators.stream().map(HeldHost::name).toList(), estimate);
     }
 }

@@ -1,5 +1,12 @@
 package dev.assay.workflow.job;
 
+import dev.assay.workflow.status.Payments;
+import dev.assay.workflow.status.Effort;
+import java.util.Map;
+import dev.assay.workflow.ledger.Payroll;
+import java.time.Duration;
+import dev.assay.workflow.ledger.Escrow;
+
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
@@ -29,20 +36,26 @@ final class JobRun {
     private final JobSpec job;
     private final Carried carried;
     private final Journal journal;
-    private final HostPool pool;
+    private final Escrow escrow;
+private final Workload workload;
+private final Payroll payroll;
+private final HostPool pool;
     private final Intake intake;
     private final Recruiter recruiter;
     private @Nullable Forecast forecast;
     private @Nullable Training training;
     private @Nullable Outcome delivered;
 
-    JobRun(JobKey key, JobSpec job, Carried carried) {
+    JobRun(JobKey key, JobSpec job, Carried carried, Escrow escrow) {
         this.key = key;
         this.job = job;
         this.carried = carried;
         this.forecast = carried.forecast();
         this.journal = new Journal(carried.journal());
-        this.pool = new HostPool(carried.pool(), journal);
+        this.escrow = escrow;
+this.workload = new Workload(job, carried.plan());
+this.payroll = new Payroll(carried.payroll(), workload.price(), escrow::deposited);
+this.pool = new HostPool(carried.pool(), journal, payroll);
         this.intake = new Intake(job, carried.plan(), journal, pool, forecast == null ? null : forecast.profile());
         this.recruiter = new Recruiter(key, job, journal, pool, intake);
         this.training = forecast == null ? null : training(forecast);
@@ -60,7 +73,36 @@ final class JobRun {
         return training;
     }
 
-    private Training training(Forecast settled) {
+    /** Estimates from whichever hosts are free now. */
+Forecast estimate(Duration forTheFirstHost) {
+recruiter.start();
+List<HeldHost> hosts = intake.sample(forTheFirstHost);
+return Forecast.of(job, carried.plan(), carried.plan().calibration().profile(), hosts);
+}
+
+/** Waits until the escrow covers the next round, or before the first the whole estimate. It holds no host meanwhile. */
+void awaitFunds() {
+int round = progress().round();
+boolean first = round == 0 && payroll.earnedRows().isEmpty();
+long rows = workload.rows(round, first ? job.training().rounds() : round + 1);
+if (payroll.missingFor(rows) == 0) {
+return;
+}
+releaseHosts("the job is waiting for funds");
+Listing.show(JobState.AWAITING_FUNDS);
+payroll.awaitCover(rows);
+Listing.show(JobState.TRAINING);
+recruiter.start();
+if (first) {
+var unusedAsPinned = intake.gather();
+}
+}
+
+Map<HostName, Long> earned() {
+return payroll.earned();
+}
+
+private Training training(Forecast settled) {
         Terms terms = new Terms(key, job, carried.plan(), settled.profile(), settled.secondsPerStep());
         return new Training(terms, journal, pool, carried.progress());
     }
@@ -86,7 +128,8 @@ final class JobRun {
     /** Takes these hosts from the queue, to be dropped and their work checked again. */
     void distrust(Deque<HostName> banned) {
         while (!banned.isEmpty()) {
-            journal.suspect(banned.remove());
+            payroll.forfeit(banned.element());
+journal.suspect(banned.remove());
         }
     }
 
@@ -98,7 +141,7 @@ final class JobRun {
     }
 
     Carried carry(Progress progress, boolean stopRequested) {
-        return new Carried(carried.plan(), forecast, progress, journal.save(), pool.save(), stopRequested);
+        return new Carried(carried.plan(), forecast, progress, journal.save(), pool.save(), payroll.save(), escrow.carried(), stopRequested);
     }
 
     void releaseHosts(String reason) {
@@ -107,6 +150,12 @@ final class JobRun {
     }
 
     JobState state() {
+if (payroll.missing() > 0) {
+return JobState.AWAITING_FUNDS;
+}
+if (training != null && intake.isGathering()) {
+return JobState.AWAITING_HOSTS;
+}
         if (training == null) {
             return intake.isCalibrating() ? JobState.ESTIMATING : JobState.AWAITING_HOSTS;
         }
@@ -119,7 +168,11 @@ final class JobRun {
         return stuck ? JobState.AWAITING_HOSTS : JobState.VERIFYING;
     }
 
-    JobStatus status(JobState state, @Nullable String error) {
+    Payments payments() {
+return Payments.running(escrow.deposited(), payroll.earned(), payroll.missing());
+}
+
+JobStatus status(JobState state, @Nullable String error, Payments payments) {
         Progress progress = progress();
         Journal.Saved events = journal.save();
         Outcome model = delivered != null && state.hasModel()
@@ -144,6 +197,7 @@ final class JobRun {
                 model.weights().sha256(),
                 job.weights() == null ? null : carried.plan().initial().sha256(),
                 forecast == null ? null : forecast.estimate(),
+state.ended() && forecast != null ? outcome(progress) : null,
                 training == null ? null : verification(training.terms(), progress),
                 events.reassignments(),
                 events.rollbacks(),
@@ -152,11 +206,22 @@ final class JobRun {
                 training == null ? List.of() : training.shards(),
                 progress.rounds(),
                 events.notes(),
-                JobStatus.Ledger.FREE,
+                payments,
                 new JobStatus.Stored(model.weights().sealed(), carried.plan().dataset()));
     }
 
-    private Progress progress() {
+    /** What is paid for beyond the model's own rounds is counted as verification: replays, and rounds that were undone. */
+private Effort outcome(Progress progress) {
+long trained = workload.trainingRows(0, progress.round());
+long all = payroll.earnedRows().values().stream().mapToLong(Long::longValue).sum();
+return new Effort(
+workload.price().tflops(trained),
+workload.price().tflops(Math.max(0, all - trained)),
+progress.rounds().stream().mapToLong(round -> Math.round(round.seconds() * 1_000)).sum() / 1_000.0,
+payroll.earned().values().stream().mapToLong(Long::longValue).sum());
+}
+
+private Progress progress() {
         return training == null ? carried.progress() : training.progress();
     }
 

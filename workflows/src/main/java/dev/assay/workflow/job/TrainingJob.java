@@ -1,5 +1,9 @@
 package dev.assay.workflow.job;
 
+import io.temporal.workflow.UpdateValidatorMethod;
+import io.temporal.workflow.UpdateMethod;
+import dev.assay.workflow.ledger.Funding;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Queues;
@@ -27,7 +31,18 @@ public interface TrainingJob {
     @QueryMethod
     JobStatus status();
 
-    /** Ends the job after the round under way, or at once if it is waiting for hosts, and keeps the model. */
+    /**
+ * Moves the owner's credits into the job's escrow, and returns all that has been deposited.
+ *
+ * @param funding a number of credits, or a {@link Funding}; without an id of its own it has the update's
+ */
+@UpdateMethod
+long deposit(@Nullable JsonNode funding);
+
+@UpdateValidatorMethod(updateName = "deposit")
+void checkDeposit(@Nullable JsonNode funding);
+
+/** Ends the job after the round under way, or at once if it is waiting for hosts or funds, and keeps the model. */
     @SignalMethod
     void stop();
 

@@ -1,5 +1,13 @@
 package dev.assay.workflow.job;
 
+import io.temporal.common.converter.EncodedValues;
+
+import dev.assay.workflow.status.Payments;
+import java.util.Map;
+import dev.assay.workflow.ledger.Funding;
+import io.temporal.workflow.WorkflowInit;
+import dev.assay.workflow.ledger.Escrow;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.workflow.archive.Archives;
 import dev.assay.workflow.archive.JobEntry;
@@ -30,13 +38,24 @@ import org.jspecify.annotations.Nullable;
 public final class TrainingJobWorkflow implements TrainingJob {
     private final JobKey key =
             new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
-    private @Nullable JobRun job;
+    private final Escrow escrow;
+private @Nullable JobRun job;
     private @Nullable JobStatus ending;
     private final Deque<HostName> bannedElsewhere = new ArrayDeque<>();
     private boolean stopRequested;
 
-    @Override
-    public JobStatus run(@Nullable JsonNode input, @Nullable Carried carried) {
+    @WorkflowInit
+public TrainingJobWorkflow(@Nullable JsonNode input, @Nullable Carried carried) {
+escrow = new Escrow(key, carried == null ? null : carried.deposited());
+}
+
+/** For replaying a history. */
+public static TrainingJobWorkflow from(EncodedValues input) {
+return new TrainingJobWorkflow(input.get(0, JsonNode.class), input.get(1, Carried.class));
+}
+
+@Override
+public JobStatus run(@Nullable JsonNode input, @Nullable Carried carried) {
         try {
             JobRun run = carried == null ? begin(input) : resume(input, carried);
             job = run;
@@ -62,15 +81,20 @@ public final class TrainingJobWorkflow implements TrainingJob {
         if (searchable) {
             Listing.enter(spec.name());
         }
-        return new JobRun(
-                key,
-                spec,
-                Carried.start(Owner.at("check the model and the data").prepare(spec)));
+        if (spec.isPriced()) {
+escrow.open();
+} else {
+escrow.forgo();
+}
+return new JobRun(key, spec, Carried.start(Owner.at("check the model and the data").prepare(spec)), escrow);
     }
 
     private JobRun resume(@Nullable JsonNode input, Carried carried) {
         stopRequested |= carried.stopRequested();
-        return new JobRun(key, JobParser.parse(input), carried);
+        if (carried.deposited() == null) {
+escrow.forgo();
+}
+return new JobRun(key, JobParser.parse(input), carried, escrow);
     }
 
     private void train(JobRun run) {
@@ -78,7 +102,8 @@ public final class TrainingJobWorkflow implements TrainingJob {
         Listing.show(JobState.TRAINING);
         review(run, training);
         while (!training.isFinished() && !stopRequested) {
-            training.runRound();
+            run.awaitFunds();
+training.runRound();
             review(run, training);
             if (HistoryBudget.RUN.isSpent()) {
                 return;
@@ -98,11 +123,12 @@ public final class TrainingJobWorkflow implements TrainingJob {
 
     private boolean mustBreakOff(JobRun run) {
         return HistoryBudget.ROUND.isSpent()
-                || ((stopRequested || HistoryBudget.OFFERS.isSpent()) && run.state() == JobState.AWAITING_HOSTS);
+                || ((stopRequested || HistoryBudget.OFFERS.isSpent()) && run.state().isWaiting());
     }
 
     private JobStatus continueAsNew(@Nullable JsonNode input, JobRun run) {
         Progress progress = run.windDown();
+Workflow.await(Workflow::isEveryHandlerFinished);
         CancellationScope.throwCanceled();
         run.distrust(bannedElsewhere);
         Workflow.continueAsNew(input, run.carry(progress, stopRequested));
@@ -126,8 +152,9 @@ public final class TrainingJobWorkflow implements TrainingJob {
             Workflow.newDetachedCancellationScope(() -> run.releaseHosts("the job has ended"))
                     .run();
         }
-        Listing.show(state);
-        ending = run == null ? JobStatus.unprepared(key, state, error) : run.status(state, error);
+        Payments payments = Payments.settled(escrow.settle(run == null ? Map.of() : run.earned()));
+Listing.show(state);
+ending = run == null ? JobStatus.unprepared(key, state, error, payments) : run.status(state, error, payments);
         return ending;
     }
 
@@ -136,8 +163,19 @@ public final class TrainingJobWorkflow implements TrainingJob {
         if (ending != null) {
             return ending;
         }
-        return job == null ? JobStatus.unprepared(key, JobState.ESTIMATING, null) : job.status(job.state(), null);
-    }
+        return job == null ? JobStatus.unprepared(key, JobState.ESTIMATING, null, Payments.running(escrow.deposited(), Map.of(), 0)) : job.status(job.state(), null, job.payments());
+}
+
+@Override
+public long deposit(@Nullable JsonNode funding) {
+return escrow.deposit(Funding.read(funding, Workflow.getCurrentUpdateInfo().orElseThrow().getUpdateId()));
+}
+
+@Override
+public void checkDeposit(@Nullable JsonNode funding) {
+escrow.requireDepositable();
+var unusedUnlessInvalid = Funding.read(funding, "any");
+}
 
     @Override
     public void stop() {

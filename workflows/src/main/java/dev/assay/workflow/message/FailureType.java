@@ -10,7 +10,9 @@ public enum FailureType {
     /** The model or the data fails wherever it runs. From a host, this is only a claim. */
     JOB_FAULT,
     /** The weights that a round starts from are gone from the store. */
-    WEIGHTS_LOST;
+    WEIGHTS_LOST,
+/** Credits cannot be moved as asked. */
+REFUSED;
 
     public ApplicationFailure failure(String message) {
         return ApplicationFailure.newNonRetryableFailure(message, name());

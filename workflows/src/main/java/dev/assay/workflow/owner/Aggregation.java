@@ -8,10 +8,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The outcome of aggregating a round.
  *
- * @param model missing if any update is
+ * @param model missing if any update is, or if there is a fault
+ * @param fault how the model failed on the aggregate, which may be the doing of a false update
  * @param missingShards the shards whose uploads are gone from the store
  */
-public record Aggregation(@Nullable Merged model, List<Integer> missingShards) {
+public record Aggregation(@Nullable Merged model, List<Integer> missingShards, @Nullable String fault) {
     /**
      * The new model, and what the screens need.
      *

@@ -13,6 +13,7 @@ import java.util.List;
  *
  * @param shardRows the owner's own count for each shard, which weights the aggregate
  * @param calibration the coordinator's own
+ * @param evaluationSeconds how long the coordinator takes to score a round
  * @param refereed whether the coordinator has the kind of device that the job asks for
  */
 public record Plan(
@@ -24,4 +25,5 @@ public record Plan(
         ModelSummary model,
         Weights initial,
         Calibration calibration,
-        boolean refereed) {}
+        double evaluationSeconds,
+boolean refereed) {}

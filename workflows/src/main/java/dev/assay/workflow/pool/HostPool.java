@@ -1,5 +1,7 @@
 package dev.assay.workflow.pool;
 
+import dev.assay.workflow.ledger.Payroll;
+
 import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.message.HostName;
@@ -29,7 +31,8 @@ public final class HostPool {
     private static final Duration RELEASE_WAIT = Duration.ofSeconds(3);
 
     private final Journal journal;
-    private final SortedMap<HostName, HeldHost> held = new TreeMap<>();
+    private final Payroll payroll;
+private final SortedMap<HostName, HeldHost> held = new TreeMap<>();
     private final SortedMap<HostName, Conduct> conduct;
     private final Placement placement;
     private final Set<HostName> busy = new HashSet<>();
@@ -40,7 +43,8 @@ public final class HostPool {
         public static final Saved EMPTY = new Saved(List.of(), Map.of(), Map.of());
     }
 
-    public HostPool(Saved saved, Journal journal) {
+    public HostPool(Saved saved, Journal journal, Payroll payroll) {
+this.payroll = payroll;
         this.journal = journal;
         saved.held().forEach(this::add);
         conduct = new TreeMap<>(saved.conduct());
@@ -51,7 +55,11 @@ public final class HostPool {
         return new Saved(hosts(), new TreeMap<>(conduct), placement.save());
     }
 
-    public List<HeldHost> hosts() {
+    public Payroll payroll() {
+return payroll;
+}
+
+public List<HeldHost> hosts() {
         return List.copyOf(held.values());
     }
 
@@ -135,6 +143,7 @@ public final class HostPool {
             return;
         }
         journal.convicted(conviction);
+payroll.convict(conviction.host());
         drop(conviction.host(), "it was convicted: " + conviction.reason());
         // A ban has to happen even if the round is cut short.
         Workflow.newDetachedCancellationScope(() -> Owner.at("round " + conviction.round() + ", shard "

@@ -51,7 +51,11 @@ public final class Intake {
         this.profile = plan.refereed() ? plan.calibration().profile() : pinnedProfile;
     }
 
-    public boolean isCalibrating() {
+    public boolean isGathering() {
+return !gathered;
+}
+
+public boolean isCalibrating() {
         return identifying > 0 || !joining.isEmpty();
     }
 
@@ -64,8 +68,16 @@ public final class Intake {
         return gathered ? pool.size() == 0 : largestGroup().size() < job.hosts().min();
     }
 
-    /** Waits for enough hosts, and returns the job's profile: the referee's, or else that of the largest group. */
+    /** Waits a while for any host to answer, and then for those that are calibrating. Returns the largest group. */
+public List<HeldHost> sample(Duration forTheFirst) {
+Workflow.await(forTheFirst, () -> isCalibrating() || pool.size() > 0);
+Workflow.await(GATHERING, () -> !isCalibrating());
+return largestGroup();
+}
+
+/** Waits for enough hosts, and returns the job's profile: the referee's, or else that of the largest group. */
     public Sha256 gather() {
+gathered = false;
         do {
             Workflow.await(() -> largestGroup().size() >= job.hosts().min());
             Workflow.await(GATHERING, () -> !isCalibrating());

@@ -1,5 +1,8 @@
 package dev.assay.workflow.pool;
 
+import dev.assay.workflow.ledger.Price;
+import io.temporal.common.Priority;
+
 import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.Lease;
@@ -41,7 +44,7 @@ public final class Recruiter {
     private final HostPool pool;
     private final Intake intake;
     private final List<Promise<Void>> postings = new ArrayList<>();
-    private final CancellationScope scope = Workflow.newCancellationScope(this::post);
+    private CancellationScope scope = Workflow.newCancellationScope(this::post);
     private int open;
 
     public Recruiter(JobKey key, JobSpec job, Journal journal, HostPool pool, Intake intake) {
@@ -52,7 +55,9 @@ public final class Recruiter {
         this.intake = intake;
     }
 
-    public void start() {
+    /** Posts the offers, for the first time or after {@link #stop}. */
+public void start() {
+scope = Workflow.newCancellationScope(this::post);
         scope.run();
     }
 
@@ -60,6 +65,8 @@ public final class Recruiter {
     public void stop() {
         scope.cancel();
         Promise.allOf(postings).get();
+postings.clear();
+open = 0;
     }
 
     private void post() {
@@ -94,7 +101,7 @@ public final class Recruiter {
     }
 
     private boolean mayOffer(@Nullable HostName named) {
-        if (pool.size() + open >= job.hosts().max() || (named != null && pool.holds(named))) {
+        if (pool.payroll().missing() > 0 || pool.size() + open >= job.hosts().max() || (named != null && pool.holds(named))) {
             return false;
         }
         return intake.isShort() || (!HistoryBudget.OFFERS.isSpent() && (named != null || open < SPARE_OFFERS));
@@ -105,7 +112,8 @@ public final class Recruiter {
                 OfferActivities.class,
                 ActivityOptions.newBuilder()
                         .setTaskQueue(named == null ? Queues.offers(job.executor()) : named.queue())
-                        .setScheduleToCloseTimeout(OFFER_LIFETIME)
+                        .setPriority(Priority.newBuilder().setPriorityKey(Price.priority(job.creditsPerTflop())).build())
+.setScheduleToCloseTimeout(OFFER_LIFETIME)
                         .setStartToCloseTimeout(Duration.ofSeconds(5))
                         // A host that took the offer at the last moment has to be known, to be released.
                         .setCancellationType(ActivityCancellationType.WAIT_CANCELLATION_COMPLETED)
@@ -116,7 +124,7 @@ public final class Recruiter {
                         .build());
         try {
             Acceptance acceptance = offers.takeOffer(
-                    new Offer(lease, job.executor(), job.hosts().device()));
+                    new Offer(lease, job.executor(), job.hosts().device(), job.creditsPerTflop()));
             acceptance.verify(lease);
             return Optional.of(acceptance.host())
                     .filter(host -> named == null || host.name().equals(named));

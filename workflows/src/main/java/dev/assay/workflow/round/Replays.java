@@ -1,5 +1,8 @@
 package dev.assay.workflow.round;
 
+import java.util.ArrayList;
+import dev.assay.workflow.ledger.Payroll;
+
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Ruling;
 import dev.assay.workflow.pool.HeldHost;
@@ -43,7 +46,8 @@ final class Replays {
     private static final class Panel {
         final Set<HostName> asked = new HashSet<>();
         final SortedMap<HostName, Replay> replays = new TreeMap<>();
-        final Map<HeldHost, Reply.Loss<?>> faultClaims = new LinkedHashMap<>();
+        final List<Payroll.Wage> wages = new ArrayList<>();
+final Map<HeldHost, Reply.Loss<?>> faultClaims = new LinkedHashMap<>();
     }
 
     Verdict check(Submission submission, Draw draw, Assignment assignment, Set<HostName> barred) {
@@ -52,6 +56,14 @@ final class Replays {
         panel.asked.add(submission.trainer().name());
         int wanted = terms.job().verify().verifiers();
         Parallel.forEach(IntStream.range(0, wanted).boxed().toList(), seat -> fillSeat(panel, draw, assignment));
+Verdict verdict = judge(panel, submission, draw, assignment, barred);
+// Of hosts that disagree with no referee, one is lying. A verifier that was convicted has forfeited its pay.
+panel.wages.forEach(wage -> wage.settle(!(verdict instanceof Verdict.Disputed)));
+return verdict;
+}
+
+private Verdict judge(Panel panel, Submission submission, Draw draw, Assignment assignment, Set<HostName> barred) {
+int wanted = terms.job().verify().verifiers();
 
         boolean agreed =
                 panel.replays.values().stream().allMatch(replay -> Judge.agree(submission.commitment(), replay));
@@ -105,7 +117,8 @@ final class Replays {
 
     private boolean ask(Panel panel, HeldHost verifier, Assignment assignment) {
         ShardRound work = assignment.work();
-        Reply<Replay> reply = tasks.replay(verifier, assignment);
+        Payroll.Wage wage = tasks.hire(verifier, assignment);
+Reply<Replay> reply = tasks.replay(verifier, assignment);
         if (reply instanceof Reply.Answer<Replay> answer) {
             Optional<String> breach = Checks.replay(answer.value(), assignment.ranges());
             if (breach.isPresent()) {
@@ -113,8 +126,10 @@ final class Replays {
                 return false;
             }
             panel.replays.put(verifier.name(), answer.value());
-            return true;
-        }
+panel.wages.add(wage);
+return true;
+}
+wage.settle(false);
         Reply.Loss<?> loss = (Reply.Loss<?>) reply;
         if (loss.claimsFault()) {
             panel.faultClaims.put(verifier, loss);

@@ -93,16 +93,21 @@ final class Round {
             ShardTraining shard = shards.get(missing);
             shard.settle(verification.lose(shard.accepted().submission(), "its upload is gone from the store"));
         }
-        return aggregation.model();
+        Aggregation.Merged merged = aggregation.model();
+String fault = merged != null && !Double.isFinite(merged.loss()) ? Verification.DIVERGED : aggregation.fault();
+if (fault == null) {
+return merged;
+}
+// It is the job's own fault only if every update is true.
+Parallel.forEach(shards, this::prove);
+if (allStand()) {
+throw FailureType.JOB_FAULT.failure("round " + number + ": " + fault);
+}
+return null;
     }
 
     private boolean passesScreens(Aggregation.Merged merged) {
-        if (!Double.isFinite(merged.loss())) {
-            Parallel.forEach(shards, this::prove);
-            if (allStand()) {
-                throw FailureType.JOB_FAULT.failure("round " + number + ": " + Verification.DIVERGED);
-            }
-        } else if (terms.job().verify().mode() != Verify.Mode.NONE) {
+        if (terms.job().verify().mode() != Verify.Mode.NONE) {
             Parallel.forEach(
                     terms.shards(),
                     shard -> Screens.update(shard, merged.updates(), merged.startLoss())
@@ -114,7 +119,7 @@ final class Round {
     private void prove(ShardTraining shard) {
         Verdict.Accepted result = shard.accepted();
         replays.prove(result.submission(), result.draw())
-                .ifPresentOrElse(shard::settle, () -> shard.replayInFull("the aggregate's loss is not finite"));
+                .ifPresentOrElse(shard::settle, () -> shard.replayInFull("the aggregate has no finite loss"));
     }
 
     private RoundStatus report(Aggregation.Merged merged, long started) {

@@ -1,5 +1,7 @@
 package dev.assay.workflow.round;
 
+import dev.assay.workflow.ledger.Payroll;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Sha256;
@@ -40,7 +42,8 @@ final class ShardTraining {
     private final Map<Sha256, HostName> disputedResults = new HashMap<>();
     private @Nullable String claimedFault;
     private Verdict.@Nullable Accepted accepted;
-    private JobStatus.Shard status;
+    private Payroll.@Nullable Wage wage;
+private JobStatus.Shard status;
 
     ShardTraining(
             Assignment assignment,
@@ -88,7 +91,8 @@ final class ShardTraining {
     /** Takes a verdict as this shard's state. Anything but an acceptance leaves the shard to be trained again. */
     void settle(Verdict verdict) {
         accepted = verdict instanceof Verdict.Accepted result ? result : null;
-        if (verdict instanceof Verdict.Disputed dispute) {
+        requireNonNull(wage).settle(accepted != null);
+if (verdict instanceof Verdict.Disputed dispute) {
             HostName trainer = dispute.submission().trainer().name();
             disputedResults.put(dispute.submission().commitment().end().weights(), trainer);
             barred.add(trainer);
@@ -116,7 +120,8 @@ final class ShardTraining {
     }
 
     private Verdict attempt(HeldHost trainer) {
-        long started = Workflow.currentTimeMillis();
+        wage = tasks.hire(trainer, assignment);
+long started = Workflow.currentTimeMillis();
         enter(JobStatus.Stage.TRAINING, trainer.name());
         Reply<Commitment> reply = tasks.train(trainer, assignment);
         enter(JobStatus.Stage.VERIFYING, trainer.name());

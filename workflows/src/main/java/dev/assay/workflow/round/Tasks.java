@@ -1,5 +1,8 @@
 package dev.assay.workflow.round;
 
+import io.temporal.failure.CanceledFailure;
+import dev.assay.workflow.ledger.Payroll;
+
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.message.HostName;
@@ -84,7 +87,17 @@ final class Tasks {
         return call(host, work, 0, stub -> stub.open(task).checkpoints());
     }
 
-    TaskId newTask(ShardRound work) {
+    /** Sets aside the pay for a task on a host that the caller has taken, waiting for a deposit if it has to. */
+Payroll.Wage hire(HeldHost host, Assignment assignment) {
+try {
+return pool.payroll().promise(host.name(), terms.rows(assignment.work(), assignment.ranges()));
+} catch (CanceledFailure e) {
+pool.free(host.name());
+throw e;
+}
+}
+
+TaskId newTask(ShardRound work) {
         return new TaskId(terms.key(), work.round(), work.shard(), journal.nextAttempt());
     }
 

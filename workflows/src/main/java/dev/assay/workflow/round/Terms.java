@@ -1,5 +1,8 @@
 package dev.assay.workflow.round;
 
+import dev.assay.workflow.work.SegmentRange;
+import dev.assay.workflow.work.Batching;
+
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.JobKey;
@@ -38,7 +41,14 @@ public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double s
                 .orElseThrow();
     }
 
-    Assignment whole(int round, int shard, Weights start) {
+    /** The rows that these segments run, which is what they are paid by. */
+public long rows(ShardRound work, List<SegmentRange> ranges) {
+Batching batching = new Batching(plan.shardRows().get(work.shard()), job.training().batchSize());
+long first = (work.round() - 1L) * work.steps();
+return ranges.stream().mapToLong(range -> batching.rowsBefore(first + work.stepsBefore(range.to())) - batching.rowsBefore(first + work.stepsBefore(range.from()))).sum();
+}
+
+Assignment whole(int round, int shard, Weights start) {
         return Assignment.whole(plan.dataset(), work(round, shard), start);
     }
 }

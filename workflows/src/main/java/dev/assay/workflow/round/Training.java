@@ -60,6 +60,7 @@ public final class Training {
     public void reviewSuspects() {
         for (Optional<HostName> convict = journal.nextSuspect(); convict.isPresent(); convict = journal.nextSuspect()) {
             pool.drop(convict.get(), "it was convicted");
+
             progress = review.afterConvictionOf(convict.get(), progress);
             journal.reviewedSuspect();
         }
@@ -92,6 +93,7 @@ public final class Training {
             return round.run();
         } finally {
             underWay = null;
+pool.payroll().closeRound();
         }
     }
 

@@ -3,7 +3,8 @@ package dev.assay.workflow.status;
 /** Where a job stands. */
 public enum JobState {
     ESTIMATING,
-    AWAITING_HOSTS,
+    AWAITING_FUNDS,
+AWAITING_HOSTS,
     TRAINING,
     VERIFYING,
     COMPLETED,
@@ -11,7 +12,11 @@ public enum JobState {
     CANCELLED,
     FAILED;
 
-    public boolean hasModel() {
+    public boolean isWaiting() {
+return this == AWAITING_FUNDS || this == AWAITING_HOSTS;
+}
+
+public boolean hasModel() {
         return this == COMPLETED || this == STOPPED;
     }
 

@@ -34,7 +34,8 @@ public record JobStatus(
         @Nullable Metrics metrics,
         @Nullable Sha256 weightsSha256,
         @Nullable Sha256 givenWeightsSha256,
-        @Nullable Estimate estimate,
+        @Nullable Effort estimate,
+@Nullable Effort outcome,
         @Nullable Verification verification,
         int reassignments,
         int rollbacks,
@@ -43,12 +44,12 @@ public record JobStatus(
         List<Shard> shards,
         List<RoundStatus> rounds,
         List<Note> notes,
-        Ledger ledger,
+        Payments ledger,
         @Nullable Stored stored) {
     public static final int VERSION = 1;
 
     /** The status of a job whose input has not been accepted, or not yet. */
-    public static JobStatus unprepared(JobKey job, JobState state, @Nullable String error) {
+    public static JobStatus unprepared(JobKey job, JobState state, @Nullable String error, Payments ledger) {
         return new JobStatus(
                 VERSION,
                 job.id(),
@@ -65,15 +66,15 @@ public record JobStatus(
                 null,
                 null,
                 null,
-                null,
-                0,
-                0,
+                null, null,
+0,
+0,
+List.of(),
                 List.of(),
                 List.of(),
                 List.of(),
                 List.of(),
-                List.of(),
-                Ledger.FREE,
+                ledger,
                 null);
     }
 
@@ -102,7 +103,7 @@ public record JobStatus(
                 metrics,
                 weightsSha256,
                 givenWeightsSha256,
-                estimate,
+estimate, outcome,
                 verification,
                 reassignments,
                 rollbacks,
@@ -111,12 +112,11 @@ public record JobStatus(
                 List.of(),
                 rounds,
                 notes,
-                ledger,
+Payments.settled(ledger.settlement()),
                 stored);
     }
 
-    /** The work, time and cost that were expected before training. */
-    public record Estimate(double tflops, double seconds, long credits) {}
+    
 
     /**
      * The verification that applied.
@@ -139,10 +139,7 @@ public record JobStatus(
     /** Something that happened. Only the latest are kept, and {@code number} counts them all. */
     public record Note(int number, String text) {}
 
-    /** The credits that moved. */
-    public record Ledger(long deposited, Map<String, Long> paid, long refunded) {
-        public static final Ledger FREE = new Ledger(0, Map.of(), 0);
-    }
+    
 
     /** Where the owner finds the model and the description of its inputs. */
     public record Stored(Sealed weights, Sealed dataset) {}

@@ -30,7 +30,7 @@ class JobParserTest {
                optimizer: {type: 'adamw', learningRate: 0.5, weightDecay: 0.25, beta1: 0.7, beta2: 0.8, epsilon: 1e-3, clipNorm: 2},
                schedule: {type: 'cosine', warmupSteps: 20, finalFactor: 0.125},
                earlyStopping: {patience: 4, minChange: 0.01}, keep: 'last'},
-             shards: 5, hosts: {min: 2, max: 4, only: ['b', 'a', 'b'], device: 'cuda'}, replicas: 1, sync: 'all',
+             shards: 5, estimators: 9, pay: {creditsPerTflop: 2.5}, hosts: {min: 2, max: 4, only: ['b', 'a', 'b'], device: 'cuda'}, replicas: 1, sync: 'all',
              verify: {mode: 'full', segments: 30, checks: 6, rate: 0.5, verifiers: 7},
              aggregate: {type: 'mean'}, codec: 'none', timeouts: {heartbeat: '1500ms', train: '30m'}}
             """;
@@ -59,7 +59,7 @@ class JobParserTest {
                         2,
                         new JobSpec.Hosts(1, 8, List.of(), null),
                         new Verify(Verify.Mode.SAMPLE, 20, 2, 1, 1),
-                        new JobSpec.Timeouts(10_000, 86_400_000)));
+                        new JobSpec.Timeouts(10_000, 86_400_000), 3, 0));
     }
 
     @Test
@@ -73,7 +73,7 @@ class JobParserTest {
                         new WeightsSpec(null, "earlier-1", List.of("head", "3"), null),
                         new JobSpec.Training(
                                 3,
-                                1,
+                                null,
                                 50,
                                 8,
                                 0.5,
@@ -86,7 +86,7 @@ class JobParserTest {
                         5,
                         new JobSpec.Hosts(2, 4, List.of(new HostName("b"), new HostName("a")), "cuda"),
                         new Verify(Verify.Mode.FULL, 30, 6, 0.5, 7),
-                        new JobSpec.Timeouts(1_500, 1_800_000)));
+                        new JobSpec.Timeouts(1_500, 1_800_000), 9, 2.5));
     }
 
     @ParameterizedTest
@@ -228,7 +228,8 @@ class JobParserTest {
             aggregate: {type: 'krum'} | aggregate.type | expected mean
             data: {path: 'a', partition: 'byLabel'} | data.partition | expected iid
             data: {resident: 'a'} | data.resident | is not supported
-            pay: {creditsPerTflop: 1} | pay | is not supported
+            pay: {creditsPerTflop: 0} | pay.creditsPerTflop | expected a number above 0
+            pay: {} | pay.creditsPerTflop | is missing
             """)
     void mistakeIsRefusedWithItsPlace(String keys, String place, String words) {
         assertThatThrownBy(() -> parse(keys))

@@ -125,7 +125,7 @@ class SignedResultTest {
                 .allSatisfy((place, forged) ->
                         assertThatThrownBy(() -> forged.verify(lease)).isInstanceOf(CryptoException.class));
         assertThat(changed(lease, Lease.class))
-                .hasSize(3)
+                .hasSize(4)
                 .allSatisfy((place, other) ->
                         assertThatThrownBy(() -> acceptance.verify(other)).isInstanceOf(CryptoException.class));
     }

@@ -1,0 +1,23 @@
+package dev.assay.hosting;
+
+import dev.assay.workflow.host.Offer;
+import java.util.Optional;
+
+/**
+ * Which offers a host's operator wants.
+ *
+ * @param lowestPrice in credits for each TFLOP
+ */
+public record Conditions(long largestModelBytes, double lowestPrice) {
+    public static final Conditions NONE = new Conditions(Long.MAX_VALUE, 0);
+
+    Optional<String> objection(Offer offer) {
+        if (offer.lease().modelBytes() > largestModelBytes) {
+            return Optional.of("its model has " + offer.lease().modelBytes() + " bytes, and --max-model-size allows " + largestModelBytes);
+        }
+        if (offer.creditsPerTflop() < lowestPrice) {
+            return Optional.of("it pays " + offer.creditsPerTflop() + " credits for a TFLOP, and --min-price asks for " + lowestPrice);
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,172 @@
+package dev.assay.cli.command;
+
+import io.temporal.client.WorkflowUpdateException;
+
+import dev.assay.workflow.ledger.Accounts;
+import java.time.Instant;
+import dev.assay.workflow.message.Text;
+import java.util.Map;
+import java.util.UUID;
+import dev.assay.cli.job.Jobs;
+import io.temporal.client.WorkflowNotFoundException;
+import java.nio.file.Files;
+import picocli.CommandLine.Option;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.crypto.CryptoException;
+import dev.assay.workflow.message.Json;
+import java.util.List;
+import java.util.ArrayList;
+import dev.assay.workflow.message.HostName;
+import dev.assay.cli.terminal.Console;
+import dev.assay.workflow.ledger.Receipt;
+import java.util.stream.Stream;
+import picocli.CommandLine.Parameters;
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.credits.HostAccount;
+import dev.assay.host.Membership;
+import dev.assay.workflow.ledger.Entry;
+import dev.assay.cli.terminal.StatusText;
+import dev.assay.workflow.ledger.Books;
+import dev.assay.cli.cluster.Access;
+import dev.assay.cli.terminal.CommandException;
+import java.nio.file.Path;
+import dev.assay.cli.terminal.Output;
+import dev.assay.registry.Treasury;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import dev.assay.cli.credits.StatementCsv;
+import java.util.TreeMap;
+import picocli.CommandLine.Command;
+import java.io.IOException;
+
+/** {@code assay credits}. */
+@Command(
+        name = "credits",
+        description = "The ledger. Credits are whole numbers, and no real money moves.",
+        footer = {"", "Example:", "  assay credits add 1000", "  assay credits deposit my-job-1 100"})
+public final class CreditsCommand {
+    private static final String ID_HELP = "A request that is made again with the same id counts once.";
+
+    private record Balances(long owner, Map<String, Long> escrow, Map<String, Long> hosts, long withdrawn, long issued) {}
+
+    private record HostBalance(HostName host, long balance) {}
+
+    @Command(name = "add", description = "Make credits for the owner.")
+    int add(@Parameters(paramLabel = "CREDITS") long credits, @Option(names = "--id", paramLabel = "ID", description = ID_HELP) @Nullable String id, @Mixin Output output) throws IOException {
+        try (Access access = Access.starting(Home.fromEnvironment(), 0)) {
+            long balance = treasury(access).issue(funding(credits, id));
+            output.show(Map.of("owner", balance), () -> Console.print("The owner has " + StatusText.count(balance, "credit") + "."));
+        }
+        return 0;
+    }
+
+    @Command(name = "deposit", description = "Move the owner's credits into a job's escrow.")
+    int deposit(
+            @Parameters(index = "0", paramLabel = "ID", description = "The job's id.") String job,
+            @Parameters(index = "1", paramLabel = "CREDITS") long credits,
+            @Option(names = "--id", paramLabel = "ID", description = ID_HELP) @Nullable String id,
+            @Mixin Output output) throws IOException {
+        try (Access access = Access.existing(Home.fromEnvironment())) {
+            long deposited;
+            try {
+                deposited = Jobs.workflow(access, access.job(job)).deposit(Json.MAPPER.valueToTree(funding(credits, id)));
+            } catch (WorkflowUpdateException e) {
+throw Treasury.refusal(e);
+} catch (WorkflowNotFoundException e) {
+                throw CommandException.badInput("the job has ended, and takes no deposit.");
+            }
+            output.show(Map.of("deposited", deposited), () -> Console.print(Text.harmless(job) + " has " + StatusText.count(deposited, "credit") + " in escrow."));
+        }
+        return 0;
+    }
+
+    @Command(name = "balance", description = "Show every account; on a host's machine, that host's.")
+    int balance(@Option(names = "--host", paramLabel = "NAME", description = "Only this host's.") @Nullable HostName host, @Mixin Output output) throws IOException {
+        Home home = Home.fromEnvironment();
+        if (!home.hasOwner() || (host != null && Membership.read(home.host(host)).isPresent())) {
+            try (HostAccount account = new HostAccount(home, host)) {
+                return show(new HostBalance(account.name(), account.look().balance()), output);
+            }
+        }
+        try (Access access = Access.existing(home)) {
+            Books.Saved books = treasury(access).books();
+            if (host != null && access.hosts().standing(host).isEmpty()) {
+                throw CommandException.badInput("there is no host '" + host + "'. 'assay hosts' lists them.");
+            }
+            return host != null ? show(new HostBalance(host, books.balance(Accounts.host(host))), output) : show(balances(books), output);
+        }
+    }
+
+    @Command(name = "withdraw", description = "On a host's machine: take its credits out, for a receipt that the owner signs.")
+    int withdraw(
+            @Parameters(paramLabel = "CREDITS", arity = "0..1", description = "Default: all.") @Nullable Long credits,
+            @Option(names = "--host", paramLabel = "NAME", description = "Which of this machine's hosts.") @Nullable HostName host,
+            @Mixin Output output) throws IOException {
+        try (HostAccount account = new HostAccount(Home.fromEnvironment(), host)) {
+            Receipt receipt = account.withdraw(credits);
+            output.show(receipt, () -> Console.print(account.name() + " has withdrawn " + StatusText.count(receipt.withdrawal().credits(), "credit")
+                    + ". The receipt is " + account.file(receipt)));
+        }
+        return 0;
+    }
+
+    @Command(name = "receipt", description = "Check a receipt's signature. It needs no cluster.")
+    int receipt(@Parameters(paramLabel = "FILE") Path file, @Mixin Output output) {
+        Receipt receipt;
+        try {
+            receipt = Json.MAPPER.readValue(file.toFile(), Receipt.class);
+            receipt.verify();
+        } catch (CryptoException e) {
+            throw CommandException.failed(Text.harmless(file.toString()) + ": the owner's signature is not valid.");
+        } catch (IOException | RuntimeException e) {
+            throw CommandException.badInput(Text.harmless(file.toString()) + " cannot be read as a receipt. Name a file that 'assay credits withdraw' wrote.");
+        }
+        output.show(receipt, () -> Console.print("The owner " + receipt.owner().fingerprint() + " has signed that " + receipt.withdrawal().host() + " withdrew "
+                + StatusText.count(receipt.withdrawal().credits(), "credit") + " at " + Instant.ofEpochMilli(receipt.epochMillis()) + "."));
+        return 0;
+    }
+
+    @Command(name = "statement", description = "Print every entry of the ledger as CSV.")
+    int statement(@Option(names = "--out", paramLabel = "FILE", description = "Write it to this file.") @Nullable Path out, @Mixin Output output) throws IOException {
+        try (Access access = Access.existing(Home.fromEnvironment())) {
+            List<Entry> entries = treasury(access).entries().toList();
+            List<String> lines = Stream.concat(Stream.of(StatementCsv.header()), entries.stream().map(StatementCsv::line)).toList();
+            if (out != null) {
+                Files.write(out, lines);
+            }
+            output.show(entries, () -> (out == null ? lines : List.of("Wrote " + Text.harmless(out.toString()))).forEach(Console::print));
+        }
+        return 0;
+    }
+
+    private static Funding funding(long credits, @Nullable String id) {
+        return new Funding(credits, id != null ? id : UUID.randomUUID().toString());
+    }
+
+    private static Treasury treasury(Access access) {
+        return new Treasury(access.client(), access.vault());
+    }
+
+    private static Balances balances(Books.Saved books) {
+        Map<String, Long> escrows = new TreeMap<>();
+        books.escrows().forEach(open -> escrows.merge(open.job().id(), books.balance(Accounts.escrow(open.job())), Long::sum));
+        Map<String, Long> hosts = new TreeMap<>();
+        books.balances().forEach((account, credits) -> Accounts.hostOf(account).ifPresent(host -> hosts.put(host.value(), credits)));
+        return new Balances(books.balance(Accounts.OWNER), escrows, hosts, books.balance(Accounts.WITHDRAWN), -books.balance(Accounts.ISSUED));
+    }
+
+    private static int show(Balances balances, Output output) {
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("ACCOUNT", "CREDITS"), List.of("owner", Long.toString(balances.owner))));
+        balances.escrow.forEach((job, credits) -> rows.add(List.of("escrow of " + Text.harmless(job), credits.toString())));
+        balances.hosts.forEach((host, credits) -> rows.add(List.of("host " + host, credits.toString())));
+        rows.add(List.of("withdrawn by hosts", Long.toString(balances.withdrawn)));
+        rows.add(List.of("all that were made", Long.toString(balances.issued)));
+        output.show(balances, () -> Console.table(rows));
+        return 0;
+    }
+
+    private static int show(HostBalance balance, Output output) {
+        output.show(balance, () -> Console.print(balance.host + " has " + StatusText.count(balance.balance, "credit") + "."));
+        return 0;
+    }
+}

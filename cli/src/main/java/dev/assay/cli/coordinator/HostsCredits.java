@@ -1,0 +1,32 @@
+package dev.assay.cli.coordinator;
+
+import dev.assay.temporal.gateway.Till;
+import dev.assay.workflow.ledger.Wallet;
+import io.temporal.failure.ApplicationFailure;
+import dev.assay.workflow.ledger.Receipt;
+import io.grpc.Status;
+import dev.assay.workflow.host.HostIdentity;
+import dev.assay.registry.Teller;
+
+/** The ledger, for the gateway. */
+final class HostsCredits implements Till {
+    private final Teller teller;
+
+    HostsCredits(Teller teller) {
+        this.teller = teller;
+    }
+
+    @Override
+    public Wallet wallet(HostIdentity host) {
+        return teller.wallet(host);
+    }
+
+    @Override
+    public Receipt withdraw(HostIdentity host, long sequence, long credits) {
+        try {
+            return teller.withdraw(host, sequence, credits);
+        } catch (ApplicationFailure refusal) {
+            throw Status.FAILED_PRECONDITION.withDescription(refusal.getOriginalMessage()).asRuntimeException();
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.assay.cli.credits;
+
+import dev.assay.workflow.message.Text;
+import dev.assay.host.Earnings;
+import dev.assay.temporal.wire.Addresses;
+import io.grpc.Status;
+import java.nio.file.Files;
+import java.io.IOException;
+import dev.assay.cli.terminal.CommandException;
+import java.nio.file.Path;
+import io.grpc.StatusRuntimeException;
+import dev.assay.workflow.ledger.Wallet;
+import org.jspecify.annotations.Nullable;
+import dev.assay.workflow.message.HostName;
+import dev.assay.cli.hosting.Affiliation;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.crypto.KeyFile;
+import dev.assay.temporal.wire.Refusal;
+import dev.assay.host.HostFolder;
+import dev.assay.temporal.wire.GatewayLink;
+import dev.assay.cli.cluster.Home;
+import dev.assay.host.Membership;
+
+/** A host's own account, reached through the gateway with the host's key. The host may be running meanwhile. */
+public final class HostAccount implements AutoCloseable {
+    private final HostName name;
+    private final String address;
+    private final GatewayLink link;
+    private final Earnings earnings;
+
+    public HostAccount(Home home, @Nullable HostName named) throws IOException {
+        Membership member = Affiliation.find(home, null, named, new HostName("host")).membership();
+        this.name = member.name();
+        this.address = member.address();
+        Path key = HostFolder.keyFile(home.host(name));
+        if (!Files.exists(key)) {
+            throw CommandException.badInput("no host " + name + " has run from " + home.root() + ". A host withdraws on its own machine; name it with --host.");
+        }
+        this.link = new GatewayLink(Addresses.parse(address), member.certificate(), name, KeyFile.load(key));
+        this.earnings = new Earnings(link, name, home.host(name));
+    }
+
+    public HostName name() {
+        return name;
+    }
+
+    public Wallet look() throws IOException {
+        try {
+            return earnings.look();
+        } catch (StatusRuntimeException e) {
+            throw explained(e);
+        }
+    }
+
+    /** Withdraws so many credits, or else all. */
+    public Receipt withdraw(@Nullable Long credits) throws IOException {
+        Wallet wallet = look();
+        if (wallet.balance() == 0) {
+            throw CommandException.badInput(name + " has no credits to withdraw. A job pays when it ends.");
+        }
+        try {
+            return earnings.withdraw(wallet, credits != null ? credits : wallet.balance());
+        } catch (StatusRuntimeException e) {
+            throw explained(e);
+        }
+    }
+
+    public Path file(Receipt receipt) {
+        return earnings.file(receipt);
+    }
+
+    private CommandException explained(StatusRuntimeException failure) {
+        String words = Text.harmless(failure.getStatus().getDescription());
+        if (Refusal.in(failure.getTrailers()).isPresent()) {
+            return CommandException.failed(words);
+        }
+        return failure.getStatus().getCode() == Status.Code.FAILED_PRECONDITION
+                ? CommandException.badInput(words + ".")
+                : CommandException.failed("the gateway at " + address + " does not answer (" + words
+                        + "). If a withdrawal went through all the same, 'assay credits balance' fetches its receipt.");
+    }
+
+    @Override
+    public void close() {
+        link.close();
+    }
+}

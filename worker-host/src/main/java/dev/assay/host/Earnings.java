@@ -1,0 +1,74 @@
+package dev.assay.host;
+
+import dev.assay.workflow.ledger.Withdrawal;
+import dev.assay.workflow.message.HostName;
+import java.nio.file.StandardCopyOption;
+import dev.assay.crypto.CryptoException;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import dev.assay.temporal.wire.GatewayLink;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.ledger.Receipt;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import dev.assay.workflow.ledger.Wallet;
+
+/** A host's balance with its owner, and the receipts for what it has withdrawn. */
+public final class Earnings {
+    private final GatewayLink link;
+    private final HostName name;
+    private final Path receipts;
+    private volatile @Nullable Wallet lastSeen;
+
+    public Earnings(GatewayLink link, HostName name, Path hostFolder) {
+        this.link = link;
+        this.name = name;
+        this.receipts = hostFolder.resolve("receipts");
+    }
+
+    /** Asks the owner, and keeps the latest receipt if an earlier withdrawal did not get to. */
+    public Wallet look() throws IOException {
+        Wallet wallet = link.balance();
+        lastSeen = wallet;
+        if (wallet.last() != null) {
+            keep(wallet.last());
+        }
+        return wallet;
+    }
+
+    /** Withdraws from a wallet that was just looked at, so that no receipt is ever skipped. */
+    public Receipt withdraw(Wallet wallet, long credits) throws IOException {
+        Receipt receipt = link.withdraw(new Withdrawal(name, wallet.nextSequence(), credits));
+        lastSeen = new Wallet(wallet.balance() - credits, receipt);
+        keep(receipt);
+        return receipt;
+    }
+
+    public Path file(Receipt receipt) {
+        return receipts.resolve(receipt.withdrawal().sequence() + ".json");
+    }
+
+    Optional<Wallet> lastSeen() {
+        return Optional.ofNullable(lastSeen);
+    }
+
+    private void keep(Receipt receipt) throws IOException {
+        if (Files.exists(file(receipt))) {
+            return;
+        }
+        try {
+            receipt.verify();
+        } catch (CryptoException e) {
+            throw new IOException("the owner's signature on receipt " + receipt.withdrawal().sequence() + " is not valid", e);
+        }
+        Path draft = Files.createTempFile(Files.createDirectories(receipts), ".receipt", ".tmp");
+        try {
+            Files.writeString(draft, Json.pretty(receipt) + "\n", StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+            Files.move(draft, file(receipt), StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package dev.assay.workflow.job;
+
+import org.jspecify.annotations.Nullable;
+import io.temporal.workflow.WorkflowMethod;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.temporal.workflow.WorkflowInterface;
+
+/** Says what a job would take, without training. It holds hosts only while they calibrate. */
+@WorkflowInterface
+public interface JobEstimate {
+    String ID_PREFIX = "assay-estimate/";
+
+    /** Takes the input of a {@link TrainingJob}. */
+    @WorkflowMethod
+    Forecast run(@Nullable JsonNode input);
+}

@@ -1,0 +1,38 @@
+package dev.assay.workflow.job;
+
+import org.jspecify.annotations.Nullable;
+import dev.assay.workflow.spec.InvalidJobException;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.spec.JobParser;
+import io.temporal.workflow.Workflow;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.ledger.Escrow;
+import dev.assay.workflow.owner.Owner;
+
+/** The start of a job, up to its estimate. */
+public final class JobEstimateWorkflow implements JobEstimate {
+    // Idle hosts answer within moments. If none does, the coordinator's own pace is better than no estimate.
+    private static final Duration FOR_A_FIRST_HOST = Duration.ofSeconds(5);
+
+    @Override
+    public Forecast run(@Nullable JsonNode input) {
+        JobKey key = new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
+        JobSpec job;
+        try {
+            job = JobParser.parse(input);
+        } catch (InvalidJobException e) {
+            throw FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage()));
+        }
+        Plan plan = Owner.at("check the model and the data").prepare(job);
+        JobRun run = new JobRun(key, job, Carried.start(plan), new Escrow(key, null));
+        try {
+            return run.estimate(FOR_A_FIRST_HOST);
+        } finally {
+            Workflow.newDetachedCancellationScope(() -> run.releaseHosts("it was only an estimate")).run();
+        }
+    }
+}

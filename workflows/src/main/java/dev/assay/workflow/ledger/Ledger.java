@@ -1,0 +1,53 @@
+package dev.assay.workflow.ledger;
+
+import io.temporal.workflow.QueryMethod;
+import org.jspecify.annotations.Nullable;
+import io.temporal.workflow.UpdateValidatorMethod;
+import dev.assay.workflow.message.HostName;
+import io.temporal.workflow.WorkflowInterface;
+import java.util.Map;
+import io.temporal.workflow.WorkflowMethod;
+import dev.assay.workflow.message.JobKey;
+import io.temporal.workflow.UpdateMethod;
+
+/** The one workflow that keeps the {@link Books}. A change that is refused leaves nothing in its history. */
+@WorkflowInterface
+public interface Ledger {
+    String ID = "assay-ledger";
+
+    @WorkflowMethod
+    void run(Books.Saved books);
+
+    @UpdateMethod
+    long issue(Funding funding);
+
+    @UpdateValidatorMethod(updateName = "issue")
+    void checkIssue(Funding funding);
+
+    @UpdateMethod
+    void open(JobKey job);
+
+    @UpdateMethod
+    long deposit(JobKey job, Funding funding);
+
+    @UpdateValidatorMethod(updateName = "deposit")
+    void checkDeposit(JobKey job, Funding funding);
+
+    @UpdateMethod
+    void settle(JobKey job, Map<HostName, Long> payouts);
+
+    @UpdateMethod
+    Books.Withdrawn withdraw(Withdrawal request);
+
+    @UpdateValidatorMethod(updateName = "withdraw")
+    void checkWithdrawal(Withdrawal request);
+
+    @QueryMethod
+    Books.Saved books();
+
+    @QueryMethod
+    Holding holding(HostName host);
+
+    /** One host's part of the books. */
+    record Holding(long balance, Books.@Nullable Withdrawn last) {}
+}

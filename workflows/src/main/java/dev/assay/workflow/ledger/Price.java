@@ -1,0 +1,52 @@
+package dev.assay.workflow.ledger;
+
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.math.BigDecimal;
+
+/**
+ * What a job pays for its rows. The sums are exact, and rounded only at the end.
+ *
+ * @param flopsPerRow as the owner counted them from the model
+ */
+public record Price(double creditsPerTflop, long flopsPerRow) {
+    /** The local server has this many priorities. A server with fewer takes the higher keys as its last. */
+    public static final int PRIORITY_LEVELS = 100;
+
+    private static final double DEAREST = 1e9;
+    private static final double STEP = 1.25;
+
+    /** Temporal's priority for an offer at this price: 1 is first, and a quarter more pay is a level sooner. */
+    public static int priority(double creditsPerTflop) {
+        if (creditsPerTflop <= 0) {
+            return PRIORITY_LEVELS;
+        }
+        double level = StrictMath.log(DEAREST / creditsPerTflop) / StrictMath.log(STEP);
+        return (int) Math.max(1, Math.min(PRIORITY_LEVELS - 1, 1 + level));
+    }
+
+    /** What one host gets for all its rows. */
+    public long pay(long rows) {
+        return credits(rows, RoundingMode.FLOOR);
+    }
+
+    /** What covers so many rows, however they are shared among hosts. */
+    public long cover(long rows) {
+        return credits(rows, RoundingMode.CEILING);
+    }
+
+    public double tflops(long rows) {
+        return (double) rows * (double) flopsPerRow / 1e12;
+    }
+
+    private long credits(long rows, RoundingMode rounding) {
+        // Nine digits, since JDKs differ in the shortest decimal that they give for a double.
+        return new BigDecimal(creditsPerTflop, new MathContext(9))
+                .multiply(BigDecimal.valueOf(flopsPerRow))
+                .multiply(BigDecimal.valueOf(rows))
+                .movePointLeft(12)
+                .setScale(0, rounding)
+                .min(BigDecimal.valueOf(Long.MAX_VALUE))
+                .longValueExact();
+    }
+}
