@@ -13,10 +13,12 @@ public record Conditions(long largestModelBytes, double lowestPrice) {
 
     Optional<String> objection(Offer offer) {
         if (offer.lease().modelBytes() > largestModelBytes) {
-            return Optional.of("its model has " + offer.lease().modelBytes() + " bytes, and --max-model-size allows " + largestModelBytes);
+            return Optional.of("its model has " + offer.lease().modelBytes() + " bytes, and --max-model-size allows "
+                    + largestModelBytes);
         }
         if (offer.creditsPerTflop() < lowestPrice) {
-            return Optional.of("it pays " + offer.creditsPerTflop() + " credits for a TFLOP, and --min-price asks for " + lowestPrice);
+            return Optional.of("it pays " + offer.creditsPerTflop() + " credits for a TFLOP, and --min-price asks for "
+                    + lowestPrice);
         }
         return Optional.empty();
     }

@@ -145,13 +145,14 @@ public final class HostTasks implements HostActivities {
     @Override
     public Opened open(OpenTask task) {
         slot.opening(+1);
-try {
-return Pulse.during(pulse -> new Opened(task.boundaries().stream()
-.map(boundary -> vault.seal(workspace.shelf().load(task.id(), boundary), task.owner(), Purpose.CHECKPOINT))
-.toList()));
-} finally {
-slot.opening(-1);
-}
+        try {
+            return Pulse.during(pulse -> new Opened(task.boundaries().stream()
+                    .map(boundary ->
+                            vault.seal(workspace.shelf().load(task.id(), boundary), task.owner(), Purpose.CHECKPOINT))
+                    .toList()));
+        } finally {
+            slot.opening(-1);
+        }
     }
 
     @Override

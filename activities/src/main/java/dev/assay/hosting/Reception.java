@@ -2,12 +2,10 @@ package dev.assay.hosting;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-
 import dev.assay.crypto.Identity;
 import dev.assay.training.Engines;
 import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.HostStanding;
-import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Offer;
 import dev.assay.workflow.host.OfferActivities;
 import dev.assay.workflow.host.Presence;
@@ -20,7 +18,6 @@ import io.temporal.client.ActivityWorkerShutdownException;
 import io.temporal.failure.ApplicationErrorCategory;
 import io.temporal.failure.ApplicationFailure;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,10 +33,10 @@ public final class Reception implements OfferActivities, PresenceActivities {
     private final Slot slot;
     private final HostTasks tasks;
     private volatile boolean present;
-    private final Cache<JobKey, Boolean> declined = CacheBuilder.newBuilder().maximumSize(100).build();
+    private final Cache<JobKey, Boolean> declined =
+            CacheBuilder.newBuilder().maximumSize(100).build();
 
-    public Reception(
-            HostName name, Identity identity, Engines engines, Conditions terms, Slot slot, HostTasks tasks) {
+    public Reception(HostName name, Identity identity, Engines engines, Conditions terms, Slot slot, HostTasks tasks) {
         this.name = name;
         this.identity = identity;
         this.engines = engines;
@@ -103,12 +100,12 @@ public final class Reception implements OfferActivities, PresenceActivities {
     }
 
     private boolean meetsTerms(Offer offer) {
-Optional<String> objection = terms.objection(offer);
-JobKey job = offer.lease().job();
-if (objection.isPresent() && declined.asMap().put(job, true) == null) {
-LOG.info("Declining job {}: {}", Text.harmless(job.id()), objection.get());
-}
-return objection.isEmpty();
+        Optional<String> objection = terms.objection(offer);
+        JobKey job = offer.lease().job();
+        if (objection.isPresent() && declined.asMap().put(job, true) == null) {
+            LOG.info("Declining job {}: {}", Text.harmless(job.id()), objection.get());
+        }
+        return objection.isEmpty();
     }
 
     private static ApplicationFailure routine(String message) {

@@ -30,7 +30,7 @@ public final class Slot implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Slot.class);
     private static final Duration REFUSAL_MEMORY = Duration.ofMinutes(10);
     private static final Duration TIME_TO_ASK = Duration.ofSeconds(2);
-// The system tells nobody when a lock is taken or freed.
+    // The system tells nobody when a lock is taken or freed.
     private static final long DEVICE_CHECK_MILLIS = 200;
 
     private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
@@ -47,8 +47,8 @@ public final class Slot implements AutoCloseable {
     private CompletableFuture<Void> free = CompletableFuture.completedFuture(null);
     private long lastUsedNanos = System.nanoTime();
     private long lastResultNanos = System.nanoTime() - TIME_TO_ASK.toNanos();
-private int openings;
-private boolean banned;
+    private int openings;
+    private boolean banned;
     private boolean draining;
 
     public Slot(DeviceLock device) {
@@ -84,41 +84,43 @@ private boolean banned;
 
     /**
      * Takes no more offers or tasks, and waits for the tasks that have the device. It then waits for the job's release,
-* or until so long has passed with no opening, as the owner has yet to ask for the checkpoints that prove the last
-* result.
-*/
-public synchronized void drain(Duration forRelease) throws InterruptedException {
-draining = true;
-update();
-while (!running.isEmpty() || openings > 0 || (lease != null && System.nanoTime() - lastUsedNanos < forRelease.toNanos())) {
-wait(DEVICE_CHECK_MILLIS);
-}
-}
+     * or until so long has passed with no opening, as the owner has yet to ask for the checkpoints that prove the last
+     * result.
+     */
+    public synchronized void drain(Duration forRelease) throws InterruptedException {
+        draining = true;
+        update();
+        while (!running.isEmpty()
+                || openings > 0
+                || (lease != null && System.nanoTime() - lastUsedNanos < forRelease.toNanos())) {
+            wait(DEVICE_CHECK_MILLIS);
+        }
+    }
 
-/** Holds the slot for a task from before a restart, so that no other job's offer comes first. */
-public synchronized void resume(Lease held) {
-if (lease == null) {
-hold(held);
-}
-}
+    /** Holds the slot for a task from before a restart, so that no other job's offer comes first. */
+    public synchronized void resume(Lease held) {
+        if (lease == null) {
+            hold(held);
+        }
+    }
 
-/** Counts an opening in or out. It needs no device, but a host must not leave in the middle of one. */
-synchronized void opening(int change) {
-openings += change;
-hold(lease);
-}
+    /** Counts an opening in or out. It needs no device, but a host must not leave in the middle of one. */
+    synchronized void opening(int change) {
+        openings += change;
+        hold(lease);
+    }
 
-/**
- * Waits until the owner has had time to ask for the last result's checkpoints. A task that a draining host turns
- * down is answered by a release, which ends their keeping.
- */
-private void awaitOpenings() throws InterruptedException {
-while (openings > 0 || System.nanoTime() - lastResultNanos < TIME_TO_ASK.toNanos()) {
-wait(DEVICE_CHECK_MILLIS);
-}
-}
+    /**
+     * Waits until the owner has had time to ask for the last result's checkpoints. A task that a draining host turns
+     * down is answered by a release, which ends their keeping.
+     */
+    private void awaitOpenings() throws InterruptedException {
+        while (openings > 0 || System.nanoTime() - lastResultNanos < TIME_TO_ASK.toNanos()) {
+            wait(DEVICE_CHECK_MILLIS);
+        }
+    }
 
-/** Holds the slot for an offer, if it is free. */
+    /** Holds the slot for an offer, if it is free. */
     synchronized boolean accept(Lease offered) {
         if (banned || draining || lease != null || refusedBy.getIfPresent(offered.job()) != null || !takeDevice()) {
             return false;
@@ -145,14 +147,14 @@ wait(DEVICE_CHECK_MILLIS);
             wait(DEVICE_CHECK_MILLIS);
         }
         if (draining) {
-awaitOpenings();
-throw new IllegalStateException("it is shutting down");
+            awaitOpenings();
+            throw new IllegalStateException("it is shutting down");
         }
     }
 
     synchronized void leave(Pulse task) {
         running.remove(task);
-lastResultNanos = System.nanoTime();
+        lastResultNanos = System.nanoTime();
         hold(lease);
     }
 

@@ -12,7 +12,6 @@ import dev.assay.tensor.WeightedMean;
 import dev.assay.training.Engines;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
-import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.owner.Measurement;
@@ -24,7 +23,6 @@ import java.util.List;
 
 /** Merges a round's updates and scores the result on rows that no host has seen. */
 final class Aggregator {
-
 
     private final Holdings holdings;
     private final Engines engines;
@@ -54,7 +52,8 @@ final class Aggregator {
         Tensors merged = mean.result();
         try (Model model = engines.open(recipe)) {
             Evaluation score = heldOut.evaluate(model, merged);
-            double startLoss = heldOut.evaluate(model, before, HeldOut.SCREENING_ROWS).loss();
+            double startLoss =
+                    heldOut.evaluate(model, before, HeldOut.SCREENING_ROWS).loss();
             double allRows = updates.stream()
                     .mapToDouble(OwnerActivities.Contribution::rows)
                     .sum();
@@ -75,18 +74,19 @@ final class Aggregator {
             return new Aggregation(
                     new Aggregation.Merged(stored, accuracy, score.loss(), startLoss, statistics), List.of(), null);
         } catch (ModelException e) {
-            return new Aggregation(null, List.of(), "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
-}
-}
+            return new Aggregation(
+                    null, List.of(), "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
+        }
+    }
 
-/** An update on which the model fails stands out, as one with no finite loss does. */
-private static double screeningLoss(HeldOut heldOut, Model model, Tensors update) {
-try {
-return heldOut.evaluate(model, update, HeldOut.SCREENING_ROWS).loss();
-} catch (ModelException e) {
-return Double.NaN;
-}
-}
+    /** An update on which the model fails stands out, as one with no finite loss does. */
+    private static double screeningLoss(HeldOut heldOut, Model model, Tensors update) {
+        try {
+            return heldOut.evaluate(model, update, HeldOut.SCREENING_ROWS).loss();
+        } catch (ModelException e) {
+            return Double.NaN;
+        }
+    }
 
     /** A model that cannot be measured is still the job's work, so that does not fail the job. */
     Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {

@@ -1,10 +1,5 @@
 package dev.assay.owner;
 
-import dev.assay.workflow.work.Recipe;
-
-import java.util.Random;
-import java.util.List;
-
 import dev.assay.dataset.BatchBuilder;
 import dev.assay.dataset.Chunk;
 import dev.assay.dataset.ChunkCache;
@@ -20,6 +15,9 @@ import dev.assay.executor.Tensors;
 import dev.assay.store.BadBlobException;
 import dev.assay.training.Pulse;
 import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.work.Recipe;
+import java.util.List;
+import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,20 +25,20 @@ import java.util.stream.Stream;
 /** Scores weights on the rows that no host has seen. */
 public final class HeldOut {
     /** The rows that an update is screened on. */
-static final int SCREENING_ROWS = 256;
+    static final int SCREENING_ROWS = 256;
 
-private static final int MOST_ROWS_IN_A_BATCH = 256;
+    private static final int MOST_ROWS_IN_A_BATCH = 256;
     // A sequence model has a score for each class at each position, which for 256 rows can be gigabytes.
     private static final long MOST_OUTPUTS_IN_A_BATCH = 1 << 24;
 
     private final ChunkCache chunks;
     private final Manifest manifest;
     private final ModelSpec spec;
-private final int mostRows;
+    private final int mostRows;
 
     public HeldOut(ChunkCache chunks, Manifest manifest, Recipe recipe) {
-// Scoring keeps no activations, so it has room for several times the rows that training has.
-this.mostRows = (int) Math.min(MOST_ROWS_IN_A_BATCH, 4L * recipe.batchSize());
+        // Scoring keeps no activations, so it has room for several times the rows that training has.
+        this.mostRows = (int) Math.min(MOST_ROWS_IN_A_BATCH, 4L * recipe.batchSize());
         this.chunks = chunks;
         this.manifest = manifest;
         this.spec = recipe.model();
@@ -67,19 +65,19 @@ this.mostRows = (int) Math.min(MOST_ROWS_IN_A_BATCH, 4L * recipe.batchSize());
     }
 
     /** How long a round's scores will take: all rows for the aggregate, and the first for each update and the start. */
-double secondsPerRound(Model model, Tensors weights, int shards) {
-Batch batch = spec.madeUpBatch(batchRows(), new Random(0));
-long best = Long.MAX_VALUE;
-for (int trial = 0; trial < 2; trial++) {
-long started = System.nanoTime();
-var unused = model.evaluate(weights, List.of(batch).iterator());
-best = Math.min(best, System.nanoTime() - started);
-}
-long rows = manifest.test().stream().mapToLong(Manifest.Entry::rows).sum();
-return (double) (rows + (shards + 1) * Math.min(rows, SCREENING_ROWS)) / batch.rows() * (double) best / 1e9;
-}
+    double secondsPerRound(Model model, Tensors weights, int shards) {
+        Batch batch = spec.madeUpBatch(batchRows(), new Random(0));
+        long best = Long.MAX_VALUE;
+        for (int trial = 0; trial < 2; trial++) {
+            long started = System.nanoTime();
+            var unused = model.evaluate(weights, List.of(batch).iterator());
+            best = Math.min(best, System.nanoTime() - started);
+        }
+        long rows = manifest.test().stream().mapToLong(Manifest.Entry::rows).sum();
+        return (double) (rows + (shards + 1) * Math.min(rows, SCREENING_ROWS)) / batch.rows() * (double) best / 1e9;
+    }
 
-/** The full metrics, which take every one of the model's outputs. */
+    /** The full metrics, which take every one of the model's outputs. */
     public Metrics measure(Model model, Tensors weights) {
         if (spec.classes() == 0) {
             Residuals residuals = new Residuals();
@@ -115,10 +113,10 @@ return (double) (rows + (shards + 1) * Math.min(rows, SCREENING_ROWS)) / batch.r
     }
 
     private int batchRows() {
-return (int) Math.max(1, Math.min(mostRows, MOST_OUTPUTS_IN_A_BATCH / outputsPerRow()));
-}
+        return (int) Math.max(1, Math.min(mostRows, MOST_OUTPUTS_IN_A_BATCH / outputsPerRow()));
+    }
 
-private long outputsPerRow() {
+    private long outputsPerRow() {
         return (long) spec.labelShape().stream().reduce(1, Math::multiplyExact) * Math.max(1, spec.classes());
     }
 

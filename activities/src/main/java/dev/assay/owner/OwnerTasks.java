@@ -1,9 +1,7 @@
 package dev.assay.owner;
 
-import com.google.common.cache.CacheBuilder;
-import java.util.concurrent.CancellationException;
 import com.google.common.cache.Cache;
-
+import com.google.common.cache.CacheBuilder;
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
@@ -46,14 +44,16 @@ import io.temporal.activity.Activity;
 import io.temporal.client.WorkflowClient;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 
 /** The owner's activities. Each heartbeats while it runs, and hands the work itself to the class that is about it. */
 public final class OwnerTasks implements OwnerActivities {
     private static final int ENGINE_TRIES = 5;
 
-private final Cache<String, Integer> engineFailures = CacheBuilder.newBuilder().maximumSize(1_000).build();
-private final BlobStore store;
+    private final Cache<String, Integer> engineFailures =
+            CacheBuilder.newBuilder().maximumSize(1_000).build();
+    private final BlobStore store;
     private final Vault vault;
     private final HostDirectory hosts;
     private final JobDirectory jobs;
@@ -193,19 +193,22 @@ private final BlobStore store;
     }
 
     /** An engine's trouble, such as too little memory, is worth a few tries. More would stall the job in silence. */
-private <T> T compute(Supplier<T> work) {
-String activity = Activity.getExecutionContext().getInfo().getRunId() + Activity.getExecutionContext().getInfo().getActivityId();
-try {
-return run(work);
-} catch (IllegalStateException e) {
-if (e instanceof CancellationException || engineFailures.asMap().merge(activity, 1, Integer::sum) < ENGINE_TRIES) {
-throw e;
-}
-throw FailureType.JOB_FAULT.failure("the coordinator cannot run the model: " + Text.passage(e.getMessage()));
-}
-}
+    private <T> T compute(Supplier<T> work) {
+        String activity = Activity.getExecutionContext().getInfo().getRunId()
+                + Activity.getExecutionContext().getInfo().getActivityId();
+        try {
+            return run(work);
+        } catch (IllegalStateException e) {
+            if (e instanceof CancellationException
+                    || engineFailures.asMap().merge(activity, 1, Integer::sum) < ENGINE_TRIES) {
+                throw e;
+            }
+            throw FailureType.JOB_FAULT.failure(
+                    "the coordinator cannot run the model: " + Text.passage(e.getMessage()));
+        }
+    }
 
-private void probeStore() {
+    private void probeStore() {
         store.put(new byte[] {0});
     }
 

@@ -1,10 +1,9 @@
 package dev.assay.owner;
 
-import dev.assay.dataset.ChunkCache;
-
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
+import dev.assay.dataset.ChunkCache;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Model;
@@ -91,8 +90,9 @@ final class Preparation {
                     fit.model(),
                     initial,
                     calibration,
-new HeldOut(new ChunkCache(vault), manifest, fit.recipe()).secondsPerRound(model, seeded, job.shards()),
-refereed);
+                    new HeldOut(new ChunkCache(vault), manifest, fit.recipe())
+                            .secondsPerRound(model, seeded, job.shards()),
+                    refereed);
         }
     }
 

@@ -1,7 +1,5 @@
 package dev.assay.owner;
 
-import java.util.concurrent.CancellationException;
-
 import dev.assay.crypto.Identity;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.executor.Checkpoint;
@@ -22,6 +20,7 @@ import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 
 /** The referee's replay. It reads from the store as a host does, so that it meets the same missing blobs. */
 final class RefereeReplay {
@@ -64,13 +63,13 @@ final class RefereeReplay {
         } catch (ModelException e) {
             return new Ruling(null, "the model failed: " + Text.passage(e.getMessage()));
         } catch (BadBlobException e) {
-throw Holdings.dataLost(e);
-} catch (IllegalStateException e) {
-// An opened checkpoint can crash an engine. A replay from the round's start needs none.
-if (assignment.coversAll() || e instanceof CancellationException) {
-throw e;
-}
-return new Ruling(null, "the engine failed: " + Text.harmless(e.getMessage()));
+            throw Holdings.dataLost(e);
+        } catch (IllegalStateException e) {
+            // An opened checkpoint can crash an engine. A replay from the round's start needs none.
+            if (assignment.coversAll() || e instanceof CancellationException) {
+                throw e;
+            }
+            return new Ruling(null, "the engine failed: " + Text.harmless(e.getMessage()));
         }
     }
 }

@@ -1,10 +1,5 @@
 package dev.assay.registry;
 
-import dev.assay.workflow.job.TrainingJobWorkflow;
-
-import dev.assay.workflow.status.Payments;
-import java.util.Map;
-
 import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.training.Pulse;
@@ -16,12 +11,14 @@ import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.job.Listing;
 import dev.assay.workflow.job.TrainingJob;
+import dev.assay.workflow.job.TrainingJobWorkflow;
 import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Payments;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.temporal.api.common.v1.Payloads;
@@ -34,11 +31,10 @@ import io.temporal.api.workflowservice.v1.CountWorkflowExecutionsRequest;
 import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowExecutionAlreadyStarted;
-import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowOptions;
-import io.temporal.client.WorkflowQueryException;
 import io.temporal.serviceclient.MetricsTag;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Exports jobs from Temporal to the store. */
@@ -46,12 +42,12 @@ public final class Archiver implements ArchiveActivities {
     private final WorkflowClient client;
     private final Vault vault;
     private final JobDirectory jobs;
-private final Treasury treasury;
+    private final Treasury treasury;
 
     public Archiver(WorkflowClient client, Vault vault) {
         this.client = client;
         this.vault = vault;
-this.treasury = new Treasury(client, vault);
+        this.treasury = new Treasury(client, vault);
         this.jobs = new JobDirectory(client, vault);
     }
 
@@ -106,8 +102,8 @@ this.treasury = new Treasury(client, vault);
         return Pulse.during(pulse -> {
             JobStatus result = result(entry.job(), jobs.history(histories.get(histories.size() - 1)));
             // A job that was terminated has left its escrow open.
-treasury.settleIfOpen(entry.job(), result.ledger().settlement());
-Sealed archive = new Records(vault).store(new ArchivedJob(result, histories));
+            treasury.settleIfOpen(entry.job(), result.ledger().settlement());
+            Sealed archive = new Records(vault).store(new ArchivedJob(result, histories));
             var ending = new JobEntry.Ending(result.state(), result.round(), result.accuracy(), result.loss(), archive);
             JobEntry ended = new JobEntry(entry.job(), entry.startedEpochMillis(), ending);
             jobs.record(ended);
@@ -156,13 +152,16 @@ Sealed archive = new Records(vault).store(new ArchivedJob(result, histories));
         }
 
         JobStatus unknown = JobStatus.unprepared(job, JobState.ESTIMATING, null, Payments.running(0, Map.of(), 0));
-try {
-return LastState.of(client, job.id(), lastRun, TrainingJob.class, TrainingJobWorkflow::from).map(TrainingJob::status).orElse(unknown).closed();
-} catch (IllegalStateException e) {
-// That may be why it was terminated. Its escrow goes back to the owner.
-return unknown.closed();
-}
-}
+        try {
+            return LastState.of(client, job.id(), lastRun, TrainingJob.class, TrainingJobWorkflow::from)
+                    .map(TrainingJob::status)
+                    .orElse(unknown)
+                    .closed();
+        } catch (IllegalStateException e) {
+            // That may be why it was terminated. Its escrow goes back to the owner.
+            return unknown.closed();
+        }
+    }
 
     private static HistoryEvent last(History history) {
         return history.getEvents(history.getEventsCount() - 1);

@@ -1,21 +1,21 @@
 package dev.assay.registry;
 
-import io.temporal.api.history.v1.History;
-import io.temporal.worker.WorkerOptions;
+import dev.assay.workflow.Workflows;
+import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.message.Text;
+import io.temporal.api.history.v1.History;
+import io.temporal.api.history.v1.HistoryEvent;
+import io.temporal.client.WorkflowClient;
 import io.temporal.common.WorkflowExecutionHistory;
 import io.temporal.common.converter.EncodedValues;
 import io.temporal.worker.Worker;
-import dev.assay.workflow.Workflows;
+import io.temporal.worker.WorkerFactory;
+import io.temporal.worker.WorkerFactoryOptions;
+import io.temporal.worker.WorkerOptions;
 import io.temporal.workflow.Functions;
 import java.time.Duration;
-import io.temporal.api.history.v1.HistoryEvent;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
-import dev.assay.workflow.message.Queues;
-import io.temporal.worker.WorkerFactory;
-import io.temporal.client.WorkflowClient;
-import io.temporal.worker.WorkerFactoryOptions;
 
 /** What a workflow knew when it closed. The SDK cannot answer a query of one that was terminated, so this replays it. */
 public final class LastState {
@@ -24,19 +24,36 @@ public final class LastState {
     /** The history as the SDK can replay it. */
     public static History withoutTermination(History history) {
         int last = history.getEventsCount() - 1;
-        return history.getEvents(last).hasWorkflowExecutionTerminatedEventAttributes() ? history.toBuilder().removeEvents(last).build() : history;
+        return history.getEvents(last).hasWorkflowExecutionTerminatedEventAttributes()
+                ? history.toBuilder().removeEvents(last).build()
+                : history;
     }
 
     /** The workflow after its history, or nothing if it never ran. */
-    static <T> Optional<T> of(WorkflowClient client, String id, History history, Class<T> type, Functions.Func1<EncodedValues, T> constructor) {
+    static <T> Optional<T> of(
+            WorkflowClient client,
+            String id,
+            History history,
+            Class<T> type,
+            Functions.Func1<EncodedValues, T> constructor) {
         if (history.getEventsList().stream().noneMatch(HistoryEvent::hasWorkflowTaskCompletedEventAttributes)) {
             return Optional.empty();
         }
         AtomicReference<T> workflow = new AtomicReference<>();
-        WorkerFactory factory = WorkerFactory.newInstance(client, WorkerFactoryOptions.newBuilder().setMaxWorkflowThreadCount(5_000).build());
+        WorkerFactory factory = WorkerFactory.newInstance(
+                client,
+                WorkerFactoryOptions.newBuilder()
+                        .setMaxWorkflowThreadCount(5_000)
+                        .build());
         try {
-            Worker worker = factory.newWorker(Queues.COORDINATOR, WorkerOptions.newBuilder().setDefaultDeadlockDetectionTimeout(Duration.ofMinutes(1).toMillis()).build());
-            worker.registerWorkflowImplementationFactory(type, input -> workflow.updateAndGet(none -> constructor.apply(input)), Workflows.OPTIONS);
+            Worker worker = factory.newWorker(
+                    Queues.COORDINATOR,
+                    WorkerOptions.newBuilder()
+                            .setDefaultDeadlockDetectionTimeout(
+                                    Duration.ofMinutes(1).toMillis())
+                            .build());
+            worker.registerWorkflowImplementationFactory(
+                    type, input -> workflow.updateAndGet(none -> constructor.apply(input)), Workflows.OPTIONS);
             worker.replayWorkflowExecution(new WorkflowExecutionHistory(withoutTermination(history), id));
             return Optional.ofNullable(workflow.get());
         } catch (Exception e) {

@@ -1,21 +1,21 @@
 package dev.assay.registry;
 
-import dev.assay.store.Records;
-import dev.assay.workflow.ledger.BankActivities;
-import dev.assay.workflow.ledger.Ledger;
-import java.util.List;
-import dev.assay.workflow.host.HostIdentity;
-import dev.assay.workflow.ledger.Receipt;
-import dev.assay.workflow.ledger.Withdrawal;
 import dev.assay.crypto.Identity;
-import dev.assay.workflow.ledger.Settlement;
-import dev.assay.workflow.ledger.Funding;
-import dev.assay.workflow.blob.Sealed;
 import dev.assay.crypto.Signature;
-import dev.assay.workflow.ledger.Entry;
-import dev.assay.workflow.ledger.Wallet;
-import dev.assay.workflow.message.JobKey;
+import dev.assay.store.Records;
 import dev.assay.store.Vault;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.ledger.BankActivities;
+import dev.assay.workflow.ledger.Entry;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.ledger.Ledger;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.ledger.Settlement;
+import dev.assay.workflow.ledger.Wallet;
+import dev.assay.workflow.ledger.Withdrawal;
+import dev.assay.workflow.message.JobKey;
+import java.util.List;
 
 /** Deals with the ledger for jobs and hosts, and signs what it has done. */
 public final class Teller implements BankActivities {
@@ -55,10 +55,14 @@ public final class Teller implements BankActivities {
 
     public Wallet wallet(HostIdentity host) {
         Ledger.Holding holding = treasury.holding(host.name());
-        return new Wallet(holding.balance(), holding.last() == null ? null : Receipt.sign(owner, host.keys(), holding.last()));
+        return new Wallet(
+                holding.balance(), holding.last() == null ? null : Receipt.sign(owner, host.keys(), holding.last()));
     }
 
     public Receipt withdraw(HostIdentity host, long sequence, long credits) {
-        return Receipt.sign(owner, host.keys(), treasury.change(ledger -> ledger.withdraw(new Withdrawal(host.name(), sequence, credits))));
+        return Receipt.sign(
+                owner,
+                host.keys(),
+                treasury.change(ledger -> ledger.withdraw(new Withdrawal(host.name(), sequence, credits))));
     }
 }

@@ -1,30 +1,29 @@
 package dev.assay.registry;
 
-import dev.assay.workflow.message.Converter;
-import io.temporal.api.history.v1.History;
-import java.util.Optional;
-import io.temporal.client.WorkflowQueryException;
-import dev.assay.workflow.ledger.LedgerWorkflow;
-
 import dev.assay.store.Records;
-import io.temporal.client.WorkflowClient;
-import dev.assay.workflow.ledger.Ledger;
-import io.temporal.client.WorkflowNotFoundException;
-import dev.assay.workflow.message.Queues;
-import dev.assay.workflow.message.FailureType;
-import java.util.stream.Stream;
-import io.temporal.client.WorkflowExecutionAlreadyStarted;
-import io.temporal.client.WorkflowUpdateException;
-import io.temporal.client.WorkflowOptions;
-import io.temporal.failure.ApplicationFailure;
-import dev.assay.workflow.ledger.Settlement;
-import dev.assay.workflow.ledger.Funding;
+import dev.assay.store.Vault;
 import dev.assay.workflow.ledger.Books;
 import dev.assay.workflow.ledger.Entry;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.ledger.Ledger;
+import dev.assay.workflow.ledger.LedgerWorkflow;
+import dev.assay.workflow.ledger.Settlement;
+import dev.assay.workflow.message.Converter;
+import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Queues;
+import io.temporal.api.history.v1.History;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowQueryException;
+import io.temporal.client.WorkflowUpdateException;
+import io.temporal.failure.ApplicationFailure;
+import java.util.Optional;
 import java.util.function.Function;
-import dev.assay.store.Vault;
+import java.util.stream.Stream;
 
 /** The owner's credits, read and changed through the {@link Ledger} workflow. The first change starts it. */
 public final class Treasury {
@@ -41,18 +40,28 @@ public final class Treasury {
             return ledger().books();
         } catch (WorkflowNotFoundException e) {
             return Books.Saved.EMPTY;
-} catch (WorkflowQueryException e) {
-History history = client.fetchHistory(Ledger.ID).getHistory();
-Books.Saved start = Converter.JSON.fromPayloads(0, Optional.of(history.getEvents(0).getWorkflowExecutionStartedEventAttributes().getInput()), Books.Saved.class, Books.Saved.class);
-return LastState.of(client, Ledger.ID, history, Ledger.class, input -> new LedgerWorkflow(start)).map(Ledger::books).orElse(start);
-}
+        } catch (WorkflowQueryException e) {
+            History history = client.fetchHistory(Ledger.ID).getHistory();
+            Books.Saved start = Converter.JSON.fromPayloads(
+                    0,
+                    Optional.of(history.getEvents(0)
+                            .getWorkflowExecutionStartedEventAttributes()
+                            .getInput()),
+                    Books.Saved.class,
+                    Books.Saved.class);
+            return LastState.of(client, Ledger.ID, history, Ledger.class, input -> new LedgerWorkflow(start))
+                    .map(Ledger::books)
+                    .orElse(start);
+        }
     }
 
     /** Every entry, oldest first. */
     public Stream<Entry> entries() {
         Books.Saved books = books();
         Records records = new Records(vault);
-        return Stream.concat(books.pages().stream().flatMap(page -> Stream.of(records.load(page, Entry[].class))), books.recent().stream());
+        return Stream.concat(
+                books.pages().stream().flatMap(page -> Stream.of(records.load(page, Entry[].class))),
+                books.recent().stream());
     }
 
     /** Returns the owner's balance. */
@@ -65,18 +74,18 @@ return LastState.of(client, Ledger.ID, history, Ledger.class, input -> new Ledge
             return ledger().holding(host);
         } catch (WorkflowNotFoundException e) {
             return new Ledger.Holding(0, null);
-} catch (WorkflowQueryException terminated) {
-start();
-return ledger().holding(host);
-}
+        } catch (WorkflowQueryException terminated) {
+            start();
+            return ledger().holding(host);
+        }
     }
 
     void settleIfOpen(JobKey job, Settlement settlement) {
         if (books().escrows().stream().anyMatch(open -> open.job().equals(job))) {
             change(ledger -> {
-ledger.settle(job, settlement.paid());
-return true;
-});
+                ledger.settle(job, settlement.paid());
+                return true;
+            });
         }
     }
 
@@ -91,20 +100,24 @@ return true;
             }
         } catch (WorkflowUpdateException e) {
             throw refusal(e);
-}
-}
+        }
+    }
 
-/** An update fails only by being refused. The SDK keeps the words of a validator's failure, but not its type. */
-public static RuntimeException refusal(WorkflowUpdateException failure) {
-return failure.getCause() instanceof ApplicationFailure refused ? FailureType.REFUSED.failure(refused.getOriginalMessage()) : failure;
-}
+    /** An update fails only by being refused. The SDK keeps the words of a validator's failure, but not its type. */
+    public static RuntimeException refusal(WorkflowUpdateException failure) {
+        return failure.getCause() instanceof ApplicationFailure refused
+                ? FailureType.REFUSED.failure(refused.getOriginalMessage())
+                : failure;
+    }
 
     /** After a ledger that was terminated, the new one starts from its books. */
     private void start() {
-        Ledger fresh = client.newWorkflowStub(Ledger.class, WorkflowOptions.newBuilder()
-                .setWorkflowId(Ledger.ID)
-                .setTaskQueue(Queues.COORDINATOR)
-                .build());
+        Ledger fresh = client.newWorkflowStub(
+                Ledger.class,
+                WorkflowOptions.newBuilder()
+                        .setWorkflowId(Ledger.ID)
+                        .setTaskQueue(Queues.COORDINATOR)
+                        .build());
         try {
             WorkflowClient.start(fresh::run, books());
         } catch (WorkflowExecutionAlreadyStarted e) {

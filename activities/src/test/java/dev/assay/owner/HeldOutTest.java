@@ -1,8 +1,5 @@
 package dev.assay.owner;
 
-import dev.assay.workflow.spec.RateSchedule;
-import dev.assay.workflow.work.Recipe;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,7 +23,9 @@ import dev.assay.store.DirectoryStore;
 import dev.assay.store.Vault;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.DataSpec;
+import dev.assay.workflow.spec.RateSchedule;
 import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.work.Recipe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,7 +50,10 @@ class HeldOutTest {
         Vault vault = new Vault(new DirectoryStore(folder.resolve("store")), Identity.generate());
         try (Dataset dataset = DatasetReader.read(text, data, folder)) {
             ModelSpec spec = dataset.schema().modelSpec(Map.of(), new Optimizer(Optimizer.Type.SGD, 0, 0, 0, 0, 0));
-            heldOut = new HeldOut(new ChunkCache(vault), Manifest.open(vault, Packer.pack(dataset, 1, vault)), new Recipe("djl", spec, 64, List.of(64), 1, RateSchedule.CONSTANT, 1));
+            heldOut = new HeldOut(
+                    new ChunkCache(vault),
+                    Manifest.open(vault, Packer.pack(dataset, 1, vault)),
+                    new Recipe("djl", spec, 64, List.of(64), 1, RateSchedule.CONSTANT, 1));
             rows = dataset.test().rows();
         }
     }

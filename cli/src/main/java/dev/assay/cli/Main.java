@@ -1,17 +1,16 @@
 package dev.assay.cli;
 
-import dev.assay.cli.command.CreditsCommand;
-import dev.assay.cli.command.EstimateCommand;
-
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import dev.assay.cli.command.AuditCommand;
 import dev.assay.cli.command.CancelCommand;
 import dev.assay.cli.command.CheckCommand;
 import dev.assay.cli.command.CoordinatorCommand;
+import dev.assay.cli.command.CreditsCommand;
 import dev.assay.cli.command.DataCommand;
 import dev.assay.cli.command.DemoCommand;
 import dev.assay.cli.command.DownCommand;
+import dev.assay.cli.command.EstimateCommand;
 import dev.assay.cli.command.HostCommand;
 import dev.assay.cli.command.HostsCommand;
 import dev.assay.cli.command.InviteCommand;
@@ -63,7 +62,9 @@ import picocli.CommandLine.Command;
             HostCommand.class,
             InviteCommand.class,
             RevokeCommand.class,
-            LogsCommand.class, EstimateCommand.class, CreditsCommand.class,
+            LogsCommand.class,
+            EstimateCommand.class,
+            CreditsCommand.class,
             CoordinatorCommand.class
         })
 public final class Main {

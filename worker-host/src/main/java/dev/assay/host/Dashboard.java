@@ -15,10 +15,10 @@ public final class Dashboard {
     private final Reception reception;
     private final HostTasks tasks;
     private final MeteredStore traffic;
-private final Earnings earnings;
+    private final Earnings earnings;
 
     Dashboard(Reception reception, HostTasks tasks, MeteredStore traffic, Earnings earnings) {
-this.earnings = earnings;
+        this.earnings = earnings;
         this.reception = reception;
         this.tasks = tasks;
         this.traffic = traffic;
@@ -38,8 +38,12 @@ this.earnings = earnings;
                                         "%.0f%% at %.0f rows/s",
                                         100 * doing.done(),
                                         doing.rowsPerSecond()),
-                        earnings.lastSeen().map(wallet -> wallet.balance() + " credits").orElse(null),
-String.format(Locale.ROOT, "%.1f MB in, %.1f MB out",
+                        earnings.lastSeen()
+                                .map(wallet -> wallet.balance() + " credits")
+                                .orElse(null),
+                        String.format(
+                                Locale.ROOT,
+                                "%.1f MB in, %.1f MB out",
                                 (double) traffic.received() / 1e6,
                                 (double) traffic.sent() / 1e6))
                 .filter(Objects::nonNull)

@@ -1,19 +1,19 @@
 package dev.assay.host;
 
+import dev.assay.crypto.CryptoException;
+import dev.assay.temporal.wire.GatewayLink;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.ledger.Wallet;
 import dev.assay.workflow.ledger.Withdrawal;
 import dev.assay.workflow.message.HostName;
-import java.nio.file.StandardCopyOption;
-import dev.assay.crypto.CryptoException;
-import java.io.IOException;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import dev.assay.temporal.wire.GatewayLink;
 import dev.assay.workflow.message.Json;
-import dev.assay.workflow.ledger.Receipt;
-import java.nio.file.StandardOpenOption;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.assay.workflow.ledger.Wallet;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A host's balance with its owner, and the receipts for what it has withdrawn. */
 public final class Earnings {
@@ -61,7 +61,8 @@ public final class Earnings {
         try {
             receipt.verify();
         } catch (CryptoException e) {
-            throw new IOException("the owner's signature on receipt " + receipt.withdrawal().sequence() + " is not valid", e);
+            throw new IOException(
+                    "the owner's signature on receipt " + receipt.withdrawal().sequence() + " is not valid", e);
         }
         Path draft = Files.createTempFile(Files.createDirectories(receipts), ".receipt", ".tmp");
         try {

@@ -1,8 +1,7 @@
 package dev.assay.host;
 
-import dev.assay.hosting.Slot;
-
 import com.google.common.base.Throwables;
+import dev.assay.hosting.Slot;
 import dev.assay.temporal.wire.GatewayLink;
 import dev.assay.temporal.wire.Invitation;
 import dev.assay.temporal.wire.Protocol;
@@ -18,10 +17,10 @@ final class Entrance {
     private final GatewayLink link;
     private final RemoteStore store;
     private final OpenTasks open;
-private final Slot slot;
+    private final Slot slot;
 
     Entrance(HostSettings settings, GatewayLink link, RemoteStore store, OpenTasks open, Slot slot) {
-this.slot = slot;
+        this.slot = slot;
         this.settings = settings;
         this.link = link;
         this.store = store;
@@ -29,14 +28,14 @@ this.slot = slot;
     }
 
     void enter(@Nullable Invitation invitation) throws IOException {
-try {
-Protocol.Welcome welcome = greet(invitation);
-// At once: the invitation is used up, whatever fails next.
-if (settings.remembered()) {
-new Membership(settings.name(), settings.gateway(), settings.certificate()).write(settings.folder());
-}
-store.meet(welcome);
-open.recover(link.client()).forEach(slot::resume);
+        try {
+            Protocol.Welcome welcome = greet(invitation);
+            // At once: the invitation is used up, whatever fails next.
+            if (settings.remembered()) {
+                new Membership(settings.name(), settings.gateway(), settings.certificate()).write(settings.folder());
+            }
+            store.meet(welcome);
+            open.recover(link.client()).forEach(slot::resume);
         } catch (StatusRuntimeException e) {
             if (Refusal.in(e.getTrailers()).isPresent()) {
                 throw new JoinException(e);

@@ -28,12 +28,12 @@ public final class HostFolder implements AutoCloseable {
 
     Identity identity() throws IOException {
         return KeyFile.loadOrCreate(keyFile(path));
-}
+    }
 
-/** It may be read while the host is running. */
-public static Path keyFile(Path folder) {
-return folder.resolve("host.key");
-}
+    /** It may be read while the host is running. */
+    public static Path keyFile(Path folder) {
+        return folder.resolve("host.key");
+    }
 
     Path tasks() {
         return path.resolve("tasks");

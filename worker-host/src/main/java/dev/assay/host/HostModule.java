@@ -151,23 +151,24 @@ public final class HostModule extends AbstractModule {
 
     @Provides
     Entrance entrance(GatewayLink link, RemoteStore store, OpenTasks open, Slot slot) {
-return new Entrance(settings, link, store, open, slot);
+        return new Entrance(settings, link, store, open, slot);
     }
 
     @Provides
     Housekeeping housekeeping(Slot slot, JobLogs logs, Workspace workspace, Earnings earnings) {
-return new Housekeeping(slot, logs, workspace, earnings, settings.policy().withdrawFrom());
+        return new Housekeeping(
+                slot, logs, workspace, earnings, settings.policy().withdrawFrom());
     }
 
     @Provides
-@Singleton
-Earnings earnings(GatewayLink link) {
-return new Earnings(link, settings.name(), settings.folder());
-}
+    @Singleton
+    Earnings earnings(GatewayLink link) {
+        return new Earnings(link, settings.name(), settings.folder());
+    }
 
-@Provides
-Dashboard dashboard(Reception reception, HostTasks tasks, MeteredStore traffic, Earnings earnings) {
-return new Dashboard(reception, tasks, traffic, earnings);
+    @Provides
+    Dashboard dashboard(Reception reception, HostTasks tasks, MeteredStore traffic, Earnings earnings) {
+        return new Dashboard(reception, tasks, traffic, earnings);
     }
 
     @Provides

@@ -20,6 +20,8 @@ public record HostSettings(
         HostName name,
         Path folder,
         HostAndPort gateway,
-        Sha256 certificate, boolean remembered, @Nullable URI ipfs,
+        Sha256 certificate,
+        boolean remembered,
+        @Nullable URI ipfs,
         Policy policy,
         @Nullable Drill drill) {}

@@ -1,20 +1,19 @@
 package dev.assay.host;
 
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import dev.assay.workflow.ledger.Wallet;
-import io.grpc.StatusRuntimeException;
-
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.hosting.Slot;
 import dev.assay.hosting.Workspace;
+import dev.assay.workflow.ledger.Wallet;
+import io.grpc.StatusRuntimeException;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,12 +32,12 @@ final class Housekeeping implements AutoCloseable {
     private final Workspace workspace;
 
     private final Earnings earnings;
-private final @Nullable Long withdrawFrom;
-private int looks;
+    private final @Nullable Long withdrawFrom;
+    private int looks;
 
-Housekeeping(Slot slot, JobLogs logs, Workspace workspace, Earnings earnings, @Nullable Long withdrawFrom) {
-this.earnings = earnings;
-this.withdrawFrom = withdrawFrom;
+    Housekeeping(Slot slot, JobLogs logs, Workspace workspace, Earnings earnings, @Nullable Long withdrawFrom) {
+        this.earnings = earnings;
+        this.withdrawFrom = withdrawFrom;
         this.slot = slot;
         this.logs = logs;
         this.workspace = workspace;
@@ -48,7 +47,7 @@ this.withdrawFrom = withdrawFrom;
         var unusedSending = clock.scheduleWithFixedDelay(
                 () -> logs.send(slot.job(), Duration.ofSeconds(20)), 250, 250, TimeUnit.MILLISECONDS);
         var unusedLooking = clock.scheduleWithFixedDelay(this::lookAtBalance, 0, 2, TimeUnit.SECONDS);
-var unusedClearing =
+        var unusedClearing =
                 clock.scheduleWithFixedDelay(() -> clearIfUnusedFor(ABANDONED_AFTER), 10, 10, TimeUnit.SECONDS);
     }
 
@@ -68,24 +67,27 @@ var unusedClearing =
     }
 
     /** A job pays just after it has let go of its hosts, so that is the time to look; otherwise once a minute will do. */
-private void lookAtBalance() {
-Duration unused = slot.unusedFor();
-if (looks++ % 30 != 0 && (unused.isZero() || unused.toSeconds() >= 6)) {
-return;
-}
-try {
-Wallet wallet = earnings.look();
-if (withdrawFrom != null && wallet.balance() >= withdrawFrom) {
-LOG.info("Withdrew {} credits, with the receipt in {}", wallet.balance(), earnings.file(earnings.withdraw(wallet, wallet.balance())));
-}
-} catch (StatusRuntimeException e) {
-LOG.debug("Cannot look at the balance now", e);
-} catch (IOException e) {
-LOG.warn("Cannot keep a receipt, so this host withdraws no more until it can: {}", e.getMessage());
-}
-}
+    private void lookAtBalance() {
+        Duration unused = slot.unusedFor();
+        if (looks++ % 30 != 0 && (unused.isZero() || unused.toSeconds() >= 6)) {
+            return;
+        }
+        try {
+            Wallet wallet = earnings.look();
+            if (withdrawFrom != null && wallet.balance() >= withdrawFrom) {
+                LOG.info(
+                        "Withdrew {} credits, with the receipt in {}",
+                        wallet.balance(),
+                        earnings.file(earnings.withdraw(wallet, wallet.balance())));
+            }
+        } catch (StatusRuntimeException e) {
+            LOG.debug("Cannot look at the balance now", e);
+        } catch (IOException e) {
+            LOG.warn("Cannot keep a receipt, so this host withdraws no more until it can: {}", e.getMessage());
+        }
+    }
 
-private void clearIfUnusedFor(Duration least) {
+    private void clearIfUnusedFor(Duration least) {
         try {
             if (slot.unusedFor().compareTo(least) >= 0) {
                 workspace.clear();

@@ -1,7 +1,5 @@
 package dev.assay.host;
 
-import io.grpc.Status;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
@@ -10,6 +8,7 @@ import com.google.common.cache.CacheBuilder;
 import dev.assay.temporal.wire.GatewayLink;
 import dev.assay.temporal.wire.Limits;
 import dev.assay.workflow.message.JobKey;
+import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.File;
 import java.io.IOException;
@@ -39,7 +38,7 @@ final class JobLogs {
         volatile byte[] token = {};
         volatile boolean behind;
         boolean failed;
-Duration pause = FIRST_PAUSE;
+        Duration pause = FIRST_PAUSE;
         long sentNanos = System.nanoTime();
     }
 
@@ -76,17 +75,18 @@ Duration pause = FIRST_PAUSE;
     /** Sends what is due. A log waits only while its job is under way, or after a failure. For one thread at a time. */
     void send(Optional<JobKey> underWay, Duration limit) {
         jobs.asMap().forEach((job, sending) -> {
-            boolean waits = (sending.failed || underWay.equals(Optional.of(job))) && System.nanoTime() - sending.sentNanos < sending.pause.toNanos();
+            boolean waits = (sending.failed || underWay.equals(Optional.of(job)))
+                    && System.nanoTime() - sending.sentNanos < sending.pause.toNanos();
             if (sending.behind && !waits) {
                 sending.behind = false;
                 sending.sentNanos = System.nanoTime();
                 sending.pause = Collections.min(List.of(sending.pause.multipliedBy(2), LONGEST_PAUSE));
                 try {
                     link.log(sending.token, end(job), limit);
-sending.failed = false;
-} catch (StatusRuntimeException e) {
-sending.failed = true;
-sending.behind = e.getStatus().getCode() != Status.Code.PERMISSION_DENIED;
+                    sending.failed = false;
+                } catch (StatusRuntimeException e) {
+                    sending.failed = true;
+                    sending.behind = e.getStatus().getCode() != Status.Code.PERMISSION_DENIED;
                 } catch (IOException e) {
                     // Somebody has removed it.
                 }

@@ -1,7 +1,5 @@
 package dev.assay.host;
 
-import java.nio.file.StandardCopyOption;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.net.HostAndPort;
@@ -13,6 +11,7 @@ import dev.assay.workflow.message.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Optional;
 
 /** What a host keeps of its invitation, to find its gateway again. It holds no secret. */
@@ -25,15 +24,15 @@ public record Membership(int version, HostName name, String address, Sha256 cert
     }
 
     Membership(HostName name, HostAndPort gateway, Sha256 certificate) {
-this(VERSION, name, gateway.toString(), certificate);
-}
+        this(VERSION, name, gateway.toString(), certificate);
+    }
 
-void write(Path hostFolder) throws IOException {
-Path draft = Files.writeString(hostFolder.resolve(FILE + ".tmp"), Json.pretty(this) + "\n");
-Files.move(draft, file(hostFolder), StandardCopyOption.ATOMIC_MOVE);
-}
+    void write(Path hostFolder) throws IOException {
+        Path draft = Files.writeString(hostFolder.resolve(FILE + ".tmp"), Json.pretty(this) + "\n");
+        Files.move(draft, file(hostFolder), StandardCopyOption.ATOMIC_MOVE);
+    }
 
-private static Path file(Path hostFolder) {
+    private static Path file(Path hostFolder) {
         return hostFolder.resolve(FILE);
     }
 

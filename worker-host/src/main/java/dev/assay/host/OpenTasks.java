@@ -1,12 +1,10 @@
 package dev.assay.host;
 
-import dev.assay.workflow.host.Lease;
-import java.util.List;
-import dev.assay.workflow.message.Json;
-
 import com.google.protobuf.ByteString;
 import dev.assay.crypto.Sha256;
+import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Json;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -26,6 +24,7 @@ import io.temporal.client.WorkflowClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -48,13 +47,13 @@ final class OpenTasks implements ClientInterceptor {
 
     private record Task(Lease lease) {}
 
-OpenTasks(Path folder, HostName host) throws IOException {
+    OpenTasks(Path folder, HostName host) throws IOException {
         this.folder = Files.createDirectories(folder);
         this.queue = host.queue();
     }
 
     /** Asks which of the tasks on disk are still open, and returns their leases. */
-List<Lease> recover(WorkflowClient client) throws IOException {
+    List<Lease> recover(WorkflowClient client) throws IOException {
         again.clear();
         try (Stream<Path> files = Files.list(folder)) {
             for (Path file : files.toList()) {
@@ -67,19 +66,20 @@ List<Lease> recover(WorkflowClient client) throws IOException {
                                     .build());
                     again.add(task);
                 } catch (IOException damaged) {
-Files.delete(file);
-} catch (StatusRuntimeException e) {
-if (Set.of(Status.Code.UNAVAILABLE, Status.Code.DEADLINE_EXCEEDED).contains(e.getStatus().getCode())) {
-throw e;
-}
-Files.delete(file);
-}
-}
-}
-return again.stream()
-.filter(task -> !task.getActivityType().getName().equals("Release"))
-.map(task -> Json.parse(task.getInput().getPayloads(0).getData().toByteArray(), Task.class).lease)
-.toList();
+                    Files.delete(file);
+                } catch (StatusRuntimeException e) {
+                    if (Set.of(Status.Code.UNAVAILABLE, Status.Code.DEADLINE_EXCEEDED)
+                            .contains(e.getStatus().getCode())) {
+                        throw e;
+                    }
+                    Files.delete(file);
+                }
+            }
+        }
+        return again.stream()
+                .filter(task -> !task.getActivityType().getName().equals("Release"))
+                .map(task -> Json.parse(task.getInput().getPayloads(0).getData().toByteArray(), Task.class).lease)
+                .toList();
     }
 
     @Override

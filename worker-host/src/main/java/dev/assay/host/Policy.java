@@ -1,7 +1,6 @@
 package dev.assay.host;
 
 import dev.assay.hosting.Conditions;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param keepData whether a job's decrypted data outlasts the job
  * @param withdrawFrom the balance at which the host withdraws by itself
  */
-public record Policy(@Nullable Path slotLock, Conditions conditions, long cacheBytes, boolean keepData, @Nullable Long withdrawFrom) {
+public record Policy(
+        @Nullable Path slotLock,
+        Conditions conditions,
+        long cacheBytes,
+        boolean keepData,
+        @Nullable Long withdrawFrom) {
     public static final Policy DEFAULT = new Policy(null, Conditions.NONE, 2L << 30, false, null);
 
     /** Throws with the way out if the file can be neither found nor made. */

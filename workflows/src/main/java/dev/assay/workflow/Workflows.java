@@ -1,12 +1,11 @@
 package dev.assay.workflow;
 
-import dev.assay.workflow.job.JobEstimateWorkflow;
-import dev.assay.workflow.ledger.LedgerWorkflow;
-
 import dev.assay.workflow.archive.JobArchiveWorkflow;
 import dev.assay.workflow.archive.JobIndexWorkflow;
 import dev.assay.workflow.host.HostRecordWorkflow;
+import dev.assay.workflow.job.JobEstimateWorkflow;
 import dev.assay.workflow.job.TrainingJobWorkflow;
+import dev.assay.workflow.ledger.LedgerWorkflow;
 import io.temporal.common.converter.DataConverterException;
 import io.temporal.worker.Worker;
 import io.temporal.worker.WorkflowImplementationOptions;
@@ -24,7 +23,9 @@ public final class Workflows {
         worker.registerWorkflowImplementationTypes(
                 OPTIONS,
                 TrainingJobWorkflow.class,
-                JobEstimateWorkflow.class, LedgerWorkflow.class, HostRecordWorkflow.class,
+                JobEstimateWorkflow.class,
+                LedgerWorkflow.class,
+                HostRecordWorkflow.class,
                 JobArchiveWorkflow.class,
                 JobIndexWorkflow.class);
     }

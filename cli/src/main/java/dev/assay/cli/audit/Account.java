@@ -41,7 +41,8 @@ public record Account(
         lines.add(
                 "  hash links    " + StatusText.count(result.round(), "round") + " from the first weights to the last");
         lines.add("  payments      " + result.ledger().deposited() + " credits deposited, "
-                + (result.ledger().deposited() - result.ledger().refunded()) + " paid for signed work, " + result.ledger().refunded() + " refunded");
+                + (result.ledger().deposited() - result.ledger().refunded()) + " paid for signed work, "
+                + result.ledger().refunded() + " refunded");
         lines.add(
                 recomputed
                         ? "The audit passed, and training again gave the same bits in every round."

@@ -43,7 +43,7 @@ public final class Audit {
         int rulings = evidence.checkRulings();
 
         new Payouts(bundle, runs, evidence).check(stated);
-JobStatus replayed = stated;
+        JobStatus replayed = stated;
         for (Run run : runs) {
             replayed = new Reenactment(run).check(stated.id());
         }

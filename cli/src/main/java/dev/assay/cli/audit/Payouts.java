@@ -1,19 +1,19 @@
 package dev.assay.cli.audit;
 
-import dev.assay.workflow.status.JobStatus;
-import dev.assay.workflow.status.Payments;
-import dev.assay.workflow.spec.JobParser;
 import dev.assay.crypto.CryptoException;
-import dev.assay.workflow.owner.Plan;
-import dev.assay.workflow.ledger.Settlement;
-import java.util.List;
-import dev.assay.workflow.message.HostName;
-import java.util.stream.Stream;
-import dev.assay.workflow.spec.JobSpec;
-import dev.assay.workflow.round.Terms;
+import dev.assay.crypto.Signature;
 import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.ledger.Price;
-import dev.assay.crypto.Signature;
+import dev.assay.workflow.ledger.Settlement;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.round.Terms;
+import dev.assay.workflow.spec.JobParser;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Payments;
+import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Checks a job's payments against its signed records, without the workflow code. That shows that nobody got too much;
@@ -38,12 +38,16 @@ final class Payouts {
         if (stated.refunded() != settlement.refunded() || stated.refunded() < 0) {
             throw new AuditException(PLACE, "the payouts and the refund do not add up to the deposits");
         }
-        long deposited = Run.calls(runs, "Deposit").flatMap(call -> call.answer(Long.class).stream()).reduce(0L, Math::max);
+        long deposited = Run.calls(runs, "Deposit")
+                .flatMap(call -> call.answer(Long.class).stream())
+                .reduce(0L, Math::max);
         if (stated.deposited() != deposited) {
-            throw new AuditException(PLACE, "the histories show " + deposited + " credits deposited, not " + stated.deposited());
+            throw new AuditException(
+                    PLACE, "the histories show " + deposited + " credits deposited, not " + stated.deposited());
         }
         stated.paid().forEach((host, credits) -> {
-            if (result.convictions().stream().anyMatch(conviction -> conviction.host().equals(host))) {
+            if (result.convictions().stream()
+                    .anyMatch(conviction -> conviction.host().equals(host))) {
                 throw new AuditException(PLACE, host + " was convicted, and yet is paid");
             }
             long most = worth(host, result);
@@ -52,9 +56,11 @@ final class Payouts {
             }
         });
         Run.calls(runs, "Settle").forEach(call -> {
-            Trees.requireSame(call.place(), "the settlement", Trees.of(call.argument(1, Settlement.class)), Trees.of(settlement));
+            Trees.requireSame(
+                    call.place(), "the settlement", Trees.of(call.argument(1, Settlement.class)), Trees.of(settlement));
             try {
-                call.answer(Signature.class).ifPresent(signature -> bundle.owner().verify(settlement.statement(result.key()), signature));
+                call.answer(Signature.class)
+                        .ifPresent(signature -> bundle.owner().verify(settlement.statement(result.key()), signature));
             } catch (CryptoException e) {
                 throw new AuditException(call.place(), "the owner's signature on the settlement is not valid");
             }
@@ -64,7 +70,8 @@ final class Payouts {
     /** The pay for every task that the host answered, whether or not the answer was accepted. */
     private long worth(HostName host, JobStatus result) {
         Plan plan = evidence.plan().orElseThrow(() -> new AuditException(PLACE, "the job pays, though it never began"));
-        JobSpec job = JobParser.parse(Trees.ofPayloads(runs.get(0).start().getInput()).path(0));
+        JobSpec job =
+                JobParser.parse(Trees.ofPayloads(runs.get(0).start().getInput()).path(0));
         Terms terms = new Terms(result.key(), job, plan, plan.calibration().profile(), 0);
         long trained = callsOn(host, "Train")
                 .filter(call -> call.answer(HostActivities.Trained.class).isPresent())
@@ -72,7 +79,9 @@ final class Payouts {
                 .mapToLong(work -> terms.rows(work, List.of(work.whole())))
                 .sum();
         long replayed = callsOn(host, "Replay")
-                .filter(call -> call.answer(HostActivities.Replayed.class).filter(answer -> evidence.isSigned(answer.replay(), call)).isPresent())
+                .filter(call -> call.answer(HostActivities.Replayed.class)
+                        .filter(answer -> evidence.isSigned(answer.replay(), call))
+                        .isPresent())
                 .map(call -> call.argument(0, HostActivities.ReplayTask.class))
                 .mapToLong(task -> terms.rows(task.work(), task.ranges()))
                 .sum();

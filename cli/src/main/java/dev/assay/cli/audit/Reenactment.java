@@ -1,12 +1,9 @@
 package dev.assay.cli.audit;
 
-import dev.assay.registry.LastState;
-
-import dev.assay.workflow.job.Carried;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Throwables;
+import dev.assay.registry.LastState;
 import dev.assay.workflow.Workflows;
 import dev.assay.workflow.job.TrainingJob;
 import dev.assay.workflow.job.TrainingJobWorkflow;
@@ -129,7 +126,8 @@ final class Reenactment extends WorkerInterceptorBase {
                             .build());
             worker.registerWorkflowImplementationFactory(
                     TrainingJob.class, input -> workflow = TrainingJobWorkflow.from(input), Workflows.OPTIONS);
-            worker.replayWorkflowExecution(new WorkflowExecutionHistory(LastState.withoutTermination(run.history()), workflowId));
+            worker.replayWorkflowExecution(
+                    new WorkflowExecutionHistory(LastState.withoutTermination(run.history()), workflowId));
             return null;
         } catch (Exception e) {
             return e;

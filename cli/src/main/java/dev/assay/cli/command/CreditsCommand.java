@@ -1,43 +1,42 @@
 package dev.assay.cli.command;
 
-import io.temporal.client.WorkflowUpdateException;
-
-import dev.assay.workflow.ledger.Accounts;
-import java.time.Instant;
-import dev.assay.workflow.message.Text;
-import java.util.Map;
-import java.util.UUID;
-import dev.assay.cli.job.Jobs;
-import io.temporal.client.WorkflowNotFoundException;
-import java.nio.file.Files;
-import picocli.CommandLine.Option;
-import dev.assay.workflow.ledger.Funding;
-import dev.assay.crypto.CryptoException;
-import dev.assay.workflow.message.Json;
-import java.util.List;
-import java.util.ArrayList;
-import dev.assay.workflow.message.HostName;
-import dev.assay.cli.terminal.Console;
-import dev.assay.workflow.ledger.Receipt;
-import java.util.stream.Stream;
-import picocli.CommandLine.Parameters;
+import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.credits.HostAccount;
-import dev.assay.host.Membership;
-import dev.assay.workflow.ledger.Entry;
-import dev.assay.cli.terminal.StatusText;
-import dev.assay.workflow.ledger.Books;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.terminal.CommandException;
-import java.nio.file.Path;
-import dev.assay.cli.terminal.Output;
-import dev.assay.registry.Treasury;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
 import dev.assay.cli.credits.StatementCsv;
-import java.util.TreeMap;
-import picocli.CommandLine.Command;
+import dev.assay.cli.job.Jobs;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Output;
+import dev.assay.cli.terminal.StatusText;
+import dev.assay.crypto.CryptoException;
+import dev.assay.host.Membership;
+import dev.assay.registry.Treasury;
+import dev.assay.workflow.ledger.Accounts;
+import dev.assay.workflow.ledger.Books;
+import dev.assay.workflow.ledger.Entry;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowUpdateException;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** {@code assay credits}. */
 @Command(
@@ -47,15 +46,22 @@ import java.io.IOException;
 public final class CreditsCommand {
     private static final String ID_HELP = "A request that is made again with the same id counts once.";
 
-    private record Balances(long owner, Map<String, Long> escrow, Map<String, Long> hosts, long withdrawn, long issued) {}
+    private record Balances(
+            long owner, Map<String, Long> escrow, Map<String, Long> hosts, long withdrawn, long issued) {}
 
     private record HostBalance(HostName host, long balance) {}
 
     @Command(name = "add", description = "Make credits for the owner.")
-    int add(@Parameters(paramLabel = "CREDITS") long credits, @Option(names = "--id", paramLabel = "ID", description = ID_HELP) @Nullable String id, @Mixin Output output) throws IOException {
+    int add(
+            @Parameters(paramLabel = "CREDITS") long credits,
+            @Option(names = "--id", paramLabel = "ID", description = ID_HELP) @Nullable String id,
+            @Mixin Output output)
+            throws IOException {
         try (Access access = Access.starting(Home.fromEnvironment(), 0)) {
             long balance = treasury(access).issue(funding(credits, id));
-            output.show(Map.of("owner", balance), () -> Console.print("The owner has " + StatusText.count(balance, "credit") + "."));
+            output.show(
+                    Map.of("owner", balance),
+                    () -> Console.print("The owner has " + StatusText.count(balance, "credit") + "."));
         }
         return 0;
     }
@@ -65,25 +71,34 @@ public final class CreditsCommand {
             @Parameters(index = "0", paramLabel = "ID", description = "The job's id.") String job,
             @Parameters(index = "1", paramLabel = "CREDITS") long credits,
             @Option(names = "--id", paramLabel = "ID", description = ID_HELP) @Nullable String id,
-            @Mixin Output output) throws IOException {
+            @Mixin Output output)
+            throws IOException {
         try (Access access = Access.existing(Home.fromEnvironment())) {
             long deposited;
             try {
-                deposited = Jobs.workflow(access, access.job(job)).deposit(Json.MAPPER.valueToTree(funding(credits, id)));
+                deposited =
+                        Jobs.workflow(access, access.job(job)).deposit(Json.MAPPER.valueToTree(funding(credits, id)));
             } catch (WorkflowUpdateException e) {
-throw Treasury.refusal(e);
-} catch (WorkflowNotFoundException e) {
+                throw Treasury.refusal(e);
+            } catch (WorkflowNotFoundException e) {
                 throw CommandException.badInput("the job has ended, and takes no deposit.");
             }
-            output.show(Map.of("deposited", deposited), () -> Console.print(Text.harmless(job) + " has " + StatusText.count(deposited, "credit") + " in escrow."));
+            output.show(
+                    Map.of("deposited", deposited),
+                    () -> Console.print(
+                            Text.harmless(job) + " has " + StatusText.count(deposited, "credit") + " in escrow."));
         }
         return 0;
     }
 
     @Command(name = "balance", description = "Show every account; on a host's machine, that host's.")
-    int balance(@Option(names = "--host", paramLabel = "NAME", description = "Only this host's.") @Nullable HostName host, @Mixin Output output) throws IOException {
+    int balance(
+            @Option(names = "--host", paramLabel = "NAME", description = "Only this host's.") @Nullable HostName host,
+            @Mixin Output output)
+            throws IOException {
         Home home = Home.fromEnvironment();
-        if (!home.hasOwner() || (host != null && Membership.read(home.host(host)).isPresent())) {
+        if (!home.hasOwner()
+                || (host != null && Membership.read(home.host(host)).isPresent())) {
             try (HostAccount account = new HostAccount(home, host)) {
                 return show(new HostBalance(account.name(), account.look().balance()), output);
             }
@@ -93,19 +108,28 @@ throw Treasury.refusal(e);
             if (host != null && access.hosts().standing(host).isEmpty()) {
                 throw CommandException.badInput("there is no host '" + host + "'. 'assay hosts' lists them.");
             }
-            return host != null ? show(new HostBalance(host, books.balance(Accounts.host(host))), output) : show(balances(books), output);
+            return host != null
+                    ? show(new HostBalance(host, books.balance(Accounts.host(host))), output)
+                    : show(balances(books), output);
         }
     }
 
-    @Command(name = "withdraw", description = "On a host's machine: take its credits out, for a receipt that the owner signs.")
+    @Command(
+            name = "withdraw",
+            description = "On a host's machine: take its credits out, for a receipt that the owner signs.")
     int withdraw(
             @Parameters(paramLabel = "CREDITS", arity = "0..1", description = "Default: all.") @Nullable Long credits,
-            @Option(names = "--host", paramLabel = "NAME", description = "Which of this machine's hosts.") @Nullable HostName host,
-            @Mixin Output output) throws IOException {
+            @Option(names = "--host", paramLabel = "NAME", description = "Which of this machine's hosts.") @Nullable
+                    HostName host,
+            @Mixin Output output)
+            throws IOException {
         try (HostAccount account = new HostAccount(Home.fromEnvironment(), host)) {
             Receipt receipt = account.withdraw(credits);
-            output.show(receipt, () -> Console.print(account.name() + " has withdrawn " + StatusText.count(receipt.withdrawal().credits(), "credit")
-                    + ". The receipt is " + account.file(receipt)));
+            output.show(
+                    receipt,
+                    () -> Console.print(account.name() + " has withdrawn "
+                            + StatusText.count(receipt.withdrawal().credits(), "credit") + ". The receipt is "
+                            + account.file(receipt)));
         }
         return 0;
     }
@@ -119,22 +143,35 @@ throw Treasury.refusal(e);
         } catch (CryptoException e) {
             throw CommandException.failed(Text.harmless(file.toString()) + ": the owner's signature is not valid.");
         } catch (IOException | RuntimeException e) {
-            throw CommandException.badInput(Text.harmless(file.toString()) + " cannot be read as a receipt. Name a file that 'assay credits withdraw' wrote.");
+            throw CommandException.badInput(Text.harmless(file.toString())
+                    + " cannot be read as a receipt. Name a file that 'assay credits withdraw' wrote.");
         }
-        output.show(receipt, () -> Console.print("The owner " + receipt.owner().fingerprint() + " has signed that " + receipt.withdrawal().host() + " withdrew "
-                + StatusText.count(receipt.withdrawal().credits(), "credit") + " at " + Instant.ofEpochMilli(receipt.epochMillis()) + "."));
+        output.show(
+                receipt,
+                () -> Console.print("The owner " + receipt.owner().fingerprint() + " has signed that "
+                        + receipt.withdrawal().host() + " withdrew "
+                        + StatusText.count(receipt.withdrawal().credits(), "credit") + " at "
+                        + Instant.ofEpochMilli(receipt.epochMillis()) + "."));
         return 0;
     }
 
     @Command(name = "statement", description = "Print every entry of the ledger as CSV.")
-    int statement(@Option(names = "--out", paramLabel = "FILE", description = "Write it to this file.") @Nullable Path out, @Mixin Output output) throws IOException {
+    int statement(
+            @Option(names = "--out", paramLabel = "FILE", description = "Write it to this file.") @Nullable Path out,
+            @Mixin Output output)
+            throws IOException {
         try (Access access = Access.existing(Home.fromEnvironment())) {
             List<Entry> entries = treasury(access).entries().toList();
-            List<String> lines = Stream.concat(Stream.of(StatementCsv.header()), entries.stream().map(StatementCsv::line)).toList();
+            List<String> lines = Stream.concat(
+                            Stream.of(StatementCsv.header()), entries.stream().map(StatementCsv::line))
+                    .toList();
             if (out != null) {
                 Files.write(out, lines);
             }
-            output.show(entries, () -> (out == null ? lines : List.of("Wrote " + Text.harmless(out.toString()))).forEach(Console::print));
+            output.show(
+                    entries,
+                    () -> (out == null ? lines : List.of("Wrote " + Text.harmless(out.toString())))
+                            .forEach(Console::print));
         }
         return 0;
     }
@@ -149,15 +186,25 @@ throw Treasury.refusal(e);
 
     private static Balances balances(Books.Saved books) {
         Map<String, Long> escrows = new TreeMap<>();
-        books.escrows().forEach(open -> escrows.merge(open.job().id(), books.balance(Accounts.escrow(open.job())), Long::sum));
+        books.escrows()
+                .forEach(open -> escrows.merge(open.job().id(), books.balance(Accounts.escrow(open.job())), Long::sum));
         Map<String, Long> hosts = new TreeMap<>();
-        books.balances().forEach((account, credits) -> Accounts.hostOf(account).ifPresent(host -> hosts.put(host.value(), credits)));
-        return new Balances(books.balance(Accounts.OWNER), escrows, hosts, books.balance(Accounts.WITHDRAWN), -books.balance(Accounts.ISSUED));
+        books.balances()
+                .forEach((account, credits) ->
+                        Accounts.hostOf(account).ifPresent(host -> hosts.put(host.value(), credits)));
+        return new Balances(
+                books.balance(Accounts.OWNER),
+                escrows,
+                hosts,
+                books.balance(Accounts.WITHDRAWN),
+                -books.balance(Accounts.ISSUED));
     }
 
     private static int show(Balances balances, Output output) {
-        List<List<String>> rows = new ArrayList<>(List.of(List.of("ACCOUNT", "CREDITS"), List.of("owner", Long.toString(balances.owner))));
-        balances.escrow.forEach((job, credits) -> rows.add(List.of("escrow of " + Text.harmless(job), credits.toString())));
+        List<List<String>> rows = new ArrayList<>(
+                List.of(List.of("ACCOUNT", "CREDITS"), List.of("owner", Long.toString(balances.owner))));
+        balances.escrow.forEach(
+                (job, credits) -> rows.add(List.of("escrow of " + Text.harmless(job), credits.toString())));
         balances.hosts.forEach((host, credits) -> rows.add(List.of("host " + host, credits.toString())));
         rows.add(List.of("withdrawn by hosts", Long.toString(balances.withdrawn)));
         rows.add(List.of("all that were made", Long.toString(balances.issued)));
@@ -166,7 +213,9 @@ throw Treasury.refusal(e);
     }
 
     private static int show(HostBalance balance, Output output) {
-        output.show(balance, () -> Console.print(balance.host + " has " + StatusText.count(balance.balance, "credit") + "."));
+        output.show(
+                balance,
+                () -> Console.print(balance.host + " has " + StatusText.count(balance.balance, "credit") + "."));
         return 0;
     }
 }

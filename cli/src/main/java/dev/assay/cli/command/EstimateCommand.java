@@ -1,28 +1,33 @@
 package dev.assay.cli.command;
 
-import dev.assay.workflow.message.Queues;
-import dev.assay.cli.cluster.ClusterShape;
-import dev.assay.workflow.job.Forecast;
-import dev.assay.cli.terminal.StatusText;
-import java.util.UUID;
-import dev.assay.workflow.status.Effort;
 import dev.assay.cli.cluster.Access;
-import java.util.List;
-import dev.assay.cli.terminal.Output;
-import io.temporal.client.WorkflowOptions;
-import dev.assay.cli.job.JobOptions;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Mixin;
-import dev.assay.workflow.message.HostName;
-import dev.assay.cli.terminal.Console;
-import picocli.CommandLine.Command;
-import dev.assay.cli.job.CheckedJob;
-import dev.assay.workflow.job.JobEstimate;
+import dev.assay.cli.cluster.ClusterShape;
 import dev.assay.cli.cluster.Home;
+import dev.assay.cli.job.CheckedJob;
+import dev.assay.cli.job.JobOptions;
+import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Output;
+import dev.assay.cli.terminal.StatusText;
+import dev.assay.workflow.job.Forecast;
+import dev.assay.workflow.job.JobEstimate;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Queues;
+import dev.assay.workflow.status.Effort;
+import io.temporal.client.WorkflowOptions;
 import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 /** {@code assay estimate}. */
-@Command(name = "estimate", description = {"Say what a job would take in work, time and credits, without training.", "Idle hosts each run a short probe."})
+@Command(
+        name = "estimate",
+        description = {
+            "Say what a job would take in work, time and credits, without training.",
+            "Idle hosts each run a short probe."
+        })
 public final class EstimateCommand implements Callable<Integer> {
     @Mixin
     private JobOptions job = new JobOptions();
@@ -36,16 +41,23 @@ public final class EstimateCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Home home = Home.fromEnvironment();
         try (CheckedJob checked = job.check(home);
-                Access access = Access.starting(home, Math.max(ClusterShape.DEFAULT_HOSTS, checked.spec().hosts().min()))) {
+                Access access = Access.starting(
+                        home,
+                        Math.max(
+                                ClusterShape.DEFAULT_HOSTS,
+                                checked.spec().hosts().min()))) {
             WorkflowOptions options = WorkflowOptions.newBuilder()
                     .setWorkflowId(JobEstimate.ID_PREFIX + UUID.randomUUID())
                     .setTaskQueue(Queues.COORDINATOR)
                     .build();
-            Forecast forecast = access.client().newWorkflowStub(JobEstimate.class, options).run(checked.pack(access.vault(), access.jobs()));
+            Forecast forecast = access.client()
+                    .newWorkflowStub(JobEstimate.class, options)
+                    .run(checked.pack(access.vault(), access.jobs()));
             if (forecast.estimators().isEmpty()) {
                 Console.say("No host took the offer, so the time is by the coordinator's own pace.");
             }
-            output.show(new Estimated(forecast.estimate(), forecast.estimators()),
+            output.show(
+                    new Estimated(forecast.estimate(), forecast.estimators()),
                     () -> Console.print(checked.spec().name() + ": " + StatusText.effort(forecast.estimate())));
         }
         return 0;

@@ -1,14 +1,11 @@
 package dev.assay.cli.command;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.net.HostAndPort;
 import com.google.inject.Guice;
 import com.google.inject.Injector;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.NumericsOptions;
 import dev.assay.cli.cluster.ServiceOptions;
-import dev.assay.cli.cluster.WholeFile;
 import dev.assay.cli.hosting.Affiliation;
 import dev.assay.cli.hosting.PolicyOptions;
 import dev.assay.cli.hosting.Shift;
@@ -25,7 +22,6 @@ import dev.assay.host.Membership;
 import dev.assay.temporal.wire.Addresses;
 import dev.assay.training.Engines;
 import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.message.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -100,7 +96,9 @@ public final class HostCommand implements Callable<Integer> {
                 member.name(),
                 home.host(member.name()),
                 gateway != null ? gateway : Addresses.parse(member.address()),
-                member.certificate(), affiliation.remembered(), ipfs,
+                member.certificate(),
+                affiliation.remembered(),
+                ipfs,
                 policy.policy(),
                 drill);
         Engines engines = startEngines();
@@ -112,7 +110,7 @@ public final class HostCommand implements Callable<Integer> {
         Shift shift = new Shift(host, parts.getInstance(Dashboard.class), idleTimeout);
         try {
             if (shift.begin(affiliation.invitation(), settings.gateway())) {
-                
+
                 LoggerFactory.getLogger(HostCommand.class)
                         .info(
                                 "Host {} ({}; {}) is ready for offers from {}",

@@ -110,9 +110,11 @@ public final class UpCommand implements Callable<Integer> {
         String listening = GatewayAddress.of(home).address();
 
         if (swarm != null && state.swarm() != null) {
-Console.say("Whoever reaches " + swarm + " can fetch any encrypted blob whose CID it knows. The gateway's limits and 'assay revoke' do not cover that port.");
-}
-String named = System.getenv().getOrDefault("TEMPORAL_ADDRESS", "");
+            Console.say(
+                    "Whoever reaches " + swarm
+                            + " can fetch any encrypted blob whose CID it knows. The gateway's limits and 'assay revoke' do not cover that port.");
+        }
+        String named = System.getenv().getOrDefault("TEMPORAL_ADDRESS", "");
         if (!named.isEmpty() && !named.equals(state.temporalAddress())) {
             Console.say("TEMPORAL_ADDRESS is set, so other commands go to " + Text.harmless(named)
                     + " and not to this cluster.");

@@ -1,11 +1,10 @@
 package dev.assay.cli.coordinator;
 
-import dev.assay.workflow.ledger.BankActivities;
-
 import dev.assay.owner.Outages;
 import dev.assay.temporal.gateway.Gateway;
 import dev.assay.workflow.Workflows;
 import dev.assay.workflow.archive.ArchiveActivities;
+import dev.assay.workflow.ledger.BankActivities;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.owner.OwnerActivities;
 import io.grpc.ConnectivityState;
@@ -31,7 +30,12 @@ public final class Coordinator implements AutoCloseable {
     private final Gateway gateway;
 
     Coordinator(
-            WorkflowClient client, OwnerActivities owner, ArchiveActivities archive, BankActivities bank, Outages outages, Gateway gateway) {
+            WorkflowClient client,
+            OwnerActivities owner,
+            ArchiveActivities archive,
+            BankActivities bank,
+            Outages outages,
+            Gateway gateway) {
         this.gateway = gateway;
         this.channel = client.getWorkflowServiceStubs().getRawChannel();
         this.outages = outages;

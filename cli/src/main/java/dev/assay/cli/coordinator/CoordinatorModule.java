@@ -1,10 +1,5 @@
 package dev.assay.cli.coordinator;
 
-import dev.assay.registry.Teller;
-import dev.assay.registry.Treasury;
-
-import dev.assay.workflow.ledger.BankActivities;
-
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
@@ -13,11 +8,14 @@ import dev.assay.owner.Outages;
 import dev.assay.owner.OwnerTasks;
 import dev.assay.registry.Archiver;
 import dev.assay.registry.HostDirectory;
+import dev.assay.registry.Teller;
+import dev.assay.registry.Treasury;
 import dev.assay.store.BlobStore;
 import dev.assay.store.Vault;
 import dev.assay.temporal.gateway.Gateway;
 import dev.assay.training.Engines;
 import dev.assay.workflow.archive.ArchiveActivities;
+import dev.assay.workflow.ledger.BankActivities;
 import dev.assay.workflow.owner.OwnerActivities;
 import io.temporal.client.WorkflowClient;
 import java.time.Clock;
@@ -48,13 +46,13 @@ public final class CoordinatorModule extends AbstractModule {
     }
 
     @Provides
-BankActivities bankActivities() {
-Vault vault = new Vault(store, owner);
-return new Teller(owner, new Treasury(client, vault), vault);
-}
+    BankActivities bankActivities() {
+        Vault vault = new Vault(store, owner);
+        return new Teller(owner, new Treasury(client, vault), vault);
+    }
 
-@Provides
-ArchiveActivities archiveActivities() {
+    @Provides
+    ArchiveActivities archiveActivities() {
         return new Archiver(client, new Vault(store, owner));
     }
 
@@ -65,13 +63,19 @@ ArchiveActivities archiveActivities() {
                 owner,
                 client,
                 new RecordedHosts(new HostDirectory(client), vault),
-                new StoredBlobs(store, vault, outages), new HostsCredits(new Teller(owner, new Treasury(client, vault), vault)), Clock.systemUTC());
+                new StoredBlobs(store, vault, outages),
+                new HostsCredits(new Teller(owner, new Treasury(client, vault), vault)),
+                Clock.systemUTC());
     }
 
     @Provides
     @Singleton
     Coordinator coordinator(
-            OwnerActivities ownerActivities, ArchiveActivities archiveActivities, BankActivities bankActivities, Outages outages, Gateway gateway) {
-return new Coordinator(client, ownerActivities, archiveActivities, bankActivities, outages, gateway);
+            OwnerActivities ownerActivities,
+            ArchiveActivities archiveActivities,
+            BankActivities bankActivities,
+            Outages outages,
+            Gateway gateway) {
+        return new Coordinator(client, ownerActivities, archiveActivities, bankActivities, outages, gateway);
     }
 }

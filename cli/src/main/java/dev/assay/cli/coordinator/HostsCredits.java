@@ -1,12 +1,12 @@
 package dev.assay.cli.coordinator;
 
-import dev.assay.temporal.gateway.Till;
-import dev.assay.workflow.ledger.Wallet;
-import io.temporal.failure.ApplicationFailure;
-import dev.assay.workflow.ledger.Receipt;
-import io.grpc.Status;
-import dev.assay.workflow.host.HostIdentity;
 import dev.assay.registry.Teller;
+import dev.assay.temporal.gateway.Till;
+import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.ledger.Wallet;
+import io.grpc.Status;
+import io.temporal.failure.ApplicationFailure;
 
 /** The ledger, for the gateway. */
 final class HostsCredits implements Till {
@@ -26,7 +26,9 @@ final class HostsCredits implements Till {
         try {
             return teller.withdraw(host, sequence, credits);
         } catch (ApplicationFailure refusal) {
-            throw Status.FAILED_PRECONDITION.withDescription(refusal.getOriginalMessage()).asRuntimeException();
+            throw Status.FAILED_PRECONDITION
+                    .withDescription(refusal.getOriginalMessage())
+                    .asRuntimeException();
         }
     }
 }

@@ -39,6 +39,10 @@ final class RecordedHosts implements Roster {
 
     @Override
     public void log(HostName name, JobKey job, byte[] text) {
-        hosts.logged(name, new HostLog(job, new Records(vault).store(new String(text, UTF_8).replaceAll("[\\x00-\\x09\\x0b-\\x1f]", "?"))));
+        hosts.logged(
+                name,
+                new HostLog(
+                        job,
+                        new Records(vault).store(new String(text, UTF_8).replaceAll("[\\x00-\\x09\\x0b-\\x1f]", "?"))));
     }
 }

@@ -1,25 +1,25 @@
 package dev.assay.cli.credits;
 
-import dev.assay.workflow.message.Text;
-import dev.assay.host.Earnings;
-import dev.assay.temporal.wire.Addresses;
-import io.grpc.Status;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.assay.cli.terminal.CommandException;
-import java.nio.file.Path;
-import io.grpc.StatusRuntimeException;
-import dev.assay.workflow.ledger.Wallet;
-import org.jspecify.annotations.Nullable;
-import dev.assay.workflow.message.HostName;
-import dev.assay.cli.hosting.Affiliation;
-import dev.assay.workflow.ledger.Receipt;
-import dev.assay.crypto.KeyFile;
-import dev.assay.temporal.wire.Refusal;
-import dev.assay.host.HostFolder;
-import dev.assay.temporal.wire.GatewayLink;
 import dev.assay.cli.cluster.Home;
+import dev.assay.cli.hosting.Affiliation;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.crypto.KeyFile;
+import dev.assay.host.Earnings;
+import dev.assay.host.HostFolder;
 import dev.assay.host.Membership;
+import dev.assay.temporal.wire.Addresses;
+import dev.assay.temporal.wire.GatewayLink;
+import dev.assay.temporal.wire.Refusal;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.ledger.Wallet;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Text;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** A host's own account, reached through the gateway with the host's key. The host may be running meanwhile. */
 public final class HostAccount implements AutoCloseable {
@@ -29,12 +29,14 @@ public final class HostAccount implements AutoCloseable {
     private final Earnings earnings;
 
     public HostAccount(Home home, @Nullable HostName named) throws IOException {
-        Membership member = Affiliation.find(home, null, named, new HostName("host")).membership();
+        Membership member =
+                Affiliation.find(home, null, named, new HostName("host")).membership();
         this.name = member.name();
         this.address = member.address();
         Path key = HostFolder.keyFile(home.host(name));
         if (!Files.exists(key)) {
-            throw CommandException.badInput("no host " + name + " has run from " + home.root() + ". A host withdraws on its own machine; name it with --host.");
+            throw CommandException.badInput("no host " + name + " has run from " + home.root()
+                    + ". A host withdraws on its own machine; name it with --host.");
         }
         this.link = new GatewayLink(Addresses.parse(address), member.certificate(), name, KeyFile.load(key));
         this.earnings = new Earnings(link, name, home.host(name));

@@ -1,11 +1,10 @@
 package dev.assay.cli.hosting;
 
-import dev.assay.hosting.Conditions;
-
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Quantities;
 import dev.assay.executor.Spelling;
 import dev.assay.host.Policy;
+import dev.assay.hosting.Conditions;
 import dev.assay.training.Engines;
 import dev.assay.workflow.message.Text;
 import java.io.IOException;
@@ -40,11 +39,19 @@ public final class PolicyOptions {
             description = "Decline jobs whose weights are larger, such as 500M.")
     private long largestModelBytes = Conditions.NONE.largestModelBytes();
 
-@Option(names = "--min-price", paramLabel = "CREDITS", description = "Decline jobs that pay less for each TFLOP, and so all free ones.")
-private double lowestPrice;
+    @Option(
+            names = "--min-price",
+            paramLabel = "CREDITS",
+            description = "Decline jobs that pay less for each TFLOP, and so all free ones.")
+    private double lowestPrice;
 
-@Option(names = "--auto-withdraw", paramLabel = "CREDITS", arity = "0..1", fallbackValue = "1", description = "Withdraw the balance whenever it has reached this (default: 1).")
-private @Nullable Long withdrawFrom;
+    @Option(
+            names = "--auto-withdraw",
+            paramLabel = "CREDITS",
+            arity = "0..1",
+            fallbackValue = "1",
+            description = "Withdraw the balance whenever it has reached this (default: 1).")
+    private @Nullable Long withdrawFrom;
 
     @Option(
             names = "--cache-size",
@@ -58,9 +65,10 @@ private @Nullable Long withdrawFrom;
 
     public Policy policy() {
         if (!Double.isFinite(lowestPrice) || lowestPrice < 0 || (withdrawFrom != null && withdrawFrom < 1)) {
-throw CommandException.badInput("--min-price takes a number of 0 or more, and --auto-withdraw a whole number above 0.");
-}
-String named = System.getenv().getOrDefault(SLOT_VARIABLE, "");
+            throw CommandException.badInput(
+                    "--min-price takes a number of 0 or more, and --auto-withdraw a whole number above 0.");
+        }
+        String named = System.getenv().getOrDefault(SLOT_VARIABLE, "");
         Path lock = slotLock != null || named.isEmpty() ? slotLock : Path.of(named);
         try {
             if (lock != null) {

@@ -1,7 +1,5 @@
 package dev.assay.cli.job;
 
-import dev.assay.workflow.ledger.Ledger;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.cli.cluster.Access;
@@ -12,6 +10,7 @@ import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.archive.JobIndex;
 import dev.assay.workflow.job.TrainingJob;
+import dev.assay.workflow.ledger.Ledger;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.message.Text;
@@ -43,7 +42,8 @@ public final class Jobs {
                 || id.length() > LONGEST_ID
                 || !Text.harmless(id).equals(id)
                 || id.equals(JobIndex.ID)
-                || id.equals(Ledger.ID) || id.matches("assay-(host|archive|estimate)/.*")) {
+                || id.equals(Ledger.ID)
+                || id.matches("assay-(host|archive|estimate)/.*")) {
             throw CommandException.badInput("--id takes up to " + LONGEST_ID
                     + " printable characters, and none of the ids of Assay's own workflows.");
         }

@@ -47,9 +47,9 @@ public final class CommandException extends RuntimeException {
                 return badInput(String.valueOf(cause.getMessage()));
             }
             if (FailureType.REFUSED.matches(cause) || FailureType.INVALID_JOB.matches(cause)) {
-return badInput(Text.passage(FailureType.message(cause)).replaceFirst("\\.?$", "."));
-}
-if (cause instanceof StoreUnavailableException) {
+                return badInput(Text.passage(FailureType.message(cause)).replaceFirst("\\.?$", "."));
+            }
+            if (cause instanceof StoreUnavailableException) {
                 return failed(cause.getMessage() + ". If the store is the local cluster's, 'assay up' restarts it.");
             }
             if (cause instanceof BadBlobException || cause instanceof CryptoException) {

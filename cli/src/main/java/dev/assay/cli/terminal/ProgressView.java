@@ -1,10 +1,8 @@
 package dev.assay.cli.terminal;
 
 import dev.assay.workflow.status.Effort;
-
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
-import java.util.Locale;
 
 /** Turns a series of statuses into lines, each said once. */
 public final class ProgressView {
@@ -15,7 +13,7 @@ public final class ProgressView {
     private int roundsSeen;
     private int pollsWaiting;
     private boolean estimated;
-private String lackingSaid = "";
+    private String lackingSaid = "";
 
     public void show(JobStatus status) {
         Effort estimate = status.estimate();
@@ -35,11 +33,11 @@ private String lackingSaid = "";
         roundsSeen = status.round();
 
         pollsWaiting = status.state().isWaiting() ? pollsWaiting + 1 : 0;
-String lacking = status.state() == JobState.AWAITING_FUNDS ? StatusText.activity(status) : "";
-if (!lacking.isEmpty() && !lacking.equals(lackingSaid)) {
-Console.say(lacking);
-}
-lackingSaid = lacking;
+        String lacking = status.state() == JobState.AWAITING_FUNDS ? StatusText.activity(status) : "";
+        if (!lacking.isEmpty() && !lacking.equals(lackingSaid)) {
+            Console.say(lacking);
+        }
+        lackingSaid = lacking;
         if (pollsWaiting == POLLS_BEFORE_WAITING_IS_SAID && lacking.isEmpty()) {
             Console.say(StatusText.activity(status));
         }

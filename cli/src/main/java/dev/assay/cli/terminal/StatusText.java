@@ -1,14 +1,13 @@
 package dev.assay.cli.terminal;
 
-import dev.assay.workflow.status.Payments;
-import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.ledger.Settlement;
-
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.Coverage;
+import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.Finish;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Payments;
 import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Odds;
@@ -47,15 +46,16 @@ public final class StatusText {
             verification(status.verification()).forEach(line -> lines.add("  verification  " + line));
         }
         if (status.estimate() != null) {
-lines.add("  estimate      " + effort(status.estimate()));
-}
-if (status.outcome() != null) {
-lines.add("  outcome       " + effort(status.outcome()));
-}
-if (status.ledger().deposited() > 0) {
-lines.add("  credits       " + payments(status.ledger(), status.state().ended()));
-}
-status.convictions().forEach(conviction -> lines.add("  convicted     " + conviction(conviction)));
+            lines.add("  estimate      " + effort(status.estimate()));
+        }
+        if (status.outcome() != null) {
+            lines.add("  outcome       " + effort(status.outcome()));
+        }
+        if (status.ledger().deposited() > 0) {
+            lines.add("  credits       "
+                    + payments(status.ledger(), status.state().ended()));
+        }
+        status.convictions().forEach(conviction -> lines.add("  convicted     " + conviction(conviction)));
         if (status.reassignments() > 0 || status.rollbacks() > 0) {
             lines.add("  reassigned    " + count(status.reassignments(), "shard-round") + ", with "
                     + count(status.rollbacks(), "rollback"));
@@ -70,17 +70,25 @@ status.convictions().forEach(conviction -> lines.add("  convicted     " + convic
     }
 
     public static String effort(Effort effort) {
-return String.format(Locale.ROOT, "%.3g TFLOP and %.3g to verify, %.1f s", effort.tflops(), effort.verificationTflops(), effort.seconds())
-+ (effort.credits() > 0 ? ", " + count(effort.credits(), "credit") : "");
-}
+        return String.format(
+                        Locale.ROOT,
+                        "%.3g TFLOP and %.3g to verify, %.1f s",
+                        effort.tflops(),
+                        effort.verificationTflops(),
+                        effort.seconds())
+                + (effort.credits() > 0 ? ", " + count(effort.credits(), "credit") : "");
+    }
 
-private static String payments(Payments payments, boolean ended) {
-Settlement settlement = payments.settlement();
-String hosts = settlement.paid().entrySet().stream().map(host -> host.getValue() + (ended ? " paid to " : " held for ") + host.getKey() + ", ").collect(Collectors.joining());
-return settlement.deposited() + " deposited: " + hosts + settlement.refunded() + (ended ? " refunded" : " left");
-}
+    private static String payments(Payments payments, boolean ended) {
+        Settlement settlement = payments.settlement();
+        String hosts = settlement.paid().entrySet().stream()
+                .map(host -> host.getValue() + (ended ? " paid to " : " held for ") + host.getKey() + ", ")
+                .collect(Collectors.joining());
+        return settlement.deposited() + " deposited: " + hosts + settlement.refunded()
+                + (ended ? " refunded" : " left");
+    }
 
-private static String reason(@Nullable Finish finish) {
+    private static String reason(@Nullable Finish finish) {
         if (finish == null) {
             return "";
         }
@@ -163,10 +171,11 @@ private static String reason(@Nullable Finish finish) {
 
     static String activity(JobStatus status) {
         Long missing = status.ledger().missing();
-if (missing != null) {
-return "waiting for " + count(missing, "more credit") + ": assay credits deposit " + Text.harmless(status.id()) + " " + missing;
-}
-if (status.state() == JobState.AWAITING_HOSTS) {
+        if (missing != null) {
+            return "waiting for " + count(missing, "more credit") + ": assay credits deposit "
+                    + Text.harmless(status.id()) + " " + missing;
+        }
+        if (status.state() == JobState.AWAITING_HOSTS) {
             return "waiting for hosts (it holds " + status.hosts().size()
                     + "). 'assay hosts' lists them, and 'assay up' or 'assay host' adds some.";
         }

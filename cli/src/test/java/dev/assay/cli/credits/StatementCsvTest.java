@@ -1,19 +1,34 @@
 package dev.assay.cli.credits;
 
-import java.io.StringReader;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.workflow.ledger.Accounts;
-import org.apache.commons.csv.CSVFormat;
 import dev.assay.workflow.ledger.Entry;
-import org.junit.jupiter.params.provider.ValueSource;
+import java.io.IOException;
+import java.io.StringReader;
+import org.apache.commons.csv.CSVFormat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StatementCsvTest {
     @ParameterizedTest
-    @ValueSource(strings = {"=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "\r=1", "a\n=1", "a;=1", "a,=1", "\",=1", "a;\"=1", "＝1"})
+    @ValueSource(
+            strings = {
+                "=1+1",
+                "+1",
+                "-1",
+                "@SUM(A1)",
+                " =1",
+                "\t=1",
+                "\r=1",
+                "a\n=1",
+                "a;=1",
+                "a,=1",
+                "\",=1",
+                "a;\"=1",
+                "＝1"
+            })
     void noMemoBecomesAFormulaWhicheverSeparatorASpreadsheetTakes(String memo) {
         String line = StatementCsv.line(entry(memo));
 

@@ -1,8 +1,5 @@
 package dev.assay.cli.protocol;
 
-import dev.assay.workflow.host.HostFile;
-import dev.assay.workflow.host.Enrolment;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -30,7 +27,9 @@ import dev.assay.training.Engines;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostActivities;
+import dev.assay.workflow.host.HostFile;
 import dev.assay.workflow.job.TrainingJob;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
@@ -262,8 +261,16 @@ class GatewayTest {
                 .hasMessageContaining("exceeds maximum size 1048576");
         assertThatThrownBy(() -> worker.log(token, new byte[70_000], Duration.ofMinutes(1)))
                 .hasMessageContaining("65536 bytes");
-Payloads padded = Payloads.newBuilder().addPayloads(Payload.getDefaultInstance()).addPayloads(Payload.getDefaultInstance()).build();
-assertThatThrownBy(() -> temporal(worker).respondActivityTaskCompleted(RespondActivityTaskCompletedRequest.newBuilder().setTaskToken(ByteString.copyFrom(token)).setResult(padded).build())).hasMessageContaining("an answer is one payload");
+        Payloads padded = Payloads.newBuilder()
+                .addPayloads(Payload.getDefaultInstance())
+                .addPayloads(Payload.getDefaultInstance())
+                .build();
+        assertThatThrownBy(() -> temporal(worker)
+                        .respondActivityTaskCompleted(RespondActivityTaskCompletedRequest.newBuilder()
+                                .setTaskToken(ByteString.copyFrom(token))
+                                .setResult(padded)
+                                .build()))
+                .hasMessageContaining("an answer is one payload");
     }
 
     @Test
@@ -292,18 +299,20 @@ assertThatThrownBy(() -> temporal(worker).respondActivityTaskCompleted(RespondAc
     }
 
     @Test
-void usedInvitationDoesNotServeItsOwnHostForAnotherCertificate() {
-Identity keys = Identity.generate();
-joined("twice", keys);
-HostFile file = cluster.hosts.file(new HostName("twice"));
-Enrolment first = file.standing().enrolment();
+    void usedInvitationDoesNotServeItsOwnHostForAnotherCertificate() {
+        Identity keys = Identity.generate();
+        joined("twice", keys);
+        HostFile file = cluster.hosts.file(new HostName("twice"));
+        Enrolment first = file.standing().enrolment();
 
-assertThat(file.refusal(first)).isEmpty();
-assertThat(file.refusal(new Enrolment(first.identity(), Sha256.of(new byte[0]), false, first.invitedEpochMillis()))).isPresent();
-}
+        assertThat(file.refusal(first)).isEmpty();
+        assertThat(file.refusal(
+                        new Enrolment(first.identity(), Sha256.of(new byte[0]), false, first.invitedEpochMillis())))
+                .isPresent();
+    }
 
-@Test
-void ofManyHostsThatRaceWithOneInvitationOneGetsIn() {
+    @Test
+    void ofManyHostsThatRaceWithOneInvitationOneGetsIn() {
         Invitation once = cluster.invite("raced", false);
         List<GatewayLink> racers = Stream.generate(() -> link("raced", Identity.generate()))
                 .limit(4)

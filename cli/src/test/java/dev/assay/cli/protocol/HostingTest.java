@@ -1,7 +1,5 @@
 package dev.assay.cli.protocol;
 
-import dev.assay.hosting.Conditions;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -11,6 +9,7 @@ import dev.assay.dataset.Manifest;
 import dev.assay.executor.Numerics;
 import dev.assay.host.Host;
 import dev.assay.host.Policy;
+import dev.assay.hosting.Conditions;
 import dev.assay.store.MeteredStore;
 import dev.assay.store.Records;
 import dev.assay.training.Engines;

@@ -1,60 +1,57 @@
 package dev.assay.cli.protocol;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
-
-import java.util.concurrent.CompletableFuture;
-
-import java.util.stream.LongStream;
-
-import dev.assay.registry.Treasury;
-import dev.assay.executor.drill.Drill;
-import dev.assay.workflow.ledger.Receipt;
-import dev.assay.store.MeteredStore;
-import dev.assay.hosting.Conditions;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.cli.audit.Audit;
-import dev.assay.workflow.job.JobEstimate;
-import dev.assay.workflow.message.HostName;
+import dev.assay.cli.audit.Bundle;
+import dev.assay.executor.Numerics;
+import dev.assay.executor.drill.Drill;
 import dev.assay.host.Earnings;
 import dev.assay.host.Policy;
-import io.temporal.api.history.v1.HistoryEvent;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.stream.IntStream;
+import dev.assay.hosting.Conditions;
+import dev.assay.registry.Treasury;
+import dev.assay.store.MeteredStore;
+import dev.assay.temporal.wire.GatewayLink;
+import dev.assay.training.Engines;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.job.Forecast;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import dev.assay.workflow.ledger.Entry;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.assay.workflow.ledger.Ledger;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.workflow.job.JobEstimate;
 import dev.assay.workflow.ledger.Accounts;
-import io.temporal.client.WorkflowStub;
-import java.util.List;
-import java.util.function.Consumer;
-import java.util.TreeMap;
-import dev.assay.workflow.ledger.Funding;
-import dev.assay.training.Engines;
 import dev.assay.workflow.ledger.Books;
-import java.util.concurrent.atomic.AtomicInteger;
+import dev.assay.workflow.ledger.Entry;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.ledger.Ledger;
+import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.ledger.Withdrawal;
-import dev.assay.workflow.work.Calibration;
-import dev.assay.executor.Numerics;
-import dev.assay.cli.audit.Bundle;
-import java.util.ArrayList;
-import dev.assay.workflow.status.JobStatus;
-import dev.assay.workflow.message.Json;
-import dev.assay.temporal.wire.GatewayLink;
-import java.util.Map;
-import dev.assay.workflow.status.JobState;
-import dev.assay.cli.job.Jobs;
-import dev.assay.workflow.message.Queues;
-import java.util.Set;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Queues;
+import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.work.Calibration;
+import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowOptions;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import io.temporal.client.WorkflowStub;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** The test job trains 1,438 rows in each of three rounds. */
 class PaymentsTest extends ProtocolTest {
@@ -63,6 +60,7 @@ class PaymentsTest extends ProtocolTest {
     private static final long ROUND = 1_438 * FLOPS_PER_ROW;
     /** A credit for each FLOP, so that nothing is rounded. */
     private static final String PAY = "'pay': {'creditsPerTflop': 1e12}";
+
     private static final long PLENTY = 1_000_000_000;
     private static final HostName A = new HostName("a");
     private static final Engines PLAIN = Engines.installed(Numerics.DEFAULT);
@@ -85,14 +83,20 @@ class PaymentsTest extends ProtocolTest {
 
         assertThat(deposit(job, estimate - 1, "most")).isEqualTo(estimate - 1);
         assertThat(deposit(job, estimate - 1, "most")).isEqualTo(estimate - 1);
-        assertThatThrownBy(() -> deposit(job, 100 * PLENTY, "too much")).rootCause().hasMessageContaining("assay credits add");
-        assertThatThrownBy(() -> cluster.workflow(job).deposit(Json.MAPPER.valueToTree(1.5))).rootCause().hasMessageContaining("whole number");
+        assertThatThrownBy(() -> deposit(job, 100 * PLENTY, "too much"))
+                .rootCause()
+                .hasMessageContaining("assay credits add");
+        assertThatThrownBy(() -> cluster.workflow(job).deposit(Json.MAPPER.valueToTree(1.5)))
+                .rootCause()
+                .hasMessageContaining("whole number");
         assertThat(cluster.workflow(job).status().ledger().missing()).isOne();
         cluster.workflow(job).deposit(Json.MAPPER.valueToTree(1));
 
         JobStatus result = cluster.requireClean(cluster.result(job), "{}");
         assertThat(result.outcome().credits()).isBetween(3 * ROUND, estimate);
-        assertThat(result.outcome().tflops()).isEqualTo(result.estimate().tflops()).isEqualTo(3 * ROUND / 1e12);
+        assertThat(result.outcome().tflops())
+                .isEqualTo(result.estimate().tflops())
+                .isEqualTo(3 * ROUND / 1e12);
         requireBooked(result);
     }
 
@@ -101,7 +105,14 @@ class PaymentsTest extends ProtocolTest {
         AtomicInteger trainings = new AtomicInteger();
         cluster.honest("b", "c");
         // Honest in round 1, for which it earns, and lazy after that.
-        cluster.host("a", null, Altered.engines("cpu", (real, start, steps) -> trainings.get() > 1 && Altered.isJob(steps) ? start : real.runSegment(start, steps.iterator())),
+        cluster.host(
+                "a",
+                null,
+                Altered.engines(
+                        "cpu",
+                        (real, start, steps) -> trainings.get() > 1 && Altered.isJob(steps)
+                                ? start
+                                : real.runSegment(start, steps.iterator())),
                 (honest, identity) -> new Forwarding(honest) {
                     @Override
                     public Trained train(TrainTask task) {
@@ -119,8 +130,23 @@ class PaymentsTest extends ProtocolTest {
         Map<HostName, Long> formula = new TreeMap<>();
         cluster.bundle(job).histories().get(0).getEventsList().stream()
                 .map(HistoryEvent::getActivityTaskScheduledEventAttributes)
-                .filter(task -> Set.of("Train", "Replay").contains(task.getActivityType().getName()))
-                .forEach(task -> formula.merge(new HostName(task.getTaskQueue().getName().replace("assay-host-", "")), FLOPS_PER_ROW * (Json.parse(task.getInput().getPayloads(0).getData().toByteArray(), JsonNode.class).at("/work/shard").asInt() == 0 ? 480 : 479), Long::sum));
+                .filter(task -> Set.of("Train", "Replay")
+                        .contains(task.getActivityType().getName()))
+                .forEach(task -> formula.merge(
+                        new HostName(task.getTaskQueue().getName().replace("assay-host-", "")),
+                        FLOPS_PER_ROW
+                                * (Json.parse(
+                                                                task.getInput()
+                                                                        .getPayloads(0)
+                                                                        .getData()
+                                                                        .toByteArray(),
+                                                                JsonNode.class)
+                                                        .at("/work/shard")
+                                                        .asInt()
+                                                == 0
+                                        ? 480
+                                        : 479),
+                        Long::sum));
         assertThat(formula.remove(A)).isGreaterThan(ROUND / 2);
         assertThat(result.ledger().paid()).isEqualTo(formula);
         requireBooked(result);
@@ -128,23 +154,26 @@ class PaymentsTest extends ProtocolTest {
         Bundle bundle = cluster.bundle(job);
         for (String host : List.of("a", "b")) {
             ObjectNode forged = bundle.result().deepCopy();
-            forged.withObject("/ledger/paid").put(host, forged.at("/ledger/paid/" + host).asLong() + 1);
+            forged.withObject("/ledger/paid")
+                    .put(host, forged.at("/ledger/paid/" + host).asLong() + 1);
             forged.withObject("/ledger").put("refunded", result.ledger().refunded() - 1);
-            assertThatThrownBy(() -> Audit.check(new Bundle(bundle.owner(), bundle.hosts(), forged, bundle.histories()), null))
-                    .hasMessageContaining(host.equals("a") ? "a was convicted, and yet is paid" : "but signed work for");
+            assertThatThrownBy(() ->
+                            Audit.check(new Bundle(bundle.owner(), bundle.hosts(), forged, bundle.histories()), null))
+                    .hasMessageContaining(
+                            host.equals("a") ? "a was convicted, and yet is paid" : "but signed work for");
         }
     }
 
     @Test
     void jobPausesWhenMoneyRunsShortAndWorkThatARollbackDiscardsIsStillPaid() throws Exception {
         CompletableFuture<JobEntry> started = new CompletableFuture<>();
-// Another job convicts it while it fakes round 1 of this one.
-cluster.host("a", Drill.NOISE, Forwarding.rewriting((task, fake, identity) -> {
-cluster.workflow(started.join()).hostBanned(A);
-return fake;
-}));
-cluster.honest("b");
-String changes = "{'hosts': {'min': 2}, 'shards': 2, 'verify': {'mode': 'none'}, " + PAY + "}";
+        // Another job convicts it while it fakes round 1 of this one.
+        cluster.host("a", Drill.NOISE, Forwarding.rewriting((task, fake, identity) -> {
+            cluster.workflow(started.join()).hostBanned(A);
+            return fake;
+        }));
+        cluster.honest("b");
+        String changes = "{'hosts': {'min': 2}, 'shards': 2, 'verify': {'mode': 'none'}, " + PAY + "}";
         JobEntry job = cluster.start(changes);
         cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_FUNDS);
         long estimate = cluster.workflow(job).status().estimate().credits();
@@ -177,8 +206,10 @@ String changes = "{'hosts': {'min': 2}, 'shards': 2, 'verify': {'mode': 'none'},
         cluster.honest("a");
         Map<JobState, Consumer<JobEntry>> endings = Map.of(
                 JobState.STOPPED, job -> cluster.workflow(job).stop(),
-                JobState.CANCELLED, job -> WorkflowStub.fromTyped(cluster.workflow(job)).cancel(),
-                JobState.FAILED, job -> WorkflowStub.fromTyped(cluster.workflow(job)).terminate("enough"));
+                JobState.CANCELLED,
+                        job -> WorkflowStub.fromTyped(cluster.workflow(job)).cancel(),
+                JobState.FAILED,
+                        job -> WorkflowStub.fromTyped(cluster.workflow(job)).terminate("enough"));
         long paid = 0;
         for (JobState state : List.of(JobState.STOPPED, JobState.CANCELLED, JobState.FAILED)) {
             JobEntry job = cluster.start("{'training': {'rounds': 100}, " + PAY + "}");
@@ -196,7 +227,8 @@ String changes = "{'hosts': {'min': 2}, 'shards': 2, 'verify': {'mode': 'none'},
         deposit(diverging, PLENTY, "all");
         assertThat(cluster.result(diverging).ledger().refunded()).isEqualTo(PLENTY);
 
-        assertThat(treasury.books().balances()).isEqualTo(Map.of("issued", -10 * PLENTY, "owner", 10 * PLENTY - paid, "host/a", paid));
+        assertThat(treasury.books().balances())
+                .isEqualTo(Map.of("issued", -10 * PLENTY, "owner", 10 * PLENTY - paid, "host/a", paid));
     }
 
     @Test
@@ -209,15 +241,21 @@ String changes = "{'hosts': {'min': 2}, 'shards': 2, 'verify': {'mode': 'none'},
             jobs.add(job);
         }
         List<JobKey> served = new CopyOnWriteArrayList<>();
-        cluster.host(cluster.invite("a", false), new Policy(null, new Conditions(Long.MAX_VALUE, 1e4), 0, false, 1L), null, PLAIN, (honest, identity) -> new Forwarding(honest) {
-            @Override
-            public Calibration calibrate(CalibrateTask task) {
-                served.add(task.lease().job());
-                return super.calibrate(task);
-            }
-        });
+        cluster.host(
+                cluster.invite("a", false),
+                new Policy(null, new Conditions(Long.MAX_VALUE, 1e4), 0, false, 1L),
+                null,
+                PLAIN,
+                (honest, identity) -> new Forwarding(honest) {
+                    @Override
+                    public Calibration calibrate(CalibrateTask task) {
+                        served.add(task.lease().job());
+                        return super.calibrate(task);
+                    }
+                });
 
-        long earned = cluster.result(jobs.get(1)).ledger().paid().get(A) + cluster.result(jobs.get(2)).ledger().paid().get(A);
+        long earned = cluster.result(jobs.get(1)).ledger().paid().get(A)
+                + cluster.result(jobs.get(2)).ledger().paid().get(A);
 
         assertThat(served).containsExactly(jobs.get(2).job(), jobs.get(1).job());
         await().atMost(Duration.ofMinutes(2)).until(() -> treasury.books().balance(Accounts.WITHDRAWN) == earned);
@@ -232,14 +270,17 @@ String changes = "{'hosts': {'min': 2}, 'shards': 2, 'verify': {'mode': 'none'},
         cluster.result(job);
         GatewayLink link = cluster.part("a", GatewayLink.class);
 
-        assertThatThrownBy(() -> cluster.part("b", GatewayLink.class).withdraw(new Withdrawal(A, 1, 1))).hasMessageContaining("b has 0 credits");
-        assertThatThrownBy(() -> link.withdraw(new Withdrawal(A, 1, ROUND + 1))).hasMessageContaining("cannot withdraw");
+        assertThatThrownBy(() -> cluster.part("b", GatewayLink.class).withdraw(new Withdrawal(A, 1, 1)))
+                .hasMessageContaining("b has 0 credits");
+        assertThatThrownBy(() -> link.withdraw(new Withdrawal(A, 1, ROUND + 1)))
+                .hasMessageContaining("cannot withdraw");
         Receipt receipt = link.withdraw(new Withdrawal(A, 1, 5));
         assertThat(link.withdraw(new Withdrawal(A, 1, 5))).isEqualTo(receipt);
 
         Earnings earnings = cluster.part("a", Earnings.class);
         assertThat(earnings.look().balance()).isEqualTo(ROUND - 5);
-        assertThat(Json.MAPPER.readValue(earnings.file(receipt).toFile(), Receipt.class)).isEqualTo(receipt);
+        assertThat(Json.MAPPER.readValue(earnings.file(receipt).toFile(), Receipt.class))
+                .isEqualTo(receipt);
         assertThat(receipt.owner()).isEqualTo(cluster.owner.publicIdentity());
     }
 
@@ -249,13 +290,20 @@ String changes = "{'hosts': {'min': 2}, 'shards': 2, 'verify': {'mode': 'none'},
         JobKey job = new JobKey("job", "run");
         ledger.open(job);
         ledger.deposit(job, new Funding(1_100, "all"));
-        ledger.settle(job, IntStream.range(0, 1_100).boxed().collect(Collectors.toMap(number -> new HostName("host-" + number), number -> 1L)));
-        await().atMost(Duration.ofMinutes(1)).until(() -> !treasury.books().pages().isEmpty());
+        ledger.settle(
+                job,
+                IntStream.range(0, 1_100)
+                        .boxed()
+                        .collect(Collectors.toMap(number -> new HostName("host-" + number), number -> 1L)));
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> !treasury.books().pages().isEmpty());
         treasury.issue(new Funding(1, "next"));
         WorkflowStub.fromTyped(ledger).terminate("by mistake");
 
         assertThat(treasury.issue(new Funding(1, "last"))).isEqualTo(10 * PLENTY - 1_098);
-        assertThat(treasury.entries().map(Entry::number)).containsExactlyElementsOf(LongStream.rangeClosed(1, 1_104).boxed().toList());
+        assertThat(treasury.entries().map(Entry::number))
+                .containsExactlyElementsOf(
+                        LongStream.rangeClosed(1, 1_104).boxed().toList());
     }
 
     @Test
@@ -265,7 +313,11 @@ String changes = "{'hosts': {'min': 2}, 'shards': 2, 'verify': {'mode': 'none'},
         cluster.honest("a");
 
         Forecast forecast = cluster.client
-                .newWorkflowStub(JobEstimate.class, WorkflowOptions.newBuilder().setTaskQueue(Queues.COORDINATOR).build())
+                .newWorkflowStub(
+                        JobEstimate.class,
+                        WorkflowOptions.newBuilder()
+                                .setTaskQueue(Queues.COORDINATOR)
+                                .build())
                 .run(cluster.input("{'verify': {'mode': 'full'}, " + PAY + "}"));
 
         assertThat(forecast.estimators()).containsExactly(A);
@@ -282,7 +334,13 @@ String changes = "{'hosts': {'min': 2}, 'shards': 2, 'verify': {'mode': 'none'},
     private void requireBooked(JobStatus result) {
         Books.Saved books = treasury.books();
         assertThat(books.escrows()).isEmpty();
-        result.ledger().paid().forEach((host, credits) -> assertThat(books.balance(Accounts.host(host))).isEqualTo(credits));
-        assertThat(books.balance(Accounts.OWNER)).isEqualTo(10 * PLENTY - result.ledger().deposited() + result.ledger().refunded());
+        result.ledger()
+                .paid()
+                .forEach((host, credits) ->
+                        assertThat(books.balance(Accounts.host(host))).isEqualTo(credits));
+        assertThat(books.balance(Accounts.OWNER))
+                .isEqualTo(10 * PLENTY
+                        - result.ledger().deposited()
+                        + result.ledger().refunded());
     }
 }

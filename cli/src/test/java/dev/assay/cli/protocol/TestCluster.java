@@ -147,7 +147,14 @@ public final class TestCluster implements AutoCloseable {
             throws IOException {
         String name = invitation.terms().name().value();
         var settings = new HostSettings(
-                new HostName(name), folder.resolve(name), gateway, invitation.certificate(), false, null, policy, drill);
+                new HostName(name),
+                folder.resolve(name),
+                gateway,
+                invitation.certificate(),
+                false,
+                null,
+                policy,
+                drill);
         Injector injector = Guice.createInjector(
                 Modules.override(new HostModule(settings, engines)).with(new AbstractModule() {
                     @Provides

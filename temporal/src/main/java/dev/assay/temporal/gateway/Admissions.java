@@ -1,7 +1,5 @@
 package dev.assay.temporal.gateway;
 
-import java.time.Duration;
-
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.temporal.wire.Invitation;
@@ -13,6 +11,7 @@ import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.message.JobKey;
 import io.grpc.Status;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -25,7 +24,7 @@ final class Admissions {
 
     private static final Duration LAST_LOG = Duration.ofMinutes(10);
 
-private final PublicIdentity owner;
+    private final PublicIdentity owner;
     private final Roster roster;
     private final Members members;
     private final TaskTokens tokens;
@@ -77,17 +76,19 @@ private final PublicIdentity owner;
 
     Protocol.Done log(Caller host, byte[] text) {
         Ticket ticket = tokens.unwrap(host, host.task());
-if (clock.millis() > ticket.deadlineEpochMillis() + LAST_LOG.toMillis()) {
-throw Status.PERMISSION_DENIED.withDescription("the task ended too long ago").asRuntimeException();
-}
-JobKey job = ticket.job();
+        if (clock.millis() > ticket.deadlineEpochMillis() + LAST_LOG.toMillis()) {
+            throw Status.PERMISSION_DENIED
+                    .withDescription("the task ended too long ago")
+                    .asRuntimeException();
+        }
+        JobKey job = ticket.job();
         if (job == null || text.length > Limits.LOG_BYTES) {
             throw Status.INVALID_ARGUMENT
                     .withDescription("a log belongs to a job, and may have " + Limits.LOG_BYTES + " bytes")
                     .asRuntimeException();
         }
         host.quota().storeLog(text.length);
-roster.log(host.name(), job, text);
+        roster.log(host.name(), job, text);
         return new Protocol.Done();
     }
 

@@ -27,14 +27,14 @@ final class Allowance {
 
     /** Takes one token, if there is one. */
     boolean take() {
-return take(1);
-}
+        return take(1);
+    }
 
-synchronized boolean take(int tokens) {
-if (isSpent() || left < tokens) {
-return false;
-}
-left -= tokens;
+    synchronized boolean take(int tokens) {
+        if (isSpent() || left < tokens) {
+            return false;
+        }
+        left -= tokens;
         return true;
     }
 }

@@ -1,36 +1,37 @@
 package dev.assay.temporal.gateway;
 
-import java.time.Duration;
-import dev.assay.crypto.Sha256;
-import dev.assay.workflow.message.HostName;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ticker;
 import com.google.common.cache.CacheBuilder;
-import io.grpc.ServerCall;
-import java.util.concurrent.Semaphore;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.protobuf.ByteString;
+import dev.assay.crypto.Sha256;
+import dev.assay.crypto.TlsIdentity;
+import dev.assay.temporal.wire.Protocol;
+import dev.assay.temporal.wire.Refusal;
+import dev.assay.workflow.host.HostStanding;
+import dev.assay.workflow.message.HostName;
 import io.grpc.Grpc;
-import java.util.concurrent.ConcurrentHashMap;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
-import dev.assay.temporal.wire.Refusal;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
-import io.grpc.Status;
-import dev.assay.temporal.wire.Protocol;
-import java.time.Clock;
-import io.grpc.Metadata;
 import org.jspecify.annotations.Nullable;
-import dev.assay.workflow.host.HostStanding;
-import dev.assay.crypto.TlsIdentity;
-import java.util.Objects;
-import com.google.protobuf.ByteString;
-import io.grpc.StatusRuntimeException;
-import com.google.common.cache.CacheLoader;
-import java.util.Map;
-import com.google.common.base.Ticker;
-import com.google.common.cache.LoadingCache;
-import io.grpc.MethodDescriptor;
-import static java.util.Objects.requireNonNull;
 
 /** Comes before every call: the protocol's version, who is calling, and that host's limits. */
 final class Door implements ServerInterceptor {
@@ -49,7 +50,9 @@ final class Door implements ServerInterceptor {
     /** By address. A stranger's call costs a look-up in Temporal. */
     private final LoadingCache<InetAddress, Allowance> strangers = CacheBuilder.newBuilder()
             .maximumSize(10_000)
-            .build(CacheLoader.from(address -> new Allowance(STRANGERS_PER_SECOND, BURST_OF_STRANGERS, Ticker.systemTicker())));
+            .build(CacheLoader.from(
+                    address -> new Allowance(STRANGERS_PER_SECOND, BURST_OF_STRANGERS, Ticker.systemTicker())));
+
     private final Semaphore joins = new Semaphore(OPEN_JOINS);
 
     private record Known(Sha256 certificate, Quota quota) {}
@@ -62,7 +65,8 @@ final class Door implements ServerInterceptor {
     }
 
     @Override
-    public <Q, A> ServerCall.Listener<Q> interceptCall(ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
+    public <Q, A> ServerCall.Listener<Q> interceptCall(
+            ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
         Caller caller;
         Duration limit;
         Runnable ended;
@@ -81,7 +85,9 @@ final class Door implements ServerInterceptor {
 
     private Runnable beginJoin() {
         if (!joins.tryAcquire()) {
-            throw Status.RESOURCE_EXHAUSTED.withDescription("too many hosts are joining at once").asRuntimeException();
+            throw Status.RESOURCE_EXHAUSTED
+                    .withDescription("too many hosts are joining at once")
+                    .asRuntimeException();
         }
         return joins::release;
     }
@@ -91,7 +97,9 @@ final class Door implements ServerInterceptor {
         if (!Quota.isTransfer(method)) {
             return LONGEST_CALL;
         }
-        return Duration.ofMillis(Math.max(0, tokens.unwrap(caller, caller.task()).deadlineEpochMillis() - clock.millis())).plusSeconds(1);
+        return Duration.ofMillis(
+                        Math.max(0, tokens.unwrap(caller, caller.task()).deadlineEpochMillis() - clock.millis()))
+                .plusSeconds(1);
     }
 
     private static void requireVersion(@Nullable String stated) {
@@ -100,28 +108,36 @@ final class Door implements ServerInterceptor {
         }
         int version = Integer.parseInt(stated);
         if (version != Protocol.VERSION) {
-            throw Refusal.VERSION.because("this host speaks protocol " + version + " and the coordinator " + Protocol.VERSION
-                    + ". Upgrade " + (version < Protocol.VERSION ? "this host." : "the coordinator."));
+            throw Refusal.VERSION.because(
+                    "this host speaks protocol " + version + " and the coordinator " + Protocol.VERSION + ". Upgrade "
+                            + (version < Protocol.VERSION ? "this host." : "the coordinator."));
         }
     }
 
     private Caller identify(ServerCall<?, ?> call, Metadata headers, boolean joining) {
         HostName name = name(headers);
         Sha256 certificate = certificate(call);
-        ByteString task = ByteString.copyFrom(Objects.requireNonNullElse(headers.get(Protocol.TASK_HEADER), new byte[0]));
+        ByteString task =
+                ByteString.copyFrom(Objects.requireNonNullElse(headers.get(Protocol.TASK_HEADER), new byte[0]));
         Known seen = known.get(name);
         if (joining || seen == null || !seen.certificate.equals(certificate)) {
             var from = (InetSocketAddress) requireNonNull(call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
             if (!strangers.getUnchecked(from.getAddress()).take()) {
-                throw Status.RESOURCE_EXHAUSTED.withDescription("too many calls with unknown keys come from this address").asRuntimeException();
+                throw Status.RESOURCE_EXHAUSTED
+                        .withDescription("too many calls with unknown keys come from this address")
+                        .asRuntimeException();
             }
         }
         if (joining) {
             return new Caller(name, certificate, new Quota(Ticker.systemTicker()), task);
         }
-        HostStanding standing = members.find(name, certificate).orElseThrow(() ->
-                Refusal.UNKNOWN.because("the coordinator knows no host " + name + " with these keys. Ask the owner for an invitation."));
-        Known now = known.compute(name, (host, before) -> new Known(certificate, before == null ? new Quota(Ticker.systemTicker()) : before.quota));
+        HostStanding standing = members.find(name, certificate)
+                .orElseThrow(() -> Refusal.UNKNOWN.because("the coordinator knows no host " + name
+                        + " with these keys. Ask the owner for an invitation."));
+        Known now = known.compute(
+                name,
+                (host, before) ->
+                        new Known(certificate, before == null ? new Quota(Ticker.systemTicker()) : before.quota));
         if (standing.revoked()) {
             throw Members.revoked(name);
         }

@@ -1,8 +1,5 @@
 package dev.assay.temporal.gateway;
 
-import java.util.concurrent.ScheduledExecutorService;
-
-import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.TlsIdentity;
@@ -27,6 +24,7 @@ import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +37,9 @@ public final class Gateway implements AutoCloseable {
             .setNameFormat("gateway-%d")
             .setDaemon(true)
             .build());
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder().setNameFormat("patrol").setDaemon(true).build());
-private @Nullable Server server;
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
+            new ThreadFactoryBuilder().setNameFormat("patrol").setDaemon(true).build());
+    private @Nullable Server server;
 
     public Gateway(Identity owner, WorkflowClient client, Roster roster, Blobs blobs, Till till, Clock clock) {
         this.tls = Tls.server(new TlsIdentity(owner));
@@ -50,17 +49,22 @@ private @Nullable Server server;
         BlobRelay relay = new BlobRelay(blobs, tokens, clock);
         Admissions admissions = new Admissions(owner.publicIdentity(), roster, members, tokens, blobs, clock);
         OpenCalls open = new OpenCalls();
-this.door = new Door(members, tokens, open, clock);
-var unused = timer.scheduleWithFixedDelay(new Patrol(open, members, workers, threads), 500, 500, TimeUnit.MILLISECONDS);
+        this.door = new Door(members, tokens, open, clock);
+        var unused = timer.scheduleWithFixedDelay(
+                new Patrol(open, members, workers, threads), 500, 500, TimeUnit.MILLISECONDS);
         this.services = List.of(
                 workers.service(),
                 ServerServiceDefinition.builder(Protocol.SERVICE)
                         .addMethod(Protocol.JOIN, Calls.unary(admissions::join))
                         .addMethod(Protocol.GREET, Calls.unary(admissions::greet))
                         .addMethod(Protocol.LOG, Calls.unary(admissions::log))
-                        .addMethod(Protocol.BALANCE, Calls.unary((host, nothing) -> till.wallet(members.identity(host))))
-.addMethod(Protocol.WITHDRAW, Calls.unary((host, request) -> till.withdraw(members.identity(host), request.sequence(), request.credits())))
-.addMethod(Protocol.FETCH, ServerCalls.asyncServerStreamingCall(relay::fetch))
+                        .addMethod(
+                                Protocol.BALANCE, Calls.unary((host, nothing) -> till.wallet(members.identity(host))))
+                        .addMethod(
+                                Protocol.WITHDRAW,
+                                Calls.unary((host, request) ->
+                                        till.withdraw(members.identity(host), request.sequence(), request.credits())))
+                        .addMethod(Protocol.FETCH, ServerCalls.asyncServerStreamingCall(relay::fetch))
                         .addMethod(Protocol.UPLOAD, ServerCalls.asyncClientStreamingCall(relay::upload))
                         .addMethod(Protocol.COLLECT, Calls.unary(relay::collect))
                         .build());
@@ -100,7 +104,7 @@ var unused = timer.scheduleWithFixedDelay(new Patrol(open, members, workers, thr
             }
         }
         timer.shutdownNow();
-threads.shutdownNow();
+        threads.shutdownNow();
     }
 
     /** Every call that is not listed. */

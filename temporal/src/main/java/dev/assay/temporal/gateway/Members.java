@@ -1,13 +1,12 @@
 package dev.assay.temporal.gateway;
 
-import dev.assay.workflow.host.HostIdentity;
-
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import dev.assay.crypto.Sha256;
 import dev.assay.temporal.wire.Refusal;
+import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.HostStanding;
 import dev.assay.workflow.message.HostName;
 import io.grpc.Status;
@@ -50,10 +49,12 @@ final class Members {
     }
 
     HostIdentity identity(Caller host) {
-return find(host.name(), host.certificate()).orElseThrow(() -> revoked(host.name())).identity();
-}
+        return find(host.name(), host.certificate())
+                .orElseThrow(() -> revoked(host.name()))
+                .identity();
+    }
 
-void forget(HostName name) {
+    void forget(HostName name) {
         standings.invalidate(name);
     }
 

@@ -40,7 +40,7 @@ final class OfferRation {
     /** Starts a poll, and ends the host's older one on that queue, which may be left from a link that was cut. */
     synchronized Context.CancellableContext poll(String queue) {
         // A name is never forgotten, since each new one makes Temporal load a queue.
-if (polls.size() >= MOST_QUEUES && !polls.containsKey(queue)) {
+        if (polls.size() >= MOST_QUEUES && !polls.containsKey(queue)) {
             throw Status.RESOURCE_EXHAUSTED
                     .withDescription("a host may use " + MOST_QUEUES + " offer queues")
                     .asRuntimeException();

@@ -1,16 +1,15 @@
 package dev.assay.temporal.gateway;
 
-import java.util.concurrent.ExecutorService;
-
-import java.time.Duration;
-import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.host.HostStanding;
-import org.slf4j.LoggerFactory;
-import com.google.common.cache.CacheBuilder;
-import io.grpc.StatusRuntimeException;
-import org.slf4j.Logger;
 import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.assay.workflow.host.HostStanding;
+import dev.assay.workflow.message.HostName;
+import io.grpc.StatusRuntimeException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Shuts revoked hosts out even if they never call again, and ends calls that are overdue. */
 final class Patrol implements Runnable {
@@ -21,7 +20,8 @@ final class Patrol implements Runnable {
     private final WorkerRelay workers;
     private final ExecutorService threads;
     /** A host that was just turned away has no call left open, but may still have tasks. */
-    private final Cache<HostName, Caller> recent = CacheBuilder.newBuilder().expireAfterWrite(Duration.ofSeconds(30)).build();
+    private final Cache<HostName, Caller> recent =
+            CacheBuilder.newBuilder().expireAfterWrite(Duration.ofSeconds(30)).build();
 
     Patrol(OpenCalls open, Members members, WorkerRelay workers, ExecutorService threads) {
         this.open = open;
@@ -35,7 +35,9 @@ final class Patrol implements Runnable {
         try {
             open.endOverdue();
             open.callers().forEach(host -> recent.put(host.name(), host));
-            List.copyOf(recent.asMap().values()).stream().filter(this::isRevoked).forEach(this::shutOut);
+            List.copyOf(recent.asMap().values()).stream()
+                    .filter(this::isRevoked)
+                    .forEach(this::shutOut);
         } catch (RuntimeException e) {
             LOG.debug("Cannot look at the hosts' records now", e);
         }
@@ -55,6 +57,8 @@ final class Patrol implements Runnable {
     }
 
     private boolean isRevoked(Caller host) {
-        return members.find(host.name(), host.certificate()).filter(HostStanding::revoked).isPresent();
+        return members.find(host.name(), host.certificate())
+                .filter(HostStanding::revoked)
+                .isPresent();
     }
 }

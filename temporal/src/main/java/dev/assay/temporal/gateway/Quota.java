@@ -18,7 +18,7 @@ final class Quota {
     private final Semaphore open = new Semaphore(Limits.OPEN_CALLS);
     private final Semaphore transfers = new Semaphore(Limits.OPEN_TRANSFERS);
     private final Allowance logs;
-private final OfferRation offers;
+    private final OfferRation offers;
     private final Cache<ByteString, Boolean> running =
             CacheBuilder.newBuilder().maximumSize(64).build();
 
@@ -26,16 +26,18 @@ private final OfferRation offers;
         this.calls = new Allowance(Limits.CALLS_PER_SECOND, Limits.BURST_OF_CALLS, clock);
         this.records = new Allowance(Limits.RECORDS_PER_SECOND, Limits.BURST_OF_RECORDS, clock);
         this.logs = new Allowance(Limits.LOG_BYTES_PER_DAY / 86_400.0, Limits.LOG_BYTES_PER_DAY / 8, clock);
-this.offers = new OfferRation(clock);
+        this.offers = new OfferRation(clock);
     }
 
     /** Counts a call, or refuses it. The caller runs the result when the call has ended. */
     Runnable begin(MethodDescriptor<?, ?> method) {
         require(calls.take(), "make " + Limits.CALLS_PER_SECOND + " calls a second");
-        if (List.of(Protocol.GREET, Protocol.LOG, Protocol.BALANCE, Protocol.WITHDRAW).contains(method)) {
+        if (List.of(Protocol.GREET, Protocol.LOG, Protocol.BALANCE, Protocol.WITHDRAW)
+                .contains(method)) {
             require(
                     records.take(),
-                    "greet, send its log or ask about credits " + Math.round(60 * Limits.RECORDS_PER_SECOND) + " times a minute");
+                    "greet, send its log or ask about credits " + Math.round(60 * Limits.RECORDS_PER_SECOND)
+                            + " times a minute");
         }
         if (isTransfer(method)) {
             require(transfers.tryAcquire(), "move " + Limits.OPEN_TRANSFERS + " blobs at once");
@@ -46,15 +48,15 @@ this.offers = new OfferRation(clock);
     }
 
     static boolean isTransfer(MethodDescriptor<?, ?> method) {
-return List.of(Protocol.FETCH, Protocol.UPLOAD, Protocol.COLLECT).contains(method);
-}
+        return List.of(Protocol.FETCH, Protocol.UPLOAD, Protocol.COLLECT).contains(method);
+    }
 
-/** Each version of a log stays in the store, and even an empty one takes a block. */
-void storeLog(int bytes) {
-require(logs.take(Math.max(4_096, bytes)), "send " + (Limits.LOG_BYTES_PER_DAY >> 20) + " MiB of logs a day");
-}
+    /** Each version of a log stays in the store, and even an empty one takes a block. */
+    void storeLog(int bytes) {
+        require(logs.take(Math.max(4_096, bytes)), "send " + (Limits.LOG_BYTES_PER_DAY >> 20) + " MiB of logs a day");
+    }
 
-OfferRation offers() {
+    OfferRation offers() {
         return offers;
     }
 

@@ -1,8 +1,8 @@
 package dev.assay.temporal.gateway;
 
 import dev.assay.workflow.host.HostIdentity;
-import dev.assay.workflow.ledger.Wallet;
 import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.ledger.Wallet;
 
 /** The hosts' credits, as the gateway needs them. A withdrawal that cannot be made throws {@code FAILED_PRECONDITION}. */
 public interface Till {

@@ -1,14 +1,11 @@
 package dev.assay.temporal.gateway;
 
-import java.util.function.BooleanSupplier;
-
-import dev.assay.workflow.message.HostName;
-
 import com.google.common.base.Ascii;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.ByteString;
 import dev.assay.temporal.wire.Limits;
 import dev.assay.workflow.host.HostStanding;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Queues;
 import io.grpc.Context;
 import io.grpc.Deadline;
@@ -45,6 +42,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -140,7 +138,7 @@ final class WorkerRelay {
         return ask(temporal -> temporal.pollActivityTaskQueue(PollActivityTaskQueueRequest.newBuilder()
                 .setNamespace(namespace())
                 .setIdentity(host.value())
-.setTaskQueue(TaskQueue.newBuilder().setName(queue).setKind(TaskQueueKind.TASK_QUEUE_KIND_NORMAL))
+                .setTaskQueue(TaskQueue.newBuilder().setName(queue).setKind(TaskQueueKind.TASK_QUEUE_KIND_NORMAL))
                 .build()));
     }
 
@@ -149,15 +147,17 @@ final class WorkerRelay {
             return task;
         }
         // A poll may be a minute old by now.
-        if (members.find(host.name(), host.certificate()).map(HostStanding::revoked).orElse(true)) {
+        if (members.find(host.name(), host.certificate())
+                .map(HostStanding::revoked)
+                .orElse(true)) {
             giveUp(host.name(), task.getTaskToken());
             throw Members.revoked(host.name());
         }
         Ticket ticket = Ticket.of(task, clock.millis());
-if (ticket.job() != null) {
-host.quota().running().put(task.getTaskToken(), true);
-}
-return task.toBuilder().setTaskToken(tokens.wrap(host, ticket)).build();
+        if (ticket.job() != null) {
+            host.quota().running().put(task.getTaskToken(), true);
+        }
+        return task.toBuilder().setTaskToken(tokens.wrap(host, ticket)).build();
     }
 
     private RecordActivityTaskHeartbeatResponse heartbeat(Caller host, RecordActivityTaskHeartbeatRequest request) {
@@ -178,12 +178,14 @@ return task.toBuilder().setTaskToken(tokens.wrap(host, ticket)).build();
     private RespondActivityTaskCompletedResponse complete(Caller host, RespondActivityTaskCompletedRequest request) {
         Ticket ticket = tokens.unwrap(host, request.getTaskToken());
         // A workflow reads the first payload alone, so any other would only fill its history.
-if (request.getResult().getPayloadsCount() > 1) {
-throw Status.INVALID_ARGUMENT.withDescription("an answer is one payload").asRuntimeException();
-}
-if (ticket.brief()) {
-requireShort(request.getResult(), "this answer");
-}
+        if (request.getResult().getPayloadsCount() > 1) {
+            throw Status.INVALID_ARGUMENT
+                    .withDescription("an answer is one payload")
+                    .asRuntimeException();
+        }
+        if (ticket.brief()) {
+            requireShort(request.getResult(), "this answer");
+        }
         ended(host, ticket);
         var answer = RespondActivityTaskCompletedRequest.newBuilder()
                 .setNamespace(namespace())
@@ -209,7 +211,7 @@ requireShort(request.getResult(), "this answer");
         return ask(temporal -> temporal.respondActivityTaskFailed(RespondActivityTaskFailedRequest.newBuilder()
                 .setNamespace(namespace())
                 .setIdentity(host.value())
-.setTaskToken(token)
+                .setTaskToken(token)
                 .setFailure(Failure.newBuilder()
                         .setMessage(Ascii.truncate(message, Limits.FAILURE_CHARACTERS, "..."))
                         .setApplicationFailureInfo(
@@ -228,25 +230,25 @@ requireShort(request.getResult(), "this answer");
     }
 
     /** Fails the tasks that a revoked host has, so that its jobs need not wait for their timeouts. */
-void giveUpAll(HostName host, Quota quota) {
-Set<ByteString> running = quota.running().asMap().keySet();
-List.copyOf(running).stream().filter(running::remove).forEach(token -> giveUp(host, token));
-}
+    void giveUpAll(HostName host, Quota quota) {
+        Set<ByteString> running = quota.running().asMap().keySet();
+        List.copyOf(running).stream().filter(running::remove).forEach(token -> giveUp(host, token));
+    }
 
-/** Fails each task that is sent to a revoked host, for as long as they come. Its jobs may still be holding it. */
-void turnAway(HostName host, BooleanSupplier stillRevoked) {
-while (stillRevoked.getAsBoolean()) {
-ByteString token = take(host, host.queue()).getTaskToken();
-if (token.isEmpty()) {
-return;
-}
-giveUp(host, token);
-}
-}
+    /** Fails each task that is sent to a revoked host, for as long as they come. Its jobs may still be holding it. */
+    void turnAway(HostName host, BooleanSupplier stillRevoked) {
+        while (stillRevoked.getAsBoolean()) {
+            ByteString token = take(host, host.queue()).getTaskToken();
+            if (token.isEmpty()) {
+                return;
+            }
+            giveUp(host, token);
+        }
+    }
 
-private void giveUp(HostName host, ByteString token) {
-try {
-fail(host, token, "Revoked", "the owner has revoked it");
+    private void giveUp(HostName host, ByteString token) {
+        try {
+            fail(host, token, "Revoked", "the owner has revoked it");
         } catch (StatusRuntimeException e) {
             // The task has ended, or will time out.
         }

@@ -1,10 +1,9 @@
 package dev.assay.temporal.local;
 
-import dev.assay.workflow.ledger.Price;
-
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.assay.workflow.job.Listing;
+import dev.assay.workflow.ledger.Price;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -35,8 +34,8 @@ public final class TemporalServer {
             // With several partitions, tasks and the few pollers have to be forwarded to meet.
             "matching.numTaskqueueReadPartitions=1",
             "matching.numTaskqueueWritePartitions=1",
-// With the default of five, only prices that are far apart could be told apart.
-"matching.priorityLevels=" + Price.PRIORITY_LEVELS);
+            // With the default of five, only prices that are far apart could be told apart.
+            "matching.priorityLevels=" + Price.PRIORITY_LEVELS);
 
     private TemporalServer() {}
 

@@ -1,9 +1,5 @@
 package dev.assay.temporal.wire;
 
-import dev.assay.workflow.ledger.Withdrawal;
-import dev.assay.workflow.ledger.Receipt;
-import dev.assay.workflow.ledger.Wallet;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.net.HostAndPort;
@@ -14,6 +10,9 @@ import dev.assay.crypto.Signature;
 import dev.assay.crypto.TlsIdentity;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.ledger.Wallet;
+import dev.assay.workflow.ledger.Withdrawal;
 import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.HostName;
 import io.grpc.CallOptions;
@@ -167,15 +166,15 @@ public final class GatewayLink implements AutoCloseable {
     }
 
     public Wallet balance() {
-return ClientCalls.blockingUnaryCall(channel, Protocol.BALANCE, within(SHORT_CALL), new Protocol.Done());
-}
+        return ClientCalls.blockingUnaryCall(channel, Protocol.BALANCE, within(SHORT_CALL), new Protocol.Done());
+    }
 
-public Receipt withdraw(Withdrawal request) {
-return ClientCalls.blockingUnaryCall(channel, Protocol.WITHDRAW, within(SHORT_CALL), request);
-}
+    public Receipt withdraw(Withdrawal request) {
+        return ClientCalls.blockingUnaryCall(channel, Protocol.WITHDRAW, within(SHORT_CALL), request);
+    }
 
-@Override
-public void close() {
+    @Override
+    public void close() {
         temporal.close();
     }
 

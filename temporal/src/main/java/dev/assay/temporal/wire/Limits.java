@@ -12,7 +12,7 @@ public final class Limits {
 
     public static final int LOG_BYTES_PER_DAY = 32 << 20;
 
-public static final int CALLS_PER_SECOND = 200;
+    public static final int CALLS_PER_SECOND = 200;
     public static final int BURST_OF_CALLS = 1_000;
     public static final int OPEN_CALLS = 32;
     public static final int OPEN_TRANSFERS = 4;

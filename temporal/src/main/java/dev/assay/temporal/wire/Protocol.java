@@ -1,9 +1,5 @@
 package dev.assay.temporal.wire;
 
-import dev.assay.workflow.ledger.Withdrawal;
-import dev.assay.workflow.ledger.Receipt;
-import dev.assay.workflow.ledger.Wallet;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.PublicIdentity;
@@ -11,6 +7,9 @@ import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Signature;
 import dev.assay.crypto.Statement;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.ledger.Wallet;
+import dev.assay.workflow.ledger.Withdrawal;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import io.grpc.Metadata;
@@ -51,9 +50,10 @@ public final class Protocol {
             method("Log", MethodDescriptor.MethodType.UNARY, new AsBytes(), new AsJson<>(Done.class));
 
     public static final MethodDescriptor<Done, Wallet> BALANCE = unary("Balance", Done.class, Wallet.class);
-public static final MethodDescriptor<Withdrawal, Receipt> WITHDRAW = unary("Withdraw", Withdrawal.class, Receipt.class);
+    public static final MethodDescriptor<Withdrawal, Receipt> WITHDRAW =
+            unary("Withdraw", Withdrawal.class, Receipt.class);
 
-private Protocol() {}
+    private Protocol() {}
 
     /** A host's request to be enrolled. The proof ties its keys to the certificate that it connected with. */
     public record Join(Invitation invitation, PublicIdentity keys, Signature proof) {

@@ -1,7 +1,5 @@
 package dev.assay.temporal.gateway;
 
-import java.util.stream.IntStream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,6 +13,7 @@ import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -99,20 +98,21 @@ class QuotaTest {
     }
 
     @Test
-void hostCannotMakeUpOfferQueuesWithoutEnd() {
-IntStream.range(0, 16).forEach(queue -> quota.offers().poll("queue " + queue).close());
+    void hostCannotMakeUpOfferQueuesWithoutEnd() {
+        IntStream.range(0, 16)
+                .forEach(queue -> quota.offers().poll("queue " + queue).close());
 
-assertThatThrownBy(() -> quota.offers().poll("one more")).hasMessageContaining("16 offer queues");
-}
+        assertThatThrownBy(() -> quota.offers().poll("one more")).hasMessageContaining("16 offer queues");
+    }
 
-@Test
-void logsAreBoundedByTheDay() {
-IntStream.range(0, 64).forEach(log -> quota.storeLog(Limits.LOG_BYTES));
+    @Test
+    void logsAreBoundedByTheDay() {
+        IntStream.range(0, 64).forEach(log -> quota.storeLog(Limits.LOG_BYTES));
 
-assertThatThrownBy(() -> quota.storeLog(1)).hasMessageContaining("32 MiB of logs a day");
-}
+        assertThatThrownBy(() -> quota.storeLog(1)).hasMessageContaining("32 MiB of logs a day");
+    }
 
-private void pass(Duration time) {
+    private void pass(Duration time) {
         nanos.addAndGet(time.toNanos());
     }
 }

@@ -29,7 +29,8 @@ public record Acceptance(HostIdentity host, Signature signature) implements From
         return Statement.of("assay/acceptance/1")
                 .text(lease.job().id())
                 .text(lease.job().run())
-                .number(lease.number()).number(lease.modelBytes())
+                .number(lease.number())
+                .number(lease.modelBytes())
                 .text(host.name().value())
                 .hash(host.keys().fingerprint());
     }

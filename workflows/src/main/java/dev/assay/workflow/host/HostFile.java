@@ -25,9 +25,10 @@ public record HostFile(
                     + " belongs to a host with other keys. Ask the owner for an invitation under another name");
         }
         if (standing != null && !standing.revoked() && !standing.enrolment().equals(enrolment)) {
-return Optional.of("the invitation has been used: " + standing.identity().name() + " has joined already");
-}
-if (revokedEpochMillis != null && enrolment.invitedEpochMillis() <= revokedEpochMillis) {
+            return Optional.of(
+                    "the invitation has been used: " + standing.identity().name() + " has joined already");
+        }
+        if (revokedEpochMillis != null && enrolment.invitedEpochMillis() <= revokedEpochMillis) {
             return Optional.of("the owner has revoked this invitation. Ask for a new one");
         }
         return Optional.empty();

@@ -1,11 +1,11 @@
 package dev.assay.workflow.job;
 
-import org.jspecify.annotations.Nullable;
 import dev.assay.workflow.ledger.Payroll;
-import dev.assay.workflow.pool.HostPool;
-import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.pool.HostPool;
 import dev.assay.workflow.round.Progress;
+import dev.assay.workflow.status.Journal;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job's state on its way from one run to the next.
@@ -23,6 +23,14 @@ public record Carried(
         @Nullable Long deposited,
         boolean stopRequested) {
     static Carried start(Plan plan) {
-        return new Carried(plan, null, Progress.start(plan.initial()), Journal.Saved.EMPTY, HostPool.Saved.EMPTY, Payroll.Saved.EMPTY, null, false);
+        return new Carried(
+                plan,
+                null,
+                Progress.start(plan.initial()),
+                Journal.Saved.EMPTY,
+                HostPool.Saved.EMPTY,
+                Payroll.Saved.EMPTY,
+                null,
+                false);
     }
 }

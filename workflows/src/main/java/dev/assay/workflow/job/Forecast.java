@@ -1,13 +1,13 @@
 package dev.assay.workflow.job;
 
-import java.util.Comparator;
-import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.spec.JobSpec;
 import dev.assay.crypto.Sha256;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.pool.HeldHost;
-import java.util.List;
+import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Effort;
+import java.util.Comparator;
+import java.util.List;
 
 /**
  * What the first hosts' calibrations settled: the profile, the pace, and the estimate that follows from it.
@@ -24,7 +24,10 @@ public record Forecast(Sha256 profile, double secondsPerStep, List<HostName> est
                 .limit(job.estimators())
                 .toList();
         double own = plan.calibration().secondsPerStep();
-        double[] probes = estimators.stream().mapToDouble(host -> host.calibration().secondsPerStep()).sorted().toArray();
+        double[] probes = estimators.stream()
+                .mapToDouble(host -> host.calibration().secondsPerStep())
+                .sorted()
+                .toArray();
         double median = probes.length == 0 ? own : (probes[(probes.length - 1) / 2] + probes[probes.length / 2]) / 2;
         // Another kind of device may well be a hundred times faster than the coordinator.
         double secondsPerStep = Math.max(plan.refereed() ? own / SLOWEST : 0, Math.min(median, SLOWEST * own));
@@ -34,8 +37,15 @@ public record Forecast(Sha256 profile, double secondsPerStep, List<HostName> est
         Effort estimate = new Effort(
                 work.price().tflops(work.trainingRows(0, rounds)),
                 work.price().tflops(work.verificationRows(0, rounds)),
-                Math.round(10 * RoundTime.total(job, plan, secondsPerStep, Math.max(hosts.size(), job.hosts().min()))) / 10.0,
+                Math.round(10
+                                * RoundTime.total(
+                                        job,
+                                        plan,
+                                        secondsPerStep,
+                                        Math.max(hosts.size(), job.hosts().min())))
+                        / 10.0,
                 work.price().cover(work.rows(0, rounds)));
-        return new Forecast(profile, secondsPerStep, estimators.stream().map(HeldHost::name).toList(), estimate);
+        return new Forecast(
+                profile, secondsPerStep, estimators.stream().map(HeldHost::name).toList(), estimate);
     }
 }

@@ -1,9 +1,9 @@
 package dev.assay.workflow.job;
 
-import org.jspecify.annotations.Nullable;
-import io.temporal.workflow.WorkflowMethod;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.temporal.workflow.WorkflowInterface;
+import io.temporal.workflow.WorkflowMethod;
+import org.jspecify.annotations.Nullable;
 
 /** Says what a job would take, without training. It holds hosts only while they calibrate. */
 @WorkflowInterface

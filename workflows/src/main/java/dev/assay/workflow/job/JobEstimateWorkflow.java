@@ -1,17 +1,17 @@
 package dev.assay.workflow.job;
 
-import org.jspecify.annotations.Nullable;
-import dev.assay.workflow.spec.InvalidJobException;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.time.Duration;
-import dev.assay.workflow.owner.Plan;
-import dev.assay.workflow.message.FailureType;
-import dev.assay.workflow.spec.JobParser;
-import io.temporal.workflow.Workflow;
-import dev.assay.workflow.spec.JobSpec;
-import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.ledger.Escrow;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.owner.Owner;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.JobParser;
+import dev.assay.workflow.spec.JobSpec;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The start of a job, up to its estimate. */
 public final class JobEstimateWorkflow implements JobEstimate {
@@ -20,7 +20,8 @@ public final class JobEstimateWorkflow implements JobEstimate {
 
     @Override
     public Forecast run(@Nullable JsonNode input) {
-        JobKey key = new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
+        JobKey key = new JobKey(
+                Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
         JobSpec job;
         try {
             job = JobParser.parse(input);
@@ -32,7 +33,8 @@ public final class JobEstimateWorkflow implements JobEstimate {
         try {
             return run.estimate(FOR_A_FIRST_HOST);
         } finally {
-            Workflow.newDetachedCancellationScope(() -> run.releaseHosts("it was only an estimate")).run();
+            Workflow.newDetachedCancellationScope(() -> run.releaseHosts("it was only an estimate"))
+                    .run();
         }
     }
 }

@@ -1,13 +1,8 @@
 package dev.assay.workflow.job;
 
-import dev.assay.workflow.status.Payments;
-import dev.assay.workflow.status.Effort;
-import java.util.Map;
-import dev.assay.workflow.ledger.Payroll;
-import java.time.Duration;
-import dev.assay.workflow.ledger.Escrow;
-
 import dev.assay.crypto.Sha256;
+import dev.assay.workflow.ledger.Escrow;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.pool.HeldHost;
@@ -22,12 +17,16 @@ import dev.assay.workflow.round.Training;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.status.Coverage;
+import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.status.Payments;
 import dev.assay.workflow.status.RoundStatus;
+import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of a prepared job within one run of its workflow, put together from what the last run carried over. */
@@ -37,9 +36,9 @@ final class JobRun {
     private final Carried carried;
     private final Journal journal;
     private final Escrow escrow;
-private final Workload workload;
-private final Payroll payroll;
-private final HostPool pool;
+    private final Workload workload;
+    private final Payroll payroll;
+    private final HostPool pool;
     private final Intake intake;
     private final Recruiter recruiter;
     private @Nullable Forecast forecast;
@@ -53,9 +52,9 @@ private final HostPool pool;
         this.forecast = carried.forecast();
         this.journal = new Journal(carried.journal());
         this.escrow = escrow;
-this.workload = new Workload(job, carried.plan());
-this.payroll = new Payroll(carried.payroll(), workload.price(), escrow::deposited);
-this.pool = new HostPool(carried.pool(), journal, payroll);
+        this.workload = new Workload(job, carried.plan());
+        this.payroll = new Payroll(carried.payroll(), workload.price(), escrow::deposited);
+        this.pool = new HostPool(carried.pool(), journal, payroll);
         this.intake = new Intake(job, carried.plan(), journal, pool, forecast == null ? null : forecast.profile());
         this.recruiter = new Recruiter(key, job, journal, pool, intake);
         this.training = forecast == null ? null : training(forecast);
@@ -74,35 +73,35 @@ this.pool = new HostPool(carried.pool(), journal, payroll);
     }
 
     /** Estimates from whichever hosts are free now. */
-Forecast estimate(Duration forTheFirstHost) {
-recruiter.start();
-List<HeldHost> hosts = intake.sample(forTheFirstHost);
-return Forecast.of(job, carried.plan(), carried.plan().calibration().profile(), hosts);
-}
+    Forecast estimate(Duration forTheFirstHost) {
+        recruiter.start();
+        List<HeldHost> hosts = intake.sample(forTheFirstHost);
+        return Forecast.of(job, carried.plan(), carried.plan().calibration().profile(), hosts);
+    }
 
-/** Waits until the escrow covers the next round, or before the first the whole estimate. It holds no host meanwhile. */
-void awaitFunds() {
-int round = progress().round();
-boolean first = round == 0 && payroll.earnedRows().isEmpty();
-long rows = workload.rows(round, first ? job.training().rounds() : round + 1);
-if (payroll.missingFor(rows) == 0) {
-return;
-}
-releaseHosts("the job is waiting for funds");
-Listing.show(JobState.AWAITING_FUNDS);
-payroll.awaitCover(rows);
-Listing.show(JobState.TRAINING);
-recruiter.start();
-if (first) {
-var unusedAsPinned = intake.gather();
-}
-}
+    /** Waits until the escrow covers the next round, or before the first the whole estimate. It holds no host meanwhile. */
+    void awaitFunds() {
+        int round = progress().round();
+        boolean first = round == 0 && payroll.earnedRows().isEmpty();
+        long rows = workload.rows(round, first ? job.training().rounds() : round + 1);
+        if (payroll.missingFor(rows) == 0) {
+            return;
+        }
+        releaseHosts("the job is waiting for funds");
+        Listing.show(JobState.AWAITING_FUNDS);
+        payroll.awaitCover(rows);
+        Listing.show(JobState.TRAINING);
+        recruiter.start();
+        if (first) {
+            var unusedAsPinned = intake.gather();
+        }
+    }
 
-Map<HostName, Long> earned() {
-return payroll.earned();
-}
+    Map<HostName, Long> earned() {
+        return payroll.earned();
+    }
 
-private Training training(Forecast settled) {
+    private Training training(Forecast settled) {
         Terms terms = new Terms(key, job, carried.plan(), settled.profile(), settled.secondsPerStep());
         return new Training(terms, journal, pool, carried.progress());
     }
@@ -129,7 +128,7 @@ private Training training(Forecast settled) {
     void distrust(Deque<HostName> banned) {
         while (!banned.isEmpty()) {
             payroll.forfeit(banned.element());
-journal.suspect(banned.remove());
+            journal.suspect(banned.remove());
         }
     }
 
@@ -141,7 +140,15 @@ journal.suspect(banned.remove());
     }
 
     Carried carry(Progress progress, boolean stopRequested) {
-        return new Carried(carried.plan(), forecast, progress, journal.save(), pool.save(), payroll.save(), escrow.carried(), stopRequested);
+        return new Carried(
+                carried.plan(),
+                forecast,
+                progress,
+                journal.save(),
+                pool.save(),
+                payroll.save(),
+                escrow.carried(),
+                stopRequested);
     }
 
     void releaseHosts(String reason) {
@@ -150,12 +157,12 @@ journal.suspect(banned.remove());
     }
 
     JobState state() {
-if (payroll.missing() > 0) {
-return JobState.AWAITING_FUNDS;
-}
-if (training != null && intake.isGathering()) {
-return JobState.AWAITING_HOSTS;
-}
+        if (payroll.missing() > 0) {
+            return JobState.AWAITING_FUNDS;
+        }
+        if (training != null && intake.isGathering()) {
+            return JobState.AWAITING_HOSTS;
+        }
         if (training == null) {
             return intake.isCalibrating() ? JobState.ESTIMATING : JobState.AWAITING_HOSTS;
         }
@@ -169,10 +176,10 @@ return JobState.AWAITING_HOSTS;
     }
 
     Payments payments() {
-return Payments.running(escrow.deposited(), payroll.earned(), payroll.missing());
-}
+        return Payments.running(escrow.deposited(), payroll.earned(), payroll.missing());
+    }
 
-JobStatus status(JobState state, @Nullable String error, Payments payments) {
+    JobStatus status(JobState state, @Nullable String error, Payments payments) {
         Progress progress = progress();
         Journal.Saved events = journal.save();
         Outcome model = delivered != null && state.hasModel()
@@ -197,7 +204,7 @@ JobStatus status(JobState state, @Nullable String error, Payments payments) {
                 model.weights().sha256(),
                 job.weights() == null ? null : carried.plan().initial().sha256(),
                 forecast == null ? null : forecast.estimate(),
-state.ended() && forecast != null ? outcome(progress) : null,
+                state.ended() && forecast != null ? outcome(progress) : null,
                 training == null ? null : verification(training.terms(), progress),
                 events.reassignments(),
                 events.rollbacks(),
@@ -211,17 +218,22 @@ state.ended() && forecast != null ? outcome(progress) : null,
     }
 
     /** What is paid for beyond the model's own rounds is counted as verification: replays, and rounds that were undone. */
-private Effort outcome(Progress progress) {
-long trained = workload.trainingRows(0, progress.round());
-long all = payroll.earnedRows().values().stream().mapToLong(Long::longValue).sum();
-return new Effort(
-workload.price().tflops(trained),
-workload.price().tflops(Math.max(0, all - trained)),
-progress.rounds().stream().mapToLong(round -> Math.round(round.seconds() * 1_000)).sum() / 1_000.0,
-payroll.earned().values().stream().mapToLong(Long::longValue).sum());
-}
+    private Effort outcome(Progress progress) {
+        long trained = workload.trainingRows(0, progress.round());
+        long all = payroll.earnedRows().values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
+        return new Effort(
+                workload.price().tflops(trained),
+                workload.price().tflops(Math.max(0, all - trained)),
+                progress.rounds().stream()
+                                .mapToLong(round -> Math.round(round.seconds() * 1_000))
+                                .sum()
+                        / 1_000.0,
+                payroll.earned().values().stream().mapToLong(Long::longValue).sum());
+    }
 
-private Progress progress() {
+    private Progress progress() {
         return training == null ? carried.progress() : training.progress();
     }
 

@@ -1,10 +1,10 @@
 package dev.assay.workflow.job;
 
-import java.util.Collections;
 import dev.assay.executor.Optimizer;
+import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verify;
-import dev.assay.workflow.owner.Plan;
+import java.util.Collections;
 
 /** How long a job's rounds take, part by part. */
 final class RoundTime {
@@ -27,12 +27,15 @@ final class RoundTime {
         double weights = (double) plan.initial().sealed().blob().size();
         double checkpoint = weights * (1 + statesPerWeight(job.training().optimizer()));
 
-        double computing = (1 + replayed) * (steps * secondsPerStep + segments * checkpoint / COMMITTED_BYTES_PER_SECOND);
+        double computing =
+                (1 + replayed) * (steps * secondsPerStep + segments * checkpoint / COMMITTED_BYTES_PER_SECOND);
         double opened = verify.checksAmong(segments) == segments ? verify.rate() * weights : checks * checkpoint;
         double moving = (2 * weights + (1 + verify.verifiers()) * opened) / MOVED_BYTES_PER_SECOND;
         double turns = Math.ceil((double) job.shards() / hosts);
         double data = turns * shardRows * plan.rowBytes() * (checks > 0 ? 2 : 1) / MOVED_BYTES_PER_SECOND;
-        return data + job.training().rounds() * (turns * (computing + moving + SECONDS_PER_TURN) + plan.evaluationSeconds());
+        return data
+                + job.training().rounds()
+                        * (turns * (computing + moving + SECONDS_PER_TURN) + plan.evaluationSeconds());
     }
 
     private static int statesPerWeight(Optimizer optimizer) {

@@ -1,15 +1,14 @@
 package dev.assay.workflow.job;
 
-import io.temporal.workflow.UpdateValidatorMethod;
-import io.temporal.workflow.UpdateMethod;
-import dev.assay.workflow.ledger.Funding;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.workflow.QueryMethod;
 import io.temporal.workflow.SignalMethod;
+import io.temporal.workflow.UpdateMethod;
+import io.temporal.workflow.UpdateValidatorMethod;
 import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
 import org.jspecify.annotations.Nullable;
@@ -32,17 +31,17 @@ public interface TrainingJob {
     JobStatus status();
 
     /**
- * Moves the owner's credits into the job's escrow, and returns all that has been deposited.
- *
- * @param funding a number of credits, or a {@link Funding}; without an id of its own it has the update's
- */
-@UpdateMethod
-long deposit(@Nullable JsonNode funding);
+     * Moves the owner's credits into the job's escrow, and returns all that has been deposited.
+     *
+     * @param funding a number of credits, or a {@link Funding}; without an id of its own it has the update's
+     */
+    @UpdateMethod
+    long deposit(@Nullable JsonNode funding);
 
-@UpdateValidatorMethod(updateName = "deposit")
-void checkDeposit(@Nullable JsonNode funding);
+    @UpdateValidatorMethod(updateName = "deposit")
+    void checkDeposit(@Nullable JsonNode funding);
 
-/** Ends the job after the round under way, or at once if it is waiting for hosts or funds, and keeps the model. */
+    /** Ends the job after the round under way, or at once if it is waiting for hosts or funds, and keeps the model. */
     @SignalMethod
     void stop();
 

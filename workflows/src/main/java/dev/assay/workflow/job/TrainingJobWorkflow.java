@@ -1,16 +1,10 @@
 package dev.assay.workflow.job;
 
-import io.temporal.common.converter.EncodedValues;
-
-import dev.assay.workflow.status.Payments;
-import java.util.Map;
-import dev.assay.workflow.ledger.Funding;
-import io.temporal.workflow.WorkflowInit;
-import dev.assay.workflow.ledger.Escrow;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.workflow.archive.Archives;
 import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.ledger.Escrow;
+import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
@@ -25,13 +19,17 @@ import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Payments;
+import io.temporal.common.converter.EncodedValues;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.ApplicationFailure;
 import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Workflow;
+import io.temporal.workflow.WorkflowInit;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The job from start to end. Hosts and rounds are one call away, in {@link JobRun} and {@link Training}. */
@@ -39,23 +37,23 @@ public final class TrainingJobWorkflow implements TrainingJob {
     private final JobKey key =
             new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
     private final Escrow escrow;
-private @Nullable JobRun job;
+    private @Nullable JobRun job;
     private @Nullable JobStatus ending;
     private final Deque<HostName> bannedElsewhere = new ArrayDeque<>();
     private boolean stopRequested;
 
     @WorkflowInit
-public TrainingJobWorkflow(@Nullable JsonNode input, @Nullable Carried carried) {
-escrow = new Escrow(key, carried == null ? null : carried.deposited());
-}
+    public TrainingJobWorkflow(@Nullable JsonNode input, @Nullable Carried carried) {
+        escrow = new Escrow(key, carried == null ? null : carried.deposited());
+    }
 
-/** For replaying a history. */
-public static TrainingJobWorkflow from(EncodedValues input) {
-return new TrainingJobWorkflow(input.get(0, JsonNode.class), input.get(1, Carried.class));
-}
+    /** For replaying a history. */
+    public static TrainingJobWorkflow from(EncodedValues input) {
+        return new TrainingJobWorkflow(input.get(0, JsonNode.class), input.get(1, Carried.class));
+    }
 
-@Override
-public JobStatus run(@Nullable JsonNode input, @Nullable Carried carried) {
+    @Override
+    public JobStatus run(@Nullable JsonNode input, @Nullable Carried carried) {
         try {
             JobRun run = carried == null ? begin(input) : resume(input, carried);
             job = run;
@@ -82,19 +80,23 @@ public JobStatus run(@Nullable JsonNode input, @Nullable Carried carried) {
             Listing.enter(spec.name());
         }
         if (spec.isPriced()) {
-escrow.open();
-} else {
-escrow.forgo();
-}
-return new JobRun(key, spec, Carried.start(Owner.at("check the model and the data").prepare(spec)), escrow);
+            escrow.open();
+        } else {
+            escrow.forgo();
+        }
+        return new JobRun(
+                key,
+                spec,
+                Carried.start(Owner.at("check the model and the data").prepare(spec)),
+                escrow);
     }
 
     private JobRun resume(@Nullable JsonNode input, Carried carried) {
         stopRequested |= carried.stopRequested();
         if (carried.deposited() == null) {
-escrow.forgo();
-}
-return new JobRun(key, JobParser.parse(input), carried, escrow);
+            escrow.forgo();
+        }
+        return new JobRun(key, JobParser.parse(input), carried, escrow);
     }
 
     private void train(JobRun run) {
@@ -103,7 +105,7 @@ return new JobRun(key, JobParser.parse(input), carried, escrow);
         review(run, training);
         while (!training.isFinished() && !stopRequested) {
             run.awaitFunds();
-training.runRound();
+            training.runRound();
             review(run, training);
             if (HistoryBudget.RUN.isSpent()) {
                 return;
@@ -123,12 +125,13 @@ training.runRound();
 
     private boolean mustBreakOff(JobRun run) {
         return HistoryBudget.ROUND.isSpent()
-                || ((stopRequested || HistoryBudget.OFFERS.isSpent()) && run.state().isWaiting());
+                || ((stopRequested || HistoryBudget.OFFERS.isSpent())
+                        && run.state().isWaiting());
     }
 
     private JobStatus continueAsNew(@Nullable JsonNode input, JobRun run) {
         Progress progress = run.windDown();
-Workflow.await(Workflow::isEveryHandlerFinished);
+        Workflow.await(Workflow::isEveryHandlerFinished);
         CancellationScope.throwCanceled();
         run.distrust(bannedElsewhere);
         Workflow.continueAsNew(input, run.carry(progress, stopRequested));
@@ -153,8 +156,8 @@ Workflow.await(Workflow::isEveryHandlerFinished);
                     .run();
         }
         Payments payments = Payments.settled(escrow.settle(run == null ? Map.of() : run.earned()));
-Listing.show(state);
-ending = run == null ? JobStatus.unprepared(key, state, error, payments) : run.status(state, error, payments);
+        Listing.show(state);
+        ending = run == null ? JobStatus.unprepared(key, state, error, payments) : run.status(state, error, payments);
         return ending;
     }
 
@@ -163,19 +166,23 @@ ending = run == null ? JobStatus.unprepared(key, state, error, payments) : run.s
         if (ending != null) {
             return ending;
         }
-        return job == null ? JobStatus.unprepared(key, JobState.ESTIMATING, null, Payments.running(escrow.deposited(), Map.of(), 0)) : job.status(job.state(), null, job.payments());
-}
+        return job == null
+                ? JobStatus.unprepared(
+                        key, JobState.ESTIMATING, null, Payments.running(escrow.deposited(), Map.of(), 0))
+                : job.status(job.state(), null, job.payments());
+    }
 
-@Override
-public long deposit(@Nullable JsonNode funding) {
-return escrow.deposit(Funding.read(funding, Workflow.getCurrentUpdateInfo().orElseThrow().getUpdateId()));
-}
+    @Override
+    public long deposit(@Nullable JsonNode funding) {
+        return escrow.deposit(Funding.read(
+                funding, Workflow.getCurrentUpdateInfo().orElseThrow().getUpdateId()));
+    }
 
-@Override
-public void checkDeposit(@Nullable JsonNode funding) {
-escrow.requireDepositable();
-var unusedUnlessInvalid = Funding.read(funding, "any");
-}
+    @Override
+    public void checkDeposit(@Nullable JsonNode funding) {
+        escrow.requireDepositable();
+        var unusedUnlessInvalid = Funding.read(funding, "any");
+    }
 
     @Override
     public void stop() {

@@ -1,9 +1,9 @@
 package dev.assay.workflow.job;
 
+import dev.assay.workflow.ledger.Price;
+import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verify;
-import dev.assay.workflow.owner.Plan;
-import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.work.Batching;
 
 /** How many rows a job's plan has its hosts run, to train and to verify. */
@@ -25,7 +25,8 @@ record Workload(JobSpec job, Plan plan) {
         for (int shardRows : plan.shardRows()) {
             int steps = job.training().stepsFor(shardRows);
             int segments = Math.min(verify.segments(), steps);
-            long segmentRows = (long) ((steps + segments - 1) / segments) * new Batching(shardRows, job.training().batchSize()).largest();
+            long segmentRows = (long) ((steps + segments - 1) / segments)
+                    * new Batching(shardRows, job.training().batchSize()).largest();
             sampled += verify.checksAmong(segments) * segmentRows;
         }
         long rows = Math.min(sampled * (throughRound - afterRound), trainingRows(afterRound, throughRound));

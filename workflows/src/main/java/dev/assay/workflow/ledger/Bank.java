@@ -1,9 +1,9 @@
 package dev.assay.workflow.ledger;
 
-import java.time.Duration;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.common.RetryOptions;
 import io.temporal.workflow.Workflow;
+import java.time.Duration;
 
 /** Calls the {@link BankActivities} from a workflow. They are retried until they work. */
 final class Bank {
@@ -16,7 +16,9 @@ final class Bank {
                         .setSummary(summary)
                         // Each is one call, so one that takes longer went to a coordinator that has died.
                         .setStartToCloseTimeout(Duration.ofSeconds(10))
-                        .setRetryOptions(RetryOptions.newBuilder().setMaximumInterval(Duration.ofSeconds(3)).build())
+                        .setRetryOptions(RetryOptions.newBuilder()
+                                .setMaximumInterval(Duration.ofSeconds(3))
+                                .build())
                         .build());
     }
 }

@@ -2,9 +2,9 @@ package dev.assay.workflow.ledger;
 
 import dev.assay.crypto.Signature;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.JobKey;
 import io.temporal.activity.ActivityInterface;
-import dev.assay.workflow.message.FailureType;
 import java.util.List;
 
 /** How a job reaches the {@link Ledger}. Each may run twice, and counts once. */

@@ -1,19 +1,20 @@
 package dev.assay.workflow.ledger;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.LongSupplier;
-import dev.assay.workflow.message.HostName;
-import java.util.LinkedHashMap;
+import static java.util.Objects.requireNonNull;
+
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.ArrayList;
-import dev.assay.workflow.message.JobKey;
-import java.util.TreeMap;
 import java.util.Objects;
-import static java.util.Objects.requireNonNull;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The owner's double-entry books. Every change may come twice and counts once. One that cannot be made throws a
@@ -49,7 +50,8 @@ public final class Books {
             List<Sealed> pages,
             List<Entry> recent,
             long entries) {
-        public static final Saved EMPTY = new Saved(VERSION, Map.of(), List.of(), List.of(), Map.of(), List.of(), List.of(), 0);
+        public static final Saved EMPTY =
+                new Saved(VERSION, Map.of(), List.of(), List.of(), Map.of(), List.of(), List.of(), 0);
 
         public long balance(String account) {
             return balances.getOrDefault(account, 0L);
@@ -64,7 +66,8 @@ public final class Books {
 
     public Books(Saved saved, LongSupplier clock) {
         if (saved.version != VERSION) {
-            throw new IllegalStateException("a newer Assay keeps these books, in format " + saved.version + ". Upgrade this coordinator.");
+            throw new IllegalStateException(
+                    "a newer Assay keeps these books, in format " + saved.version + ". Upgrade this coordinator.");
         }
         this.clock = clock;
         this.balances = new TreeMap<>(saved.balances);
@@ -77,9 +80,17 @@ public final class Books {
     }
 
     public Saved save() {
-        return new Saved(VERSION, new TreeMap<>(balances), List.copyOf(issues),
-                escrows.entrySet().stream().map(open -> new Open(open.getKey(), List.copyOf(open.getValue()))).toList(),
-                new TreeMap<>(withdrawals), List.copyOf(pages), List.copyOf(recent), entries);
+        return new Saved(
+                VERSION,
+                new TreeMap<>(balances),
+                List.copyOf(issues),
+                escrows.entrySet().stream()
+                        .map(open -> new Open(open.getKey(), List.copyOf(open.getValue())))
+                        .toList(),
+                new TreeMap<>(withdrawals),
+                List.copyOf(pages),
+                List.copyOf(recent),
+                entries);
     }
 
     public long balance(String account) {
@@ -87,10 +98,10 @@ public final class Books {
     }
 
     public int recentEntries() {
-return recent.size();
-}
+        return recent.size();
+    }
 
-public @Nullable Withdrawn lastWithdrawal(HostName host) {
+    public @Nullable Withdrawn lastWithdrawal(HostName host) {
         return withdrawals.get(host);
     }
 
@@ -131,8 +142,8 @@ public @Nullable Withdrawn lastWithdrawal(HostName host) {
         }
         long lacking = funding.credits() - balance(Accounts.OWNER);
         if (lacking > 0) {
-            throw FailureType.REFUSED.failure("the owner has " + balance(Accounts.OWNER) + " credits, not " + funding.credits()
-                    + ". 'assay credits add " + lacking + "' makes up for it");
+            throw FailureType.REFUSED.failure("the owner has " + balance(Accounts.OWNER) + " credits, not "
+                    + funding.credits() + ". 'assay credits add " + lacking + "' makes up for it");
         }
     }
 
@@ -160,7 +171,8 @@ public @Nullable Withdrawn lastWithdrawal(HostName host) {
             }
             left -= payout;
         }
-        new TreeMap<>(payouts).forEach((host, credits) -> move(Entry.Kind.PAYOUT, escrow, Accounts.host(host), credits, job.id()));
+        new TreeMap<>(payouts)
+                .forEach((host, credits) -> move(Entry.Kind.PAYOUT, escrow, Accounts.host(host), credits, job.id()));
         move(Entry.Kind.REFUND, escrow, Accounts.OWNER, left, job.id());
         escrows.remove(job);
     }
@@ -175,7 +187,8 @@ public @Nullable Withdrawn lastWithdrawal(HostName host) {
         }
         long balance = balance(Accounts.host(request.host()));
         if (request.credits() < 1 || request.credits() > balance) {
-            throw FailureType.REFUSED.failure(request.host() + " has " + balance + " credits, and cannot withdraw " + request.credits());
+            throw FailureType.REFUSED.failure(
+                    request.host() + " has " + balance + " credits, and cannot withdraw " + request.credits());
         }
     }
 
@@ -185,8 +198,14 @@ public @Nullable Withdrawn lastWithdrawal(HostName host) {
         if (last != null && last.request.equals(request)) {
             return last;
         }
-        move(Entry.Kind.WITHDRAWAL, Accounts.host(request.host()), Accounts.WITHDRAWN, request.credits(), "receipt " + request.sequence());
-        Withdrawn done = new Withdrawn(request, entries, recent.get(recent.size() - 1).epochMillis());
+        move(
+                Entry.Kind.WITHDRAWAL,
+                Accounts.host(request.host()),
+                Accounts.WITHDRAWN,
+                request.credits(),
+                "receipt " + request.sequence());
+        Withdrawn done =
+                new Withdrawn(request, entries, recent.get(recent.size() - 1).epochMillis());
         withdrawals.put(request.host(), done);
         return done;
     }
@@ -201,7 +220,8 @@ public @Nullable Withdrawn lastWithdrawal(HostName host) {
         for (Funding known : earlier) {
             if (Objects.equals(known.id(), funding.id())) {
                 if (known.credits() != funding.credits()) {
-                    throw FailureType.REFUSED.failure("the request '" + funding.id() + "' was for " + known.credits() + " credits. Give this one another id");
+                    throw FailureType.REFUSED.failure("the request '" + funding.id() + "' was for " + known.credits()
+                            + " credits. Give this one another id");
                 }
                 return true;
             }

@@ -1,12 +1,12 @@
 package dev.assay.workflow.ledger;
 
-import org.jspecify.annotations.Nullable;
 import dev.assay.workflow.message.FailureType;
-import io.temporal.workflow.Workflow;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import io.temporal.failure.ActivityFailure;
+import io.temporal.workflow.Workflow;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One job's account in the ledger, as the job sees it. A job that never opens it does not touch the ledger. */
 public final class Escrow {
@@ -44,7 +44,8 @@ public final class Escrow {
 
     public void requireDepositable() {
         if (closing) {
-            throw FailureType.REFUSED.failure(open ? "the job has ended, and takes no deposit" : "the job has no price, and takes no deposit");
+            throw FailureType.REFUSED.failure(
+                    open ? "the job has ended, and takes no deposit" : "the job has no price, and takes no deposit");
         }
     }
 

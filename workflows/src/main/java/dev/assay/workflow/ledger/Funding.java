@@ -1,10 +1,10 @@
 package dev.assay.workflow.ledger;
 
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.workflow.message.Text;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.Text;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A request to move credits. In JSON a bare number will do.
@@ -20,18 +20,24 @@ public record Funding(long credits, @Nullable String id) {
         JsonNode given = input == null ? MissingNode.getInstance() : input;
         JsonNode credits = given.isObject() ? given.path("credits") : given;
         if (!credits.isIntegralNumber() || !credits.canConvertToLong()) {
-            throw FailureType.REFUSED.failure("a deposit is a whole number of credits, as in 100 or {\"credits\": 100, \"id\": \"first\"}");
+            throw FailureType.REFUSED.failure(
+                    "a deposit is a whole number of credits, as in 100 or {\"credits\": 100, \"id\": \"first\"}");
         }
-        Funding funding = new Funding(credits.asLong(), given.hasNonNull("id") ? given.path("id").asText() : defaultId);
+        Funding funding = new Funding(
+                credits.asLong(), given.hasNonNull("id") ? given.path("id").asText() : defaultId);
         funding.requireValid();
         return funding;
     }
 
     void requireValid() {
         if (credits < 1 || credits > MOST_CREDITS) {
-            throw FailureType.REFUSED.failure("credits are a whole number from 1 to " + MOST_CREDITS + ", not " + credits);
+            throw FailureType.REFUSED.failure(
+                    "credits are a whole number from 1 to " + MOST_CREDITS + ", not " + credits);
         }
-        if (id == null || id.isEmpty() || id.length() > 100 || !Text.harmless(id).equals(id)) {
+        if (id == null
+                || id.isEmpty()
+                || id.length() > 100
+                || !Text.harmless(id).equals(id)) {
             throw FailureType.REFUSED.failure("a request's id has 1 to 100 printable characters");
         }
     }

@@ -1,14 +1,14 @@
 package dev.assay.workflow.ledger;
 
-import io.temporal.workflow.QueryMethod;
-import org.jspecify.annotations.Nullable;
-import io.temporal.workflow.UpdateValidatorMethod;
 import dev.assay.workflow.message.HostName;
-import io.temporal.workflow.WorkflowInterface;
-import java.util.Map;
-import io.temporal.workflow.WorkflowMethod;
 import dev.assay.workflow.message.JobKey;
+import io.temporal.workflow.QueryMethod;
 import io.temporal.workflow.UpdateMethod;
+import io.temporal.workflow.UpdateValidatorMethod;
+import io.temporal.workflow.WorkflowInterface;
+import io.temporal.workflow.WorkflowMethod;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The one workflow that keeps the {@link Books}. A change that is refused leaves nothing in its history. */
 @WorkflowInterface

@@ -1,11 +1,11 @@
 package dev.assay.workflow.ledger;
 
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import io.temporal.workflow.Workflow;
+import io.temporal.workflow.WorkflowInit;
 import java.util.List;
 import java.util.Map;
-import io.temporal.workflow.WorkflowInit;
-import io.temporal.workflow.Workflow;
-import dev.assay.workflow.message.JobKey;
 
 /** Holds the balances and the recent entries, and moves older entries to the store so that its state stays small. */
 public final class LedgerWorkflow implements Ledger {
@@ -23,13 +23,17 @@ public final class LedgerWorkflow implements Ledger {
     public void run(Books.Saved saved) {
         // The books would be lost with this workflow, so it does not let itself be cancelled.
         Workflow.newDetachedCancellationScope(() -> {
-            Workflow.await(() -> Workflow.getInfo().getHistoryLength() >= EVENTS_PER_RUN || books.recentEntries() >= ENTRIES_PER_PAGE);
-            while (books.recentEntries() >= ENTRIES_PER_PAGE) {
-                List<Entry> page = books.save().recent().subList(0, ENTRIES_PER_PAGE);
-                books.paged(page.size(), Bank.at("entries from " + page.get(0).number()).storePage(page));
-            }
-            Workflow.await(Workflow::isEveryHandlerFinished);
-        }).run();
+                    Workflow.await(() -> Workflow.getInfo().getHistoryLength() >= EVENTS_PER_RUN
+                            || books.recentEntries() >= ENTRIES_PER_PAGE);
+                    while (books.recentEntries() >= ENTRIES_PER_PAGE) {
+                        List<Entry> page = books.save().recent().subList(0, ENTRIES_PER_PAGE);
+                        books.paged(
+                                page.size(),
+                                Bank.at("entries from " + page.get(0).number()).storePage(page));
+                    }
+                    Workflow.await(Workflow::isEveryHandlerFinished);
+                })
+                .run();
         Workflow.continueAsNew(books.save());
     }
 

@@ -1,15 +1,15 @@
 package dev.assay.workflow.ledger;
 
 import dev.assay.workflow.message.HostName;
-import java.util.function.LongSupplier;
+import io.temporal.workflow.Workflow;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
-import java.util.ArrayList;
 import java.util.SortedSet;
-import io.temporal.workflow.Workflow;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.LongSupplier;
 
 /** The rows that each of a job's hosts is to be paid for. It never promises more than the deposits cover. */
 public final class Payroll {
@@ -64,13 +64,16 @@ public final class Payroll {
 
     /** The credits that are lacking for so many more rows. */
     public long missingFor(long moreRows) {
-        long promised = rows.values().stream().mapToLong(Long::longValue).sum() + wages.stream().mapToLong(wage -> wage.taskRows).sum();
+        long promised = rows.values().stream().mapToLong(Long::longValue).sum()
+                + wages.stream().mapToLong(wage -> wage.taskRows).sum();
         return Math.max(0, price.cover(promised + moreRows) - deposited.getAsLong());
     }
 
     /** The credits that are lacking for all the work that is waiting; 0 if none is. */
     public long missing() {
-        return waiting.isEmpty() ? 0 : missingFor(waiting.stream().mapToLong(Long::longValue).sum());
+        return waiting.isEmpty()
+                ? 0
+                : missingFor(waiting.stream().mapToLong(Long::longValue).sum());
     }
 
     /** Waits until the deposits cover so many more rows. */

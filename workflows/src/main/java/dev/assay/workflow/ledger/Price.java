@@ -1,8 +1,8 @@
 package dev.assay.workflow.ledger;
 
+import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
-import java.math.BigDecimal;
 
 /**
  * What a job pays for its rows. The sums are exact, and rounded only at the end.

@@ -11,8 +11,8 @@ public enum FailureType {
     JOB_FAULT,
     /** The weights that a round starts from are gone from the store. */
     WEIGHTS_LOST,
-/** Credits cannot be moved as asked. */
-REFUSED;
+    /** Credits cannot be moved as asked. */
+    REFUSED;
 
     public ApplicationFailure failure(String message) {
         return ApplicationFailure.newNonRetryableFailure(message, name());

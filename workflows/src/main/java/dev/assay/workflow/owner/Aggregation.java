@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
  * @param fault how the model failed on the aggregate, which may be the doing of a false update
  * @param missingShards the shards whose uploads are gone from the store
  */
-public record Aggregation(@Nullable Merged model, List<Integer> missingShards, @Nullable String fault) {
+public record Aggregation(
+        @Nullable Merged model,
+        List<Integer> missingShards,
+        @Nullable String fault) {
     /**
      * The new model, and what the screens need.
      *

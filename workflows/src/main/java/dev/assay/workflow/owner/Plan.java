@@ -26,4 +26,4 @@ public record Plan(
         Weights initial,
         Calibration calibration,
         double evaluationSeconds,
-boolean refereed) {}
+        boolean refereed) {}

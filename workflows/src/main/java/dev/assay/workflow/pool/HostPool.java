@@ -1,9 +1,8 @@
 package dev.assay.workflow.pool;
 
-import dev.assay.workflow.ledger.Payroll;
-
 import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.host.Lease;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Text;
@@ -32,7 +31,7 @@ public final class HostPool {
 
     private final Journal journal;
     private final Payroll payroll;
-private final SortedMap<HostName, HeldHost> held = new TreeMap<>();
+    private final SortedMap<HostName, HeldHost> held = new TreeMap<>();
     private final SortedMap<HostName, Conduct> conduct;
     private final Placement placement;
     private final Set<HostName> busy = new HashSet<>();
@@ -44,7 +43,7 @@ private final SortedMap<HostName, HeldHost> held = new TreeMap<>();
     }
 
     public HostPool(Saved saved, Journal journal, Payroll payroll) {
-this.payroll = payroll;
+        this.payroll = payroll;
         this.journal = journal;
         saved.held().forEach(this::add);
         conduct = new TreeMap<>(saved.conduct());
@@ -56,10 +55,10 @@ this.payroll = payroll;
     }
 
     public Payroll payroll() {
-return payroll;
-}
+        return payroll;
+    }
 
-public List<HeldHost> hosts() {
+    public List<HeldHost> hosts() {
         return List.copyOf(held.values());
     }
 
@@ -143,7 +142,7 @@ public List<HeldHost> hosts() {
             return;
         }
         journal.convicted(conviction);
-payroll.convict(conviction.host());
+        payroll.convict(conviction.host());
         drop(conviction.host(), "it was convicted: " + conviction.reason());
         // A ban has to happen even if the round is cut short.
         Workflow.newDetachedCancellationScope(() -> Owner.at("round " + conviction.round() + ", shard "

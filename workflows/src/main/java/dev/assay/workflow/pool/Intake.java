@@ -52,10 +52,10 @@ public final class Intake {
     }
 
     public boolean isGathering() {
-return !gathered;
-}
+        return !gathered;
+    }
 
-public boolean isCalibrating() {
+    public boolean isCalibrating() {
         return identifying > 0 || !joining.isEmpty();
     }
 
@@ -69,15 +69,15 @@ public boolean isCalibrating() {
     }
 
     /** Waits a while for any host to answer, and then for those that are calibrating. Returns the largest group. */
-public List<HeldHost> sample(Duration forTheFirst) {
-Workflow.await(forTheFirst, () -> isCalibrating() || pool.size() > 0);
-Workflow.await(GATHERING, () -> !isCalibrating());
-return largestGroup();
-}
+    public List<HeldHost> sample(Duration forTheFirst) {
+        Workflow.await(forTheFirst, () -> isCalibrating() || pool.size() > 0);
+        Workflow.await(GATHERING, () -> !isCalibrating());
+        return largestGroup();
+    }
 
-/** Waits for enough hosts, and returns the job's profile: the referee's, or else that of the largest group. */
+    /** Waits for enough hosts, and returns the job's profile: the referee's, or else that of the largest group. */
     public Sha256 gather() {
-gathered = false;
+        gathered = false;
         do {
             Workflow.await(() -> largestGroup().size() >= job.hosts().min());
             Workflow.await(GATHERING, () -> !isCalibrating());

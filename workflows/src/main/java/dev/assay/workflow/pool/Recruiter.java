@@ -1,13 +1,11 @@
 package dev.assay.workflow.pool;
 
-import dev.assay.workflow.ledger.Price;
-import io.temporal.common.Priority;
-
 import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Offer;
 import dev.assay.workflow.host.OfferActivities;
+import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
@@ -15,6 +13,7 @@ import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Journal;
 import io.temporal.activity.ActivityCancellationType;
 import io.temporal.activity.ActivityOptions;
+import io.temporal.common.Priority;
 import io.temporal.common.RetryOptions;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.CancellationScope;
@@ -56,8 +55,8 @@ public final class Recruiter {
     }
 
     /** Posts the offers, for the first time or after {@link #stop}. */
-public void start() {
-scope = Workflow.newCancellationScope(this::post);
+    public void start() {
+        scope = Workflow.newCancellationScope(this::post);
         scope.run();
     }
 
@@ -65,8 +64,8 @@ scope = Workflow.newCancellationScope(this::post);
     public void stop() {
         scope.cancel();
         Promise.allOf(postings).get();
-postings.clear();
-open = 0;
+        postings.clear();
+        open = 0;
     }
 
     private void post() {
@@ -101,7 +100,9 @@ open = 0;
     }
 
     private boolean mayOffer(@Nullable HostName named) {
-        if (pool.payroll().missing() > 0 || pool.size() + open >= job.hosts().max() || (named != null && pool.holds(named))) {
+        if (pool.payroll().missing() > 0
+                || pool.size() + open >= job.hosts().max()
+                || (named != null && pool.holds(named))) {
             return false;
         }
         return intake.isShort() || (!HistoryBudget.OFFERS.isSpent() && (named != null || open < SPARE_OFFERS));
@@ -112,8 +113,10 @@ open = 0;
                 OfferActivities.class,
                 ActivityOptions.newBuilder()
                         .setTaskQueue(named == null ? Queues.offers(job.executor()) : named.queue())
-                        .setPriority(Priority.newBuilder().setPriorityKey(Price.priority(job.creditsPerTflop())).build())
-.setScheduleToCloseTimeout(OFFER_LIFETIME)
+                        .setPriority(Priority.newBuilder()
+                                .setPriorityKey(Price.priority(job.creditsPerTflop()))
+                                .build())
+                        .setScheduleToCloseTimeout(OFFER_LIFETIME)
                         .setStartToCloseTimeout(Duration.ofSeconds(5))
                         // A host that took the offer at the last moment has to be known, to be released.
                         .setCancellationType(ActivityCancellationType.WAIT_CANCELLATION_COMPLETED)

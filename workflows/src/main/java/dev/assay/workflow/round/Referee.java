@@ -1,7 +1,6 @@
 package dev.assay.workflow.round;
 
 import dev.assay.workflow.ledger.Payroll;
-
 import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Owner;
@@ -49,8 +48,8 @@ final class Referee {
 
     private Ruling ask(HeldHost host, Assignment assignment) {
         Payroll.Wage wage = tasks.hire(host, assignment);
-Reply<Replay> reply = tasks.replay(host, assignment);
-wage.settle(reply instanceof Reply.Answer);
+        Reply<Replay> reply = tasks.replay(host, assignment);
+        wage.settle(reply instanceof Reply.Answer);
         if (reply instanceof Reply.Answer<Replay> answer) {
             return Checks.replay(answer.value(), assignment.ranges()).isEmpty()
                     ? new Ruling(answer.value(), null)

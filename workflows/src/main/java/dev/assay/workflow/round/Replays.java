@@ -1,8 +1,6 @@
 package dev.assay.workflow.round;
 
-import java.util.ArrayList;
 import dev.assay.workflow.ledger.Payroll;
-
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Ruling;
 import dev.assay.workflow.pool.HeldHost;
@@ -17,6 +15,7 @@ import dev.assay.workflow.verification.Judge;
 import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,7 +46,7 @@ final class Replays {
         final Set<HostName> asked = new HashSet<>();
         final SortedMap<HostName, Replay> replays = new TreeMap<>();
         final List<Payroll.Wage> wages = new ArrayList<>();
-final Map<HeldHost, Reply.Loss<?>> faultClaims = new LinkedHashMap<>();
+        final Map<HeldHost, Reply.Loss<?>> faultClaims = new LinkedHashMap<>();
     }
 
     Verdict check(Submission submission, Draw draw, Assignment assignment, Set<HostName> barred) {
@@ -56,14 +55,14 @@ final Map<HeldHost, Reply.Loss<?>> faultClaims = new LinkedHashMap<>();
         panel.asked.add(submission.trainer().name());
         int wanted = terms.job().verify().verifiers();
         Parallel.forEach(IntStream.range(0, wanted).boxed().toList(), seat -> fillSeat(panel, draw, assignment));
-Verdict verdict = judge(panel, submission, draw, assignment, barred);
-// Of hosts that disagree with no referee, one is lying. A verifier that was convicted has forfeited its pay.
-panel.wages.forEach(wage -> wage.settle(!(verdict instanceof Verdict.Disputed)));
-return verdict;
-}
+        Verdict verdict = judge(panel, submission, draw, assignment, barred);
+        // Of hosts that disagree with no referee, one is lying. A verifier that was convicted has forfeited its pay.
+        panel.wages.forEach(wage -> wage.settle(!(verdict instanceof Verdict.Disputed)));
+        return verdict;
+    }
 
-private Verdict judge(Panel panel, Submission submission, Draw draw, Assignment assignment, Set<HostName> barred) {
-int wanted = terms.job().verify().verifiers();
+    private Verdict judge(Panel panel, Submission submission, Draw draw, Assignment assignment, Set<HostName> barred) {
+        int wanted = terms.job().verify().verifiers();
 
         boolean agreed =
                 panel.replays.values().stream().allMatch(replay -> Judge.agree(submission.commitment(), replay));
@@ -118,7 +117,7 @@ int wanted = terms.job().verify().verifiers();
     private boolean ask(Panel panel, HeldHost verifier, Assignment assignment) {
         ShardRound work = assignment.work();
         Payroll.Wage wage = tasks.hire(verifier, assignment);
-Reply<Replay> reply = tasks.replay(verifier, assignment);
+        Reply<Replay> reply = tasks.replay(verifier, assignment);
         if (reply instanceof Reply.Answer<Replay> answer) {
             Optional<String> breach = Checks.replay(answer.value(), assignment.ranges());
             if (breach.isPresent()) {
@@ -126,10 +125,10 @@ Reply<Replay> reply = tasks.replay(verifier, assignment);
                 return false;
             }
             panel.replays.put(verifier.name(), answer.value());
-panel.wages.add(wage);
-return true;
-}
-wage.settle(false);
+            panel.wages.add(wage);
+            return true;
+        }
+        wage.settle(false);
         Reply.Loss<?> loss = (Reply.Loss<?>) reply;
         if (loss.claimsFault()) {
             panel.faultClaims.put(verifier, loss);

@@ -94,16 +94,16 @@ final class Round {
             shard.settle(verification.lose(shard.accepted().submission(), "its upload is gone from the store"));
         }
         Aggregation.Merged merged = aggregation.model();
-String fault = merged != null && !Double.isFinite(merged.loss()) ? Verification.DIVERGED : aggregation.fault();
-if (fault == null) {
-return merged;
-}
-// It is the job's own fault only if every update is true.
-Parallel.forEach(shards, this::prove);
-if (allStand()) {
-throw FailureType.JOB_FAULT.failure("round " + number + ": " + fault);
-}
-return null;
+        String fault = merged != null && !Double.isFinite(merged.loss()) ? Verification.DIVERGED : aggregation.fault();
+        if (fault == null) {
+            return merged;
+        }
+        // It is the job's own fault only if every update is true.
+        Parallel.forEach(shards, this::prove);
+        if (allStand()) {
+            throw FailureType.JOB_FAULT.failure("round " + number + ": " + fault);
+        }
+        return null;
     }
 
     private boolean passesScreens(Aggregation.Merged merged) {

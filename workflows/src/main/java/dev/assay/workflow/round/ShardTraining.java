@@ -1,11 +1,10 @@
 package dev.assay.workflow.round;
 
-import dev.assay.workflow.ledger.Payroll;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.pool.HeldHost;
@@ -43,7 +42,7 @@ final class ShardTraining {
     private @Nullable String claimedFault;
     private Verdict.@Nullable Accepted accepted;
     private Payroll.@Nullable Wage wage;
-private JobStatus.Shard status;
+    private JobStatus.Shard status;
 
     ShardTraining(
             Assignment assignment,
@@ -92,7 +91,7 @@ private JobStatus.Shard status;
     void settle(Verdict verdict) {
         accepted = verdict instanceof Verdict.Accepted result ? result : null;
         requireNonNull(wage).settle(accepted != null);
-if (verdict instanceof Verdict.Disputed dispute) {
+        if (verdict instanceof Verdict.Disputed dispute) {
             HostName trainer = dispute.submission().trainer().name();
             disputedResults.put(dispute.submission().commitment().end().weights(), trainer);
             barred.add(trainer);
@@ -121,7 +120,7 @@ if (verdict instanceof Verdict.Disputed dispute) {
 
     private Verdict attempt(HeldHost trainer) {
         wage = tasks.hire(trainer, assignment);
-long started = Workflow.currentTimeMillis();
+        long started = Workflow.currentTimeMillis();
         enter(JobStatus.Stage.TRAINING, trainer.name());
         Reply<Commitment> reply = tasks.train(trainer, assignment);
         enter(JobStatus.Stage.VERIFYING, trainer.name());

@@ -1,10 +1,8 @@
 package dev.assay.workflow.round;
 
-import io.temporal.failure.CanceledFailure;
-import dev.assay.workflow.ledger.Payroll;
-
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.HostActivities;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Owner;
 import dev.assay.workflow.owner.OwnerActivities;
@@ -20,6 +18,7 @@ import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
+import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.Workflow;
 import java.util.List;
 import java.util.Map;
@@ -88,16 +87,16 @@ final class Tasks {
     }
 
     /** Sets aside the pay for a task on a host that the caller has taken, waiting for a deposit if it has to. */
-Payroll.Wage hire(HeldHost host, Assignment assignment) {
-try {
-return pool.payroll().promise(host.name(), terms.rows(assignment.work(), assignment.ranges()));
-} catch (CanceledFailure e) {
-pool.free(host.name());
-throw e;
-}
-}
+    Payroll.Wage hire(HeldHost host, Assignment assignment) {
+        try {
+            return pool.payroll().promise(host.name(), terms.rows(assignment.work(), assignment.ranges()));
+        } catch (CanceledFailure e) {
+            pool.free(host.name());
+            throw e;
+        }
+    }
 
-TaskId newTask(ShardRound work) {
+    TaskId newTask(ShardRound work) {
         return new TaskId(terms.key(), work.round(), work.shard(), journal.nextAttempt());
     }
 

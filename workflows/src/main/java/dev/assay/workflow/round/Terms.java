@@ -1,8 +1,5 @@
 package dev.assay.workflow.round;
 
-import dev.assay.workflow.work.SegmentRange;
-import dev.assay.workflow.work.Batching;
-
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.JobKey;
@@ -10,6 +7,8 @@ import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.verification.Odds;
 import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.Batching;
+import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.ShardRound;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -42,13 +41,17 @@ public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double s
     }
 
     /** The rows that these segments run, which is what they are paid by. */
-public long rows(ShardRound work, List<SegmentRange> ranges) {
-Batching batching = new Batching(plan.shardRows().get(work.shard()), job.training().batchSize());
-long first = (work.round() - 1L) * work.steps();
-return ranges.stream().mapToLong(range -> batching.rowsBefore(first + work.stepsBefore(range.to())) - batching.rowsBefore(first + work.stepsBefore(range.from()))).sum();
-}
+    public long rows(ShardRound work, List<SegmentRange> ranges) {
+        Batching batching =
+                new Batching(plan.shardRows().get(work.shard()), job.training().batchSize());
+        long first = (work.round() - 1L) * work.steps();
+        return ranges.stream()
+                .mapToLong(range -> batching.rowsBefore(first + work.stepsBefore(range.to()))
+                        - batching.rowsBefore(first + work.stepsBefore(range.from())))
+                .sum();
+    }
 
-Assignment whole(int round, int shard, Weights start) {
+    Assignment whole(int round, int shard, Weights start) {
         return Assignment.whole(plan.dataset(), work(round, shard), start);
     }
 }

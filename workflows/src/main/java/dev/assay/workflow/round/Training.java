@@ -93,7 +93,7 @@ public final class Training {
             return round.run();
         } finally {
             underWay = null;
-pool.payroll().closeRound();
+            pool.payroll().closeRound();
         }
     }
 

@@ -40,8 +40,9 @@ public final class JobParser {
                         "verify",
                         "aggregate",
                         "codec",
-                        "timeouts", "estimators",
-"pay");
+                        "timeouts",
+                        "estimators",
+                        "pay");
         only(job, "version", "1");
         job.require("data", "Name the rows to train on, as in data: {path: table.csv}.");
         job.require("model", "Describe the model, as in model: {layers: [{linear: 32}, relu, {linear: 10}]}.");
@@ -49,7 +50,7 @@ public final class JobParser {
         only(job, "sync", "all");
         only(job, "codec", "none");
         only(job.section("aggregate").allowing("type"), "type", "mean");
-        
+
         return fittingAHistory(new JobSpec(
                 name(job),
                 DataParser.parse(job.section("data")),
@@ -60,16 +61,18 @@ public final class JobParser {
                 job.whole("shards", 2, 1, MOST_SHARDS),
                 hosts(job.section("hosts")),
                 verify(job.section("verify")),
-                timeouts(job.section("timeouts")), job.whole("estimators", 3, 1, 1_000), price(job)));
-}
+                timeouts(job.section("timeouts")),
+                job.whole("estimators", 3, 1, 1_000),
+                price(job)));
+    }
 
-private static double price(Section job) {
-Section pay = job.section("pay").allowing("creditsPerTflop");
-if (job.has("pay")) {
-pay.require("creditsPerTflop", "Give the price, as in pay: {creditsPerTflop: 100}, or leave pay out.");
-}
-return pay.number("creditsPerTflop", 0, Range.POSITIVE);
-}
+    private static double price(Section job) {
+        Section pay = job.section("pay").allowing("creditsPerTflop");
+        if (job.has("pay")) {
+            pay.require("creditsPerTflop", "Give the price, as in pay: {creditsPerTflop: 100}, or leave pay out.");
+        }
+        return pay.number("creditsPerTflop", 0, Range.POSITIVE);
+    }
 
     /** A job continues as new only between rounds, so one round's commitments and replays have to fit in a history. */
     private static JobSpec fittingAHistory(JobSpec job) {

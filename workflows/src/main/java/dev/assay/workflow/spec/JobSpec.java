@@ -18,10 +18,12 @@ public record JobSpec(
         int shards,
         Hosts hosts,
         Verify verify,
-        Timeouts timeouts, int estimators, double creditsPerTflop) {
-public boolean isPriced() {
-return creditsPerTflop > 0;
-}
+        Timeouts timeouts,
+        int estimators,
+        double creditsPerTflop) {
+    public boolean isPriced() {
+        return creditsPerTflop > 0;
+    }
 
     /** How to train. At most one of {@code epochsPerRound} and {@code stepsPerRound} is given. */
     public record Training(

@@ -4,7 +4,7 @@ package dev.assay.workflow.status;
 public enum JobState {
     ESTIMATING,
     AWAITING_FUNDS,
-AWAITING_HOSTS,
+    AWAITING_HOSTS,
     TRAINING,
     VERIFYING,
     COMPLETED,
@@ -13,10 +13,10 @@ AWAITING_HOSTS,
     FAILED;
 
     public boolean isWaiting() {
-return this == AWAITING_FUNDS || this == AWAITING_HOSTS;
-}
+        return this == AWAITING_FUNDS || this == AWAITING_HOSTS;
+    }
 
-public boolean hasModel() {
+    public boolean hasModel() {
         return this == COMPLETED || this == STOPPED;
     }
 

@@ -8,7 +8,6 @@ import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Odds;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +34,7 @@ public record JobStatus(
         @Nullable Sha256 weightsSha256,
         @Nullable Sha256 givenWeightsSha256,
         @Nullable Effort estimate,
-@Nullable Effort outcome,
+        @Nullable Effort outcome,
         @Nullable Verification verification,
         int reassignments,
         int rollbacks,
@@ -51,31 +50,8 @@ public record JobStatus(
     /** The status of a job whose input has not been accepted, or not yet. */
     public static JobStatus unprepared(JobKey job, JobState state, @Nullable String error, Payments ledger) {
         return new JobStatus(
-                VERSION,
-                job.id(),
-                job.run(),
-                state,
-                error,
-                0,
-                0,
-                null,
-                0,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null,
-                null, null,
-0,
-0,
-List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(),
-                ledger,
-                null);
+                VERSION, job.id(), job.run(), state, error, 0, 0, null, 0, null, null, null, null, null, null, null,
+                null, 0, 0, List.of(), List.of(), List.of(), List.of(), List.of(), ledger, null);
     }
 
     public JobKey key() {
@@ -103,7 +79,8 @@ List.of(),
                 metrics,
                 weightsSha256,
                 givenWeightsSha256,
-estimate, outcome,
+                estimate,
+                outcome,
                 verification,
                 reassignments,
                 rollbacks,
@@ -112,11 +89,9 @@ estimate, outcome,
                 List.of(),
                 rounds,
                 notes,
-Payments.settled(ledger.settlement()),
+                Payments.settled(ledger.settlement()),
                 stored);
     }
-
-    
 
     /**
      * The verification that applied.
@@ -138,8 +113,6 @@ Payments.settled(ledger.settlement()),
 
     /** Something that happened. Only the latest are kept, and {@code number} counts them all. */
     public record Note(int number, String text) {}
-
-    
 
     /** Where the owner finds the model and the description of its inputs. */
     public record Stored(Sealed weights, Sealed dataset) {}

@@ -1,9 +1,9 @@
 package dev.assay.workflow.status;
 
-import org.jspecify.annotations.Nullable;
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job's credits.
@@ -11,7 +11,12 @@ import java.util.Map;
  * @param held what each host has earned so far; it is paid when the job ends
  * @param missing what the job is waiting for, in {@link JobState#AWAITING_FUNDS}
  */
-public record Payments(long deposited, Map<HostName, Long> paid, long refunded, @Nullable Map<HostName, Long> held, @Nullable Long missing) {
+public record Payments(
+        long deposited,
+        Map<HostName, Long> paid,
+        long refunded,
+        @Nullable Map<HostName, Long> held,
+        @Nullable Long missing) {
     public static Payments settled(Settlement settlement) {
         return new Payments(settlement.deposited(), settlement.paid(), settlement.refunded(), null, null);
     }

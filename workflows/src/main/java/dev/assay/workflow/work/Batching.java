@@ -15,15 +15,15 @@ public record Batching(int rows, int batchSize) {
     }
 
     /** The rows of so many steps, counted from the start of an epoch and on through the next ones. */
-public long rowsBefore(long steps) {
-return steps / batches() * rows + steps % batches() * batchSize;
-}
+    public long rowsBefore(long steps) {
+        return steps / batches() * rows + steps % batches() * batchSize;
+    }
 
-public int largest() {
-return Math.max(rowsIn(0), rowsIn(batches() - 1));
-}
+    public int largest() {
+        return Math.max(rowsIn(0), rowsIn(batches() - 1));
+    }
 
-public int rowsIn(int batch) {
+    public int rowsIn(int batch) {
         return batch == batches() - 1 ? rows - firstRow(batch) : batchSize;
     }
 }

@@ -1,17 +1,18 @@
 package dev.assay.workflow.ledger;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.assay.crypto.CryptoException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
-import dev.assay.workflow.message.FailureType;
-import dev.assay.workflow.message.HostName;
-import org.junit.jupiter.api.BeforeEach;
-import dev.assay.crypto.Identity;
-import dev.assay.workflow.message.JobKey;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.Identity;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BooksTest {
     private static final JobKey JOB = new JobKey("job", "run");
@@ -31,12 +32,14 @@ class BooksTest {
         books.deposit(JOB, new Funding(100, "first"));
 
         assertThat(books.deposit(JOB, new Funding(100, "first"))).isEqualTo(100);
-        assertThatThrownBy(() -> books.deposit(JOB, new Funding(1, "first"))).hasMessageContaining("was for 100 credits");
+        assertThatThrownBy(() -> books.deposit(JOB, new Funding(1, "first")))
+                .hasMessageContaining("was for 100 credits");
     }
 
     @Test
     void depositBeyondTheOwnersBalanceSaysWhatToAdd() {
-        assertThatThrownBy(() -> books.deposit(JOB, new Funding(130, "first"))).hasMessageContaining("'assay credits add 30'");
+        assertThatThrownBy(() -> books.deposit(JOB, new Funding(130, "first")))
+                .hasMessageContaining("'assay credits add 30'");
     }
 
     @ParameterizedTest
@@ -60,7 +63,8 @@ class BooksTest {
         books.deposit(JOB, new Funding(60, "first"));
         Books.Saved before = books.save();
 
-        assertThatThrownBy(() -> books.settle(JOB, Map.of(HOST, 50L, new HostName("b"), 11L))).hasMessageContaining("does not cover");
+        assertThatThrownBy(() -> books.settle(JOB, Map.of(HOST, 50L, new HostName("b"), 11L)))
+                .hasMessageContaining("does not cover");
         assertThat(books.save()).isEqualTo(before);
     }
 
@@ -68,10 +72,18 @@ class BooksTest {
     void receiptHoldsOnlyForWhatWasWithdrawn() {
         books.deposit(JOB, new Funding(60, "first"));
         books.settle(JOB, Map.of(HOST, 25L));
-        Receipt receipt = Receipt.sign(Identity.generate(), Identity.generate().publicIdentity(), books.withdraw(new Withdrawal(HOST, 1, 20)));
+        Receipt receipt = Receipt.sign(
+                Identity.generate(), Identity.generate().publicIdentity(), books.withdraw(new Withdrawal(HOST, 1, 20)));
         receipt.verify();
 
-        var more = new Receipt(1, new Withdrawal(HOST, 1, 25), receipt.hostKeys(), receipt.entry(), receipt.epochMillis(), receipt.owner(), receipt.signature());
+        var more = new Receipt(
+                1,
+                new Withdrawal(HOST, 1, 25),
+                receipt.hostKeys(),
+                receipt.entry(),
+                receipt.epochMillis(),
+                receipt.owner(),
+                receipt.signature());
         assertThatThrownBy(more::verify).isInstanceOf(CryptoException.class);
     }
 
@@ -79,7 +91,9 @@ class BooksTest {
     void betterPayNeverComesLaterAndAThirdMoreComesSooner() {
         for (double price = 0.5; price < 5e8; price *= 1.1) {
             assertThat(Price.priority(price * 1.1)).isLessThanOrEqualTo(Price.priority(price));
-            assertThat(Price.priority(price * 1.33)).isLessThan(Price.priority(price)).isPositive();
+            assertThat(Price.priority(price * 1.33))
+                    .isLessThan(Price.priority(price))
+                    .isPositive();
         }
         assertThat(Price.priority(1e-30)).isLessThan(Price.priority(0));
     }

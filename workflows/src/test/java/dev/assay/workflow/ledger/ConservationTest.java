@@ -1,34 +1,36 @@
 package dev.assay.workflow.ledger;
 
-import dev.assay.workflow.blob.Sealed;
-import dev.assay.crypto.WrappedKey;
-import dev.assay.crypto.Sha256;
-import dev.assay.workflow.blob.BlobRef;
-import java.util.EnumMap;
-
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
-import dev.assay.workflow.message.Json;
-import dev.assay.workflow.message.HostName;
-import java.util.Random;
-import dev.assay.workflow.message.JobKey;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.Objects;
-import java.util.ArrayList;
-import java.util.TreeMap;
-import io.temporal.failure.ApplicationFailure;
-import java.util.HashSet;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.crypto.WrappedKey;
+import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Json;
+import io.temporal.failure.ApplicationFailure;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** Random lives of several jobs, through the real books and payroll, beside a count that the test keeps itself. */
 class ConservationTest {
-    private static final List<HostName> HOSTS = Stream.of("a", "b", "c", "d").map(HostName::new).toList();
+    private static final List<HostName> HOSTS =
+            Stream.of("a", "b", "c", "d").map(HostName::new).toList();
     // Seven credits for every three thousand rows, so that nearly every sum has to be rounded.
     private static final Price PRICE = new Price(7_000, 333_333);
 
-    private static final Sealed PAGE = new Sealed(new BlobRef("a".repeat(64), 1, Sha256.of(new byte[0])), new WrappedKey("0".repeat(160)));
+    private static final Sealed PAGE =
+            new Sealed(new BlobRef("a".repeat(64), 1, Sha256.of(new byte[0])), new WrappedKey("0".repeat(160)));
 
     private Random random;
     private Books books;
@@ -61,7 +63,9 @@ class ConservationTest {
                 check();
             }
         }
-        assertThat(happened).hasSize(11).allSatisfy((event, count) -> assertThat(count).as(event).isGreaterThan(50));
+        assertThat(happened)
+                .hasSize(11)
+                .allSatisfy((event, count) -> assertThat(count).as(event).isGreaterThan(50));
     }
 
     private void step() {
@@ -89,7 +93,7 @@ class ConservationTest {
     }
 
     private void hire(Job job) {
-        long rows = 1 + random.nextInt(3_000);
+        long rows = 1L + random.nextInt(3_000);
         HostName host = any(HOSTS);
         if (job.payroll.missingFor(rows) > 0) {
             note("pause");
@@ -120,7 +124,8 @@ class ConservationTest {
         note(job.open.isEmpty() ? "round" : "round given up for a rollback");
         job.accepted.clear();
         job.open.clear();
-        job.payroll = new Payroll(Json.parse(Json.bytes(job.payroll.save()), Payroll.Saved.class), PRICE, () -> job.deposited);
+        job.payroll = new Payroll(
+                Json.parse(Json.bytes(job.payroll.save()), Payroll.Saved.class), PRICE, () -> job.deposited);
     }
 
     private void convict(Job job) {
@@ -145,7 +150,8 @@ class ConservationTest {
     private void withdraw() {
         HostName host = any(HOSTS);
         Books.Withdrawn last = books.lastWithdrawal(host);
-        Withdrawal request = new Withdrawal(host, last == null ? 1 : last.request().sequence() + 1, random.nextInt(6) - 1);
+        Withdrawal request =
+                new Withdrawal(host, last == null ? 1 : last.request().sequence() + 1, random.nextInt(6) - 1);
         if (send(() -> books.withdraw(request))) {
             note("withdrawal");
         }
@@ -193,16 +199,23 @@ class ConservationTest {
             balances.merge(entry.to(), entry.credits(), Long::sum);
         });
         balances.values().removeIf(balance -> balance == 0);
-        long escrow = jobs.stream().mapToLong(job -> saved.balance(Accounts.escrow(job.key))).sum();
-        List<Settlement> settled = jobs.stream().map(job -> job.settlement).filter(Objects::nonNull).toList();
+        long escrow = jobs.stream()
+                .mapToLong(job -> saved.balance(Accounts.escrow(job.key)))
+                .sum();
+        List<Settlement> settled = jobs.stream()
+                .map(job -> job.settlement)
+                .filter(Objects::nonNull)
+                .toList();
 
         assertThat(saved.balances()).isEqualTo(balances);
         balances.remove(Accounts.ISSUED);
         assertThat(balances.values()).allMatch(balance -> balance > 0);
         assertThat(moved.getOrDefault(Entry.Kind.DEPOSIT, 0L))
                 .isEqualTo(jobs.stream().mapToLong(job -> job.deposited).sum())
-                .isEqualTo(moved.getOrDefault(Entry.Kind.PAYOUT, 0L) + moved.getOrDefault(Entry.Kind.REFUND, 0L) + escrow);
-        assertThat(moved.getOrDefault(Entry.Kind.REFUND, 0L)).isEqualTo(settled.stream().mapToLong(Settlement::refunded).sum());
+                .isEqualTo(
+                        moved.getOrDefault(Entry.Kind.PAYOUT, 0L) + moved.getOrDefault(Entry.Kind.REFUND, 0L) + escrow);
+        assertThat(moved.getOrDefault(Entry.Kind.REFUND, 0L))
+                .isEqualTo(settled.stream().mapToLong(Settlement::refunded).sum());
     }
 
     private void note(String event) {

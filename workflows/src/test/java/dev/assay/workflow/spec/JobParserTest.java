@@ -59,7 +59,9 @@ class JobParserTest {
                         2,
                         new JobSpec.Hosts(1, 8, List.of(), null),
                         new Verify(Verify.Mode.SAMPLE, 20, 2, 1, 1),
-                        new JobSpec.Timeouts(10_000, 86_400_000), 3, 0));
+                        new JobSpec.Timeouts(10_000, 86_400_000),
+                        3,
+                        0));
     }
 
     @Test
@@ -86,7 +88,9 @@ class JobParserTest {
                         5,
                         new JobSpec.Hosts(2, 4, List.of(new HostName("b"), new HostName("a")), "cuda"),
                         new Verify(Verify.Mode.FULL, 30, 6, 0.5, 7),
-                        new JobSpec.Timeouts(1_500, 1_800_000), 9, 2.5));
+                        new JobSpec.Timeouts(1_500, 1_800_000),
+                        9,
+                        2.5));
     }
 
     @ParameterizedTest
