@@ -2,7 +2,7 @@
 
 import random
 
-import numpy.random
+import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
@@ -21,14 +21,17 @@ class Awkward(nn.Module):
         self.register_buffer("steps", torch.zeros((), dtype=torch.int32))
         self.register_buffer("odd", torch.zeros(1, dtype=torch.bool))
         self.register_buffer("projection", torch.randn(8, 8), persistent=False)
+        self.places: torch.Tensor | None = None
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
         print("A model may print.")
-        hidden = self.embedding(tokens) + self.position(torch.arange(tokens.shape[1]))
+        if self.places is None:
+            self.places = torch.arange(tokens.shape[1])
+        hidden = self.embedding(tokens) + self.position(self.places)
         if self.training:
             self.steps = self.steps + 1
             self.odd.logical_not_()
-            hidden = functional.dropout(hidden) * (1 + random.random() + numpy.random.rand()) / self.steps
+            hidden = functional.dropout(hidden) * (1 + random.random() + np.random.rand()) / self.steps
         return self.head(self.lazy(self.frozen(hidden) @ self.projection))
 
 

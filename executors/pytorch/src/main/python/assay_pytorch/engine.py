@@ -1,5 +1,7 @@
 """PyTorch's process-wide state: its settings and its generators."""
 
+import contextlib
+import importlib
 import random
 import sys
 
@@ -24,6 +26,9 @@ def start(device_name: str, threads: int) -> torch.device:
     torch.set_num_threads(threads)
     torch.set_num_interop_threads(1)
     make_deterministic(device)
+    # NumPy 2 loads this at its first use, which would be after the step was seeded.
+    with contextlib.suppress(ImportError):
+        importlib.import_module("numpy.random")
     return device
 
 

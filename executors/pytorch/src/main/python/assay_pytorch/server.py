@@ -16,6 +16,7 @@ class Server:
         self._channel = channel
         self._device = device
         self._file = ""
+        self._loaded: Header = {}
         self._model: Model | None = None
 
     def serve(self) -> None:
@@ -52,6 +53,8 @@ class Server:
             case "initialize":
                 return {"type": "state"}, {"weights": model.initial_weights(int(header["seed"]))}
             case "restore":
+                if header.get("reload"):
+                    model = self._load(self._loaded)
                 model.restore(groups["weights"], groups["optimizer"], header["optimizer"])
                 return {"type": "restored"}, {}
             case "save":
@@ -67,7 +70,9 @@ class Server:
             case unknown:
                 return {"type": "error", "fault": "machine", "message": f"Unknown message '{unknown}'."}, {}
 
-    def _load(self, header: Header) -> None:
+    def _load(self, header: Header) -> Model:
+        self._loaded = header
         self._file = header["definition"]["file"]
         rows = Rows(tuple(header["inputShape"]), header["tokens"], tuple(header["labelShape"]), header["classes"])
         self._model = Model(header["definition"], rows, self._device)
+        return self._model

@@ -40,9 +40,18 @@ final class ChildModel implements Model {
 
     @Override
     public Checkpoint runSegment(Checkpoint start, Iterator<Step> steps) {
+        return runSegment(start, steps, false);
+    }
+
+    /** As a child that has just started would run it, without the seconds that starting one takes. */
+    Checkpoint runReloaded(Checkpoint start, Iterator<Step> steps) {
+        return runSegment(start, steps, true);
+    }
+
+    private Checkpoint runSegment(Checkpoint start, Iterator<Step> steps, boolean reload) {
         return withChild(child -> {
-            if (!child.holds(start)) {
-                restore(child, start);
+            if (reload || !child.holds(start)) {
+                restore(child, start, reload);
             }
             boolean moved = send(steps, child);
             Message state = child.ask(Message.of("save"), "state");
@@ -55,7 +64,7 @@ final class ChildModel implements Model {
     @Override
     public Evaluation evaluate(Tensors weights, Iterator<Batch> batches) {
         return withChild(child -> {
-            restore(child, Checkpoint.fresh(weights));
+            restore(child, Checkpoint.fresh(weights), false);
             Evaluation total = Evaluation.NONE;
             while (batches.hasNext()) {
                 Batch batch = batches.next();
@@ -71,7 +80,7 @@ final class ChildModel implements Model {
     public Tensor predict(Tensors weights, Tensor inputs) {
         int rows = require("inputs", inputs, spec.inputShape(), spec.tokens());
         return withChild(child -> {
-            restore(child, Checkpoint.fresh(weights));
+            restore(child, Checkpoint.fresh(weights), false);
             if (rows == 0) {
                 return Tensor.ofFloats(Stream.of(List.of(0), spec.labelShape(), List.of(spec.outputs()))
                         .flatMap(List::stream)
@@ -101,10 +110,11 @@ final class ChildModel implements Model {
         return pool.with(purpose, talk);
     }
 
-    private void restore(Child child, Checkpoint state) {
+    private void restore(Child child, Checkpoint state, boolean reload) {
         child.ask(
                 Message.of("restore", Map.of("weights", state.weights(), "optimizer", state.optimizer()))
-                        .with("optimizer", spec.optimizer()),
+                        .with("optimizer", spec.optimizer())
+                        .with("reload", reload),
                 "restored");
     }
 

@@ -35,7 +35,8 @@ final class Trial {
                 model.initialWeights(0),
                 "when the model is built again with the same seed. Draw only from the framework's own generator, and do not seed it from the clock.");
 
-        Checkpoint middle = model.runSegment(start, steps.subList(0, 1).iterator());
+        // The pool's child may have run this model before.
+        Checkpoint middle = model.runReloaded(start, steps.subList(0, 1).iterator());
         Checkpoint end = model.runSegment(middle, steps.subList(1, STEPS).iterator());
         model.evaluate(end.weights(), List.of(batch).iterator());
         String replayed =
@@ -48,6 +49,10 @@ final class Trial {
                 middle.weights(),
                 model.runSegment(start, steps.subList(0, 1).iterator()).weights(),
                 replayed);
+        requireSame(
+                end.weights(),
+                model.runReloaded(middle, steps.subList(1, STEPS).iterator()).weights(),
+                "when a newly built model goes on from a checkpoint, as a verifier's does, so no work on this model could be verified. Look for a value that is made in the first forward pass and kept: make it when the model is built, or keep it in a persistent buffer.");
         return model.measure(batch);
     }
 

@@ -104,6 +104,23 @@ class StateTest {
                 .hasMessageContainingAll("comes out differently", "persistent buffers");
     }
 
+    @Test
+    void stateThatTheFirstForwardPassDrawsIsRefusedEachTime() {
+        ModelSpec late = new ModelSpec(Fixtures.definition("late.py", Map.of()), List.of(2), 5, Fixtures.ADAMW);
+
+        // The second check gets the child that the first has used.
+        for (int check = 0; check < 2; check++) {
+            assertThatThrownBy(() -> Fixtures.executor(Sandbox.AUTO).check(late))
+                    .isInstanceOf(InvalidModelException.class)
+                    .hasMessageContainingAll("comes out differently", "first forward pass");
+        }
+    }
+
+    @Test
+    void lazyModulesAndCachedConstantsPassTheCheck() {
+        assertThat(Fixtures.executor(Sandbox.AUTO).check(spec).parameters()).isPositive();
+    }
+
     private Model open(Sandbox sandbox) {
         return Fixtures.executor(sandbox).open(spec, Numerics.DEFAULT);
     }

@@ -44,7 +44,7 @@ class TroubleTest {
                 .isInstanceOf(ModelException.class)
                 .hasMessageMatching(
                         "troubled.py:\\d+ in fail: ValueError: no such luck \\(at `raise .*`, from troubled.py:\\d+ in forward\\)"
- + "\nTraceback \\(most recent call last\\):(?s).*\nValueError: no such luck");
+                                + "\nTraceback \\(most recent call last\\):(?s).*\nValueError: no such luck");
         assertThatThrownBy(() -> Troubled.run(model, Troubled.RAISE)).isInstanceOf(ModelException.class);
 
         assertThat(Troubled.run(model, Troubled.FINE)).isEqualTo(expected);
