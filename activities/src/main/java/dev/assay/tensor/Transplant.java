@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,8 +59,11 @@ public record Transplant(Tensors weights, List<String> notes) {
                 given.putIfAbsent(name.substring(wrapper.length()), shared);
             }
         });
+        List<List<String>> groups = twins(seeded, reseeded);
+        Map<String, Tensor> spared = spareTied(groups, given, seeded, fresh, notes);
         given.keySet().removeIf(name -> isUnder(name, fresh));
-        for (List<String> twins : twins(seeded, reseeded)) {
+        given.putAll(spared);
+        for (List<String> twins : groups) {
             List<String> present = twins.stream().filter(given::containsKey).toList();
             if (present.size() == 1) {
                 twins.stream()
@@ -146,6 +150,49 @@ public record Transplant(Tensors weights, List<String> notes) {
             }
         });
         return groups.values().stream().filter(names -> names.size() > 1).toList();
+    }
+
+    /**
+     * The values for twins of which only some are listed as fresh. A model loads tied names into one tensor, so the seed's
+     * value under one of them would wipe the given value under another.
+     */
+    private static Map<String, Tensor> spareTied(
+            List<List<String>> groups,
+            Map<String, Tensor> given,
+            Tensors seeded,
+            List<String> fresh,
+            List<String> notes) {
+        Map<String, Tensor> spared = new TreeMap<>();
+        for (List<String> twins : groups) {
+            List<String> listed =
+                    twins.stream().filter(name -> isUnder(name, fresh)).toList();
+            List<String> kept =
+                    twins.stream().filter(name -> !isUnder(name, fresh)).toList();
+            // Kept twins with different values are copies of one layer.
+            if (listed.isEmpty() || kept.isEmpty() || valuesOf(kept, given).size() > 1) {
+                continue;
+            }
+            List<Tensor> values = valuesOf(twins, given);
+            String names = String.join(", ", listed);
+            String twin = kept.get(0);
+            if (values.size() > 1) {
+                notes.add(Text.harmless(names + " starts anew, and so may " + twin
+                        + " if they are tied in the model, which starts them equal"));
+            } else if (values.size() == 1
+                    && misfit(values.get(0), seeded.get(twin)).isEmpty()) {
+                twins.forEach(name -> spared.put(name, values.get(0)));
+                notes.add(Text.harmless(names + " is taken to be tied to " + twin
+                        + ", and keeps the given weights. To start both anew, list both in model.weights.fresh"));
+            }
+        }
+        return spared;
+    }
+
+    private static List<Tensor> valuesOf(List<String> names, Map<String, Tensor> given) {
+        return names.stream()
+                .flatMap(name -> Stream.ofNullable(given.get(name)))
+                .distinct()
+                .toList();
     }
 
     private static String wrapper(Tensors saved, Tensors model) {

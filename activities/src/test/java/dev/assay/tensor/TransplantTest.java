@@ -62,6 +62,36 @@ class TransplantTest {
     }
 
     @Test
+    void freshTensorDoesNotWipeTheOneThatItIsTiedTo() {
+        List<Map<String, Tensor>> files = List.of(
+                Map.of("embed.weight", TRAINED, "head.weight", TRAINED, "norm.weight", OTHER),
+                Map.of("embed.weight", TRAINED, "norm.weight", OTHER),
+                Map.of("head.weight", TRAINED, "norm.weight", OTHER));
+
+        assertThat(files).allSatisfy(saved -> {
+            Transplant result = transplant(saved, Map.of(), "head");
+            assertThat(result.weights().byName())
+                    .containsEntry("embed.weight", TRAINED)
+                    .containsEntry("head.weight", TRAINED);
+            assertThat(result.notes()).anyMatch(note -> note.contains("head.weight") && note.contains("weights.fresh"));
+            assertThat(transplant(saved, Map.of(), "head", "embed").weights().get("embed.weight"))
+                    .isEqualTo(model(1).get("embed.weight"));
+        });
+    }
+
+    @Test
+    void freshTensorThatOnlyTheModelMayTieGetsANote() {
+        Transplant result = transplant(
+                Map.of("embed.weight", TRAINED, "head.weight", OTHER, "norm.weight", OTHER), Map.of(), "head");
+
+        assertThat(result.weights().get("head.weight")).isEqualTo(model(1).get("head.weight"));
+        assertThat(result.notes())
+                .singleElement()
+                .asString()
+                .contains("head.weight", "embed.weight", "if they are tied");
+    }
+
+    @Test
     void everyTensorThatDoesNotFitIsNamed() {
         Map<String, Tensor> saved = Map.of(
                 "embed.weight",
