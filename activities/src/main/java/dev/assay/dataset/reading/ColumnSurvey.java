@@ -1,15 +1,32 @@
 package dev.assay.dataset.reading;
 
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Looks at all of a column's cells, to tell what it holds. */
 final class ColumnSurvey {
+    /** What pandas writes and reads for the index of a table. */
+    private static final Pattern INDEX_NAME = Pattern.compile("(?i)|unnamed: ?0");
+
     private static final Pattern IDENTIFIER_NAME = Pattern.compile(
-            "(?i:|#|no\\.?|nr\\.?|idx|index|row ?_?(names?|number)?|unnamed: ?\\d+|(.*[ _.-])?(id|uuid|key))|.*[a-z](Id|ID)");
+            "(?i:|#|no\\.?|nr\\.?|idx|index|row ?_?(names?|number)?|unnamed: ?\\d+|(.*[ _.-])?(id|uuid|guid|key)"
+                    + "|(account|case|client|customer|employee|item|member|order|passenger|patient|person|product|record"
+                    + "|row|sample|session|student|subject|transaction|user)id"
+                    + "|(.*[ _.-])?(id|code|serial)[ _.-]?(number|num|no|nr)\\.?)|.*[a-z](Id|ID)");
+    /** As much "storeid" and "Ticket number" as "paid" and "Atomic number". */
+    private static final Pattern DOUBTFUL_NAME =
+            Pattern.compile("(?i)id[ _.-].*|.*(id|number|num|code|[ _.-](no|nr)\\.?)");
+
     private static final Pattern REMARKS_NAME = Pattern.compile("(?i)(comment|note|remark|description)s?");
-    private static final Pattern MEASURE = Pattern.compile("[-+]?\\d[\\d.,]{0,30}\\h?\\p{L}{1,4}");
+    private static final Pattern PLACEHOLDER = Pattern.compile(
+            "(?i)[-._*/?\\p{Pd}]{1,5}|none|nil|missing|unknown|undefined|not available|n[./]?[ad]\\.?|nan|null|\\\\n");
+    private static final String QUANTITY = "(?:[<>\u2264\u2265~\u2248]=?\\h?)?[-+\u2212]?[.,]?\\d[\\d.,]{0,30}+";
+    /** A number with a bound or a unit of one word. */
+    private static final Pattern MEASURE = Pattern.compile(QUANTITY + "\\h?[\\p{L}\u00b0\u00b2\u00b3%/]{0,12}");
+    /** Also ranges and longer units, which cannot be told from codes and addresses. */
+    private static final Pattern NUMBER_FIRST = Pattern.compile("\\p{Sc}?" + QUANTITY + ".{0,16}");
     /** With fewer different values, a column is a set of categories however short the table is. */
     private static final int FEW = 10;
     /** Up to so many different words among numbers are slips or marks for a missing value. */
@@ -19,6 +36,7 @@ final class ColumnSurvey {
     private final Cells cells;
     private final int mostValues;
     private final boolean identifierName;
+    private final boolean doubtfulName;
     private final DateSurvey dateSurvey = new DateSurvey();
     // Hash codes, since a cell of free text may be long. Both sets stop growing once they are over their limit.
     private final Set<Integer> values = new HashSet<>();
@@ -29,6 +47,8 @@ final class ColumnSurvey {
     private long texts;
     private long dressedNumbers;
     private long measures;
+    private long numbersFirst;
+    private long placeholders;
     private long sentences;
     private boolean whole = true;
     private boolean counting = true;
@@ -43,6 +63,8 @@ final class ColumnSurvey {
         DATE,
         /** Numbers the rows from 0 or 1, under a name that does not say so. */
         COUNTER,
+        /** Numbers the rows in any order, with gaps or repeats, in a first column without a name. */
+        INDEX,
         IDENTIFIER,
         TEXT,
         EMPTY
@@ -53,6 +75,7 @@ final class ColumnSurvey {
         this.cells = cells;
         this.mostValues = mostValues;
         this.identifierName = IDENTIFIER_NAME.matcher(column.name()).matches();
+        this.doubtfulName = DOUBTFUL_NAME.matcher(column.name()).matches();
     }
 
     Header.Column column() {
@@ -79,7 +102,7 @@ final class ColumnSurvey {
         } else {
             addNumber(number);
         }
-        if ((identifierName || texts > 0) && values.size() <= mostValues) {
+        if ((identifierName || doubtfulName || texts > 0) && values.size() <= mostValues) {
             values.add(Names.look(text).hashCode());
         }
     }
@@ -97,8 +120,13 @@ final class ColumnSurvey {
         if (dates * 2 > present) {
             return Kind.DATE;
         }
-        boolean distinct = values.size() > mostValues || (values.size() >= FEW && values.size() * 2L > present);
+        boolean distinct = isDistinct(present);
         if (numbers == present) {
+            if (whole
+                    && column.index() == 0
+                    && INDEX_NAME.matcher(column.name()).matches()) {
+                return Kind.INDEX;
+            }
             if (whole && identifierName && (distinct || counting)) {
                 return Kind.IDENTIFIER;
             }
@@ -122,14 +150,38 @@ final class ColumnSurvey {
         return distinct ? Kind.IDENTIFIER : Kind.CATEGORY;
     }
 
+    /** A note on why the column may hold something other than the kind that it was found to be. */
+    Optional<String> doubt(Kind kind) {
+        long present = numbers + dates + texts;
+        if (kind == Kind.NUMBER && whole && doubtfulName && isDistinct(present)) {
+            return Optional.of("Kept the " + column.words()
+                    + " as a feature, though its name and its many different whole numbers could be an identifier's."
+                    + " If it is one, list it in data.drop.");
+        }
+        boolean mostlyNumeric = (numbers + numbersFirst) * 2 > present - placeholders;
+        boolean dropped = (kind == Kind.IDENTIFIER || kind == Kind.TEXT) && !identifierName;
+        if (kind == Kind.CATEGORY ? mostlyNumeric || numbers > 0 : dropped && mostlyNumeric) {
+            return Optional.of("Read the " + column.words() + " as " + (dropped ? "text" : "categories")
+                    + ", though it holds numbers, since " + Excerpt.of(firstText) + " on line " + firstTextLine
+                    + " is none. If it is a quantity, write it in plain numbers, and list what marks a missing value in"
+                    + " data.missing.");
+        }
+        return Optional.empty();
+    }
+
+    private boolean isDistinct(long present) {
+        return values.size() > mostValues || (values.size() >= FEW && values.size() * 2L > present);
+    }
+
     private boolean isMeantAsNumbers(long present) {
-        return (numbers + dressedNumbers) * 10 >= present * 9
+        long stated = present - placeholders;
+        return (stated > 0 && (numbers + dressedNumbers) * 10 >= stated * 9)
                 || (numbers * 4 >= present && wordings.size() <= STRAY_WORDS)
-                || ((numbers + measures) * 10 >= present * 9 && values.size() > FEW);
+                || (stated > 0 && (numbers + measures) * 10 >= stated * 9 && values.size() > FEW);
     }
 
     private void addNumber(String number) {
-        if (counting || (whole && identifierName)) {
+        if (counting || (whole && (identifierName || doubtfulName))) {
             double value = Numbers.value(number);
             whole &= value == Math.rint(value);
             firstNumber = numbers == 0 ? (long) value : firstNumber;
@@ -152,6 +204,8 @@ final class ColumnSurvey {
         texts++;
         dressedNumbers += Numbers.isDressed(text) ? 1 : 0;
         measures += MEASURE.matcher(text).matches() ? 1 : 0;
+        numbersFirst += NUMBER_FIRST.matcher(text).matches() ? 1 : 0;
+        placeholders += PLACEHOLDER.matcher(text).matches() ? 1 : 0;
         sentences += text.indexOf(' ') != text.lastIndexOf(' ') ? 1 : 0;
         if (wordings.size() <= STRAY_WORDS) {
             wordings.add(text.hashCode());

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a user's files in any of the supported formats. */
 public final class DatasetReader {
     /** Raised whenever the same files would give another dataset, so that what was packed from them is not reused. */
-    public static final int VERSION = 2;
+    public static final int VERSION = 3;
 
     private DatasetReader() {}
 

@@ -20,8 +20,10 @@ import java.util.stream.Stream;
  *
  * @param test empty where the folder has no test split
  * @param strays the names of the files that are not used
+ * @param notes what was assumed about the folders
  */
-record ImageSource(Path folder, List<Image> train, List<Image> test, List<String> strays) implements Source {
+record ImageSource(Path folder, List<Image> train, List<Image> test, List<String> strays, List<String> notes)
+        implements Source {
     /** Unless a size is given. Larger photographs would cost far more than they usually help. */
     private static final int LONGEST_SIDE = 224;
 
@@ -38,6 +40,7 @@ record ImageSource(Path folder, List<Image> train, List<Image> test, List<String
         Place place = Place.of(folder);
         reading.requireClassification(place, "a folder of images");
         reading.noteIgnored("images", "imageSize", "channels");
+        notes.forEach(reading::note);
         if (!strays.isEmpty()) {
             reading.note("Ignored " + strays.size() + (strays.size() == 1 ? " file that is" : " files that are")
                     + " not PNG or JPEG, or not in the folder of a class that is used: " + Excerpt.of(strays) + ".");

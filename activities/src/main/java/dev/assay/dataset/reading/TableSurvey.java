@@ -154,6 +154,7 @@ final class TableSurvey {
             return ColumnSurvey.Kind.valueOf(given.name());
         }
         ColumnSurvey.Kind kind = survey.kind(table.place(), firstLine);
+        survey.doubt(kind).ifPresent(reading::note);
         if (!choice.insisted().contains(survey.column()) || featureType(kind) != null) {
             return kind;
         }
@@ -176,7 +177,9 @@ final class TableSurvey {
                             : " To use it, give its type in data.types."));
             describe(
                     column,
-                    kind == ColumnSurvey.Kind.COUNTER ? "identifier" : ReadingOptions.word(kind),
+                    kind == ColumnSurvey.Kind.COUNTER || kind == ColumnSurvey.Kind.INDEX
+                            ? "identifier"
+                            : ReadingOptions.word(kind),
                     "dropped",
                     survey.missing());
         }
@@ -197,7 +200,7 @@ final class TableSurvey {
 
     private static String reason(ColumnSurvey.Kind kind) {
         return switch (kind) {
-            case COUNTER -> "it numbers the rows";
+            case COUNTER, INDEX -> "it numbers the rows";
             case TEXT -> "it looks like free text";
             case EMPTY -> "it has no values";
             default -> "it has so many different values that it looks like an identifier";

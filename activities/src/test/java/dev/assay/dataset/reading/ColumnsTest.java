@@ -13,6 +13,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -171,11 +172,72 @@ class ColumnsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"$%d.50", "%d%%", "%d.5 cm", "\"%d,000.5\""})
+    @ValueSource(strings = {"$%d.50", "%d%%", "%d.5 cm", "%d months", "%d°C", "<0.%d", "%d km/h", "\"%d,000.5\""})
     void dressedNumbersAreNotTakenForCategories(String format) {
         assertThat(samples.refusal(Samples.table(
                         "z,x,y", 30, row -> "7," + String.format(Locale.ROOT, format, row + 1) + "," + row % 2)))
                 .contains("line 2, column 2 ('x')", "data.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"None", "-", ".", "missing"})
+    void numbersAreNotTakenForCategoriesHoweverManyPlaceholdersTheyHave(String placeholder) {
+        Path file = column("x", row -> row % 10 == 0 ? row + ".5" : placeholder);
+
+        assertThat(samples.refusalWith(file, "")).contains("line 3, column 1 ('x')", "data.missing");
+        assertThat(samples.inspect(file, "'missing': ['" + placeholder + "']").columns())
+                .contains(new Summary.Column("x", "number", "feature", 54));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"%d months", "%d°C", "<0.%d", "%d0-%<d9"})
+    void fewQuantitiesAreCategoriesWithANoteUnlessTheirTypeIsGiven(String format) {
+        Path file = column("x", row -> String.format(Locale.ROOT, format, 1 + row % 3));
+
+        assertThat(samples.inspect(file, "").notes())
+                .anyMatch(note -> note.contains("column 'x'") && note.contains("as categories"));
+        assertThat(samples.inspect(file, "'types': {'x': 'category'}").notes()).noneMatch(note -> note.contains("'x'"));
+    }
+
+    @Test
+    void numbersAmongOtherWordsGetANote() {
+        assertThat(samples.inspect(column("x", row -> row % 10 == 0 ? row + ".5" : "not taken"), "")
+                        .notes())
+                .anyMatch(note -> note.contains("column 'x'") && note.contains("data.missing"));
+        assertThat(samples.inspect(column("x", row -> row + " sq ft"), "").notes())
+                .anyMatch(note -> note.contains("column 'x'") && note.contains("plain numbers"));
+    }
+
+    @Test
+    void indexThatPandasWritesIsDroppedAfterAFilterAShuffleOrAResampling() {
+        List<IntFunction<String>> indices =
+                List.of(row -> "" + row * 4 / 3, row -> "" + row * 37 % 60, row -> "" + row % 20);
+
+        assertThat(indices).allSatisfy(index -> {
+            Summary summary = samples.inspect(column("", index), "");
+            assertThat(summary.features()).isEqualTo(1);
+            assertThat(summary.notes()).anyMatch(note -> note.startsWith("Dropped the column 1"));
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"customerid", "USERID", "id_number", "Sample code number"})
+    void differentWholeNumbersUnderTheNameOfAnIdentifierAreDropped(String name) {
+        Summary summary = samples.inspect(column(name, row -> "" + (1000 + row * 37 % 101)), "");
+
+        assertThat(summary.columns()).contains(new Summary.Column(name, "identifier", "dropped", 0));
+        assertThat(summary.notes()).anyMatch(note -> note.startsWith("Dropped the column '" + name));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"amount_paid", "beeid", "Atomic number"})
+    void nameThatMayOrMayNotBeAnIdentifiersIsKeptWithANote(String name) {
+        Summary summary = samples.inspect(column(name, row -> "" + (1000 + row * 37 % 101)), "");
+
+        assertThat(summary.features()).isEqualTo(2);
+        assertThat(summary.notes()).anyMatch(note -> note.contains(name) && note.contains("data.drop"));
+        assertThat(samples.inspect(column(name, row -> "" + row % 4), "").notes())
+                .noneMatch(note -> note.contains(name));
     }
 
     @Test
@@ -246,6 +308,11 @@ class ColumnsTest {
                         .classes())
                 .containsExactly("дом", "кот");
         assertThat(samples.refusalWith(file, "'charset': 'klingon'")).contains("no character set 'klingon'");
+    }
+
+    /** Sixty rows of this column, a plain feature and a label. */
+    private Path column(String name, IntFunction<String> cell) {
+        return samples.write(Samples.table(name + ",z,y", 60, row -> cell.apply(row) + "," + row + ".5," + row % 2));
     }
 
     private Path dates(String pattern, int rows) {

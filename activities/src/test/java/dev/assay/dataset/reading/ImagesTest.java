@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ImagesTest {
     private Samples samples;
@@ -124,6 +126,63 @@ class ImagesTest {
 
         assertThat(samples.refusalWith(samples.folder(), "")).contains("only one class", "'outer'");
         assertThat(samples.refusalWith(samples.folder().resolve("outer"), "")).contains("train/cat/1.png");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "training_set, test_set",
+        "seg_train/seg_train, seg_test/seg_test",
+        "TrainImages, val2017",
+        "train/train, testset"
+    })
+    void splitsAreKnownByTheWordsInTheirNames(String train, String test) {
+        SampleImages.fill(samples, train + "/cats", train + "/dogs", test + "/cats", "seg_pred/seg_pred");
+        Samples.Read read = read("");
+
+        assertThat(read.schema().classes()).containsExactly("cats", "dogs");
+        assertThat(List.of(read.train().size(), read.test().size())).containsExactly(10, 5);
+        assertThat(String.join(" ", read.notes())).contains("'" + train + "'", "'" + test + "'", "Ignored 5 files");
+    }
+
+    @Test
+    void classesMayHaveTheWordOfASplitInTheirNames() {
+        SampleImages.fill(samples, "bullet_train/photos", "cat", "dog", "eel", "test_tube/photos");
+        Samples.Read read = read("");
+
+        assertThat(read.schema().classes()).hasSize(5);
+        assertThat(read.notes()).anyMatch(note -> note.contains("'bullet_train', 'test_tube' as classes"));
+    }
+
+    @Test
+    void splitsWithoutClassesOrInSeveralPartsAreRefused() {
+        SampleImages.fill(samples, "flat/train_images", "flat/test_images");
+        SampleImages.fill(samples, "parts/train_1/cat", "parts/train_2/dog", "parts/test/cat");
+
+        assertThat(samples.refusalWith(samples.folder().resolve("flat"), "")).contains("train/cat/1.png");
+        assertThat(samples.refusalWith(samples.folder().resolve("parts"), ""))
+                .contains("'train_1', 'train_2'", "data.path");
+    }
+
+    @Test
+    void splitThatSharesNoClassWithTrainingIsNotTestedOn() {
+        SampleImages.fill(samples, "train/cat", "train/dog", "test/unknown");
+        Samples.Read drawn = read("");
+        SampleImages.fill(samples, "val/cat");
+        Samples.Read validated = read("");
+
+        assertThat(List.of(drawn.train().size(), drawn.test().size())).containsExactly(8, 2);
+        assertThat(List.of(validated.train().size(), validated.test().size())).containsExactly(10, 5);
+        assertThat(List.of(drawn, validated)).allSatisfy(read -> {
+            assertThat(read.schema().classes()).containsExactly("cat", "dog");
+            assertThat(read.notes()).anyMatch(note -> note.contains("'test'") && note.contains("no class"));
+        });
+    }
+
+    @Test
+    void classThatTheSplitsSpellDifferentlyIsRefused() {
+        SampleImages.fill(samples, "train/Cat", "train/dog", "test/cat", "test/dog");
+
+        assertThat(samples.refusalWith(samples.folder(), "")).contains("'test/cat'", "'train/Cat'", "Rename");
     }
 
     private Samples.Read read(String keys) {

@@ -37,7 +37,7 @@ class TableTest {
         Sha256 packed = Sha256.of(Samples.utf8(digits.rows().collect(Collectors.joining())));
         assertThat(List.of(DatasetReader.VERSION, digits.sha256().abbreviated(), packed.abbreviated()))
                 .as("whoever changes these must raise the version")
-                .isEqualTo(List.of(2, "54545499fefd", "c70561e8db05"));
+                .isEqualTo(List.of(3, "54545499fefd", "c70561e8db05"));
     }
 
     @Test
