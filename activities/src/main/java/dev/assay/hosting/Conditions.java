@@ -1,5 +1,8 @@
 package dev.assay.hosting;
 
+import java.util.List;
+import dev.assay.workflow.message.HostName;
+
 import dev.assay.workflow.host.Offer;
 import java.util.Optional;
 
@@ -7,9 +10,15 @@ import java.util.Optional;
  * Which offers a host's operator wants.
  *
  * @param lowestPrice in credits for each TFLOP
+ * @param rivals the hosts that it will not compete with for a request's reward
  */
-public record Conditions(long largestModelBytes, double lowestPrice) {
+public record Conditions(long largestModelBytes, double lowestPrice, List<HostName> rivals) {
     public static final Conditions NONE = new Conditions(Long.MAX_VALUE, 0);
+
+    /** With no rivals. */
+    public Conditions(long largestModelBytes, double lowestPrice) {
+        this(largestModelBytes, lowestPrice, List.of());
+    }
 
     Optional<String> objection(Offer offer) {
         if (offer.lease().modelBytes() > largestModelBytes) {

@@ -1,5 +1,13 @@
 package dev.assay.hosting;
 
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.inference.PartResult;
+import dev.assay.inference.PredictionCalibrator;
+import dev.assay.workflow.inference.SignedResult;
+import dev.assay.training.Engines;
+import dev.assay.workflow.inference.Readiness;
+import dev.assay.inference.Predictor;
+
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Checkpoint;
@@ -46,6 +54,8 @@ public final class HostTasks implements HostActivities {
     private final Vault vault;
     private final Models models;
     private final Calibrator calibrator;
+    private final PredictionCalibrator predictionCalibrator;
+    private final List<HostName> rivals;
     private final Slot slot;
     private final Workspace workspace;
     private final SegmentRunner runner;
@@ -57,14 +67,15 @@ public final class HostTasks implements HostActivities {
             Identity identity,
             MeteredStore store,
             Models models,
-            Calibrator calibrator,
-            Slot slot,
+            Engines engines, List<HostName> rivals, Slot slot,
             Workspace workspace) {
         this.identity = identity;
         this.store = store;
         this.vault = new Vault(store, identity);
         this.models = models;
-        this.calibrator = calibrator;
+        this.calibrator = new Calibrator(engines);
+        this.predictionCalibrator = new PredictionCalibrator(engines);
+        this.rivals = rivals;
         this.slot = slot;
         this.workspace = workspace;
         this.runner = new SegmentRunner(vault, workspace.chunks());
@@ -172,6 +183,32 @@ public final class HostTasks implements HostActivities {
                         .boundaries();
                 return new Replayed(Replay.sign(identity, task.id(), reached), store.received() - receivedBefore);
             }
+        });
+    }
+
+    @Override
+    public Readiness calibratePrediction(CalibratePredictionTask task) {
+        return new Readiness(onDevice(task.lease(), () -> predictionCalibrator.calibrate(task.computation())), rivals);
+    }
+
+    @Override
+    public SignedResult predict(PredictTask task) {
+        return onDevice(task.lease(), () -> {
+            if (!predictionCalibrator.has(task.computation(), task.profile())) {
+                throw new IllegalStateException("its numeric profile is no longer the request's");
+            }
+            String place = "predicting " + task.part().place();
+            doing = new Doing(Presence.State.DOWNLOADING, place, 0, 0);
+            Predictor predictor = Predictor.fetch(vault, keyed -> workspace.weights(keyed, vault), Grant.open(vault, task.grant()), task.computation(), task.part(), task.seed());
+            doing = doing.then(Presence.State.TRAINING);
+            byte[] result;
+            try (Model model = models.forPrediction(task.computation())) {
+                result = predictor.run(model, done -> doing = new Doing(Presence.State.TRAINING, place, done, 0));
+            }
+            doing = doing.then(Presence.State.UPLOADING);
+            Sealed upload = vault.seal(result, task.owner(), PartResult.PURPOSE);
+            LOG.info("Predicted {}: {} rows", task.part().place(), task.part().rows());
+            return SignedResult.sign(identity, task.request(), task.part(), new PartResult(Sha256.of(result), upload));
         });
     }
 

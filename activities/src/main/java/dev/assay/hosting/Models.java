@@ -1,18 +1,26 @@
 package dev.assay.hosting;
 
+import dev.assay.workflow.inference.Computation;
+
 import dev.assay.executor.Model;
 import dev.assay.training.Engines;
 import dev.assay.workflow.work.Recipe;
 
-/** Where a host gets the model for each of its two roles. */
+/** Where a host gets the model for each of its roles. */
 public interface Models {
     Model forTraining(Recipe recipe);
 
     Model forReplay(Recipe recipe);
 
+    Model forPrediction(Computation computation);
+
     /** The executors as they are. */
     static Models of(Engines engines) {
         return new Models() {
+            @Override
+            public Model forPrediction(Computation computation) {
+                return engines.executor(computation.executor()).open(computation.model(), engines.numerics());
+            }
             @Override
             public Model forTraining(Recipe recipe) {
                 return engines.open(recipe);

@@ -1,5 +1,12 @@
 package dev.assay.hosting;
 
+import dev.assay.store.Vault;
+import dev.assay.tensor.Safetensors;
+import dev.assay.store.KeyedBlob;
+import dev.assay.executor.Tensors;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+
 import dev.assay.dataset.ChunkCache;
 import dev.assay.training.Engines;
 import dev.assay.workflow.message.JobKey;
@@ -10,6 +17,7 @@ public final class Workspace {
     private final CheckpointShelf shelf;
     private final Engines engines;
     private final boolean keep;
+    private final Cache<KeyedBlob, Tensors> weights = CacheBuilder.newBuilder().maximumSize(1).build();
 
     /**
      * Holds nothing yet.
@@ -32,7 +40,13 @@ public final class Workspace {
         return shelf;
     }
 
+    /** A request's weights, which are fetched once for all of its parts. */
+    Tensors weights(KeyedBlob keyed, Vault vault) {
+        return weights.asMap().computeIfAbsent(keyed, missing -> Safetensors.decode(vault.get(missing)));
+    }
+
     void forget(JobKey job) {
+        weights.invalidateAll();
         engines.release();
         if (!keep) {
             chunks.clear();
@@ -42,6 +56,7 @@ public final class Workspace {
 
     /** For what is left of a job whose end this host did not hear of. */
     public void clear() {
+        weights.invalidateAll();
         if (!keep) {
             chunks.clear();
             shelf.clear();

@@ -48,6 +48,11 @@ public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob
         return new Grant(VERSION, chunkRows, chunks, starts);
     }
 
+    /** For one part of a request: its input is the one chunk, and the starts are the model, weights first. */
+    public static Grant ofPart(int rows, KeyedBlob inputs, List<KeyedBlob> model) {
+        return new Grant(VERSION, List.of(rows), Map.of(0, inputs), model);
+    }
+
     public static Grant open(Vault vault, Sealed sealed) {
         return open(vault, vault.unlock(sealed, Purpose.GRANT));
     }

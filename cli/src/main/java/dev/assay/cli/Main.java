@@ -64,7 +64,7 @@ import picocli.CommandLine.Command;
             RevokeCommand.class,
             LogsCommand.class,
             EstimateCommand.class,
-            CreditsCommand.class,
+            CreditsCommand.class, PredictCommand.class,
             CoordinatorCommand.class
         })
 public final class Main {

@@ -1,5 +1,7 @@
 package dev.assay.host;
 
+import dev.assay.workflow.inference.Computation;
+
 import dev.assay.executor.Model;
 import dev.assay.executor.drill.Cheat;
 import dev.assay.hosting.Models;
@@ -19,6 +21,11 @@ final class DrilledModels implements Models {
     @Override
     public Model forTraining(Recipe recipe) {
         return cheat.trainer(engines.open(recipe), recipe.model().classes());
+    }
+
+    @Override
+    public Model forPrediction(Computation computation) {
+        return cheat.predictor(Models.of(engines).forPrediction(computation), computation.model());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.assay.host;
 
+import dev.assay.workflow.host.Reading;
+
 import dev.assay.workflow.host.HostActivities;
 import io.temporal.common.interceptors.ActivityInboundCallsInterceptor;
 import io.temporal.common.interceptors.ActivityInboundCallsInterceptorBase;
@@ -10,7 +12,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code garbage} drill: answers each training and replay task with another kind of nonsense. */
+/** The {@code garbage} drill: answers each training, replay and prediction task with another kind of nonsense. */
 final class GarbageReplies extends WorkerInterceptorBase {
     private final AtomicInteger sent = new AtomicInteger();
 
@@ -20,7 +22,7 @@ final class GarbageReplies extends WorkerInterceptorBase {
             @Override
             public ActivityOutput execute(ActivityInput input) {
                 Object task = input.getArguments()[0];
-                boolean isWork = task instanceof HostActivities.TrainTask || task instanceof HostActivities.ReplayTask;
+                boolean isWork = task instanceof Reading;
                 return isWork ? new ActivityOutput(nonsense()) : super.execute(input);
             }
         };

@@ -127,7 +127,7 @@ public final class HostModule extends AbstractModule {
     @Provides
     @Singleton
     HostTasks tasks(Identity identity, MeteredStore store, Models models, Slot slot, Workspace workspace) {
-        return new HostTasks(identity, store, models, new Calibrator(engines), slot, workspace);
+        return new HostTasks(identity, store, models, engines, settings.policy().conditions().rivals(), slot, workspace);
     }
 
     @Provides

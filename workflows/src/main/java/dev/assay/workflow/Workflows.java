@@ -1,5 +1,8 @@
 package dev.assay.workflow;
 
+import dev.assay.workflow.inference.RequestWatchWorkflow;
+import dev.assay.workflow.inference.InferenceJobWorkflow;
+
 import dev.assay.workflow.archive.JobArchiveWorkflow;
 import dev.assay.workflow.archive.JobIndexWorkflow;
 import dev.assay.workflow.host.HostRecordWorkflow;
@@ -26,7 +29,7 @@ public final class Workflows {
                 JobEstimateWorkflow.class,
                 LedgerWorkflow.class,
                 HostRecordWorkflow.class,
-                JobArchiveWorkflow.class,
+                InferenceJobWorkflow.class, RequestWatchWorkflow.class, JobArchiveWorkflow.class,
                 JobIndexWorkflow.class);
     }
 }

@@ -1,5 +1,7 @@
 package dev.assay.cli.coordinator;
 
+import dev.assay.workflow.inference.RequestActivities;
+
 import dev.assay.owner.Outages;
 import dev.assay.temporal.gateway.Gateway;
 import dev.assay.workflow.Workflows;
@@ -33,7 +35,7 @@ public final class Coordinator implements AutoCloseable {
             WorkflowClient client,
             OwnerActivities owner,
             ArchiveActivities archive,
-            BankActivities bank,
+            BankActivities bank, RequestActivities requests,
             Outages outages,
             Gateway gateway) {
         this.gateway = gateway;
@@ -54,7 +56,7 @@ public final class Coordinator implements AutoCloseable {
                         .setStickyQueueScheduleToStartTimeout(Duration.ofSeconds(2))
                         .build());
         Workflows.register(main);
-        main.registerActivitiesImplementations(owner, archive, bank);
+        main.registerActivitiesImplementations(owner, archive, bank, requests);
         workers.newWorker(
                         Queues.ARCHIVE,
                         WorkerOptions.newBuilder()

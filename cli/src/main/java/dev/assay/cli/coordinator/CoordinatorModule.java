@@ -1,5 +1,8 @@
 package dev.assay.cli.coordinator;
 
+import dev.assay.inference.RequestTasks;
+import dev.assay.workflow.inference.RequestActivities;
+
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
@@ -52,6 +55,11 @@ public final class CoordinatorModule extends AbstractModule {
     }
 
     @Provides
+    RequestActivities requestActivities() {
+        return new RequestTasks(owner, store, engines, client);
+    }
+
+    @Provides
     ArchiveActivities archiveActivities() {
         return new Archiver(client, new Vault(store, owner));
     }
@@ -73,9 +81,8 @@ public final class CoordinatorModule extends AbstractModule {
     Coordinator coordinator(
             OwnerActivities ownerActivities,
             ArchiveActivities archiveActivities,
-            BankActivities bankActivities,
-            Outages outages,
+            BankActivities bankActivities, RequestActivities requestActivities, Outages outages,
             Gateway gateway) {
-        return new Coordinator(client, ownerActivities, archiveActivities, bankActivities, outages, gateway);
+        return new Coordinator(client, ownerActivities, archiveActivities, bankActivities, requestActivities, outages, gateway);
     }
 }

@@ -1,5 +1,8 @@
 package dev.assay.cli.hosting;
 
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.inference.Readiness;
+
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Quantities;
 import dev.assay.executor.Spelling;
@@ -45,6 +48,9 @@ public final class PolicyOptions {
             description = "Decline jobs that pay less for each TFLOP, and so all free ones.")
     private double lowestPrice;
 
+    @Option(names = "--rivals", paramLabel = "NAME", split = ",", description = "Skip or drop a request for predictions that one of these hosts holds.")
+    private List<HostName> rivals = new ArrayList<>();
+
     @Option(
             names = "--auto-withdraw",
             paramLabel = "CREDITS",
@@ -68,6 +74,9 @@ public final class PolicyOptions {
             throw CommandException.badInput(
                     "--min-price takes a number of 0 or more, and --auto-withdraw a whole number above 0.");
         }
+        if (rivals.size() > Readiness.MOST_RIVALS) {
+            throw CommandException.badInput("--rivals takes up to " + Readiness.MOST_RIVALS + " names.");
+        }
         String named = System.getenv().getOrDefault(SLOT_VARIABLE, "");
         Path lock = slotLock != null || named.isEmpty() ? slotLock : Path.of(named);
         try {
@@ -77,7 +86,7 @@ public final class PolicyOptions {
         } catch (IOException e) {
             throw CommandException.badInput(String.valueOf(e.getMessage()));
         }
-        return new Policy(lock, new Conditions(largestModelBytes, lowestPrice), cacheBytes, keepData, withdrawFrom);
+        return new Policy(lock, new Conditions(largestModelBytes, lowestPrice, List.copyOf(rivals)), cacheBytes, keepData, withdrawFrom);
     }
 
     /** The installed executors that this host allows. */

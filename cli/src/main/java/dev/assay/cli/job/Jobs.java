@@ -43,7 +43,7 @@ public final class Jobs {
                 || !Text.harmless(id).equals(id)
                 || id.equals(JobIndex.ID)
                 || id.equals(Ledger.ID)
-                || id.matches("assay-(host|archive|estimate)/.*")) {
+                || id.matches("assay-(host|archive|estimate|predict)/.*")) {
             throw CommandException.badInput("--id takes up to " + LONGEST_ID
                     + " printable characters, and none of the ids of Assay's own workflows.");
         }

@@ -1,5 +1,8 @@
 package dev.assay.cli.protocol;
 
+import dev.assay.workflow.inference.SignedResult;
+import dev.assay.workflow.inference.Readiness;
+
 import dev.assay.crypto.Identity;
 import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.verification.Commitment;
@@ -31,6 +34,16 @@ public class Forwarding implements HostActivities {
     @Override
     public Replayed replay(ReplayTask task) {
         return honest.replay(task);
+    }
+
+    @Override
+    public Readiness calibratePrediction(CalibratePredictionTask task) {
+        return honest.calibratePrediction(task);
+    }
+
+    @Override
+    public SignedResult predict(PredictTask task) {
+        return honest.predict(task);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.assay.temporal.gateway;
 
+import java.util.Objects;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.util.Durations;
 import dev.assay.workflow.blob.BlobRef;
@@ -35,7 +37,7 @@ record Ticket(
     private record Task(
             @Nullable Lease lease,
             @Nullable Sealed grant,
-            @Nullable List<Integer> boundaries) {}
+            @Nullable List<Integer> boundaries, @Nullable Long uploadBytes) {}
 
     static Ticket of(PollActivityTaskQueueResponse polled, long nowEpochMillis) {
         Task task = Json.parse(polled.getInput().getPayloads(0).getData().toByteArray(), Task.class);
@@ -43,11 +45,11 @@ record Ticket(
         long modelBytes = task.lease == null ? 0 : task.lease.modelBytes();
         return new Ticket(
                 Base64.getEncoder().encodeToString(polled.getTaskToken().toByteArray()),
-                task.grant == null && task.boundaries == null,
+                type.equals("Predict") || (task.grant == null && task.boundaries == null),
                 task.lease == null ? null : task.lease.job(),
                 task.grant == null ? null : task.grant.blob(),
-                task.boundaries != null ? task.boundaries.size() : type.equals("Train") ? 1 : 0,
-                task.boundaries != null ? Lease.largestCheckpoint(modelBytes) : modelBytes + MARGIN_BYTES,
+                task.boundaries != null ? task.boundaries.size() : type.equals("Train") || task.uploadBytes != null ? 1 : 0,
+                task.boundaries != null ? Lease.largestCheckpoint(modelBytes) : Objects.requireNonNullElse(task.uploadBytes, modelBytes + MARGIN_BYTES),
                 nowEpochMillis + Durations.toMillis(polled.getStartToCloseTimeout()));
     }
 

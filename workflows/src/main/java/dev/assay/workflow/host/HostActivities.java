@@ -1,5 +1,11 @@
 package dev.assay.workflow.host;
 
+import dev.assay.workflow.inference.SignedResult;
+import dev.assay.workflow.inference.Part;
+import dev.assay.workflow.inference.Readiness;
+import dev.assay.workflow.inference.Computation;
+import dev.assay.crypto.Sha256;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.PublicIdentity;
@@ -26,7 +32,21 @@ public interface HostActivities {
 
     Replayed replay(ReplayTask task);
 
+    Readiness calibratePrediction(CalibratePredictionTask task);
+
+    SignedResult predict(PredictTask task);
+
     void release(Release release);
+
+    /** Measure the numeric profile in a request's batch shape, on made-up weights and rows. */
+    record CalibratePredictionTask(Lease lease, Computation computation) implements Leased {}
+
+    /**
+     * Compute one part of a request. The task says nothing of other hosts or their results.
+     *
+     * @param uploadBytes the most that the result may take in the store
+     */
+    record PredictTask(Lease lease, Sha256 request, Computation computation, Sha256 profile, Part part, long seed, Sealed grant, long uploadBytes, PublicIdentity owner) implements Reading {}
 
     /** Measure the numeric profile and the speed, on made-up rows. */
     record CalibrateTask(Lease lease, Recipe recipe) implements Leased {}

@@ -26,7 +26,15 @@ import java.util.function.Function;
 public final class HostCalls {
     private final Duration silence;
 
+    private final ActivityCancellationType cancellation;
+
+    /** For tasks that end with their lease: a release stops one sooner than a cancellation, which waits for a heartbeat. */
     public HostCalls(JobSpec.Timeouts timeouts) {
+        this(timeouts, ActivityCancellationType.ABANDON);
+    }
+
+    public HostCalls(JobSpec.Timeouts timeouts, ActivityCancellationType cancellation) {
+        this.cancellation = cancellation;
         this.silence = Duration.ofMillis(timeouts.heartbeatMillis());
     }
 
@@ -41,8 +49,7 @@ public final class HostCalls {
                         .setScheduleToStartTimeout(silence)
                         .setHeartbeatTimeout(silence)
                         .setStartToCloseTimeout(deadline)
-                        // A release stops a host's task sooner than a cancellation, which waits for a heartbeat.
-                        .setCancellationType(ActivityCancellationType.ABANDON)
+                        .setCancellationType(cancellation)
                         // The next attempt belongs on another queue, which only the workflow can choose.
                         .setRetryOptions(
                                 RetryOptions.newBuilder().setMaximumAttempts(1).build())
@@ -58,7 +65,7 @@ public final class HostCalls {
     }
 
     /** Tells a host to free its slot. One that does not hear it frees the slot when its lease runs out. */
-    static Promise<Void> release(HostName host, HostActivities.Release release) {
+    public static Promise<Void> release(HostName host, HostActivities.Release release) {
         HostActivities stub = Workflow.newActivityStub(
                 HostActivities.class,
                 ActivityOptions.newBuilder()

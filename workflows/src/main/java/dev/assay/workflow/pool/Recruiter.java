@@ -31,8 +31,7 @@ public final class Recruiter {
     private static final int MOST_OPEN_OFFERS = 8;
     private static final int SPARE_OFFERS = 2;
 
-    // A host that declines can ask for any retry delay, so an offer is posted afresh now and then.
-    private static final Duration OFFER_LIFETIME = Duration.ofMinutes(2);
+    
 
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(8);
@@ -109,32 +108,6 @@ public final class Recruiter {
     }
 
     private Optional<HostIdentity> offer(Lease lease, @Nullable HostName named) {
-        OfferActivities offers = Workflow.newActivityStub(
-                OfferActivities.class,
-                ActivityOptions.newBuilder()
-                        .setTaskQueue(named == null ? Queues.offers(job.executor()) : named.queue())
-                        .setPriority(Priority.newBuilder()
-                                .setPriorityKey(Price.priority(job.creditsPerTflop()))
-                                .build())
-                        .setScheduleToCloseTimeout(OFFER_LIFETIME)
-                        .setStartToCloseTimeout(Duration.ofSeconds(5))
-                        // A host that took the offer at the last moment has to be known, to be released.
-                        .setCancellationType(ActivityCancellationType.WAIT_CANCELLATION_COMPLETED)
-                        .setRetryOptions(RetryOptions.newBuilder()
-                                .setInitialInterval(Duration.ofMillis(100))
-                                .setMaximumInterval(Duration.ofSeconds(2))
-                                .build())
-                        .build());
-        try {
-            Acceptance acceptance = offers.takeOffer(
-                    new Offer(lease, job.executor(), job.hosts().device(), job.creditsPerTflop()));
-            acceptance.verify(lease);
-            return Optional.of(acceptance.host())
-                    .filter(host -> named == null || host.name().equals(named));
-        } catch (RuntimeException e) {
-            // Nobody came, or the answer was malformed or forged.
-            CancellationScope.throwCanceled();
-            return Optional.empty();
-        }
+        return Offers.post(new Offer(lease, job.executor(), job.hosts().device(), job.creditsPerTflop()), named);
     }
 }

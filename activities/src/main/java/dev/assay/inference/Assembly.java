@@ -1,0 +1,16 @@
+package dev.assay.inference;
+
+import dev.assay.dataset.reading.Caption;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+
+/** Builds a request's output from its rows' results, which come in input order. */
+interface Assembly {
+    /** Adds a batch: its piece of the result, and the captions of its rows. */
+    void add(byte[] piece, List<Caption> captions);
+
+    byte[] finish();
+
+    /** Over the rows that came with a class, if any did. */
+    @Nullable Double accuracy();
+}

@@ -1,0 +1,55 @@
+package dev.assay.inference;
+
+import java.util.stream.Stream;
+import dev.assay.dataset.reading.Caption;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.message.Json;
+import dev.assay.store.Records;
+import dev.assay.workflow.inference.Computation;
+import java.util.List;
+import dev.assay.crypto.Statement;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.inference.Part;
+import dev.assay.store.Vault;
+import dev.assay.store.KeyedBlob;
+import org.jspecify.annotations.Nullable;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.training.Grant;
+
+/**
+ * A model with its encoded input. It holds keys, so it is sealed to the owner.
+ *
+ * @param dataset the manifest of the job's data, which has the classes and the encoding
+ * @param classNames what the model's own function is told of the classes; missing where it gives scores
+ */
+record PackedRequest(int version, Computation computation, Weights weights, Sealed dataset, @Nullable KeyedBlob classNames, List<Entry> parts) {
+    static final int VERSION = 1;
+
+    /**
+     * One part.
+     *
+     * @param sha256 of the inputs' plaintext
+     * @param captions a JSON list of each row's {@link Caption}, which no host is given
+     */
+    record Entry(Part part, KeyedBlob inputs, Sha256 sha256, KeyedBlob captions) {}
+
+    static PackedRequest open(Vault vault, Sealed sealed) {
+        PackedRequest packed = new Records(vault).load(sealed, PackedRequest.class);
+        if (packed.version != VERSION) {
+            throw new IllegalArgumentException("it is not a request in format " + VERSION);
+        }
+        return packed;
+    }
+
+    Sha256 hash(String nonce, long seed) {
+        Statement request = Statement.of("assay/request/1").text(nonce).hash(Sha256.of(Json.bytes(computation))).hash(weights.sha256()).number(seed).number(parts.size());
+        parts.forEach(entry -> request.hash(entry.sha256));
+        return request.sha256();
+    }
+
+    Grant grant(int part, Vault owner) {
+        Entry entry = parts.get(part);
+        return Grant.ofPart(entry.part.rows(), entry.inputs, Stream.concat(Stream.of(owner.unlock(weights.sealed(), Purpose.WEIGHTS)), Stream.ofNullable(classNames)).toList());
+    }
+}

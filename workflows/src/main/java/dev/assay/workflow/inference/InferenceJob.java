@@ -1,0 +1,22 @@
+package dev.assay.workflow.inference;
+
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.temporal.workflow.WorkflowMethod;
+import dev.assay.workflow.message.Queues;
+import io.temporal.workflow.QueryMethod;
+import io.temporal.workflow.WorkflowInterface;
+
+/** Runs a trained model over some input, on hosts. Its task queue is {@link Queues#COORDINATOR}. */
+@WorkflowInterface
+public interface InferenceJob {
+    String TYPE = "InferenceJob";
+    String ID_PREFIX = "assay-predict/";
+
+    /** Runs the request that {@code assay predict --print-input} prints. One that expires returns, and says so. */
+    @WorkflowMethod
+    RequestStatus run(@Nullable JsonNode input);
+
+    @QueryMethod
+    RequestStatus status();
+}
