@@ -38,3 +38,13 @@ class Transformer(nn.Module):
 
 def build(tokens: int, input_shape: tuple[int], width: int = 64, depth: int = 2) -> nn.Module:
     return Transformer(tokens, input_shape[0], width, depth)
+
+
+def predict(network: nn.Module, inputs: torch.Tensor, class_names: list[str]) -> str:
+    """For `assay predict --files`: 200 characters that go on from a prompt, drawn by the seeded generator."""
+    text = ""
+    for _ in range(200):
+        drawn = torch.multinomial(network(inputs)[:, -1].softmax(-1), 1)
+        inputs = torch.cat([inputs[:, 1:], drawn], dim=1)
+        text += class_names[int(drawn)]
+    return text

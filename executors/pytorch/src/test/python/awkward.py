@@ -41,3 +41,8 @@ def build(tokens: int, input_shape: tuple[int]) -> nn.Module:
 
 def loss(outputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
     return functional.cross_entropy(outputs.transpose(1, 2), labels, label_smoothing=0.1)
+
+
+def predict(network: nn.Module, inputs: torch.Tensor, class_names: list[str]) -> str:
+    drawn = torch.multinomial(torch.ones_like(network(inputs)[0, -1]), 20, replacement=True)
+    return "".join(class_names[int(index)] for index in drawn)

@@ -13,6 +13,7 @@ from assay_pytorch.source import Rows, Source
 from assay_pytorch.tensors import Groups, Tensors
 
 _CPU = torch.device("cpu")
+_LARGEST_FILE = 4 << 20
 
 
 class Model:
@@ -65,6 +66,20 @@ class Model:
         self._set_training(False)
         with torch.no_grad():
             return self._shaped(self._network(inputs.to(self._device)), len(inputs))
+
+    def generate(self, inputs: torch.Tensor, seed: int, class_names: list[str]) -> bytes:
+        engine.seed(seed, self._device)
+        # The owner's function may switch modes, so the next call must not rely on this one.
+        self._training = None
+        self._network.eval()
+        with torch.no_grad():
+            made = self._source.predict(self._network, inputs.to(self._device), seed=seed, class_names=class_names)
+        if not isinstance(made, (str, bytes, bytearray)):
+            raise ModelError(f"predict() in {self._source.file} returned {_describe(made)}. Return bytes or a str.")
+        content = made.encode() if isinstance(made, str) else bytes(made)
+        if len(content) > _LARGEST_FILE:
+            raise ModelError(f"predict() in {self._source.file} returned {len(content)} bytes. Return at most 4 MiB.")
+        return content
 
     def evaluate(self, inputs: torch.Tensor, labels: torch.Tensor) -> tuple[torch.Tensor, int]:
         """Each label's standard loss, and how many were predicted."""

@@ -1,5 +1,6 @@
 """Answers Assay's messages, one after the other."""
 
+import base64
 import traceback
 
 import torch
@@ -64,6 +65,9 @@ class Server:
                 return {"type": "score", "correct": correct}, {"batch": tensors.portable({"losses": losses})}
             case "predict":
                 return {"type": "prediction"}, {"batch": tensors.portable({"outputs": model.predict(batch["inputs"])})}
+            case "generate":
+                content = model.generate(batch["inputs"], int(header["seed"]), header["classNames"])
+                return {"type": "file", "content": base64.b64encode(content).decode()}, {}
             case "measure":
                 flops = model.count_flops(batch["inputs"], batch["labels"])
                 return {"type": "size", "parameters": model.parameters, "flops": flops}, {}

@@ -41,9 +41,17 @@ class Source:
             raise ModelError(f"{file} defines no build(). Add a function of that name that returns an nn.Module.")
         self._build: Callable[..., object] = build
         self._arguments = self._bind(arguments, rows)
+        self._predict: object = getattr(module, "predict", None)
         self.loss: Callable[[Any, torch.Tensor], object] | None = getattr(module, "loss", None)
         if self.loss is not None and not callable(self.loss):
             raise ModelError(f"In {file}, 'loss' is not a function. Define loss(outputs, labels), or rename it.")
+
+    def predict(self, network: torch.nn.Module, inputs: torch.Tensor, **facts: object) -> object:
+        """Calls the file's own predict(), with those of the facts that it names."""
+        if not callable(self._predict):
+            raise ModelError(f"{self.file} defines no predict(), so it makes no files. Ask for its scores.")
+        named = inspect.signature(self._predict).parameters
+        return self._predict(network, inputs, **{name: value for name, value in facts.items() if name in named})
 
     def build(self) -> torch.nn.Module:
         network = self._build(**self._arguments)

@@ -1,5 +1,7 @@
 package dev.assay.cli;
 
+import dev.assay.cli.command.PredictCommand;
+
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import dev.assay.cli.command.AuditCommand;

@@ -1,5 +1,9 @@
 package dev.assay.dataset.reading;
 
+import java.util.Optional;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Schema;
@@ -47,12 +51,23 @@ public final class InputEncoder {
 
     /** Visits the rows of a table's file, however it is saved. Columns are matched by name, and others are ignored. */
     public void table(Path file, ReadingOptions options, Consumer<Tensor> visitor) {
+        labelledTable(file, options, (inputs, label) -> visitor.accept(inputs));
+    }
+
+    /** The same, with each row's label: empty where it is missing, or the table has no such column. */
+    void labelledTable(Path file, ReadingOptions options, BiConsumer<Tensor, String> visitor) {
         requireKind("a table", "table");
-        Table table =
-                Table.open(file, options, features.stream().map(Feature::name).toList());
+        List<String> names = features.stream().map(Feature::name).toList();
+        Table table = Table.ofOneColumn(file, options, names).orElseGet(() -> Table.open(file, options, names));
         Cells cells = cells(table.place(), table.layout().separator(), options);
-        List<Header.Column> columns = columns(table.header());
-        table.forEach(row -> visitor.accept(encode(row, columns, cells, table.place())));
+        Header header = table.header();
+        // Without a header, a table that has left the label out has the later columns under other numbers.
+        boolean bare = !header.written() && header.columns().size() == features.size() && names.stream().allMatch(Numbers::isNumber);
+        List<Header.Column> columns = bare ? header.columns() : columns(header);
+        Optional<Header.Column> label = header.find(encoding.path("label").asText(), "its name").filter(column -> !columns.contains(column));
+        table.forEach(row -> visitor.accept(
+                encode(row, columns, cells, table.place()),
+                label.map(column -> row.cells().get(column.index())).filter(text -> !cells.isMissing(text)).map(text -> Objects.requireNonNullElse(cells.number(text), text)).orElse("")));
         cells.requireSettled();
     }
 

@@ -1,4 +1,7 @@
 package dev.assay.dataset.reading;
+import com.google.common.base.CharMatcher;
+
+import java.util.Optional;
 
 import dev.assay.workflow.spec.ReadingOptions;
 import java.nio.file.Path;
@@ -27,6 +30,26 @@ record Table(TextFile text, Layout layout, Header header, List<String> notes) {
                 notes.add("Took line " + first.line() + " as the header, although some of its names are numbers.");
             }
             return new Table(text, layout, Header.of(first, layout, Place.of(path)), notes);
+        }
+    }
+
+    /** A file that is one column under the one known name. It has no separator by which a layout could be detected. */
+    static Optional<Table> ofOneColumn(Path path, ReadingOptions options, List<String> knownNames) {
+        if (knownNames.size() != 1) {
+            return Optional.empty();
+        }
+        TextFile text = TextFile.table(path, options.charset());
+        String first = TextFile.head(path).lines().findFirst().orElse("");
+        if (CharMatcher.anyOf(",;\t|").matchesAnyOf(first)) {
+            return Optional.empty();
+        }
+        try (RowReader reader = new RowReader(text, '\t')) {
+            return Optional.ofNullable(reader.next())
+                    .filter(row -> Names.normalise(row.cells().get(0)).equalsIgnoreCase(knownNames.get(0)))
+                    .map(row -> {
+                        Layout layout = new Layout('\t', row.line(), true, 1);
+                        return new Table(text, layout, Header.of(row, layout, Place.of(path)), List.of());
+                    });
         }
     }
 

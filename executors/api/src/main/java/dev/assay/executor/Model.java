@@ -1,5 +1,7 @@
 package dev.assay.executor;
 
+import java.util.List;
+
 import java.util.Iterator;
 
 /**
@@ -25,6 +27,17 @@ public interface Model extends AutoCloseable {
 
     /** The outputs in evaluation mode: {@code F32} of the shape {@code [rows, labelShape..., outputs]}. */
     Tensor predict(Tensors weights, Tensor inputs);
+
+    /**
+     * The file that the model's own prediction function makes of one row, with all randomness taken from the seed.
+     *
+     * @param row a batch of one
+     * @param classNames by index; for a model of characters, its vocabulary
+     * @throws ModelException if the model has no such function, or it fails
+     */
+    default byte[] generate(Tensors weights, Tensor row, long seed, List<String> classNames) {
+        throw new ModelException("It has no function of its own that makes files. Ask for its scores.");
+    }
 
     @Override
     void close();

@@ -1,5 +1,7 @@
 package dev.assay.executor.drill;
 
+import dev.assay.executor.ModelSpec;
+
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
 import java.util.ArrayList;
@@ -46,8 +48,8 @@ public final class Cheat {
                 case COPY ->
                     copied(segment, copyable, start)
                             .orElseGet(() -> remembered(segment, honest.runSegment(start, steps)));
-                case HANG -> hang();
-                case CRASH -> crash();
+                case HANG -> throw hang();
+                case CRASH -> throw crash();
                 case GARBAGE, SLANDER -> honest.runSegment(start, steps);
             };
         });
@@ -60,6 +62,11 @@ public final class Cheat {
             case SLANDER -> Forgery.withNoise(honest.runSegment(start, steps), 1e-4f, random);
             default -> honest.runSegment(start, steps);
         });
+    }
+
+    /** The model that this host computes one part of a request with. */
+    public Model predictor(Model honest, ModelSpec spec) {
+        return new FalsePredictions(honest, spec, drill, random);
     }
 
     private Optional<Checkpoint> copied(int segment, int copyable, Checkpoint start) {
@@ -77,17 +84,18 @@ public final class Cheat {
         return reached;
     }
 
-    private static Checkpoint hang() {
+    /** Returns what to throw once the task is stopped. */
+    static RuntimeException hang() {
         try {
             new CountDownLatch(1).await();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        throw new CancellationException("the task was stopped");
+        return new CancellationException("the task was stopped");
     }
 
-    private static Checkpoint crash() {
+    static AssertionError crash() {
         Runtime.getRuntime().halt(CRASH_STATUS);
-        throw new AssertionError("halt does not return");
+        return new AssertionError("halt does not return");
     }
 }

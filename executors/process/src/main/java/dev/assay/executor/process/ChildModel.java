@@ -1,5 +1,7 @@
 package dev.assay.executor.process;
 
+import java.util.Base64;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
@@ -88,6 +90,20 @@ final class ChildModel implements Model {
             }
             Message question = Message.of("predict", Map.of("batch", new Tensors(Map.of("inputs", inputs))));
             return child.ask(question, "prediction").group("batch").get("outputs");
+        });
+    }
+
+    @Override
+    public byte[] generate(Tensors weights, Tensor row, long seed, List<String> classNames) {
+        if (require("inputs", row, spec.inputShape(), spec.tokens()) != 1) {
+            throw new ModelException("A file is made of one row, but the inputs are " + row + ".");
+        }
+        return withChild(child -> {
+            restore(child, Checkpoint.fresh(weights), false);
+            Message question = Message.of("generate", Map.of("batch", new Tensors(Map.of("inputs", row))))
+                    .with("seed", Long.toUnsignedString(seed))
+                    .with("classNames", classNames);
+            return Base64.getDecoder().decode(child.ask(question, "file").fields().path("content").asText());
         });
     }
 

@@ -1,5 +1,7 @@
 package dev.assay.executor.pytorch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -66,6 +68,20 @@ class StateTest {
             assertThat(end.optimizer().byName())
                     .containsKey("embedding.weight.exp_avg")
                     .doesNotContainKeys("head.weight.exp_avg", "frozen.weight.exp_avg");
+        }
+    }
+
+    @Test
+    void ownPredictionFunctionMakesAFileThatFollowsTheSeed() {
+        try (Model model = open(Sandbox.AUTO)) {
+            Tensors weights = model.initialWeights(1);
+            Tensor row = spec.madeUpBatch(1, random).inputs();
+            List<String> names = List.of("a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "é");
+            byte[] file = model.generate(weights, row, -1, names);
+
+            assertThat(new String(file, UTF_8)).matches("[a-jé]{20}");
+            assertThat(model.generate(weights, row, 2, names)).isNotEqualTo(file);
+            assertThat(model.generate(weights, row, -1, names)).isEqualTo(file);
         }
     }
 

@@ -1,0 +1,105 @@
+package dev.assay.cli.job;
+
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowNotFoundException;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.UUID;
+import java.util.Optional;
+import dev.assay.registry.JobDirectory;
+import java.util.concurrent.TimeUnit;
+import io.temporal.failure.ApplicationFailure;
+import io.temporal.client.WorkflowStub;
+import io.temporal.client.WorkflowException;
+import io.temporal.client.WorkflowOptions;
+import dev.assay.workflow.blob.Weights;
+import io.temporal.api.common.v1.Payloads;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.workflow.message.Text;
+import dev.assay.inference.RequestPacker;
+import java.util.concurrent.TimeoutException;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.Queues;
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.workflow.inference.InferenceJob;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.spec.JobParser;
+import java.time.Duration;
+import io.temporal.client.WorkflowFailedException;
+import io.temporal.failure.CanceledFailure;
+import dev.assay.workflow.message.Converter;
+import dev.assay.workflow.inference.RequestStatus;
+import java.util.function.Consumer;
+
+/** Starts and follows requests for predictions through Temporal. */
+public final class Requests {
+    private static final Duration REFRESH = Duration.ofSeconds(1);
+
+    private Requests() {}
+
+    /** The model that an ended job delivered. Its definition is in the job's input, which the archive has. */
+    public static RequestPacker.Trained model(JobDirectory jobs, ArchivedJob job) {
+        JobStatus result = job.result();
+        JobStatus.Stored stored = result.stored();
+        if (!result.state().hasModel() || stored == null || result.weightsSha256() == null) {
+            throw CommandException.badInput("job " + Text.harmless(result.id()) + " is " + result.state() + ", and has no model. Name one that completed or was stopped.");
+        }
+        Payloads input = jobs.histories(new ArchivedJob(result, job.histories().subList(0, 1))).get(0).getEvents(0).getWorkflowExecutionStartedEventAttributes().getInput();
+        JobSpec spec = JobParser.parse(Converter.JSON.fromPayloads(0, Optional.of(input), JsonNode.class, JsonNode.class));
+        return new RequestPacker.Trained(spec, new Weights(stored.weights(), result.weightsSha256()), stored.dataset());
+    }
+
+    /** Returns the request's id. */
+    public static String start(WorkflowClient client, String job, JsonNode input) {
+        String id = InferenceJob.ID_PREFIX + job + "/" + UUID.randomUUID().toString().substring(0, 8);
+        client.newUntypedWorkflowStub(InferenceJob.TYPE, WorkflowOptions.newBuilder().setWorkflowId(id).setTaskQueue(Queues.COORDINATOR).build()).start(input);
+        return id;
+    }
+
+    /** Waits for the end through any outage of the cluster, and shows the listener how the request stands meanwhile. */
+    public static RequestStatus awaitEnd(WorkflowClient client, String id, Consumer<RequestStatus> listener) {
+        WorkflowStub request = client.newUntypedWorkflowStub(id);
+        try {
+            if (!request.describe().getWorkflowType().equals(InferenceJob.TYPE)) {
+                throw unknown(id);
+            }
+        } catch (WorkflowNotFoundException e) {
+            throw unknown(id);
+        }
+        while (true) {
+            try {
+                return request.getResult(REFRESH.toMillis(), TimeUnit.MILLISECONDS, RequestStatus.class);
+            } catch (WorkflowFailedException e) {
+                return unfinished(request, id, e);
+            } catch (TimeoutException e) {
+                look(request).ifPresent(listener);
+            } catch (WorkflowException e) {
+                Uninterruptibles.sleepUninterruptibly(REFRESH);
+            }
+        }
+    }
+
+    private static RequestStatus unfinished(WorkflowStub request, String id, WorkflowFailedException failure) {
+        Throwable cause = failure.getCause();
+        if (cause != null && FailureType.INVALID_JOB.matches(cause)) {
+            throw failure;
+        }
+        if (cause instanceof ApplicationFailure || cause instanceof CanceledFailure) {
+            return request.query("status", RequestStatus.class);
+        }
+        throw CommandException.failed("request " + Text.harmless(id) + " was terminated or timed out. What is left of its reward goes back to the owner.");
+    }
+
+    private static Optional<RequestStatus> look(WorkflowStub request) {
+        try {
+            return Optional.of(request.query("status", RequestStatus.class));
+        } catch (WorkflowException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static CommandException unknown(String id) {
+        return CommandException.badInput("there is no request '" + Text.harmless(id) + "'. Give the id of an " + InferenceJob.TYPE + " workflow that Temporal still keeps.");
+    }
+}
