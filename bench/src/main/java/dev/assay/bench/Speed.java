@@ -1,5 +1,7 @@
 package dev.assay.bench;
 
+import com.fasterxml.jackson.databind.JsonNode;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -34,15 +36,15 @@ final class Speed implements Callable<Integer> {
         double[] ratios = new double[pairs];
         for (int pair = 0; pair < pairs; pair++) {
             Command.Outcome run = assay.run("run", job, "--data", rows, "--out", "out", "--json");
-            double accuracy = run.json().path("accuracy").asDouble();
-            double bare = Command.run(new ProcessBuilder(
+            JsonNode result = run.json();
+double accuracy = result.path("accuracy").asDouble();
+JsonNode baseline = Command.run(new ProcessBuilder(
                             python,
                             assay.root().resolve("bench/bare_pytorch.py").toString(),
                             model,
                             rows))
-                    .json()
-                    .path("seconds")
-                    .asDouble();
+                    .json();
+double bare = baseline.path("seconds").asDouble();
             ratios[pair] = run.seconds() / bare;
             System.out.printf(
                     Locale.ROOT,
@@ -51,7 +53,9 @@ final class Speed implements Callable<Integer> {
                     accuracy,
                     bare,
                     ratios[pair]);
-        }
+System.out.printf(Locale.ROOT, "  estimated %.1f s for rounds that took %.1f s; %.4f TFLOP, and by PyTorch's counter %.4f%n",
+result.at("/estimate/seconds").asDouble(), result.at("/outcome/seconds").asDouble(), result.at("/estimate/tflops").asDouble(), baseline.path("tflops").asDouble());
+}
         Arrays.sort(ratios);
         System.out.printf(Locale.ROOT, "median ratio %.2f%n", (ratios[(pairs - 1) / 2] + ratios[pairs / 2]) / 2);
         return 0;

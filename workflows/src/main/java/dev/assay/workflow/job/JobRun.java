@@ -83,7 +83,8 @@ final class JobRun {
     void awaitFunds() {
         int round = progress().round();
         boolean first = round == 0 && payroll.earnedRows().isEmpty();
-        long rows = workload.rows(round, first ? job.training().rounds() : round + 1);
+        payroll.expect(workload.trainingRows(round, job.training().rounds()));
+long rows = first ? workload.rows(0, job.training().rounds()) : workload.trainingRows(round, round + 1);
         if (payroll.missingFor(rows) == 0) {
             return;
         }

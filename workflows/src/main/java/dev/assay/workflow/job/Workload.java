@@ -18,7 +18,7 @@ record Workload(JobSpec job, Plan plan) {
         return rows;
     }
 
-    /** With every draw on the longest segments, so that an undisturbed job never needs more. */
+    /** With every draw on the longest segments, and with no replay that a screen or a cheat calls for. */
     long verificationRows(int afterRound, int throughRound) {
         Verify verify = job.verify();
         long sampled = 0;

@@ -47,7 +47,7 @@ final class Referee {
     }
 
     private Ruling ask(HeldHost host, Assignment assignment) {
-        Payroll.Wage wage = tasks.hire(host, assignment);
+        Payroll.Wage wage = tasks.hire(host, assignment, /* training= */ false);
         Reply<Replay> reply = tasks.replay(host, assignment);
         wage.settle(reply instanceof Reply.Answer);
         if (reply instanceof Reply.Answer<Replay> answer) {

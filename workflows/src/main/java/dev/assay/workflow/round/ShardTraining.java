@@ -119,7 +119,7 @@ final class ShardTraining {
     }
 
     private Verdict attempt(HeldHost trainer) {
-        wage = tasks.hire(trainer, assignment);
+        wage = tasks.hire(trainer, assignment, /* training= */ true);
         long started = Workflow.currentTimeMillis();
         enter(JobStatus.Stage.TRAINING, trainer.name());
         Reply<Commitment> reply = tasks.train(trainer, assignment);

@@ -87,10 +87,10 @@ final class Tasks {
     }
 
     /** Sets aside the pay for a task on a host that the caller has taken, waiting for a deposit if it has to. */
-    Payroll.Wage hire(HeldHost host, Assignment assignment) {
+    Payroll.Wage hire(HeldHost host, Assignment assignment, boolean training) {
         try {
-            return pool.payroll().promise(host.name(), terms.rows(assignment.work(), assignment.ranges()));
-        } catch (CanceledFailure e) {
+            return pool.payroll().promise(host.name(), terms.rows(assignment.work(), assignment.ranges()), training);
+} catch (CanceledFailure e) {
             pool.free(host.name());
             throw e;
         }

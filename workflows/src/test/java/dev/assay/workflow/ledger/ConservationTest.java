@@ -98,7 +98,7 @@ class ConservationTest {
         if (job.payroll.missingFor(rows) > 0) {
             note("pause");
         } else {
-            job.open.add(new Task(host, rows, job.payroll.promise(host, rows)));
+            job.open.add(new Task(host, rows, job.payroll.promise(host, rows, random.nextBoolean())));
         }
     }
 
