@@ -1,9 +1,8 @@
 package dev.assay.hosting;
 
-import java.util.List;
-import dev.assay.workflow.message.HostName;
-
 import dev.assay.workflow.host.Offer;
+import dev.assay.workflow.message.HostName;
+import java.util.List;
 import java.util.Optional;
 
 /**

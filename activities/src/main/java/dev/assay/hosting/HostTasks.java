@@ -1,24 +1,19 @@
 package dev.assay.hosting;
 
-import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.inference.PartResult;
-import dev.assay.inference.PredictionCalibrator;
-import dev.assay.workflow.inference.SignedResult;
-import dev.assay.training.Engines;
-import dev.assay.workflow.inference.Readiness;
-import dev.assay.inference.Predictor;
-
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
+import dev.assay.inference.PredictionCalibrator;
+import dev.assay.inference.Predictor;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.MeteredStore;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Checkpoints;
 import dev.assay.tensor.Safetensors;
 import dev.assay.training.Calibrator;
+import dev.assay.training.Engines;
 import dev.assay.training.Grant;
 import dev.assay.training.Pulse;
 import dev.assay.training.SegmentRunner;
@@ -27,7 +22,11 @@ import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Presence;
+import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.Readiness;
+import dev.assay.workflow.inference.SignedResult;
 import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.verification.Boundary;
@@ -67,7 +66,9 @@ public final class HostTasks implements HostActivities {
             Identity identity,
             MeteredStore store,
             Models models,
-            Engines engines, List<HostName> rivals, Slot slot,
+            Engines engines,
+            List<HostName> rivals,
+            Slot slot,
             Workspace workspace) {
         this.identity = identity;
         this.store = store;
@@ -199,7 +200,13 @@ public final class HostTasks implements HostActivities {
             }
             String place = "predicting " + task.part().place();
             doing = new Doing(Presence.State.DOWNLOADING, place, 0, 0);
-            Predictor predictor = Predictor.fetch(vault, keyed -> workspace.weights(keyed, vault), Grant.open(vault, task.grant()), task.computation(), task.part(), task.seed());
+            Predictor predictor = Predictor.fetch(
+                    vault,
+                    keyed -> workspace.weights(keyed, vault),
+                    Grant.open(vault, task.grant()),
+                    task.computation(),
+                    task.part(),
+                    task.seed());
             doing = doing.then(Presence.State.TRAINING);
             byte[] result;
             try (Model model = models.forPrediction(task.computation())) {

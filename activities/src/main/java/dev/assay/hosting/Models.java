@@ -1,9 +1,8 @@
 package dev.assay.hosting;
 
-import dev.assay.workflow.inference.Computation;
-
 import dev.assay.executor.Model;
 import dev.assay.training.Engines;
+import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.work.Recipe;
 
 /** Where a host gets the model for each of its roles. */
@@ -21,6 +20,7 @@ public interface Models {
             public Model forPrediction(Computation computation) {
                 return engines.executor(computation.executor()).open(computation.model(), engines.numerics());
             }
+
             @Override
             public Model forTraining(Recipe recipe) {
                 return engines.open(recipe);

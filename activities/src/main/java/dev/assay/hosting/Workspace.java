@@ -1,13 +1,12 @@
 package dev.assay.hosting;
 
-import dev.assay.store.Vault;
-import dev.assay.tensor.Safetensors;
-import dev.assay.store.KeyedBlob;
-import dev.assay.executor.Tensors;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-
 import dev.assay.dataset.ChunkCache;
+import dev.assay.executor.Tensors;
+import dev.assay.store.KeyedBlob;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Safetensors;
 import dev.assay.training.Engines;
 import dev.assay.workflow.message.JobKey;
 
@@ -17,7 +16,8 @@ public final class Workspace {
     private final CheckpointShelf shelf;
     private final Engines engines;
     private final boolean keep;
-    private final Cache<KeyedBlob, Tensors> weights = CacheBuilder.newBuilder().maximumSize(1).build();
+    private final Cache<KeyedBlob, Tensors> weights =
+            CacheBuilder.newBuilder().maximumSize(1).build();
 
     /**
      * Holds nothing yet.

@@ -1,8 +1,8 @@
 package dev.assay.inference;
 
 import dev.assay.dataset.reading.Caption;
-import org.jspecify.annotations.Nullable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a request's output from its rows' results, which come in input order. */
 interface Assembly {
@@ -12,5 +12,6 @@ interface Assembly {
     byte[] finish();
 
     /** Over the rows that came with a class, if any did. */
-    @Nullable Double accuracy();
+    @Nullable
+    Double accuracy();
 }

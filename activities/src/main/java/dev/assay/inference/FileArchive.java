@@ -1,25 +1,26 @@
 package dev.assay.inference;
-import java.time.LocalDateTime;
-import com.google.common.primitives.Bytes;
-import com.google.common.base.Utf8;
 
+import com.google.common.base.Utf8;
+import com.google.common.primitives.Bytes;
 import dev.assay.dataset.reading.Caption;
-import java.util.Map;
+import dev.assay.workflow.message.FailureType;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Locale;
-import java.nio.charset.StandardCharsets;
-import java.io.ByteArrayOutputStream;
-import dev.assay.workflow.message.FailureType;
+import java.util.Map;
+import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
-import java.util.zip.ZipEntry;
-import java.io.IOException;
 
 /** The files that a model made, as a zip archive. Their names come from the rows' numbers, never from a host. */
 final class FileArchive implements Assembly {
     private static final int LARGEST_BYTES = 512 << 20;
-    private static final Map<String, String> SUFFIXES = Map.of("\u0089PNG", "png", "\u00ff\u00d8\u00ff", "jpg", "GIF8", "gif", "%PDF", "pdf", "\u0093NUMPY", "npy");
+    private static final Map<String, String> SUFFIXES =
+            Map.of("\u0089PNG", "png", "\u00ff\u00d8\u00ff", "jpg", "GIF8", "gif", "%PDF", "pdf", "\u0093NUMPY", "npy");
 
     private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     private final ZipOutputStream archive = new ZipOutputStream(bytes);
@@ -28,7 +29,8 @@ final class FileArchive implements Assembly {
     @Override
     public void add(byte[] piece, List<Caption> captions) {
         if (bytes.size() > LARGEST_BYTES) {
-            throw FailureType.JOB_FAULT.failure("the files come to more than " + LARGEST_BYTES + " bytes. Ask for fewer at a time.");
+            throw FailureType.JOB_FAULT.failure(
+                    "the files come to more than " + LARGEST_BYTES + " bytes. Ask for fewer at a time.");
         }
         ZipEntry entry = new ZipEntry(String.format(Locale.ROOT, "%06d.%s", ++rows, suffix(piece)));
         // The same files make the same archive, and so the same CID.
@@ -58,7 +60,10 @@ final class FileArchive implements Assembly {
 
     private static String suffix(byte[] file) {
         String head = new String(file, 0, Math.min(file.length, 8), StandardCharsets.ISO_8859_1);
-        return SUFFIXES.entrySet().stream().filter(known -> head.startsWith(known.getKey())).map(Map.Entry::getValue).findAny()
+        return SUFFIXES.entrySet().stream()
+                .filter(known -> head.startsWith(known.getKey()))
+                .map(Map.Entry::getValue)
+                .findAny()
                 .orElseGet(() -> Utf8.isWellFormed(file) && !Bytes.contains(file, (byte) 0) ? "txt" : "bin");
     }
 }

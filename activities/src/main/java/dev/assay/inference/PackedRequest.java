@@ -1,21 +1,21 @@
 package dev.assay.inference;
 
-import java.util.stream.Stream;
-import dev.assay.dataset.reading.Caption;
-import dev.assay.workflow.blob.Purpose;
-import dev.assay.workflow.message.Json;
-import dev.assay.store.Records;
-import dev.assay.workflow.inference.Computation;
-import java.util.List;
-import dev.assay.crypto.Statement;
-import dev.assay.workflow.blob.Weights;
 import dev.assay.crypto.Sha256;
-import dev.assay.workflow.inference.Part;
-import dev.assay.store.Vault;
+import dev.assay.crypto.Statement;
+import dev.assay.dataset.reading.Caption;
 import dev.assay.store.KeyedBlob;
-import org.jspecify.annotations.Nullable;
-import dev.assay.workflow.blob.Sealed;
+import dev.assay.store.Records;
+import dev.assay.store.Vault;
 import dev.assay.training.Grant;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.inference.Computation;
+import dev.assay.workflow.inference.Part;
+import dev.assay.workflow.message.Json;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A model with its encoded input. It holds keys, so it is sealed to the owner.
@@ -23,7 +23,13 @@ import dev.assay.training.Grant;
  * @param dataset the manifest of the job's data, which has the classes and the encoding
  * @param classNames what the model's own function is told of the classes; missing where it gives scores
  */
-record PackedRequest(int version, Computation computation, Weights weights, Sealed dataset, @Nullable KeyedBlob classNames, List<Entry> parts) {
+record PackedRequest(
+        int version,
+        Computation computation,
+        Weights weights,
+        Sealed dataset,
+        @Nullable KeyedBlob classNames,
+        List<Entry> parts) {
     static final int VERSION = 1;
 
     /**
@@ -43,13 +49,22 @@ record PackedRequest(int version, Computation computation, Weights weights, Seal
     }
 
     Sha256 hash(String nonce, long seed) {
-        Statement request = Statement.of("assay/request/1").text(nonce).hash(Sha256.of(Json.bytes(computation))).hash(weights.sha256()).number(seed).number(parts.size());
+        Statement request = Statement.of("assay/request/1")
+                .text(nonce)
+                .hash(Sha256.of(Json.bytes(computation)))
+                .hash(weights.sha256())
+                .number(seed)
+                .number(parts.size());
         parts.forEach(entry -> request.hash(entry.sha256));
         return request.sha256();
     }
 
     Grant grant(int part, Vault owner) {
         Entry entry = parts.get(part);
-        return Grant.ofPart(entry.part.rows(), entry.inputs, Stream.concat(Stream.of(owner.unlock(weights.sealed(), Purpose.WEIGHTS)), Stream.ofNullable(classNames)).toList());
+        return Grant.ofPart(
+                entry.part.rows(),
+                entry.inputs,
+                Stream.concat(Stream.of(owner.unlock(weights.sealed(), Purpose.WEIGHTS)), Stream.ofNullable(classNames))
+                        .toList());
     }
 }

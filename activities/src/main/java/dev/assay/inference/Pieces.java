@@ -1,11 +1,11 @@
 package dev.assay.inference;
 
-import java.nio.ByteBuffer;
-import dev.assay.workflow.inference.Part;
-import java.util.ArrayList;
-import java.util.Optional;
 import dev.assay.workflow.inference.Computation;
+import dev.assay.workflow.inference.Part;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A part's result: one piece for each batch, which is its rows' scores as little-endian floats, or a file. It is stored
@@ -17,7 +17,10 @@ final class Pieces {
     private Pieces() {}
 
     static byte[] encode(List<byte[]> pieces) {
-        ByteBuffer bytes = ByteBuffer.allocate(pieces.stream().mapToInt(piece -> Integer.BYTES + piece.length).reduce(Integer.BYTES, Math::addExact)).putInt(VERSION);
+        ByteBuffer bytes = ByteBuffer.allocate(pieces.stream()
+                        .mapToInt(piece -> Integer.BYTES + piece.length)
+                        .reduce(Integer.BYTES, Math::addExact))
+                .putInt(VERSION);
         pieces.forEach(piece -> bytes.putInt(piece.length).put(piece));
         return bytes.array();
     }

@@ -1,22 +1,22 @@
 package dev.assay.inference;
 
-import java.util.Map;
-import dev.assay.executor.Tensors;
-import dev.assay.executor.DataType;
-import java.util.TreeMap;
 import com.google.common.cache.Cache;
-import dev.assay.workflow.inference.Computation;
-import java.util.List;
-import dev.assay.workflow.work.Calibration;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.crypto.Sha256;
-import java.util.stream.IntStream;
-import dev.assay.executor.Model;
-import java.util.Random;
-import dev.assay.training.Engines;
 import dev.assay.crypto.Statement;
-import dev.assay.executor.Tensor;
+import dev.assay.executor.DataType;
+import dev.assay.executor.Model;
 import dev.assay.executor.Numerics;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import dev.assay.training.Engines;
+import dev.assay.workflow.inference.Computation;
+import dev.assay.workflow.work.Calibration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * Measures this process's numeric profile for a request. Training's does not serve: it runs other batch shapes, in
@@ -28,7 +28,8 @@ public final class PredictionCalibrator {
     private static final int MOST_BATCHES = 128;
 
     private final Engines engines;
-    private final Cache<Computation, Calibration> known = CacheBuilder.newBuilder().maximumSize(32).build();
+    private final Cache<Computation, Calibration> known =
+            CacheBuilder.newBuilder().maximumSize(32).build();
 
     private record Trial(Sha256 profile, double secondsPerBatch) {}
 
@@ -41,7 +42,8 @@ public final class PredictionCalibrator {
         if (calibration == null) {
             Trial first = trial(computation);
             Trial second = trial(computation);
-            calibration = new Calibration(first.profile, first.profile.equals(second.profile), second.secondsPerBatch, engines.describe());
+            calibration = new Calibration(
+                    first.profile, first.profile.equals(second.profile), second.secondsPerBatch, engines.describe());
             known.put(computation, calibration);
         }
         return calibration;
@@ -59,8 +61,10 @@ public final class PredictionCalibrator {
             Tensors weights = withoutZeros(model.initialWeights(0), random);
             Statement profile = Statement.of("assay/prediction-profile/1");
             // A file such as a text hides the last bits of the numbers behind it, so the scores count for files too.
-            Computation scores = new Computation(computation.executor(), computation.model(), computation.batchRows(), false);
-            int batches = (int) Math.min(MOST_BATCHES, 1 + OUTPUT_BYTES_TO_COMPARE / scores.outputBytes(scores.batchRows()));
+            Computation scores =
+                    new Computation(computation.executor(), computation.model(), computation.batchRows(), false);
+            int batches =
+                    (int) Math.min(MOST_BATCHES, 1 + OUTPUT_BYTES_TO_COMPARE / scores.outputBytes(scores.batchRows()));
             double seconds = run(model, scores, weights, batches, random, profile);
             if (computation.files()) {
                 seconds = run(model, computation, weights, 1, random, profile);
@@ -73,9 +77,15 @@ public final class PredictionCalibrator {
     }
 
     /** Adds the hash of some made-up batches' result to the profile, and returns the seconds that one took. */
-    private static double run(Model model, Computation computation, Tensors weights, int batches, Random random, Statement profile) {
-        Tensor inputs = computation.model().madeUpBatch(batches * computation.batchRows(), random).inputs();
-        List<String> classNames = IntStream.range(0, computation.model().classes()).mapToObj(Integer::toString).toList();
+    private static double run(
+            Model model, Computation computation, Tensors weights, int batches, Random random, Statement profile) {
+        Tensor inputs = computation
+                .model()
+                .madeUpBatch(batches * computation.batchRows(), random)
+                .inputs();
+        List<String> classNames = IntStream.range(0, computation.model().classes())
+                .mapToObj(Integer::toString)
+                .toList();
         long started = System.nanoTime();
         profile.hash(Sha256.of(new Predictor(computation, weights, classNames, inputs, 0, 0).run(model, done -> {})));
         return (double) (System.nanoTime() - started) / 1e9 / batches;

@@ -1,27 +1,28 @@
 package dev.assay.inference;
-import java.util.function.DoubleConsumer;
 
-import java.nio.ByteOrder;
-import dev.assay.executor.ModelException;
-import dev.assay.executor.DataType;
-import dev.assay.executor.Tensors;
-import dev.assay.workflow.message.Json;
-import dev.assay.workflow.inference.Computation;
-import java.util.List;
-import dev.assay.tensor.Safetensors;
-import dev.assay.training.Pulse;
-import java.nio.ByteBuffer;
-import dev.assay.workflow.inference.Part;
-import dev.assay.executor.Model;
-import java.util.function.Function;
-import dev.assay.store.Vault;
-import java.util.ArrayList;
-import dev.assay.store.KeyedBlob;
-import dev.assay.crypto.Statement;
-import dev.assay.executor.Tensor;
-import dev.assay.dataset.BatchBuilder;
-import dev.assay.training.Grant;
 import static java.util.Objects.requireNonNull;
+
+import dev.assay.crypto.Statement;
+import dev.assay.dataset.BatchBuilder;
+import dev.assay.executor.DataType;
+import dev.assay.executor.Model;
+import dev.assay.executor.ModelException;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import dev.assay.store.KeyedBlob;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Safetensors;
+import dev.assay.training.Grant;
+import dev.assay.training.Pulse;
+import dev.assay.workflow.inference.Computation;
+import dev.assay.workflow.inference.Part;
+import dev.assay.workflow.message.Json;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.DoubleConsumer;
+import java.util.function.Function;
 
 /** Computes the batches of one part. Hosts, referee and calibration all come through here, so that they compute alike. */
 public final class Predictor {
@@ -34,7 +35,13 @@ public final class Predictor {
     private final long firstRow;
     private final long seed;
 
-    Predictor(Computation computation, Tensors weights, List<String> classNames, Tensor inputs, long firstRow, long seed) {
+    Predictor(
+            Computation computation,
+            Tensors weights,
+            List<String> classNames,
+            Tensor inputs,
+            long firstRow,
+            long seed) {
         this.computation = computation;
         this.weights = weights;
         this.classNames = classNames;
@@ -44,10 +51,21 @@ public final class Predictor {
     }
 
     /** Fetches what the grant names. The weights come through a function, so that the caller can keep them. */
-    public static Predictor fetch(Vault vault, Function<KeyedBlob, Tensors> weights, Grant grant, Computation computation, Part part, long seed) {
-        List<String> classNames = computation.files() ? List.of(Json.parse(vault.get(grant.starts().get(1)), String[].class)) : List.of();
-        Tensor inputs = Safetensors.decode(vault.get(requireNonNull(grant.chunks().get(0)))).get(INPUTS);
-        return new Predictor(computation, weights.apply(grant.starts().get(0)), classNames, inputs, part.firstRow(), seed);
+    public static Predictor fetch(
+            Vault vault,
+            Function<KeyedBlob, Tensors> weights,
+            Grant grant,
+            Computation computation,
+            Part part,
+            long seed) {
+        List<String> classNames = computation.files()
+                ? List.of(Json.parse(vault.get(grant.starts().get(1)), String[].class))
+                : List.of();
+        Tensor inputs = Safetensors.decode(
+                        vault.get(requireNonNull(grant.chunks().get(0))))
+                .get(INPUTS);
+        return new Predictor(
+                computation, weights.apply(grant.starts().get(0)), classNames, inputs, part.firstRow(), seed);
     }
 
     static DataType inputType(Computation computation) {
@@ -74,17 +92,23 @@ public final class Predictor {
         int rows = Math.min(computation.batchRows(), inputs.shape().get(0) - from);
         ByteBuffer padded = ByteBuffer.allocate(Math.toIntExact(computation.inputBytes(computation.batchRows())));
         padded.put(inputs.data().slice((int) computation.inputBytes(from), (int) computation.inputBytes(rows)));
-        Tensor given = new Tensor(inputs.type(), BatchBuilder.shape(computation.batchRows(), computation.model().inputShape()), padded.clear());
+        Tensor given = new Tensor(
+                inputs.type(),
+                BatchBuilder.shape(computation.batchRows(), computation.model().inputShape()),
+                padded.clear());
         return computation.files() ? file(model, given, firstRow + from) : scores(model, given, rows);
     }
 
     private byte[] scores(Model model, Tensor given, int rows) {
         Tensor outputs = model.predict(weights, given);
-        if (outputs.type() != DataType.F32 || outputs.data().remaining() != computation.outputBytes(computation.batchRows())) {
-            throw new ModelException("its output for " + given + " is " + outputs + ", and not a real number for each class and label");
+        if (outputs.type() != DataType.F32
+                || outputs.data().remaining() != computation.outputBytes(computation.batchRows())) {
+            throw new ModelException(
+                    "its output for " + given + " is " + outputs + ", and not a real number for each class and label");
         }
         // Processors differ in the bits of a NaN, which no calibration would show.
-        ByteBuffer scores = ByteBuffer.allocate((int) computation.outputBytes(rows)).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer scores =
+                ByteBuffer.allocate((int) computation.outputBytes(rows)).order(ByteOrder.LITTLE_ENDIAN);
         ByteBuffer computed = outputs.data();
         while (scores.hasRemaining()) {
             scores.putInt(Float.floatToIntBits(computed.getFloat()));
@@ -94,9 +118,18 @@ public final class Predictor {
 
     /** A row's seed depends on its place in the whole input, so it is the same however that is split. */
     private byte[] file(Model model, Tensor row, long index) {
-        byte[] file = model.generate(weights, row, Statement.of("assay/row-seed/1").number(seed).number(index).sha256().toSeed(), classNames);
+        byte[] file = model.generate(
+                weights,
+                row,
+                Statement.of("assay/row-seed/1")
+                        .number(seed)
+                        .number(index)
+                        .sha256()
+                        .toSeed(),
+                classNames);
         if (file.length > Computation.LARGEST_FILE_BYTES) {
-            throw new ModelException("its file for row " + (index + 1) + " has " + file.length + " bytes, over the limit of " + Computation.LARGEST_FILE_BYTES);
+            throw new ModelException("its file for row " + (index + 1) + " has " + file.length
+                    + " bytes, over the limit of " + Computation.LARGEST_FILE_BYTES);
         }
         return file;
     }

@@ -1,35 +1,35 @@
 package dev.assay.inference;
 
+import dev.assay.crypto.Sha256;
+import dev.assay.dataset.BatchBuilder;
+import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.Manifest;
+import dev.assay.dataset.Schema;
 import dev.assay.dataset.reading.Caption;
 import dev.assay.dataset.reading.RawInput;
-import java.util.Map;
-import dev.assay.executor.Tensors;
-import dev.assay.workflow.message.Text;
-import dev.assay.workflow.spec.ReadingOptions;
-import java.util.Objects;
-import dev.assay.workflow.blob.Weights;
-import dev.assay.dataset.Manifest;
-import java.io.ByteArrayOutputStream;
-import dev.assay.workflow.inference.Part;
-import dev.assay.dataset.InvalidDataException;
-import dev.assay.store.KeyedBlob;
-import org.jspecify.annotations.Nullable;
-import dev.assay.dataset.BatchBuilder;
-import dev.assay.workflow.message.Json;
-import dev.assay.store.Records;
-import dev.assay.workflow.inference.Computation;
-import java.util.List;
 import dev.assay.executor.ModelSpec;
-import dev.assay.tensor.Safetensors;
-import java.nio.ByteBuffer;
-import dev.assay.crypto.Sha256;
-import java.nio.file.Path;
-import dev.assay.store.Vault;
-import dev.assay.workflow.spec.JobSpec;
-import java.util.ArrayList;
-import dev.assay.workflow.blob.Sealed;
-import dev.assay.dataset.Schema;
 import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import dev.assay.store.KeyedBlob;
+import dev.assay.store.Records;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.inference.Computation;
+import dev.assay.workflow.inference.Part;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.ReadingOptions;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Encodes raw input as a model takes it, and stores it in encrypted parts. It holds one part in memory. */
 public final class RequestPacker {
@@ -62,7 +62,11 @@ public final class RequestPacker {
      * @param files whether the model's own function is to make a file of each row
      * @param partRows missing where the size of a row is to decide
      */
-    public record Input(Path data, ReadingOptions options, boolean files, @Nullable Integer partRows) {}
+    public record Input(
+            Path data,
+            ReadingOptions options,
+            boolean files,
+            @Nullable Integer partRows) {}
 
     private RequestPacker(Vault vault, Input input, Computation computation) {
         this.vault = vault;
@@ -82,29 +86,40 @@ public final class RequestPacker {
         Schema schema = Manifest.open(vault, model.dataset).schema();
         JobSpec job = model.job;
         // Predicting keeps no activations, so it has room for several times the rows that training has.
-        int batchRows = input.files ? 1 : (int) Math.min(MOST_BATCH_ROWS, 4L * job.training().batchSize());
+        int batchRows = input.files
+                ? 1
+                : (int) Math.min(MOST_BATCH_ROWS, 4L * job.training().batchSize());
         ModelSpec spec = schema.modelSpec(job.model(), job.training().optimizer());
-        RequestPacker packer = new RequestPacker(vault, input, new Computation(job.executor(), spec, batchRows, input.files));
+        RequestPacker packer =
+                new RequestPacker(vault, input, new Computation(job.executor(), spec, batchRows, input.files));
         RawInput.read(input.data, schema, input.options, packer::add);
         packer.flush();
         if (packer.parts.isEmpty()) {
             throw packer.refuse("it has no rows. Give it at least one.");
         }
-        Computation computation = new Computation(job.executor(), spec, Math.min(batchRows, packer.parts.get(0).part().rows()), input.files);
+        Computation computation = new Computation(
+                job.executor(),
+                spec,
+                Math.min(batchRows, packer.parts.get(0).part().rows()),
+                input.files);
         KeyedBlob classNames = input.files ? vault.put(Json.bytes(schema.classes())) : null;
-        return new Records(vault).store(new PackedRequest(PackedRequest.VERSION, computation, model.weights, model.dataset, classNames, packer.parts));
+        return new Records(vault)
+                .store(new PackedRequest(
+                        PackedRequest.VERSION, computation, model.weights, model.dataset, classNames, packer.parts));
     }
 
     private void add(Tensor row, Caption caption) {
         if (parts.size() == MOST_PARTS || (rows + 1) * ScoreTable.cellsPerRow(computation) > MOST_CELLS) {
-            throw refuse("it has more than the " + rows + " rows that this request can take. Split it, and ask for each piece.");
+            throw refuse("it has more than the " + rows
+                    + " rows that this request can take. Split it, and ask for each piece.");
         }
         byte[] bytes = new byte[row.data().remaining()];
         row.data().get(bytes);
         inputs.writeBytes(bytes);
         captions.add(caption);
         rows++;
-        if (captions.size() >= (long) firstPartRows << (parts.size() / PARTS_OF_ONE_SIZE) || (captions.size() + 1) * rowBytes() > LARGEST_PART_BYTES) {
+        if (captions.size() >= (long) firstPartRows << (parts.size() / PARTS_OF_ONE_SIZE)
+                || (captions.size() + 1) * rowBytes() > LARGEST_PART_BYTES) {
             flush();
         }
     }
@@ -114,9 +129,13 @@ public final class RequestPacker {
             return;
         }
         Part part = new Part(parts.size(), rows - captions.size(), captions.size());
-        Tensor tensor = new Tensor(Predictor.inputType(computation), BatchBuilder.shape(part.rows(), computation.model().inputShape()), ByteBuffer.wrap(inputs.toByteArray()));
+        Tensor tensor = new Tensor(
+                Predictor.inputType(computation),
+                BatchBuilder.shape(part.rows(), computation.model().inputShape()),
+                ByteBuffer.wrap(inputs.toByteArray()));
         byte[] plaintext = Safetensors.encode(new Tensors(Map.of(Predictor.INPUTS, tensor)));
-        parts.add(new PackedRequest.Entry(part, vault.put(plaintext), Sha256.of(plaintext), vault.put(Json.bytes(captions))));
+        parts.add(new PackedRequest.Entry(
+                part, vault.put(plaintext), Sha256.of(plaintext), vault.put(Json.bytes(captions))));
         inputs.reset();
         captions.clear();
     }

@@ -1,54 +1,54 @@
 package dev.assay.inference;
-import com.google.common.collect.Lists;
-import io.temporal.activity.ActivityInfo;
 
-import java.util.Arrays;
-import dev.assay.dataset.reading.Caption;
-import java.util.function.BiFunction;
-import io.temporal.failure.ApplicationFailure;
-import dev.assay.workflow.inference.PartResult;
-import dev.assay.dataset.Manifest;
-import dev.assay.training.Pulse;
-import java.util.concurrent.CancellationException;
-import dev.assay.workflow.message.Json;
-import dev.assay.workflow.message.JobKey;
-import java.util.List;
-import dev.assay.tensor.Safetensors;
-import dev.assay.workflow.work.Calibration;
-import dev.assay.crypto.PublicIdentity;
-import dev.assay.registry.RequestRecords;
-import dev.assay.crypto.Sha256;
-import dev.assay.store.BadBlobException;
-import dev.assay.workflow.inference.RequestActivities;
-import dev.assay.executor.Model;
-import dev.assay.store.Vault;
-import dev.assay.training.Engines;
-import java.util.Optional;
-import dev.assay.workflow.blob.Sealed;
-import dev.assay.executor.InvalidModelException;
-import dev.assay.store.BlobStore;
-import dev.assay.crypto.Identity;
-import java.util.Iterator;
-import dev.assay.workflow.blob.Purpose;
-import dev.assay.workflow.spec.InvalidJobException;
 import com.google.common.cache.Cache;
-import dev.assay.crypto.CryptoException;
-import dev.assay.workflow.message.Text;
-import dev.assay.workflow.inference.RequestStatus;
 import com.google.common.cache.CacheBuilder;
-import io.temporal.activity.Activity;
-import dev.assay.store.StoreUnavailableException;
+import com.google.common.collect.Lists;
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.Identity;
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
+import dev.assay.dataset.Manifest;
+import dev.assay.dataset.reading.Caption;
+import dev.assay.executor.InvalidModelException;
+import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
-import io.temporal.client.ActivityCompletionException;
-import dev.assay.workflow.spec.RequestSpec;
-import dev.assay.workflow.inference.Computation;
-import java.util.function.Supplier;
+import dev.assay.registry.RequestRecords;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.BlobStore;
 import dev.assay.store.KuboStore;
-import dev.assay.workflow.inference.RequestPlan;
-import dev.assay.workflow.message.FailureType;
-import io.temporal.client.WorkflowClient;
-import java.security.SecureRandom;
+import dev.assay.store.StoreUnavailableException;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Safetensors;
+import dev.assay.training.Engines;
+import dev.assay.training.Pulse;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.inference.Delivery;
+import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.RequestActivities;
+import dev.assay.workflow.inference.RequestPlan;
+import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.RequestSpec;
+import dev.assay.workflow.work.Calibration;
+import io.temporal.activity.Activity;
+import io.temporal.activity.ActivityInfo;
+import io.temporal.client.ActivityCompletionException;
+import io.temporal.client.WorkflowClient;
+import io.temporal.failure.ApplicationFailure;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 
 /** The owner's side of a request. Each activity heartbeats while it runs. */
 public final class RequestTasks implements RequestActivities {
@@ -61,7 +61,8 @@ public final class RequestTasks implements RequestActivities {
     private final PredictionCalibrator calibrator;
     private final RequestRecords records;
     private final SecureRandom draws = new SecureRandom();
-    private final Cache<String, Integer> engineFailures = CacheBuilder.newBuilder().maximumSize(1_000).build();
+    private final Cache<String, Integer> engineFailures =
+            CacheBuilder.newBuilder().maximumSize(1_000).build();
 
     public RequestTasks(Identity owner, BlobStore store, Engines engines, WorkflowClient client) {
         this.owner = owner;
@@ -76,19 +77,30 @@ public final class RequestTasks implements RequestActivities {
     public RequestPlan prepareRequest(RequestSpec request, String nonce) {
         return run(() -> {
             if (request.publish() && !(store instanceof KuboStore)) {
-                throw FailureType.INVALID_JOB.failure("publish: this cluster's store is a directory, not IPFS. Leave it out, or use a cluster that was started with --store ipfs.");
+                throw FailureType.INVALID_JOB.failure(
+                        "publish: this cluster's store is a directory, not IPFS. Leave it out, or use a cluster that was started with --store ipfs.");
             }
             PackedRequest packed = openGiven(request.packed());
             Computation computation = packed.computation();
             try {
                 Calibration calibration = calibrator.calibrate(computation);
                 if (!calibration.repeatable()) {
-                    throw new ModelException("it gives other bits each time that it is run, so no host's result could be verified. Take all randomness from the seed.");
+                    throw new ModelException(
+                            "it gives other bits each time that it is run, so no host's result could be verified. Take all randomness from the seed.");
                 }
                 // The backward pass is two thirds of training.
-                long flopsPerRow = engines.executor(computation.executor()).check(computation.model()).trainingFlopsPerRow() / 3;
-                return new RequestPlan(owner.publicIdentity(), packed.hash(nonce, request.seed()), computation,
-                        packed.parts().stream().map(PackedRequest.Entry::part).toList(), packed.weights().sealed().blob().size(), flopsPerRow, calibration);
+                long flopsPerRow = engines.executor(computation.executor())
+                                .check(computation.model())
+                                .trainingFlopsPerRow()
+                        / 3;
+                return new RequestPlan(
+                        owner.publicIdentity(),
+                        packed.hash(nonce, request.seed()),
+                        computation,
+                        packed.parts().stream().map(PackedRequest.Entry::part).toList(),
+                        packed.weights().sealed().blob().size(),
+                        flopsPerRow,
+                        calibration);
             } catch (ModelException | InvalidModelException | InvalidJobException e) {
                 throw FailureType.INVALID_JOB.failure("the model cannot predict: " + Text.passage(e.getMessage()));
             }
@@ -97,19 +109,23 @@ public final class RequestTasks implements RequestActivities {
 
     @Override
     public Sealed grantPart(Sealed packed, int part, PublicIdentity host) {
-        return run(() -> vault.seal(Json.bytes(PackedRequest.open(vault, packed).grant(part, vault)), host, Purpose.GRANT));
+        return run(() ->
+                vault.seal(Json.bytes(PackedRequest.open(vault, packed).grant(part, vault)), host, Purpose.GRANT));
     }
 
     @Override
     public boolean inspectResult(PartResult result) {
         return Pulse.during(pulse -> {
             try {
-                return Sha256.of(vault.open(result.upload(), PartResult.PURPOSE)).equals(result.sha256());
-            } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
-                return false;
+                return Sha256.of(vault.open(result.upload(), PartResult.PURPOSE))
+                        .equals(result.sha256());
             } catch (StoreUnavailableException e) {
-                // A host can build a blob that the store never finishes reading. If the store is well, that is the blob's fault.
+                // A host can build a blob that the store never finishes reading. If the store is well, that is the
+                // blob's fault.
                 store.put(new byte[] {0});
+                return false;
+            } catch (RuntimeException e) {
+                // However a host's blob fails, another try would fail alike, and the part would wait for ever.
                 return false;
             }
         });
@@ -119,17 +135,22 @@ public final class RequestTasks implements RequestActivities {
     public boolean spotCheck(Work work, PartResult result) {
         return run(() -> {
             PackedRequest packed = PackedRequest.open(vault, work.packed());
-            return pieces(packed, work.part(), result).filter(claimed -> compute(packed, work, (predictor, model) -> {
-                int batch = draws.nextInt(predictor.batches());
-                return Arrays.equals(claimed.get(batch), predictor.piece(model, batch));
-            })).isPresent();
+            return pieces(packed, work.part(), result)
+                    .filter(claimed -> compute(packed, work, (predictor, model) -> {
+                        int batch = draws.nextInt(predictor.batches());
+                        return Arrays.equals(claimed.get(batch), predictor.piece(model, batch));
+                    }))
+                    .isPresent();
         });
     }
 
     @Override
     public PartResult refereePart(Work work) {
         return run(() -> {
-            byte[] result = compute(PackedRequest.open(vault, work.packed()), work, (predictor, model) -> predictor.run(model, done -> {}));
+            byte[] result = compute(
+                    PackedRequest.open(vault, work.packed()),
+                    work,
+                    (predictor, model) -> predictor.run(model, done -> {}));
             return new PartResult(Sha256.of(result), vault.seal(result, PartResult.PURPOSE));
         });
     }
@@ -147,14 +168,23 @@ public final class RequestTasks implements RequestActivities {
         return run(() -> {
             PackedRequest packed = PackedRequest.open(vault, sealed);
             Computation computation = packed.computation();
-            Assembly assembly = computation.files() ? new FileArchive() : new ScoreTable(Manifest.open(vault, packed.dataset()).schema(), computation);
+            Assembly assembly = computation.files()
+                    ? new FileArchive()
+                    : new ScoreTable(Manifest.open(vault, packed.dataset()).schema(), computation);
             for (int part = 0; part < results.size(); part++) {
-                List<Caption> captions = List.of(Json.parse(vault.get(packed.parts().get(part).captions()), Caption[].class));
-                Iterator<byte[]> pieces = pieces(packed, part, results.get(part)).orElseThrow().iterator();
+                List<Caption> captions =
+                        List.of(Json.parse(vault.get(packed.parts().get(part).captions()), Caption[].class));
+                Iterator<byte[]> pieces =
+                        pieces(packed, part, results.get(part)).orElseThrow().iterator();
                 Lists.partition(captions, computation.batchRows()).forEach(batch -> assembly.add(pieces.next(), batch));
             }
             byte[] output = assembly.finish();
-            return new Delivery(vault.seal(output, PartResult.PURPOSE), Sha256.of(output), computation.files(), assembly.accuracy(), publish ? store.put(output).id() : null);
+            return new Delivery(
+                    vault.seal(output, PartResult.PURPOSE),
+                    Sha256.of(output),
+                    computation.files(),
+                    assembly.accuracy(),
+                    publish ? store.put(output).id() : null);
         });
     }
 
@@ -170,12 +200,16 @@ public final class RequestTasks implements RequestActivities {
         try {
             return PackedRequest.open(vault, packed);
         } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
-            throw FailureType.INVALID_JOB.failure("packed: was not packed with this coordinator's key and store. Start from the output of 'assay predict ID --data PATH --print-input'.");
+            throw FailureType.INVALID_JOB.failure(
+                    "packed: was not packed with this coordinator's key and store. Start from the output of 'assay predict ID --data PATH --print-input'.");
         }
     }
 
     private Optional<List<byte[]>> pieces(PackedRequest packed, int part, PartResult result) {
-        return Pieces.decode(vault.open(result.upload(), PartResult.PURPOSE), packed.computation(), packed.parts().get(part).part());
+        return Pieces.decode(
+                vault.open(result.upload(), PartResult.PURPOSE),
+                packed.computation(),
+                packed.parts().get(part).part());
     }
 
     /** With another profile than the request's, this coordinator would convict honest hosts. */
@@ -184,8 +218,13 @@ public final class RequestTasks implements RequestActivities {
         if (!calibrator.has(computation, work.profile())) {
             throw new IllegalStateException("its numeric profile has changed since the request began. Ask again.");
         }
-        Predictor predictor = Predictor.fetch(vault, keyed -> Safetensors.decode(vault.get(keyed)), packed.grant(work.part(), vault),
-                computation, packed.parts().get(work.part()).part(), work.seed());
+        Predictor predictor = Predictor.fetch(
+                vault,
+                keyed -> Safetensors.decode(vault.get(keyed)),
+                packed.grant(work.part(), vault),
+                computation,
+                packed.parts().get(work.part()).part(),
+                work.seed());
         try (Model model = engines.executor(computation.executor()).open(computation.model(), engines.numerics())) {
             return task.apply(predictor, model);
         }
@@ -198,12 +237,17 @@ public final class RequestTasks implements RequestActivities {
         } catch (ModelException e) {
             throw FailureType.JOB_FAULT.failure("the model failed: " + Text.passage(e.getMessage()));
         } catch (BadBlobException e) {
-            throw FailureType.JOB_FAULT.failure("the store has lost some of the model, the input or the results: " + e.getMessage());
-        } catch (StoreUnavailableException | ApplicationFailure | CancellationException | ActivityCompletionException e) {
+            throw FailureType.JOB_FAULT.failure(
+                    "the store has lost some of the model, the input or the results: " + e.getMessage());
+        } catch (StoreUnavailableException
+                | ApplicationFailure
+                | CancellationException
+                | ActivityCompletionException e) {
             throw e;
         } catch (RuntimeException | OutOfMemoryError e) {
             ActivityInfo activity = Activity.getExecutionContext().getInfo();
-            if (engineFailures.asMap().merge(activity.getRunId() + activity.getActivityId(), 1, Integer::sum) < ENGINE_TRIES) {
+            if (engineFailures.asMap().merge(activity.getRunId() + activity.getActivityId(), 1, Integer::sum)
+                    < ENGINE_TRIES) {
                 throw e;
             }
             throw FailureType.JOB_FAULT.failure("the coordinator cannot do its part: " + Text.passage(e.getMessage()));

@@ -1,24 +1,26 @@
 package dev.assay.inference;
 
-import java.nio.ByteOrder;
-import java.util.stream.Collectors;
-import dev.assay.dataset.reading.Caption;
-import dev.assay.workflow.message.Text;
-import dev.assay.workflow.inference.Computation;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.ByteBuffer;
-import java.util.regex.Pattern;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
+
 import dev.assay.dataset.Schema;
+import dev.assay.dataset.reading.Caption;
+import dev.assay.workflow.inference.Computation;
+import dev.assay.workflow.message.Text;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Labels and scores, or a regression's values, as CSV for a spreadsheet. */
 final class ScoreTable implements Assembly {
     private static final int MOST_CLASS_COLUMNS = 100;
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
-    private static final Pattern FORMULA = Pattern.compile("(^|[,;\\t])([\\s\\p{Z}\"]*[=+\\-@\\uff1d\\uff0b\\uff0d\\uff20])");
+    private static final Pattern FORMULA =
+            Pattern.compile("(^|[,;\\t])([\\s\\p{Z}\"]*[=+\\-@\\uff1d\\uff0b\\uff0d\\uff20])");
 
     private final Schema schema;
     private final Computation computation;
@@ -41,7 +43,8 @@ final class ScoreTable implements Assembly {
 
     @Override
     public void add(byte[] piece, List<Caption> captions) {
-        FloatBuffer values = ByteBuffer.wrap(piece).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer();
+        FloatBuffer values =
+                ByteBuffer.wrap(piece).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer();
         float[] outputs = new float[computation.model().outputs()];
         for (Caption caption : captions) {
             if (rows++ == 0) {
@@ -56,7 +59,10 @@ final class ScoreTable implements Assembly {
                     cells.add(position);
                 }
                 values.get(outputs);
-                cells.addAll(classes.isEmpty() ? List.of((float) (outputs[0] * schema.targetScale() + schema.targetMean())) : classify(outputs, caption));
+                cells.addAll(
+                        classes.isEmpty()
+                                ? List.of((float) (outputs[0] * schema.targetScale() + schema.targetMean()))
+                                : classify(outputs, caption));
                 line(cells);
             }
         }
@@ -113,15 +119,23 @@ final class ScoreTable implements Assembly {
     }
 
     private void line(List<Object> cells) {
-        table.append(cells.stream().map(Object::toString).map(ScoreTable::quoted).collect(Collectors.joining(","))).append('\n');
+        table.append(cells.stream()
+                        .map(Object::toString)
+                        .map(ScoreTable::quoted)
+                        .collect(Collectors.joining(",")))
+                .append('\n');
     }
 
     private static String quoted(String cell) {
-        return cell.contains(",") || cell.contains("\"") || !cell.equals(cell.strip()) ? '"' + cell.replace("\"", "\"\"") + '"' : cell;
+        return cell.contains(",") || cell.contains("\"") || !cell.equals(cell.strip())
+                ? '"' + cell.replace("\"", "\"\"") + '"'
+                : cell;
     }
 
     /** An apostrophe goes before whatever could start a formula, also where another locale's separator would cut the cell. */
     private static String inert(String text) {
-        return NUMBER.matcher(text).matches() ? text : FORMULA.matcher(Text.harmless(text)).replaceAll("$1'$2");
+        return NUMBER.matcher(text).matches()
+                ? text
+                : FORMULA.matcher(Text.harmless(text)).replaceAll("$1'$2");
     }
 }

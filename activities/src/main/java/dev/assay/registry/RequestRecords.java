@@ -1,14 +1,14 @@
 package dev.assay.registry;
 
-import dev.assay.workflow.ledger.Settlement;
+import dev.assay.store.Vault;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.inference.InferenceJob;
 import dev.assay.workflow.inference.InferenceJobWorkflow;
+import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.ledger.Settlement;
+import dev.assay.workflow.message.JobKey;
 import io.temporal.client.WorkflowClient;
 import java.util.Map;
-import dev.assay.workflow.inference.InferenceJob;
-import dev.assay.store.Vault;
-import dev.assay.workflow.message.JobKey;
-import dev.assay.workflow.inference.RequestStatus;
-import dev.assay.workflow.blob.Sealed;
 
 /** What a request for predictions leaves in the owner's records: bans, and a settled escrow. */
 public final class RequestRecords {
@@ -37,7 +37,12 @@ public final class RequestRecords {
     private Settlement lastSettlement(JobKey request, Sealed history) {
         Settlement refund = Settlement.of(0, Map.of());
         try {
-            return LastState.of(client, request.id(), jobs.history(history), InferenceJob.class, input -> new InferenceJobWorkflow())
+            return LastState.of(
+                            client,
+                            request.id(),
+                            jobs.history(history),
+                            InferenceJob.class,
+                            input -> new InferenceJobWorkflow())
                     .map(closed -> closed.status().ledger().settlement())
                     .orElse(refund);
         } catch (IllegalStateException e) {

@@ -1,7 +1,6 @@
 package dev.assay.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -37,14 +36,14 @@ final class Speed implements Callable<Integer> {
         for (int pair = 0; pair < pairs; pair++) {
             Command.Outcome run = assay.run("run", job, "--data", rows, "--out", "out", "--json");
             JsonNode result = run.json();
-double accuracy = result.path("accuracy").asDouble();
-JsonNode baseline = Command.run(new ProcessBuilder(
+            double accuracy = result.path("accuracy").asDouble();
+            JsonNode baseline = Command.run(new ProcessBuilder(
                             python,
                             assay.root().resolve("bench/bare_pytorch.py").toString(),
                             model,
                             rows))
                     .json();
-double bare = baseline.path("seconds").asDouble();
+            double bare = baseline.path("seconds").asDouble();
             ratios[pair] = run.seconds() / bare;
             System.out.printf(
                     Locale.ROOT,
@@ -53,9 +52,14 @@ double bare = baseline.path("seconds").asDouble();
                     accuracy,
                     bare,
                     ratios[pair]);
-System.out.printf(Locale.ROOT, "  estimated %.1f s for rounds that took %.1f s; %.4f TFLOP, and by PyTorch's counter %.4f%n",
-result.at("/estimate/seconds").asDouble(), result.at("/outcome/seconds").asDouble(), result.at("/estimate/tflops").asDouble(), baseline.path("tflops").asDouble());
-}
+            System.out.printf(
+                    Locale.ROOT,
+                    "  estimated %.1f s for rounds that took %.1f s; %.4f TFLOP, and by PyTorch's counter %.4f%n",
+                    result.at("/estimate/seconds").asDouble(),
+                    result.at("/outcome/seconds").asDouble(),
+                    result.at("/estimate/tflops").asDouble(),
+                    baseline.path("tflops").asDouble());
+        }
         Arrays.sort(ratios);
         System.out.printf(Locale.ROOT, "median ratio %.2f%n", (ratios[(pairs - 1) / 2] + ratios[pairs / 2]) / 2);
         return 0;

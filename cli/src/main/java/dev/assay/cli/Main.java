@@ -1,7 +1,5 @@
 package dev.assay.cli;
 
-import dev.assay.cli.command.PredictCommand;
-
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import dev.assay.cli.command.AuditCommand;
@@ -19,6 +17,7 @@ import dev.assay.cli.command.InviteCommand;
 import dev.assay.cli.command.JobsCommand;
 import dev.assay.cli.command.KeyCommand;
 import dev.assay.cli.command.LogsCommand;
+import dev.assay.cli.command.PredictCommand;
 import dev.assay.cli.command.ResultCommand;
 import dev.assay.cli.command.RevokeCommand;
 import dev.assay.cli.command.RunCommand;
@@ -66,7 +65,8 @@ import picocli.CommandLine.Command;
             RevokeCommand.class,
             LogsCommand.class,
             EstimateCommand.class,
-            CreditsCommand.class, PredictCommand.class,
+            CreditsCommand.class,
+            PredictCommand.class,
             CoordinatorCommand.class
         })
 public final class Main {

@@ -19,7 +19,9 @@ class ArchitectureTest {
     private static final String[] ACTIVITIES = {
         "dev.assay.dataset..",
         "dev.assay.hosting..",
-        "dev.assay.inference..", "dev.assay.owner..", "dev.assay.registry..",
+        "dev.assay.inference..",
+        "dev.assay.owner..",
+        "dev.assay.registry..",
         "dev.assay.store..",
         "dev.assay.tensor..",
         "dev.assay.training.."

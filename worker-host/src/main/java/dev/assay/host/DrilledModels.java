@@ -1,11 +1,10 @@
 package dev.assay.host;
 
-import dev.assay.workflow.inference.Computation;
-
 import dev.assay.executor.Model;
 import dev.assay.executor.drill.Cheat;
 import dev.assay.hosting.Models;
 import dev.assay.training.Engines;
+import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.work.Recipe;
 
 /** Puts a drill between a host's tasks and its executors. Calibration does not come through here, so it stays honest. */

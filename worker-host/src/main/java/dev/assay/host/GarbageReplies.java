@@ -1,8 +1,6 @@
 package dev.assay.host;
 
 import dev.assay.workflow.host.Reading;
-
-import dev.assay.workflow.host.HostActivities;
 import io.temporal.common.interceptors.ActivityInboundCallsInterceptor;
 import io.temporal.common.interceptors.ActivityInboundCallsInterceptorBase;
 import io.temporal.common.interceptors.WorkerInterceptorBase;

@@ -21,7 +21,6 @@ import dev.assay.store.KuboStore;
 import dev.assay.store.MeteredStore;
 import dev.assay.store.Vault;
 import dev.assay.temporal.wire.GatewayLink;
-import dev.assay.training.Calibrator;
 import dev.assay.training.Engines;
 import dev.assay.workflow.host.HostActivities;
 import io.temporal.common.interceptors.WorkerInterceptor;
@@ -127,7 +126,8 @@ public final class HostModule extends AbstractModule {
     @Provides
     @Singleton
     HostTasks tasks(Identity identity, MeteredStore store, Models models, Slot slot, Workspace workspace) {
-        return new HostTasks(identity, store, models, engines, settings.policy().conditions().rivals(), slot, workspace);
+        return new HostTasks(
+                identity, store, models, engines, settings.policy().conditions().rivals(), slot, workspace);
     }
 
     @Provides

@@ -1,11 +1,10 @@
 package dev.assay.workflow;
 
-import dev.assay.workflow.inference.RequestWatchWorkflow;
-import dev.assay.workflow.inference.InferenceJobWorkflow;
-
 import dev.assay.workflow.archive.JobArchiveWorkflow;
 import dev.assay.workflow.archive.JobIndexWorkflow;
 import dev.assay.workflow.host.HostRecordWorkflow;
+import dev.assay.workflow.inference.InferenceJobWorkflow;
+import dev.assay.workflow.inference.RequestWatchWorkflow;
 import dev.assay.workflow.job.JobEstimateWorkflow;
 import dev.assay.workflow.job.TrainingJobWorkflow;
 import dev.assay.workflow.ledger.LedgerWorkflow;
@@ -29,7 +28,9 @@ public final class Workflows {
                 JobEstimateWorkflow.class,
                 LedgerWorkflow.class,
                 HostRecordWorkflow.class,
-                InferenceJobWorkflow.class, RequestWatchWorkflow.class, JobArchiveWorkflow.class,
+                InferenceJobWorkflow.class,
+                RequestWatchWorkflow.class,
+                JobArchiveWorkflow.class,
                 JobIndexWorkflow.class);
     }
 }

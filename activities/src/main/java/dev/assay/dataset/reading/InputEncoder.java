@@ -1,9 +1,5 @@
 package dev.assay.dataset.reading;
 
-import java.util.Optional;
-import java.util.Objects;
-import java.util.function.BiConsumer;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Schema;
@@ -18,6 +14,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -62,12 +61,18 @@ public final class InputEncoder {
         Cells cells = cells(table.place(), table.layout().separator(), options);
         Header header = table.header();
         // Without a header, a table that has left the label out has the later columns under other numbers.
-        boolean bare = !header.written() && header.columns().size() == features.size() && names.stream().allMatch(Numbers::isNumber);
+        boolean bare = !header.written()
+                && header.columns().size() == features.size()
+                && names.stream().allMatch(Numbers::isNumber);
         List<Header.Column> columns = bare ? header.columns() : columns(header);
-        Optional<Header.Column> label = header.find(encoding.path("label").asText(), "its name").filter(column -> !columns.contains(column));
+        Optional<Header.Column> label =
+                header.find(encoding.path("label").asText(), "its name").filter(column -> !columns.contains(column));
         table.forEach(row -> visitor.accept(
                 encode(row, columns, cells, table.place()),
-                label.map(column -> row.cells().get(column.index())).filter(text -> !cells.isMissing(text)).map(text -> Objects.requireNonNullElse(cells.number(text), text)).orElse("")));
+                label.map(column -> row.cells().get(column.index()))
+                        .filter(text -> !cells.isMissing(text))
+                        .map(text -> Objects.requireNonNullElse(cells.number(text), text))
+                        .orElse("")));
         cells.requireSettled();
     }
 

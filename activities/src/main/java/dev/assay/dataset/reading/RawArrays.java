@@ -1,11 +1,11 @@
 package dev.assay.dataset.reading;
 
+import dev.assay.dataset.Schema;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import dev.assay.dataset.Schema;
 
 /** NumPy arrays to predict on. Labels are an array of their own, a column among the inputs, or missing. */
 final class RawArrays {
@@ -16,29 +16,48 @@ final class RawArrays {
 
     static void read(Path path, List<ArrayFile> arrays, RawInput input) {
         for (String split : SPLITS) {
-            List<ArrayFile> ofSplit = arrays.stream().filter(array -> array.name().toLowerCase(Locale.ROOT).matches(split)).toList();
-            List<ArrayFile> inputs = ofSplit.stream().filter(array -> arrays.size() == 1 || ArraySplits.namesInputs(array)).toList();
+            List<ArrayFile> ofSplit = arrays.stream()
+                    .filter(array -> array.name().toLowerCase(Locale.ROOT).matches(split))
+                    .toList();
+            List<ArrayFile> inputs = ofSplit.stream()
+                    .filter(array -> arrays.size() == 1 || ArraySplits.namesInputs(array))
+                    .toList();
             if (inputs.size() == 1) {
-                Optional<ArrayFile> labels = ofSplit.stream().filter(array -> arrays.size() > 1 && ArraySplits.namesLabels(array)).findFirst();
+                Optional<ArrayFile> labels = ofSplit.stream()
+                        .filter(array -> arrays.size() > 1 && ArraySplits.namesLabels(array))
+                        .findFirst();
                 read(inputs.get(0), labels.orElse(null), input);
                 return;
             }
         }
-        throw Place.of(path).refuse("it is not clear which of " + Excerpt.of(arrays.stream().map(ArrayFile::name).toList()) + " holds the inputs", "Name that array x, and its labels y.");
+        throw Place.of(path)
+                .refuse(
+                        "it is not clear which of "
+                                + Excerpt.of(
+                                        arrays.stream().map(ArrayFile::name).toList()) + " holds the inputs",
+                        "Name that array x, and its labels y.");
     }
 
     private static void read(ArrayFile file, @Nullable ArrayFile labelFile, RawInput input) {
-        boolean hasClass = input.schema().labelShape().isEmpty() && !input.schema().classes().isEmpty();
+        boolean hasClass = input.schema().labelShape().isEmpty()
+                && !input.schema().classes().isEmpty();
         try (ArrayReader rows = ArrayReader.open(file);
                 ArrayReader labels = labelFile == null || !hasClass ? null : ArrayReader.open(labelFile)) {
             ArrayHeader header = rows.header();
             input.requireAxes(header.rowShape(), file.place());
             if (labels != null && labels.header().rows() != header.rows()) {
-                throw file.place().refuse("it has " + header.rows() + " rows, but there are " + labels.header().rows() + " labels", "Save the arrays of one dataset.");
+                throw file.place()
+                        .refuse(
+                                "it has " + header.rows() + " rows, but there are "
+                                        + labels.header().rows() + " labels",
+                                "Save the arrays of one dataset.");
             }
             boolean pixels = input.schema().storage() == Schema.Storage.PIXEL;
             if (pixels && header.kind() == 'f') {
-                throw file.place().refuse("it holds floats, and the model was trained on pixels from 0 to 255", "Save it as uint8.");
+                throw file.place()
+                        .refuse(
+                                "it holds floats, and the model was trained on pixels from 0 to 255",
+                                "Save it as uint8.");
             }
             int labelColumn = labelColumn(input.schema(), header.rowValues());
             double[] values = new double[header.rowValues() - (labelColumn < 0 ? 0 : 1)];
@@ -58,7 +77,8 @@ final class RawArrays {
 
     /** In a table of numbers with one column too many, it is where training had it, or else last. Otherwise -1. */
     private static int labelColumn(Schema schema, int width) {
-        if (!schema.encoding().has("columns") || width != schema.encoding().get("columns").size() + 1) {
+        if (!schema.encoding().has("columns")
+                || width != schema.encoding().get("columns").size() + 1) {
             return -1;
         }
         int trained = schema.encoding().path("label").asInt(width);

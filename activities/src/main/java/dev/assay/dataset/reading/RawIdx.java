@@ -1,12 +1,12 @@
 package dev.assay.dataset.reading;
 
-import java.util.Arrays;
-import java.util.stream.Stream;
-import java.util.List;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** IDX images to predict on, with the labels that lie beside them. */
 final class RawIdx {
@@ -17,11 +17,21 @@ final class RawIdx {
 
     /** A folder's test images, or else its only ones. The files come sorted, so an unpacked one is before its archive. */
     static Optional<Path> find(Path folder, List<Path> files) {
-        List<Path> images = files.stream().filter(file -> IMAGES.matcher(name(file)).matches()).toList();
-        List<Path> test = images.stream().filter(file -> TEST.matcher(name(file)).matches()).toList();
+        List<Path> images = files.stream()
+                .filter(file -> IMAGES.matcher(name(file)).matches())
+                .toList();
+        List<Path> test = images.stream()
+                .filter(file -> TEST.matcher(name(file)).matches())
+                .toList();
         List<Path> candidates = test.isEmpty() ? images : test;
         if (candidates.stream().map(RawIdx::unpackedName).distinct().count() > 1) {
-            throw Place.of(folder).refuse("it holds several files of IDX images", "Name one of " + Excerpt.of(candidates.stream().map(RawIdx::name).toList()) + ".");
+            throw Place.of(folder)
+                    .refuse(
+                            "it holds several files of IDX images",
+                            "Name one of "
+                                    + Excerpt.of(candidates.stream()
+                                            .map(RawIdx::name)
+                                            .toList()) + ".");
         }
         return candidates.stream().findFirst();
     }
@@ -33,14 +43,20 @@ final class RawIdx {
             Place place = Place.of(file);
             input.requireAxes(images.itemShape(), place);
             if (labels.isPresent() && labels.get().length != images.count()) {
-                throw place.refuse("it has " + images.count() + " images, but the file beside it has " + labels.get().length + " labels", "Use the files of one dataset.");
+                throw place.refuse(
+                        "it has " + images.count() + " images, but the file beside it has " + labels.get().length
+                                + " labels",
+                        "Use the files of one dataset.");
             }
             byte[] pixels = new byte[images.itemBytes()];
             double[] values = new double[pixels.length];
             for (int row = 0; row < images.count(); row++) {
                 images.readItem(pixels);
                 Arrays.setAll(values, i -> Byte.toUnsignedInt(pixels[i]));
-                input.values(values, labels.isPresent() ? Integer.toString(Byte.toUnsignedInt(labels.get()[row])) : null, place);
+                input.values(
+                        values,
+                        labels.isPresent() ? Integer.toString(Byte.toUnsignedInt(labels.get()[row])) : null,
+                        place);
             }
             images.requireEnd();
         }
@@ -48,7 +64,12 @@ final class RawIdx {
 
     private static Optional<Path> labelsBeside(Path images) {
         String name = unpackedName(images).replaceFirst("images([-_.])idx3", "labels$1idx1");
-        return name.equals(unpackedName(images)) ? Optional.empty() : Stream.of(name, name + ".gz").map(images::resolveSibling).filter(Files::isRegularFile).findFirst();
+        return name.equals(unpackedName(images))
+                ? Optional.empty()
+                : Stream.of(name, name + ".gz")
+                        .map(images::resolveSibling)
+                        .filter(Files::isRegularFile)
+                        .findFirst();
     }
 
     private static byte[] labels(Path file) {

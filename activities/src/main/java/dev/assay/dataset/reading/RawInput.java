@@ -1,21 +1,21 @@
 package dev.assay.dataset.reading;
 
-import java.util.Arrays;
-import java.util.Map;
-import java.nio.file.Files;
-import dev.assay.workflow.spec.ReadingOptions;
-import java.io.BufferedReader;
 import dev.assay.dataset.InvalidDataException;
-import org.jspecify.annotations.Nullable;
-import java.util.HashMap;
-import java.util.List;
-import java.util.function.Supplier;
-import java.nio.file.Path;
-import java.util.function.BiConsumer;
-import java.util.Optional;
 import dev.assay.dataset.Schema;
 import dev.assay.executor.Tensor;
+import dev.assay.workflow.spec.ReadingOptions;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads rows to predict on, in their own order. Labels are optional, and of a dataset with a test split only that is read. */
 public final class RawInput {
@@ -45,7 +45,10 @@ public final class RawInput {
         } else if (Files.isRegularFile(path)) {
             input.file(path, options);
         } else {
-            throw Place.of(path).refuse("there is no such file or folder", "Name a table, a text, an image, an IDX or NumPy file, or a folder of them.");
+            throw Place.of(path)
+                    .refuse(
+                            "there is no such file or folder",
+                            "Name a table, a text, an image, an IDX or NumPy file, or a folder of them.");
         }
     }
 
@@ -61,9 +64,15 @@ public final class RawInput {
     /** Refuses a row that has as many values as the model takes, but along other axes. */
     void requireAxes(List<Integer> saved, Place place) {
         List<Integer> shape = schema.inputShape();
-        List<Integer> trained = schema.encoding().path("channelsLast").asBoolean() ? List.of(shape.get(1), shape.get(2), shape.get(0)) : shape;
-        if (longAxes(saved).size() > 1 && longAxes(trained).size() > 1 && !longAxes(saved).equals(longAxes(trained))) {
-            throw place.refuse("its rows have the shape " + saved + ", and the model's had " + trained, "Give rows like those that it was trained on.");
+        List<Integer> trained = schema.encoding().path("channelsLast").asBoolean()
+                ? List.of(shape.get(1), shape.get(2), shape.get(0))
+                : shape;
+        if (longAxes(saved).size() > 1
+                && longAxes(trained).size() > 1
+                && !longAxes(saved).equals(longAxes(trained))) {
+            throw place.refuse(
+                    "its rows have the shape " + saved + ", and the model's had " + trained,
+                    "Give rows like those that it was trained on.");
         }
     }
 
@@ -81,15 +90,24 @@ public final class RawInput {
             prompts(file, options);
         } else {
             requireKind("table", "a table", file);
-            encoder.labelledTable(file, options, (inputs, label) -> visitor.accept(inputs, new Caption(null, label.isEmpty() ? null : truth(label))));
+            encoder.labelledTable(
+                    file,
+                    options,
+                    (inputs, label) ->
+                            visitor.accept(inputs, new Caption(null, label.isEmpty() ? null : truth(label))));
         }
     }
 
     private void folder(Path folder) {
         List<Path> files = RawImages.walk(folder);
-        List<Path> top = files.stream().filter(file -> folder.relativize(file).getNameCount() == 1).toList();
+        List<Path> top = files.stream()
+                .filter(file -> folder.relativize(file).getNameCount() == 1)
+                .toList();
         Optional<Path> idx = RawIdx.find(folder, top);
-        List<ArrayFile> arrays = top.stream().filter(file -> ArrayFile.hasSuffix(String.valueOf(file.getFileName()))).map(ArrayFile::of).toList();
+        List<ArrayFile> arrays = top.stream()
+                .filter(file -> ArrayFile.hasSuffix(String.valueOf(file.getFileName())))
+                .map(ArrayFile::of)
+                .toList();
         List<RawImages.Found> images = RawImages.find(folder, files);
         if (idx.isPresent()) {
             RawIdx.read(idx.get(), this);
@@ -98,9 +116,13 @@ public final class RawInput {
         } else if (!images.isEmpty()) {
             // Folders that name no class of the model's only keep the images in order.
             boolean labelled = images.stream().anyMatch(image -> classes.containsKey(Names.look(image.folder())));
-            images.forEach(image -> image(image.file(), image.name(), labelled && !image.folder().isEmpty() ? image.folder() : null));
+            images.forEach(image -> image(
+                    image.file(), image.name(), labelled && !image.folder().isEmpty() ? image.folder() : null));
         } else {
-            throw Place.of(folder).refuse("the folder has no PNG or JPEG images, no .npy files and no IDX images", "For a table or an archive, name the file itself.");
+            throw Place.of(folder)
+                    .refuse(
+                            "the folder has no PNG or JPEG images, no .npy files and no IDX images",
+                            "For a table or an archive, name the file itself.");
         }
     }
 
@@ -112,11 +134,13 @@ public final class RawInput {
     /** Each line is a row. A short one is filled up at its start with line feeds, or else the vocabulary's first character. */
     private void prompts(Path file, ReadingOptions options) {
         int filler = Math.max(0, schema.classes().indexOf("\n"));
-        try (BufferedReader reader = new BufferedReader(TextFile.prose(file, options.charset()).open())) {
+        try (BufferedReader reader =
+                new BufferedReader(TextFile.prose(file, options.charset()).open())) {
             long number = 0;
             for (String line = reader.readLine(); line != null; line = reader.readLine()) {
                 String prompt = line;
-                long[] given = at(Place.of(file).line(++number), () -> encoder.text(prompt)).toLongs();
+                long[] given = at(Place.of(file).line(++number), () -> encoder.text(prompt))
+                        .toLongs();
                 long[] ids = new long[schema.inputValues()];
                 Arrays.fill(ids, filler);
                 System.arraycopy(given, 0, ids, ids.length - given.length, given.length);
@@ -130,7 +154,11 @@ public final class RawInput {
     private void requireKind(String kind, String given, Path file) {
         String trained = schema.encoding().path("kind").asText();
         if (!trained.equals(kind)) {
-            throw Place.of(file).refuse("it was taken for " + given + ", and the model's inputs are of the kind " + Excerpt.of(trained), "Give data like that which it was trained on.");
+            throw Place.of(file)
+                    .refuse(
+                            "it was taken for " + given + ", and the model's inputs are of the kind "
+                                    + Excerpt.of(trained),
+                            "Give data like that which it was trained on.");
         }
     }
 
@@ -143,7 +171,8 @@ public final class RawInput {
         try {
             return encoding.get();
         } catch (InvalidDataException e) {
-            throw new InvalidDataException(place.words() + ": " + String.valueOf(e.getMessage()).replaceFirst("^the row: ", ""), e);
+            throw new InvalidDataException(
+                    place.words() + ": " + String.valueOf(e.getMessage()).replaceFirst("^the row: ", ""), e);
         }
     }
 

@@ -1,12 +1,11 @@
 package dev.assay.dataset.reading;
+
 import com.google.common.base.CharMatcher;
-
-import java.util.Optional;
-
 import dev.assay.workflow.spec.ReadingOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A text file of rows and columns, which can be gone through more than once. */

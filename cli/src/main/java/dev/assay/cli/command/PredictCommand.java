@@ -1,32 +1,33 @@
 package dev.assay.cli.command;
 
-import dev.assay.cli.job.Jobs;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.workflow.message.Text;
-import dev.assay.inference.RequestPacker;
 import dev.assay.cli.cluster.Access;
-import java.nio.file.Path;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import java.util.Locale;
-import dev.assay.cli.terminal.Console;
 import dev.assay.cli.cluster.Home;
-import org.jspecify.annotations.Nullable;
+import dev.assay.cli.job.Jobs;
+import dev.assay.cli.job.PredictionFiles;
+import dev.assay.cli.job.Requests;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Output;
 import dev.assay.dataset.InvalidDataException;
+import dev.assay.inference.RequestPacker;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
-import dev.assay.workflow.message.Json;
-import dev.assay.cli.job.PredictionFiles;
-import dev.assay.workflow.archive.JobEntry;
-import dev.assay.workflow.inference.RequestStatus;
-import dev.assay.cli.terminal.Output;
+import java.nio.file.Path;
+import java.util.Locale;
 import java.util.concurrent.Callable;
-import dev.assay.workflow.blob.Sealed;
-import dev.assay.cli.job.Requests;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** {@code assay predict}. */
 @Command(name = "predict", description = "Run a job's model over new input, on hosts that check each other.")
@@ -34,19 +35,31 @@ public final class PredictCommand implements Callable<Integer> {
     @Parameters(paramLabel = "ID", description = "The job's id; with --resume, the request's.")
     private String id = "";
 
-    @Option(names = "--data", paramLabel = "PATH", description = "The raw input: a file or a folder, with or without labels.")
+    @Option(
+            names = "--data",
+            paramLabel = "PATH",
+            description = "The raw input: a file or a folder, with or without labels.")
     private @Nullable Path data;
 
-    @Option(names = "--out", paramLabel = "FILE", description = "Write the predictions into this CSV file; with --files, this folder.")
+    @Option(
+            names = "--out",
+            paramLabel = "FILE",
+            description = "Write the predictions into this CSV file; with --files, this folder.")
     private @Nullable Path out;
 
     @Option(names = "--files", description = "Have the model's own predict() make a file of each input.")
     private boolean files;
 
-    @Option(names = "--part-rows", paramLabel = "N", description = "The rows in one host's task (default: by their size).")
+    @Option(
+            names = "--part-rows",
+            paramLabel = "N",
+            description = "The rows in one host's task (default: by their size).")
     private @Nullable Integer partRows;
 
-    @Option(names = "--print-input", description = "Pack the input, and print what 'temporal workflow start --type InferenceJob --task-queue assay' takes.")
+    @Option(
+            names = "--print-input",
+            description =
+                    "Pack the input, and print what 'temporal workflow start --type InferenceJob --task-queue assay' takes.")
     private boolean printInput;
 
     @Option(names = "--resume", description = "Wait for a request that was started earlier, and write its output.")
@@ -81,7 +94,10 @@ public final class PredictCommand implements Callable<Integer> {
 
     private void requireSense() {
         if (resume == (data != null) || (resume && printInput)) {
-            throw CommandException.badInput(resume ? "--resume takes a request's id and --out, and no input." : "--data is missing. Name the input to predict on.");
+            throw CommandException.badInput(
+                    resume
+                            ? "--resume takes a request's id and --out, and no input."
+                            : "--data is missing. Name the input to predict on.");
         }
         if (out == null && !printInput) {
             throw CommandException.badInput("--out is missing. Name the file for the predictions.");
@@ -100,11 +116,13 @@ public final class PredictCommand implements Callable<Integer> {
     private Sealed pack(Access access, Path input) {
         JobEntry job = access.job(id);
         if (job.ending() == null && !Jobs.status(access, job).state().ended()) {
-            throw CommandException.badInput("job " + Text.harmless(id) + " has not ended. 'assay result " + Text.harmless(id) + "' waits for it.");
+            throw CommandException.badInput("job " + Text.harmless(id) + " has not ended. 'assay result "
+                    + Text.harmless(id) + "' waits for it.");
         }
         RequestPacker.Trained model = Requests.model(access.jobs(), Jobs.awaitEnd(access.jobs(), job));
         try {
-            return RequestPacker.pack(access.vault(), model, new RequestPacker.Input(input, options.reading(), files, partRows));
+            return RequestPacker.pack(
+                    access.vault(), model, new RequestPacker.Input(input, options.reading(), files, partRows));
         } catch (InvalidDataException e) {
             throw CommandException.badInput(DataOptions.withFlags(String.valueOf(e.getMessage())));
         }
@@ -117,7 +135,10 @@ public final class PredictCommand implements Callable<Integer> {
                 Console.say(note.text());
             }
         }
-        Console.flash(status.state() == RequestStatus.State.AWAITING_HOSTS ? "Waiting for hosts ..." : status.filledParts() + " of " + status.parts() + " parts are filled");
+        Console.flash(
+                status.state() == RequestStatus.State.AWAITING_HOSTS
+                        ? "Waiting for hosts ..."
+                        : status.filledParts() + " of " + status.parts() + " parts are filled");
     }
 
     private int deliver(Access access, RequestStatus result) throws IOException {
@@ -129,25 +150,30 @@ public final class PredictCommand implements Callable<Integer> {
         if (result.output() != null) {
             return 0;
         }
-        Console.say("assay: request " + Text.harmless(result.id()) + switch (result.state()) {
-            case EXPIRED -> " expired: " + result.error() + ". 'assay hosts' shows which are free, and --expires waits longer.";
-            case CANCELLED -> " was cancelled.";
-            default -> " failed: " + Text.passage(result.error());
-        });
+        Console.say("assay: request " + Text.harmless(result.id())
+                + switch (result.state()) {
+                    case EXPIRED ->
+                        " expired: " + result.error()
+                                + ". 'assay hosts' shows which are free, and --expires waits longer.";
+                    case CANCELLED -> " was cancelled.";
+                    default -> " failed: " + Text.passage(result.error());
+                });
         return CommandException.FAILED;
     }
 
     private void summarise(RequestStatus result) {
         if (result.output() != null) {
             Console.print("Wrote predictions for " + result.rows() + " rows to " + Text.harmless(String.valueOf(out)));
-            Console.print("Parts: " + result.parts() + ", of which the coordinator computed " + result.refereedParts() + ". Matching hosts: " + result.hosts());
+            Console.print("Parts: " + result.parts() + ", of which the coordinator computed " + result.refereedParts()
+                    + ". Matching hosts: " + result.hosts());
         }
         if (result.accuracy() != null) {
             Console.print(String.format(Locale.ROOT, "Accuracy: %.2f%%", 100 * result.accuracy()));
         }
         result.convictions().forEach(liar -> Console.print("Convicted " + liar.host() + ": " + liar.reason()));
         if (result.ledger().deposited() > 0) {
-            Console.print("Paid " + result.ledger().paid() + ", refunded " + result.ledger().refunded());
+            Console.print("Paid " + result.ledger().paid() + ", refunded "
+                    + result.ledger().refunded());
         }
         if (result.cid() != null) {
             Console.print("CID: " + result.cid());

@@ -1,14 +1,14 @@
 package dev.assay.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.workflow.spec.DataSpec;
-import picocli.CommandLine.Option;
-import dev.assay.workflow.spec.ReadingOptions;
-import java.util.List;
-import dev.assay.workflow.spec.RequestSpec;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.assay.workflow.message.Json;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.DataSpec;
+import dev.assay.workflow.spec.ReadingOptions;
+import dev.assay.workflow.spec.RequestSpec;
+import java.util.List;
+import picocli.CommandLine.Option;
 
 /** A flag for each key of a request, and for how its table is read. The workflow's own parsers check them. */
 final class RequestOptions {
@@ -31,7 +31,10 @@ final class RequestOptions {
         request.put("agree", hosts);
     }
 
-    @Option(names = "--reward", paramLabel = "CREDITS", description = "The owner's credits that the matching hosts share.")
+    @Option(
+            names = "--reward",
+            paramLabel = "CREDITS",
+            description = "The owner's credits that the matching hosts share.")
     void reward(long credits) {
         request.put("reward", credits);
     }
@@ -46,7 +49,10 @@ final class RequestOptions {
         request.put("publish", publish);
     }
 
-    @Option(names = "--expires", paramLabel = "TIME", description = "How long to wait for hosts, such as 30s (default: 10m).")
+    @Option(
+            names = "--expires",
+            paramLabel = "TIME",
+            description = "How long to wait for hosts, such as 30s (default: 10m).")
     void expires(String time) {
         request.put("expires", time);
     }
@@ -56,12 +62,18 @@ final class RequestOptions {
         request.withObject("/hosts").put("min", hosts);
     }
 
-    @Option(names = "--charset", paramLabel = "NAME", description = "A text file's character set, such as windows-1250.")
+    @Option(
+            names = "--charset",
+            paramLabel = "NAME",
+            description = "A text file's character set, such as windows-1250.")
     void charset(String name) {
         data.put("charset", name);
     }
 
-    @Option(names = "--separator", paramLabel = "MARK", description = "What separates cells: tab, or a punctuation mark.")
+    @Option(
+            names = "--separator",
+            paramLabel = "MARK",
+            description = "What separates cells: tab, or a punctuation mark.")
     void separator(String mark) {
         data.put("separator", mark);
     }
@@ -71,12 +83,20 @@ final class RequestOptions {
         data.put("decimal", mark);
     }
 
-    @Option(names = "--header", negatable = true, fallbackValue = "true", description = "Whether the first row names the columns.")
+    @Option(
+            names = "--header",
+            negatable = true,
+            fallbackValue = "true",
+            description = "Whether the first row names the columns.")
     void header(boolean header) {
         data.put("header", header);
     }
 
-    @Option(names = "--missing", split = ",", paramLabel = "TEXT", description = "What marks a missing value (default: as in training).")
+    @Option(
+            names = "--missing",
+            split = ",",
+            paramLabel = "TEXT",
+            description = "What marks a missing value (default: as in training).")
     void missing(List<String> spellings) {
         spellings.forEach(data.putArray("missing")::add);
     }

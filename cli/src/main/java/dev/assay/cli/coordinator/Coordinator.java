@@ -1,11 +1,10 @@
 package dev.assay.cli.coordinator;
 
-import dev.assay.workflow.inference.RequestActivities;
-
 import dev.assay.owner.Outages;
 import dev.assay.temporal.gateway.Gateway;
 import dev.assay.workflow.Workflows;
 import dev.assay.workflow.archive.ArchiveActivities;
+import dev.assay.workflow.inference.RequestActivities;
 import dev.assay.workflow.ledger.BankActivities;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.owner.OwnerActivities;
@@ -35,7 +34,8 @@ public final class Coordinator implements AutoCloseable {
             WorkflowClient client,
             OwnerActivities owner,
             ArchiveActivities archive,
-            BankActivities bank, RequestActivities requests,
+            BankActivities bank,
+            RequestActivities requests,
             Outages outages,
             Gateway gateway) {
         this.gateway = gateway;

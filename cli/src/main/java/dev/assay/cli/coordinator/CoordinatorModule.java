@@ -1,12 +1,10 @@
 package dev.assay.cli.coordinator;
 
-import dev.assay.inference.RequestTasks;
-import dev.assay.workflow.inference.RequestActivities;
-
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import dev.assay.crypto.Identity;
+import dev.assay.inference.RequestTasks;
 import dev.assay.owner.Outages;
 import dev.assay.owner.OwnerTasks;
 import dev.assay.registry.Archiver;
@@ -18,6 +16,7 @@ import dev.assay.store.Vault;
 import dev.assay.temporal.gateway.Gateway;
 import dev.assay.training.Engines;
 import dev.assay.workflow.archive.ArchiveActivities;
+import dev.assay.workflow.inference.RequestActivities;
 import dev.assay.workflow.ledger.BankActivities;
 import dev.assay.workflow.owner.OwnerActivities;
 import io.temporal.client.WorkflowClient;
@@ -81,8 +80,11 @@ public final class CoordinatorModule extends AbstractModule {
     Coordinator coordinator(
             OwnerActivities ownerActivities,
             ArchiveActivities archiveActivities,
-            BankActivities bankActivities, RequestActivities requestActivities, Outages outages,
+            BankActivities bankActivities,
+            RequestActivities requestActivities,
+            Outages outages,
             Gateway gateway) {
-        return new Coordinator(client, ownerActivities, archiveActivities, bankActivities, requestActivities, outages, gateway);
+        return new Coordinator(
+                client, ownerActivities, archiveActivities, bankActivities, requestActivities, outages, gateway);
     }
 }

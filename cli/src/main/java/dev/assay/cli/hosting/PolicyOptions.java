@@ -1,14 +1,13 @@
 package dev.assay.cli.hosting;
 
-import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.inference.Readiness;
-
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Quantities;
 import dev.assay.executor.Spelling;
 import dev.assay.host.Policy;
 import dev.assay.hosting.Conditions;
 import dev.assay.training.Engines;
+import dev.assay.workflow.inference.Readiness;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -48,7 +47,11 @@ public final class PolicyOptions {
             description = "Decline jobs that pay less for each TFLOP, and so all free ones.")
     private double lowestPrice;
 
-    @Option(names = "--rivals", paramLabel = "NAME", split = ",", description = "Skip or drop a request for predictions that one of these hosts holds.")
+    @Option(
+            names = "--rivals",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Skip or drop a request for predictions that one of these hosts holds.")
     private List<HostName> rivals = new ArrayList<>();
 
     @Option(
@@ -86,7 +89,12 @@ public final class PolicyOptions {
         } catch (IOException e) {
             throw CommandException.badInput(String.valueOf(e.getMessage()));
         }
-        return new Policy(lock, new Conditions(largestModelBytes, lowestPrice, List.copyOf(rivals)), cacheBytes, keepData, withdrawFrom);
+        return new Policy(
+                lock,
+                new Conditions(largestModelBytes, lowestPrice, List.copyOf(rivals)),
+                cacheBytes,
+                keepData,
+                withdrawFrom);
     }
 
     /** The installed executors that this host allows. */

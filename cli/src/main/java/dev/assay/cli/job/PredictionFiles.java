@@ -1,31 +1,35 @@
 package dev.assay.cli.job;
-import java.util.zip.ZipInputStream;
 
-import dev.assay.workflow.inference.PartResult;
-import dev.assay.cli.cluster.WholeFile;
-import java.util.zip.ZipEntry;
-import java.nio.file.Path;
-import java.io.ByteArrayInputStream;
-import dev.assay.store.Vault;
-import dev.assay.workflow.inference.RequestStatus;
-import java.io.IOException;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.workflow.message.Text;
-import java.nio.file.Files;
 import static java.util.Objects.requireNonNull;
+
+import dev.assay.cli.cluster.WholeFile;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.store.Vault;
+import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.message.Text;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
 
 /** Where a request's output goes: a table into a file, or the files that a model made into a folder. */
 public record PredictionFiles(Path path) {
     /** Fails now, and not after hosts have been paid, if the place cannot take the output. */
     public void requireWritable(boolean files) {
         if (!files && Files.isDirectory(path)) {
-            throw CommandException.badInput("--out: " + Text.harmless(path.toString()) + " is a folder. Name a file, such as predictions.csv.");
+            throw CommandException.badInput(
+                    "--out: " + Text.harmless(path.toString()) + " is a folder. Name a file, such as predictions.csv.");
         }
         try {
             Path folder = files ? path : requireNonNull(path.toAbsolutePath().getParent());
-            Files.delete(Files.createTempFile(Files.isDirectory(folder) ? folder : Files.createDirectories(folder), ".assay", ".tmp"));
+            Files.delete(Files.createTempFile(
+                    Files.isDirectory(folder) ? folder : Files.createDirectories(folder), ".assay", ".tmp"));
         } catch (IOException e) {
-            throw CommandException.badInput("--out cannot be written to: " + CommandException.describe(e) + ". Name another " + (files ? "folder." : "file."));
+            throw CommandException.badInput("--out cannot be written to: " + CommandException.describe(e)
+                    + ". Name another " + (files ? "folder." : "file."));
         }
     }
 

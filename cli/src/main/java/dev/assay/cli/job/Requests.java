@@ -1,35 +1,35 @@
 package dev.assay.cli.job;
 
-import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowNotFoundException;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.UUID;
-import java.util.Optional;
-import dev.assay.registry.JobDirectory;
-import java.util.concurrent.TimeUnit;
-import io.temporal.failure.ApplicationFailure;
-import io.temporal.client.WorkflowStub;
-import io.temporal.client.WorkflowException;
-import io.temporal.client.WorkflowOptions;
-import dev.assay.workflow.blob.Weights;
-import io.temporal.api.common.v1.Payloads;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.cli.terminal.CommandException;
-import dev.assay.workflow.message.Text;
 import dev.assay.inference.RequestPacker;
-import java.util.concurrent.TimeoutException;
+import dev.assay.registry.JobDirectory;
 import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.inference.InferenceJob;
+import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.Queues;
-import com.google.common.util.concurrent.Uninterruptibles;
-import dev.assay.workflow.inference.InferenceJob;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
-import dev.assay.workflow.spec.JobParser;
-import java.time.Duration;
+import io.temporal.api.common.v1.Payloads;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowException;
 import io.temporal.client.WorkflowFailedException;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowStub;
+import io.temporal.failure.ApplicationFailure;
 import io.temporal.failure.CanceledFailure;
-import dev.assay.workflow.message.Converter;
-import dev.assay.workflow.inference.RequestStatus;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 
 /** Starts and follows requests for predictions through Temporal. */
@@ -43,17 +43,30 @@ public final class Requests {
         JobStatus result = job.result();
         JobStatus.Stored stored = result.stored();
         if (!result.state().hasModel() || stored == null || result.weightsSha256() == null) {
-            throw CommandException.badInput("job " + Text.harmless(result.id()) + " is " + result.state() + ", and has no model. Name one that completed or was stopped.");
+            throw CommandException.badInput("job " + Text.harmless(result.id()) + " is " + result.state()
+                    + ", and has no model. Name one that completed or was stopped.");
         }
-        Payloads input = jobs.histories(new ArchivedJob(result, job.histories().subList(0, 1))).get(0).getEvents(0).getWorkflowExecutionStartedEventAttributes().getInput();
-        JobSpec spec = JobParser.parse(Converter.JSON.fromPayloads(0, Optional.of(input), JsonNode.class, JsonNode.class));
+        Payloads input = jobs.histories(new ArchivedJob(result, job.histories().subList(0, 1)))
+                .get(0)
+                .getEvents(0)
+                .getWorkflowExecutionStartedEventAttributes()
+                .getInput();
+        JobSpec spec =
+                JobParser.parse(Converter.JSON.fromPayloads(0, Optional.of(input), JsonNode.class, JsonNode.class));
         return new RequestPacker.Trained(spec, new Weights(stored.weights(), result.weightsSha256()), stored.dataset());
     }
 
     /** Returns the request's id. */
     public static String start(WorkflowClient client, String job, JsonNode input) {
-        String id = InferenceJob.ID_PREFIX + job + "/" + UUID.randomUUID().toString().substring(0, 8);
-        client.newUntypedWorkflowStub(InferenceJob.TYPE, WorkflowOptions.newBuilder().setWorkflowId(id).setTaskQueue(Queues.COORDINATOR).build()).start(input);
+        String id = InferenceJob.ID_PREFIX + job + "/"
+                + UUID.randomUUID().toString().substring(0, 8);
+        client.newUntypedWorkflowStub(
+                        InferenceJob.TYPE,
+                        WorkflowOptions.newBuilder()
+                                .setWorkflowId(id)
+                                .setTaskQueue(Queues.COORDINATOR)
+                                .build())
+                .start(input);
         return id;
     }
 
@@ -88,7 +101,8 @@ public final class Requests {
         if (cause instanceof ApplicationFailure || cause instanceof CanceledFailure) {
             return request.query("status", RequestStatus.class);
         }
-        throw CommandException.failed("request " + Text.harmless(id) + " was terminated or timed out. What is left of its reward goes back to the owner.");
+        throw CommandException.failed("request " + Text.harmless(id)
+                + " was terminated or timed out. What is left of its reward goes back to the owner.");
     }
 
     private static Optional<RequestStatus> look(WorkflowStub request) {
@@ -100,6 +114,7 @@ public final class Requests {
     }
 
     private static CommandException unknown(String id) {
-        return CommandException.badInput("there is no request '" + Text.harmless(id) + "'. Give the id of an " + InferenceJob.TYPE + " workflow that Temporal still keeps.");
+        return CommandException.badInput("there is no request '" + Text.harmless(id) + "'. Give the id of an "
+                + InferenceJob.TYPE + " workflow that Temporal still keeps.");
     }
 }

@@ -1,10 +1,9 @@
 package dev.assay.cli.protocol;
 
-import dev.assay.workflow.inference.SignedResult;
-import dev.assay.workflow.inference.Readiness;
-
 import dev.assay.crypto.Identity;
 import dev.assay.workflow.host.HostActivities;
+import dev.assay.workflow.inference.Readiness;
+import dev.assay.workflow.inference.SignedResult;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.work.Calibration;
 

@@ -1,25 +1,27 @@
 package dev.assay.cli.protocol;
 
-import java.util.List;
-import dev.assay.executor.Numerics;
-import dev.assay.training.Engines;
-import dev.assay.executor.Model;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
-import dev.assay.executor.Tensors;
-import java.util.Iterator;
-import dev.assay.executor.Tensor;
-import dev.assay.executor.Step;
 import dev.assay.executor.Evaluation;
 import dev.assay.executor.Executor;
+import dev.assay.executor.Model;
 import dev.assay.executor.ModelSpec;
-import dev.assay.executor.Batch;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.assay.executor.ModelSummary;
+import dev.assay.executor.Numerics;
+import dev.assay.executor.Step;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import dev.assay.training.Engines;
+import java.util.Iterator;
+import java.util.List;
 
 /** The real executor, which trains as ever, with its predictions scaled and with a function that makes files. */
 record Inventive(Executor real, float factor) implements Executor {
     static Engines engines(float factor) {
-        return new Engines(List.of(new Inventive(Engines.installed(Numerics.DEFAULT).executor("djl"), factor)), Numerics.DEFAULT);
+        return new Engines(
+                List.of(new Inventive(Engines.installed(Numerics.DEFAULT).executor("djl"), factor)), Numerics.DEFAULT);
     }
 
     @Override

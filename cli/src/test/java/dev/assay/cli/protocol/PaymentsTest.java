@@ -192,21 +192,21 @@ class PaymentsTest extends ProtocolTest {
     }
 
     @Test
-void jobThatHasOnlyItsEstimateCompletesBesideACheat() throws Exception {
-cluster.drill("a", Drill.NOISE);
-cluster.honest("b", "c");
-JobEntry job = cluster.start("{'hosts': {'min': 3}, 'verify': {'mode': 'full'}, " + PAY + "}");
-deposit(job, 6 * ROUND, "the estimate");
+    void jobThatHasOnlyItsEstimateCompletesBesideACheat() throws Exception {
+        cluster.drill("a", Drill.NOISE);
+        cluster.honest("b", "c");
+        JobEntry job = cluster.start("{'hosts': {'min': 3}, 'verify': {'mode': 'full'}, " + PAY + "}");
+        deposit(job, 6 * ROUND, "the estimate");
 
-JobStatus result = cluster.requireClean(cluster.result(job), "{}", "a");
+        JobStatus result = cluster.requireClean(cluster.result(job), "{}", "a");
 
-assertThat(result.estimate().credits()).isEqualTo(6 * ROUND);
-assertThat(result.verification().coverage().full()).isEqualTo(9);
-requireBooked(result);
-}
+        assertThat(result.estimate().credits()).isEqualTo(6 * ROUND);
+        assertThat(result.verification().coverage().full()).isEqualTo(9);
+        requireBooked(result);
+    }
 
-@Test
-void lostTasksEarnNothing() throws Exception {
+    @Test
+    void lostTasksEarnNothing() throws Exception {
         cluster.drill("a", Drill.GARBAGE);
         cluster.honest("b");
         JobEntry job = cluster.start("{'hosts': {'min': 2}, 'verify': {'mode': 'none'}, " + PAY + "}");

@@ -1,8 +1,7 @@
 package dev.assay.executor;
 
-import java.util.List;
-
 import java.util.Iterator;
+import java.util.List;
 
 /**
  * An open model, used by one thread at a time. Several may be open and in use in one process.

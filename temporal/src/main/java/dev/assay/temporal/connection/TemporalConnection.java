@@ -150,7 +150,10 @@ public final class TemporalConnection implements AutoCloseable {
     private String explain(Status status) {
         Throwable cause = status.getCause();
         // A proxy's refusal comes with its whole page.
-String detail = String.valueOf(cause == null ? status.getDescription() : cause.getMessage()).lines().findFirst().orElse("");
+        String detail = String.valueOf(cause == null ? status.getDescription() : cause.getMessage())
+                .lines()
+                .findFirst()
+                .orElse("");
         return switch (status.getCode()) {
             case NOT_FOUND -> "has no namespace \"" + namespace() + "\"; create it, or set TEMPORAL_NAMESPACE";
             case UNAUTHENTICATED, PERMISSION_DENIED ->

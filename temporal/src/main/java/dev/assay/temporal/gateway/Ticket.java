@@ -1,7 +1,5 @@
 package dev.assay.temporal.gateway;
 
-import java.util.Objects;
-
 import com.google.protobuf.ByteString;
 import com.google.protobuf.util.Durations;
 import dev.assay.workflow.blob.BlobRef;
@@ -12,6 +10,7 @@ import dev.assay.workflow.message.Json;
 import io.temporal.api.workflowservice.v1.PollActivityTaskQueueResponse;
 import java.util.Base64;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +36,8 @@ record Ticket(
     private record Task(
             @Nullable Lease lease,
             @Nullable Sealed grant,
-            @Nullable List<Integer> boundaries, @Nullable Long uploadBytes) {}
+            @Nullable List<Integer> boundaries,
+            @Nullable Long uploadBytes) {}
 
     static Ticket of(PollActivityTaskQueueResponse polled, long nowEpochMillis) {
         Task task = Json.parse(polled.getInput().getPayloads(0).getData().toByteArray(), Task.class);
@@ -48,8 +48,12 @@ record Ticket(
                 type.equals("Predict") || (task.grant == null && task.boundaries == null),
                 task.lease == null ? null : task.lease.job(),
                 task.grant == null ? null : task.grant.blob(),
-                task.boundaries != null ? task.boundaries.size() : type.equals("Train") || task.uploadBytes != null ? 1 : 0,
-                task.boundaries != null ? Lease.largestCheckpoint(modelBytes) : Objects.requireNonNullElse(task.uploadBytes, modelBytes + MARGIN_BYTES),
+                task.boundaries != null
+                        ? task.boundaries.size()
+                        : type.equals("Train") || task.uploadBytes != null ? 1 : 0,
+                task.boundaries != null
+                        ? Lease.largestCheckpoint(modelBytes)
+                        : Objects.requireNonNullElse(task.uploadBytes, modelBytes + MARGIN_BYTES),
                 nowEpochMillis + Durations.toMillis(polled.getStartToCloseTimeout()));
     }
 

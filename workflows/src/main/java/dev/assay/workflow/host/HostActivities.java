@@ -1,15 +1,14 @@
 package dev.assay.workflow.host;
 
-import dev.assay.workflow.inference.SignedResult;
-import dev.assay.workflow.inference.Part;
-import dev.assay.workflow.inference.Readiness;
-import dev.assay.workflow.inference.Computation;
-import dev.assay.crypto.Sha256;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.inference.Computation;
+import dev.assay.workflow.inference.Part;
+import dev.assay.workflow.inference.Readiness;
+import dev.assay.workflow.inference.SignedResult;
 import dev.assay.workflow.message.FromHost;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Replay;
@@ -46,7 +45,17 @@ public interface HostActivities {
      *
      * @param uploadBytes the most that the result may take in the store
      */
-    record PredictTask(Lease lease, Sha256 request, Computation computation, Sha256 profile, Part part, long seed, Sealed grant, long uploadBytes, PublicIdentity owner) implements Reading {}
+    record PredictTask(
+            Lease lease,
+            Sha256 request,
+            Computation computation,
+            Sha256 profile,
+            Part part,
+            long seed,
+            Sealed grant,
+            long uploadBytes,
+            PublicIdentity owner)
+            implements Reading {}
 
     /** Measure the numeric profile and the speed, on made-up rows. */
     record CalibrateTask(Lease lease, Recipe recipe) implements Leased {}

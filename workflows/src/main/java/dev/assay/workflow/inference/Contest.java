@@ -1,22 +1,22 @@
 package dev.assay.workflow.inference;
 
-import dev.assay.workflow.status.Journal;
-import dev.assay.workflow.pool.Reply;
-import io.temporal.activity.ActivityCancellationType;
+import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
-import java.util.List;
+import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.message.HostName;
-import io.temporal.workflow.Workflow;
-import dev.assay.workflow.round.Parallel;
-import java.util.Optional;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.pool.HostCalls;
+import dev.assay.workflow.pool.Reply;
+import dev.assay.workflow.round.Parallel;
+import dev.assay.workflow.spec.RequestSpec;
+import dev.assay.workflow.status.Journal;
+import io.temporal.activity.ActivityCancellationType;
+import io.temporal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.Comparator;
-import dev.assay.workflow.pool.HostCalls;
-import dev.assay.workflow.pool.HeldHost;
-import dev.assay.workflow.host.HostActivities;
-import dev.assay.workflow.spec.RequestSpec;
-import dev.assay.crypto.Sha256;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Has hosts answer a request's parts, and the coordinator judge their answers, until every part is filled. */
@@ -39,7 +39,9 @@ final class Contest {
         // A host that is outrun keeps its lease, so only a cancellation can stop its task.
         this.calls = new HostCalls(request.timeouts(), ActivityCancellationType.TRY_CANCEL);
         this.crew = new Crew(key, request, plan, journal, this::employ);
-        this.tallies = plan.parts().stream().map(part -> new Tally(part, request.agree())).toList();
+        this.tallies = plan.parts().stream()
+                .map(part -> new Tally(part, request.agree()))
+                .toList();
     }
 
     Sha256 requestHash() {
@@ -84,13 +86,18 @@ final class Contest {
 
     private Optional<Tally> nextToJudge() {
         return tallies.stream()
-                .filter(tally -> !tally.liars().isEmpty() || Set.of(Tally.Need.SPOT_CHECK, Tally.Need.REFEREE).contains(tally.need(crew.names())))
+                .filter(tally -> !tally.liars().isEmpty()
+                        || Set.of(Tally.Need.SPOT_CHECK, Tally.Need.REFEREE).contains(tally.need(crew.names())))
                 .findFirst();
     }
 
     private void judge(Tally tally) {
         RequestActivities coordinator = Desk.at(tally.part().place());
-        var work = new RequestActivities.Work(request.packed(), tally.part().index(), request.seed(), plan.calibration().profile());
+        var work = new RequestActivities.Work(
+                request.packed(),
+                tally.part().index(),
+                request.seed(),
+                plan.calibration().profile());
         if (tally.need(crew.names()) == Tally.Need.SPOT_CHECK) {
             // Hosts that do no work can match without a word between them, as all zeros do.
             PartResult agreed = tally.result();
@@ -106,13 +113,15 @@ final class Contest {
     }
 
     private void convict(HostName host, Part part) {
-        var liar = new RequestStatus.Liar(host, part.index(), "it signed a result for " + part.place() + " that is not the referee's");
+        var liar = new RequestStatus.Liar(
+                host, part.index(), "it signed a result for " + part.place() + " that is not the referee's");
         liars.add(liar);
         journal.note(host + " is convicted: " + liar.reason());
         tallies.forEach(tally -> tally.strike(host));
         crew.bar(host, "it was convicted: " + liar.reason());
         // A ban has to happen even if the request is cut short.
-        Workflow.newDetachedCancellationScope(() -> Desk.at(host.value()).banLiar(key, liar)).run();
+        Workflow.newDetachedCancellationScope(() -> Desk.at(host.value()).banLiar(key, liar))
+                .run();
     }
 
     /** Gives a host one part after the other, for as long as the request holds it. */
@@ -134,7 +143,9 @@ final class Contest {
 
     /** A host with nothing else to do joins a part that has enough hosts, so that a slow one holds nothing up. */
     private Optional<Tally> nextFor(HeldHost host) {
-        return tallies.stream().filter(tally -> tally.wouldTake(host.name())).min(Comparator.comparingInt(Tally::surplus));
+        return tallies.stream()
+                .filter(tally -> tally.wouldTake(host.name()))
+                .min(Comparator.comparingInt(Tally::surplus));
     }
 
     private void ask(HeldHost host, Tally tally) {
@@ -152,20 +163,38 @@ final class Contest {
 
     private void count(HeldHost host, Tally tally, PartResult result) {
         String place = tally.part().place();
-        boolean sound = result.upload().blob().size() <= plan.computation().largestUpload(tally.part().rows())
+        boolean sound = result.upload().blob().size()
+                        <= plan.computation().largestUpload(tally.part().rows())
                 && Desk.at(place + ", " + host.name()).inspectResult(result);
         if (!sound) {
-            crew.lost(host.name(), host.lease(), place, "its upload is missing, or is not what it signed for", Reply.Cause.OTHER);
+            crew.lost(
+                    host.name(),
+                    host.lease(),
+                    place,
+                    "its upload is missing, or is not what it signed for",
+                    Reply.Cause.OTHER);
         } else if (started && liars.stream().noneMatch(liar -> liar.host().equals(host.name()))) {
             tally.answer(host.name(), result);
         }
     }
 
     private Reply<PartResult> predict(HeldHost host, Part part) {
-        Sealed grant = Desk.at(part.place() + ", " + host.name()).grantPart(request.packed(), part.index(), host.identity().keys());
-        var task = new HostActivities.PredictTask(host.lease(), plan.hash(), plan.computation(), plan.calibration().profile(), part,
-                request.seed(), grant, plan.computation().largestUpload(part.rows()), plan.owner());
-        return calls.call(host.name(), part.place(), plan.deadline(part, request.timeouts().trainMillis()),
+        Sealed grant = Desk.at(part.place() + ", " + host.name())
+                .grantPart(request.packed(), part.index(), host.identity().keys());
+        var task = new HostActivities.PredictTask(
+                host.lease(),
+                plan.hash(),
+                plan.computation(),
+                plan.calibration().profile(),
+                part,
+                request.seed(),
+                grant,
+                plan.computation().largestUpload(part.rows()),
+                plan.owner());
+        return calls.call(
+                host.name(),
+                part.place(),
+                plan.deadline(part, request.timeouts().trainMillis()),
                 stub -> stub.predict(task).verify(host.identity().keys(), plan.hash(), part));
     }
 }

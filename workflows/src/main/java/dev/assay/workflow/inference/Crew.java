@@ -1,40 +1,39 @@
 package dev.assay.workflow.inference;
 
-import java.util.HashMap;
-import dev.assay.workflow.host.Offer;
-import java.util.Collections;
-import java.util.TreeMap;
-import dev.assay.workflow.pool.HistoryBudget;
-import dev.assay.workflow.work.Calibration;
-import java.util.Map;
-import java.util.List;
-import java.time.Duration;
-import dev.assay.workflow.message.HostName;
-import io.temporal.workflow.Workflow;
-import java.util.function.Consumer;
-import dev.assay.workflow.host.Lease;
-import java.util.ArrayList;
-import dev.assay.workflow.owner.OwnerActivities;
-import dev.assay.workflow.owner.Owner;
-import io.temporal.workflow.Promise;
-import java.util.Set;
-import dev.assay.workflow.status.Journal;
-import io.temporal.failure.ActivityFailure;
-import dev.assay.workflow.pool.Reply;
-import java.util.SortedMap;
-import java.util.HashSet;
-import io.temporal.workflow.Async;
 import dev.assay.workflow.host.HostActivities;
-import io.temporal.failure.CanceledFailure;
-import dev.assay.workflow.pool.HostCalls;
-import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.host.HostIdentity;
-import dev.assay.workflow.message.Text;
-import dev.assay.workflow.pool.Offers;
-import java.util.Optional;
-import dev.assay.workflow.spec.RequestSpec;
-import io.temporal.workflow.CancellationScope;
+import dev.assay.workflow.host.Lease;
+import dev.assay.workflow.host.Offer;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.owner.Owner;
+import dev.assay.workflow.owner.OwnerActivities;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.pool.HistoryBudget;
+import dev.assay.workflow.pool.HostCalls;
+import dev.assay.workflow.pool.Offers;
+import dev.assay.workflow.pool.Reply;
+import dev.assay.workflow.spec.RequestSpec;
+import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.work.Calibration;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.CanceledFailure;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** The hosts that a request holds. It keeps offers out, and admits those that may work and compute the referee's bits. */
 final class Crew {
@@ -53,7 +52,7 @@ final class Crew {
     private final RequestPlan plan;
     private final Journal journal;
     private final Consumer<HeldHost> employer;
-    private final SortedMap<HostName, Member> members = new TreeMap<>();
+    private final Map<HostName, Member> members = new TreeMap<>();
     private final Set<HostName> joining = new HashSet<>();
     private final Map<HostName, String> barred = new HashMap<>();
     private final Map<HostName, Integer> losses = new HashMap<>();
@@ -82,7 +81,10 @@ final class Crew {
             return false;
         }
         Workflow.await(FOR_MORE_HOSTS, () -> members.size() >= request.agree());
-        Workflow.await(FOR_CALIBRATIONS, () -> admitting == 0 || members.size() >= request.agree() * plan.parts().size());
+        Workflow.await(
+                FOR_CALIBRATIONS,
+                () -> admitting == 0
+                        || members.size() >= request.agree() * plan.parts().size());
         return true;
     }
 
@@ -117,14 +119,17 @@ final class Crew {
     /** Withdraws the offers first, or a host that has just been released could take a stale one. */
     void disband() {
         Workflow.newDetachedCancellationScope(() -> {
-            scope.cancel();
-            while (!threads.isEmpty()) {
-                threads.remove(0).get();
-            }
-            List.copyOf(members.values()).forEach(member -> dismiss(member.host.name(), member.host.lease(), "the request has ended", false));
-            Workflow.await(RELEASE_WAIT, () -> releases.stream().allMatch(Promise::isCompleted));
-            releases.clear();
-        }).run();
+                    scope.cancel();
+                    while (!threads.isEmpty()) {
+                        threads.remove(0).get();
+                    }
+                    List.copyOf(members.values())
+                            .forEach(member ->
+                                    dismiss(member.host.name(), member.host.lease(), "the request has ended", false));
+                    Workflow.await(RELEASE_WAIT, () -> releases.stream().allMatch(Promise::isCompleted));
+                    releases.clear();
+                })
+                .run();
     }
 
     private boolean hasEnough() {
@@ -143,7 +148,11 @@ final class Crew {
             Workflow.await(() -> members.size() + open < request.mostHosts() && !HistoryBudget.OFFERS.isSpent());
             open++;
             Lease lease = new Lease(key, journal.nextAttempt(), plan.modelBytes());
-            Offer offer = new Offer(lease, plan.computation().executor(), null, plan.creditsPerTflop(request.reward(), request.agree()));
+            Offer offer = new Offer(
+                    lease,
+                    plan.computation().executor(),
+                    null,
+                    plan.creditsPerTflop(request.reward(), request.agree()));
             Optional<HostIdentity> taker = Offers.post(offer, null);
             taker.ifPresent(host -> admit(host, lease));
             open--;
@@ -187,12 +196,19 @@ final class Crew {
             refuse(host.name(), lease, barred.get(host.name()));
             return;
         }
-        Reply<Readiness> reply = new HostCalls(request.timeouts()).call(host.name(), "calibration", plan.calibrationDeadline(),
-                stub -> stub.calibratePrediction(new HostActivities.CalibratePredictionTask(lease, plan.computation())));
+        Reply<Readiness> reply = new HostCalls(request.timeouts())
+                .call(
+                        host.name(),
+                        "calibration",
+                        plan.calibrationDeadline(),
+                        stub -> stub.calibratePrediction(
+                                new HostActivities.CalibratePredictionTask(lease, plan.computation())));
         if (reply instanceof Reply.Loss<Readiness> loss) {
             lost(host.name(), lease, "calibration", loss.reason(), loss.cause());
         } else if (reply instanceof Reply.Answer<Readiness> answer) {
-            Member member = new Member(new HeldHost(host, lease, answer.value().calibration(), false), answer.value().rivals());
+            Member member = new Member(
+                    new HeldHost(host, lease, answer.value().calibration(), false),
+                    answer.value().rivals());
             objection(member).ifPresentOrElse(why -> refuse(host.name(), lease, why), () -> join(member));
         }
     }
@@ -201,12 +217,16 @@ final class Crew {
         Calibration own = newcomer.host.calibration();
         Calibration referee = plan.calibration();
         if (!own.repeatable() || !own.profile().equals(referee.profile())) {
-            return Optional.of("its numeric profile " + own.profile().abbreviated() + " (" + Text.harmless(own.numerics())
-                    + ") is not the request's " + referee.profile().abbreviated() + " (" + referee.numerics()
-                    + "). Give it the same --device and --threads, or give it and the coordinator --numerics portable");
+            return Optional.of(
+                    "its numeric profile " + own.profile().abbreviated() + " (" + Text.harmless(own.numerics())
+                            + ") is not the request's " + referee.profile().abbreviated() + " (" + referee.numerics()
+                            + "). Give it the same --device and --threads, or give it and the coordinator --numerics portable");
         }
         return Optional.ofNullable(barred.get(newcomer.host.name()))
-                .or(() -> newcomer.rivals.stream().filter(members::containsKey).findFirst().map(Crew::rivalry));
+                .or(() -> newcomer.rivals.stream()
+                        .filter(members::containsKey)
+                        .findFirst()
+                        .map(Crew::rivalry));
     }
 
     /** Of two hosts that name each other, the newcomer has already stood back. */
@@ -249,6 +269,8 @@ final class Crew {
     private void dismiss(HostName host, Lease lease, String reason, boolean refused) {
         members.computeIfPresent(host, (name, member) -> member.host.lease().equals(lease) ? null : member);
         releases.removeIf(Promise::isCompleted);
-        Workflow.newDetachedCancellationScope(() -> releases.add(HostCalls.release(host, new HostActivities.Release(lease, reason, refused)))).run();
+        Workflow.newDetachedCancellationScope(
+                        () -> releases.add(HostCalls.release(host, new HostActivities.Release(lease, reason, refused))))
+                .run();
     }
 }

@@ -1,8 +1,8 @@
 package dev.assay.workflow.inference;
 
+import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
 import org.jspecify.annotations.Nullable;
-import dev.assay.crypto.Sha256;
 
 /**
  * A filled request's output.
@@ -12,4 +12,9 @@ import dev.assay.crypto.Sha256;
  * @param accuracy over the rows that came with a class
  * @param cid of the plain copy, if one was published
  */
-public record Delivery(Sealed output, Sha256 sha256, boolean files, @Nullable Double accuracy, @Nullable String cid) {}
+public record Delivery(
+        Sealed output,
+        Sha256 sha256,
+        boolean files,
+        @Nullable Double accuracy,
+        @Nullable String cid) {}

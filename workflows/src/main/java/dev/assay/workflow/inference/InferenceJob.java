@@ -1,11 +1,11 @@
 package dev.assay.workflow.inference;
 
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.temporal.workflow.WorkflowMethod;
 import dev.assay.workflow.message.Queues;
 import io.temporal.workflow.QueryMethod;
 import io.temporal.workflow.WorkflowInterface;
+import io.temporal.workflow.WorkflowMethod;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a trained model over some input, on hosts. Its task queue is {@link Queues#COORDINATOR}. */
 @WorkflowInterface

@@ -1,33 +1,35 @@
 package dev.assay.workflow.inference;
-import io.temporal.failure.TemporalFailure;
-import io.temporal.workflow.ChildWorkflowOptions;
-import io.temporal.workflow.ChildWorkflowCancellationType;
-import io.temporal.api.enums.v1.ParentClosePolicy;
 
-import java.util.Map;
-import java.util.List;
-import dev.assay.workflow.message.HostName;
-import org.jspecify.annotations.Nullable;
-import io.temporal.workflow.Workflow;
-import dev.assay.workflow.status.Payments;
-import io.temporal.workflow.Promise;
-import dev.assay.workflow.ledger.Funding;
-import io.temporal.workflow.CancellationScope;
-import dev.assay.workflow.status.Journal;
-import io.temporal.workflow.Async;
-import java.util.Objects;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.workflow.spec.RequestSpec;
-import dev.assay.workflow.message.FailureType;
-import io.temporal.failure.CanceledFailure;
 import dev.assay.workflow.ledger.Escrow;
-import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.RequestSpec;
+import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.status.Payments;
+import io.temporal.api.enums.v1.ParentClosePolicy;
+import io.temporal.failure.CanceledFailure;
+import io.temporal.failure.TemporalFailure;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.ChildWorkflowCancellationType;
+import io.temporal.workflow.ChildWorkflowOptions;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A request from start to end. Its hosts are in {@link Crew}, and their work in {@link Contest}. */
 public final class InferenceJobWorkflow implements InferenceJob {
-    // A request never continues as new, so its one run is also its key when Temporal retries or resets it.
-    private final JobKey key = new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getRunId());
+    // Not the first run's id: a request never continues as new, and a run that Temporal retries needs an escrow of its
+    // own.
+    private final JobKey key =
+            new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getRunId());
     private final Escrow escrow = new Escrow(key, null);
     private final Journal journal = new Journal(Journal.Saved.EMPTY);
     private RequestStatus.State state = RequestStatus.State.PREPARING;
@@ -38,7 +40,8 @@ public final class InferenceJobWorkflow implements InferenceJob {
     public RequestStatus run(@Nullable JsonNode input) {
         try {
             RequestSpec request = RequestSpec.parse(input);
-            RequestPlan plan = Desk.at("check the model and the input").prepareRequest(request, Objects.requireNonNullElse(request.nonce(), key.run()));
+            RequestPlan plan = Desk.at("check the model and the input")
+                    .prepareRequest(request, Objects.requireNonNullElse(request.nonce(), key.run()));
             fund(request.reward());
 
             Contest open = new Contest(key, request, plan, journal);
@@ -51,7 +54,10 @@ public final class InferenceJobWorkflow implements InferenceJob {
             state = RequestStatus.State.PREDICTING;
             List<PartResult> results = open.fill();
             open.releaseHosts();
-            return end(RequestStatus.State.COMPLETED, null, Desk.at("join the parts").deliver(request.packed(), results, request.publish()));
+            return end(
+                    RequestStatus.State.COMPLETED,
+                    null,
+                    Desk.at("join the parts").deliver(request.packed(), results, request.publish()));
         } catch (InvalidJobException e) {
             throw fail(FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage())));
         } catch (TemporalFailure e) {
@@ -63,11 +69,13 @@ public final class InferenceJobWorkflow implements InferenceJob {
         if (reward == 0) {
             return;
         }
-        RequestWatch watch = Workflow.newChildWorkflowStub(RequestWatch.class, ChildWorkflowOptions.newBuilder()
-                .setWorkflowId("assay-archive/" + key.run())
-                .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_ABANDON)
-                .setCancellationType(ChildWorkflowCancellationType.ABANDON)
-                .build());
+        RequestWatch watch = Workflow.newChildWorkflowStub(
+                RequestWatch.class,
+                ChildWorkflowOptions.newBuilder()
+                        .setWorkflowId("assay-archive/" + key.run())
+                        .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_ABANDON)
+                        .setCancellationType(ChildWorkflowCancellationType.ABANDON)
+                        .build());
         Promise<Void> unusedOutcome = Async.procedure(watch::run, key).exceptionally(failure -> null);
         Workflow.getWorkflowExecution(watch).get();
         escrow.open();
@@ -110,18 +118,28 @@ public final class InferenceJobWorkflow implements InferenceJob {
 
     private RequestStatus describe(@Nullable String error, Payments payments, @Nullable Delivery delivery) {
         List<Tally> parts = tallies();
-        return new RequestStatus(RequestStatus.VERSION, key.id(), state, error,
+        return new RequestStatus(
+                RequestStatus.VERSION,
+                key.id(),
+                state,
+                error,
                 contest == null ? null : contest.requestHash(),
                 parts.stream().mapToLong(tally -> tally.part().rows()).sum(),
                 parts.size(),
                 (int) parts.stream().filter(Tally::isFilled).count(),
                 (int) parts.stream().filter(Tally::isRefereed).count(),
-                parts.stream().flatMap(tally -> tally.winners().stream()).distinct().sorted().toList(),
+                parts.stream()
+                        .flatMap(tally -> tally.winners().stream())
+                        .distinct()
+                        .sorted()
+                        .toList(),
                 contest == null ? List.of() : contest.liars(),
                 journal.save().notes(),
                 payments,
                 delivery == null ? null : delivery.accuracy(),
                 delivery == null ? null : delivery.cid(),
-                delivery == null ? null : new RequestStatus.Output(delivery.output(), delivery.sha256(), delivery.files()));
+                delivery == null
+                        ? null
+                        : new RequestStatus.Output(delivery.output(), delivery.sha256(), delivery.files()));
     }
 }

@@ -1,8 +1,9 @@
 package dev.assay.workflow.inference;
 
-import dev.assay.workflow.blob.Sealed;
-import dev.assay.crypto.Sha256;
 import static java.util.Objects.requireNonNull;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.blob.Sealed;
 
 /**
  * What a machine made of one part.

@@ -1,10 +1,11 @@
 package dev.assay.workflow.inference;
 
-import java.util.List;
-import dev.assay.workflow.message.FromHost;
-import dev.assay.workflow.work.Calibration;
-import dev.assay.workflow.message.HostName;
 import static java.util.Objects.requireNonNull;
+
+import dev.assay.workflow.message.FromHost;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.work.Calibration;
+import java.util.List;
 
 /**
  * What a host says before it gets any of a request's input.

@@ -1,17 +1,12 @@
 package dev.assay.workflow.inference;
 
-import io.temporal.common.RetryOptions;
-import io.temporal.activity.ActivityCancellationType;
-import dev.assay.workflow.blob.Sealed;
-import java.util.List;
-import java.time.Duration;
-import io.temporal.workflow.Workflow;
-import io.temporal.activity.ActivityOptions;
-import dev.assay.workflow.message.JobKey;
 import dev.assay.crypto.PublicIdentity;
-import dev.assay.workflow.spec.RequestSpec;
 import dev.assay.crypto.Sha256;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.spec.RequestSpec;
 import io.temporal.activity.ActivityInterface;
+import java.util.List;
 
 /** A request's activities that need the owner's key. Each may run twice, and on any coordinator. */
 @ActivityInterface

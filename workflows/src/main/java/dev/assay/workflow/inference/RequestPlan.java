@@ -1,10 +1,10 @@
 package dev.assay.workflow.inference;
 
-import dev.assay.workflow.work.Calibration;
-import java.util.List;
 import dev.assay.crypto.PublicIdentity;
-import java.time.Duration;
 import dev.assay.crypto.Sha256;
+import dev.assay.workflow.work.Calibration;
+import java.time.Duration;
+import java.util.List;
 
 /**
  * A request made ready.
@@ -13,7 +13,14 @@ import dev.assay.crypto.Sha256;
  * @param flopsPerRow of one forward pass, as the owner counted them
  * @param calibration the coordinator's own, whose step is one batch
  */
-public record RequestPlan(PublicIdentity owner, Sha256 hash, Computation computation, List<Part> parts, long modelBytes, long flopsPerRow, Calibration calibration) {
+public record RequestPlan(
+        PublicIdentity owner,
+        Sha256 hash,
+        Computation computation,
+        List<Part> parts,
+        long modelBytes,
+        long flopsPerRow,
+        Calibration calibration) {
     private static final double FLOOR_SECONDS = 15;
     // A calibration is a few batches on an idle machine; real work shares that machine with others.
     private static final double SLACK = 20;
@@ -35,8 +42,11 @@ public record RequestPlan(PublicIdentity owner, Sha256 hash, Computation computa
 
     /** By the coordinator's pace alone, so that no host can lengthen it. */
     Duration deadline(Part part, long ceilingMillis) {
-        double bytes = (double) (modelBytes + computation.inputBytes(part.rows()) + computation.outputBytes(part.rows()));
-        double seconds = FLOOR_SECONDS + SLACK * computation.batches(part.rows()) * calibration.secondsPerStep() + bytes / SLOW_LINK_BYTES_PER_SECOND;
+        double bytes =
+                (double) (modelBytes + computation.inputBytes(part.rows()) + computation.outputBytes(part.rows()));
+        double seconds = FLOOR_SECONDS
+                + SLACK * computation.batches(part.rows()) * calibration.secondsPerStep()
+                + bytes / SLOW_LINK_BYTES_PER_SECOND;
         return Duration.ofMillis((long) Math.min((double) ceilingMillis, 1_000 * seconds));
     }
 }

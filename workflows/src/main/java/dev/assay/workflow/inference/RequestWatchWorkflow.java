@@ -1,15 +1,16 @@
 package dev.assay.workflow.inference;
 
-import dev.assay.workflow.blob.Sealed;
-import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.archive.Archives;
+import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Queues;
 
 /** Waits for the request to close, and settles what it left open. */
 public final class RequestWatchWorkflow implements RequestWatch {
     @Override
     public void run(JobKey request) {
-        Sealed history = Archives.on(Queues.ARCHIVE).exportRun(request, request.run()).history();
+        Sealed history =
+                Archives.on(Queues.ARCHIVE).exportRun(request, request.run()).history();
         Desk.at("settle what is left").closeRequest(request, history);
     }
 }

@@ -1,10 +1,10 @@
 package dev.assay.workflow.inference;
 
-import java.util.TreeMap;
-import java.math.BigInteger;
-import java.util.Map;
-import java.util.List;
 import dev.assay.workflow.message.HostName;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Who gets what of a reward. */
 final class Rewards {
@@ -15,13 +15,18 @@ final class Rewards {
 
     /** Each part is worth its share of the rows, and its winners split that evenly. A host's sum is rounded down. */
     static Map<HostName, Long> share(long reward, List<Tally> parts) {
-        long all = SHARES_PER_ROW * parts.stream().mapToLong(tally -> tally.part().rows()).sum();
+        long all = SHARES_PER_ROW
+                * parts.stream().mapToLong(tally -> tally.part().rows()).sum();
         Map<HostName, Long> earned = new TreeMap<>();
         for (Tally tally : parts) {
             List<HostName> winners = tally.winners();
-            winners.forEach(host -> earned.merge(host, SHARES_PER_ROW * tally.part().rows() / winners.size(), Long::sum));
+            winners.forEach(
+                    host -> earned.merge(host, SHARES_PER_ROW * tally.part().rows() / winners.size(), Long::sum));
         }
-        earned.replaceAll((host, shares) -> BigInteger.valueOf(reward).multiply(BigInteger.valueOf(shares)).divide(BigInteger.valueOf(all)).longValueExact());
+        earned.replaceAll((host, shares) -> BigInteger.valueOf(reward)
+                .multiply(BigInteger.valueOf(shares))
+                .divide(BigInteger.valueOf(all))
+                .longValueExact());
         earned.values().removeIf(credits -> credits == 0);
         return earned;
     }

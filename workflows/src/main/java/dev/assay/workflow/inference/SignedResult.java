@@ -1,12 +1,13 @@
 package dev.assay.workflow.inference;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
-import dev.assay.crypto.Statement;
-import dev.assay.workflow.message.FromHost;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Signature;
-import static java.util.Objects.requireNonNull;
+import dev.assay.crypto.Statement;
+import dev.assay.workflow.message.FromHost;
 
 /** A host's answer for one part of one request. */
 public record SignedResult(PartResult result, Signature signature) implements FromHost {
@@ -26,6 +27,10 @@ public record SignedResult(PartResult result, Signature signature) implements Fr
     }
 
     private static Statement statement(Sha256 request, Part part, PartResult result) {
-        return Statement.of("assay/prediction/1").hash(request).number(part.index()).hash(result.sha256()).hash(result.upload().blob().sha256());
+        return Statement.of("assay/prediction/1")
+                .hash(request)
+                .number(part.index())
+                .hash(result.sha256())
+                .hash(result.upload().blob().sha256());
     }
 }

@@ -1,14 +1,14 @@
 package dev.assay.workflow.inference;
 
-import java.util.HashSet;
-import java.util.Map;
-import java.util.List;
-import dev.assay.workflow.message.HostName;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import java.util.LinkedHashMap;
 import dev.assay.crypto.Sha256;
+import dev.assay.workflow.message.HostName;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The answers for one part, and the rule by which they fill it. */
 final class Tally {
@@ -16,6 +16,7 @@ final class Tally {
     private final int agree;
     /** In the order in which they came. */
     private final Map<HostName, PartResult> answers = new LinkedHashMap<>();
+
     private final Set<HostName> working = new HashSet<>();
     private @Nullable Sha256 spotChecked;
     private @Nullable PartResult ruling;
@@ -52,7 +53,10 @@ final class Tally {
     }
 
     boolean isFilled() {
-        return ruling != null || (answers.size() >= agree && !isDisputed() && result().sha256().equals(spotChecked));
+        return ruling != null
+                || (answers.size() >= agree
+                        && !isDisputed()
+                        && result().sha256().equals(spotChecked));
     }
 
     boolean isRefereed() {

@@ -84,7 +84,7 @@ final class JobRun {
         int round = progress().round();
         boolean first = round == 0 && payroll.earnedRows().isEmpty();
         payroll.expect(workload.trainingRows(round, job.training().rounds()));
-long rows = first ? workload.rows(0, job.training().rounds()) : workload.trainingRows(round, round + 1);
+        long rows = first ? workload.rows(0, job.training().rounds()) : workload.trainingRows(round, round + 1);
         if (payroll.missingFor(rows) == 0) {
             return;
         }

@@ -21,8 +21,8 @@ public final class Payroll {
     private final List<Wage> wages = new ArrayList<>();
     /** The rows of the work that is waiting for a deposit. */
     private final List<Long> waiting = new ArrayList<>();
-/** The rows still to be trained when the round under way began. */
-private long trainingAhead;
+    /** The rows still to be trained when the round under way began. */
+    private long trainingAhead;
 
     /** The payroll as it is carried into the next run. */
     public record Saved(Map<HostName, Long> rows, List<HostName> convicted) {
@@ -34,10 +34,10 @@ private long trainingAhead;
         private final HostName host;
         private final long taskRows;
         private final boolean training;
-private boolean earned;
+        private boolean earned;
 
-private Wage(HostName host, long taskRows, boolean training) {
-this.training = training;
+        private Wage(HostName host, long taskRows, boolean training) {
+            this.training = training;
             this.host = host;
             this.taskRows = taskRows;
         }
@@ -93,18 +93,21 @@ this.training = training;
     }
 
     /** Says, before a round, how many rows the job has yet to train. */
-public void expect(long trainingRows) {
-trainingAhead = trainingRows;
-}
+    public void expect(long trainingRows) {
+        trainingAhead = trainingRows;
+    }
 
-/** Whether a replay can be paid without taking from the training that is still to come. */
-public boolean canSpare(long replayRows) {
-long promised = wages.stream().filter(wage -> wage.training).mapToLong(wage -> wage.taskRows).sum();
-return missingFor(replayRows + Math.max(0, trainingAhead - promised)) == 0;
-}
+    /** Whether a replay can be paid without taking from the training that is still to come. */
+    public boolean canSpare(long replayRows) {
+        long promised = wages.stream()
+                .filter(wage -> wage.training)
+                .mapToLong(wage -> wage.taskRows)
+                .sum();
+        return missingFor(replayRows + Math.max(0, trainingAhead - promised)) == 0;
+    }
 
-/** Sets a task's pay aside, once the deposits cover it. */
-public Wage promise(HostName host, long taskRows, boolean training) {
+    /** Sets a task's pay aside, once the deposits cover it. */
+    public Wage promise(HostName host, long taskRows, boolean training) {
         awaitCover(taskRows);
         Wage wage = new Wage(host, taskRows, training);
         if (!convicted.contains(host)) {

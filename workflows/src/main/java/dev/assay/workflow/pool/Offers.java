@@ -1,21 +1,21 @@
 package dev.assay.workflow.pool;
 
 import dev.assay.workflow.host.Acceptance;
-import io.temporal.common.RetryOptions;
-import dev.assay.workflow.host.Offer;
-import io.temporal.activity.ActivityCancellationType;
-import java.time.Duration;
-import dev.assay.workflow.message.HostName;
-import org.jspecify.annotations.Nullable;
-import io.temporal.workflow.Workflow;
-import io.temporal.common.Priority;
-import io.temporal.activity.ActivityOptions;
 import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.host.Offer;
 import dev.assay.workflow.host.OfferActivities;
-import dev.assay.workflow.message.Queues;
-import java.util.Optional;
-import io.temporal.workflow.CancellationScope;
 import dev.assay.workflow.ledger.Price;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Queues;
+import io.temporal.activity.ActivityCancellationType;
+import io.temporal.activity.ActivityOptions;
+import io.temporal.common.Priority;
+import io.temporal.common.RetryOptions;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Posts one offer, and waits for the host that takes it. */
 public final class Offers {
@@ -30,7 +30,9 @@ public final class Offers {
                 OfferActivities.class,
                 ActivityOptions.newBuilder()
                         .setTaskQueue(named == null ? Queues.offers(offer.executor()) : named.queue())
-                        .setPriority(Priority.newBuilder().setPriorityKey(Price.priority(offer.creditsPerTflop())).build())
+                        .setPriority(Priority.newBuilder()
+                                .setPriorityKey(Price.priority(offer.creditsPerTflop()))
+                                .build())
                         .setScheduleToCloseTimeout(LIFETIME)
                         .setStartToCloseTimeout(Duration.ofSeconds(5))
                         // A host that took the offer at the last moment has to be known, to be released.
@@ -43,7 +45,8 @@ public final class Offers {
         try {
             Acceptance acceptance = offers.takeOffer(offer);
             acceptance.verify(offer.lease());
-            return Optional.of(acceptance.host()).filter(host -> named == null || host.name().equals(named));
+            return Optional.of(acceptance.host())
+                    .filter(host -> named == null || host.name().equals(named));
         } catch (RuntimeException e) {
             CancellationScope.throwCanceled();
             return Optional.empty();

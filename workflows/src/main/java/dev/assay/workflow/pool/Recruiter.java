@@ -1,20 +1,12 @@
 package dev.assay.workflow.pool;
 
-import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Offer;
-import dev.assay.workflow.host.OfferActivities;
-import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
-import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Journal;
-import io.temporal.activity.ActivityCancellationType;
-import io.temporal.activity.ActivityOptions;
-import io.temporal.common.Priority;
-import io.temporal.common.RetryOptions;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Promise;
@@ -30,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 public final class Recruiter {
     private static final int MOST_OPEN_OFFERS = 8;
     private static final int SPARE_OFFERS = 2;
-
-    
 
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(8);

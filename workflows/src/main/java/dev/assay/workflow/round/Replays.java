@@ -117,11 +117,11 @@ final class Replays {
     private boolean ask(Panel panel, HeldHost verifier, Assignment assignment) {
         ShardRound work = assignment.work();
         // A screen or a cheat can call for more replays than were estimated. The referee's are free.
-if (terms.plan().refereed() && !pool.payroll().canSpare(terms.rows(assignment.work(), assignment.ranges()))) {
-pool.free(verifier.name());
-return false;
-}
-Payroll.Wage wage = tasks.hire(verifier, assignment, /* training= */ false);
+        if (terms.plan().refereed() && !pool.payroll().canSpare(terms.rows(assignment.work(), assignment.ranges()))) {
+            pool.free(verifier.name());
+            return false;
+        }
+        Payroll.Wage wage = tasks.hire(verifier, assignment, /* training= */ false);
         Reply<Replay> reply = tasks.replay(verifier, assignment);
         if (reply instanceof Reply.Answer<Replay> answer) {
             Optional<String> breach = Checks.replay(answer.value(), assignment.ranges());

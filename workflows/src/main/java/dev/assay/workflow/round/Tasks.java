@@ -90,7 +90,7 @@ final class Tasks {
     Payroll.Wage hire(HeldHost host, Assignment assignment, boolean training) {
         try {
             return pool.payroll().promise(host.name(), terms.rows(assignment.work(), assignment.ranges()), training);
-} catch (CanceledFailure e) {
+        } catch (CanceledFailure e) {
             pool.free(host.name());
             throw e;
         }

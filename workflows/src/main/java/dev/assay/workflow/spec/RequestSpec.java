@@ -1,12 +1,12 @@
 package dev.assay.workflow.spec;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.assay.workflow.blob.Sealed;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.Json;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A valid request for predictions, with every default filled in. {@code docs/inference.md} describes each key.
@@ -14,8 +14,17 @@ import dev.assay.workflow.message.Json;
  * @param packed the model and the encoded input, sealed to the owner
  * @param nonce missing where the id of the workflow's run is to serve
  */
-public record RequestSpec(Sealed packed, @Nullable String nonce, int agree, long reward, long seed, boolean publish,
-        int fewestHosts, int mostHosts, long expiresMillis, JobSpec.Timeouts timeouts) {
+public record RequestSpec(
+        Sealed packed,
+        @Nullable String nonce,
+        int agree,
+        long reward,
+        long seed,
+        boolean publish,
+        int fewestHosts,
+        int mostHosts,
+        long expiresMillis,
+        JobSpec.Timeouts timeouts) {
     public static final int VERSION = 1;
     public static final int MOST_AGREEING = 8;
     private static final int MOST_HOSTS = 32;
@@ -23,7 +32,17 @@ public record RequestSpec(Sealed packed, @Nullable String nonce, int agree, long
     /** Returns the request, or throws {@link InvalidJobException} for its first mistake. */
     public static RequestSpec parse(@Nullable JsonNode input) {
         Section request = new Section("", input == null ? MissingNode.getInstance() : input)
-                .allowing("version", "packed", "nonce", "agree", "reward", "seed", "publish", "hosts", "expires", "timeouts");
+                .allowing(
+                        "version",
+                        "packed",
+                        "nonce",
+                        "agree",
+                        "reward",
+                        "seed",
+                        "publish",
+                        "hosts",
+                        "expires",
+                        "timeouts");
         JobParser.only(request, "version", Integer.toString(VERSION));
         long reward = request.anyWhole("reward", 0);
         if (reward < 0 || reward > Funding.MOST_CREDITS) {
@@ -46,7 +65,9 @@ public record RequestSpec(Sealed packed, @Nullable String nonce, int agree, long
                 fewest,
                 hosts.whole("max", Math.max(fewest, MOST_AGREEING), fewest, MOST_HOSTS),
                 request.millis("expires", Duration.ofMinutes(10), second),
-                new JobSpec.Timeouts(timeouts.millis("heartbeat", Duration.ofSeconds(10), second), timeouts.millis("part", Duration.ofDays(1), second)));
+                new JobSpec.Timeouts(
+                        timeouts.millis("heartbeat", Duration.ofSeconds(10), second),
+                        timeouts.millis("part", Duration.ofDays(1), second)));
     }
 
     private static Sealed packed(Section request) {

@@ -1,18 +1,19 @@
 package dev.assay.workflow.inference;
 
-import java.util.Set;
-import dev.assay.workflow.message.HostName;
-import dev.assay.crypto.Sha256;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import dev.assay.crypto.Identity;
-import dev.assay.crypto.PublicIdentity;
-import java.util.List;
-import dev.assay.workflow.ledger.Funding;
-import dev.assay.crypto.CryptoException;
-import dev.assay.workflow.Examples;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.Identity;
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.Examples;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.message.HostName;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 
 class TallyTest {
     private static final HostName A = new HostName("a");
@@ -88,9 +89,13 @@ class TallyTest {
         SignedResult signed = SignedResult.sign(host, request, tally.part(), TRUE);
 
         assertThat(signed.verify(keys, request, tally.part())).isEqualTo(TRUE);
-        assertThatThrownBy(() -> signed.verify(Identity.generate().publicIdentity(), request, tally.part())).isInstanceOf(CryptoException.class);
-        assertThatThrownBy(() -> signed.verify(keys, Examples.hash("other"), tally.part())).isInstanceOf(CryptoException.class);
-        assertThatThrownBy(() -> signed.verify(keys, request, new Part(1, 10, 10))).isInstanceOf(CryptoException.class);
-        assertThatThrownBy(() -> new SignedResult(FALSE, signed.signature()).verify(keys, request, tally.part())).isInstanceOf(CryptoException.class);
+        assertThatThrownBy(() -> signed.verify(Identity.generate().publicIdentity(), request, tally.part()))
+                .isInstanceOf(CryptoException.class);
+        assertThatThrownBy(() -> signed.verify(keys, Examples.hash("other"), tally.part()))
+                .isInstanceOf(CryptoException.class);
+        assertThatThrownBy(() -> signed.verify(keys, request, new Part(1, 10, 10)))
+                .isInstanceOf(CryptoException.class);
+        assertThatThrownBy(() -> new SignedResult(FALSE, signed.signature()).verify(keys, request, tally.part()))
+                .isInstanceOf(CryptoException.class);
     }
 }

@@ -1,9 +1,8 @@
 package dev.assay.executor.drill;
 
-import dev.assay.executor.ModelSpec;
-
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
+import dev.assay.executor.ModelSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

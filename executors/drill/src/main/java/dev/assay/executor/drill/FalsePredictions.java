@@ -1,19 +1,19 @@
 package dev.assay.executor.drill;
 
+import dev.assay.executor.Batch;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Evaluation;
+import dev.assay.executor.Model;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Step;
-import java.util.Arrays;
-import dev.assay.executor.Checkpoint;
-import java.util.Iterator;
-import java.util.Random;
-import java.util.stream.Stream;
-import dev.assay.executor.Batch;
-import java.util.List;
-import dev.assay.executor.Model;
-import dev.assay.executor.Evaluation;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Random;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A model whose predictions go through a cheat's hands, as its segments do in training. */
 final class FalsePredictions implements Model {
@@ -36,8 +36,12 @@ final class FalsePredictions implements Model {
         if (!lies()) {
             return honest.predict(weights, inputs);
         }
-        List<Integer> shape = Stream.of(List.of(inputs.shape().get(0)), spec.labelShape(), List.of(spec.outputs())).flatMap(List::stream).toList();
-        float[] values = works() ? honest.predict(weights, inputs).toFloats() : new float[shape.stream().reduce(1, Math::multiplyExact)];
+        List<Integer> shape = Stream.of(List.of(inputs.shape().get(0)), spec.labelShape(), List.of(spec.outputs()))
+                .flatMap(List::stream)
+                .toList();
+        float[] values = works()
+                ? honest.predict(weights, inputs).toFloats()
+                : new float[shape.stream().reduce(1, Math::multiplyExact)];
         if (first.length != values.length) {
             first = values;
         }
@@ -73,7 +77,8 @@ final class FalsePredictions implements Model {
     }
 
     private boolean works() {
-        return !Set.of(Drill.LAZY, Drill.HALF, Drill.NOISE).contains(drill) && (drill != Drill.COPY || first.length == 0);
+        return !Set.of(Drill.LAZY, Drill.HALF, Drill.NOISE).contains(drill)
+                && (drill != Drill.COPY || first.length == 0);
     }
 
     private float falsified(float[] values, int at) {
@@ -81,7 +86,8 @@ final class FalsePredictions implements Model {
             case NOISE -> (float) random.nextGaussian();
             case NAN -> at == 0 ? Float.NaN : values[at];
             case SIGNFLIP -> -values[at];
-            case LABELFLIP -> spec.classes() == 0 ? -values[at] : values[at - at % spec.classes() + (at + 1) % spec.classes()];
+            case LABELFLIP ->
+                spec.classes() == 0 ? -values[at] : values[at - at % spec.classes() + (at + 1) % spec.classes()];
             case ONESEGMENT, SLANDER -> Math.nextUp(values[at]);
             case COPY -> first[at % spec.outputs()];
             default -> values[at];

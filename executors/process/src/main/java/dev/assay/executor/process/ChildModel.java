@@ -1,7 +1,5 @@
 package dev.assay.executor.process;
 
-import java.util.Base64;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
@@ -15,6 +13,7 @@ import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +102,8 @@ final class ChildModel implements Model {
             Message question = Message.of("generate", Map.of("batch", new Tensors(Map.of("inputs", row))))
                     .with("seed", Long.toUnsignedString(seed))
                     .with("classNames", classNames);
-            return Base64.getDecoder().decode(child.ask(question, "file").fields().path("content").asText());
+            return Base64.getDecoder()
+                    .decode(child.ask(question, "file").fields().path("content").asText());
         });
     }
 
