@@ -61,11 +61,8 @@ public final class HostDirectory {
         try {
             return record(name).file();
         } catch (WorkflowNotFoundException e) {
-            if (e.getCause() instanceof StatusRuntimeException call
-                    && StatusUtils.hasFailure(call, NamespaceNotFoundFailure.class)) {
-                // A server that is starting says so, and a host that was told that it is unknown would exit.
-                throw call;
-            }
+Absence.confirm(e);
+            
             return HostFile.EMPTY;
         }
     }
@@ -93,6 +90,7 @@ public final class HostDirectory {
         try {
             record(name).ban(reason);
         } catch (WorkflowNotFoundException e) {
+Absence.confirm(e);
             LOG.warn("Cannot ban {}: its record has been removed", name);
         }
     }
@@ -109,6 +107,7 @@ public final class HostDirectory {
         try {
             return Optional.ofNullable(record(name).log(job));
         } catch (WorkflowNotFoundException e) {
+Absence.confirm(e);
             return Optional.empty();
         }
     }

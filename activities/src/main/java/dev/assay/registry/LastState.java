@@ -1,5 +1,9 @@
 package dev.assay.registry;
 
+import io.temporal.internal.common.WorkflowExecutionUtils;
+
+import java.util.List;
+
 import dev.assay.workflow.Workflows;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.message.Text;
@@ -21,22 +25,35 @@ import java.util.concurrent.atomic.AtomicReference;
 public final class LastState {
     private LastState() {}
 
-    /** The history as the SDK can replay it. */
-    public static History withoutTermination(History history) {
-        int last = history.getEventsCount() - 1;
-        return history.getEvents(last).hasWorkflowExecutionTerminatedEventAttributes()
-                ? history.toBuilder().removeEvents(last).build()
-                : history;
+    /** The history without its termination, which the SDK cannot replay, and without what the workflow never saw before that. */
+public static History withoutTermination(History history) {
+List<HistoryEvent> events = history.getEventsList();
+if (!events.get(events.size() - 1).hasWorkflowExecutionTerminatedEventAttributes() || !ran(history)) {
+return history;
+}
+int seen = events.size() - 1;
+while (!events.get(seen).hasWorkflowTaskCompletedEventAttributes()) {
+seen--;
+}
+do {
+seen++;
+} while (WorkflowExecutionUtils.isCommandEvent(events.get(seen)) || events.get(seen).hasWorkflowExecutionUpdateAcceptedEventAttributes() || events.get(seen).hasWorkflowExecutionUpdateCompletedEventAttributes());
+return History.newBuilder().addAllEvents(events.subList(0, seen)).build();
     }
 
-    /** The workflow after its history, or nothing if it never ran. */
+    /** Whether the workflow's code ever ran in it. */
+public static boolean ran(History history) {
+return history.getEventsList().stream().anyMatch(HistoryEvent::hasWorkflowTaskCompletedEventAttributes);
+}
+
+/** The workflow after its history, or nothing if it never ran. */
     static <T> Optional<T> of(
             WorkflowClient client,
             String id,
             History history,
             Class<T> type,
             Functions.Func1<EncodedValues, T> constructor) {
-        if (history.getEventsList().stream().noneMatch(HistoryEvent::hasWorkflowTaskCompletedEventAttributes)) {
+        if (!ran(history)) {
             return Optional.empty();
         }
         AtomicReference<T> workflow = new AtomicReference<>();

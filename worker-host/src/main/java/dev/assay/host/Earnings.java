@@ -47,7 +47,8 @@ public final class Earnings {
     }
 
     public Path file(Receipt receipt) {
-        return receipts.resolve(receipt.withdrawal().sequence() + ".json");
+        // With another owner the count starts again.
+return receipts.resolve(receipt.withdrawal().sequence() + "-" + receipt.signature().sha256().abbreviated() + ".json");
     }
 
     Optional<Wallet> lastSeen() {

@@ -1,5 +1,7 @@
 package dev.assay.cli.audit;
 
+import dev.assay.registry.LastState;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.status.JobStatus;
@@ -45,7 +47,10 @@ public final class Audit {
         new Payouts(bundle, runs, evidence).check(stated);
         JobStatus replayed = stated;
         for (Run run : runs) {
-            replayed = new Reenactment(run).check(stated.id());
+            boolean endedUnbegun = !run.equals(runs.get(0)) && run.close().hasWorkflowExecutionTerminatedEventAttributes() && !LastState.ran(run.history());
+if (!endedUnbegun) {
+replayed = new Reenactment(run).check(stated.id());
+}
         }
         Trees.requireSame("result.json", "the result", bundle.result(), Trees.of(replayed.closed()));
         var checked = new Account.Checked(

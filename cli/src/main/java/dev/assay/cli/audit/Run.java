@@ -1,5 +1,7 @@
 package dev.assay.cli.audit;
 
+import dev.assay.registry.LastState;
+
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.History;
 import io.temporal.api.history.v1.HistoryEvent;
@@ -31,8 +33,8 @@ record Run(String file, History history, List<Call> calls) {
             throw new AuditException(file, "it does not start with the start of a workflow");
         }
         Map<Long, Payloads> results = new HashMap<>();
-        for (HistoryEvent event : history.getEventsList()) {
-            if (event.hasActivityTaskCompletedEventAttributes()) {
+        for (HistoryEvent event : LastState.withoutTermination(history).getEventsList()) {
+if (event.hasActivityTaskCompletedEventAttributes()) {
                 var completed = event.getActivityTaskCompletedEventAttributes();
                 results.put(completed.getScheduledEventId(), completed.getResult());
             }

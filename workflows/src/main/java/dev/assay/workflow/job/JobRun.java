@@ -98,7 +98,11 @@ long rows = first ? workload.rows(0, job.training().rounds()) : workload.trainin
         }
     }
 
-    Map<HostName, Long> earned() {
+    void forfeit(HostName host) {
+payroll.forfeit(host);
+}
+
+Map<HostName, Long> earned() {
         return payroll.earned();
     }
 

@@ -49,12 +49,12 @@ final class Referee {
     private Ruling ask(HeldHost host, Assignment assignment) {
         Payroll.Wage wage = tasks.hire(host, assignment, /* training= */ false);
         Reply<Replay> reply = tasks.replay(host, assignment);
-        wage.settle(reply instanceof Reply.Answer);
         if (reply instanceof Reply.Answer<Replay> answer) {
-            return Checks.replay(answer.value(), assignment.ranges()).isEmpty()
-                    ? new Ruling(answer.value(), null)
-                    : Ruling.NO_REFEREE;
-        }
+boolean asAsked = Checks.replay(answer.value(), assignment.ranges()).isEmpty();
+wage.settle(asAsked);
+return asAsked ? new Ruling(answer.value(), null) : Ruling.NO_REFEREE;
+}
+wage.settle(false);
         Reply.Loss<?> loss = (Reply.Loss<?>) reply;
         if (loss.claimsFault()) {
             return new Ruling(null, loss.reason());

@@ -1,0 +1,18 @@
+package dev.assay.registry;
+
+import io.grpc.StatusRuntimeException;
+import io.temporal.serviceclient.StatusUtils;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.api.errordetails.v1.NamespaceNotFoundFailure;
+
+/** Tells a workflow that does not exist from a server that does not know its namespace yet. The SDK throws alike for both. */
+final class Absence {
+    private Absence() {}
+
+    /** Returns only if the workflow really is not there. A server that is starting must not read as "no such record". */
+    static void confirm(WorkflowNotFoundException failure) {
+        if (failure.getCause() instanceof StatusRuntimeException call && StatusUtils.hasFailure(call, NamespaceNotFoundFailure.class)) {
+            throw call;
+        }
+    }
+}
