@@ -10,31 +10,39 @@ import java.util.Map;
 
 /**
  * Keeps one host from wasting the offers that all hosts share. It may wait on each offer queue once, and gets no further
- * offer while it sits on one, nor for ten times as long as it sat on the last.
+ * offer while it sits on one, nor while it has sat on offers for more than a tenth of the time.
  */
 final class OfferRation {
     private static final int MOST_QUEUES = 16;
-    // An honest host answers within this, and so never waits.
+    
     private static final long PROMPT = Duration.ofSeconds(1).toNanos();
-    private static final long LONGEST_REST = Duration.ofSeconds(40).toNanos();
+    // By then the job has passed the offer on.
+private static final long GIVEN_UP = Duration.ofSeconds(6).toNanos();
+// A host that has just started, or whose machine is busy, is slow now and then.
+private static final long FORGIVEN = Duration.ofSeconds(10).toNanos();
     private static final int REST_FACTOR = 10;
 
     private final Ticker clock;
     private final Allowance offers;
     private final Map<String, Context.CancellableContext> polls = new HashMap<>();
     private final Map<ByteString, Long> unanswered = new HashMap<>();
-    private long restsUntil;
+    /** When it will have made up for all the time that it has wasted. */
+private long evenAt;
 
     OfferRation(Ticker clock) {
         this.clock = clock;
         this.offers = new Allowance(10, 50, clock);
-        this.restsUntil = clock.read();
+        this.evenAt = clock.read();
     }
 
     synchronized boolean isDue() {
         long now = clock.read();
-        unanswered.values().removeIf(since -> now - since > LONGEST_REST);
-        return unanswered.isEmpty() && now - restsUntil >= 0 && !offers.isSpent();
+        Map.copyOf(unanswered).forEach((token, since) -> {
+if (now - since > GIVEN_UP) {
+answered(token);
+}
+});
+return unanswered.isEmpty() && evenAt - now <= REST_FACTOR * FORGIVEN && !offers.isSpent();
     }
 
     /** Starts a poll, and ends the host's older one on that queue, which may be left from a link that was cut. */
@@ -62,8 +70,8 @@ final class OfferRation {
         Long since = unanswered.remove(token);
         if (since != null) {
             long now = clock.read();
-            long rest = Math.min(LONGEST_REST, REST_FACTOR * (now - since - PROMPT));
-            restsUntil = now + Math.max(restsUntil - now, rest);
+            long wasted = Math.max(0, Math.min(GIVEN_UP, now - since) - PROMPT);
+evenAt = now + Math.max(0, evenAt - now) + REST_FACTOR * wasted;
         }
     }
 }

@@ -67,29 +67,29 @@ class QuotaTest {
     }
 
     @Test
-    void hostThatSitsOnAnOfferGetsNoneForTenTimesAsLong() {
-        quota.offers().delivered(OFFER);
-        pass(Duration.ofSeconds(4));
-        quota.offers().answered(OFFER);
+    void hostThatKeepsSittingOnOffersGetsFewOfThem() {
+int offers = 0;
+for (int second = 0; second < 1_000; second++) {
+if (quota.offers().isDue()) {
+quota.offers().delivered(OFFER);
+offers++;
+}
+pass(Duration.ofSeconds(1));
+}
+assertThat(offers).isBetween(20, 23);
+}
 
-        pass(Duration.ofSeconds(29));
-        assertThat(quota.offers().isDue()).isFalse();
-        pass(Duration.ofSeconds(2));
-        assertThat(quota.offers().isDue()).isTrue();
-    }
+@Test
+void hostThatIsSlowOnceDoesNotWait() {
+quota.offers().delivered(OFFER);
+pass(Duration.ofSeconds(5));
+quota.offers().answered(OFFER);
 
-    @Test
-    void offerThatIsNeverAnsweredIsForgivenInTheEnd() {
-        quota.offers().delivered(OFFER);
+assertThat(quota.offers().isDue()).isTrue();
+}
 
-        pass(Duration.ofSeconds(39));
-        assertThat(quota.offers().isDue()).isFalse();
-        pass(Duration.ofSeconds(2));
-        assertThat(quota.offers().isDue()).isTrue();
-    }
-
-    @Test
-    void secondPollOfAnOfferQueueEndsTheFirst() {
+@Test
+void secondPollOfAnOfferQueueEndsTheFirst() {
         Context first = quota.offers().poll("a");
         Context other = quota.offers().poll("b");
         Context second = quota.offers().poll("a");
