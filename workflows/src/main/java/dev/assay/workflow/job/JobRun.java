@@ -98,7 +98,11 @@ final class JobRun {
         }
     }
 
-    Map<HostName, Long> earned() {
+    void forfeit(HostName host) {
+payroll.forfeit(host);
+}
+
+Map<HostName, Long> earned() {
         return payroll.earned();
     }
 
