@@ -19,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class ScoreTable implements Assembly {
     private static final int MOST_CLASS_COLUMNS = 100;
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
-    private static final Pattern FORMULA =
-            Pattern.compile("(^|[,;\\t])([\\s\\p{Z}\"]*[=+\\-@\\uff1d\\uff0b\\uff0d\\uff20])");
 
     private final Schema schema;
     private final Computation computation;
@@ -134,8 +132,6 @@ final class ScoreTable implements Assembly {
 
     /** An apostrophe goes before whatever could start a formula, also where another locale's separator would cut the cell. */
     private static String inert(String text) {
-        return NUMBER.matcher(text).matches()
-                ? text
-                : FORMULA.matcher(Text.harmless(text)).replaceAll("$1'$2");
+        return NUMBER.matcher(text).matches() ? text : Text.inert(text);
     }
 }

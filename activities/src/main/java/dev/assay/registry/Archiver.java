@@ -101,8 +101,12 @@ public final class Archiver implements ArchiveActivities {
     public JobEntry finish(JobEntry entry, List<Sealed> histories) {
         return Pulse.during(pulse -> {
             History last = jobs.history(histories.get(histories.size() - 1));
-// A run that was terminated before it began has what the one before it ended with.
-JobStatus result = result(entry.job(), LastState.ran(last) || histories.size() == 1 ? last : jobs.history(histories.get(histories.size() - 2)));
+            // A run that was terminated before it began has what the one before it ended with.
+            JobStatus result = result(
+                    entry.job(),
+                    LastState.ran(last) || histories.size() == 1
+                            ? last
+                            : jobs.history(histories.get(histories.size() - 2)));
             // A job that was terminated has left its escrow open.
             treasury.settleIfOpen(entry.job(), result.ledger().settlement());
             Sealed archive = new Records(vault).store(new ArchivedJob(result, histories));

@@ -12,10 +12,8 @@ import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
-import io.grpc.StatusRuntimeException;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.PendingActivityState;
-import io.temporal.api.errordetails.v1.NamespaceNotFoundFailure;
 import io.temporal.api.filter.v1.WorkflowTypeFilter;
 import io.temporal.api.workflow.v1.PendingActivityInfo;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
@@ -25,7 +23,6 @@ import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.common.converter.DataConverterException;
-import io.temporal.serviceclient.StatusUtils;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -61,8 +58,8 @@ public final class HostDirectory {
         try {
             return record(name).file();
         } catch (WorkflowNotFoundException e) {
-Absence.confirm(e);
-            
+            Absence.confirm(e);
+
             return HostFile.EMPTY;
         }
     }
@@ -90,7 +87,7 @@ Absence.confirm(e);
         try {
             record(name).ban(reason);
         } catch (WorkflowNotFoundException e) {
-Absence.confirm(e);
+            Absence.confirm(e);
             LOG.warn("Cannot ban {}: its record has been removed", name);
         }
     }
@@ -107,7 +104,7 @@ Absence.confirm(e);
         try {
             return Optional.ofNullable(record(name).log(job));
         } catch (WorkflowNotFoundException e) {
-Absence.confirm(e);
+            Absence.confirm(e);
             return Optional.empty();
         }
     }

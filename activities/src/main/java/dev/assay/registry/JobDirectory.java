@@ -46,7 +46,7 @@ public final class JobDirectory {
         try {
             listing = client.newWorkflowStub(JobIndex.class, JobIndex.ID).listing();
         } catch (WorkflowNotFoundException e) {
-Absence.confirm(e);
+            Absence.confirm(e);
             return List.of();
         }
         Records records = new Records(vault);
@@ -102,7 +102,7 @@ Absence.confirm(e);
                 try {
                     client.newWorkflowStub(TrainingJob.class, entry.job().id()).hostBanned(host);
                 } catch (WorkflowNotFoundException e) {
-Absence.confirm(e);
+                    Absence.confirm(e);
                     // It has just ended.
                 }
             }

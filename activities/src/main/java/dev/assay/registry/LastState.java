@@ -1,9 +1,5 @@
 package dev.assay.registry;
 
-import io.temporal.internal.common.WorkflowExecutionUtils;
-
-import java.util.List;
-
 import dev.assay.workflow.Workflows;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.message.Text;
@@ -12,12 +8,14 @@ import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowClient;
 import io.temporal.common.WorkflowExecutionHistory;
 import io.temporal.common.converter.EncodedValues;
+import io.temporal.internal.common.WorkflowExecutionUtils;
 import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerFactoryOptions;
 import io.temporal.worker.WorkerOptions;
 import io.temporal.workflow.Functions;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -26,27 +24,29 @@ public final class LastState {
     private LastState() {}
 
     /** The history without its termination, which the SDK cannot replay, and without what the workflow never saw before that. */
-public static History withoutTermination(History history) {
-List<HistoryEvent> events = history.getEventsList();
-if (!events.get(events.size() - 1).hasWorkflowExecutionTerminatedEventAttributes() || !ran(history)) {
-return history;
-}
-int seen = events.size() - 1;
-while (!events.get(seen).hasWorkflowTaskCompletedEventAttributes()) {
-seen--;
-}
-do {
-seen++;
-} while (WorkflowExecutionUtils.isCommandEvent(events.get(seen)) || events.get(seen).hasWorkflowExecutionUpdateAcceptedEventAttributes() || events.get(seen).hasWorkflowExecutionUpdateCompletedEventAttributes());
-return History.newBuilder().addAllEvents(events.subList(0, seen)).build();
+    public static History withoutTermination(History history) {
+        List<HistoryEvent> events = history.getEventsList();
+        if (!events.get(events.size() - 1).hasWorkflowExecutionTerminatedEventAttributes() || !ran(history)) {
+            return history;
+        }
+        int seen = events.size() - 1;
+        while (!events.get(seen).hasWorkflowTaskCompletedEventAttributes()) {
+            seen--;
+        }
+        do {
+            seen++;
+        } while (WorkflowExecutionUtils.isCommandEvent(events.get(seen))
+                || events.get(seen).hasWorkflowExecutionUpdateAcceptedEventAttributes()
+                || events.get(seen).hasWorkflowExecutionUpdateCompletedEventAttributes());
+        return History.newBuilder().addAllEvents(events.subList(0, seen)).build();
     }
 
     /** Whether the workflow's code ever ran in it. */
-public static boolean ran(History history) {
-return history.getEventsList().stream().anyMatch(HistoryEvent::hasWorkflowTaskCompletedEventAttributes);
-}
+    public static boolean ran(History history) {
+        return history.getEventsList().stream().anyMatch(HistoryEvent::hasWorkflowTaskCompletedEventAttributes);
+    }
 
-/** The workflow after its history, or nothing if it never ran. */
+    /** The workflow after its history, or nothing if it never ran. */
     static <T> Optional<T> of(
             WorkflowClient client,
             String id,

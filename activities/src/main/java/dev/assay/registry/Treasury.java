@@ -39,7 +39,7 @@ public final class Treasury {
         try {
             return ledger().books();
         } catch (WorkflowNotFoundException e) {
-Absence.confirm(e);
+            Absence.confirm(e);
             return Books.Saved.EMPTY;
         } catch (WorkflowQueryException e) {
             History history = client.fetchHistory(Ledger.ID).getHistory();
@@ -74,7 +74,7 @@ Absence.confirm(e);
         try {
             return ledger().holding(host);
         } catch (WorkflowNotFoundException e) {
-Absence.confirm(e);
+            Absence.confirm(e);
             return new Ledger.Holding(0, null);
         } catch (WorkflowQueryException terminated) {
             start();
@@ -97,7 +97,7 @@ Absence.confirm(e);
             try {
                 return update.apply(ledger());
             } catch (WorkflowNotFoundException e) {
-Absence.confirm(e);
+                Absence.confirm(e);
                 start();
                 return update.apply(ledger());
             }

@@ -48,7 +48,8 @@ public final class Earnings {
 
     public Path file(Receipt receipt) {
         // With another owner the count starts again.
-return receipts.resolve(receipt.withdrawal().sequence() + "-" + receipt.signature().sha256().abbreviated() + ".json");
+        return receipts.resolve(receipt.withdrawal().sequence() + "-"
+                + receipt.signature().sha256().abbreviated() + ".json");
     }
 
     Optional<Wallet> lastSeen() {

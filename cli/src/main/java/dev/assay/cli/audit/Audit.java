@@ -1,9 +1,8 @@
 package dev.assay.cli.audit;
 
-import dev.assay.registry.LastState;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.Sha256;
+import dev.assay.registry.LastState;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.HistoryEvent;
@@ -47,10 +46,12 @@ public final class Audit {
         new Payouts(bundle, runs, evidence).check(stated);
         JobStatus replayed = stated;
         for (Run run : runs) {
-            boolean endedUnbegun = !run.equals(runs.get(0)) && run.close().hasWorkflowExecutionTerminatedEventAttributes() && !LastState.ran(run.history());
-if (!endedUnbegun) {
-replayed = new Reenactment(run).check(stated.id());
-}
+            boolean endedUnbegun = !run.equals(runs.get(0))
+                    && run.close().hasWorkflowExecutionTerminatedEventAttributes()
+                    && !LastState.ran(run.history());
+            if (!endedUnbegun) {
+                replayed = new Reenactment(run).check(stated.id());
+            }
         }
         Trees.requireSame("result.json", "the result", bundle.result(), Trees.of(replayed.closed()));
         var checked = new Account.Checked(

@@ -1,7 +1,6 @@
 package dev.assay.cli.audit;
 
 import dev.assay.registry.LastState;
-
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.History;
 import io.temporal.api.history.v1.HistoryEvent;
@@ -34,7 +33,7 @@ record Run(String file, History history, List<Call> calls) {
         }
         Map<Long, Payloads> results = new HashMap<>();
         for (HistoryEvent event : LastState.withoutTermination(history).getEventsList()) {
-if (event.hasActivityTaskCompletedEventAttributes()) {
+            if (event.hasActivityTaskCompletedEventAttributes()) {
                 var completed = event.getActivityTaskCompletedEventAttributes();
                 results.put(completed.getScheduledEventId(), completed.getResult());
             }

@@ -4,13 +4,10 @@ import dev.assay.workflow.ledger.Entry;
 import dev.assay.workflow.message.Text;
 import java.time.Instant;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 
 /** The ledger's entries as a table for a spreadsheet. */
 public final class StatementCsv {
-    private static final Pattern FORMULA =
-            Pattern.compile("(^|[,;\\t])([\\s\\p{Z}\"]*[=+\\-@\\uff1d\\uff0b\\uff0d\\uff20])");
 
     private StatementCsv() {}
 
@@ -23,14 +20,9 @@ public final class StatementCsv {
                 entry.number(),
                 Instant.ofEpochMilli(entry.epochMillis()),
                 entry.kind().name().toLowerCase(Locale.ROOT),
-                inert(entry.from()),
-                inert(entry.to()),
+                Text.inert(entry.from()),
+                Text.inert(entry.to()),
                 entry.credits(),
-                inert(entry.memo()));
-    }
-
-    /** An apostrophe goes before whatever could start a formula, also where another locale's separator would cut the cell. */
-    private static String inert(String text) {
-        return FORMULA.matcher(Text.harmless(text)).replaceAll("$1'$2");
+                Text.inert(entry.memo()));
     }
 }

@@ -101,7 +101,13 @@ class CreditsIT {
                             .json()
                             .at("/withdrawal/credits"))
                     .isEqualTo(paid.path("host-1"));
-            assertThat(assay.run("credits", "receipt", assay.home().resolve("hosts/host-1/receipts").toFile().listFiles()[0])
+            assertThat(assay.run(
+                                    "credits",
+                                    "receipt",
+                                    assay.home()
+                                            .resolve("hosts/host-1/receipts")
+                                            .toFile()
+                                            .listFiles()[0])
                             .out())
                     .contains("host-1 withdrew");
             List<String> statement =

@@ -118,11 +118,12 @@ class LifecycleTest extends ProtocolTest {
     void jobsThatShareHostsAllComplete() throws Exception {
         cluster.honest("a", "b");
         List<String> changes = List.of("{}", "{'shards': 2}", "{'training': {'rounds': 1}}");
-List<JobEntry> jobs = List.of(cluster.start(changes.get(0)), cluster.start(changes.get(1)), cluster.start(changes.get(2)));
+        List<JobEntry> jobs =
+                List.of(cluster.start(changes.get(0)), cluster.start(changes.get(1)), cluster.start(changes.get(2)));
 
-for (int job = 0; job < jobs.size(); job++) {
-cluster.requireClean(cluster.result(jobs.get(job)), changes.get(job));
-}
+        for (int job = 0; job < jobs.size(); job++) {
+            cluster.requireClean(cluster.result(jobs.get(job)), changes.get(job));
+        }
         assertThat(cluster.jobs.all())
                 .extracting(entry -> entry.job().id())
                 .containsExactlyInAnyOrder("test-1", "test-2", "test-3");

@@ -1,7 +1,5 @@
 package dev.assay.cli.protocol;
 
-import java.util.concurrent.CountDownLatch;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -47,6 +45,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -248,28 +247,28 @@ class PaymentsTest extends ProtocolTest {
     }
 
     @Test
-void convictionInAnotherJobForfeitsWhatIsHeldEvenIfThisOneIsCancelled() throws Exception {
-CountDownLatch inSecondRound = new CountDownLatch(1);
-cluster.host("a", null, Forwarding.rewriting((task, honest, identity) -> {
-if (task.work().round() == 2) {
-inSecondRound.countDown();
-await().forever().until(() -> false);
-}
-return honest;
-}));
-JobEntry job = cluster.start("{'verify': {'mode': 'none'}, " + PAY + "}");
-deposit(job, PLENTY, "all");
-inSecondRound.await();
-assertThat(cluster.workflow(job).status().ledger().held()).isEqualTo(Map.of(A, ROUND));
+    void convictionInAnotherJobForfeitsWhatIsHeldEvenIfThisOneIsCancelled() throws Exception {
+        CountDownLatch inSecondRound = new CountDownLatch(1);
+        cluster.host("a", null, Forwarding.rewriting((task, honest, identity) -> {
+            if (task.work().round() == 2) {
+                inSecondRound.countDown();
+                await().forever().until(() -> false);
+            }
+            return honest;
+        }));
+        JobEntry job = cluster.start("{'verify': {'mode': 'none'}, " + PAY + "}");
+        deposit(job, PLENTY, "all");
+        inSecondRound.await();
+        assertThat(cluster.workflow(job).status().ledger().held()).isEqualTo(Map.of(A, ROUND));
 
-cluster.workflow(job).hostBanned(A);
-WorkflowStub.fromTyped(cluster.workflow(job)).cancel();
+        cluster.workflow(job).hostBanned(A);
+        WorkflowStub.fromTyped(cluster.workflow(job)).cancel();
 
-assertThat(cluster.result(job).ledger().refunded()).isEqualTo(PLENTY);
-}
+        assertThat(cluster.result(job).ledger().refunded()).isEqualTo(PLENTY);
+    }
 
-@Test
-void betterPaidJobIsTakenFirstAndOneBelowTheLowestPriceNever() throws Exception {
+    @Test
+    void betterPaidJobIsTakenFirstAndOneBelowTheLowestPriceNever() throws Exception {
         List<JobEntry> jobs = new ArrayList<>();
         for (String price : List.of("1e3", "1e6", "2e6")) {
             JobEntry job = cluster.start("{'training': {'rounds': 1}, 'pay': {'creditsPerTflop': " + price + "}}");

@@ -14,12 +14,12 @@ import java.util.Map;
  */
 final class OfferRation {
     private static final int MOST_QUEUES = 16;
-    
+
     private static final long PROMPT = Duration.ofSeconds(1).toNanos();
     // By then the job has passed the offer on.
-private static final long GIVEN_UP = Duration.ofSeconds(6).toNanos();
-// A host that has just started, or whose machine is busy, is slow now and then.
-private static final long FORGIVEN = Duration.ofSeconds(10).toNanos();
+    private static final long GIVEN_UP = Duration.ofSeconds(6).toNanos();
+    // A host that has just started, or whose machine is busy, is slow now and then.
+    private static final long FORGIVEN = Duration.ofSeconds(10).toNanos();
     private static final int REST_FACTOR = 10;
 
     private final Ticker clock;
@@ -27,7 +27,7 @@ private static final long FORGIVEN = Duration.ofSeconds(10).toNanos();
     private final Map<String, Context.CancellableContext> polls = new HashMap<>();
     private final Map<ByteString, Long> unanswered = new HashMap<>();
     /** When it will have made up for all the time that it has wasted. */
-private long evenAt;
+    private long evenAt;
 
     OfferRation(Ticker clock) {
         this.clock = clock;
@@ -38,11 +38,11 @@ private long evenAt;
     synchronized boolean isDue() {
         long now = clock.read();
         Map.copyOf(unanswered).forEach((token, since) -> {
-if (now - since > GIVEN_UP) {
-answered(token);
-}
-});
-return unanswered.isEmpty() && evenAt - now <= REST_FACTOR * FORGIVEN && !offers.isSpent();
+            if (now - since > GIVEN_UP) {
+                answered(token);
+            }
+        });
+        return unanswered.isEmpty() && evenAt - now <= REST_FACTOR * FORGIVEN && !offers.isSpent();
     }
 
     /** Starts a poll, and ends the host's older one on that queue, which may be left from a link that was cut. */
@@ -71,7 +71,7 @@ return unanswered.isEmpty() && evenAt - now <= REST_FACTOR * FORGIVEN && !offers
         if (since != null) {
             long now = clock.read();
             long wasted = Math.max(0, Math.min(GIVEN_UP, now - since) - PROMPT);
-evenAt = now + Math.max(0, evenAt - now) + REST_FACTOR * wasted;
+            evenAt = now + Math.max(0, evenAt - now) + REST_FACTOR * wasted;
         }
     }
 }

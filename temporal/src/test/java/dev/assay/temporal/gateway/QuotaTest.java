@@ -68,28 +68,28 @@ class QuotaTest {
 
     @Test
     void hostThatKeepsSittingOnOffersGetsFewOfThem() {
-int offers = 0;
-for (int second = 0; second < 1_000; second++) {
-if (quota.offers().isDue()) {
-quota.offers().delivered(OFFER);
-offers++;
-}
-pass(Duration.ofSeconds(1));
-}
-assertThat(offers).isBetween(20, 23);
-}
+        int offers = 0;
+        for (int second = 0; second < 1_000; second++) {
+            if (quota.offers().isDue()) {
+                quota.offers().delivered(OFFER);
+                offers++;
+            }
+            pass(Duration.ofSeconds(1));
+        }
+        assertThat(offers).isBetween(20, 23);
+    }
 
-@Test
-void hostThatIsSlowOnceDoesNotWait() {
-quota.offers().delivered(OFFER);
-pass(Duration.ofSeconds(5));
-quota.offers().answered(OFFER);
+    @Test
+    void hostThatIsSlowOnceDoesNotWait() {
+        quota.offers().delivered(OFFER);
+        pass(Duration.ofSeconds(5));
+        quota.offers().answered(OFFER);
 
-assertThat(quota.offers().isDue()).isTrue();
-}
+        assertThat(quota.offers().isDue()).isTrue();
+    }
 
-@Test
-void secondPollOfAnOfferQueueEndsTheFirst() {
+    @Test
+    void secondPollOfAnOfferQueueEndsTheFirst() {
         Context first = quota.offers().poll("a");
         Context other = quota.offers().poll("b");
         Context second = quota.offers().poll("a");

@@ -99,10 +99,10 @@ final class JobRun {
     }
 
     void forfeit(HostName host) {
-payroll.forfeit(host);
-}
+        payroll.forfeit(host);
+    }
 
-Map<HostName, Long> earned() {
+    Map<HostName, Long> earned() {
         return payroll.earned();
     }
 

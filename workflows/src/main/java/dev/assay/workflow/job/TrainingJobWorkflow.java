@@ -124,9 +124,11 @@ public final class TrainingJobWorkflow implements TrainingJob {
     }
 
     private boolean mustBreakOff(JobRun run) {
-        // A review that waits for funds would wait again in the next run, and the model cannot be handed over before it.
-boolean mayStop = stopRequested && (run.isSettled() || run.state() != JobState.AWAITING_FUNDS);
-return HistoryBudget.ROUND.isSpent() || ((mayStop || HistoryBudget.OFFERS.isSpent()) && run.state().isWaiting());
+        // A review that waits for funds would wait again in the next run, and the model cannot be handed over before
+        // it.
+        boolean mayStop = stopRequested && (run.isSettled() || run.state() != JobState.AWAITING_FUNDS);
+        return HistoryBudget.ROUND.isSpent()
+                || ((mayStop || HistoryBudget.OFFERS.isSpent()) && run.state().isWaiting());
     }
 
     private JobStatus continueAsNew(@Nullable JsonNode input, JobRun run) {
@@ -156,9 +158,9 @@ return HistoryBudget.ROUND.isSpent() || ((mayStop || HistoryBudget.OFFERS.isSpen
                     .run();
         }
         if (run != null) {
-bannedElsewhere.forEach(run::forfeit);
-}
-Payments payments = Payments.settled(escrow.settle(run == null ? Map.of() : run.earned()));
+            bannedElsewhere.forEach(run::forfeit);
+        }
+        Payments payments = Payments.settled(escrow.settle(run == null ? Map.of() : run.earned()));
         Listing.show(state);
         ending = run == null ? JobStatus.unprepared(key, state, error, payments) : run.status(state, error, payments);
         return ending;
@@ -195,8 +197,8 @@ Payments payments = Payments.settled(escrow.settle(run == null ? Map.of() : run.
     @Override
     public void hostBanned(HostName host) {
         bannedElsewhere.add(host);
-if (job != null) {
-job.forfeit(host);
-}
+        if (job != null) {
+            job.forfeit(host);
+        }
     }
 }

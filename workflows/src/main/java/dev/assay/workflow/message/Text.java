@@ -2,6 +2,7 @@ package dev.assay.workflow.message;
 
 import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a user's or a host's text from acting on a terminal or a log. */
@@ -12,6 +13,9 @@ public final class Text {
     private static final int LONGEST_PASSAGE = 16_000;
     private static final int KEPT_AT_THE_START = 3_000;
     private static final int KEPT_AT_THE_END = 9_000;
+
+    private static final Pattern FORMULA =
+            Pattern.compile("(^|[,;\\t])([\\s\\p{Z}\"]*[=+\\-@\\uff1d\\uff0b\\uff0d\\uff20])");
 
     private Text() {}
 
@@ -44,6 +48,11 @@ public final class Text {
                     "\n... (cut) ...\n");
         }
         return lines.toString();
+    }
+
+    /** For a cell of a table. An apostrophe goes before whatever could start a formula, also where another locale's separator would cut the cell. */
+    public static String inert(String text) {
+        return FORMULA.matcher(harmless(text)).replaceAll("$1'$2");
     }
 
     private static void append(StringBuilder text, int character) {

@@ -50,11 +50,11 @@ final class Referee {
         Payroll.Wage wage = tasks.hire(host, assignment, /* training= */ false);
         Reply<Replay> reply = tasks.replay(host, assignment);
         if (reply instanceof Reply.Answer<Replay> answer) {
-boolean asAsked = Checks.replay(answer.value(), assignment.ranges()).isEmpty();
-wage.settle(asAsked);
-return asAsked ? new Ruling(answer.value(), null) : Ruling.NO_REFEREE;
-}
-wage.settle(false);
+            boolean asAsked = Checks.replay(answer.value(), assignment.ranges()).isEmpty();
+            wage.settle(asAsked);
+            return asAsked ? new Ruling(answer.value(), null) : Ruling.NO_REFEREE;
+        }
+        wage.settle(false);
         Reply.Loss<?> loss = (Reply.Loss<?>) reply;
         if (loss.claimsFault()) {
             return new Ruling(null, loss.reason());
