@@ -10,6 +10,10 @@ import java.util.Collections;
 final class RoundTime {
     // A verified shard-round is three tasks and their checks, each a trip through Temporal.
     private static final double SECONDS_PER_TURN = 0.25;
+    // The aggregate is one more.
+    private static final double SECONDS_PER_AGGREGATE = 0.15;
+    // A probe trains on one batch again and again; real batches are gathered from the chunks.
+    private static final double GATHERED_BYTES_PER_SECOND = 200e6;
     // Hashing a checkpoint, measuring it and writing it.
     private static final double COMMITTED_BYTES_PER_SECOND = 300e6;
     // Encrypted, through the gateway and the store, on a local network.
@@ -27,15 +31,17 @@ final class RoundTime {
         double weights = (double) plan.initial().sealed().blob().size();
         double checkpoint = weights * (1 + statesPerWeight(job.training().optimizer()));
 
-        double computing =
-                (1 + replayed) * (steps * secondsPerStep + segments * checkpoint / COMMITTED_BYTES_PER_SECOND);
+        double gathering = (double) job.training().batchSize() * plan.rowBytes() / GATHERED_BYTES_PER_SECOND;
+        double computing = (1 + replayed)
+                * (steps * (secondsPerStep + gathering) + segments * checkpoint / COMMITTED_BYTES_PER_SECOND);
         double opened = verify.checksAmong(segments) == segments ? verify.rate() * weights : checks * checkpoint;
         double moving = (2 * weights + (1 + verify.verifiers()) * opened) / MOVED_BYTES_PER_SECOND;
         double turns = Math.ceil((double) job.shards() / hosts);
         double data = turns * shardRows * plan.rowBytes() * (checks > 0 ? 2 : 1) / MOVED_BYTES_PER_SECOND;
-        return data
-                + job.training().rounds()
-                        * (turns * (computing + moving + SECONDS_PER_TURN) + plan.evaluationSeconds());
+        double aggregating = SECONDS_PER_AGGREGATE
+                + (job.shards() + 2) * weights / MOVED_BYTES_PER_SECOND
+                + plan.evaluationSeconds();
+        return data + job.training().rounds() * (turns * (computing + moving + SECONDS_PER_TURN) + aggregating);
     }
 
     private static int statesPerWeight(Optimizer optimizer) {
