@@ -49,7 +49,7 @@ class ModelErrorsTest {
                     "check", "model.file: ",
                     "initialWeights", "the model does not run: ",
                     "runSegment", "round 1, shard 0: the model failed: ",
-                    "evaluate", "the model failed on the held-out rows: ");
+                    "evaluate", "round 1: the model failed on the held-out rows: ");
             for (Map.Entry<String, String> place : places.entrySet()) {
                 failing = place.getKey();
                 JobStatus result = cluster.run(JOB);

@@ -29,7 +29,7 @@ public final class InferenceJobWorkflow implements InferenceJob {
     // Not the first run's id: a request never continues as new, and a run that Temporal retries needs an escrow of its
     // own.
     private final JobKey key =
-            new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getRunId());
+            new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getOriginalExecutionRunId());
     private final Escrow escrow = new Escrow(key, null);
     private final Journal journal = new Journal(Journal.Saved.EMPTY);
     private RequestStatus.State state = RequestStatus.State.PREPARING;
