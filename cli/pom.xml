@@ -108,6 +108,13 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- The same holds for the hundreds of short-lived processes that these tests start. -->
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <environmentVariables>
+            <ASSAY_JAVA_OPTIONS>-XX:TieredStopAtLevel=1</ASSAY_JAVA_OPTIONS>
+          </environmentVariables>
+        </configuration>
         <executions>
           <execution>
             <goals>

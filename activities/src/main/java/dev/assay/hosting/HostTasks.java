@@ -97,7 +97,8 @@ public final class HostTasks implements HostActivities {
         // knows.
         Calibration calibration = calibrator
                 .known(task.recipe())
-                .orElseGet(() -> onDevice(task.lease(), () -> calibrator.calibrate(task.recipe())));
+                .filter(earlier -> device.isLocked())
+                .orElseGet(() -> onDevice(task.lease(), () -> calibrator.probe(task.recipe())));
         profile = calibration.profile();
         LOG.info("Calibrated: profile {}", calibration.profile().abbreviated());
         return calibration;

@@ -7,6 +7,7 @@ import dev.assay.crypto.Statement;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
+import dev.assay.executor.ModelException;
 import dev.assay.executor.Step;
 import dev.assay.executor.Tensors;
 import dev.assay.tensor.Safetensors;
@@ -47,6 +48,20 @@ public final class Calibrator {
             known.put(recipe, calibration);
         }
         return calibration;
+    }
+
+    /** The same with the pace measured afresh: a process gets quicker as it warms, and its machine's load changes. */
+    public Calibration probe(Recipe recipe) {
+        Calibration earlier = known.getIfPresent(recipe);
+        if (earlier == null) {
+            return calibrate(recipe);
+        }
+        try {
+            return new Calibration(earlier.profile(), earlier.repeatable(), secondsPerStep(recipe), earlier.numerics());
+        } catch (ModelException e) {
+            // If the model is at fault, real work shows it, and the referee can confirm it.
+            return earlier;
+        }
     }
 
     public Optional<Calibration> known(Recipe recipe) {

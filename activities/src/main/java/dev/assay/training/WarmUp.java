@@ -7,6 +7,7 @@ import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.tensor.Geometry;
 import dev.assay.tensor.Safetensors;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Map;
 
@@ -21,6 +22,10 @@ public final class WarmUp {
     private WarmUp() {}
 
     public static void run() {
+        // The quick compiler alone makes nothing faster with practice.
+        if (ManagementFactory.getRuntimeMXBean().getInputArguments().contains("-XX:TieredStopAtLevel=1")) {
+            return;
+        }
         Identity identity = Identity.generate();
         Tensors weights = new Tensors(Map.of("weight", Tensor.ofFloats(List.of(VALUES), new float[VALUES])));
         for (int turn = 0; turn < TURNS; turn++) {
