@@ -6,9 +6,29 @@ package dev.assay.executor;
  * @param momentum for SGD only
  * @param weightDecay added to the gradient by SGD and Adam, and applied to the weights by AdamW
  * @param clipNorm the largest norm of all gradients together, as in {@code clip_grad_norm_}; 0 for no clipping
+ * @param proximal FedProx's μ: after any clipping, each gradient gains this times the parameter's distance from its
+ *     value at the start of the round
  */
 public record Optimizer(
-        Type type, double momentum, double weightDecay, double beta1, double beta2, double epsilon, double clipNorm) {
+        Type type,
+        double momentum,
+        double weightDecay,
+        double beta1,
+        double beta2,
+        double epsilon,
+        double clipNorm,
+        double proximal) {
+    /** Without a proximal term. */
+    public Optimizer(
+            Type type,
+            double momentum,
+            double weightDecay,
+            double beta1,
+            double beta2,
+            double epsilon,
+            double clipNorm) {
+        this(type, momentum, weightDecay, beta1, beta2, epsilon, clipNorm, 0);
+    }
     /** Without clipping. */
     public Optimizer(Type type, double momentum, double weightDecay, double beta1, double beta2, double epsilon) {
         this(type, momentum, weightDecay, beta1, beta2, epsilon, 0);

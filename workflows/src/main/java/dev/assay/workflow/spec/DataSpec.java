@@ -4,12 +4,22 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.workflow.blob.Sealed;
 import org.jspecify.annotations.Nullable;
 
-/** The rows. The CLI reads {@code path} and adds {@code packed}, which is all that the workflow uses. */
+/**
+ * The rows. The CLI reads {@code path} and adds {@code packed}, which is all that the workflow uses.
+ *
+ * @param resident in place of both, the name of a dataset that stays on the hosts that hold it
+ */
 public record DataSpec(
         String path,
         @Nullable String label,
         ReadingOptions reading,
+        Partition partition,
+        @Nullable String resident,
         @Nullable Sealed packed) {
+    /** For a file that is dealt evenly. */
+    public DataSpec(String path, @Nullable String label, ReadingOptions reading, @Nullable Sealed packed) {
+        this(path, label, reading, Partition.IID, null, packed);
+    }
     /** With everything else detected. */
     public DataSpec(String path, @Nullable String label, @Nullable Sealed packed) {
         this(path, label, ReadingOptions.DETECTED, packed);

@@ -29,7 +29,16 @@ final class TrainingParser {
             throw training.invalid("stepsPerRound", "cannot stand beside epochsPerRound. Keep one of the two.");
         }
         Section section = training.section("optimizer")
-                .allowing("type", "learningRate", "momentum", "weightDecay", "beta1", "beta2", "epsilon", "clipNorm");
+                .allowing(
+                        "type",
+                        "learningRate",
+                        "momentum",
+                        "weightDecay",
+                        "beta1",
+                        "beta2",
+                        "epsilon",
+                        "clipNorm",
+                        "proximal");
         Optimizer optimizer = optimizer(section, training.has("optimizer") ? 0 : 0.9);
         int rounds = training.whole("rounds", 10, 1, MOST_ROUNDS);
         return new JobSpec.Training(
@@ -67,7 +76,8 @@ final class TrainingParser {
                 optimizer.number("beta1", 0.9, Range.BELOW_ONE),
                 optimizer.number("beta2", 0.999, Range.BELOW_ONE),
                 optimizer.number("epsilon", 1e-8, Range.POSITIVE),
-                optimizer.number("clipNorm", 0, Range.POSITIVE));
+                optimizer.number("clipNorm", 0, Range.POSITIVE),
+                optimizer.number("proximal", 0, Range.NOT_NEGATIVE));
     }
 
     private static RateSchedule schedule(Section schedule, int rounds) {
