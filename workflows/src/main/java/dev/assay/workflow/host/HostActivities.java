@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
+import dev.assay.executor.Evaluation;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.inference.Part;
 import dev.assay.workflow.inference.Readiness;
 import dev.assay.workflow.inference.SignedResult;
 import dev.assay.workflow.message.FromHost;
+import dev.assay.workflow.spec.DataSpec;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Calibration;
@@ -19,6 +21,7 @@ import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
 import io.temporal.activity.ActivityInterface;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A job's tasks, served by a host on its own queue. Each names all that it needs, so a restart loses no context. */
 @ActivityInterface
@@ -35,7 +38,45 @@ public interface HostActivities {
 
     SignedResult predict(PredictTask task);
 
-    void release(Release release);
+    Surveyed survey(SurveyTask task);
+
+Scored score(ScoreTask task);
+
+void callOff(CallOff task);
+
+void release(Release release);
+
+/** Describe a resident dataset in sums. It takes no slot: the lease only names the job. */
+record SurveyTask(Lease lease, DataSpec data, long uploadBytes, PublicIdentity owner) implements Leased {}
+
+/** Score the grant's weights on a site's own rows: the test rows, or else the training and the validation rows. */
+record ScoreTask(Lease lease, TaskId id, Recipe recipe, boolean test, Sealed grant) implements Reading {}
+
+/** Stop one task, whose result is no longer needed. The lease goes on. */
+record CallOff(Lease lease, TaskId id) implements Leased {}
+
+/** The survey, sealed to the owner. */
+record Surveyed(Sealed survey) implements FromHost {
+    public Surveyed {
+        requireNonNull(survey, "survey");
+    }
+}
+
+/** A site's own word on a model. {@code training} is missing for the test rows. */
+record Scored(@Nullable Evaluation training, Evaluation heldOut, long fetchedBytes) implements FromHost {
+    public Scored {
+        requirePossible(heldOut);
+        if (training != null) {
+            requirePossible(training);
+        }
+    }
+
+    private static void requirePossible(Evaluation score) {
+        if (score.rows() < 1 || score.correct() < 0 || score.correct() > score.rows() || score.lossSum() < 0) {
+            throw new IllegalArgumentException("not a score");
+        }
+    }
+}
 
     /** Measure the numeric profile in a request's batch shape, on made-up weights and rows. */
     record CalibratePredictionTask(Lease lease, Computation computation) implements Leased {}
@@ -60,8 +101,12 @@ public interface HostActivities {
     /** Measure the numeric profile and the speed, on made-up rows. */
     record CalibrateTask(Lease lease, Recipe recipe) implements Leased {}
 
-    /** Train a shard-round. The grant, sealed to the host, holds the keys of the chunks and of the start weights. */
-    record TrainTask(Lease lease, TaskId id, ShardRound work, Sealed grant, PublicIdentity owner) implements Reading {}
+    /**
+ * Train a shard-round. The grant, sealed to the host, holds the keys of the chunks and of the start weights.
+ *
+ * @param oldestOpenRound the checkpoints of the rounds before it will not be asked for
+ */
+record TrainTask(Lease lease, TaskId id, ShardRound work, int oldestOpenRound, Sealed grant, PublicIdentity owner) implements Reading {}
 
     /** Hand over the checkpoints that a training task left at these boundaries. */
     record OpenTask(Lease lease, TaskId id, List<Integer> boundaries, PublicIdentity owner) implements Leased {}

@@ -22,12 +22,13 @@ public record Carried(
         Payroll.Saved payroll,
         @Nullable Long deposited,
         boolean stopRequested) {
-    static Carried start(Plan plan) {
+    static Carried start(Plan plan, Journal journal) {
+plan.notes().forEach(journal::note);
         return new Carried(
                 plan,
                 null,
                 Progress.start(plan.initial()),
-                Journal.Saved.EMPTY,
+                journal.save(),
                 HostPool.Saved.EMPTY,
                 Payroll.Saved.EMPTY,
                 null,

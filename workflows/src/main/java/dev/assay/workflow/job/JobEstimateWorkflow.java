@@ -9,6 +9,7 @@ import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.status.Journal;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -22,14 +23,12 @@ public final class JobEstimateWorkflow implements JobEstimate {
     public Forecast run(@Nullable JsonNode input) {
         JobKey key = new JobKey(
                 Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
-        JobSpec job;
-        try {
-            job = JobParser.parse(input);
-        } catch (InvalidJobException e) {
+        Journal journal = new Journal(Journal.Saved.EMPTY);
+JobSpec job; Plan plan; try { job = JobParser.parse(input);
+plan = job.isResident() ? new SiteFinder(key, job, journal).plan(/* patient= */ false) : Owner.at("check the model and the data").prepare(job); } catch (InvalidJobException e) {
             throw FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage()));
         }
-        Plan plan = Owner.at("check the model and the data").prepare(job);
-        JobRun run = new JobRun(key, job, Carried.start(plan), new Escrow(key, null));
+        JobRun run = new JobRun(key, job, Carried.start(plan, journal), new Escrow(key, null));
         try {
             return run.estimate(FOR_A_FIRST_HOST);
         } finally {

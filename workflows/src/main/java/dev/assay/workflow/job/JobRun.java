@@ -1,5 +1,7 @@
 package dev.assay.workflow.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.ledger.Escrow;
 import dev.assay.workflow.ledger.Payroll;
@@ -15,8 +17,6 @@ import dev.assay.workflow.round.Stopping;
 import dev.assay.workflow.round.Terms;
 import dev.assay.workflow.round.Training;
 import dev.assay.workflow.spec.JobSpec;
-import dev.assay.workflow.spec.Verify;
-import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
@@ -45,16 +45,14 @@ final class JobRun {
     private @Nullable Training training;
     private @Nullable Outcome delivered;
 
-    JobRun(JobKey key, JobSpec job, Carried carried, Escrow escrow) {
-        this.key = key;
-        this.job = job;
+    JobRun(JobKey key, JobSpec given, Carried carried, Escrow escrow) { this.key = key; this.job = given.atSites(carried.plan().siteNames());
         this.carried = carried;
         this.forecast = carried.forecast();
         this.journal = new Journal(carried.journal());
         this.escrow = escrow;
         this.workload = new Workload(job, carried.plan());
         this.payroll = new Payroll(carried.payroll(), workload.price(), escrow::deposited);
-        this.pool = new HostPool(carried.pool(), journal, payroll);
+        this.pool = new HostPool(carried.pool(), journal, payroll, job.timeouts());
         this.intake = new Intake(job, carried.plan(), journal, pool, forecast == null ? null : forecast.profile());
         this.recruiter = new Recruiter(key, job, journal, pool, intake);
         this.training = forecast == null ? null : training(forecast);
@@ -88,7 +86,8 @@ final class JobRun {
         if (payroll.missingFor(rows) == 0) {
             return;
         }
-        releaseHosts("the job is waiting for funds");
+        requireNonNull(training).pause();
+releaseHosts("the job is waiting for funds");
         Listing.show(JobState.AWAITING_FUNDS);
         payroll.awaitCover(rows);
         Listing.show(JobState.TRAINING);
@@ -116,7 +115,7 @@ final class JobRun {
         if (training == null || progress().round() == 0) {
             return true;
         }
-        delivered = training.deliver().orElse(null);
+        delivered = training.tidyDuring(training::deliver).orElse(null);
         return delivered != null;
     }
 
@@ -141,7 +140,7 @@ final class JobRun {
     Progress windDown() {
         recruiter.stop();
         pool.awaitReleases();
-        return progress().compacted();
+        return training == null ? progress().compacted() : training.tidyDuring(progress()::compacted);
     }
 
     Carried carry(Progress progress, boolean stopRequested) {
@@ -203,14 +202,17 @@ final class JobRun {
                         ? Stopping.finish(job.training(), progress.rounds()).orElse(null)
                         : null,
                 model.round(),
-                scores == null ? null : scores.accuracy(),
-                scores == null ? null : scores.loss(),
+                model.loss() != null || scores == null ? model.accuracy() : scores.accuracy(),
+model.loss() != null || scores == null ? model.loss() : Double.valueOf(scores.loss()),
                 model.metrics(),
                 model.weights().sha256(),
                 job.weights() == null ? null : carried.plan().initial().sha256(),
                 forecast == null ? null : forecast.estimate(),
                 state.ended() && forecast != null ? outcome(progress) : null,
-                training == null ? null : verification(training.terms(), progress),
+                training == null ? null : Assurance.verification(training.terms(), progress),
+training == null ? null : training.terms().isReproducible(),
+Assurance.tradeOffs(job),
+training == null ? null : Assurance.federation(training.terms(), model),
                 events.reassignments(),
                 events.rollbacks(),
                 events.convictions(),
@@ -224,7 +226,7 @@ final class JobRun {
 
     /** What is paid for beyond the model's own rounds is counted as verification: replays, and rounds that were undone. */
     private Effort outcome(Progress progress) {
-        long trained = workload.trainingRows(0, progress.round());
+        long trained = progress.rounds().stream().mapToLong(RoundStatus::rows).sum();
         long all = payroll.earnedRows().values().stream()
                 .mapToLong(Long::longValue)
                 .sum();
@@ -242,11 +244,5 @@ final class JobRun {
         return training == null ? carried.progress() : training.progress();
     }
 
-    private static JobStatus.Verification verification(Terms terms, Progress progress) {
-        Coverage coverage =
-                progress.rounds().stream().map(RoundStatus::coverage).reduce(Coverage.NOTHING, Coverage::plus);
-        Verify settings = terms.job().verify();
-        boolean verified = settings.mode() != Verify.Mode.NONE && coverage.unverified() == 0;
-        return new JobStatus.Verification(settings, terms.odds(), coverage, verified, terms.profile());
-    }
+    
 }

@@ -36,7 +36,7 @@ final class RoundTime {
                 * (steps * (secondsPerStep + gathering) + segments * checkpoint / COMMITTED_BYTES_PER_SECOND);
         double opened = verify.checksAmong(segments) == segments ? verify.rate() * weights : checks * checkpoint;
         double moving = (2 * weights + (1 + verify.verifiers()) * opened) / MOVED_BYTES_PER_SECOND;
-        double turns = Math.ceil((double) job.shards() / hosts);
+        double turns = Math.ceil((double) job.shards() * job.replicas() / (job.isResident() ? job.shards() : hosts));
         double data = turns * shardRows * plan.rowBytes() * (checks > 0 ? 2 : 1) / MOVED_BYTES_PER_SECOND;
         double aggregating = SECONDS_PER_AGGREGATE
                 + (job.shards() + 2) * weights / MOVED_BYTES_PER_SECOND

@@ -10,6 +10,7 @@ import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.owner.Owner;
+import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.pool.HistoryBudget;
 import dev.assay.workflow.round.Parallel;
 import dev.assay.workflow.round.Progress;
@@ -19,6 +20,7 @@ import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.Payments;
 import io.temporal.common.converter.EncodedValues;
 import io.temporal.failure.ActivityFailure;
@@ -28,8 +30,11 @@ import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Workflow;
 import io.temporal.workflow.WorkflowInit;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The job from start to end. Hosts and rounds are one call away, in {@link JobRun} and {@link Training}. */
@@ -37,7 +42,11 @@ public final class TrainingJobWorkflow implements TrainingJob {
     private final JobKey key =
             new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
     private final Escrow escrow;
-    private @Nullable JobRun job;
+    /** What happens before there is a plan. */
+private final Journal prelude = new Journal(Journal.Saved.EMPTY);
+
+private @Nullable SiteFinder sites;
+private @Nullable JobRun job;
     private @Nullable JobStatus ending;
     private final Deque<HostName> bannedElsewhere = new ArrayDeque<>();
     private boolean stopRequested;
@@ -56,8 +65,10 @@ public final class TrainingJobWorkflow implements TrainingJob {
     public JobStatus run(@Nullable JsonNode input, @Nullable Carried carried) {
         try {
             JobRun run = carried == null ? begin(input) : resume(input, carried);
-            job = run;
-            Parallel.runUnless(() -> mustBreakOff(run), () -> train(run));
+            if (run == null) {
+    return end(JobState.STOPPED, null);
+}
+job = run; Parallel.runUnless(() -> mustBreakOff(run), () -> train(run));
             // Measuring the model takes time, in which another job may convict one of its hosts.
             if (mayEnd(run) && run.deliver() && mayEnd(run)) {
                 return end(run.isFinished() ? JobState.COMPLETED : JobState.STOPPED, null);
@@ -70,7 +81,8 @@ public final class TrainingJobWorkflow implements TrainingJob {
         }
     }
 
-    private JobRun begin(@Nullable JsonNode input) {
+    /** Missing if the job is stopped while it waits for its sites. */
+private @Nullable JobRun begin(@Nullable JsonNode input) {
         JobEntry entry = new JobEntry(key, Workflow.currentTimeMillis(), null);
         // Even a job that is refused or cancelled at once gets listed and archived.
         boolean searchable =
@@ -84,12 +96,17 @@ public final class TrainingJobWorkflow implements TrainingJob {
         } else {
             escrow.forgo();
         }
-        return new JobRun(
-                key,
-                spec,
-                Carried.start(Owner.at("check the model and the data").prepare(spec)),
-                escrow);
-    }
+        Optional<Plan> plan = spec.isResident() ? planAtSites(spec) : Optional.of(Owner.at("check the model and the data").prepare(spec));
+return plan.map(ready -> new JobRun(key, spec, Carried.start(ready, prelude), escrow)).orElse(null);
+}
+
+private Optional<Plan> planAtSites(JobSpec spec) {
+    SiteFinder finder = new SiteFinder(key, spec, prelude);
+    sites = finder;
+    List<Plan> plans = new ArrayList<>();
+    Parallel.runUnless(() -> stopRequested && finder.isWaiting(), () -> plans.add(finder.plan(/* patient= */ true)));
+    return plans.stream().findFirst();
+}
 
     private JobRun resume(@Nullable JsonNode input, Carried carried) {
         stopRequested |= carried.stopRequested();
@@ -102,16 +119,20 @@ public final class TrainingJobWorkflow implements TrainingJob {
     private void train(JobRun run) {
         Training training = run.findHosts();
         Listing.show(JobState.TRAINING);
+        try {
+    review(run, training);
+    while (!training.isFinished() && !stopRequested) {
+        run.awaitFunds();
+        training.runRound();
         review(run, training);
-        while (!training.isFinished() && !stopRequested) {
-            run.awaitFunds();
-            training.runRound();
-            review(run, training);
-            if (HistoryBudget.RUN.isSpent()) {
-                return;
-            }
+        if (HistoryBudget.RUN.isSpent()) {
+            return;
         }
     }
+} finally {
+    training.pause();
+}
+}
 
     private void review(JobRun run, Training training) {
         run.distrust(bannedElsewhere);
@@ -162,7 +183,7 @@ public final class TrainingJobWorkflow implements TrainingJob {
         }
         Payments payments = Payments.settled(escrow.settle(run == null ? Map.of() : run.earned()));
         Listing.show(state);
-        ending = run == null ? JobStatus.unprepared(key, state, error, payments) : run.status(state, error, payments);
+        ending = run == null ? JobStatus.unprepared(key, state, error, prelude.save().notes(), payments) : run.status(state, error, payments);
         return ending;
     }
 
@@ -173,7 +194,7 @@ public final class TrainingJobWorkflow implements TrainingJob {
         }
         return job == null
                 ? JobStatus.unprepared(
-                        key, JobState.ESTIMATING, null, Payments.running(escrow.deposited(), Map.of(), 0))
+                        key, sites != null && sites.isWaiting() ? JobState.AWAITING_HOSTS : JobState.ESTIMATING, null, prelude.save().notes(), Payments.running(escrow.deposited(), Map.of(), 0))
                 : job.status(job.state(), null, job.payments());
     }
 

@@ -18,7 +18,7 @@ record Workload(JobSpec job, Plan plan) {
         return rows;
     }
 
-    /** With every draw on the longest segments, and with no replay that a screen or a cheat calls for. */
+    /** With every replica, with every draw on the longest segments, and with no replay that a screen or a cheat calls for. */
     long verificationRows(int afterRound, int throughRound) {
         Verify verify = job.verify();
         long sampled = 0;
@@ -29,9 +29,9 @@ record Workload(JobSpec job, Plan plan) {
                     * new Batching(shardRows, job.training().batchSize()).largest();
             sampled += verify.checksAmong(segments) * segmentRows;
         }
-        long rows = Math.min(sampled * (throughRound - afterRound), trainingRows(afterRound, throughRound));
-        return (long) Math.ceil(verify.rate() * verify.verifiers() * (double) rows);
-    }
+        long trained = trainingRows(afterRound, throughRound);
+long rows = Math.min(sampled * (throughRound - afterRound), trained);
+return (job.replicas() - 1) * trained + (long) Math.ceil(verify.rate() * verify.verifiers() * (double) rows); }
 
     long rows(int afterRound, int throughRound) {
         return trainingRows(afterRound, throughRound) + verificationRows(afterRound, throughRound);

@@ -4,6 +4,7 @@ import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.HostName;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What it takes to check a finished round again, or to go back to its start.
@@ -12,5 +13,5 @@ import java.util.List;
  */
 public record RoundRecord(int round, Weights start, List<Work> work) {
     /** Who trained a shard, who vouched for it, and the hash of the weights that went into the aggregate. */
-    public record Work(int shard, HostName trainer, List<HostName> verifiers, Sha256 end) {}
+    public record Work(int shard, HostName trainer, List<HostName> verifiers, Sha256 end, @Nullable Stale stale) {}
 }

@@ -31,7 +31,9 @@ public final class Intake {
     // Round 1 waits for the hosts that have already answered, but not for one that takes its time.
     private static final Duration GATHERING = Duration.ofSeconds(20);
 
-    private final JobSpec job;
+    private static final Duration FOR_A_FIRST_SITE = Duration.ofSeconds(5);
+
+private final JobSpec job;
     private final Plan plan;
     private final Journal journal;
     private final HostPool pool;
@@ -47,7 +49,8 @@ public final class Intake {
         this.journal = journal;
         this.pool = pool;
         this.calls = new HostCalls(job.timeouts());
-        this.gathered = pinnedProfile != null;
+        // Each site is waited for by its own shard, and only for so long.
+this.gathered = pinnedProfile != null || job.isResident();
         this.profile = plan.refereed() ? plan.calibration().profile() : pinnedProfile;
     }
 
@@ -77,6 +80,10 @@ public final class Intake {
 
     /** Waits for enough hosts, and returns the job's profile: the referee's, or else that of the largest group. */
     public Sha256 gather() {
+if (job.isResident()) {
+    var unusedAsAllAreTaken = sample(FOR_A_FIRST_SITE);
+    return plan.calibration().profile();
+}
         gathered = false;
         do {
             Workflow.await(() -> largestGroup().size() >= job.hosts().min());
@@ -164,6 +171,10 @@ public final class Intake {
     }
 
     private Optional<String> unfit(Calibration calibration) {
+if (job.isResident()) {
+    // Nothing is replayed, so sites may compute as they like.
+    return Optional.empty();
+}
         if (!calibration.repeatable()) {
             return Optional.of("its calibration gave other bits the second time, so its work could not be replayed");
         }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Which host each shard lives on. A shard moves only when it has to, so that its data moves once. */
@@ -35,31 +36,39 @@ final class Placement {
         return Collections.frequency(homes.values(), host);
     }
 
-    /** Gives new shards a home and evens out the hosts' loads. A shard whose host is gone is left to be reassigned. */
-    void spread(int shards, List<HostName> hosts) {
-        if (hosts.isEmpty()) {
-            return;
-        }
-        Map<HostName, Integer> loads = new HashMap<>();
-        hosts.forEach(host -> loads.put(host, load(host)));
-        Comparator<HostName> byLoad = Comparator.comparing(host -> loads.getOrDefault(host, 0));
-        for (int shard = 0; shard < shards; shard++) {
-            if (!homes.containsKey(shard)) {
-                HostName lightest = Collections.min(hosts, byLoad);
-                loads.merge(lightest, 1, Integer::sum);
-                homes.put(shard, lightest);
-            }
-        }
-        while (Collections.max(loads.values()) > Collections.min(loads.values()) + 1) {
-            HostName heaviest = Collections.max(hosts, byLoad);
-            HostName lightest = Collections.min(hosts, byLoad);
-            homes.entrySet().stream()
-                    .filter(home -> home.getValue().equals(heaviest))
-                    .findFirst()
-                    .orElseThrow()
-                    .setValue(lightest);
-            loads.merge(heaviest, -1, Integer::sum);
-            loads.merge(lightest, 1, Integer::sum);
+    /** The same for hosts that are all as fast. */
+void spread(int shards, List<HostName> hosts) {
+    spread(shards, hosts, host -> 1);
+}
+
+/**
+ * Gives new shards a home, and moves shards for as long as that makes the round shorter. A shard whose host is gone
+ * is left to be reassigned.
+ */
+void spread(int shards, List<HostName> hosts, ToIntFunction<HostName> slowness) {
+    if (hosts.isEmpty()) {
+        return;
+    }
+    Map<HostName, Integer> loads = new HashMap<>();
+    homes.values().forEach(host -> loads.merge(host, 1, Integer::sum));
+    ToIntFunction<HostName> time = host -> loads.getOrDefault(host, 0) * slowness.applyAsInt(host);
+    ToIntFunction<HostName> withOneMore = host -> time.applyAsInt(host) + slowness.applyAsInt(host);
+    for (int shard = 0; shard < shards; shard++) {
+        if (!homes.containsKey(shard)) {
+            HostName soonest = Collections.min(hosts, Comparator.comparingInt(withOneMore));
+            loads.merge(soonest, 1, Integer::sum);
+            homes.put(shard, soonest);
         }
     }
+    while (true) {
+        HostName last = Collections.max(hosts, Comparator.comparingInt(time));
+        HostName soonest = Collections.min(hosts, Comparator.comparingInt(withOneMore));
+        if (withOneMore.applyAsInt(soonest) >= time.applyAsInt(last)) {
+            return;
+        }
+        homes.entrySet().stream().filter(home -> home.getValue().equals(last)).findFirst().orElseThrow().setValue(soonest);
+        loads.merge(last, -1, Integer::sum);
+        loads.merge(soonest, 1, Integer::sum);
+    }
+}
 }

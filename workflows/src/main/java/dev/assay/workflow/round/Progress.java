@@ -1,14 +1,11 @@
 package dev.assay.workflow.round;
 
 import dev.assay.workflow.blob.Weights;
-import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.RoundStatus;
-import dev.assay.workflow.status.Traffic;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -18,7 +15,7 @@ import java.util.stream.Stream;
  */
 public record Progress(Weights weights, List<RoundStatus> rounds, Lineage lineage) {
     // A status has to fit in one payload.
-    private static final int MOST_TRAFFIC_ENTRIES = 2_000;
+    private static final int MOST_DETAILS = 4_000;
 
     public static Progress start(Weights initial) {
         return new Progress(initial, List.of(), new Lineage(List.of(), List.of()));
@@ -44,25 +41,20 @@ public record Progress(Weights weights, List<RoundStatus> rounds, Lineage lineag
 
     Progress next(Weights merged, RoundStatus status, List<RoundRecord.Work> work) {
         return new Progress(
-                merged,
-                withRecentTraffic(
+                merged, withRecentDetails(
                         Stream.concat(rounds.stream(), Stream.of(status)).toList()),
                 lineage.plus(new RoundRecord(status.round(), weights, work)));
     }
 
-    private static List<RoundStatus> withRecentTraffic(List<RoundStatus> rounds) {
-        List<RoundStatus> kept = new ArrayList<>(rounds);
-        int entries = 0;
-        for (int index = kept.size() - 1; index >= 0; index--) {
-            Map<HostName, Traffic> traffic = kept.get(index).traffic();
-            if (traffic == null) {
-                break;
-            }
-            entries += traffic.size();
-            if (entries > MOST_TRAFFIC_ENTRIES) {
-                kept.set(index, kept.get(index).withoutTraffic());
-            }
+    private static List<RoundStatus> withRecentDetails(List<RoundStatus> rounds) {
+    List<RoundStatus> kept = new ArrayList<>(rounds);
+    int entries = 0;
+    for (int index = kept.size() - 1; index >= 0 && kept.get(index).traffic() != null; index--) {
+        entries += kept.get(index).details();
+        if (entries > MOST_DETAILS) {
+            kept.set(index, kept.get(index).withoutDetails());
         }
+    }
         return List.copyOf(kept);
     }
 

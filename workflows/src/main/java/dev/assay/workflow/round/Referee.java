@@ -31,8 +31,10 @@ final class Referee {
      * round's own start weights is no host's doing, so it is thrown, and fails the job.
      */
     Ruling replay(Assignment assignment, List<Boundary> claims) {
-        String place = assignment.work().place();
-        Ruling ruling = terms.plan().refereed()
+        if (terms.job().isResident()) {
+    return Ruling.NO_REFEREE;
+}
+String place = assignment.work().place(); Ruling ruling = terms.plan().refereed()
                 ? Owner.at(place).referee(tasks.newTask(assignment.work()), assignment, claims)
                 : Ruling.NO_REFEREE;
         for (HostName trusted : pool.trusted()) {
@@ -50,7 +52,7 @@ final class Referee {
         Payroll.Wage wage = tasks.hire(host, assignment, /* training= */ false);
         Reply<Replay> reply = tasks.replay(host, assignment);
         if (reply instanceof Reply.Answer<Replay> answer) {
-            boolean asAsked = Checks.replay(answer.value(), assignment.ranges()).isEmpty();
+            boolean asAsked = Checks.replay(answer.value(), assignment.reached()).isEmpty();
             wage.settle(asAsked);
             return asAsked ? new Ruling(answer.value(), null) : Ruling.NO_REFEREE;
         }

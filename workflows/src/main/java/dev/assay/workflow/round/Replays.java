@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -54,12 +55,19 @@ final class Replays {
         panel.asked.addAll(barred);
         panel.asked.add(submission.trainer().name());
         int wanted = terms.job().verify().verifiers();
-        Parallel.forEach(IntStream.range(0, wanted).boxed().toList(), seat -> fillSeat(panel, draw, assignment));
-        Verdict verdict = judge(panel, submission, draw, assignment, barred);
-        // Of hosts that disagree with no referee, one is lying. A verifier that was convicted has forfeited its pay.
-        panel.wages.forEach(wage -> wage.settle(!(verdict instanceof Verdict.Disputed)));
-        return verdict;
+        boolean paid = false;
+try {
+    Parallel.forEach(IntStream.range(0, wanted).boxed().toList(), seat -> fillSeat(panel, draw, assignment));
+    Verdict verdict = judge(panel, submission, draw, assignment, barred);
+    // Of hosts that disagree with no referee, one is lying. A verifier that was convicted has forfeited its pay.
+    paid = !(verdict instanceof Verdict.Disputed);
+    return verdict;
+} finally {
+    for (Payroll.Wage wage : panel.wages) {
+        wage.settle(paid);
     }
+}
+}
 
     private Verdict judge(Panel panel, Submission submission, Draw draw, Assignment assignment, Set<HostName> barred) {
         int wanted = terms.job().verify().verifiers();
@@ -104,8 +112,14 @@ final class Replays {
             if (candidates.isEmpty()) {
                 return;
             }
-            panel.asked.add(candidates.get(0));
-            Optional<HeldHost> verifier = pool.take(candidates.get(0));
+            HostName drawn = candidates.get(0);
+panel.asked.add(drawn);
+// A cheat that ends at once makes honest hosts look slow, so a slow host's seat is the referee's and not the next host's.
+BooleanSupplier passedOver = () -> terms.plan().refereed() && pool.stragglers().lags(drawn);
+Optional<HeldHost> verifier = pool.takeUnless(drawn, passedOver);
+if (verifier.isEmpty() && passedOver.getAsBoolean()) {
+    return;
+}
             // A poisoned checkpoint could wear out one verifier after another, so after the first the referee steps in.
             if (verifier.isPresent()
                     && (ask(panel, verifier.get(), assignment) || terms.plan().refereed())) {
@@ -122,18 +136,15 @@ final class Replays {
             return false;
         }
         Payroll.Wage wage = tasks.hire(verifier, assignment, /* training= */ false);
-        Reply<Replay> reply = tasks.replay(verifier, assignment);
+        panel.wages.add(wage);
+Reply<Replay> reply = tasks.replay(verifier, assignment);
         if (reply instanceof Reply.Answer<Replay> answer) {
-            Optional<String> breach = Checks.replay(answer.value(), assignment.ranges());
+            Optional<String> breach = Checks.replay(answer.value(), assignment.reached());
             if (breach.isPresent()) {
                 pool.convict(terms.key(), new Conviction(verifier.name(), work.round(), work.shard(), breach.get()));
                 return false;
             }
-            panel.replays.put(verifier.name(), answer.value());
-            panel.wages.add(wage);
-            return true;
-        }
-        wage.settle(false);
+            panel.replays.put(verifier.name(), answer.value()); return true; } panel.wages.remove(wage); wage.settle(false);
         Reply.Loss<?> loss = (Reply.Loss<?>) reply;
         if (loss.claimsFault()) {
             panel.faultClaims.put(verifier, loss);

@@ -4,6 +4,7 @@ import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Owner;
 import dev.assay.workflow.owner.RoundRecord;
+import dev.assay.workflow.owner.Stale;
 import dev.assay.workflow.pool.HostPool;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.verification.Conviction;
@@ -11,6 +12,7 @@ import dev.assay.workflow.verification.Replay;
 import io.temporal.failure.ActivityFailure;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -23,12 +25,12 @@ final class Review {
     private final Referee referee;
     private final Set<RoundRecord.Work> cleared = new HashSet<>();
 
-    Review(Terms terms, Journal journal, HostPool pool) {
-        this.terms = terms;
-        this.journal = journal;
-        this.pool = pool;
-        this.referee = new Referee(terms, pool, new Tasks(terms, journal, pool));
-    }
+    Review(Parts parts) {
+    this.terms = parts.terms();
+    this.journal = parts.journal();
+    this.pool = parts.pool();
+    this.referee = parts.referee();
+}
 
     /** Replays in full whatever a convicted host trained, and whatever it vouched for as a verifier. */
     Progress afterConvictionOf(HostName convict, Progress progress) {
@@ -59,8 +61,10 @@ final class Review {
 
     /** Training is deterministic, so the weights of a round can be made again when the store has lost them. */
     Progress afterLostWeights(Progress progress, int round) {
-        return round == 0
-                ? Progress.start(Owner.at("first weights").prepare(terms.job()).initial())
+        if (round == 0 && terms.job().isResident()) {
+    throw FailureType.JOB_FAULT.failure("the store has lost the first weights. Run the job again.");
+}
+return round == 0 ? Progress.start(Owner.at("first weights").prepare(terms.job()).initial())
                 : rollBack(progress, progress.lineage().record(round), "the store has lost the weights that it made");
     }
 
@@ -74,9 +78,8 @@ final class Review {
         if (cleared.contains(work)) {
             return Optional.of(true);
         }
-        Replay truth;
-        try {
-            truth = referee.replay(terms.whole(round.round(), work.shard(), round.start()), List.of())
+        Stale begun = Objects.requireNonNullElse(work.stale(), new Stale(0, round.start()));
+Replay truth; try { truth = referee.replay(terms.whole(round.round() - begun.rounds(), work.shard(), begun.start()), List.of())
                     .replay();
         } catch (ActivityFailure e) {
             if (!FailureType.WEIGHTS_LOST.matches(e)) {

@@ -1,10 +1,15 @@
 package dev.assay.workflow.round;
 
 import dev.assay.crypto.Sha256;
+import dev.assay.executor.Evaluation;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.owner.OwnerActivities;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Partition;
+import dev.assay.workflow.spec.Sync;
+import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.verification.Odds;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.Batching;
@@ -12,6 +17,7 @@ import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.ShardRound;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What is fixed for a job before round 1.
@@ -51,7 +57,26 @@ public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double s
                 .sum();
     }
 
-    Assignment whole(int round, int shard, Weights start) {
+    /** Whether every round has every shard, so that the model does not depend on who came when. */
+public boolean isReproducible() {
+    return job.sync().type() == Sync.Type.ALL && !job.isResident();
+}
+
+/** Shards that differ by design would trip the screens that compare them, and be replayed in full every round. */
+public OwnerActivities.Merging merging() {
+    boolean screened = job.verify().mode() != Verify.Mode.NONE && job.data().partition().equals(Partition.IID);
+    return new OwnerActivities.Merging(job.aggregate(), plan.model().buffers(), screened);
+}
+
+public boolean hasClasses() {
+    return plan.recipe().model().classes() > 0;
+}
+
+public @Nullable Double accuracy(Evaluation score) {
+    return hasClasses() ? score.accuracy() : null;
+}
+
+Assignment whole(int round, int shard, Weights start) {
         return Assignment.whole(plan.dataset(), work(round, shard), start);
     }
 }

@@ -65,9 +65,7 @@ final class TrainingParser {
     private static Optimizer optimizer(Section optimizer, double defaultMomentum) {
         String name = optimizer.choice("type", "sgd", "sgd", "adam", "adamw");
         Optimizer.Type type = Optimizer.Type.valueOf(name.toUpperCase(Locale.ROOT));
-        refuse(
-                optimizer,
-                name,
+        optimizer.refuse(name,
                 type == Optimizer.Type.SGD ? List.of("beta1", "beta2", "epsilon") : List.of("momentum"));
         return new Optimizer(
                 type,
@@ -87,15 +85,15 @@ final class TrainingParser {
         int warmup = schedule.whole("warmupSteps", 0, 0, MOST_STEPS);
         return switch (type) {
             case CONSTANT -> {
-                refuse(schedule, name, List.of("finalFactor", "everyRounds", "factor"));
+                schedule.refuse(name, List.of("finalFactor", "everyRounds", "factor"));
                 yield new RateSchedule(type, warmup, 1, 1);
             }
             case COSINE, LINEAR -> {
-                refuse(schedule, name, List.of("everyRounds", "factor"));
+                schedule.refuse(name, List.of("everyRounds", "factor"));
                 yield new RateSchedule(type, warmup, rounds, schedule.number("finalFactor", 0, Range.BELOW_ONE));
             }
             case STEP -> {
-                refuse(schedule, name, List.of("finalFactor"));
+                schedule.refuse(name, List.of("finalFactor"));
                 schedule.require("everyRounds", "Say after how many rounds the rate drops, as in everyRounds: 10.");
                 yield new RateSchedule(
                         type,
@@ -104,13 +102,5 @@ final class TrainingParser {
                         schedule.number("factor", 0.1, Range.SHARE));
             }
         };
-    }
-
-    private static void refuse(Section section, String type, List<String> keys) {
-        for (String key : keys) {
-            if (section.has(key)) {
-                throw section.invalid(key, "is no option of " + type + ". Remove it, or change the type.");
-            }
-        }
     }
 }

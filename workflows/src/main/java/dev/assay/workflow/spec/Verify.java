@@ -12,7 +12,9 @@ import java.util.Locale;
  * @param verifiers how many hosts replay each
  */
 public record Verify(Mode mode, int segments, int checks, double rate, int verifiers) {
-    public enum Mode {
+    public static final Verify NONE = new Verify(Mode.NONE, 20, 2, 1, 1);
+
+public enum Mode {
         SAMPLE,
         FULL,
         NONE;

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param round how many rounds are finished
  * @param modelRound the round that the model, its accuracy and its loss are from: the latest, until one is delivered
  * @param givenWeightsSha256 of the weights that the job started from, unless those came from its seed
+ * @param reproducible whether the model is the same whichever hosts worked, and however fast
+ * @param tradeOffs what the job's options gave up, in words
  */
 public record JobStatus(
         int version,
@@ -35,8 +37,7 @@ public record JobStatus(
         @Nullable Sha256 givenWeightsSha256,
         @Nullable Effort estimate,
         @Nullable Effort outcome,
-        @Nullable Verification verification,
-        int reassignments,
+        @Nullable Verification verification, @Nullable Boolean reproducible, List<String> tradeOffs, @Nullable Federation federation, int reassignments,
         int rollbacks,
         List<Conviction> convictions,
         List<HostName> hosts,
@@ -48,10 +49,10 @@ public record JobStatus(
     public static final int VERSION = 1;
 
     /** The status of a job whose input has not been accepted, or not yet. */
-    public static JobStatus unprepared(JobKey job, JobState state, @Nullable String error, Payments ledger) {
+    public static JobStatus unprepared(JobKey job, JobState state, @Nullable String error, List<Note> notes, Payments ledger) {
         return new JobStatus(
                 VERSION, job.id(), job.run(), state, error, 0, 0, null, 0, null, null, null, null, null, null, null,
-                null, 0, 0, List.of(), List.of(), List.of(), List.of(), List.of(), ledger, null);
+                null, null, List.of(), null, 0, 0, List.of(), List.of(), List.of(), List.of(), notes, ledger, null);
     }
 
     public JobKey key() {
@@ -80,9 +81,7 @@ public record JobStatus(
                 weightsSha256,
                 givenWeightsSha256,
                 estimate,
-                outcome,
-                verification,
-                reassignments,
+                outcome, verification, reproducible, tradeOffs, federation, reassignments,
                 rollbacks,
                 convictions,
                 List.of(),

@@ -2,28 +2,31 @@ package dev.assay.workflow.status;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.message.HostName;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A finished round. Accuracy and loss are the owner's own measure, on the held-out rows.
+ * A finished round. Accuracy and loss are the owner's own measure on the held-out rows, or the sites' word on their
+ * validation rows. The earlier rounds of a very long job lose {@code traffic}, {@code included} and {@code sites}.
  *
  * @param accuracy missing for regression
+ * @param rows that were trained on for this round's aggregate
  * @param updateBytes the uploads that went into the aggregate
  * @param totalBytes all that hosts uploaded, and all that they say they fetched
- * @param traffic the same for each host; missing for the earlier rounds of a very long job
+ * @param traffic the same for each host
+ * @param included missing for a job in which every round has every shard
  */
-public record RoundStatus(
-        int round,
-        Sha256 weightsSha256,
-        @Nullable Double accuracy,
-        double loss,
-        double seconds,
-        long updateBytes,
-        long totalBytes,
-        @Nullable Map<HostName, Traffic> traffic,
-        Coverage coverage) {
-    public RoundStatus withoutTraffic() {
-        return new RoundStatus(round, weightsSha256, accuracy, loss, seconds, updateBytes, totalBytes, null, coverage);
+public record RoundStatus(int round, Sha256 weightsSha256, @Nullable Double accuracy, double loss, double seconds, long rows, long updateBytes, long totalBytes, @Nullable Map<HostName, Traffic> traffic, Coverage coverage, @Nullable List<Included> included, @Nullable List<SiteScore> sites) {
+    /** An update in the aggregate, and how many rounds had closed since its start. */
+    public record Included(int shard, HostName host, int staleness) {}
+
+    /** The entries that grow with the number of hosts and shards. */
+    public int details() {
+        return (traffic == null ? 0 : traffic.size()) + (included == null ? 0 : included.size()) + (sites == null ? 0 : 2 * sites.size());
+    }
+
+    public RoundStatus withoutDetails() {
+        return new RoundStatus(round, weightsSha256, accuracy, loss, seconds, rows, updateBytes, totalBytes, null, coverage, null, null);
     }
 }

@@ -19,7 +19,12 @@ public record Assignment(Sealed dataset, ShardRound work, List<Stretch> stretche
         return ranges().equals(List.of(work.whole()));
     }
 
-    public int steps() {
+    /** The ranges whose boundaries a replay reaches. One of all segments goes on to encode the update. */
+public List<SegmentRange> reached() {
+    return coversAll() ? List.of(new SegmentRange(0, work.lastBoundary())) : ranges();
+}
+
+public int steps() {
         return ranges().stream().mapToInt(work::stepsIn).sum();
     }
 }

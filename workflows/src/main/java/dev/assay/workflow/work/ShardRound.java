@@ -24,7 +24,12 @@ public record ShardRound(int round, int shard, int steps, int segments, Recipe r
         return recipe.learningRate() * recipe.schedule().share(round, step, steps);
     }
 
-    public SegmentRange whole() {
+    /** The last boundary of a commitment. With a codec, encoding the update counts as one more segment. */
+public int lastBoundary() {
+    return recipe.coding() == null ? segments : segments + 1;
+}
+
+public SegmentRange whole() {
         return new SegmentRange(0, segments);
     }
 
