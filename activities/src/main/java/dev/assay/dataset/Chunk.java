@@ -29,7 +29,7 @@ public final class Chunk {
         this.view = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    static byte[] encode(Schema schema, Dataset.Split split, int[] rows) {
+    public static byte[] encode(Schema schema, Dataset.Split split, int[] rows) {
         ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + rows.length * schema.rowBytes());
         bytes.put(VERSION)
                 .put(

@@ -55,7 +55,12 @@ public final class Packer {
         return vault.seal(Json.bytes(manifest), Purpose.DATASET);
     }
 
-    private static int[] order(Dataset dataset, Dataset.Split split) {
+    /** The rows in each chunk of a shard but its last. */
+public static int rowsPerChunk(Schema schema, int shardRows) {
+return Math.max(1, Math.min(shardRows / FEWEST_CHUNKS, LARGEST_CHUNK_BYTES / schema.rowBytes()));
+}
+
+private static int[] order(Dataset dataset, Dataset.Split split) {
         return Shuffle.permutation(split.rows(), Statement.of("assay/packing/1").hash(dataset.sha256()));
     }
 

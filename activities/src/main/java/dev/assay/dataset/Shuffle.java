@@ -4,10 +4,10 @@ import dev.assay.crypto.Statement;
 import java.util.Random;
 
 /** Seeded permutations. {@link Random}'s algorithm is part of Java's specification, so they are the same everywhere. */
-final class Shuffle {
+public final class Shuffle {
     private Shuffle() {}
 
-    static int[] permutation(int size, Statement seed) {
+    public static int[] permutation(int size, Statement seed) {
         Random random = new Random(seed.sha256().toSeed());
         int[] order = new int[size];
         for (int i = 0; i < size; i++) {

@@ -22,6 +22,7 @@ class ArchitectureTest {
         "dev.assay.inference..",
         "dev.assay.owner..",
         "dev.assay.registry..",
+        "dev.assay.site..",
         "dev.assay.store..",
         "dev.assay.tensor..",
         "dev.assay.training.."

@@ -18,7 +18,7 @@ final class Classes {
     static void check(SortedMap<String, Integer> rowsByClass, boolean numeric, Place place, Reading reading) {
         List<String> names = List.copyOf(rowsByClass.keySet());
         int rows = rowsByClass.values().stream().mapToInt(Integer::intValue).sum();
-        if (names.size() == 1) {
+        if (names.size() == 1 && !reading.slice()) {
             throw place.refuse(
                     "there is only one class: every label is " + Excerpt.of(names),
                     "Add rows of another class, or set data.label to another column.");

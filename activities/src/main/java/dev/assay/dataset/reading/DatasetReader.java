@@ -1,8 +1,10 @@
 package dev.assay.dataset.reading;
 
 import dev.assay.dataset.Dataset;
+import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Progress;
 import dev.assay.workflow.spec.DataSpec;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,12 +37,11 @@ public final class DatasetReader {
      * @throws UncheckedIOException if the scratch folder cannot take the rows, which is no fault of the data
      */
     public static Dataset read(Path path, DataSpec data, Path scratchFolder, Progress progress) {
-        return store(path, data, scratchFolder, progress);
-    }
+        return store(path, data, scratchFolder, progress, false); }
 
     /** Reads the dataset as {@link #read} does, and tells what was understood. */
     public static Summary inspect(Path path, DataSpec data, Path scratchFolder, Progress progress) {
-        try (StoredDataset dataset = store(path, data, scratchFolder, progress)) {
+        try (StoredDataset dataset = store(path, data, scratchFolder, progress, false)) {
             return Summary.of(dataset);
         }
     }
@@ -56,11 +57,15 @@ public final class DatasetReader {
                 : Formats.ofFolder(path).files();
     }
 
-    private static StoredDataset store(Path path, DataSpec data, Path scratchFolder, Progress progress) {
-        Source source = Files.isRegularFile(path) ? Formats.ofFile(path, data) : Formats.ofFolder(path);
+    static Source source(Path path, DataSpec data) {
+return Files.isRegularFile(path) ? Formats.ofFile(path, data) : Formats.ofFolder(path);
+}
+
+static StoredDataset store(Path path, DataSpec data, Path scratchFolder, Progress progress, boolean slice) {
+Source source = source(path, data);
         RowFile rows = RowFile.create(scratchFolder);
         try {
-            return source.read(new Reading(data.label(), data.reading(), rows, progress, new ArrayList<>()));
+            return source.read(new Reading(data.label(), data.reading(), rows, progress, new ArrayList<>(), slice));
         } catch (RuntimeException | Error e) {
             rows.close();
             throw e;

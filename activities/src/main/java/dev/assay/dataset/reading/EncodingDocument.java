@@ -11,21 +11,21 @@ import java.util.List;
 import java.util.Locale;
 
 /** The JSON that tells a model's user how to turn raw values into its inputs. */
-final class EncodingDocument {
+public final class EncodingDocument {
     static final int VERSION = 1;
 
     private EncodingDocument() {}
 
-    static ObjectNode start(String kind) {
+    public static ObjectNode start(String kind) {
         return JsonNodeFactory.instance.objectNode().put("version", VERSION).put("kind", kind);
     }
 
-    static ObjectNode pixels() {
+    public static ObjectNode pixels() {
         return start("pixels").put("divisor", 255);
     }
 
     /** All but the columns. */
-    static ObjectNode table(String label, ReadingOptions options) {
+    public static ObjectNode table(String label, ReadingOptions options) {
         ObjectNode document = start("table").put("label", label);
         if (options.decimal() != null) {
             document.put("decimal", options.decimal().toString());
@@ -36,11 +36,11 @@ final class EncodingDocument {
         return document;
     }
 
-    static void write(Scaling scaling, ObjectNode node) {
+    public static void write(Scaling scaling, ObjectNode node) {
         node.put("mean", scaling.mean()).put("scale", scaling.scale());
     }
 
-    static void write(Feature feature, ObjectNode column) {
+    public static void write(Feature feature, ObjectNode column) {
         column.put("name", feature.name());
         if (feature instanceof Feature.Scaled scaled) {
             write(scaled.scaling(), column.put("type", ReadingOptions.word(scaled.type())));
@@ -54,11 +54,11 @@ final class EncodingDocument {
         }
     }
 
-    static Scaling scaling(JsonNode node) {
+    public static Scaling scaling(JsonNode node) {
         return new Scaling(node.path("mean").asDouble(), node.path("scale").asDouble(1));
     }
 
-    static Feature feature(JsonNode column) {
+    public static Feature feature(JsonNode column) {
         String name = column.path("name").asText();
         ColumnType type = ColumnType.valueOf(column.path("type").asText().toUpperCase(Locale.ROOT));
         boolean marksMissing = column.path("marksMissing").asBoolean();

@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** How one column's raw value becomes one or more of a model's inputs. */
-sealed interface Feature {
+public sealed interface Feature {
     String name();
 
     /** The number of inputs. */

@@ -32,7 +32,7 @@ record IdxSource(Pair train, @Nullable Pair test) implements Source {
         Contents training = copy(train, null, reading);
         int trainingRows = rows.rows();
         Limits.requireEnoughRows(trainingRows, Place.of(train.images()));
-        if (training.labels().cardinality() < 2) {
+        if (training.labels().cardinality() < 2 && !reading.slice()) {
             throw Place.of(train.labels())
                     .refuse(
                             "there is only one class: every label is "

@@ -5,7 +5,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,11 +85,11 @@ record ImageSource(Path folder, List<Image> train, List<Image> test, List<String
         Set<String> trained = train.stream().map(Image::label).collect(Collectors.toSet());
         List<String> names =
                 images().stream().map(Image::label).distinct().sorted().toList();
-        if (trained.size() < 2 || names.size() > Limits.CLASSES) {
+        boolean lone = trained.size() < 2 && !reading.slice();
+if (lone || names.size() > Limits.CLASSES) {
             throw Place.of(folder)
                     .refuse(
-                            trained.size() < 2
-                                    ? "there is only one class: every image is under "
+                            lone ? "there is only one class: every image is under "
                                             + Excerpt.of(List.copyOf(trained))
                                     : "it has more folders than the limit of " + Limits.CLASSES + " classes",
                             "Set data.path to the folder that has one folder of images for each class.");
@@ -100,11 +99,7 @@ record ImageSource(Path folder, List<Image> train, List<Image> test, List<String
         if (!absent.isEmpty()) {
             reading.note("These classes have no training rows: " + Excerpt.of(absent) + ".");
         }
-        return names.stream().allMatch(Numbers::isNumber)
-                ? names.stream()
-                        .sorted(Comparator.comparing(Numbers::exactValue))
-                        .toList()
-                : names;
+        return Names.inClassOrder(names);
     }
 
     /** Like any encoding it is fitted on the training rows, but all headers are read, so that a bad one is met early. */

@@ -1,12 +1,12 @@
 package dev.assay.dataset.reading;
 
 /** What a dataset may ask of memory and disk. Each is checked before anything of that size is allocated. */
-final class Limits {
+public final class Limits {
     /** Of one file, after decompression. */
     static final long FILE_BYTES = 8L << 30;
 
     /** The split keeps four bytes for each row in memory. */
-    static final int MOST_ROWS = 50_000_000;
+    public static final int MOST_ROWS = 50_000_000;
 
     /** With fewer, nothing worth the name is left to train on once some are held out. */
     static final int FEWEST_ROWS = 10;
@@ -17,19 +17,19 @@ final class Limits {
     /** Of what must be in memory at once: an image file, or an array in column-major order. */
     static final int WHOLE_FILE_BYTES = 256 << 20;
 
-    static final int FEATURE_COLUMNS = 1 << 16;
+    public static final int FEATURE_COLUMNS = 1 << 16;
 
     /** It also bounds how much of a file an unclosed quote can pull into memory. */
     static final int ROW_CHARACTERS = 2_000_000;
 
     /** Of a label or a column's name, which travel with the schema. */
-    static final int NAME_CHARACTERS = 200;
+    public static final int NAME_CHARACTERS = 200;
 
-    static final int CLASSES = 10_000;
+    public static final int CLASSES = 10_000;
     /** In one column, where each becomes an input. */
-    static final int CATEGORIES = 1000;
+    public static final int CATEGORIES = 1000;
     /** The inputs of one row, as the model gets them. */
-    static final int ROW_VALUES = 3 << 20;
+    public static final int ROW_VALUES = 3 << 20;
 
     private Limits() {}
 

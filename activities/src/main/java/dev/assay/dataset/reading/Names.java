@@ -1,11 +1,15 @@
 package dev.assay.dataset.reading;
 
 import java.text.Normalizer;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Gives labels and column names one spelling, whatever saved them. */
-final class Names {
+public final class Names {
     private static final Pattern SPACES = Pattern.compile("[\\s\\p{Z}]+");
 
     private Names() {}
@@ -45,7 +49,7 @@ final class Names {
     }
 
     /** What spellings of one thing share. Single letters keep their case, since "a" and "A" are two classes of handwriting. */
-    static String look(String name) {
+    public static String look(String name) {
         if (Numbers.isNumber(name)) {
             return Numbers.exactValue(name).toPlainString();
         }
@@ -56,7 +60,17 @@ final class Names {
         return folded.endsWith(".") ? folded.substring(0, folded.length() - 1) : folded;
     }
 
-    private static boolean isPadding(char character) {
+    /** By value if all are numbers, and otherwise as text. */
+public static List<String> inClassOrder(Collection<String> names) {
+Stream<String> sorted = names.stream().sorted();
+return areNumbers(names) ? sorted.sorted(Comparator.comparing(Numbers::exactValue)).toList() : sorted.toList();
+}
+
+public static boolean areNumbers(Collection<String> names) {
+return names.stream().allMatch(Numbers::isNumber);
+}
+
+private static boolean isPadding(char character) {
         return Character.isWhitespace(character)
                 || Character.isSpaceChar(character)
                 || character == '\u200b'

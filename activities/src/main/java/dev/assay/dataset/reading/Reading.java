@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
  * One reading of a dataset: what the user asked for, and where rows, progress and notes go.
  *
  * @param label the job's {@code data.label}
+ * @param slice whether other rows lie elsewhere, so that these may all be of one class
  */
-record Reading(@Nullable String label, ReadingOptions options, RowFile rows, Progress progress, List<String> notes) {
+record Reading(@Nullable String label, ReadingOptions options, RowFile rows, Progress progress, List<String> notes, boolean slice) {
     void note(String note) {
         notes.add(note);
     }

@@ -54,7 +54,12 @@ final class RowFile implements AutoCloseable {
         return rows;
     }
 
-    /** The first row sets the width of all. */
+    /** An interrupted read closes the file too. */
+boolean isOpen() {
+return channel.isOpen();
+}
+
+/** The first row sets the width of all. */
     void append(ByteBuffer row) {
         if (rows == 0) {
             rowBytes = row.limit();

@@ -1,8 +1,8 @@
 package dev.assay.dataset.reading;
 
 /** Standardises a number. */
-record Scaling(double mean, double scale) {
-    float apply(double value) {
+public record Scaling(double mean, double scale) {
+    public float apply(double value) {
         return (float) ((value - mean) / scale);
     }
 

@@ -40,8 +40,7 @@ final class TableEncoder {
             for (int i = 0; i < features.size(); i++) {
                 features.get(i).encode(columns.get(i).renumber(stored.getDouble(i * Double.BYTES)), packed);
             }
-            label.pack(stored, packed);
-        });
+            label.pack(stored, packed); }).withVariables(variables);
     }
 
     private static List<String> meaning(List<Variable> variables) {
