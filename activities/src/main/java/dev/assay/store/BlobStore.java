@@ -1,25 +1,48 @@
 package dev.assay.store;
 
+import dev.assay.tensor.Buffers;
 import dev.assay.workflow.blob.BlobRef;
+import java.nio.ByteBuffer;
+import java.util.Collection;
 
 /** Bytes by reference. Safe for several threads and processes at once. */
 public interface BlobStore {
     /**
-     * Stores the bytes so that they outlive a kill of any process.
+     * Stores the remaining bytes so that they outlive a kill of any process. The buffer's position stays.
      *
      * @throws StoreUnavailableException if the store cannot be reached or cannot take them
      */
-    BlobRef put(byte[] bytes);
+    BlobRef put(ByteBuffer bytes);
+
+    default BlobRef put(byte[] bytes) {
+        return put(ByteBuffer.wrap(bytes));
+    }
 
     /**
-     * Returns exactly the bytes that the reference describes, checked by length and hash, within a bounded time. It
-     * never reads more than the reference's size, so a caller bounds that size first where a host chose it.
+     * Returns exactly the bytes that the reference's id names, checked by length and hash, within a bounded time, in a
+     * buffer that the caller may overwrite. It never reads more than the reference's size, so a caller bounds that size
+     * first where a host chose it.
      *
      * @throws BadBlobException if the store answers, but not with those bytes
      * @throws StoreUnavailableException if the store does not answer
      */
-    byte[] get(BlobRef blob);
+    ByteBuffer read(BlobRef blob);
 
-    /** Whether the store has something under the reference's id, without reading it through. */
+    /** As {@link #read}, for a blob that is known to be small. */
+    default byte[] get(BlobRef blob) {
+        return Buffers.toArray(read(blob));
+    }
+
+    /** Whether the store keeps something under the reference's id, without reading it through. */
     boolean has(BlobRef blob);
+
+    /**
+     * Stops keeping whatever has these ids, and passes over those that it does not keep. The disk space comes back soon.
+     *
+     * @throws StoreUnavailableException if the store does not answer
+     */
+    void free(Collection<BlobRef> blobs);
+
+    /** Returns once the space of all that was freed is back. Most stores give it back at once. */
+    default void reclaim() {}
 }

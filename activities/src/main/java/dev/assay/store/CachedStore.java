@@ -1,12 +1,16 @@
 package dev.assay.store;
 
+import dev.assay.crypto.BufferStreams;
 import dev.assay.workflow.blob.BlobRef;
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -45,18 +49,28 @@ public final class CachedStore implements BlobStore {
     }
 
     @Override
-    public byte[] get(BlobRef blob) {
-        Optional<byte[]> cached = read(blob);
+    public ByteBuffer read(BlobRef blob) {
+        Optional<ByteBuffer> cached = cached(blob);
         if (cached.isPresent()) {
             return cached.get();
         }
-        byte[] fetched = store.get(blob);
-        write(blob.sha256().hex(), fetched);
+        ByteBuffer fetched = store.read(blob);
+        write(blob.id(), fetched);
         return fetched;
     }
 
     @Override
-    public BlobRef put(byte[] content) {
+    public void free(Collection<BlobRef> blobs) {
+        store.free(blobs);
+    }
+
+    @Override
+    public void reclaim() {
+        store.reclaim();
+    }
+
+    @Override
+    public BlobRef put(ByteBuffer content) {
         return store.put(content);
     }
 
@@ -65,28 +79,30 @@ public final class CachedStore implements BlobStore {
         return store.has(blob);
     }
 
-    private synchronized Optional<byte[]> read(BlobRef blob) {
-        String name = blob.sha256().hex();
+    private synchronized Optional<ByteBuffer> cached(BlobRef blob) {
+        String name = blob.id();
         if (sizes.get(name) == null) {
             return Optional.empty();
         }
         try {
             Path file = Files.setLastModifiedTime(folder.resolve(name), FileTime.from(Instant.now()));
-            return Optional.of(BlobContent.requireHash(blob, Files.readAllBytes(file)));
+            return Optional.of(BlobContent.read(blob, file));
         } catch (IOException | BadBlobException damaged) {
             return Optional.empty();
         }
     }
 
-    private synchronized void write(String name, byte[] content) {
-        if (content.length > largestBytes) {
+    private synchronized void write(String name, ByteBuffer content) {
+        if (content.remaining() > largestBytes) {
             return;
         }
         try {
-            makeRoom(content.length);
+            makeRoom(content.remaining());
             // Counted first, so that half a file on a full disk is dropped in its turn.
-            add(name, content.length);
-            Files.write(folder.resolve(name), content);
+            add(name, content.remaining());
+            try (OutputStream file = Files.newOutputStream(folder.resolve(name))) {
+                BufferStreams.write(content, file);
+            }
         } catch (IOException e) {
             LOG.debug("Cannot cache a chunk", e);
         }

@@ -10,8 +10,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.BlobRef;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.channels.Channels;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -20,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -75,18 +75,25 @@ public final class DirectoryStore implements BlobStore {
     }
 
     @Override
-    public BlobRef put(byte[] bytes) {
-        Sha256 hash = Sha256.of(bytes);
-        return onDisk(bytes.length, () -> {
+    public BlobRef put(ByteBuffer bytes) {
+        Sha256 hash = BlobContent.sha256(bytes);
+        return onDisk(bytes.remaining(), () -> {
             // Also when the file is there already: it may be corrupt.
             write(folder.resolve(hash.hex()), bytes);
-            return new BlobRef(hash.hex(), bytes.length, hash);
+            return new BlobRef(hash.hex(), bytes.remaining(), hash);
         });
     }
 
     @Override
-    public byte[] get(BlobRef blob) {
-        return BlobContent.requireHash(blob, onDisk(BlobContent.length(blob), () -> read(blob)));
+    public ByteBuffer read(BlobRef blob) {
+        return onDisk(BlobContent.length(blob), () -> readFile(blob));
+    }
+
+    @Override
+    public void free(Collection<BlobRef> blobs) {
+        for (BlobRef blob : blobs) {
+            var unused = onDisk(0, () -> find(blob).isPresent() && Files.deleteIfExists(folder.resolve(blob.id())));
+        }
     }
 
     @Override
@@ -95,17 +102,12 @@ public final class DirectoryStore implements BlobStore {
                 0, () -> find(blob).filter(BasicFileAttributes::isRegularFile).isPresent());
     }
 
-    private byte[] read(BlobRef blob) throws IOException {
+    private ByteBuffer readFile(BlobRef blob) throws IOException {
         BasicFileAttributes file = find(blob).orElseThrow(() -> new BadBlobException(blob, "is not in the store"));
         if (!file.isRegularFile()) {
             throw new BadBlobException(blob, "is not a regular file");
         }
-        BlobContent.requireLength(blob, file.size());
-        byte[] bytes = new byte[BlobContent.length(blob)];
-        try (InputStream input = Files.newInputStream(folder.resolve(blob.id()), NOFOLLOW_LINKS)) {
-            BlobContent.requireLength(blob, input.readNBytes(bytes, 0, bytes.length));
-        }
-        return bytes;
+        return BlobContent.read(blob, folder.resolve(blob.id()));
     }
 
     private Optional<BasicFileAttributes> find(BlobRef blob) throws IOException {
@@ -121,11 +123,11 @@ public final class DirectoryStore implements BlobStore {
         }
     }
 
-    private void write(Path target, byte[] bytes) throws IOException {
+    private void write(Path target, ByteBuffer bytes) throws IOException {
         Path partial = folder.resolve(INCOMING).resolve(UUID.randomUUID().toString());
         try {
             try (FileChannel channel = FileChannel.open(partial, CREATE_NEW, WRITE)) {
-                Channels.newOutputStream(channel).write(bytes);
+                BlobContent.write(bytes, channel);
                 // Some file systems report a full disk only now.
                 channel.force(false);
             }
@@ -138,7 +140,7 @@ public final class DirectoryStore implements BlobStore {
     private void requireFormat() throws IOException {
         Path marker = folder.resolve(MARKER);
         if (!Files.exists(marker)) {
-            write(marker, (FORMAT + "\n").getBytes(UTF_8));
+            write(marker, UTF_8.encode(FORMAT + "\n"));
         }
         if (!Files.isRegularFile(marker) || !Files.readString(marker).strip().equals(FORMAT)) {
             throw new IOException(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.message.Text;
 import java.net.URLEncoder;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -47,12 +48,12 @@ public final class KuboPeer {
     }
 
     /** Adds bytes for a peer to fetch. They are not pinned, so the node's own collection frees them. */
-    public BlobRef offer(byte[] bytes) {
+    public BlobRef offer(ByteBuffer bytes) {
         return store.add(bytes, false);
     }
 
-    /** As {@link BlobStore#get}, but what the node lacks it asks its peers for. */
-    public byte[] fetch(BlobRef blob) {
+    /** As {@link BlobStore#read}, but what the node lacks it asks its peers for. */
+    public ByteBuffer fetch(BlobRef blob) {
         return store.cat(blob, false);
     }
 }

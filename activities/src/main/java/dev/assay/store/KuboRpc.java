@@ -4,9 +4,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.assay.crypto.BufferStreams;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.URI;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
@@ -154,12 +157,25 @@ final class KuboRpc {
                     : OptionalLong.empty();
         }
 
-        /** Reads the body into the array, and returns its length: one more than the array's if it does not fit. */
-        int readInto(byte[] bytes) throws IOException, Refusal {
-            int length = body.readNBytes(bytes, 0, bytes.length);
-            if (length == bytes.length && body.read() >= 0) {
+        /** Reads the body into an empty buffer, and returns its length: one more than the buffer's if it does not fit. */
+        int readInto(ByteBuffer bytes) throws IOException, Refusal {
+            BufferStreams.fill(bytes, body);
+            int length = bytes.position();
+            if (!bytes.hasRemaining() && body.read() >= 0) {
                 return length + 1;
             }
+            requireGoodEnd();
+            return length;
+        }
+
+        /** Reads a reply of any length to its end, and keeps none of it. */
+        long skip() throws IOException, Refusal {
+            long length = body.transferTo(OutputStream.nullOutputStream());
+            requireGoodEnd();
+            return length;
+        }
+
+        private void requireGoodEnd() throws Refusal {
             if (trailers != null) {
                 for (Header trailer : trailers.get()) {
                     if (trailer.getName().equalsIgnoreCase("X-Stream-Error")) {
@@ -167,12 +183,11 @@ final class KuboRpc {
                     }
                 }
             }
-            return length;
         }
 
         JsonNode document() throws IOException, Refusal {
             byte[] bytes = new byte[LONGEST_DOCUMENT];
-            int length = readInto(bytes);
+            int length = readInto(ByteBuffer.wrap(bytes));
             if (length > bytes.length) {
                 throw new IOException("a reply of more than " + LONGEST_DOCUMENT + " bytes");
             }

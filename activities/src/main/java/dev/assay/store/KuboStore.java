@@ -7,11 +7,10 @@ import dev.assay.store.KuboRpc.ReplyReader;
 import dev.assay.workflow.blob.BlobRef;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.List;
 import java.util.OptionalLong;
-import org.apache.hc.client5.http.entity.mime.MultipartEntityBuilder;
-import org.apache.hc.core5.http.ContentType;
-import org.apache.hc.core5.http.HttpEntity;
 
 /** Blobs as pinned files of a Kubo node, each named by its CID. Reads never ask the node's peers. */
 public final class KuboStore implements BlobStore {
@@ -37,6 +36,7 @@ public final class KuboStore implements BlobStore {
 
     private final KuboRpc rpc;
     private final Patience patience;
+    private final KuboSweeper sweeper;
 
     /** Takes an address such as {@code http://127.0.0.1:5001}, and does not connect yet. */
     public KuboStore(URI rpcAddress) {
@@ -46,25 +46,22 @@ public final class KuboStore implements BlobStore {
     KuboStore(URI rpcAddress, Patience patience) {
         this.rpc = new KuboRpc(rpcAddress);
         this.patience = patience;
+        this.sweeper = new KuboSweeper(rpc);
     }
 
     @Override
-    public BlobRef put(byte[] bytes) {
+    public BlobRef put(ByteBuffer bytes) {
         return add(bytes, true);
     }
 
-    BlobRef add(byte[] bytes, boolean pin) {
-        Sha256 hash = Sha256.of(bytes);
-        HttpEntity upload = MultipartEntityBuilder.create()
-                // No content holds its own hash, so this boundary cannot occur in the bytes.
-                .setBoundary(hash.hex())
-                .addBinaryBody("file", bytes, ContentType.APPLICATION_OCTET_STREAM, "blob")
-                .build();
+    BlobRef add(ByteBuffer bytes, boolean pin) {
+        Sha256 hash = BlobContent.sha256(bytes);
         try {
-            String id = rpc.call(ADD + pin, upload, patience.forBytes(bytes.length), Reply::document)
+            String id = rpc.call(
+                            ADD + pin, FilePart.of(bytes, hash), patience.forBytes(bytes.remaining()), Reply::document)
                     .path("Hash")
                     .asText();
-            return new BlobRef(id, bytes.length, hash);
+            return new BlobRef(id, bytes.remaining(), hash);
         } catch (Refusal e) {
             throw rpc.unavailable("did not take a blob: " + e.reason(), e);
         } catch (IllegalArgumentException e) {
@@ -73,11 +70,11 @@ public final class KuboStore implements BlobStore {
     }
 
     @Override
-    public byte[] get(BlobRef blob) {
+    public ByteBuffer read(BlobRef blob) {
         return cat(blob, true);
     }
 
-    byte[] cat(BlobRef blob, boolean offline) {
+    ByteBuffer cat(BlobRef blob, boolean offline) {
         int length = BlobContent.length(blob);
         // One byte more shows a blob that is too long.
         String command = "cat?offline=" + offline + "&length=" + (length + 1) + "&arg=/ipfs/" + blob.id();
@@ -91,25 +88,46 @@ public final class KuboStore implements BlobStore {
     @Override
     public boolean has(BlobRef blob) {
         try {
-            return ask("block/stat?offline=true&arg=/ipfs/" + blob.id(), 0, Reply::document)
-                    .has("Key");
+            // A freed blob is still there until the next collection, and a pin can outlive its damaged blob.
+            return ask("pin/ls?type=recursive&offline=true&arg=/ipfs/" + blob.id(), 0, Reply::document)
+                            .has("Keys")
+                    && ask("block/stat?offline=true&arg=/ipfs/" + blob.id(), 0, Reply::document)
+                            .has("Key");
         } catch (Refusal e) {
             return false;
         }
+    }
+
+    @Override
+    public void free(Collection<BlobRef> blobs) {
+        for (BlobRef blob : blobs) {
+            try {
+                // One at a time, since Kubo stops at the first that is not pinned.
+                var unused = askOnce("pin/rm?offline=true&arg=/ipfs/" + blob.id(), 0, Reply::skip);
+                sweeper.unpinned(blob.size());
+            } catch (Refusal notPinned) {
+                // It was freed before, or never kept.
+            }
+        }
+    }
+
+    @Override
+    public void reclaim() {
+        sweeper.collect();
     }
 
     KuboRpc rpc() {
         return rpc;
     }
 
-    private static byte[] read(BlobRef blob, Reply reply) throws IOException, Refusal {
+    private static ByteBuffer read(BlobRef blob, Reply reply) throws IOException, Refusal {
         OptionalLong announced = reply.announcedLength();
         if (announced.isPresent()) {
             BlobContent.requireLength(blob, announced.getAsLong());
         }
-        byte[] bytes = new byte[BlobContent.length(blob)];
+        ByteBuffer bytes = BlobContent.allocate(blob);
         BlobContent.requireLength(blob, reply.readInto(bytes));
-        return bytes;
+        return bytes.flip();
     }
 
     /**

@@ -1,6 +1,8 @@
 package dev.assay.store;
 
 import dev.assay.workflow.blob.BlobRef;
+import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Counts the bytes that go to and come from another store. */
@@ -22,21 +24,31 @@ public final class MeteredStore implements BlobStore {
     }
 
     @Override
-    public BlobRef put(byte[] bytes) {
+    public BlobRef put(ByteBuffer bytes) {
         BlobRef blob = store.put(bytes);
-        sent.addAndGet(bytes.length);
+        sent.addAndGet(bytes.remaining());
         return blob;
     }
 
     @Override
-    public byte[] get(BlobRef blob) {
-        byte[] bytes = store.get(blob);
-        received.addAndGet(bytes.length);
+    public ByteBuffer read(BlobRef blob) {
+        ByteBuffer bytes = store.read(blob);
+        received.addAndGet(bytes.remaining());
         return bytes;
     }
 
     @Override
     public boolean has(BlobRef blob) {
         return store.has(blob);
+    }
+
+    @Override
+    public void free(Collection<BlobRef> blobs) {
+        store.free(blobs);
+    }
+
+    @Override
+    public void reclaim() {
+        store.reclaim();
     }
 }

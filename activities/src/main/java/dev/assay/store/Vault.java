@@ -3,10 +3,17 @@ package dev.assay.store;
 import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
+import dev.assay.tensor.Buffers;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Sealed;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.List;
 
-/** The store as one identity sees it. Whatever goes in is encrypted under a key of its own. */
+/**
+ * The store as one identity sees it. Whatever goes in is encrypted under a key of its own and bound to its purpose, so a
+ * blob that was read for one purpose is no blob of another, even if whoever named it knows that one's key.
+ */
 public final class Vault {
     private final BlobStore store;
     private final Identity identity;
@@ -17,12 +24,37 @@ public final class Vault {
     }
 
     public KeyedBlob put(byte[] plaintext) {
+        return put(List.of(ByteBuffer.wrap(plaintext)), "");
+    }
+
+    private KeyedBlob put(List<ByteBuffer> parts, String purpose) {
         DataKey key = DataKey.generate();
-        return new KeyedBlob(store.put(key.encrypt(plaintext)), key.reveal());
+        ByteBuffer ciphertext = BlobContent.allocate(DataKey.maxCiphertextBytes(Buffers.size(parts)));
+        key.encrypt(parts, purpose, ciphertext);
+        return new KeyedBlob(store.put(ciphertext.flip()), key.reveal(), purpose);
     }
 
     public byte[] get(KeyedBlob keyed) {
-        return DataKey.fromRevealed(keyed.key()).decrypt(store.get(keyed.blob()));
+        return Buffers.toArray(read(keyed));
+    }
+
+    /** The plaintext, little-endian, in a buffer of the caller's own. A large one is not on the heap. */
+    public ByteBuffer read(KeyedBlob keyed) {
+        return DataKey.fromRevealed(keyed.key()).decryptInPlace(store.read(keyed.blob()), keyed.purpose());
+    }
+
+    public ByteBuffer read(Sealed sealed, String purpose) {
+        return read(unlock(sealed, purpose));
+    }
+
+    /** As {@link BlobStore#free}. What a host named is safe to free only once it has been read for that host's task. */
+    public void free(Collection<BlobRef> blobs) {
+        store.free(blobs);
+    }
+
+    /** As {@link BlobStore#reclaim}. */
+    public void reclaim() {
+        store.reclaim();
     }
 
     public boolean has(BlobRef blob) {
@@ -31,7 +63,12 @@ public final class Vault {
 
     /** Stores bytes for one reader, who has to name the same purpose. */
     public Sealed seal(byte[] plaintext, PublicIdentity reader, String purpose) {
-        KeyedBlob keyed = put(plaintext);
+        return seal(List.of(ByteBuffer.wrap(plaintext)), reader, purpose);
+    }
+
+    /** The same for the parts' remaining bytes, one after the other. Their positions stay. */
+    public Sealed seal(List<ByteBuffer> parts, PublicIdentity reader, String purpose) {
+        KeyedBlob keyed = put(parts, purpose);
         return new Sealed(keyed.blob(), reader.wrap(DataKey.fromRevealed(keyed.key()), purpose));
     }
 
@@ -40,10 +77,14 @@ public final class Vault {
         return seal(plaintext, identity.publicIdentity(), purpose);
     }
 
+    public Sealed seal(List<ByteBuffer> parts, String purpose) {
+        return seal(parts, identity.publicIdentity(), purpose);
+    }
+
     /** Unwraps the key of a blob that was sealed to this identity, so that it can be read or passed on. */
     public KeyedBlob unlock(Sealed sealed, String purpose) {
         return new KeyedBlob(
-                sealed.blob(), identity.unwrap(sealed.key(), purpose).reveal());
+                sealed.blob(), identity.unwrap(sealed.key(), purpose).reveal(), purpose);
     }
 
     public byte[] open(Sealed sealed, String purpose) {

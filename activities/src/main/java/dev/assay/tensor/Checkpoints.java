@@ -4,7 +4,9 @@ import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.workflow.verification.Boundary;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** A checkpoint as one safetensors file, and as the boundary that commits to it. */
@@ -15,14 +17,28 @@ public final class Checkpoints {
     private Checkpoints() {}
 
     public static byte[] encode(Checkpoint checkpoint) {
+        return Safetensors.encode(flatten(checkpoint));
+    }
+
+    /** {@link #encode}'s bytes without a copy. */
+    public static List<ByteBuffer> parts(Checkpoint checkpoint) {
+        return Safetensors.parts(flatten(checkpoint));
+    }
+
+    private static Tensors flatten(Checkpoint checkpoint) {
         Map<String, Tensor> all = new HashMap<>();
         checkpoint.weights().byName().forEach((name, tensor) -> all.put(WEIGHTS + name, tensor));
         checkpoint.optimizer().byName().forEach((name, tensor) -> all.put(OPTIMIZER + name, tensor));
-        return Safetensors.encode(new Tensors(all));
+        return new Tensors(all);
     }
 
     /** Reads what {@link #encode} wrote, and throws {@link IllegalArgumentException} for anything else. */
     public static Checkpoint decode(byte[] bytes) {
+        return decode(ByteBuffer.wrap(bytes));
+    }
+
+    /** The same for a buffer's remaining bytes, of which the tensors are views. */
+    public static Checkpoint decode(ByteBuffer bytes) {
         Map<String, Tensor> weights = new HashMap<>();
         Map<String, Tensor> optimizer = new HashMap<>();
         Safetensors.decode(bytes).byName().forEach((name, tensor) -> {

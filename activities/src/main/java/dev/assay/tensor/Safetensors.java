@@ -14,11 +14,11 @@ import dev.assay.workflow.message.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * The safetensors format, in one canonical form: tensors in the order of their names, no gaps and no metadata. Equal
@@ -30,22 +30,23 @@ public final class Safetensors {
     private Safetensors() {}
 
     public static byte[] encode(Tensors tensors) {
-        byte[] header = header(tensors);
-        long size = header.length
-                + tensors.byName().values().stream()
-                        .mapToLong(tensor -> tensor.data().remaining())
-                        .sum();
-        ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(size)).put(header);
-        tensors.byName().values().forEach(tensor -> bytes.put(tensor.data()));
+        List<ByteBuffer> parts = parts(tensors);
+        ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(Buffers.size(parts)));
+        parts.forEach(bytes::put);
         return bytes.array();
+    }
+
+    /** {@link #encode}'s bytes without a copy: the header, then a view of each tensor. */
+    public static List<ByteBuffer> parts(Tensors tensors) {
+        return Stream.concat(
+                        Stream.of(ByteBuffer.wrap(header(tensors))),
+                        tensors.byName().values().stream().map(Tensor::data))
+                .toList();
     }
 
     /** The hash of {@link #encode}'s bytes, without making them. */
     public static Sha256 sha256(Tensors tensors) {
-        MessageDigest digest = Sha256.newDigest();
-        digest.update(header(tensors));
-        tensors.byName().values().forEach(tensor -> digest.update(tensor.data()));
-        return Sha256.finish(digest);
+        return Buffers.sha256(parts(tensors));
     }
 
     /**
@@ -54,30 +55,35 @@ public final class Safetensors {
      * @throws IllegalArgumentException for any other bytes
      */
     public static Tensors decode(byte[] bytes) {
-        long length = bytes.length < Long.BYTES
-                ? -1
-                : ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getLong();
-        if (length < 0 || length > Math.min(LONGEST_HEADER, bytes.length - Long.BYTES)) {
+        return decode(ByteBuffer.wrap(bytes));
+    }
+
+    /** The same for a buffer's remaining bytes. Its position stays. */
+    public static Tensors decode(ByteBuffer file) {
+        ByteBuffer bytes = file.slice().order(ByteOrder.LITTLE_ENDIAN);
+        long length = bytes.limit() < Long.BYTES ? -1 : bytes.getLong(0);
+        if (length < 0 || length > Math.min(LONGEST_HEADER, bytes.limit() - Long.BYTES)) {
             throw new IllegalArgumentException("the header's length is impossible");
         }
         int dataStart = Long.BYTES + (int) length;
+        byte[] header = new byte[dataStart];
+        bytes.get(header);
         Map<String, Tensor> byName = new HashMap<>();
         int position = dataStart;
         for (Map.Entry<String, Description> entry :
-                parseHeader(bytes, (int) length).entrySet()) {
+                parseHeader(header, (int) length).entrySet()) {
             long size = entry.getValue().size();
-            if (size < 0 || size > bytes.length - position) {
+            if (size < 0 || size > bytes.limit() - position) {
                 throw new IllegalArgumentException("a tensor lies outside the file");
             }
-            ByteBuffer data = ByteBuffer.wrap(bytes, position, (int) size);
+            ByteBuffer data = bytes.slice(position, (int) size);
             byName.put(
                     entry.getKey(),
                     new Tensor(entry.getValue().dtype(), entry.getValue().shape(), data));
             position += (int) size;
         }
         Tensors tensors = new Tensors(byName);
-        byte[] canonical = header(tensors);
-        if (position != bytes.length || !Arrays.equals(canonical, 0, canonical.length, bytes, 0, dataStart)) {
+        if (position != bytes.limit() || !Arrays.equals(header(tensors), header)) {
             throw new IllegalArgumentException("the file is not in canonical form");
         }
         return tensors;

@@ -7,6 +7,7 @@ import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.BlobRef;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -85,6 +86,36 @@ abstract class BlobStoreContract {
         } finally {
             threads.shutdown();
         }
+    }
+
+    @Test
+    void freedBlobIsGoneAndOneThatSharesItsStartStays() {
+        BlobStore store = open();
+        byte[] bytes = randomBytes(1_200_000);
+        BlobRef kept = store.put(bytes);
+        BlobRef start = store.put(Arrays.copyOf(bytes, 1 << 20));
+        BlobRef freed = store.put(Arrays.copyOf(bytes, 1_100_000));
+        List<BlobRef> unwanted = List.of(new BlobRef(absentId(), 3, kept.sha256()), start, freed, freed);
+
+        store.free(unwanted);
+        assertThat(store.has(freed)).isFalse();
+        store.free(unwanted);
+        store.reclaim();
+
+        assertThatThrownBy(() -> store.read(freed)).isInstanceOf(BadBlobException.class);
+        assertThat(store.has(kept)).isTrue();
+        assertThat(store.get(kept)).isEqualTo(bytes);
+    }
+
+    @Test
+    void hashOfOneBlobDoesNotReadUnderTheIdOfAnother() {
+        BlobStore store = open();
+        BlobRef own = store.put(new byte[] {1});
+        BlobRef other = store.put(new byte[] {2});
+        assertThat(store.get(own)).containsExactly(1);
+
+        assertThatThrownBy(() -> store.read(new BlobRef(other.id(), 1, own.sha256())))
+                .isInstanceOf(BadBlobException.class);
     }
 
     private void assertAbsent(String id) {

@@ -5,14 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
+import dev.assay.executor.DataType;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import dev.assay.tensor.Buffers;
+import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -54,7 +62,8 @@ class VaultTest {
         BlobRef twin = owner.seal(SECRET, Purpose.WEIGHTS).blob();
         Vault host = new Vault(store, ann);
         assertThat(host.get(keyed)).isEqualTo(SECRET);
-        assertThatThrownBy(() -> host.get(new KeyedBlob(twin, keyed.key()))).isInstanceOf(CryptoException.class);
+        assertThatThrownBy(() -> host.get(new KeyedBlob(twin, keyed.key(), keyed.purpose())))
+                .isInstanceOf(CryptoException.class);
     }
 
     @Test
@@ -73,5 +82,36 @@ class VaultTest {
         Vault here = new Vault(store, ann);
         assertThat(here.has(elsewhere.blob())).isFalse();
         assertThatThrownBy(() -> here.open(elsewhere, Purpose.WEIGHTS)).isInstanceOf(BadBlobException.class);
+    }
+
+    @Test
+    void grantedKeyThatIsWrappedAnewMakesNoBlobACheckpoint() {
+        Vault host = new Vault(store, ann);
+        for (KeyedBlob granted :
+                List.of(owner.put(SECRET), owner.unlock(owner.seal(SECRET, Purpose.WEIGHTS), Purpose.WEIGHTS))) {
+            Sealed relabelled = new Sealed(
+                    granted.blob(), ann.publicIdentity().wrap(DataKey.fromRevealed(granted.key()), Purpose.CHECKPOINT));
+
+            assertThat(host.get(granted)).isEqualTo(SECRET);
+            assertThatThrownBy(() -> host.read(relabelled, Purpose.CHECKPOINT)).isInstanceOf(CryptoException.class);
+        }
+    }
+
+    @Test
+    void largeTensorsComeBackOffTheHeap() {
+        ByteBuffer data = Buffers.allocate(17 << 20);
+        for (int i = 0; i < data.capacity(); i += 1000) {
+            data.putInt(i, i);
+        }
+        Tensors weights = new Tensors(Map.of(
+                "large",
+                new Tensor(DataType.F32, List.of(data.capacity() / Float.BYTES), data),
+                "small",
+                Tensor.ofFloats(List.of(2), 1, 2)));
+
+        ByteBuffer read = owner.read(owner.seal(Safetensors.parts(weights), Purpose.WEIGHTS), Purpose.WEIGHTS);
+
+        assertThat(read.isDirect()).isTrue();
+        assertThat(Safetensors.decode(read)).isEqualTo(weights);
     }
 }

@@ -1,15 +1,17 @@
 package dev.assay.crypto;
 
 import com.google.crypto.tink.subtle.AesGcmHkdfStreaming;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * A secret key for bulk data. It encrypts with Tink's AES-256-GCM-HKDF streaming construction, whose segments are bound
@@ -20,7 +22,7 @@ import java.util.Arrays;
 public final class DataKey {
     private static final int KEY_BYTES = 32;
     private static final byte FORMAT_VERSION = 1;
-    private static final byte[] ASSOCIATED_DATA = {FORMAT_VERSION};
+    private static final String NO_PURPOSE = "";
 
     // The JDK's AES-GCM is slow until it is compiled, which takes a number of calls, not of bytes.
     private static final int SEGMENT_BYTES = 4096;
@@ -57,9 +59,13 @@ public final class DataKey {
 
     /** Returns a stream that encrypts into the given one. The ciphertext is whole once it is closed. */
     public OutputStream encrypting(OutputStream ciphertext) throws IOException {
+        return encrypting(ciphertext, NO_PURPOSE);
+    }
+
+    private OutputStream encrypting(OutputStream ciphertext, String purpose) throws IOException {
         ciphertext.write(FORMAT_VERSION);
         try {
-            return cipher().newEncryptingStream(ciphertext, ASSOCIATED_DATA);
+            return cipher().newEncryptingStream(ciphertext, associatedData(purpose));
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("every JDK has AES-GCM", e);
         }
@@ -67,35 +73,68 @@ public final class DataKey {
 
     /** Returns a stream of the plaintext. It gives no byte that is not authentic, and throws where the damage is. */
     public InputStream decrypting(InputStream ciphertext) throws IOException {
+        return decrypting(ciphertext, NO_PURPOSE);
+    }
+
+    private InputStream decrypting(InputStream ciphertext, String purpose) throws IOException {
         int version = ciphertext.read();
         if (version != FORMAT_VERSION) {
             throw new IOException("the ciphertext has format " + version + ", not " + FORMAT_VERSION);
         }
         try {
-            return cipher().newDecryptingStream(ciphertext, ASSOCIATED_DATA);
+            return cipher().newDecryptingStream(ciphertext, associatedData(purpose));
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("every JDK has AES-GCM", e);
         }
     }
 
     public byte[] encrypt(byte[] plaintext) {
-        var ciphertext = new ByteArrayOutputStream(Math.toIntExact(maxCiphertextBytes(plaintext.length)));
-        try (OutputStream out = encrypting(ciphertext)) {
-            out.write(plaintext);
+        ByteBuffer ciphertext = ByteBuffer.allocate(Math.toIntExact(maxCiphertextBytes(plaintext.length)));
+        encrypt(List.of(ByteBuffer.wrap(plaintext)), NO_PURPOSE, ciphertext);
+        return Arrays.copyOf(ciphertext.array(), ciphertext.position());
+    }
+
+    /**
+     * Encrypts the parts as one text, which then decrypts for this purpose and no other, whoever has the key.
+     *
+     * @param ciphertext is appended to, and needs room for {@link #maxCiphertextBytes}
+     */
+    public void encrypt(List<ByteBuffer> parts, String purpose, ByteBuffer ciphertext) {
+        try (OutputStream out = encrypting(BufferStreams.appendingTo(ciphertext), purpose)) {
+            for (ByteBuffer part : parts) {
+                BufferStreams.write(part, out);
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return ciphertext.toByteArray();
     }
 
     /** Returns the whole plaintext, or throws. */
     public byte[] decrypt(byte[] ciphertext) {
-        try (InputStream in = decrypting(new ByteArrayInputStream(ciphertext))) {
-            byte[] plaintext = new byte[ciphertext.length];
-            return Arrays.copyOf(plaintext, in.readNBytes(plaintext, 0, plaintext.length));
+        ByteBuffer plaintext = decryptInPlace(ByteBuffer.wrap(ciphertext.clone()), NO_PURPOSE);
+        return Arrays.copyOf(plaintext.array(), plaintext.remaining());
+    }
+
+    /** Overwrites the ciphertext, and returns a little-endian view of the whole plaintext, or throws. */
+    public ByteBuffer decryptInPlace(ByteBuffer ciphertext, String purpose) {
+        // A segment is read whole before any of it is given out, so the writing never overtakes the reading.
+        ByteBuffer plaintext = ciphertext.slice();
+        try (InputStream in = decrypting(BufferStreams.reading(ciphertext), purpose)) {
+            // The plaintext is the shorter, so this reads to the end, where a cut shows.
+            BufferStreams.fill(plaintext, in);
+            return plaintext.flip().slice().order(ByteOrder.LITTLE_ENDIAN);
         } catch (IOException e) {
-            throw new CryptoException("the data is damaged, or was encrypted under another key", e);
+            throw new CryptoException(
+                    "the data is damaged, or was encrypted under another key or for another purpose", e);
         }
+    }
+
+    private static byte[] associatedData(String purpose) {
+        byte[] text = purpose.getBytes(StandardCharsets.UTF_8);
+        return ByteBuffer.allocate(1 + text.length)
+                .put(FORMAT_VERSION)
+                .put(text)
+                .array();
     }
 
     byte[] bytes() {

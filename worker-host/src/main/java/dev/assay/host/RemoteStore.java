@@ -11,7 +11,9 @@ import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.message.Text;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Semaphore;
@@ -56,7 +58,7 @@ final class RemoteStore implements BlobStore {
     }
 
     @Override
-    public BlobRef put(byte[] bytes) {
+    public BlobRef put(ByteBuffer bytes) {
         byte[] token = task.proof().token;
         if (own == null) {
             return transfer(() -> link.upload(token, bytes));
@@ -67,15 +69,17 @@ final class RemoteStore implements BlobStore {
     }
 
     @Override
-    public byte[] get(BlobRef blob) {
+    public ByteBuffer read(BlobRef blob) {
         if (own != null) {
             own.connect(owners);
             return own.fetch(blob);
         }
         CurrentTask.Proof proof = task.proof();
+        ByteBuffer bytes = BlobContent.allocate(blob);
         return transfer(() -> {
             try {
-                return BlobContent.requireHash(blob, link.fetch(proof.token, new Protocol.Fetch(blob, proof.grantKey)));
+                link.fetch(proof.token, new Protocol.Fetch(blob, proof.grantKey), bytes.clear());
+                return BlobContent.requireHash(blob, bytes.flip());
             } catch (StatusRuntimeException e) {
                 if (e.getStatus().getCode() == Status.Code.DATA_LOSS) {
                     throw new BadBlobException(blob, "is missing from the owner's store, or damaged");
@@ -88,10 +92,15 @@ final class RemoteStore implements BlobStore {
     @Override
     public boolean has(BlobRef blob) {
         try {
-            return get(blob).length == blob.size();
+            return read(blob).remaining() == blob.size();
         } catch (BadBlobException e) {
             return false;
         }
+    }
+
+    @Override
+    public void free(Collection<BlobRef> blobs) {
+        throw new UnsupportedOperationException("only the owner frees blobs");
     }
 
     private <T> T transfer(Supplier<T> call) {

@@ -1,5 +1,8 @@
 package dev.assay.cli.coordinator;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.util.concurrent.UncheckedExecutionException;
 import dev.assay.crypto.CryptoException;
 import dev.assay.owner.Outages;
 import dev.assay.store.BadBlobException;
@@ -10,12 +13,19 @@ import dev.assay.store.KuboStore;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
 import dev.assay.temporal.gateway.Blobs;
+import dev.assay.tensor.Spool;
 import dev.assay.training.Grant;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.blob.Purpose;
 import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +33,16 @@ import org.slf4j.LoggerFactory;
 /** The owner's store, for the gateway. */
 final class StoredBlobs implements Blobs {
     private static final Logger LOG = LoggerFactory.getLogger(StoredBlobs.class);
+
+    private static final long RECENT_BYTES = 32 << 20;
+
+    /** Every host of a round asks for the same weights at once, and a verifier for the checkpoint that just came. */
+    private final Cache<BlobRef, ByteBuffer> recent = CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .maximumWeight(RECENT_BYTES)
+            .weigher((BlobRef blob, ByteBuffer bytes) -> bytes.capacity())
+            .expireAfterWrite(Duration.ofSeconds(5))
+            .build();
 
     private final BlobStore store;
     private final Vault vault;
@@ -37,19 +57,54 @@ final class StoredBlobs implements Blobs {
     }
 
     @Override
-    public byte[] get(BlobRef blob) {
-        return ask(() -> store.get(blob));
+    public ByteBuffer get(BlobRef blob) {
+        try {
+            return recent.get(blob, () -> ask(() -> store.read(blob))).duplicate();
+        } catch (ExecutionException | UncheckedExecutionException e) {
+            throw Status.fromThrowable(e).asRuntimeException();
+        }
     }
 
     @Override
-    public BlobRef put(byte[] bytes) {
-        return ask(() -> store.put(bytes));
+    public Incoming receive() {
+        Spool spool = new Spool();
+        return new Incoming() {
+            @Override
+            public void append(byte[] part) {
+                try {
+                    spool.append(part);
+                } catch (UncheckedIOException e) {
+                    throw outage(e);
+                } catch (IllegalArgumentException e) {
+                    throw Status.PERMISSION_DENIED
+                            .withDescription(e.getMessage())
+                            .asRuntimeException();
+                }
+            }
+
+            @Override
+            public BlobRef store() {
+                return put(ask(spool::contents));
+            }
+
+            @Override
+            public void close() {
+                spool.close();
+            }
+        };
+    }
+
+    private BlobRef put(ByteBuffer bytes) {
+        BlobRef blob = ask(() -> store.put(bytes));
+        recent.put(blob, bytes);
+        return blob;
     }
 
     @Override
     public Set<BlobRef> namedBy(BlobRef grant, String key) {
         try {
-            return ask(() -> Grant.open(vault, new KeyedBlob(grant, key)).blobs());
+            return ask(() ->
+                    Grant.open(vault, new KeyedBlob(grant, key, Purpose.GRANT)).blobs());
         } catch (CryptoException | IllegalArgumentException e) {
             throw Status.PERMISSION_DENIED
                     .withDescription("that is not the key of the task's grant")
@@ -63,7 +118,11 @@ final class StoredBlobs implements Blobs {
     }
 
     @Override
-    public byte[] getFromPeers(BlobRef blob) {
+    public BlobRef collect(BlobRef blob) {
+        return put(fromPeers(blob));
+    }
+
+    private ByteBuffer fromPeers(BlobRef blob) {
         try {
             return peer.orElseThrow(() -> new BadBlobException(blob, "has no peer"))
                     .fetch(blob);
@@ -82,12 +141,14 @@ final class StoredBlobs implements Blobs {
             throw Status.DATA_LOSS
                     .withDescription("the blob is missing or damaged")
                     .asRuntimeException();
-        } catch (StoreUnavailableException e) {
-            outages.note();
-            LOG.warn("A host's blob was not moved: {}", e.getMessage());
-            throw Status.UNAVAILABLE
-                    .withDescription("the owner's store is down")
-                    .asRuntimeException();
+        } catch (StoreUnavailableException | UncheckedIOException e) {
+            throw outage(e);
         }
+    }
+
+    private StatusRuntimeException outage(RuntimeException cause) {
+        outages.note();
+        LOG.warn("A host's blob was not moved: {}", cause.getMessage());
+        return Status.UNAVAILABLE.withDescription("the owner's store is down").asRuntimeException();
     }
 }

@@ -8,10 +8,9 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
-import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -68,7 +67,7 @@ final class BlobRelay {
         Ticket ticket = ticket(host);
         requireSize(ticket, blob.size());
         count(ticket);
-        return blobs.put(blobs.getFromPeers(blob));
+        return blobs.collect(blob);
     }
 
     private boolean names(Ticket ticket, Protocol.Fetch request) {
@@ -116,24 +115,23 @@ final class BlobRelay {
 
     /** Sends as much as the host takes, each time that it takes more. */
     private static final class Download implements Runnable {
-        private final byte[] bytes;
+        private final ByteBuffer bytes;
         private final ServerCallStreamObserver<byte[]> reply;
-        private int sent;
         private boolean done;
 
-        Download(byte[] bytes, ServerCallStreamObserver<byte[]> reply) {
+        Download(ByteBuffer bytes, ServerCallStreamObserver<byte[]> reply) {
             this.bytes = bytes;
             this.reply = reply;
         }
 
         @Override
         public void run() {
-            while (sent < bytes.length && reply.isReady()) {
-                int length = Math.min(Protocol.PART_BYTES, bytes.length - sent);
-                reply.onNext(Arrays.copyOfRange(bytes, sent, sent + length));
-                sent += length;
+            while (bytes.hasRemaining() && reply.isReady()) {
+                byte[] part = new byte[Math.min(Protocol.PART_BYTES, bytes.remaining())];
+                bytes.get(part);
+                reply.onNext(part);
             }
-            if (sent == bytes.length && !done) {
+            if (!bytes.hasRemaining() && !done) {
                 done = true;
                 reply.onCompleted();
             }
@@ -141,10 +139,12 @@ final class BlobRelay {
     }
 
     private final class Upload implements StreamObserver<byte[]> {
-        private final ByteArrayOutputStream received = new ByteArrayOutputStream();
+        private final Blobs.Incoming received = blobs.receive();
         private final StreamObserver<BlobRef> reply;
         /** Missing once the upload has been refused. */
         private @Nullable Ticket ticket;
+
+        private long size;
 
         Upload(@Nullable Ticket ticket, StreamObserver<BlobRef> reply) {
             this.ticket = ticket;
@@ -157,24 +157,30 @@ final class BlobRelay {
                 return;
             }
             try {
-                requireSize(ticket, (long) received.size() + part.length);
-                received.writeBytes(part);
+                size += part.length;
+                requireSize(ticket, size);
+                received.append(part);
             } catch (StatusRuntimeException refusal) {
                 ticket = null;
+                received.close();
                 reply.onError(refusal);
             }
         }
 
         @Override
-        public void onError(Throwable cut) {}
+        public void onError(Throwable cut) {
+            received.close();
+        }
 
         @Override
         public void onCompleted() {
             Ticket allowed = ticket;
             if (allowed != null) {
                 Calls.answer(reply, () -> {
-                    count(allowed);
-                    return blobs.put(received.toByteArray());
+                    try (received) {
+                        count(allowed);
+                        return received.store();
+                    }
                 });
             }
         }

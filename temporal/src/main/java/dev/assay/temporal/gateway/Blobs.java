@@ -1,6 +1,7 @@
 package dev.assay.temporal.gateway;
 
 import dev.assay.workflow.blob.BlobRef;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
 
@@ -9,9 +10,20 @@ import java.util.Set;
  * {@code DATA_LOSS} for a blob that is missing or damaged, and {@code UNAVAILABLE} for a store that is down.
  */
 public interface Blobs {
-    byte[] get(BlobRef blob);
+    /** The bytes may be shared with other readers, but the position is the caller's own. */
+    ByteBuffer get(BlobRef blob);
 
-    BlobRef put(byte[] bytes);
+    Incoming receive();
+
+    /** A blob that arrives in parts. Closing it gives back the room that they took. */
+    interface Incoming extends AutoCloseable {
+        void append(byte[] part);
+
+        BlobRef store();
+
+        @Override
+        void close();
+    }
 
     /** The blobs that a grant names. It throws {@code PERMISSION_DENIED} unless the key is the grant's. */
     Set<BlobRef> namedBy(BlobRef grant, String key);
@@ -19,6 +31,6 @@ public interface Blobs {
     /** Where a host's Kubo node can reach the owner's; empty if it cannot. */
     List<String> peers();
 
-    /** Reads exactly this blob from whichever peer has it. */
-    byte[] getFromPeers(BlobRef blob);
+    /** Reads exactly this blob from whichever peer has it, and stores it. */
+    BlobRef collect(BlobRef blob);
 }

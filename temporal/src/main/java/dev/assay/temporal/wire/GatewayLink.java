@@ -1,6 +1,7 @@
 package dev.assay.temporal.wire;
 
 import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.net.HostAndPort;
 import dev.assay.crypto.Identity;
@@ -29,8 +30,8 @@ import io.grpc.stub.MetadataUtils;
 import io.temporal.client.WorkflowClient;
 import io.temporal.serviceclient.GrpcCompression;
 import io.temporal.serviceclient.WorkflowServiceStubsOptions;
+import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -106,10 +107,15 @@ public final class GatewayLink implements AutoCloseable {
         return welcome;
     }
 
-    /** What the gateway sends for a blob, up to the blob's size. The caller checks it. */
+    /** What the gateway sends for a blob that is known to be small. The caller checks it. */
     public byte[] fetch(byte[] task, Protocol.Fetch request) {
-        byte[] bytes = new byte[Math.toIntExact(request.blob().size())];
-        int filled = 0;
+        ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(request.blob().size()));
+        fetch(task, request, bytes);
+        return bytes.array();
+    }
+
+    /** Appends what the gateway sends for a blob to the buffer, which has just the room for it. The caller checks it. */
+    public void fetch(byte[] task, Protocol.Fetch request, ByteBuffer bytes) {
         try (Context.CancellableContext scope = Context.current().withCancellation()) {
             Context outer = scope.attach();
             try {
@@ -117,29 +123,33 @@ public final class GatewayLink implements AutoCloseable {
                         ClientCalls.blockingServerStreamingCall(forTask(task), Protocol.FETCH, transfer(), request);
                 while (parts.hasNext()) {
                     byte[] part = parts.next();
-                    if (part.length > bytes.length - filled) {
+                    if (part.length > bytes.remaining()) {
                         throw Status.DATA_LOSS
                                 .withDescription("is longer than stated")
                                 .asRuntimeException();
                     }
-                    System.arraycopy(part, 0, bytes, filled, part.length);
-                    filled += part.length;
+                    bytes.put(part);
                 }
             } finally {
                 scope.detach(outer);
             }
         }
-        return bytes;
     }
 
     public BlobRef upload(byte[] task, byte[] bytes) {
+        return upload(task, ByteBuffer.wrap(bytes));
+    }
+
+    /** Sends the remaining bytes, and leaves the buffer's position alone. */
+    public BlobRef upload(byte[] task, ByteBuffer bytes) {
         var call = ClientCalls.blockingClientStreamingCall(forTask(task), Protocol.UPLOAD, transfer());
         try {
-            int sent = 0;
-            while (sent < bytes.length
-                    && call.write(
-                            Arrays.copyOfRange(bytes, sent, Math.min(bytes.length, sent + Protocol.PART_BYTES)))) {
-                sent += Protocol.PART_BYTES;
+            ByteBuffer rest = bytes.duplicate();
+            boolean wanted = true;
+            while (wanted && rest.hasRemaining()) {
+                byte[] part = new byte[Math.min(Protocol.PART_BYTES, rest.remaining())];
+                rest.get(part);
+                wanted = call.write(part);
             }
             call.halfClose();
             BlobRef stored = requireNonNull(call.read());

@@ -1,0 +1,50 @@
+package dev.assay.tensor;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers bytes whose number is not known beforehand, on the heap only while they are few. */
+public final class Spool implements AutoCloseable {
+    // Below the bound of a single buffer, since every host may have several of these open.
+    private static final int LARGEST_ON_HEAP = 4 << 20;
+
+    private final List<ByteBuffer> held = new ArrayList<>();
+    private @Nullable ScratchFile file;
+    private long size;
+
+    /** Takes over the array. It throws as {@link Buffers#allocate} does. */
+    public void append(byte[] part) {
+        size += part.length;
+        Buffers.requireFits(size);
+        if (part.length > 0) {
+            held.add(ByteBuffer.wrap(part));
+        }
+        if (size > LARGEST_ON_HEAP) {
+            if (file == null) {
+                file = new ScratchFile();
+            }
+            held.forEach(file::append);
+            held.clear();
+        }
+    }
+
+    /** All that was appended. It outlives the spool. */
+    public ByteBuffer contents() {
+        if (file != null) {
+            return file.map();
+        }
+        ByteBuffer all = Buffers.allocate(size);
+        held.forEach(part -> all.put(part.duplicate()));
+        return all.flip();
+    }
+
+    @Override
+    public void close() {
+        held.clear();
+        if (file != null) {
+            file.close();
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.assay.tensor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class BuffersTest {
+    @Test
+    void onlySmallBuffersAreOnTheHeap() {
+        ByteBuffer large = Buffers.allocate(Buffers.LARGEST_ON_HEAP + 1L);
+
+        assertThat(Buffers.allocate(8).hasArray()).isTrue();
+        assertThat(large.isDirect()).isTrue();
+        assertThat(large.order()).isEqualTo(ByteOrder.LITTLE_ENDIAN);
+        assertThat(large).isEqualTo(ByteBuffer.allocate(Buffers.LARGEST_ON_HEAP + 1));
+    }
+
+    @Test
+    void moreThanOneBufferHoldsIsRefusedWithAWayOut() {
+        assertThatThrownBy(() -> Buffers.allocate(1L << 31)).hasMessageContainingAll("2 GiB", "smaller model");
+    }
+
+    @Test
+    void spoolMovesToTheDiskAndKeepsTheOrder() {
+        Random random = new Random(1);
+        for (int parts : new int[] {0, 2, 6}) {
+            ByteBuffer expected = ByteBuffer.allocate(parts * 1_000_000);
+            ByteBuffer gathered;
+            try (Spool spool = new Spool()) {
+                while (expected.hasRemaining()) {
+                    byte[] part = new byte[1_000_000];
+                    random.nextBytes(part);
+                    expected.put(part);
+                    spool.append(part);
+                }
+                gathered = spool.contents();
+            }
+
+            assertThat(gathered).isEqualTo(expected.flip());
+            assertThat(gathered.isDirect()).isEqualTo(parts == 6);
+        }
+    }
+}
