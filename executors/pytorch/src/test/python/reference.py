@@ -20,6 +20,7 @@ def train(case: dict[str, Any]) -> dict[str, list[float]]:
         rule = torch.optim.AdamW if settings["type"] == "ADAMW" else torch.optim.Adam
         betas = (settings["beta1"], settings["beta2"])
         optimizer = rule(network.parameters(), betas=betas, eps=settings["epsilon"], weight_decay=decay)
+    anchors = [parameter.detach().clone() for parameter in network.parameters()]
     for step in case["steps"]:
         optimizer.param_groups[0]["lr"] = step["learningRate"]
         optimizer.zero_grad()
@@ -30,6 +31,9 @@ def train(case: dict[str, Any]) -> dict[str, list[float]]:
         loss.backward()
         if settings["clipNorm"]:
             torch.nn.utils.clip_grad_norm_(network.parameters(), settings["clipNorm"])
+        if settings["proximal"]:
+            distances = (now - then for now, then in zip(network.parameters(), anchors, strict=True))
+            (settings["proximal"] / 2 * sum(distance.square().sum() for distance in distances)).backward()
         optimizer.step()
     return {name: value.flatten().tolist() for name, value in network.state_dict().items()}
 

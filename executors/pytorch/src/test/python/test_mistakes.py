@@ -7,7 +7,7 @@ from assay_pytorch import faults
 from assay_pytorch.model import Model
 from assay_pytorch.source import Rows
 
-SGD = {"type": "SGD", "momentum": 0, "weightDecay": 0, "clipNorm": 0}
+SGD = {"type": "SGD", "momentum": 0, "weightDecay": 0, "clipNorm": 0, "proximal": 0}
 LINEAR = "def build(): return nn.Linear(2, 3)\n"
 
 

@@ -38,6 +38,11 @@ class Model:
     def parameters(self) -> int:
         return sum(parameter.numel() for parameter in self._network.parameters() if parameter.requires_grad)
 
+    @property
+    def buffers(self) -> list[str]:
+        state = self._network.state_dict(keep_vars=True)
+        return [name for name, value in state.items() if not isinstance(value, torch.nn.Parameter)]
+
     def initial_weights(self, seed: int) -> Tensors:
         return tensors.portable(self._build(seed).state_dict())
 

@@ -28,6 +28,9 @@ class Optimizer:
             for name, parameter in self._parameters.items()
             for moment in self._moments
         }
+        if settings["proximal"]:
+            # A round starts with no state, so that is when the parameters are their own anchors.
+            self.state |= {f"{name}.anchor": value.detach().clone() for name, value in self._parameters.items()}
         if saved:
             tensors.require_layout("optimizer's state", saved, tensors.layout(self.state))
             for name, value in saved.items():
@@ -47,6 +50,9 @@ class Optimizer:
         with torch.no_grad():
             if self._settings["clipNorm"] > 0:
                 torch.nn.utils.clip_grad_norm_(parameters, self._settings["clipNorm"])
+            if proximal := self._settings["proximal"]:
+                for name, parameter, gradient in zip(names, parameters, gradients, strict=True):
+                    gradient.add_(parameter - self.state[f"{name}.anchor"], alpha=proximal)
             self._update(parameters, gradients, moments, index, learning_rate)
         for parameter in parameters:
             parameter.grad = None

@@ -70,7 +70,7 @@ class Server:
                 return {"type": "file", "content": base64.b64encode(content).decode()}, {}
             case "measure":
                 flops = model.count_flops(batch["inputs"], batch["labels"])
-                return {"type": "size", "parameters": model.parameters, "flops": flops}, {}
+                return {"type": "size", "parameters": model.parameters, "flops": flops, "buffers": model.buffers}, {}
             case unknown:
                 return {"type": "error", "fault": "machine", "message": f"Unknown message '{unknown}'."}, {}
 

@@ -12,6 +12,7 @@ import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,8 @@ import java.util.stream.IntStream;
 /** One matrix, with a row for each class and the bias in its last column. It keeps nothing from call to call. */
 final class LinearModel implements Model {
     private static final String NAME = "weight";
+    private static final String VELOCITY = "velocity";
+    private static final String ANCHOR = "anchor";
 
     private final ModelSpec spec;
     private final int inputs;
@@ -49,7 +52,9 @@ final class LinearModel implements Model {
     @Override
     public Checkpoint runSegment(Checkpoint start, Iterator<Step> steps) {
         float[] weights = values(start.weights());
-        float[] velocity = start.optimizer().byName().isEmpty() ? zeros() : values(start.optimizer());
+        Tensors state = optimizerState(start);
+        float[] velocity = state.get(VELOCITY).toFloats();
+        float[] anchor = state.byName().containsKey(ANCHOR) ? state.get(ANCHOR).toFloats() : zeros();
         if (!steps.hasNext()) {
             return start;
         }
@@ -59,12 +64,14 @@ final class LinearModel implements Model {
             double norm = Math.sqrt(Arrays.stream(gradient).reduce(0, (sum, value) -> sum + value * value));
             double clipping = sgd.clipNorm() > 0 ? Math.min(1, sgd.clipNorm() / (norm + 1e-6)) : 1;
             for (int i = 0; i < weights.length; i++) {
-                velocity[i] = (float)
-                        (sgd.momentum() * velocity[i] + clipping * gradient[i] + sgd.weightDecay() * weights[i]);
+                double pull = sgd.proximal() * (weights[i] - anchor[i]) + sgd.weightDecay() * weights[i];
+                velocity[i] = (float) (sgd.momentum() * velocity[i] + clipping * gradient[i] + pull);
                 weights[i] -= (float) (step.learningRate() * velocity[i]);
             }
         });
-        return new Checkpoint(named(weights), named(velocity));
+        Map<String, Tensor> reached = new HashMap<>(state.byName());
+        reached.put(VELOCITY, Tensor.ofFloats(shape, velocity));
+        return new Checkpoint(named(weights), new Tensors(reached));
     }
 
     @Override
@@ -93,6 +100,22 @@ final class LinearModel implements Model {
 
     @Override
     public void close() {}
+
+    /** A round starts with no state. The velocity is then zero, and the weights are their own anchor. */
+    private Tensors optimizerState(Checkpoint start) {
+        Tensor still = Tensor.ofFloats(shape, zeros());
+        Tensors fresh = new Tensors(
+                spec.optimizer().proximal() == 0
+                        ? Map.of(VELOCITY, still)
+                        : Map.of(VELOCITY, still, ANCHOR, start.weights().get(NAME)));
+        if (start.optimizer().byName().isEmpty()) {
+            return fresh;
+        }
+        if (!start.optimizer().hasLayoutOf(fresh)) {
+            throw new ModelException("The optimizer's state is not " + fresh.byName() + ".");
+        }
+        return start.optimizer();
+    }
 
     private double[] gradient(float[] weights, Batch batch) {
         float[] rows = rows(batch.inputs());

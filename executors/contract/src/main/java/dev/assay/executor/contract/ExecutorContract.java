@@ -57,6 +57,11 @@ public abstract class ExecutorContract {
      */
     protected abstract Map<String, Object> definition(int outputs);
 
+    /** The names of that model's tensors that are not parameters, sorted. */
+    protected List<String> buffers() {
+        return List.of();
+    }
+
     /** The optimizers that the executor has. It must refuse the others. */
     protected Set<Optimizer.Type> optimizers() {
         return EnumSet.allOf(Optimizer.Type.class);
@@ -83,6 +88,53 @@ public abstract class ExecutorContract {
                 .sum();
         assertThat(summary.parameters()).isBetween(1L, values);
         assertThat(summary.trainingFlopsPerRow()).isPositive();
+    }
+
+    @Test
+    void checkNamesTheBuffers() {
+        assertThat(executor().check(spec(CLASSES, SGD)).buffers()).isEqualTo(buffers());
+        assertThat(fresh().weights().byName().keySet()).containsAll(buffers());
+    }
+
+    /** The term is zero in a round's first step, so two runs differ after the second by that step's term alone. */
+    @Test
+    void theProximalTermPullsParametersToTheStartOfTheRoundUnclipped() {
+        double proximal = 20;
+        Optimizer plain = new Optimizer(Optimizer.Type.SGD, 0, 0, 0.9, 0.999, 1e-8, 0.5);
+        List<Step> steps = steps(CLASSES, 2);
+        Checkpoint start = fresh();
+        Tensors middle = runAlone(plain, start, steps.subList(0, 1)).weights();
+        Tensors free = runAlone(plain, start, steps).weights();
+
+        Tensors pulled = runAlone(withProximal(plain, proximal), start, steps).weights();
+
+        pulled.byName().forEach((name, tensor) -> {
+            if (buffers().contains(name)) {
+                assertThat(tensor).as(name).isEqualTo(free.get(name));
+                return;
+            }
+            float[] expected = free.get(name).toFloats();
+            float[] anchor = start.weights().get(name).toFloats();
+            float[] moved = middle.get(name).toFloats();
+            for (int i = 0; i < expected.length; i++) {
+                expected[i] -= (float) (steps.get(1).learningRate() * proximal * (moved[i] - anchor[i]));
+            }
+            assertThat(tensor.toFloats()).as(name).containsExactly(expected, within(1e-6f));
+        });
+    }
+
+    @Test
+    void aCheckpointCarriesTheAnchorInAtMostFiveTimesTheWeights() {
+        List<Step> steps = steps(CLASSES, 4);
+        Checkpoint start = fresh();
+        for (Optimizer.Type type : optimizers()) {
+            Optimizer optimizer = withProximal(like(type), 2);
+            Checkpoint middle = runAlone(optimizer, start, steps.subList(0, 2));
+
+            assertThat(runAlone(optimizer, copy(middle), steps.subList(2, 4)))
+                    .isEqualTo(runAlone(optimizer, start, steps));
+            assertThat(bytes(middle.optimizer())).isLessThanOrEqualTo(4 * bytes(middle.weights()));
+        }
     }
 
     @Test
@@ -321,6 +373,24 @@ public abstract class ExecutorContract {
 
     private static Optimizer like(Optimizer.Type type) {
         return type == Optimizer.Type.SGD ? SGD : new Optimizer(type, 0, 0.01, 0.9, 0.999, 1e-8, 1);
+    }
+
+    private static Optimizer withProximal(Optimizer base, double proximal) {
+        return new Optimizer(
+                base.type(),
+                base.momentum(),
+                base.weightDecay(),
+                base.beta1(),
+                base.beta2(),
+                base.epsilon(),
+                base.clipNorm(),
+                proximal);
+    }
+
+    private static long bytes(Tensors tensors) {
+        return tensors.byName().values().stream()
+                .mapToLong(tensor -> tensor.data().remaining())
+                .sum();
     }
 
     private static List<Step> steps(int classes, int count) {

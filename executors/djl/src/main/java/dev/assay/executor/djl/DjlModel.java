@@ -30,7 +30,7 @@ final class DjlModel implements Model {
     DjlModel(Architecture architecture, UpdateRule rule, Torch torch) {
         this.architecture = architecture;
         this.rule = rule;
-        this.layout = new Layout(architecture, rule.moments());
+        this.layout = new Layout(architecture, rule.state());
         this.torch = torch;
         this.trainingMemory = torch.newMemory();
     }

@@ -13,16 +13,24 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A checkpoint on the device, which steps change in place. Nothing else lasts from one step to the next. */
 final class TrainingState {
-    private record Parameter(Slot slot, PtNDArray value, List<PtNDArray> moments) {}
+    private record Parameter(
+            Slot slot,
+            PtNDArray value,
+            List<PtNDArray> moments,
+            @Nullable PtNDArray anchor) {}
 
     private final Architecture architecture;
     private final UpdateRule rule;
     private final DeviceMemory memory;
     private final Weights weights;
     private final List<Parameter> parameters = new ArrayList<>();
+
+    /** As they came, by their names in a checkpoint. No step changes them, so they are never downloaded. */
+    private final Map<String, Tensor> anchors = new HashMap<>();
 
     /** Loads a checkpoint that fits the {@link Layout}. */
     TrainingState(Architecture architecture, UpdateRule rule, Checkpoint start, DeviceMemory memory) {
@@ -37,7 +45,16 @@ final class TrainingState {
                             ? memory.zeros(slot.shape())
                             : memory.upload(start.optimizer().get(Layout.momentName(slot, moment))))
                     .toList();
-            parameters.add(new Parameter(slot, weights.array(slot), moments));
+            PtNDArray anchor = null;
+            if (rule.settings().proximal() != 0) {
+                String name = Layout.momentName(slot, UpdateRule.ANCHOR);
+                Tensor value = fresh
+                        ? start.weights().get(slot.name())
+                        : start.optimizer().get(name);
+                anchors.put(name, value);
+                anchor = memory.upload(value);
+            }
+            parameters.add(new Parameter(slot, weights.array(slot), moments, anchor));
         }
     }
 
@@ -58,6 +75,7 @@ final class TrainingState {
             }
             UpdateRule.Update update = rule.at(step, memory);
             for (int i = 0; i < parameters.size(); i++) {
+                pullToAnchor(parameters.get(i), gradients.get(i));
                 update.apply(
                         parameters.get(i).value(),
                         gradients.get(i),
@@ -68,7 +86,7 @@ final class TrainingState {
     }
 
     Checkpoint download() {
-        Map<String, Tensor> moments = new HashMap<>();
+        Map<String, Tensor> moments = new HashMap<>(anchors);
         for (Parameter parameter : parameters) {
             for (int i = 0; i < parameter.moments().size(); i++) {
                 moments.put(
@@ -89,5 +107,13 @@ final class TrainingState {
             views.put(parameter.slot().name(), view);
         }
         return views;
+    }
+
+    private void pullToAnchor(Parameter parameter, PtNDArray gradient) {
+        if (parameter.anchor() != null) {
+            try (PtNDArray distance = JniUtils.sub(parameter.value(), parameter.anchor())) {
+                gradient.addi(distance.muli(memory.scalar(rule.settings().proximal())));
+            }
+        }
     }
 }

@@ -4,6 +4,7 @@ import ai.djl.ndarray.NDArray;
 import dev.assay.executor.Optimizer;
 import dev.assay.executor.Step;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * An optimizer's arithmetic, as {@code torch.optim} defines it.
@@ -12,6 +13,9 @@ import java.util.List;
  * - beta} in single precision, and both start by copying the gradient, so they save no pass over the memory either.
  */
 sealed interface UpdateRule {
+    /** The name under which a checkpoint holds a parameter's value at the start of the round. */
+    String ANCHOR = "anchor";
+
     static UpdateRule of(Optimizer optimizer) {
         return switch (optimizer.type()) {
             case SGD -> new Sgd(optimizer);
@@ -23,6 +27,13 @@ sealed interface UpdateRule {
 
     /** The names of the arrays that it keeps for each parameter. They start at zero. */
     List<String> moments();
+
+    /** The names of all that a checkpoint holds for each parameter. */
+    default List<String> state() {
+        return settings().proximal() == 0
+                ? moments()
+                : Stream.concat(moments().stream(), Stream.of(ANCHOR)).toList();
+    }
 
     /** Works out once what all parameters share in this step. */
     Update at(Step step, DeviceMemory memory);

@@ -29,7 +29,17 @@ class CheckTest {
         ModelSpec perceptron = images("flatten", linear(200), "relu", linear(200), "relu", linear(10));
 
         assertThat(executor.check(perceptron)).isEqualTo(new ModelSummary(199_210, 879_200));
-        assertThat(executor.check(Examples.everyLayer(SGD))).isEqualTo(new ModelSummary(828, 69_408));
+        assertThat(executor.check(Examples.everyLayer(SGD)))
+                .isEqualTo(new ModelSummary(
+                        828,
+                        69_408,
+                        List.of(
+                                "1.num_batches_tracked",
+                                "1.running_mean",
+                                "1.running_var",
+                                "11.num_batches_tracked",
+                                "11.running_mean",
+                                "11.running_var")));
     }
 
     @Test

@@ -17,4 +17,9 @@ class DjlContractTest extends ExecutorContract {
                 "layers",
                 List.of(Map.of("linear", 16), "batchNorm", "relu", Map.of("dropout", 0.1), Map.of("linear", outputs)));
     }
+
+    @Override
+    protected List<String> buffers() {
+        return List.of("1.num_batches_tracked", "1.running_mean", "1.running_var");
+    }
 }

@@ -28,7 +28,14 @@ final class Examples {
     private Examples() {}
 
     static List<Optimizer> optimizers() {
-        return List.of(PLAIN_SGD, SGD, ADAM, ADAMW);
+        return List.of(
+                PLAIN_SGD,
+                SGD,
+                ADAM,
+                ADAMW,
+                new Optimizer(Optimizer.Type.SGD, 0.9, 0, 0.9, 0.999, 1e-8),
+                new Optimizer(Optimizer.Type.SGD, 0.9, 0.1, 0.9, 0.999, 1e-8, 0, 0.7),
+                new Optimizer(Optimizer.Type.ADAMW, 0, 0.1, 0.9, 0.999, 1e-8, 0, 0.7));
     }
 
     static ModelSpec spec(List<Integer> input, int classes, Optimizer optimizer, Object... layers) {

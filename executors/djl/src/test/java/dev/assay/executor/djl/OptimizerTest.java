@@ -55,7 +55,7 @@ class OptimizerTest {
         for (Step step : steps) {
             double[] gradients = gradients(weights);
             for (int i = 0; i < 2; i++) {
-                double gradient = gradients[i];
+                double gradient = gradients[i] + optimizer.proximal() * (weights[i] - FIRST_WEIGHTS[i]);
                 if (optimizer.type() == Optimizer.Type.ADAMW) {
                     weights[i] -= step.learningRate() * optimizer.weightDecay() * weights[i];
                 } else {

@@ -12,6 +12,7 @@ import dev.assay.executor.ModelSummary;
 import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Iterator;
@@ -110,8 +111,12 @@ final class ChildModel implements Model {
     ModelSummary measure(Batch batch) {
         JsonNode size = withChild(child -> child.ask(Message.of("measure", batch), "size"))
                 .fields();
+        List<String> buffers = new ArrayList<>();
+        size.path("buffers").forEach(name -> buffers.add(name.asText()));
         return new ModelSummary(
-                size.path("parameters").asLong(), size.path("flops").asLong() / batch.rows());
+                size.path("parameters").asLong(),
+                size.path("flops").asLong() / batch.rows(),
+                buffers.stream().sorted().toList());
     }
 
     @Override

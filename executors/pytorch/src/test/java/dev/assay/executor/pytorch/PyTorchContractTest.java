@@ -35,7 +35,11 @@ class PyTorchContractTest extends ExecutorContract {
             new Optimizer(Optimizer.Type.SGD, 0.9, 0.1, 0.9, 0.999, 1e-8, 0.3),
             new Optimizer(Optimizer.Type.ADAM, 0, 0.1, 0.8, 0.99, 1e-3, 0.3),
             new Optimizer(Optimizer.Type.ADAMW, 0, 0.1, 0.9, 0.999, 1e-8, 0),
-            new Optimizer(Optimizer.Type.ADAMW, 0, 0.1, 0.9, 0.999, 1e-3, 0.3));
+            new Optimizer(Optimizer.Type.ADAMW, 0, 0.1, 0.9, 0.999, 1e-3, 0.3),
+            // A power of two scales without rounding, so the penalty's gradient has the same bits however it is
+            // reached.
+            new Optimizer(Optimizer.Type.SGD, 0.9, 0.1, 0.9, 0.999, 1e-8, 0.3, 2),
+            new Optimizer(Optimizer.Type.ADAMW, 0, 0.1, 0.9, 0.999, 1e-3, 0, 0.5));
 
     @Override
     protected Executor executor() {
@@ -46,6 +50,11 @@ class PyTorchContractTest extends ExecutorContract {
     protected Map<String, Object> definition(int outputs) {
         // Regression goes without dropout, so that other engines can follow it.
         return Fixtures.definition("table.py", outputs == 1 ? Map.of("dropout", 0) : Map.of());
+    }
+
+    @Override
+    protected List<String> buffers() {
+        return List.of("1.num_batches_tracked", "1.running_mean", "1.running_var");
     }
 
     @Test

@@ -82,7 +82,12 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
         long parameters = parameters().stream()
                 .mapToLong(slot -> Shapes.elements(slot.shape()))
                 .sum();
-        return new ModelSummary(parameters, flops);
+        List<String> buffers = slots().stream()
+                .filter(slot -> slot.role() != Slot.Role.PARAMETER)
+                .map(Slot::name)
+                .sorted()
+                .toList();
+        return new ModelSummary(parameters, flops, buffers);
     }
 
     /** The same on every machine, as the Java platform specifies the algorithm of {@link Random}. */
