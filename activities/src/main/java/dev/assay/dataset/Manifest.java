@@ -22,8 +22,17 @@ public record Manifest(int version, Sha256 sha256, Schema schema, List<List<Entr
     /** One chunk. */
     public record Entry(KeyedBlob chunk, int rows) {}
 
-    public static Manifest open(Vault vault, Sealed sealed) {
-        JsonNode tree = Json.parse(vault.open(sealed, Purpose.DATASET), JsonNode.class);
+    /** For rows that stay on their hosts: the schema alone. */
+public static Manifest ofSchema(Schema schema) {
+    return new Manifest(VERSION, Sha256.of(Json.bytes(schema)), schema, List.of(), List.of());
+}
+
+public static Manifest open(Vault vault, Sealed sealed) {
+    return open(vault, vault.unlock(sealed, Purpose.DATASET));
+}
+
+public static Manifest open(Vault vault, KeyedBlob keyed) {
+    JsonNode tree = Json.parse(vault.get(keyed), JsonNode.class);
         if (tree.path("version").asInt() != VERSION) {
             throw new InvalidDataException("the data was packed in format "
                     + tree.path("version").asInt() + " by a newer Assay. Upgrade this one, or pack it again.");

@@ -1,6 +1,7 @@
 package dev.assay.hosting;
 
 import dev.assay.executor.Checkpoint;
+import dev.assay.tensor.Buffers;
 import dev.assay.tensor.Checkpoints;
 import dev.assay.tensor.Geometry;
 import dev.assay.training.Pulse;
@@ -10,11 +11,15 @@ import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.work.TaskId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The checkpoints of a host's latest round, on its own disk until the owner has drawn. They are not encrypted. */
@@ -31,10 +36,14 @@ public final class CheckpointShelf {
         this.folder = folder;
     }
 
-    /** Clears away other jobs and other rounds, whose verdicts are all in by the time that a new round starts. */
-    synchronized void makeRoomFor(TaskId task) {
-        removeIf(name -> !name.startsWith(task.job().run() + "." + task.round() + "."));
-    }
+    /** Clears away other jobs, and the rounds whose verdicts are all in. */
+synchronized void makeRoomFor(TaskId task, int oldestOpenRound) {
+    Pattern own = Pattern.compile(Pattern.quote(task.job().run()) + "\\.(\\d{1,9})\\..*");
+    removeIf(name -> {
+        Matcher parts = own.matcher(name);
+        return !parts.matches() || Integer.parseInt(parts.group(1)) < oldestOpenRound;
+    });
+}
 
     synchronized void forget(JobKey job) {
         removeIf(name -> name.startsWith(job.run() + "."));
@@ -48,17 +57,21 @@ public final class CheckpointShelf {
     synchronized void save(TaskId task, Boundary boundary, Checkpoint state) {
         Pulse.throwIfInterrupted();
         try {
-            Files.write(file(task, boundary.index(), ""), Checkpoints.encode(state));
+            Checkpoints.write(state, file(task, boundary.index(), ""));
             Files.write(file(task, boundary.index(), LABEL), Json.bytes(boundary));
         } catch (IOException e) {
             throw new UncheckedIOException("it cannot write a checkpoint: " + e.getMessage(), e);
         }
     }
 
-    byte[] load(TaskId task, int boundary) {
-        try {
-            return Files.readAllBytes(file(task, boundary, ""));
-        } catch (IOException e) {
+    ByteBuffer load(TaskId task, int boundary) {
+    try (FileChannel channel = FileChannel.open(file(task, boundary, ""))) {
+        ByteBuffer bytes = Buffers.allocate(channel.size());
+        while (bytes.hasRemaining() && channel.read(bytes) >= 0) {
+            Pulse.throwIfInterrupted();
+        }
+        return bytes.flip();
+    } catch (IOException e) {
             throw new UncheckedIOException("it no longer has the checkpoint at boundary " + boundary, e);
         }
     }

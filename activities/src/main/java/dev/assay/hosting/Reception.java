@@ -108,7 +108,7 @@ public final class Reception implements OfferActivities, PresenceActivities {
         return objection.isEmpty();
     }
 
-    private static ApplicationFailure routine(String message) {
+    static ApplicationFailure routine(String message) {
         ApplicationFailure failure = ApplicationFailure.newBuilder()
                 .setMessage(message)
                 .setType("Unavailable")

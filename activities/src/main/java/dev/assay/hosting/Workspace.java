@@ -4,6 +4,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.executor.Tensors;
+import dev.assay.site.ResidentData;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
@@ -15,7 +16,8 @@ public final class Workspace {
     private final ChunkCache chunks;
     private final CheckpointShelf shelf;
     private final Engines engines;
-    private final boolean keep;
+    private final ResidentData resident;
+private final boolean keep;
     private final Cache<KeyedBlob, Tensors> weights =
             CacheBuilder.newBuilder().maximumSize(1).build();
 
@@ -25,7 +27,8 @@ public final class Workspace {
      * @param chunks reads through the host's disk cache
      * @param keep whether a job's data stays after the job, until another job needs the room
      */
-    public Workspace(ChunkCache chunks, CheckpointShelf shelf, Engines engines, boolean keep) {
+    public Workspace(ChunkCache chunks, CheckpointShelf shelf, Engines engines, ResidentData resident, boolean keep) {
+this.resident = resident;
         this.engines = engines;
         this.chunks = chunks;
         this.shelf = shelf;
@@ -40,14 +43,19 @@ public final class Workspace {
         return shelf;
     }
 
-    /** A request's weights, which are fetched once for all of its parts. */
-    Tensors weights(KeyedBlob keyed, Vault vault) {
-        return weights.asMap().computeIfAbsent(keyed, missing -> Safetensors.decode(vault.get(missing)));
-    }
+    ResidentData resident() {
+    return resident;
+}
+
+/** The latest weights, which are fetched once for all the shards and parts that start from them. */
+Tensors weights(KeyedBlob keyed, Vault vault) {
+    return weights.asMap().computeIfAbsent(keyed, missing -> Safetensors.decode(vault.read(missing)));
+}
 
     void forget(JobKey job) {
         weights.invalidateAll();
         engines.release();
+resident.release();
         if (!keep) {
             chunks.clear();
             shelf.forget(job);
@@ -55,8 +63,7 @@ public final class Workspace {
     }
 
     /** For what is left of a job whose end this host did not hear of. */
-    public void clear() {
-        weights.invalidateAll();
+    public void clear() { weights.invalidateAll(); resident.release();
         if (!keep) {
             chunks.clear();
             shelf.clear();

@@ -1,6 +1,9 @@
 package dev.assay.owner;
 
+import dev.assay.aggregation.Merger;
+import dev.assay.aggregation.Update;
 import dev.assay.dataset.ChunkCache;
+import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Evaluation;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
@@ -8,7 +11,6 @@ import dev.assay.executor.Tensors;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Geometry;
-import dev.assay.tensor.WeightedMean;
 import dev.assay.training.Engines;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
@@ -16,10 +18,14 @@ import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.owner.Measurement;
 import dev.assay.workflow.owner.OwnerActivities;
+import dev.assay.workflow.owner.Stale;
+import dev.assay.workflow.spec.Aggregate;
 import dev.assay.workflow.verification.UpdateStatistics;
 import dev.assay.workflow.work.Recipe;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
 
 /** Merges a round's updates and scores the result on rows that no host has seen. */
 final class Aggregator {
@@ -34,52 +40,62 @@ final class Aggregator {
         this.chunks = new ChunkCache(vault);
     }
 
-    Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<OwnerActivities.Contribution> updates) {
-        HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe);
-        Tensors before = holdings.weights(start);
-        WeightedMean mean = new WeightedMean(before);
-        List<Integer> missing = new ArrayList<>();
-        for (OwnerActivities.Contribution update : updates) {
-            try {
-                mean.add(holdings.upload(update.task(), update.upload()), update.rows());
-            } catch (BadBlobException e) {
-                missing.add(update.task().shard());
-            }
-        }
-        if (!missing.isEmpty()) {
-            return new Aggregation(null, missing, null);
-        }
-        Tensors merged = mean.result();
-        try (Model model = engines.open(recipe)) {
-            Evaluation score = heldOut.evaluate(model, merged);
-            double startLoss =
-                    heldOut.evaluate(model, before, HeldOut.SCREENING_ROWS).loss();
-            double allRows = updates.stream()
-                    .mapToDouble(OwnerActivities.Contribution::rows)
-                    .sum();
-            double mergedSquared = Geometry.dot(before, merged, merged);
-            List<UpdateStatistics> statistics = new ArrayList<>();
-            for (OwnerActivities.Contribution update : updates) {
-                Tensors after = holdings.upload(update.task(), update.upload());
-                double squared = Geometry.dot(before, after, after);
-                double cosine = updates.size() == 1
-                        ? 0
-                        : cosineWithOthers(
-                                squared, Geometry.dot(before, after, merged), mergedSquared, update.rows() / allRows);
-                statistics.add(new UpdateStatistics(Math.sqrt(squared), cosine, screeningLoss(heldOut, model, after)));
-            }
-            Weights stored = holdings.store(merged);
-            holdings.forget(start, updates);
-            Double accuracy = recipe.model().classes() == 0 ? null : score.accuracy();
-            return new Aggregation(
-                    new Aggregation.Merged(stored, accuracy, score.loss(), startLoss, statistics), List.of(), null);
-        } catch (ModelException e) {
-            return new Aggregation(
-                    null, List.of(), "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
+    Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<OwnerActivities.Contribution> contributions, OwnerActivities.Merging merging) {
+    Checkpoint before = holdings.withState(start);
+    Set<String> buffers = Set.copyOf(merging.buffers());
+    List<Update> updates = new ArrayList<>();
+    List<Integer> missing = new ArrayList<>();
+    for (OwnerActivities.Contribution contribution : contributions) {
+        try {
+            updates.add(read(contribution, before.weights(), recipe, buffers));
+        } catch (BadBlobException e) {
+            missing.add(contribution.task().shard());
         }
     }
+    if (!missing.isEmpty()) {
+        return new Aggregation(null, missing, null);
+    }
+    Checkpoint merged = Merger.merge(merging.rule(), buffers, before, updates);
+    holdings.forget(start, contributions);
+    if (recipe.resident() != null) {
+        return new Aggregation(new Aggregation.Merged(holdings.store(merged), null, null, 0, List.of()), List.of(), null);
+    }
+    HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe);
+    try (Model model = engines.open(recipe)) {
+        Evaluation score = heldOut.evaluate(model, merged.weights());
+        double startLoss = 0;
+        List<UpdateStatistics> statistics = List.of();
+        if (merging.screened()) {
+            startLoss = heldOut.evaluate(model, before.weights(), HeldOut.SCREENING_ROWS).loss();
+            Tensors mean = merging.rule().type() == Aggregate.Type.MEAN ? merged.weights() : Merger.mean(updates);
+            statistics = statistics(before.weights(), updates, mean, update -> screeningLoss(heldOut, model, update));
+        }
+        Double accuracy = recipe.model().classes() == 0 ? null : score.accuracy();
+        return new Aggregation(new Aggregation.Merged(holdings.store(merged), accuracy, score.loss(), startLoss, statistics), List.of(), null);
+    } catch (ModelException e) {
+        return new Aggregation(null, List.of(), "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
+    }
+}
 
-    /** An update on which the model fails stands out, as one with no finite loss does. */
+private Update read(OwnerActivities.Contribution contribution, Tensors current, Recipe recipe, Set<String> buffers) {
+    Stale stale = contribution.stale();
+    Tensors from = stale == null ? current : holdings.weights(stale.start());
+    Update update = new Update(holdings.upload(contribution.task(), contribution.upload(), from, recipe.coding()), contribution.rows());
+    return stale == null ? update : update.stale(from, current, stale.rounds(), buffers);
+}
+
+private static List<UpdateStatistics> statistics(Tensors before, List<Update> updates, Tensors mean, ToDoubleFunction<Tensors> loss) {
+    double allRows = updates.stream().mapToDouble(Update::rows).sum();
+    double meanSquared = Geometry.dot(before, mean, mean);
+    return updates.stream().map(update -> {
+        Tensors after = update.weights();
+        double squared = Geometry.dot(before, after, after);
+        double cosine = updates.size() == 1 ? 0 : cosineWithOthers(squared, Geometry.dot(before, after, mean), meanSquared, update.rows() / allRows);
+        return new UpdateStatistics(Math.sqrt(squared), cosine, loss.applyAsDouble(after));
+    }).toList();
+}
+
+/** An update on which the model fails stands out, as one with no finite loss does. */
     private static double screeningLoss(HeldOut heldOut, Model model, Tensors update) {
         try {
             return heldOut.evaluate(model, update, HeldOut.SCREENING_ROWS).loss();
@@ -92,6 +108,9 @@ final class Aggregator {
     Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {
         HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe);
         Tensors stored = holdings.reread(weights);
+if (recipe.resident() != null) {
+    return new Measurement(null, null);
+}
         try (Model model = engines.open(recipe)) {
             return new Measurement(heldOut.measure(model, stored), null);
         } catch (ModelException e) {

@@ -1,5 +1,6 @@
 package dev.assay.owner;
 
+import com.google.common.collect.Iterators;
 import dev.assay.dataset.BatchBuilder;
 import dev.assay.dataset.Chunk;
 import dev.assay.dataset.ChunkCache;
@@ -14,15 +15,18 @@ import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.store.BadBlobException;
 import dev.assay.training.Pulse;
+import dev.assay.training.Rows;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.work.Recipe;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
-/** Scores weights on the rows that no host has seen. */
+/** Scores weights on some rows: those that no host has seen, or on a site its own. */
 public final class HeldOut {
     /** The rows that an update is screened on. */
     static final int SCREENING_ROWS = 256;
@@ -31,16 +35,21 @@ public final class HeldOut {
     // A sequence model has a score for each class at each position, which for 256 rows can be gigabytes.
     private static final long MOST_OUTPUTS_IN_A_BATCH = 1 << 24;
 
-    private final ChunkCache chunks;
-    private final Manifest manifest;
+    private final Rows rows;
+private final double targetScale;
     private final ModelSpec spec;
     private final int mostRows;
 
-    public HeldOut(ChunkCache chunks, Manifest manifest, Recipe recipe) {
+    /** For the owner's own rows. */
+public HeldOut(ChunkCache chunks, Manifest manifest, Recipe recipe) {
+    this(new Rows(manifest.test().stream().map(Manifest.Entry::rows).toList(), index -> chunk(chunks, manifest.test().get(index))), manifest.schema().targetScale(), recipe);
+}
+
+/** The scale takes a regression's errors back to the target's units. */
+public HeldOut(Rows rows, double targetScale, Recipe recipe) {
         // Scoring keeps no activations, so it has room for several times the rows that training has.
         this.mostRows = (int) Math.min(MOST_ROWS_IN_A_BATCH, 4L * recipe.batchSize());
-        this.chunks = chunks;
-        this.manifest = manifest;
+        this.rows = rows; this.targetScale = targetScale;
         this.spec = recipe.model();
     }
 
@@ -50,19 +59,9 @@ public final class HeldOut {
     }
 
     /** The same on the first rows only. */
-    Evaluation evaluate(Model model, Tensors weights, long firstRows) {
-        Evaluation total = Evaluation.NONE;
-        long left = firstRows;
-        for (Manifest.Entry entry : manifest.test()) {
-            int rows = (int) Math.min(entry.rows(), left);
-            if (rows == 0) {
-                break;
-            }
-            total = total.plus(model.evaluate(weights, batches(entry, rows).iterator()));
-            left -= rows;
-        }
-        return total;
-    }
+    public Evaluation evaluate(Model model, Tensors weights, long firstRows) {
+    return model.evaluate(weights, batches(firstRows));
+}
 
     /** How long a round's scores will take: all rows for the aggregate, and the first for each update and the start. */
     double secondsPerRound(Model model, Tensors weights, int shards) {
@@ -78,8 +77,8 @@ public final class HeldOut {
             }
             best = Math.min(best, System.nanoTime() - started);
         }
-        long rows = manifest.test().stream().mapToLong(Manifest.Entry::rows).sum();
-        return (double) (rows + (shards + 1) * Math.min(rows, SCREENING_ROWS)) / batch.rows() * (double) best / 1e9;
+        long all = rows.chunkRows().stream().mapToLong(Integer::longValue).sum();
+return (double) (all + (shards + 1) * Math.min(all, SCREENING_ROWS)) / batch.rows() * (double) best / 1e9;
     }
 
     /** The full metrics, which take every one of the model's outputs. */
@@ -87,7 +86,7 @@ public final class HeldOut {
         if (spec.classes() == 0) {
             Residuals residuals = new Residuals();
             predictAll(model, weights, (outputs, labels) -> residuals.add(outputs, labels.toFloats()));
-            return residuals.metrics(manifest.schema().targetScale());
+            return residuals.metrics(targetScale);
         }
         Confusion confusion = new Confusion(spec.classes());
         predictAll(model, weights, (outputs, labels) -> confusion.add(outputs, labels.toLongs()));
@@ -95,27 +94,31 @@ public final class HeldOut {
     }
 
     private void predictAll(Model model, Tensors weights, BiConsumer<float[], Tensor> tally) {
-        for (Manifest.Entry entry : manifest.test()) {
-            batches(entry, entry.rows()).forEachOrdered(batch -> {
+        batches(Long.MAX_VALUE).forEachRemaining(batch -> {
                 Tensor outputs = model.predict(weights, batch.inputs());
                 if (outputs.type() != DataType.F32 || outputs.elements() != batch.rows() * outputsPerRow()) {
                     throw new ModelException("its output for " + batch.rows() + " rows is " + outputs + ", and not "
                             + outputsPerRow() + " real numbers for each row");
                 }
-                tally.accept(outputs.toFloats(), batch.labels());
-            });
-        }
-    }
+                tally.accept(outputs.toFloats(), batch.labels()); }); }
 
-    private Stream<Batch> batches(Manifest.Entry entry, int rows) {
-        int size = batchRows();
-        BatchBuilder builder = new BatchBuilder(spec);
-        Chunk chunk = chunk(entry);
-        return IntStream.iterate(0, from -> from < rows, from -> from + size).mapToObj(from -> {
-            Pulse.throwIfInterrupted();
-            return builder.slice(chunk, from, Math.min(rows, from + size));
-        });
+/** Made as they are asked for, so that one chunk at a time is enough. */
+private Iterator<Batch> batches(long firstRows) {
+    BatchBuilder builder = new BatchBuilder(spec);
+    int size = batchRows();
+    List<Supplier<Batch>> batches = new ArrayList<>();
+    long left = firstRows;
+    for (int index = 0; index < rows.chunkRows().size() && left > 0; index++) {
+        int chunk = index;
+        int count = (int) Math.min(rows.chunkRows().get(index), left);
+        IntStream.iterate(0, from -> from < count, from -> from + size).forEach(from -> batches.add(() -> builder.slice(rows.chunks().apply(chunk), from, Math.min(count, from + size))));
+        left -= count;
     }
+    return Iterators.transform(batches.iterator(), batch -> {
+        Pulse.throwIfInterrupted();
+        return batch.get();
+    });
+}
 
     private int batchRows() {
         return (int) Math.max(1, Math.min(mostRows, MOST_OUTPUTS_IN_A_BATCH / outputsPerRow()));
@@ -125,7 +128,7 @@ public final class HeldOut {
         return (long) spec.labelShape().stream().reduce(1, Math::multiplyExact) * Math.max(1, spec.classes());
     }
 
-    private Chunk chunk(Manifest.Entry entry) {
+    private static Chunk chunk(ChunkCache chunks, Manifest.Entry entry) {
         try {
             return chunks.get(entry.chunk());
         } catch (BadBlobException e) {

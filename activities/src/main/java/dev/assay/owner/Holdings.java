@@ -2,21 +2,26 @@ package dev.assay.owner;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Manifest;
+import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensors;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
+import dev.assay.training.Upload;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.owner.OwnerActivities;
+import dev.assay.workflow.work.Coding;
 import dev.assay.workflow.work.TaskId;
 import io.temporal.failure.ApplicationFailure;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The owner's view of the store, with what a round reads again and again kept in memory. */
 final class Holdings {
@@ -26,7 +31,7 @@ final class Holdings {
     private final Cache<Key, Tensors> tensors = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumWeight(Runtime.getRuntime().maxMemory() / 8)
-            .weigher((Key key, Tensors value) -> (int) key.sealed.blob().size())
+            .weigher((Key key, Tensors value) -> value.byName().values().stream().mapToInt(tensor -> tensor.data().remaining()).sum())
             .expireAfterAccess(Duration.ofMinutes(10))
             .build();
 
@@ -54,20 +59,19 @@ final class Holdings {
         return manifest;
     }
 
-    Weights store(Tensors weights) {
-        byte[] bytes = Safetensors.encode(weights);
-        Sealed sealed = vault.seal(bytes, Purpose.WEIGHTS);
-        tensors.put(new Key(sealed, Purpose.WEIGHTS), weights);
-        return new Weights(sealed, Sha256.of(bytes));
-    }
+    /** Stores weights, and the outer optimizer's state if there is any. */
+Weights store(Checkpoint model) {
+    Tensors state = model.optimizer();
+    return new Weights(store(model.weights(), Purpose.WEIGHTS), Safetensors.sha256(model.weights()), state.byName().isEmpty() ? null : store(state, Purpose.OUTER_STATE));
+}
+
+Checkpoint withState(Weights weights) {
+    Sealed outer = weights.outer();
+    return new Checkpoint(weights(weights), outer == null ? Tensors.EMPTY : own(outer, Purpose.OUTER_STATE));
+}
 
     Tensors weights(Weights weights) {
-        try {
-            return load(new Key(weights.sealed(), Purpose.WEIGHTS));
-        } catch (BadBlobException e) {
-            throw FailureType.WEIGHTS_LOST.failure(String.valueOf(e.getMessage()));
-        }
-    }
+        return own(weights.sealed(), Purpose.WEIGHTS); }
 
     /** The weights as the store has them now, whatever is in memory. */
     Tensors reread(Weights weights) {
@@ -76,21 +80,37 @@ final class Holdings {
     }
 
     /** A host's upload. It may be missing, undecryptable or malformed, and each throws in its own way. */
-    Tensors upload(TaskId task, Sealed upload) {
-        return load(new Key(upload, task.uploadPurpose()));
-    }
+    Tensors upload(TaskId task, Sealed upload, Tensors start, @Nullable Coding coding) {
+    return load(new Key(upload, task.uploadPurpose()), bytes -> Upload.read(bytes, start, coding));
+}
 
     /** Frees what a finished round has no more use for. */
     void forget(Weights start, List<OwnerActivities.Contribution> updates) {
         tensors.invalidate(new Key(start.sealed(), Purpose.WEIGHTS));
-        updates.forEach(update ->
-                tensors.invalidate(new Key(update.upload(), update.task().uploadPurpose())));
+        if (start.outer() != null) {
+    tensors.invalidate(new Key(start.outer(), Purpose.OUTER_STATE));
+}
+updates.forEach(update -> tensors.invalidate(new Key(update.upload(), update.task().uploadPurpose())));
     }
 
-    private Tensors load(Key key) {
+    private Sealed store(Tensors content, String purpose) {
+    Sealed sealed = vault.seal(Safetensors.parts(content), purpose);
+    tensors.put(new Key(sealed, purpose), content);
+    return sealed;
+}
+
+private Tensors own(Sealed sealed, String purpose) {
+    try {
+        return load(new Key(sealed, purpose), Safetensors::decode);
+    } catch (BadBlobException e) {
+        throw FailureType.WEIGHTS_LOST.failure(String.valueOf(e.getMessage()));
+    }
+}
+
+private Tensors load(Key key, Function<ByteBuffer, Tensors> reader) {
         Tensors loaded = tensors.getIfPresent(key);
         if (loaded == null) {
-            loaded = Safetensors.decode(vault.open(key.sealed, key.purpose));
+            loaded = reader.apply(vault.read(key.sealed, key.purpose));
             tensors.put(key, loaded);
         }
         return loaded;

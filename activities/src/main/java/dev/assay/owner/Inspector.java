@@ -10,6 +10,7 @@ import dev.assay.store.Vault;
 import dev.assay.tensor.Checkpoints;
 import dev.assay.tensor.Geometry;
 import dev.assay.tensor.Safetensors;
+import dev.assay.training.Upload;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
@@ -17,8 +18,11 @@ import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.work.Coding;
+import dev.assay.workflow.work.ShardRound;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Holds what a host uploaded against what it signed. */
 final class Inspector {
@@ -33,12 +37,12 @@ final class Inspector {
         this.holdings = holdings;
     }
 
-    Inspection inspect(Commitment commitment, Weights start) {
+    Inspection inspect(Commitment commitment, Weights start, @Nullable Coding coding) {
         Signature draw = owner.sign(commitment.drawStatement());
         Tensors before = holdings.weights(start);
         Tensors after;
         try {
-            after = holdings.upload(commitment.task(), commitment.upload());
+            after = holdings.upload(commitment.task(), commitment.upload(), before, coding);
         } catch (BadBlobException e) {
             return missing(commitment);
         } catch (CryptoException | IllegalArgumentException e) {
@@ -70,9 +74,27 @@ final class Inspector {
                         && opens(checkpoints.get(i), boundaries.get(i), layout));
     }
 
-    private boolean opens(Sealed checkpoint, Boundary boundary, Tensors layout) {
+    /** The trainer signed both boundaries, so an encoding that does not follow from the weights convicts it. */
+Inspection.Finding checkEncoding(Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start) {
+    Tensors before = holdings.weights(start);
+    Tensors end;
+    try {
+        if (endWeights.blob().size() > Lease.largestCheckpoint(start.sealed().blob().size())) {
+            return Inspection.Finding.MISSING;
+        }
+        end = Checkpoints.decode(vault.read(endWeights, Purpose.CHECKPOINT)).weights();
+    } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
+        return Inspection.Finding.MISSING;
+    }
+    if (!end.hasLayoutOf(before) || !Safetensors.sha256(end).equals(trained.weights())) {
+        return Inspection.Finding.MISSING;
+    }
+    return Upload.of(work, before, end).boundaries().equals(List.of(encoded)) ? Inspection.Finding.SOUND : Inspection.Finding.BREACH;
+}
+
+private boolean opens(Sealed checkpoint, Boundary boundary, Tensors layout) {
         try {
-            Checkpoint state = Checkpoints.decode(vault.open(checkpoint, Purpose.CHECKPOINT));
+            Checkpoint state = Checkpoints.decode(vault.read(checkpoint, Purpose.CHECKPOINT));
             return state.weights().hasLayoutOf(layout)
                     && Checkpoints.boundary(boundary.index(), state, boundary.norm())
                             .equals(boundary);

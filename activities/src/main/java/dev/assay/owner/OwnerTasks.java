@@ -17,6 +17,7 @@ import dev.assay.training.Calibrator;
 import dev.assay.training.Engines;
 import dev.assay.training.Grant;
 import dev.assay.training.Pulse;
+import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
@@ -38,14 +39,19 @@ import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.Coding;
 import dev.assay.workflow.work.Recipe;
+import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
 import io.temporal.activity.Activity;
 import io.temporal.client.WorkflowClient;
+import io.temporal.failure.ApplicationErrorCategory;
+import io.temporal.failure.ApplicationFailure;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The owner's activities. Each heartbeats while it runs, and hands the work itself to the class that is about it. */
 public final class OwnerTasks implements OwnerActivities {
@@ -53,7 +59,8 @@ public final class OwnerTasks implements OwnerActivities {
 
     private final Cache<String, Integer> engineFailures =
             CacheBuilder.newBuilder().maximumSize(1_000).build();
-    private final BlobStore store;
+    private final PublicIdentity owner;
+private final BlobStore store;
     private final Vault vault;
     private final HostDirectory hosts;
     private final JobDirectory jobs;
@@ -65,7 +72,8 @@ public final class OwnerTasks implements OwnerActivities {
     private final Aggregator aggregator;
 
     public OwnerTasks(Identity owner, BlobStore store, Engines engines, WorkflowClient client, Outages outages) {
-        this.store = store;
+        this.owner = owner.publicIdentity();
+this.store = store;
         this.vault = new Vault(store, owner);
         this.hosts = new HostDirectory(client);
         this.jobs = new JobDirectory(client, vault);
@@ -84,7 +92,25 @@ public final class OwnerTasks implements OwnerActivities {
     }
 
     @Override
-    public Admission admit(HostIdentity host) {
+public Sites findSites(SiteSearch search) {
+    return run(() -> new Sites(hosts.holders(search.dataset()).stream().filter(host -> search.only().isEmpty() || search.only().contains(host)).filter(host -> hosts.contact(host).online()).toList(), owner));
+}
+
+@Override
+public Sites awaitSites(SiteSearch search) {
+    Sites found = findSites(search);
+    if (!search.isMetBy(found.hosts())) {
+        throw ApplicationFailure.newBuilder().setMessage("too few of the job's sites are online").setType("TooFewSites").setCategory(ApplicationErrorCategory.BENIGN).build();
+    }
+    return found;
+}
+
+@Override
+public Plan prepareSites(JobSpec job, List<SiteSurvey> surveys) {
+    return run(() -> preparation.prepareSites(job, surveys));
+}
+
+@Override public Admission admit(HostIdentity host) {
         return run(() -> {
             Optional<HostStanding> standing =
                     hosts.standing(host.name()).filter(known -> known.identity().equals(host));
@@ -114,9 +140,14 @@ public final class OwnerTasks implements OwnerActivities {
     }
 
     @Override
-    public Inspection inspect(Commitment commitment, Weights start) {
+    public Inspection.Finding checkEncoding(Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start) {
+    return run(() -> readingFromHost(() -> inspector.checkEncoding(endWeights, trained, encoded, work, start), () -> Inspection.Finding.MISSING));
+}
+
+@Override
+public Inspection inspect(Commitment commitment, Weights start, @Nullable Coding coding) {
         return run(
-                () -> readingFromHost(() -> inspector.inspect(commitment, start), () -> inspector.missing(commitment)));
+                () -> readingFromHost(() -> inspector.inspect(commitment, start, coding), () -> inspector.missing(commitment)));
     }
 
     @Override
@@ -130,9 +161,15 @@ public final class OwnerTasks implements OwnerActivities {
     }
 
     @Override
-    public Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates) {
-        return compute(() -> aggregator.aggregate(dataset, recipe, start, updates));
-    }
+    public Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates, Merging merging) { return compute(() -> aggregator.aggregate(dataset, recipe, start, updates, merging)); }
+
+@Override
+public void free(List<BlobRef> blobs) {
+    run(() -> {
+        store.free(blobs);
+        return true;
+    });
+}
 
     @Override
     public Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {

@@ -2,30 +2,37 @@ package dev.assay.owner;
 
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.PublicIdentity;
-import dev.assay.crypto.Sha256;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Manifest;
+import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
 import dev.assay.executor.Tensors;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
+import dev.assay.tensor.Buffers;
 import dev.assay.tensor.Safetensors;
 import dev.assay.tensor.Transplant;
 import dev.assay.training.Calibrator;
 import dev.assay.training.Engines;
 import dev.assay.training.Fit;
+import dev.assay.training.Upload;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
+import dev.assay.workflow.owner.OwnerActivities;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.work.Calibration;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Supplier;
 
 /** Makes a job ready, or refuses it before any host has worked. */
 final class Preparation {
@@ -46,9 +53,20 @@ final class Preparation {
     }
 
     Plan prepare(JobSpec job) {
-        try {
-            return plan(job);
-        } catch (InvalidJobException | InvalidDataException e) {
+    return orRefuse(() -> planPacked(job));
+}
+
+Plan prepareSites(JobSpec job, List<OwnerActivities.SiteSurvey> surveys) {
+    return orRefuse(() -> {
+        SiteSchema pooled = SiteSchema.pool(job, surveys, vault);
+        JobSpec placed = job.atSites(pooled.sites().stream().map(Plan.Site::host).toList());
+        placed.requireEnoughToAggregate();
+        Manifest manifest = Manifest.ofSchema(pooled.schema());
+        return plan(placed, vault.seal(Json.bytes(manifest), Purpose.DATASET), manifest, pooled.countedRows(), pooled.sites(), pooled.notes());
+    });
+}
+
+private static Plan orRefuse(Supplier<Plan> planning) { try { return planning.get(); } catch (InvalidJobException | InvalidDataException e) {
             throw FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage()));
         } catch (StoreUnavailableException e) {
             throw e;
@@ -58,7 +76,7 @@ final class Preparation {
         }
     }
 
-    private Plan plan(JobSpec job) {
+    private Plan planPacked(JobSpec job) {
         Sealed dataset = job.data().packed();
         if (dataset == null) {
             throw new InvalidJobException("data.packed", "is missing, so the data has not been packed. " + PACK);
@@ -70,29 +88,33 @@ final class Preparation {
                     "is " + job.shards() + ", but the data was packed for "
                             + manifest.shards().size() + ". " + PACK);
         }
-        Fit fit = Fit.of(job, manifest.schema(), manifest.shardRows(), engines);
+        return plan(job, dataset, manifest, manifest.shardRows(), List.of(), List.of());
+}
+
+private Plan plan(JobSpec job, Sealed dataset, Manifest manifest, List<Integer> shardRows, List<Plan.Site> sites, List<String> notes) {
+Fit fit = Fit.of(job, manifest.schema(), shardRows, engines);
         Calibration calibration = calibrator.calibrate(fit.recipe());
         String device = job.hosts().device();
         boolean refereed = device == null || device.equals(engines.numerics().deviceKind());
-        if (refereed && !calibration.repeatable()) {
+        if (refereed && !job.isResident() && !calibration.repeatable()) {
             throw new InvalidJobException(
                     "model", "gives other bits each time that it is run, so no host's work on it could be verified.");
         }
         try (Model model = engines.open(fit.recipe())) {
             Tensors seeded = model.initialWeights(job.training().seed());
-            Weights initial = job.weights() == null ? holdings.store(seeded) : given(job.weights(), seeded);
+            if (fit.recipe().coding() != null) {
+    Upload.requireSmaller(fit.recipe().coding(), seeded);
+}
+Weights initial = job.weights() == null ? holdings.store(Checkpoint.fresh(seeded)) : given(job.weights(), seeded);
             return new Plan(
                     owner,
                     dataset,
-                    fit.recipe(),
-                    manifest.shardRows(),
-                    manifest.schema().rowBytes(),
+                    fit.recipe(), shardRows, job.isResident() ? 0 : manifest.schema().rowBytes(),
                     fit.model(),
                     initial,
                     calibration,
                     new HeldOut(new ChunkCache(vault), manifest, fit.recipe())
-                            .secondsPerRound(model, seeded, job.shards()),
-                    refereed);
+                            .secondsPerRound(model, seeded, job.shards()), refereed, sites, notes);
         }
     }
 
@@ -103,15 +125,13 @@ final class Preparation {
         if (packed == null) {
             throw new InvalidJobException(place, "is missing, so the weights have not been packed. " + PACK);
         }
-        byte[] bytes;
-        try {
-            bytes = vault.open(packed.sealed(), Purpose.WEIGHTS);
+        ByteBuffer bytes; try { bytes = vault.read(packed.sealed(), Purpose.WEIGHTS);
         } catch (BadBlobException | CryptoException e) {
             throw new InvalidJobException(
                     place,
                     "is not in this coordinator's store, or not under its key (" + e.getMessage() + "). " + PACK);
         }
-        if (!Sha256.of(bytes).equals(packed.sha256())) {
+        if (!Buffers.sha256(List.of(bytes)).equals(packed.sha256())) {
             throw new InvalidJobException(place, "has not the hash that it states. " + PACK);
         }
         try {

@@ -57,8 +57,7 @@ final class RefereeReplay {
         try (Model model = engines.open(work.recipe())) {
             SegmentRunner.Observer untilFalse = (boundary, state) ->
                     claims.isEmpty() || claims.get(boundary.index()).equals(boundary);
-            List<Boundary> reached = runner.run(model, work, assignment.ranges(), starts, grant, untilFalse)
-                    .boundaries();
+            List<Boundary> reached = runner.replay(model, work, assignment.ranges(), starts, grant, untilFalse);
             return new Ruling(Replay.sign(owner, task, reached), null);
         } catch (ModelException e) {
             return new Ruling(null, "the model failed: " + Text.passage(e.getMessage()));

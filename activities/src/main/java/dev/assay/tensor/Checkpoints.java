@@ -4,7 +4,11 @@ import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.workflow.verification.Boundary;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +29,19 @@ public final class Checkpoints {
         return Safetensors.parts(flatten(checkpoint));
     }
 
-    private static Tensors flatten(Checkpoint checkpoint) {
+    /** Writes {@link #encode}'s bytes to a file. */
+public static void write(Checkpoint checkpoint, Path file) throws IOException {
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
+        for (ByteBuffer part : parts(checkpoint)) {
+            // The JDK copies what is on the heap to a native buffer of the same size, and keeps that.
+            for (int at = part.position(); at < part.limit(); ) {
+                at += channel.write(part.slice(at, Math.min(1 << 18, part.limit() - at)));
+            }
+        }
+    }
+}
+
+private static Tensors flatten(Checkpoint checkpoint) {
         Map<String, Tensor> all = new HashMap<>();
         checkpoint.weights().byName().forEach((name, tensor) -> all.put(WEIGHTS + name, tensor));
         checkpoint.optimizer().byName().forEach((name, tensor) -> all.put(OPTIMIZER + name, tensor));

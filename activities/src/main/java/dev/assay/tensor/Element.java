@@ -50,7 +50,7 @@ enum Element {
             switch (this) {
                 case F32, I64 -> to.put(from);
                 case F64 -> to.putFloat((float) from.getDouble());
-                case F16 -> to.putFloat(half(from.getShort()));
+                case F16 -> to.putFloat(Half.toFloat(from.getShort()));
                 case BF16 -> to.putInt(from.getShort() << 16);
                 case I32 -> to.putLong(from.getInt());
                 case I16 -> to.putLong(from.getShort());
@@ -61,17 +61,5 @@ enum Element {
         return to.flip();
     }
 
-    private static float half(short bits) {
-        int exponent = (bits >> 10) & 0x1f;
-        int fraction = bits & 0x3ff;
-        float size;
-        if (exponent == 0x1f) {
-            size = fraction == 0 ? Float.POSITIVE_INFINITY : Float.NaN;
-        } else {
-            size = exponent == 0
-                    ? Math.scalb((float) fraction, -24)
-                    : Math.scalb((float) (fraction | 0x400), exponent - 25);
-        }
-        return bits < 0 ? -size : size;
-    }
+    
 }

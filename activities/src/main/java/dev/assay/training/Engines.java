@@ -4,7 +4,6 @@ import dev.assay.executor.Executor;
 import dev.assay.executor.Model;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.Spelling;
-import dev.assay.executor.StateFolder;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.work.Recipe;
@@ -33,7 +32,7 @@ public final class Engines {
      * @throws IllegalStateException if a plug-in cannot be loaded
      */
     public static Engines installed(Numerics numerics) {
-        return installed(StateFolder.path().resolve("plugins"), numerics);
+        return installed(Plugins.folder(), numerics);
     }
 
     /** Assay's own executors, and those of the jars in this folder. */

@@ -8,6 +8,7 @@ import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.work.Batching;
+import dev.assay.workflow.work.Coding;
 import dev.assay.workflow.work.Recipe;
 import java.util.Collections;
 import java.util.Comparator;
@@ -56,14 +57,18 @@ public record Fit(Recipe recipe, ModelSummary model) {
         var spec = schema.modelSpec(job.model(), training.optimizer());
         try {
             ModelSummary model = engines.executor(job.executor()).check(spec);
-            var recipe = new Recipe(
+            Coding coding = job.codec() == null ? null : new Coding(job.codec(), model.buffers());
+if (coding != null) {
+    var unusedUnlessInvalid = Plugins.codecs().coder(coding);
+}
+var recipe = new Recipe(
                     job.executor(),
                     spec,
                     training.batchSize(),
                     List.copyOf(batchShapes),
                     training.learningRate(),
                     training.schedule(),
-                    training.seed());
+                    training.seed(), coding, job.isResident() ? job.data() : null);
             return new Fit(recipe, model);
         } catch (InvalidModelException e) {
             throw new InvalidJobException(e.place(), Text.passage(e.getMessage()));

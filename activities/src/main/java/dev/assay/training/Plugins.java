@@ -1,6 +1,10 @@
 package dev.assay.training;
 
+import com.google.common.base.Suppliers;
+import dev.assay.codec.Codecs;
+import dev.assay.executor.Codec;
 import dev.assay.executor.Executor;
+import dev.assay.executor.StateFolder;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -12,15 +16,34 @@ import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 
-/** Finds the executors on the class path and in a folder of jars. */
+/** Finds the executors and the codecs on the class path and in a folder of jars. */
 final class Plugins {
     // A native library can be loaded by one class loader only, so a folder keeps its loader.
     private static final Map<Path, ClassLoader> LOADERS = new ConcurrentHashMap<>();
 
-    private Plugins() {}
+    private static final Supplier<Codecs> CODECS = Suppliers.memoize(() -> codecs(folder()));
+
+private Plugins() {}
+
+static Path folder() {
+    return StateFolder.path().resolve("plugins");
+}
+
+static Codecs codecs() {
+    return CODECS.get();
+}
+
+static Codecs codecs(Path folder) {
+    try {
+        return new Codecs(ServiceLoader.load(Codec.Provider.class, LOADERS.computeIfAbsent(folder, Plugins::loader)));
+    } catch (ServiceConfigurationError | LinkageError e) {
+        throw refusal(folder, String.valueOf(e.getMessage()));
+    }
+}
 
     static List<Executor> executors(Path folder) {
         Map<String, Executor> found = new TreeMap<>();

@@ -7,6 +7,8 @@ import dev.assay.dataset.Schedule;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
 import dev.assay.executor.Step;
+import dev.assay.executor.Tensors;
+import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Checkpoints;
 import dev.assay.tensor.Geometry;
@@ -17,7 +19,9 @@ import dev.assay.workflow.work.ShardRound;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Runs segments and commits to each boundary. Trainer, verifier and referee all go through here. */
 public final class SegmentRunner {
@@ -40,31 +44,41 @@ public final class SegmentRunner {
 
     /** Fetches the state that each range starts from. */
     public List<Checkpoint> starts(List<SegmentRange> ranges, Grant grant) {
-        return IntStream.range(0, ranges.size())
-                .mapToObj(i -> {
-                    byte[] bytes = vault.get(grant.starts().get(i));
-                    return ranges.get(i).from() == 0
-                            ? Checkpoint.fresh(Safetensors.decode(bytes))
-                            : Checkpoints.decode(bytes);
-                })
-                .toList();
-    }
+    return starts(ranges, grant, weights -> Safetensors.decode(vault.read(weights)));
+}
 
-    /** Runs each range from its start. An interrupt ends it before the next step. */
-    public Outcome run(
-            Model model,
-            ShardRound work,
-            List<SegmentRange> ranges,
-            List<Checkpoint> starts,
-            Grant grant,
-            Observer observer) {
-        Schedule schedule = new Schedule(work, grant.chunkRows());
+/** The same for a caller that may have the round's weights already. */
+public List<Checkpoint> starts(List<SegmentRange> ranges, Grant grant, Function<KeyedBlob, Tensors> weights) {
+    return IntStream.range(0, ranges.size()).mapToObj(i -> ranges.get(i).from() == 0 ? Checkpoint.fresh(weights.apply(grant.starts().get(i))) : Checkpoints.decode(vault.read(grant.starts().get(i)))).toList();
+}
+
+    /** The chunks that a grant has the keys of. */
+public Rows rows(Grant grant) {
+    return new Rows(grant.chunkRows(), chunk -> chunks.get(requireNonNull(grant.chunks().get(chunk))));
+}
+
+/** Runs each range, and where that is the whole shard-round goes on to encode its update. */
+public List<Boundary> replay(Model model, ShardRound work, List<SegmentRange> ranges, List<Checkpoint> starts, Grant grant, Observer observer) {
+    Outcome outcome = run(model, work, ranges, starts, grant, observer);
+    if (outcome.boundaries.size() < work.segments() || work.recipe().coding() == null) {
+        return outcome.boundaries;
+    }
+    return Stream.concat(outcome.boundaries.stream(), Upload.of(work, starts.get(0).weights(), outcome.end.weights()).boundaries().stream()).toList();
+}
+
+public Outcome run(Model model, ShardRound work, List<SegmentRange> ranges, List<Checkpoint> starts, Grant grant, Observer observer) {
+    return run(model, work, ranges, starts, rows(grant), observer);
+}
+
+/** Runs each range from its start. An interrupt ends it before the next step. */
+public Outcome run(Model model, ShardRound work, List<SegmentRange> ranges, List<Checkpoint> starts, Rows rows, Observer observer) {
+    Schedule schedule = new Schedule(work, rows.chunkRows());
         List<Boundary> boundaries = new ArrayList<>();
         Checkpoint state = starts.get(0);
         for (int i = 0; i < ranges.size(); i++) {
             state = starts.get(i);
             for (int segment = ranges.get(i).from(); segment < ranges.get(i).to(); segment++) {
-                Checkpoint next = model.runSegment(state, steps(schedule, work, segment, grant));
+                Checkpoint next = model.runSegment(state, steps(schedule, work, segment, rows));
                 Boundary boundary =
                         Checkpoints.boundary(segment + 1, next, Geometry.distance(state.weights(), next.weights()));
                 boundaries.add(boundary);
@@ -77,13 +91,12 @@ public final class SegmentRunner {
         return new Outcome(boundaries, state);
     }
 
-    private Iterator<Step> steps(Schedule schedule, ShardRound work, int segment, Grant grant) {
+    private Iterator<Step> steps(Schedule schedule, ShardRound work, int segment, Rows rows) {
         return IntStream.range(work.stepsBefore(segment), work.stepsBefore(segment + 1))
                 .mapToObj(index -> {
                     Pulse.throwIfInterrupted();
                     return schedule.step(
-                            index,
-                            chunk -> chunks.get(requireNonNull(grant.chunks().get(chunk))));
+                            index, rows.chunks());
                 })
                 .iterator();
     }

@@ -1,5 +1,7 @@
 package dev.assay.cli.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
@@ -12,6 +14,7 @@ import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.owner.OwnerActivities;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.Ruling;
+import dev.assay.workflow.owner.Stale;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.status.JobStatus;
@@ -26,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Checks the signatures and hash links in a job's histories, each on its own and without the workflow code. */
 final class Evidence {
@@ -54,8 +58,7 @@ final class Evidence {
 
     /** The plan, unless the job was refused or ended before it had one. */
     Optional<Plan> plan() {
-        return Run.calls(runs, "Prepare")
-                .flatMap(call -> call.answer(Plan.class).stream())
+        return preparations().flatMap(call -> call.answer(Plan.class).stream())
                 .findFirst();
     }
 
@@ -157,10 +160,26 @@ final class Evidence {
         }
     }
 
-    /** A job that was given weights started from those, and not from others. */
+    /** For each of the result's rounds, the tasks whose updates its aggregate merged. */
+List<List<TaskId>> included(JobStatus result) {
+    Map<String, List<TaskId>> byOutcome = new HashMap<>();
+    // Where a round was aggregated more than once, the last is the one that stood.
+    Run.calls(runs, "Aggregate").forEach(call -> call.answer(Aggregation.class).map(Aggregation::model).ifPresent(merged -> {
+        var updates = List.of(call.argument(3, OwnerActivities.Contribution[].class));
+        int round = updates.get(0).task().round() + Optional.ofNullable(updates.get(0).stale()).map(Stale::rounds).orElse(0);
+        byOutcome.put(round + " " + merged.weights().sha256(), updates.stream().map(OwnerActivities.Contribution::task).toList());
+    }));
+    return result.rounds().stream().map(round -> requireNonNull(byOutcome.get(round.round() + " " + round.weightsSha256()))).toList();
+}
+
+private Stream<Call> preparations() {
+    return Stream.concat(Run.calls(runs, "Prepare"), Run.calls(runs, "PrepareSites"));
+}
+
+/** A job that was given weights started from those, and not from others. */
     void checkGivenWeights() {
         plan().ifPresent(plan -> {
-            WeightsSpec given = Run.calls(runs, "Prepare")
+            WeightsSpec given = preparations()
                     .findFirst()
                     .orElseThrow()
                     .argument(0, JobSpec.class)

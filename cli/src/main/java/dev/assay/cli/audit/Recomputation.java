@@ -1,7 +1,11 @@
 package dev.assay.cli.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.assay.aggregation.Merger;
+import dev.assay.aggregation.Update;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.crypto.Identity;
@@ -21,12 +25,12 @@ import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
 import dev.assay.tensor.SavedTensors;
 import dev.assay.tensor.Transplant;
-import dev.assay.tensor.WeightedMean;
 import dev.assay.training.Calibrator;
 import dev.assay.training.Engines;
 import dev.assay.training.Fit;
 import dev.assay.training.Grant;
 import dev.assay.training.SegmentRunner;
+import dev.assay.training.Upload;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Text;
@@ -40,10 +44,15 @@ import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.work.Recipe;
 import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.ShardRound;
+import dev.assay.workflow.work.TaskId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 
 /** Trains an audited job again in this process, with no host, and compares every round's weights with the result's. */
@@ -52,7 +61,8 @@ public final class Recomputation {
 
     private final JobStatus result;
     private final JobSpec job;
-    private final Plan plan;
+    private final Evidence evidence;
+private final Plan plan;
     private final Sha256 profile;
     private final Engines engines;
 
@@ -67,7 +77,11 @@ public final class Recomputation {
         this.profile = verification.profile();
         this.job =
                 JobParser.parse(Trees.ofPayloads(runs.get(0).start().getInput()).path(0));
-        this.plan = new Evidence(bundle, runs).plan().orElseThrow();
+        if (job.isResident()) {
+    throw CommandException.badInput("the job's rows stay on its sites, so it cannot be recomputed. Leave --recompute out.");
+}
+this.evidence = new Evidence(bundle, runs);
+this.plan = evidence.plan().orElseThrow();
     }
 
     /** Trains on the packed data, which takes the owner's key. */
@@ -75,7 +89,7 @@ public final class Recomputation {
         train(
                 owner,
                 plan.dataset(),
-                (model, given) -> Safetensors.decode(owner.open(plan.initial().sealed(), Purpose.WEIGHTS)));
+                (model, given) -> Safetensors.decode(owner.read(plan.initial().sealed(), Purpose.WEIGHTS)));
     }
 
     /** Trains on the data's files, and any given weights beside them. Packing is the same on every machine, so this takes no key. */
@@ -130,14 +144,21 @@ public final class Recomputation {
                     ? model.initialWeights(job.training().seed())
                     : givenWeights.apply(model, job.weights());
             compare("the first weights", weights, plan.initial().sha256());
-            for (RoundStatus round : result.rounds()) {
-                WeightedMean mean = new WeightedMean(weights);
-                for (int shard : terms.shards()) {
-                    mean.add(
-                            trainShard(runner, model, terms.work(round.round(), shard), manifest, weights),
-                            plan.shardRows().get(shard));
-                }
-                weights = mean.result();
+            Set<String> buffers = Set.copyOf(plan.model().buffers());
+Checkpoint state = Checkpoint.fresh(weights);
+Map<Integer, Tensors> starts = new HashMap<>();
+List<List<TaskId>> included = evidence.included(result);
+for (RoundStatus round : result.rounds()) {
+    starts.put(round.round(), weights);
+    starts.remove(round.round() - job.sync().maxStaleness() - 1);
+    List<Update> updates = new ArrayList<>();
+    for (TaskId task : included.get(round.round() - 1)) {
+        Tensors from = requireNonNull(starts.get(task.round()));
+        Update update = new Update(trainShard(runner, model, terms.work(task.round(), task.shard()), manifest, from), plan.shardRows().get(task.shard()));
+        updates.add(task.round() == round.round() ? update : update.stale(from, weights, round.round() - task.round(), buffers));
+    }
+    state = Merger.merge(job.aggregate(), buffers, state, updates);
+    weights = state.weights();
                 compare("round " + round.round(), weights, round.weightsSha256());
                 Scores.check(round, heldOut.evaluate(model, weights));
                 if (round.round() == result.modelRound() && result.metrics() != null) {
@@ -157,10 +178,8 @@ public final class Recomputation {
             SegmentRunner runner, Model model, ShardRound work, Manifest manifest, Tensors start) {
         List<SegmentRange> whole = List.of(work.whole());
         Grant grant = Grant.of(work, whole, manifest, List.of());
-        return runner.run(model, work, whole, List.of(Checkpoint.fresh(start)), grant, (boundary, state) -> true)
-                .end()
-                .weights();
-    }
+        Checkpoint end = runner.run(model, work, whole, List.of(Checkpoint.fresh(start)), grant, (boundary, state) -> true).end();
+return Upload.of(work, start, end.weights()).weights(); }
 
     private static void compare(String place, Tensors weights, Sha256 stated) {
         Sha256 reached = Safetensors.sha256(weights);

@@ -4,16 +4,19 @@ import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.Effort;
+import dev.assay.workflow.status.Federation;
 import dev.assay.workflow.status.Finish;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Payments;
 import dev.assay.workflow.status.RoundStatus;
+import dev.assay.workflow.status.SiteScore;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Odds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +46,11 @@ public final class StatusText {
                 + status.plannedRounds() + " rounds" + reason(status.finish()));
         lines.addAll(model(status, classNames));
         if (status.verification() != null) {
-            verification(status.verification()).forEach(line -> lines.add("  verification  " + line));
-        }
+            verification(status.verification()).forEach(line -> lines.add("  verification  " + line)); }
+status.tradeOffs().forEach(given -> lines.add("  given up      " + Text.harmless(given)));
+if (status.federation() != null) {
+    status.federation().sites().forEach(site -> lines.add("  site          " + site(site)));
+}
         if (status.estimate() != null) {
             lines.add("  estimate      " + effort(status.estimate()));
         }
@@ -79,7 +85,11 @@ public final class StatusText {
                 + (effort.credits() > 0 ? ", " + count(effort.credits(), "credit") : "");
     }
 
-    private static String payments(Payments payments, boolean ended) {
+    private static String site(Federation.Site site) {
+    return site.host() + ", " + count(site.rows(), "training row") + (site.countedRows() < site.rows() ? " counted as " + site.countedRows() : "") + (site.testLoss() == null ? "" : ", test loss " + loss(site.testLoss())) + (site.testAccuracy() == null ? "" : ", accuracy " + percent(site.testAccuracy())) + " (self-reported)";
+}
+
+private static String payments(Payments payments, boolean ended) {
         Settlement settlement = payments.settlement();
         String hosts = settlement.paid().entrySet().stream()
                 .map(host -> host.getValue() + (ended ? " paid to " : " held for ") + host.getKey() + ", ")
@@ -107,11 +117,8 @@ public final class StatusText {
         if (status.modelRound() != status.round()) {
             lines.add("  model         from round " + status.modelRound() + ", which had the lowest held-out loss");
         }
-        lines.add(
-                status.accuracy() == null
-                        ? "  loss          " + loss(status.loss()) + " on held-out rows"
-                        : "  accuracy      " + percent(status.accuracy()) + " on held-out rows, loss "
-                                + loss(status.loss()));
+        String rows = status.federation() == null ? " on held-out rows" : " on the sites' held-out rows (self-reported)";
+lines.add(status.accuracy() == null ? "  loss          " + loss(status.loss()) + rows : "  accuracy      " + percent(status.accuracy()) + rows + ", loss " + loss(status.loss()));
         if (status.metrics() != null) {
             lines.add("  metrics       " + String.join("\n" + MARGIN, MetricsText.lines(status.metrics(), classNames)));
         }
@@ -166,8 +173,7 @@ public final class StatusText {
                 planned,
                 round.accuracy() == null ? "" : "  accuracy " + percent(round.accuracy()),
                 loss(round.loss()),
-                round.seconds());
-    }
+                round.seconds()) + (round.included() == null ? "" : "  from " + count(round.included().size(), "update")) + Objects.requireNonNullElse(round.sites(), List.<SiteScore>of()).stream().map(site -> "\n  " + site.host() + (site.trainLoss() == null ? "" : "  train loss " + loss(site.trainLoss())) + "  validation loss " + loss(site.validationLoss()) + "  (self-reported)").collect(Collectors.joining()); }
 
     static String activity(JobStatus status) {
         Long missing = status.ledger().missing();

@@ -16,7 +16,7 @@ public final class Parallel {
     private Parallel() {}
 
     /** Runs the action for all items at once. The first failure cancels the others, and is thrown once they end. */
-    static <T> void forEach(Collection<T> items, Consumer<T> action) {
+    public static <T> void forEach(Collection<T> items, Consumer<T> action) {
         List<Promise<Void>> running = new ArrayList<>();
         CancellationScope scope = Workflow.newCancellationScope(
                 () -> items.forEach(item -> running.add(Async.procedure(() -> action.accept(item)))));

@@ -49,6 +49,11 @@ public record JobStatus(
     public static final int VERSION = 1;
 
     /** The status of a job whose input has not been accepted, or not yet. */
+public static JobStatus unprepared(JobKey job, JobState state, @Nullable String error, Payments ledger) {
+    return unprepared(job, state, error, List.of(), ledger);
+}
+
+/** The same with what has happened so far. */
     public static JobStatus unprepared(JobKey job, JobState state, @Nullable String error, List<Note> notes, Payments ledger) {
         return new JobStatus(
                 VERSION, job.id(), job.run(), state, error, 0, 0, null, 0, null, null, null, null, null, null, null,

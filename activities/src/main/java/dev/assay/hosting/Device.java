@@ -1,0 +1,104 @@
+package dev.assay.hosting;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.assay.dataset.InvalidDataException;
+import dev.assay.executor.ModelException;
+import dev.assay.store.BadBlobException;
+import dev.assay.training.Pulse;
+import dev.assay.workflow.host.Lease;
+import dev.assay.workflow.host.Presence;
+import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.work.TaskId;
+import io.temporal.failure.ApplicationFailure;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Lets a host's tasks have its device one at a time, and stops those that are called off. */
+final class Device {
+    private final Slot slot;
+    private final ReentrantLock lock = new ReentrantLock(true);
+    private final Map<TaskId, Pulse> running = new HashMap<>();
+    /** A call can overtake the task that it is for. */
+    private final Cache<TaskId, Boolean> calledOff = CacheBuilder.newBuilder().maximumSize(1_000).build();
+
+    private volatile Doing doing = Doing.NOTHING;
+
+    Device(Slot slot) {
+        this.slot = slot;
+    }
+
+    boolean isBusy() {
+        return lock.isLocked();
+    }
+
+    Doing doing() {
+        return doing;
+    }
+
+    void show(Doing now) {
+        doing = now;
+    }
+
+    void show(Presence.State state) {
+        doing = doing.then(state);
+    }
+
+    /** Runs a task under its lease, once any task that timed out before it has noticed and stopped. */
+    <T> T run(Lease lease, @Nullable TaskId id, Supplier<T> task) {
+        return Pulse.during(pulse -> {
+            slot.enter(lease, pulse);
+            try {
+                enlist(id, pulse);
+                return exclusively(task);
+            } catch (InterruptedException e) {
+                throw new CancellationException("the task was stopped");
+            } catch (ModelException | BadBlobException | InvalidDataException e) {
+                throw FailureType.JOB_FAULT.failure(String.valueOf(e.getMessage()));
+            } finally {
+                dismiss(pulse);
+                slot.leave(pulse);
+            }
+        });
+    }
+
+    synchronized void callOff(TaskId id) {
+        calledOff.put(id, true);
+        Pulse task = running.get(id);
+        if (task != null) {
+            task.stop(notNeeded());
+        }
+    }
+
+    private <T> T exclusively(Supplier<T> task) throws InterruptedException {
+        lock.lockInterruptibly();
+        try {
+            slot.awaitDevice();
+            return task.get();
+        } finally {
+            doing = Doing.NOTHING;
+            lock.unlock();
+        }
+    }
+
+    private synchronized void enlist(@Nullable TaskId id, Pulse task) {
+        if (id != null) {
+            if (calledOff.getIfPresent(id) != null) {
+                throw notNeeded();
+            }
+            running.put(id, task);
+        }
+    }
+
+    private synchronized void dismiss(Pulse task) {
+        running.values().remove(task);
+    }
+
+    private static ApplicationFailure notNeeded() {
+        return Reception.routine("the job no longer needs this task");
+    }
+}
