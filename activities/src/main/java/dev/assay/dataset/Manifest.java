@@ -7,7 +7,9 @@ import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.Partition;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -16,8 +18,13 @@ import java.util.stream.Stream;
  * @param sha256 of the parsed values
  * @param test the held-out rows, which no host is ever given
  */
-public record Manifest(int version, Sha256 sha256, Schema schema, List<List<Entry>> shards, List<Entry> test) {
-    static final int VERSION = 1;
+public record Manifest(int version, Sha256 sha256, Schema schema, Partition partition, List<List<Entry>> shards, List<Entry> test) {
+static final int VERSION = 1;
+
+/** One that names no partition was dealt at random. */
+public Manifest {
+partition = Objects.requireNonNullElse(partition, Partition.IID);
+}
 
     /** One chunk. */
     public record Entry(KeyedBlob chunk, int rows) {}

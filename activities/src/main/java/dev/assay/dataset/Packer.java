@@ -5,6 +5,8 @@ import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.Partition;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -20,38 +22,51 @@ public final class Packer {
 
     private Packer() {}
 
-    /** The rows that each shard gets. They differ by one at most. */
+    /**
+ * The rows that {@link #pack} gives each shard.
+ *
+ * @throws InvalidJobException if the partition makes no sense for the dataset
+ */
+public static List<Integer> shardRows(Dataset dataset, int shards, Partition partition) {
+return partition.type() == Partition.Type.IID ? shardRows(dataset.train().rows(), shards) : deal(dataset, shards, partition).stream().map(rows -> rows.length).toList();
+}
+
+/** The rows of equal shards. They differ by one at most. */
     public static List<Integer> shardRows(int rows, int shards) {
         return IntStream.range(0, shards)
                 .mapToObj(shard -> rows / shards + (shard < rows % shards ? 1 : 0))
                 .toList();
     }
 
-    /** Returns the manifest, sealed to the vault's identity. */
-    public static Sealed pack(Dataset dataset, int shards, Vault vault) {
-        return pack(dataset, shards, vault, Progress.UNSEEN);
-    }
+    /** With the rows dealt at random. */
+public static Sealed pack(Dataset dataset, int shards, Vault vault) {
+return pack(dataset, shards, Partition.IID, vault);
+}
 
-    /** Tells its progress after each chunk. */
-    public static Sealed pack(Dataset dataset, int shards, Vault vault, Progress progress) {
+/**
+ * Returns the manifest, sealed to the vault's identity.
+ *
+ * @throws InvalidJobException if the partition makes no sense for the dataset
+ */
+public static Sealed pack(Dataset dataset, int shards, Partition partition, Vault vault) {
+return pack(dataset, shards, partition, vault, Progress.UNSEEN);
+}
+
+/** Tells its progress after each chunk. */
+public static Sealed pack(Dataset dataset, int shards, Partition partition, Vault vault, Progress progress) {
         long total = (long) dataset.train().rows() + dataset.test().rows();
         long[] done = {0};
         IntConsumer stored = rows -> {
             done[0] += rows;
             progress.report("Packing", done[0], total);
         };
-        int[] order = order(dataset, dataset.train());
         List<List<Manifest.Entry>> packed = new ArrayList<>();
-        int dealt = 0;
-        for (int rows : shardRows(order.length, shards)) {
-            int[] shard = Arrays.copyOfRange(order, dealt, dealt + rows);
-            packed.add(
-                    store(dataset.schema(), dataset.train(), shard, Math.max(1, rows / FEWEST_CHUNKS), vault, stored));
-            dealt += rows;
-        }
+for (int[] shard : deal(dataset, shards, partition)) {
+packed.add(store(dataset.schema(), dataset.train(), shard, shard.length, vault, stored));
+}
         List<Manifest.Entry> test = store(
                 dataset.schema(), dataset.test(), order(dataset, dataset.test()), Integer.MAX_VALUE, vault, stored);
-        Manifest manifest = new Manifest(Manifest.VERSION, dataset.sha256(), dataset.schema(), packed, test);
+        Manifest manifest = new Manifest(Manifest.VERSION, dataset.sha256(), dataset.schema(), partition, packed, test);
         return vault.seal(Json.bytes(manifest), Purpose.DATASET);
     }
 
@@ -60,13 +75,17 @@ public static int rowsPerChunk(Schema schema, int shardRows) {
 return Math.max(1, Math.min(shardRows / FEWEST_CHUNKS, LARGEST_CHUNK_BYTES / schema.rowBytes()));
 }
 
+private static List<int[]> deal(Dataset dataset, int shards, Partition partition) {
+return Dealer.deal(dataset, order(dataset, dataset.train()), shards, partition);
+}
+
 private static int[] order(Dataset dataset, Dataset.Split split) {
         return Shuffle.permutation(split.rows(), Statement.of("assay/packing/1").hash(dataset.sha256()));
     }
 
     private static List<Manifest.Entry> store(
-            Schema schema, Dataset.Split split, int[] rows, int mostRows, Vault vault, IntConsumer stored) {
-        int perChunk = Math.max(1, Math.min(mostRows, LARGEST_CHUNK_BYTES / schema.rowBytes()));
+            Schema schema, Dataset.Split split, int[] rows, int shardRows, Vault vault, IntConsumer stored) {
+int perChunk = rowsPerChunk(schema, shardRows);
         List<Manifest.Entry> entries = new ArrayList<>();
         for (int from = 0; from < rows.length; from += perChunk) {
             int[] inChunk = Arrays.copyOfRange(rows, from, Math.min(rows.length, from + perChunk));

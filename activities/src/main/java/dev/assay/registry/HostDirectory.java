@@ -2,6 +2,7 @@ package dev.assay.registry;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Timestamp;
+import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostFile;
 import dev.assay.workflow.host.HostLog;
@@ -83,7 +84,16 @@ public final class HostDirectory {
         record(name).connected();
     }
 
-    public void ban(HostName name, String reason) {
+    public void announced(HostName name, Announcement announcement) {
+record(name).announced(announcement);
+}
+
+/** The hosts that announce the dataset and are neither banned nor revoked, by name. They need not be online. */
+public List<HostName> holders(String dataset) {
+return names().stream().filter(name -> file(name).offers(dataset)).toList();
+}
+
+public void ban(HostName name, String reason) {
         try {
             record(name).ban(reason);
         } catch (WorkflowNotFoundException e) {

@@ -4,13 +4,18 @@ import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Schema;
 import dev.assay.dataset.reading.Discretion;
 import dev.assay.dataset.reading.Excerpt;
+import dev.assay.dataset.reading.Outline;
 import dev.assay.dataset.reading.Slice;
+import dev.assay.workflow.host.Announcement;
+import dev.assay.workflow.host.HeldDataset;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.DataSpec;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
@@ -84,6 +89,26 @@ oldest.next().close();
 oldest.remove();
 }
 return rows;
+}
+
+/**
+ * Reads every dataset, to tell the owner what is held.
+ *
+ * @throws InvalidDataException for the host's operator alone: this one may quote cells and paths
+ */
+public Announcement announcement() {
+List<HeldDataset> held = new ArrayList<>();
+datasets.forEach((name, path) -> {
+Outline outline;
+try {
+outline = Outline.of(path, scratchFolder);
+} catch (InvalidDataException e) {
+throw new InvalidDataException("--dataset " + name + ": " + e.getMessage(), e);
+}
+List<HeldDataset.Column> columns = outline.columns().entrySet().stream().map(column -> new HeldDataset.Column(column.getKey(), column.getValue())).toList();
+held.add(new HeldDataset(name, outline.rows(), columns, 0, outline.inputShape()));
+});
+return Announcement.fitting(held);
 }
 
 /** Frees the rows that were read. */

@@ -16,6 +16,7 @@ import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.spec.Partition;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +64,7 @@ class PackerTest {
         List<Double> shares = new ArrayList<>();
 
         Packer.pack(
-                new NumberedRows(8, 2), 2, vault, (stage, rows, total) -> shares.add((double) rows / (double) total));
+                new NumberedRows(8, 2), 2, Partition.IID, vault, (stage, rows, total) -> shares.add((double) rows / (double) total));
 
         assertThat(shares).hasSize(9).isSorted().startsWith(0.1).endsWith(1.0);
     }

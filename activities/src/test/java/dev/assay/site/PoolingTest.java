@@ -1,13 +1,14 @@
 package dev.assay.site;
 
-import com.google.common.collect.Maps;
-import com.google.common.primitives.Floats;
-import com.google.common.math.Stats;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
+import com.google.common.math.Stats;
+import com.google.common.primitives.Floats;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Schema;
 import dev.assay.dataset.reading.InputEncoder;
@@ -16,6 +17,8 @@ import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.ReadingOptions;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SortedMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AfterEach;
@@ -147,6 +151,37 @@ assertThat(sites.rows("b", schema, SiteRows.Part.TEST)).hasSize(3).allMatch(row 
 
 images("c", 6, "cat");
 assertThatThrownBy(sites::pool).hasMessageContainingAll("host c has rows of the shape [1, 6, 6]", "data.imageSize");
+}
+
+@Test
+void arraysShareOneScalingAndKeepTheirOwnTestSplit() throws IOException {
+sites.options("'task': 'regression'");
+for (String host : List.of("a", "b")) {
+Path arrays = Files.createDirectories(folder.resolve(host));
+double level = host.equals("a") ? 10 : 14;
+array(arrays.resolve("x_train.npy"), "(50, 2, 3)", 300, level);
+array(arrays.resolve("y_train.npy"), "(50,)", 50, level);
+array(arrays.resolve("x_test.npy"), "(7, 2, 3)", 42, 20);
+array(arrays.resolve("y_test.npy"), "(7,)", 7, 100);
+sites.hold(host, arrays);
+}
+
+Schema schema = sites.pool().schema();
+
+assertThat(sites.host("a").announcement().datasets().get(0).inputShape()).isEqualTo(schema.inputShape()).containsExactly(2, 3);
+assertThat(schema.encoding().path("mean").asDouble()).isCloseTo(12, within(1e-9));
+assertThat(schema.encoding().path("scale").asDouble()).isCloseTo(Math.sqrt(5), within(1e-9));
+assertThat(sites.rows("a", schema, SiteRows.Part.TRAIN)).hasSize(45);
+assertThat(sites.rows("a", schema, SiteRows.Part.TEST)).hasSize(7).allMatch(row -> row.get(0) == (float) (7 / Math.sqrt(5)) && row.get(6) > 30);
+}
+
+/** Its values are in turn one below and one above the level. */
+private static void array(Path file, String shape, int values, double level) throws IOException {
+byte[] header = ("{'descr': '<f8', 'fortran_order': False, 'shape': " + shape + ", }\n").getBytes(UTF_8);
+ByteBuffer bytes = ByteBuffer.allocate(10 + header.length + 8 * values).order(ByteOrder.LITTLE_ENDIAN);
+bytes.put((byte) 0x93).put("NUMPY\1\0".getBytes(UTF_8)).putShort((short) header.length).put(header);
+IntStream.range(0, values).forEach(index -> bytes.putDouble(level + (index % 2) * 2 - 1));
+Files.write(file, bytes.array());
 }
 
 private void images(String host, int side, String... classes) throws IOException {

@@ -1,12 +1,13 @@
 package dev.assay.site;
 
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Schema;
+import dev.assay.workflow.host.HeldDataset;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import java.io.IOException;
@@ -18,11 +19,15 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ResidentDataTest {
 @TempDir
@@ -153,6 +158,33 @@ assertThat(refused).isGreaterThan(100);
 for (String text : List.of("", "null", "[".repeat(100_000), json + " ".repeat(Survey.MOST_BYTES))) {
 assertThatThrownBy(() -> Survey.parse(text.getBytes(UTF_8))).isInstanceOf(IllegalArgumentException.class);
 }
+}
+
+@Test
+void announcementHasNamesAndTypesThoughNoLabelIsKnown() throws IOException {
+sites.table("a", "id,town,age,price", 40, row -> row + ",k" + row % 2 + "," + (row == 3 ? "-" : "7") + "," + (row + 0.5));
+
+HeldDataset held = sites.host("a").announcement().datasets().get(0);
+
+assertThat(held.rows()).isEqualTo(40);
+assertThat(held.columns()).map(column -> column.name() + " " + column.type()).containsExactly("id identifier", "town category", "age mixed", "price number");
+}
+
+@ParameterizedTest
+@ValueSource(strings = {"Smith,41.5,ill", "Smith,41.5,target", "Smith,Jones,ill"})
+void firstRowOfDataIsNotAnnounced(String first) throws IOException {
+sites.table("a", first, 40, row -> "name" + row + "," + (first.contains("Jones") ? "other" : "") + row + "," + (row % 2 == 0 ? "ill" : "well"));
+
+assertThat(sites.host("a").announcement().datasets().get(0).columns()).map(HeldDataset.Column::name).containsExactly("1", "2", "3");
+}
+
+@Test
+void wideTableIsAnnouncedWithItsFirstColumns() throws IOException {
+sites.table("a", IntStream.range(0, 2000).mapToObj(column -> "gene" + column).collect(Collectors.joining(",")), 10, row -> "7,".repeat(1999) + row);
+
+HeldDataset held = sites.host("a").announcement().datasets().get(0);
+
+assertThat(held.columns()).hasSizeBetween(100, 1999).hasSize(2000 - held.unlistedColumns());
 }
 
 private void assertDiscreet(String cause) {

@@ -1,25 +1,32 @@
 package dev.assay.host;
 
+import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import dev.assay.hosting.Slot;
+import dev.assay.site.ResidentData;
 import dev.assay.temporal.wire.GatewayLink;
 import dev.assay.temporal.wire.Invitation;
 import dev.assay.temporal.wire.Protocol;
 import dev.assay.temporal.wire.Refusal;
+import dev.assay.workflow.host.Announcement;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.security.cert.CertificateException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** How a host gets in: it greets the gateway, joins first if it has to, and finds its open tasks. */
+/** How a host gets in: it greets the gateway, joins first if it has to, announces its datasets, and finds its open tasks. */
 final class Entrance {
     private final HostSettings settings;
     private final GatewayLink link;
     private final RemoteStore store;
     private final OpenTasks open;
     private final Slot slot;
+// Reading the datasets is slow, and a host tries again and again while the gateway is away.
+private final Supplier<Announcement> announcement;
 
-    Entrance(HostSettings settings, GatewayLink link, RemoteStore store, OpenTasks open, Slot slot) {
+    Entrance(HostSettings settings, GatewayLink link, RemoteStore store, OpenTasks open, Slot slot, ResidentData data) {
+this.announcement = Suppliers.memoize(data::announcement);
         this.slot = slot;
         this.settings = settings;
         this.link = link;
@@ -28,13 +35,15 @@ final class Entrance {
     }
 
     void enter(@Nullable Invitation invitation) throws IOException {
-        try {
-            Protocol.Welcome welcome = greet(invitation);
+        Announcement held = announcement.get();
+try {
+Protocol.Welcome welcome = greet(invitation);
             // At once: the invitation is used up, whatever fails next.
             if (settings.remembered()) {
                 new Membership(settings.name(), settings.gateway(), settings.certificate()).write(settings.folder());
             }
-            store.meet(welcome);
+            link.announce(held);
+store.meet(welcome);
             open.recover(link.client()).forEach(slot::resume);
         } catch (StatusRuntimeException e) {
             if (Refusal.in(e.getTrailers()).isPresent()) {

@@ -1,9 +1,12 @@
 package dev.assay.host;
 
+import dev.assay.dataset.InvalidDataException;
 import dev.assay.hosting.Reception;
 import dev.assay.hosting.Slot;
+import dev.assay.site.ResidentData;
 import dev.assay.temporal.wire.GatewayLink;
 import dev.assay.temporal.wire.Invitation;
+import io.grpc.StatusRuntimeException;
 import io.temporal.worker.WorkerFactory;
 import java.io.IOException;
 import java.time.Duration;
@@ -44,7 +47,8 @@ public final class Host implements AutoCloseable {
     /**
      * Joins if it has to, and starts polling.
      *
-     * @throws JoinException if the gateway refuses it
+     * @throws InvalidDataException if one of its datasets cannot be read
+ * @throws JoinException if the gateway refuses it
      * @throws StatusRuntimeException if the gateway does not answer; it may then be called again
      */
     public void start(@Nullable Invitation invitation) throws IOException {
@@ -68,9 +72,11 @@ public final class Host implements AutoCloseable {
         return slot.unusedFor();
     }
 
-    /** Adds a line to the log of the job that holds the slot, if one does. */
-    public void log(String line) {
-        housekeeping.log(line);
+    /** Adds a line to the log of the job that holds the slot, if one does. That goes to the owner, so private lines stay out. */
+public void log(String line) {
+if (!line.contains(ResidentData.PRIVATE_LOG)) {
+housekeeping.log(line);
+}
     }
 
     /** Takes no more work, and returns once the task under way is done and its job has let go. */

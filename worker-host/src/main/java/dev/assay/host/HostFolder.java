@@ -43,7 +43,11 @@ public final class HostFolder implements AutoCloseable {
         return path.resolve("cache");
     }
 
-    Path logs() {
+    Path scratch() {
+return path.resolve("scratch");
+}
+
+Path logs() {
         return path.resolve("logs");
     }
 

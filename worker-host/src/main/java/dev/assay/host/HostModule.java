@@ -14,6 +14,7 @@ import dev.assay.hosting.Models;
 import dev.assay.hosting.Reception;
 import dev.assay.hosting.Slot;
 import dev.assay.hosting.Workspace;
+import dev.assay.site.ResidentData;
 import dev.assay.store.BlobStore;
 import dev.assay.store.CachedStore;
 import dev.assay.store.KuboPeer;
@@ -150,14 +151,18 @@ public final class HostModule extends AbstractModule {
     }
 
     @Provides
-    Entrance entrance(GatewayLink link, RemoteStore store, OpenTasks open, Slot slot) {
-        return new Entrance(settings, link, store, open, slot);
-    }
+@Singleton
+ResidentData residentData(HostFolder folder) {
+return new ResidentData(settings.datasets(), folder.scratch());
+}
+
+@Provides
+Entrance entrance(GatewayLink link, RemoteStore store, OpenTasks open, Slot slot, ResidentData data) {
+return new Entrance(settings, link, store, open, slot, data); }
 
     @Provides
-    Housekeeping housekeeping(Slot slot, JobLogs logs, Workspace workspace, Earnings earnings) {
-        return new Housekeeping(
-                slot, logs, workspace, earnings, settings.policy().withdrawFrom());
+    Housekeeping housekeeping(Slot slot, JobLogs logs, Workspace workspace, ResidentData data, Earnings earnings) {
+return new Housekeeping(slot, logs, workspace, data, earnings, settings.policy().withdrawFrom());
     }
 
     @Provides

@@ -6,6 +6,7 @@ import dev.assay.executor.drill.Drill;
 import dev.assay.workflow.message.HostName;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param certificate the fingerprint of the gateway's
  * @param remembered whether to keep the gateway as its {@link Membership}, for the next start
  * @param ipfs its own Kubo node's RPC address, if blobs are to go peer to peer
+ * @param datasets the files that it holds for jobs with {@code data.resident}, by name
  */
 public record HostSettings(
         HostName name,
@@ -24,4 +26,11 @@ public record HostSettings(
         boolean remembered,
         @Nullable URI ipfs,
         Policy policy,
-        @Nullable Drill drill) {}
+        @Nullable Drill drill, Map<String, Path> datasets) {
+/** For a host that holds no dataset. */
+public HostSettings(HostName name, Path folder, HostAndPort gateway, Sha256 certificate, boolean remembered, @Nullable URI ipfs, Policy policy, @Nullable Drill drill) {
+this(name, folder, gateway, certificate, remembered, ipfs, policy, drill, Map.of());
+}
+
+
+}

@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.hosting.Slot;
 import dev.assay.hosting.Workspace;
+import dev.assay.site.ResidentData;
 import dev.assay.workflow.ledger.Wallet;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
@@ -30,12 +31,14 @@ final class Housekeeping implements AutoCloseable {
     private final Slot slot;
     private final JobLogs logs;
     private final Workspace workspace;
+private final ResidentData data;
 
     private final Earnings earnings;
     private final @Nullable Long withdrawFrom;
     private int looks;
 
-    Housekeeping(Slot slot, JobLogs logs, Workspace workspace, Earnings earnings, @Nullable Long withdrawFrom) {
+    Housekeeping(Slot slot, JobLogs logs, Workspace workspace, ResidentData data, Earnings earnings, @Nullable Long withdrawFrom) {
+this.data = data;
         this.earnings = earnings;
         this.withdrawFrom = withdrawFrom;
         this.slot = slot;
@@ -91,6 +94,7 @@ final class Housekeeping implements AutoCloseable {
         try {
             if (slot.unusedFor().compareTo(least) >= 0) {
                 workspace.clear();
+data.release();
             }
         } catch (UncheckedIOException e) {
             LOG.warn("Cannot delete a job's data: {}", e.getMessage());

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** A first pass over a table, which settles what each column holds before any value is stored. */
 final class TableSurvey {
     /** The different values that are remembered over all columns, which bounds the memory that a wide table takes. */
-    private static final int REMEMBERED_VALUES = 2_000_000;
+    static final int REMEMBERED_VALUES = 2_000_000;
 
     private final Table table;
     private final ColumnChoice choice;

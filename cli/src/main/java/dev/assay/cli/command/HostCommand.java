@@ -7,6 +7,7 @@ import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.NumericsOptions;
 import dev.assay.cli.cluster.ServiceOptions;
 import dev.assay.cli.hosting.Affiliation;
+import dev.assay.cli.hosting.DatasetOptions;
 import dev.assay.cli.hosting.PolicyOptions;
 import dev.assay.cli.hosting.Shift;
 import dev.assay.cli.terminal.CommandException;
@@ -76,7 +77,10 @@ public final class HostCommand implements Callable<Integer> {
     private PolicyOptions policy = new PolicyOptions();
 
     @Mixin
-    private NumericsOptions numerics = new NumericsOptions();
+private DatasetOptions data = new DatasetOptions();
+
+@Mixin
+private NumericsOptions numerics = new NumericsOptions();
 
     @Mixin
     private ServiceOptions service = new ServiceOptions();
@@ -99,8 +103,7 @@ public final class HostCommand implements Callable<Integer> {
                 member.certificate(),
                 affiliation.remembered(),
                 ipfs,
-                policy.policy(),
-                drill);
+                policy.policy(), drill, data.datasets());
         Engines engines = startEngines();
         Injector parts = Guice.createInjector(new HostModule(settings, engines));
         Host host = parts.getInstance(Host.class);

@@ -6,6 +6,7 @@ import dev.assay.registry.HostDirectory;
 import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.temporal.gateway.Roster;
+import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostFile;
 import dev.assay.workflow.host.HostLog;
@@ -38,7 +39,12 @@ final class RecordedHosts implements Roster {
     }
 
     @Override
-    public void log(HostName name, JobKey job, byte[] text) {
+public void announced(HostName name, Announcement announcement) {
+hosts.announced(name, announcement);
+}
+
+@Override
+public void log(HostName name, JobKey job, byte[] text) {
         hosts.logged(
                 name,
                 new HostLog(

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's rows, on their way to being packed. An unchanged dataset is neither read nor packed again. */
 final class JobData implements AutoCloseable {
-    private static final int CACHE_VERSION = 2;
+    private static final int CACHE_VERSION = 3;
 
     private final Home home;
     private final JobSpec spec;
@@ -40,9 +40,10 @@ final class JobData implements AutoCloseable {
     private final @Nullable Packed cached;
 
     private @Nullable Dataset dataset;
+private @Nullable List<Integer> shardRows;
 
     /** What an earlier packing left behind. It holds no secret, and can be deleted at any time. */
-    private record Packed(Sealed manifest, Schema schema, int trainingRows, List<String> notes) {}
+    private record Packed(Sealed manifest, Schema schema, List<Integer> shardRows, List<String> notes) {}
 
     JobData(Home home, JobSpec spec, Path data, boolean repack) throws IOException {
         this.home = home;
@@ -58,7 +59,10 @@ final class JobData implements AutoCloseable {
     }
 
     List<Integer> shardRows() throws IOException {
-        return Packer.shardRows(cached == null ? read().train().rows() : cached.trainingRows, spec.shards());
+        if (shardRows == null) {
+shardRows = cached == null ? Packer.shardRows(read(), spec.shards(), spec.data().partition()) : cached.shardRows;
+}
+return shardRows;
     }
 
     /** Packs the data unless the store has it, and returns its manifest. */
@@ -72,11 +76,11 @@ final class JobData implements AutoCloseable {
                 + rows.test().rows() + " ...");
         Sealed manifest;
         try (ProgressBar bar = new ProgressBar()) {
-            manifest = Packer.pack(rows, spec.shards(), vault, bar);
+            manifest = Packer.pack(rows, spec.shards(), spec.data().partition(), vault, bar);
         }
         WholeFile.write(
                 cacheFile,
-                Json.bytes(new Packed(manifest, rows.schema(), rows.train().rows(), rows.notes())));
+                Json.bytes(new Packed(manifest, rows.schema(), shardRows(), rows.notes())));
         close();
         return manifest;
     }
@@ -120,7 +124,7 @@ final class JobData implements AutoCloseable {
         Statement inputs = Statement.of("assay/packed")
                 .number(CACHE_VERSION)
                 .number(DatasetReader.VERSION)
-                .number(job.shards())
+                .number(job.shards()).hash(Sha256.of(Json.bytes(job.data().partition())))
                 .text(Objects.toString(job.data().label(), ""))
                 .hash(Sha256.of(Json.bytes(job.data().reading())));
         for (Path file : DatasetReader.files(data)) {

@@ -11,6 +11,7 @@ import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Partition;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +42,8 @@ class JobDataTest {
 
         assertThat(pack(table, "")).isEqualTo(first);
         assertThat(pack(table, ", 'drop': 'a'")).isNotEqualTo(first);
-        Files.writeString(table, "9.5,7,p\n", StandardOpenOption.APPEND);
+        assertThat(Manifest.open(vault, pack(table, ", 'partition': 'byLabel'")).partition().type()).isEqualTo(Partition.Type.BY_LABEL);
+Files.writeString(table, "9.5,7,p\n", StandardOpenOption.APPEND);
         assertThat(pack(table, "")).isNotEqualTo(first);
     }
 

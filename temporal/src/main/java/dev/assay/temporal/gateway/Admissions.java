@@ -6,6 +6,7 @@ import dev.assay.temporal.wire.Invitation;
 import dev.assay.temporal.wire.Limits;
 import dev.assay.temporal.wire.Protocol;
 import dev.assay.temporal.wire.Refusal;
+import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.message.JobKey;
@@ -18,7 +19,7 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The calls that are written to a host's record: joining, greeting and logs. */
+/** The calls that are written to a host's record: joining, greeting, announcing and logs. */
 final class Admissions {
     private static final Logger LOG = LoggerFactory.getLogger(Admissions.class);
 
@@ -74,7 +75,15 @@ final class Admissions {
         return new Protocol.Welcome(peers);
     }
 
-    Protocol.Done log(Caller host, byte[] text) {
+    Protocol.Done announce(Caller host, Announcement announcement) {
+if (!roster.file(host.name()).datasets().equals(announcement.datasets())) {
+host.quota().changeDatasets();
+roster.announced(host.name(), announcement);
+}
+return new Protocol.Done();
+}
+
+Protocol.Done log(Caller host, byte[] text) {
         Ticket ticket = tokens.unwrap(host, host.task());
         if (clock.millis() > ticket.deadlineEpochMillis() + LAST_LOG.toMillis()) {
             throw Status.PERMISSION_DENIED

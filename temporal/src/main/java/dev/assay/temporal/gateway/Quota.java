@@ -18,6 +18,7 @@ final class Quota {
     private final Semaphore open = new Semaphore(Limits.OPEN_CALLS);
     private final Semaphore transfers = new Semaphore(Limits.OPEN_TRANSFERS);
     private final Allowance logs;
+private final Allowance datasetChanges;
     private final OfferRation offers;
     private final Cache<ByteString, Boolean> running =
             CacheBuilder.newBuilder().maximumSize(64).build();
@@ -26,13 +27,14 @@ final class Quota {
         this.calls = new Allowance(Limits.CALLS_PER_SECOND, Limits.BURST_OF_CALLS, clock);
         this.records = new Allowance(Limits.RECORDS_PER_SECOND, Limits.BURST_OF_RECORDS, clock);
         this.logs = new Allowance(Limits.LOG_BYTES_PER_DAY / 86_400.0, Limits.LOG_BYTES_PER_DAY / 8, clock);
-        this.offers = new OfferRation(clock);
+        this.datasetChanges = new Allowance(Limits.DATASET_CHANGES_PER_HOUR / 3_600.0, Limits.DATASET_CHANGES_PER_HOUR, clock);
+this.offers = new OfferRation(clock);
     }
 
     /** Counts a call, or refuses it. The caller runs the result when the call has ended. */
     Runnable begin(MethodDescriptor<?, ?> method) {
         require(calls.take(), "make " + Limits.CALLS_PER_SECOND + " calls a second");
-        if (List.of(Protocol.GREET, Protocol.LOG, Protocol.BALANCE, Protocol.WITHDRAW)
+        if (List.of(Protocol.GREET, Protocol.ANNOUNCE, Protocol.LOG, Protocol.BALANCE, Protocol.WITHDRAW)
                 .contains(method)) {
             require(
                     records.take(),
@@ -56,7 +58,11 @@ final class Quota {
         require(logs.take(Math.max(4_096, bytes)), "send " + (Limits.LOG_BYTES_PER_DAY >> 20) + " MiB of logs a day");
     }
 
-    OfferRation offers() {
+    void changeDatasets() {
+require(datasetChanges.take(), "change its datasets " + Limits.DATASET_CHANGES_PER_HOUR + " times an hour");
+}
+
+OfferRation offers() {
         return offers;
     }
 

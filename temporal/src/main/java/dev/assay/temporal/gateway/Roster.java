@@ -1,5 +1,6 @@
 package dev.assay.temporal.gateway;
 
+import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostFile;
 import dev.assay.workflow.message.HostName;
@@ -13,6 +14,8 @@ public interface Roster {
     void enrol(Enrolment enrolment);
 
     void connected(HostName name);
+
+void announced(HostName name, Announcement announcement);
 
     void log(HostName name, JobKey job, byte[] text);
 }

@@ -1,6 +1,7 @@
 package dev.assay.temporal.wire;
 
 import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.net.HostAndPort;
 import dev.assay.crypto.Identity;
@@ -10,6 +11,7 @@ import dev.assay.crypto.Signature;
 import dev.assay.crypto.TlsIdentity;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.ledger.Wallet;
 import dev.assay.workflow.ledger.Withdrawal;
@@ -173,8 +175,13 @@ public final class GatewayLink implements AutoCloseable {
         return ClientCalls.blockingUnaryCall(channel, Protocol.WITHDRAW, within(SHORT_CALL), request);
     }
 
-    @Override
-    public void close() {
+    /** Replaces what this host is known to hold. */
+public void announce(Announcement announcement) {
+ClientCalls.blockingUnaryCall(channel, Protocol.ANNOUNCE, within(SHORT_CALL), announcement);
+}
+
+@Override
+public void close() {
         temporal.close();
     }
 

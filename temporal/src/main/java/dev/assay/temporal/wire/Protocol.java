@@ -7,6 +7,7 @@ import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Signature;
 import dev.assay.crypto.Statement;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.ledger.Wallet;
 import dev.assay.workflow.ledger.Withdrawal;
@@ -39,6 +40,7 @@ public final class Protocol {
 
     public static final MethodDescriptor<Join, Done> JOIN = unary("Join", Join.class, Done.class);
     public static final MethodDescriptor<Done, Welcome> GREET = unary("Greet", Done.class, Welcome.class);
+public static final MethodDescriptor<Announcement, Done> ANNOUNCE = unary("Announce", Announcement.class, Done.class);
     public static final MethodDescriptor<Fetch, byte[]> FETCH =
             method("Fetch", MethodDescriptor.MethodType.SERVER_STREAMING, new AsJson<>(Fetch.class), new AsBytes());
     public static final MethodDescriptor<byte[], BlobRef> UPLOAD =

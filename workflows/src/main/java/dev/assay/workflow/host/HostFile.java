@@ -2,6 +2,7 @@ package dev.assay.workflow.host;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -11,11 +12,21 @@ import org.jspecify.annotations.Nullable;
  * @param standing missing until a host has joined
  * @param revokedEpochMillis when the name was last revoked: no invitation from before then is valid
  * @param logs of its latest jobs, oldest first
+ * @param datasets those that it announced when it last started
  */
 public record HostFile(
-        @Nullable HostStanding standing, @Nullable Long revokedEpochMillis, List<HostLog> logs) {
-    public static final HostFile EMPTY = new HostFile(null, null, List.of());
-    public static final int LOGS_KEPT = 100;
+        @Nullable HostStanding standing, @Nullable Long revokedEpochMillis, List<HostLog> logs, List<HeldDataset> datasets) {
+public static final HostFile EMPTY = new HostFile(null, null, List.of(), List.of());
+public static final int LOGS_KEPT = 100;
+
+public HostFile {
+datasets = Objects.requireNonNullElse(datasets, List.of());
+}
+
+/** Whether a job may count on this host for the dataset. */
+public boolean offers(String dataset) {
+return standing != null && standing.ban() == null && !standing.revoked() && datasets.stream().anyMatch(held -> held.name().equals(dataset));
+}
 
     /** Why this enrolment is not taken, if it is not. A name keeps its first keys, as histories and bans go by it. */
     public Optional<String> refusal(Enrolment enrolment) {
@@ -51,9 +62,11 @@ public record HostFile(
     HostFile revoked(long epochMillis) {
         return new HostFile(
                 standing == null ? null : new HostStanding(standing.enrolment(), standing.ban(), true),
-                epochMillis,
-                logs);
-    }
+                epochMillis, logs, datasets); }
+
+HostFile announced(Announcement announcement) {
+return new HostFile(standing, revokedEpochMillis, logs, announcement.datasets());
+}
 
     HostFile logged(HostLog log) {
         List<HostLog> kept = new ArrayList<>(logs);
@@ -62,10 +75,9 @@ public record HostFile(
         return new HostFile(
                 standing,
                 revokedEpochMillis,
-                List.copyOf(kept.subList(Math.max(0, kept.size() - LOGS_KEPT), kept.size())));
-    }
+                List.copyOf(kept.subList(Math.max(0, kept.size() - LOGS_KEPT), kept.size())), datasets); }
 
     private HostFile with(HostStanding next) {
-        return new HostFile(next, revokedEpochMillis, logs);
+        return new HostFile(next, revokedEpochMillis, logs, datasets);
     }
 }

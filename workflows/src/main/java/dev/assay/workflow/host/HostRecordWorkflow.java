@@ -72,7 +72,12 @@ public final class HostRecordWorkflow implements HostRecord {
     }
 
     @Override
-    public void ban(String reason) {
+public void announced(Announcement announcement) {
+file = file.announced(announcement);
+}
+
+@Override
+public void ban(String reason) {
         file = file.banned(Objects.toString(reason, "banned by the owner"));
         news = true;
     }
@@ -96,7 +101,7 @@ public final class HostRecordWorkflow implements HostRecord {
 
     @Override
     public HostFile file() {
-        return new HostFile(file.standing(), file.revokedEpochMillis(), List.of());
+        return new HostFile(file.standing(), file.revokedEpochMillis(), List.of(), file.datasets());
     }
 
     @Override
