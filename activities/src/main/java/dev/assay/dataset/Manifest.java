@@ -31,7 +31,7 @@ partition = Objects.requireNonNullElse(partition, Partition.IID);
 
     /** For rows that stay on their hosts: the schema alone. */
 public static Manifest ofSchema(Schema schema) {
-    return new Manifest(VERSION, Sha256.of(Json.bytes(schema)), schema, List.of(), List.of());
+    return new Manifest(VERSION, Sha256.of(Json.bytes(schema)), schema, Partition.IID, List.of(), List.of());
 }
 
 public static Manifest open(Vault vault, Sealed sealed) {

@@ -88,7 +88,10 @@ private static Plan orRefuse(Supplier<Plan> planning) { try { return planning.ge
                     "is " + job.shards() + ", but the data was packed for "
                             + manifest.shards().size() + ". " + PACK);
         }
-        return plan(job, dataset, manifest, manifest.shardRows(), List.of(), List.of());
+        if (!manifest.partition().equals(job.data().partition())) {
+    throw new InvalidJobException("data.partition", "is not the one that the data was packed with. " + PACK);
+}
+return plan(job, dataset, manifest, manifest.shardRows(), List.of(), List.of());
 }
 
 private Plan plan(JobSpec job, Sealed dataset, Manifest manifest, List<Integer> shardRows, List<Plan.Site> sites, List<String> notes) {

@@ -35,7 +35,7 @@ class CheckpointShelfTest {
     @BeforeEach
     void openShelf() {
         shelf = new CheckpointShelf(folder.resolve("shelf"));
-        shelf.makeRoomFor(TASK);
+        shelf.makeRoomFor(TASK, TASK.round());
     }
 
     @Test
@@ -72,7 +72,7 @@ class CheckpointShelfTest {
         TaskId otherRound = new TaskId(JOB, 11, 0, 2);
         TaskId otherJob = new TaskId(OTHER_JOB, 1, 0, 1);
         List.of(TASK, otherRound, otherJob).forEach(task -> shelf.save(task, at(1), state(1)));
-        shelf.makeRoomFor(new TaskId(JOB, 1, 1, 3));
+        shelf.makeRoomFor(new TaskId(JOB, 1, 1, 3), 1);
         assertThat(Checkpoints.decode(shelf.load(TASK, 1))).isEqualTo(state(1));
         assertGone(otherRound);
         assertGone(otherJob);
@@ -102,7 +102,7 @@ class CheckpointShelfTest {
     @Test
     void unusableFolderIsReportedInWords() throws IOException {
         CheckpointShelf blocked = new CheckpointShelf(Files.createFile(folder.resolve("file")));
-        assertThatThrownBy(() -> blocked.makeRoomFor(TASK))
+        assertThatThrownBy(() -> blocked.makeRoomFor(TASK, TASK.round()))
                 .hasMessageStartingWith("it cannot use its checkpoint folder");
         assertThatThrownBy(() -> blocked.save(TASK, at(1), state(1)))
                 .hasMessageStartingWith("it cannot write a checkpoint");

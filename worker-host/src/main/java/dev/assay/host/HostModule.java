@@ -101,13 +101,12 @@ public final class HostModule extends AbstractModule {
 
     @Provides
     @Singleton
-    Workspace workspace(Identity identity, MeteredStore store, HostFolder folder) throws IOException {
+    Workspace workspace(ResidentData resident, Identity identity, MeteredStore store, HostFolder folder) throws IOException {
         Vault cached = new Vault(
                 new CachedStore(store, folder.cache(), settings.policy().cacheBytes()), identity);
         return new Workspace(
                 new ChunkCache(cached),
-                new CheckpointShelf(folder.checkpoints()),
-                engines,
+                new CheckpointShelf(folder.checkpoints()), engines, resident,
                 settings.policy().keepData());
     }
 

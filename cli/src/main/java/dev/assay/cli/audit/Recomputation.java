@@ -97,7 +97,7 @@ this.plan = evidence.plan().orElseThrow();
         Path scratch = Files.createTempDirectory("assay-audit");
         try (Dataset dataset = DatasetReader.read(data, job.data(), scratch)) {
             Vault vault = new Vault(new DirectoryStore(scratch.resolve("store")), Identity.generate());
-            train(vault, Packer.pack(dataset, job.shards(), vault), (model, given) -> beside(data, model, given));
+            train(vault, Packer.pack(dataset, job.shards(), job.data().partition(), vault), (model, given) -> beside(data, model, given));
         } finally {
             MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
         }

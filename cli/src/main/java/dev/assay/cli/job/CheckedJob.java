@@ -16,36 +16,54 @@ import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A job that fits its data, on its way to being packed. */
 public final class CheckedJob implements AutoCloseable {
     private final JobFile file;
-    private final JobData data;
-    private final Fit fit;
-    private final @Nullable GivenWeights weights;
+    private final @Nullable JobData data;
+private final @Nullable Fit fit;
+private final @Nullable GivenWeights weights;
 
-    public CheckedJob(Home home, JobFile file, Path data, boolean repack) throws IOException {
-        this.file = file;
-        this.data = new JobData(home, file.spec(), data, repack);
-        Schema schema = this.data.schema();
-        List<Integer> shardRows = this.data.shardRows();
-        Engines engines = Engines.installed(Numerics.DEFAULT);
-        this.fit = file.located(() -> Fit.of(file.spec(), schema, shardRows, engines));
-        WeightsSpec given = file.spec().weights();
-        this.weights = given == null ? null : new GivenWeights(file, given, schema, fit.recipe(), engines);
-    }
+/** For a job whose rows stay on their hosts. The coordinator fits it to them, once they are surveyed. */
+public CheckedJob(JobFile file) {
+    this.file = file;
+    this.data = null;
+    this.fit = null;
+    WeightsSpec given = file.spec().weights();
+    this.weights = given == null ? null : new GivenWeights(file, given, null);
+}
 
-    public JobSpec spec() {
+public CheckedJob(Home home, JobFile file, Path path, boolean repack) throws IOException {
+    this.file = file;
+    JobData rows = new JobData(home, file.spec(), path, repack);
+    Schema schema = rows.schema();
+    List<Integer> shardRows = file.located(() -> {
+        try {
+            return rows.shardRows();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    });
+    Engines engines = Engines.installed(Numerics.DEFAULT);
+    Fit found = file.located(() -> Fit.of(file.spec(), schema, shardRows, engines));
+    WeightsSpec given = file.spec().weights();
+    this.data = rows;
+    this.fit = found;
+    this.weights = given == null ? null : new GivenWeights(file, given, new GivenWeights.Target(Inputs.of(schema), found.recipe(), engines));
+}
+
+public JobSpec spec() {
         return file.spec();
     }
 
-    public Fit fit() {
-        return fit;
-    }
+    /** Empty for resident data. */
+public Optional<Fit> fit() { return Optional.ofNullable(fit); }
 
     /** Packs the data unless the store has it, and any given weights, and returns the workflow's input. */
     public JsonNode pack(Vault vault, JobDirectory jobs) throws IOException {
@@ -61,7 +79,7 @@ public final class CheckedJob implements AutoCloseable {
 
     private JsonNode pack(Vault vault, Function<String, JobStatus> endedJobs) throws IOException {
         WeightsSpec packed = weights == null ? null : weights.pack(vault, endedJobs);
-        JsonNode input = file.input(data.pack(vault));
+        JsonNode input = file.input(data == null ? null : data.pack(vault));
         if (packed != null) {
             input.withObjectProperty("model").set("weights", Json.MAPPER.valueToTree(packed));
         }
@@ -86,6 +104,6 @@ public final class CheckedJob implements AutoCloseable {
 
     @Override
     public void close() {
-        data.close();
+        if (data != null) { data.close(); }
     }
 }

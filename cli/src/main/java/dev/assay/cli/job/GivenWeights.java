@@ -5,7 +5,6 @@ import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Manifest;
-import dev.assay.dataset.Schema;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.Tensors;
@@ -34,18 +33,18 @@ import org.jspecify.annotations.Nullable;
 final class GivenWeights {
     private final JobFile file;
     private final WeightsSpec spec;
-    private final Inputs inputs;
-    private final Recipe recipe;
-    private final Engines engines;
+    /** Missing for resident data. The weights then go as they are, and the coordinator requires an exact fit. */
+private final @Nullable Target target;
     private final @Nullable Tensors fromFile;
 
-    /** Checks a file at once, since that takes no cluster. An earlier job's weights are checked when they are packed. */
-    GivenWeights(JobFile file, WeightsSpec spec, Schema schema, Recipe recipe, Engines engines) {
+    /** The model that the weights are for. */
+record Target(Inputs inputs, Recipe recipe, Engines engines) {}
+
+/** Checks a file at once, since that takes no cluster. An earlier job's weights are checked when they are packed. */
+    GivenWeights(JobFile file, WeightsSpec spec, @Nullable Target target) {
         this.file = file;
         this.spec = spec;
-        this.inputs = Inputs.of(schema);
-        this.recipe = recipe;
-        this.engines = engines;
+        this.target = target;
         String named = spec.file();
         this.fromFile = named == null ? null : file.located(() -> read(named));
     }
@@ -82,7 +81,7 @@ final class GivenWeights {
         } catch (IllegalArgumentException e) {
             throw invalid(source + ": " + e.getMessage());
         }
-        inputsBeside(path).ifPresent(before -> note(source, DataChange.between(before, inputs)));
+        inputsBeside(path).ifPresent(before -> note(source, changeFrom(before)));
         return weights;
     }
 
@@ -93,8 +92,7 @@ final class GivenWeights {
             throw invalid(
                     source + " is " + earlier.state() + ", and has no model. Name one that completed or was stopped.");
         }
-        DataChange change = DataChange.between(
-                Inputs.of(Manifest.open(vault, stored.dataset()).schema()), inputs);
+        DataChange change = changeFrom(Inputs.of(Manifest.open(vault, stored.dataset()).schema()));
         // Whoever starts some tensors anew knows that the data is of another kind.
         if (change.meaning().isPresent() && spec.fresh().isEmpty()) {
             throw invalid(source + " was trained on other classes or inputs: "
@@ -113,9 +111,19 @@ final class GivenWeights {
         }
     }
 
-    private Tensors fit(SavedTensors saved) {
-        try (Model model = engines.open(recipe)) {
-            Transplant transplant = Transplant.into(model, recipe.seed(), saved, spec.fresh());
+    private DataChange changeFrom(Inputs before) {
+    return DataChange.between(before, target == null ? before : target.inputs);
+}
+
+private Tensors fit(SavedTensors saved) {
+if (target == null) {
+    if (!spec.fresh().isEmpty()) {
+        throw new InvalidJobException(WeightsSpec.PLACE + ".fresh", "cannot be used with data.resident. Give weights for the whole model.");
+    }
+    return saved.tensors();
+}
+try (Model model = target.engines.open(target.recipe)) {
+Transplant transplant = Transplant.into(model, target.recipe.seed(), saved, spec.fresh());
             transplant.notes().forEach(note -> Console.say("note: " + note));
             return transplant.weights();
         } catch (ModelException e) {

@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 
 /** A job file, read and valid. It can say on which line a mistake stands. */
@@ -85,9 +86,11 @@ public final class JobFile {
     }
 
     /** The workflow's input: the file as it was written, with the model's own files and the packed data. */
-    public JsonNode input(Sealed packed) {
-        ObjectNode input = tree.deepCopy();
-        input.withObjectProperty("data").set("packed", Json.MAPPER.valueToTree(packed));
+    public JsonNode input(@Nullable Sealed packed) {
+ObjectNode input = tree.deepCopy();
+if (packed != null) {
+input.withObjectProperty("data").set("packed", Json.MAPPER.valueToTree(packed));
+}
         return input;
     }
 

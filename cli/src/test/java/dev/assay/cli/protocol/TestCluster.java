@@ -1,5 +1,6 @@
 package dev.assay.cli.protocol;
 
+import static dev.assay.cli.protocol.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -67,7 +68,7 @@ public final class TestCluster implements AutoCloseable {
             {"name": "test", "data": {"path": "digits.csv", "label": "digit"},
              "model": {"layers": [{"linear": 16}, "relu", {"dropout": 0.1}, {"linear": 10}]},
              "training": {"rounds": 3, "batchSize": 16, "optimizer": {"type": "sgd", "momentum": 0.9}},
-             "shards": 3, "verify": {"segments": 10}}
+             "shards": 3, "verify": {"segments": 10}, "timeouts": {"late": "10m"}}
             """;
     private static final Map<JsonNode, Sha256> CLEAN = new ConcurrentHashMap<>();
 
@@ -145,16 +146,23 @@ public final class TestCluster implements AutoCloseable {
 
     public Host host(Invitation invitation, Policy policy, Drill drill, Engines engines, Tampering tampering)
             throws IOException {
-        String name = invitation.terms().name().value();
+    return host(invitation, policy, drill, engines, tampering, Map.of());
+}
+
+/** A host that holds the file as the dataset "digits". */
+public Host site(String name, Path rows, Drill drill, Tampering tampering) throws IOException {
+    return host(invite(name, false), Policy.DEFAULT, drill, Engines.installed(Numerics.DEFAULT), tampering, Map.of("digits", rows));
+}
+
+private Host host(Invitation invitation, Policy policy, Drill drill, Engines engines, Tampering tampering, Map<String, Path> datasets) throws IOException {
+String name = invitation.terms().name().value();
         var settings = new HostSettings(
                 new HostName(name),
                 folder.resolve(name),
                 gateway,
                 invitation.certificate(),
                 false,
-                null,
-                policy,
-                drill);
+                null, policy, drill, datasets);
         Injector injector = Guice.createInjector(
                 Modules.override(new HostModule(settings, engines)).with(new AbstractModule() {
                     @Provides
@@ -223,7 +231,7 @@ public final class TestCluster implements AutoCloseable {
     /** The hash that one honest host gets for the job, unverified, in a cluster of its own. */
     public Sha256 cleanHash(String changes) throws Exception {
         ObjectNode job = (ObjectNode) Json.MAPPER.readTree(changes.replace('\'', '"'));
-        job.remove(List.of("hosts", "timeouts"));
+        job.remove(List.of("hosts", "timeouts", "replicas", "sync", "pay"));
         job.putObject("verify").put("mode", "none");
         if (!CLEAN.containsKey(job)) {
             try (TestCluster other = new TestCluster(Files.createTempDirectory(folder, "clean"))) {

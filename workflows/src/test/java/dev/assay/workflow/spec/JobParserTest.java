@@ -24,15 +24,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class JobParserTest {
     private static final String EVERY_KEY = """
-            {version: 1, name: 'all', data: {path: 'rows.csv', label: 'kind', partition: 'iid'},
+            {version: 1, name: 'all', data: {path: 'rows.csv', label: 'kind', partition: {dirichlet: 0.3}},
              model: {executor: 'pytorch', file: 'model.py', weights: {job: 'earlier-1', fresh: ['head', 3]}},
              training: {rounds: 3, stepsPerRound: 50, batchSize: 8, seed: -9000000000, targetAccuracy: 0.9,
-               optimizer: {type: 'adamw', learningRate: 0.5, weightDecay: 0.25, beta1: 0.7, beta2: 0.8, epsilon: 1e-3, clipNorm: 2},
+               optimizer: {type: 'adamw', learningRate: 0.5, weightDecay: 0.25, beta1: 0.7, beta2: 0.8, epsilon: 1e-3, clipNorm: 2, proximal: 0.1},
                schedule: {type: 'cosine', warmupSteps: 20, finalFactor: 0.125},
                earlyStopping: {patience: 4, minChange: 0.01}, keep: 'last'},
-             shards: 5, estimators: 9, pay: {creditsPerTflop: 2.5}, hosts: {min: 2, max: 4, only: ['b', 'a', 'b'], device: 'cuda'}, replicas: 1, sync: 'all',
-             verify: {mode: 'full', segments: 30, checks: 6, rate: 0.5, verifiers: 7},
-             aggregate: {type: 'mean'}, codec: 'none', timeouts: {heartbeat: '1500ms', train: '30m'}}
+             shards: 5, estimators: 9, pay: {creditsPerTflop: 2.5}, hosts: {min: 2, max: 4, only: ['b', 'a', 'b'], device: 'cuda'}, replicas: 2,
+             sync: {async: {buffer: 3, maxStaleness: 6}}, verify: {mode: 'full', segments: 30, checks: 6, rate: 0.5, verifiers: 7},
+             aggregate: {type: 'adam', learningRate: 0.03, beta1: 0.5, beta2: 0.6, epsilon: 0.2}, codec: {topK: 0.05},
+             timeouts: {heartbeat: '1500ms', train: '30m', late: '7s', site: '2m'}}
             """;
 
     @Test
@@ -58,8 +59,7 @@ class JobParserTest {
                                 false),
                         2,
                         new JobSpec.Hosts(1, 8, List.of(), null),
-                        new Verify(Verify.Mode.SAMPLE, 20, 2, 1, 1),
-                        new JobSpec.Timeouts(10_000, 86_400_000),
+                        1, Sync.ALL, new Verify(Verify.Mode.SAMPLE, 20, 2, 1, 1), Aggregate.MEAN, null, new JobSpec.Timeouts(10_000, 86_400_000, 1_000, 300_000),
                         3,
                         0));
     }
@@ -69,7 +69,7 @@ class JobParserTest {
         assertThat(JobParser.parse(tree(EVERY_KEY)))
                 .isEqualTo(new JobSpec(
                         "all",
-                        new DataSpec("rows.csv", "kind", null),
+                        new DataSpec("rows.csv", "kind", ReadingOptions.DETECTED, new Partition(Partition.Type.DIRICHLET, 0.3), null, null),
                         "pytorch",
                         Map.of("file", "model.py"),
                         new WeightsSpec(null, "earlier-1", List.of("head", "3"), null),
@@ -80,15 +80,14 @@ class JobParserTest {
                                 8,
                                 0.5,
                                 new RateSchedule(RateSchedule.Type.COSINE, 20, 3, 0.125),
-                                new Optimizer(Optimizer.Type.ADAMW, 0, 0.25, 0.7, 0.8, 1e-3, 2),
+                                new Optimizer(Optimizer.Type.ADAMW, 0, 0.25, 0.7, 0.8, 1e-3, 2, 0.1),
                                 -9_000_000_000L,
                                 0.9,
                                 new JobSpec.EarlyStopping(4, 0.01),
                                 false),
                         5,
                         new JobSpec.Hosts(2, 4, List.of(new HostName("b"), new HostName("a")), "cuda"),
-                        new Verify(Verify.Mode.FULL, 30, 6, 0.5, 7),
-                        new JobSpec.Timeouts(1_500, 1_800_000),
+                        2, new Sync(Sync.Type.ASYNC, 3, 6), new Verify(Verify.Mode.FULL, 30, 6, 0.5, 7), new Aggregate(Aggregate.Type.ADAM, 0.2, null, 1, 0.03, 0.5, 0.6, 0.2, 2), new CodecSpec("topK", 0.05), new JobSpec.Timeouts(1_500, 1_800_000, 7_000, 120_000),
                         9,
                         2.5));
     }
@@ -226,12 +225,22 @@ class JobParserTest {
             timeouts: {heartbeat: '999ms'} | timeouts.heartbeat | from 1s
             timeouts: {train: '1000h'} | timeouts.train | to 720h
             version: 2 | version | the one value that this version of Assay supports
-            replicas: 2 | replicas | expected 1
-            sync: {quorum: 3} | sync | expected all
-            codec: 'int8' | codec | expected none
-            aggregate: {type: 'krum'} | aggregate.type | expected mean
-            data: {path: 'a', partition: 'byLabel'} | data.partition | expected iid
-            data: {resident: 'a'} | data.resident | is not supported
+            replicas: 9 | replicas | more than the 8 hosts
+            sync: {quorum: 3} | sync.quorum | from 1 to 2
+            sync: 'quorum' | sync | expected all, {quorum: 3}
+            sync: {async: {bufer: 1}} | sync.async.bufer | Did you mean 'buffer'
+            codec: {topK: 0.1, int8: 1} | codec | one name with its setting
+            codec: {topK: 'few'} | codec.topK | expected a number
+            aggregate: {type: 'krum'} | aggregate | needs 3 updates
+            shards: 6, aggregate: {type: 'krum', faulty: 2} | aggregate | needs 7 updates
+            aggregate: {type: 'median', trim: 0.1} | aggregate.trim | is no option of median
+            aggregate: {type: 'trimmedMean', trim: 0.5} | aggregate.trim | below 0.5
+            aggregate: {maxWeight: 3} | aggregate.maxWeight | is for the sites
+            data: {path: 'a', partition: 'dirichlet'} | data.partition | needs its concentration
+            data: {resident: 'a', path: 'a'} | data.path | cannot stand beside resident
+            data: {resident: 'a'}, shards: 3 | shards | each site is one shard
+            data: {resident: 'a'}, replicas: 2 | replicas | no other host has
+            data: {resident: 'a'}, verify: {mode: 'full'} | verify | no other host has
             pay: {creditsPerTflop: 0} | pay.creditsPerTflop | expected a number above 0
             pay: {} | pay.creditsPerTflop | is missing
             """)

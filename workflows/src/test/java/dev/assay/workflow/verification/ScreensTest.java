@@ -69,6 +69,6 @@ class ScreensTest {
     private static Optional<String> segments(double... norms) {
         double[] fromTheStart = new double[norms.length + 1];
         System.arraycopy(norms, 0, fromTheStart, 1, norms.length);
-        return Screens.segments(Examples.commitment(Examples.boundaries(fromTheStart)));
+        return Screens.segments(Examples.commitment(Examples.boundaries(fromTheStart)), fromTheStart.length - 1);
     }
 }
