@@ -11,6 +11,7 @@ import dev.assay.cli.command.DataCommand;
 import dev.assay.cli.command.DemoCommand;
 import dev.assay.cli.command.DownCommand;
 import dev.assay.cli.command.EstimateCommand;
+import dev.assay.cli.command.GcCommand;
 import dev.assay.cli.command.HostCommand;
 import dev.assay.cli.command.HostsCommand;
 import dev.assay.cli.command.InviteCommand;
@@ -57,6 +58,7 @@ import picocli.CommandLine.Command;
             StopCommand.class,
             CancelCommand.class,
             AuditCommand.class,
+            GcCommand.class,
             KeyCommand.class,
             HostsCommand.class,
             UnbanCommand.class,

@@ -17,6 +17,7 @@ import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
+import dev.assay.store.BadBlobException;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.Text;
@@ -117,7 +118,12 @@ public final class AuditCommand implements Callable<Integer> {
         if (data != null) {
             again.fromFiles(data);
         } else {
-            again.fromStore(requireNonNull(access).vault());
+            try {
+                again.fromStore(requireNonNull(access).vault());
+            } catch (BadBlobException e) {
+                throw CommandException.badInput(
+                        "the store no longer has the job's packed data, which 'assay gc' frees. Name the data's files with --data PATH.");
+            }
         }
         return account.afterRecomputing();
     }

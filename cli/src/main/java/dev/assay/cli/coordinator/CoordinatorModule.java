@@ -12,6 +12,7 @@ import dev.assay.registry.HostDirectory;
 import dev.assay.registry.Teller;
 import dev.assay.registry.Treasury;
 import dev.assay.store.BlobStore;
+import dev.assay.store.RecentUploads;
 import dev.assay.store.Vault;
 import dev.assay.temporal.gateway.Gateway;
 import dev.assay.training.Engines;
@@ -27,12 +28,14 @@ public final class CoordinatorModule extends AbstractModule {
     private final Identity owner;
     private final WorkflowClient client;
     private final BlobStore store;
+    private final RecentUploads uploads;
     private final Engines engines;
 
     public CoordinatorModule(Identity owner, WorkflowClient client, BlobStore store, Engines engines) {
         this.owner = owner;
         this.client = client;
         this.store = store;
+        this.uploads = new RecentUploads(store);
         this.engines = engines;
     }
 
@@ -44,7 +47,7 @@ public final class CoordinatorModule extends AbstractModule {
 
     @Provides
     OwnerActivities ownerActivities(Outages outages) {
-        return new OwnerTasks(owner, store, engines, client, outages);
+        return new OwnerTasks(owner, uploads, engines, client, outages);
     }
 
     @Provides
@@ -70,7 +73,7 @@ public final class CoordinatorModule extends AbstractModule {
                 owner,
                 client,
                 new RecordedHosts(new HostDirectory(client), vault),
-                new StoredBlobs(store, vault, outages),
+                new StoredBlobs(store, uploads, vault, outages),
                 new HostsCredits(new Teller(owner, new Treasury(client, vault), vault)),
                 Clock.systemUTC());
     }

@@ -10,6 +10,7 @@ import dev.assay.store.BlobStore;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.KuboPeer;
 import dev.assay.store.KuboStore;
+import dev.assay.store.RecentUploads;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
 import dev.assay.temporal.gateway.Blobs;
@@ -45,11 +46,13 @@ final class StoredBlobs implements Blobs {
             .build();
 
     private final BlobStore store;
+    private final RecentUploads uploads;
     private final Vault vault;
     private final Outages outages;
     private final Optional<KuboPeer> peer;
 
-    StoredBlobs(BlobStore store, Vault vault, Outages outages) {
+    StoredBlobs(BlobStore store, RecentUploads uploads, Vault vault, Outages outages) {
+        this.uploads = uploads;
         this.store = store;
         this.vault = vault;
         this.outages = outages;
@@ -97,6 +100,10 @@ final class StoredBlobs implements Blobs {
     private BlobRef put(ByteBuffer bytes) {
         BlobRef blob = ask(() -> store.put(bytes));
         recent.put(blob, bytes);
+        // A folder's files are in the system's cache anyway.
+        if (peer.isPresent()) {
+            uploads.remember(blob, bytes);
+        }
         return blob;
     }
 

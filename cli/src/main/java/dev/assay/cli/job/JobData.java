@@ -63,8 +63,12 @@ final class JobData implements AutoCloseable {
 
     /** Packs the data unless the store has it, and returns its manifest. */
     Sealed pack(Vault vault) throws IOException {
-        if (cached != null && isWhole(cached.manifest, vault)) {
-            return cached.manifest;
+        Reservations reservations = new Reservations(home);
+        if (cached != null) {
+            reservations.add(cached.manifest);
+            if (isWhole(cached.manifest, vault)) {
+                return cached.manifest;
+            }
         }
         Dataset rows = read();
         Console.say("Packing " + rows.train().rows() + " training rows into "
@@ -74,6 +78,7 @@ final class JobData implements AutoCloseable {
         try (ProgressBar bar = new ProgressBar()) {
             manifest = Packer.pack(rows, spec.shards(), vault, bar);
         }
+        reservations.add(manifest);
         WholeFile.write(
                 cacheFile,
                 Json.bytes(new Packed(manifest, rows.schema(), rows.train().rows(), rows.notes())));

@@ -80,8 +80,9 @@ public final class KuboNode {
     private static Launch ipfs(Path program, Path repository, String... arguments) {
         List<String> command = Stream.concat(Stream.of(program.toString()), Stream.of(arguments))
                 .toList();
+        // Every blob passes through buffers of its own size, so Go's collector runs far too often by default.
         return new Launch(
                 command,
-                Map.of("IPFS_PATH", repository.toString(), "IPFS_TELEMETRY", "off", "OTEL_TRACES_EXPORTER", "none"));
+                Map.of("IPFS_PATH", repository.toString(), "IPFS_TELEMETRY", "off", "OTEL_TRACES_EXPORTER", "none", "GOGC", "400"));
     }
 }

@@ -1,0 +1,50 @@
+package dev.assay.cli.job;
+
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.cluster.WholeFile;
+import dev.assay.registry.Garbage;
+import dev.assay.store.Vault;
+import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.message.Json;
+import io.temporal.client.WorkflowClient;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** Frees what ended jobs and requests left in the store. */
+public final class Cleanup {
+    private Cleanup() {}
+
+    /**
+     * What was freed, or would be.
+     *
+     * @param datasetsKept those of ended jobs that another job uses, or that are reserved for one
+     */
+    public record Report(boolean dryRun, int blobs, long bytes, int datasetsKept) {}
+
+    public static Report run(Home home, WorkflowClient client, Vault vault, boolean dryRun) throws IOException {
+        Path memory = home.folder("gc").resolve("collected.json");
+        Reservations reservations = new Reservations(home);
+        Garbage.Found found = reservations.whileNoneIsAdded(() -> {
+            Garbage.Found garbage = Garbage.find(client, vault, recall(memory), reservations.current());
+            if (!dryRun) {
+                vault.free(garbage.blobs());
+                WholeFile.write(memory, Json.bytes(garbage.memory()));
+            }
+            return garbage;
+        });
+        if (!dryRun) {
+            // Also when nothing was found: a process that was killed may have freed something.
+            vault.reclaim();
+        }
+        return new Report(dryRun, found.blobs().size(), found.blobs().stream().mapToLong(BlobRef::size).sum(), found.datasetsKept());
+    }
+
+    private static Garbage.Memory recall(Path file) {
+        try {
+            Garbage.Memory memory = Json.MAPPER.readValue(file.toFile(), Garbage.Memory.class);
+            return memory != null && memory.version() == Garbage.Memory.EMPTY.version() ? memory : Garbage.Memory.EMPTY;
+        } catch (IOException e) {
+            return Garbage.Memory.EMPTY;
+        }
+    }
+}
