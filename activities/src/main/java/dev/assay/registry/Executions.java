@@ -24,7 +24,8 @@ final class Executions {
     }
 
     List<WorkflowExecutionInfo> open() {
-        var request = ListOpenWorkflowExecutionsRequest.newBuilder().setNamespace(client.getOptions().getNamespace());
+        var request = ListOpenWorkflowExecutionsRequest.newBuilder()
+                .setNamespace(client.getOptions().getNamespace());
         List<WorkflowExecutionInfo> all = new ArrayList<>();
         do {
             var page = client.getWorkflowServiceStubs().blockingStub().listOpenWorkflowExecutions(request.build());
@@ -42,7 +43,9 @@ final class Executions {
         do {
             var page = client.getWorkflowServiceStubs().blockingStub().listClosedWorkflowExecutions(request.build());
             // The server in memory ignores the filter.
-            page.getExecutionsList().stream().filter(run -> run.getType().getName().equals(type)).forEach(all::add);
+            page.getExecutionsList().stream()
+                    .filter(run -> run.getType().getName().equals(type))
+                    .forEach(all::add);
             request.setNextPageToken(page.getNextPageToken());
         } while (!request.getNextPageToken().isEmpty());
         return all;
@@ -53,7 +56,8 @@ final class Executions {
         try {
             return Optional.of(client.fetchHistory(id, run).getHistory());
         } catch (StatusRuntimeException e) {
-            if (e.getStatus().getCode() == Status.Code.NOT_FOUND && !StatusUtils.hasFailure(e, NamespaceNotFoundFailure.class)) {
+            if (e.getStatus().getCode() == Status.Code.NOT_FOUND
+                    && !StatusUtils.hasFailure(e, NamespaceNotFoundFailure.class)) {
                 return Optional.empty();
             }
             throw e;

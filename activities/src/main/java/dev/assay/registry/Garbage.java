@@ -159,7 +159,7 @@ public final class Garbage {
     }
 
     private boolean takeAllBut(Stream<Sealed> delivered, Leftovers leftovers) {
-        Set<String> kept = delivered.map(sealed -> sealed.blob().id()).collect(Collectors.toSet());
+        Set<String> kept = delivered.map(named -> named.blob().id()).collect(Collectors.toSet());
         return take(leftovers.stored().filter(blob -> !kept.contains(blob.id())));
     }
 

@@ -47,8 +47,10 @@ final class Leftovers {
             if (event.hasActivityTaskScheduledEventAttributes()) {
                 tasks.put(event.getEventId(), event.getActivityTaskScheduledEventAttributes());
             }
-            var answered = tasks.remove(event.getActivityTaskCompletedEventAttributes().getScheduledEventId());
-            boolean byHost = answered != null && !OWNERS_QUEUES.contains(answered.getTaskQueue().getName());
+            var answered =
+                    tasks.remove(event.getActivityTaskCompletedEventAttributes().getScheduledEventId());
+            boolean byHost = answered != null
+                    && !OWNERS_QUEUES.contains(answered.getTaskQueue().getName());
             for (Sealed sealed : References.in(event)) {
                 boolean first = named.add(sealed.blob().id());
                 if (answered != null && byHost) {
@@ -69,14 +71,18 @@ final class Leftovers {
 
     /** What a host's task may seal its blobs for. */
     private static List<String> purposes(ActivityTaskScheduledEventAttributes task) {
-        JsonNode id = References.documents(task.getInput()).findFirst().orElseGet(Json.MAPPER::missingNode).path("id");
+        JsonNode id = References.documents(task.getInput())
+                .findFirst()
+                .orElseGet(Json.MAPPER::missingNode)
+                .path("id");
         return id.has("attempt")
                 ? List.of(Json.MAPPER.convertValue(id, TaskId.class).uploadPurpose(), Purpose.CHECKPOINT)
                 : List.of(PartResult.PURPOSE);
     }
 
     private boolean isGenuine(Claim claim) {
-        return vault.has(claim.upload.blob()) && claim.purposes.stream().anyMatch(purpose -> reads(claim.upload, purpose));
+        return vault.has(claim.upload.blob())
+                && claim.purposes.stream().anyMatch(purpose -> reads(claim.upload, purpose));
     }
 
     private boolean reads(Sealed upload, String purpose) {

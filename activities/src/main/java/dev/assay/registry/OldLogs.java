@@ -20,12 +20,14 @@ final class OldLogs {
     private OldLogs() {}
 
     static List<BlobRef> in(History run) {
-        
+
         List<HostLog> logs = new ArrayList<>();
         for (HistoryEvent event : run.getEventsList()) {
             var signal = event.getWorkflowExecutionSignaledEventAttributes();
             if (event.hasWorkflowExecutionStartedEventAttributes()) {
-                logs.addAll(first(event.getWorkflowExecutionStartedEventAttributes().getInput(), HostFile.class).logs());
+                logs.addAll(
+                        first(event.getWorkflowExecutionStartedEventAttributes().getInput(), HostFile.class)
+                                .logs());
             } else if (signal.getSignalName().equals("logged")) {
                 logs.add(first(signal.getInput(), HostLog.class));
             }

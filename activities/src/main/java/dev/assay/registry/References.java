@@ -17,7 +17,7 @@ final class References {
 
     /** The ids of all the blobs that a run names, whoever named them. */
     static Stream<String> ids(History history) {
-        return history.getEventsList().stream().flatMap(event -> in(event).stream()).map(sealed -> sealed.blob().id());
+        return history.getEventsList().stream().flatMap(event -> in(event).stream()).map(named -> named.blob().id());
     }
 
     static List<Sealed> in(HistoryEvent event) {

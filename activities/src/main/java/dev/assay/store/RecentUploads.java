@@ -33,7 +33,9 @@ public final class RecentUploads implements BlobStore {
     @Override
     public ByteBuffer read(BlobRef blob) {
         ByteBuffer bytes = recent.getIfPresent(blob);
-        return bytes == null ? store.read(blob) : BlobContent.allocate(blob).put(bytes.duplicate()).flip();
+        return bytes == null
+                ? store.read(blob)
+                : BlobContent.allocate(blob).put(bytes.duplicate()).flip();
     }
 
     @Override

@@ -24,7 +24,8 @@ class RecentUploadsTest {
 
         store.read(upload).put((byte) 9);
         assertThat(store.get(upload)).containsExactly(1, 2);
-        assertThatThrownBy(() -> store.read(new BlobRef(other.id(), 2, upload.sha256()))).isInstanceOf(BadBlobException.class);
+        assertThatThrownBy(() -> store.read(new BlobRef(other.id(), 2, upload.sha256())))
+                .isInstanceOf(BadBlobException.class);
 
         store.free(List.of(upload));
         assertThatThrownBy(() -> store.read(upload)).isInstanceOf(BadBlobException.class);

@@ -83,6 +83,14 @@ public final class KuboNode {
         // Every blob passes through buffers of its own size, so Go's collector runs far too often by default.
         return new Launch(
                 command,
-                Map.of("IPFS_PATH", repository.toString(), "IPFS_TELEMETRY", "off", "OTEL_TRACES_EXPORTER", "none", "GOGC", "400"));
+                Map.of(
+                        "IPFS_PATH",
+                        repository.toString(),
+                        "IPFS_TELEMETRY",
+                        "off",
+                        "OTEL_TRACES_EXPORTER",
+                        "none",
+                        "GOGC",
+                        "400"));
     }
 }
