@@ -67,8 +67,12 @@ return shardRows;
 
     /** Packs the data unless the store has it, and returns its manifest. */
     Sealed pack(Vault vault) throws IOException {
-        if (cached != null && isWhole(cached.manifest, vault)) {
-            return cached.manifest;
+        Reservations reservations = new Reservations(home);
+        if (cached != null) {
+            reservations.add(cached.manifest);
+            if (isWhole(cached.manifest, vault)) {
+                return cached.manifest;
+            }
         }
         Dataset rows = read();
         Console.say("Packing " + rows.train().rows() + " training rows into "
@@ -78,6 +82,7 @@ return shardRows;
         try (ProgressBar bar = new ProgressBar()) {
             manifest = Packer.pack(rows, spec.shards(), spec.data().partition(), vault, bar);
         }
+        reservations.add(manifest);
         WholeFile.write(
                 cacheFile,
                 Json.bytes(new Packed(manifest, rows.schema(), shardRows(), rows.notes())));
