@@ -30,6 +30,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <temporal.version>1.38.0</temporal.version>
+    <bouncycastle.version>1.87</bouncycastle.version>
     <!-- The newest DJL for which the PyTorch JNI library is published. -->
     <djl.version>0.36.0</djl.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.assay</errorprone.flags>
@@ -145,7 +146,7 @@
       <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcprov-jdk18on</artifactId>
-        <version>1.87</version>
+        <version>${bouncycastle.version}</version>
       </dependency>
       <dependency>
         <groupId>com.google.crypto.tink</groupId>
@@ -245,6 +246,10 @@
           <version>3.8.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-antrun-plugin</artifactId>
+          <version>3.1.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
@@ -281,6 +286,8 @@
           <showWarnings>true</showWarnings>
           <failOnWarning>true</failOnWarning>
           <compilerArgs>
+            <!-- Otherwise each new shape of concatenation generates classes when it first runs, which slows every start. -->
+            <arg>-XDstringConcat=inline</arg>
             <arg>-XDcompilePolicy=simple</arg>
             <arg>--should-stop=ifError=FLOW</arg>
             <arg>${errorprone.flags} -Xep:NullAway:ERROR</arg>

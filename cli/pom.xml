@@ -86,7 +86,32 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
+              <excludeArtifactIds>bcprov-jdk18on</excludeArtifactIds>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- Every process would check this jar's signature and load its classes without the launcher's archive.
+                 Only a JCE provider needs the signature, and Assay does not use the library as one. -->
+            <id>copy-bouncy-castle-unsigned</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <jar destfile="${project.build.directory}/lib/bcprov-jdk18on-${bouncycastle.version}.jar" compress="false">
+                  <zipfileset src="${org.bouncycastle:bcprov-jdk18on:jar}" excludes="META-INF/*.SF,META-INF/*.RSA"/>
+                  <manifest>
+                    <attribute name="Multi-Release" value="true"/>
+                  </manifest>
+                </jar>
+              </target>
             </configuration>
           </execution>
         </executions>
@@ -112,7 +137,7 @@
           <!-- The same holds for the hundreds of short-lived processes that these tests start. -->
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <environmentVariables>
-            <ASSAY_JAVA_OPTIONS>-XX:TieredStopAtLevel=1</ASSAY_JAVA_OPTIONS>
+            <ASSAY_JAVA_OPTIONS>-XX:TieredStopAtLevel=1 -XX:ArchiveRelocationMode=0</ASSAY_JAVA_OPTIONS>
           </environmentVariables>
         </configuration>
         <executions>

@@ -2,6 +2,7 @@ package dev.assay.cli;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
+import dev.assay.cli.cluster.HeadStart;
 import dev.assay.cli.command.AuditCommand;
 import dev.assay.cli.command.CancelCommand;
 import dev.assay.cli.command.CheckCommand;
@@ -28,9 +29,12 @@ import dev.assay.cli.command.UpCommand;
 import dev.assay.cli.command.WatchCommand;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Logging;
 import dev.assay.temporal.wire.Addresses;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -42,8 +46,9 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        footer = {"", "Start with: assay demo"},
-        subcommands = {
+        footer = {"", "Start with: assay demo"})
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             UpCommand.class,
             DownCommand.class,
@@ -67,21 +72,41 @@ import picocli.CommandLine.Command;
             EstimateCommand.class,
             CreditsCommand.class,
             PredictCommand.class,
-            CoordinatorCommand.class
-        })
-public final class Main {
+            CoordinatorCommand.class);
+
+    private static final Set<String> SERVING = Set.of("host", "coordinator");
+    private static final Set<String> ABOUT_A_JOB = Set.of("run", "status", "watch", "result");
+
     Main() {}
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Main())
+        String name = arguments.length == 0 ? "" : arguments[0];
+        if (!SERVING.contains(name)) {
+            Logging.doWithout();
+        }
+        if (ABOUT_A_JOB.contains(name)) {
+            HeadStart.begin();
+        }
+        System.exit(parser(name).execute(arguments));
+    }
+
+    /** Knows only the command of this name if there is one, since setting up them all takes a fifth of a second. */
+    static CommandLine parser(String name) {
+        System.setProperty("picocli.converters.excludes", "java\\.sql\\..*,java\\.time\\..*");
+        System.setProperty("picocli.disable.closures", "true");
+        CommandLine parser = new CommandLine(new Main());
+        COMMANDS.stream()
+                .filter(command -> command.getAnnotation(Command.class).name().equals(name))
+                .findFirst()
+                .ifPresentOrElse(parser::addSubcommand, () -> COMMANDS.forEach(parser::addSubcommand));
+        return parser
                 // A job's id or a file's name may start with an at sign.
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(HostName.class, explaining(HostName::new))
                 .registerConverter(HostAndPort.class, explaining(Addresses::parse))
                 .setParameterExceptionHandler((failure, given) -> misused(failure))
-                .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure))
-                .execute(arguments));
+                .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure));
     }
 
     private static <T> CommandLine.ITypeConverter<T> explaining(Function<String, T> reader) {

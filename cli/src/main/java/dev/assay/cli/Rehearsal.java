@@ -7,35 +7,38 @@ import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import com.google.inject.Guice;
-import dev.assay.cli.audit.Bundle;
-import dev.assay.cli.audit.BundleFile;
+import com.sun.net.httpserver.HttpServer;
+import dev.assay.cli.cluster.Access;
+import dev.assay.cli.cluster.HeadStart;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.coordinator.Coordinator;
 import dev.assay.cli.coordinator.CoordinatorModule;
 import dev.assay.cli.job.CheckedJob;
 import dev.assay.cli.job.DemoJob;
+import dev.assay.cli.job.Follower;
 import dev.assay.cli.job.JobFile;
 import dev.assay.cli.job.Jobs;
+import dev.assay.cli.job.Outputs;
 import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Logging;
+import dev.assay.cli.terminal.Output;
 import dev.assay.crypto.Identity;
+import dev.assay.crypto.Sha256;
 import dev.assay.executor.Numerics;
 import dev.assay.host.Host;
 import dev.assay.host.HostModule;
 import dev.assay.host.HostSettings;
 import dev.assay.host.Policy;
-import dev.assay.registry.JobDirectory;
 import dev.assay.store.BlobStore;
 import dev.assay.store.DirectoryStore;
 import dev.assay.store.KuboStore;
-import dev.assay.store.Vault;
-import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.temporal.local.InMemoryServer;
 import dev.assay.temporal.local.Ports;
+import dev.assay.temporal.local.TemporalServer;
 import dev.assay.temporal.wire.Invitation;
 import dev.assay.training.Engines;
-import dev.assay.workflow.archive.ArchivedJob;
-import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Json;
 import io.temporal.client.WorkflowClient;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -43,6 +46,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine;
 
 /**
@@ -67,14 +71,18 @@ public final class Rehearsal {
     }
 
     private static void rehearse(Home home) throws IOException {
-        new CommandLine(new Main()).getUsageMessage();
-        int port = Ports.preferred(0);
-        InMemoryServer.start(port);
-        var unusedForItsClasses = new KuboStore(URI.create("http://127.0.0.1:" + port));
-        WorkflowClient client = TemporalConnection.local("127.0.0.1:" + port, Converter.JSON, "rehearsal")
-                .client();
-        BlobStore store = new DirectoryStore(home.folder("store"));
-        Engines engines = Engines.installed(Numerics.DEFAULT);
+        Logging.serve();
+Main.parser("").getUsageMessage();
+Main.parser("run").parseArgs("run", "job.yaml", "--out", "out", "--json");
+askAStandInForKubo();
+int port = Ports.preferred(0);
+InMemoryServer.start(port);
+var unusedAnswer = TemporalServer.isReady(port);
+HeadStart.begin();
+Access access = Access.within(home, port);
+WorkflowClient client = access.client();
+BlobStore store = new DirectoryStore(home.folder("store"));
+Engines engines = Engines.installed(Numerics.DEFAULT);
         Identity owner = home.owner();
         Coordinator coordinator = Guice.createInjector(new CoordinatorModule(owner, client, store, engines))
                 .getInstance(Coordinator.class);
@@ -91,14 +99,31 @@ public final class Rehearsal {
                     .start(invitation);
         }
 
-        Vault vault = new Vault(store, owner);
+        
         JobFile file = DemoJob.unpack(home.root());
         try (CheckedJob job = new CheckedJob(home, file, file.dataPath(), false)) {
-            ObjectNode input = (ObjectNode) job.pack(vault);
+            ObjectNode input = (ObjectNode) job.pack(access.vault());
             input.withObjectProperty("training").put("rounds", 1).put("epochsPerRound", 1);
-            JobDirectory jobs = new JobDirectory(client, vault);
-            ArchivedJob ended = Jobs.awaitEnd(jobs, Jobs.start(client, jobs, input, "rehearsal", null));
-            BundleFile.write(Bundle.of(owner.publicIdentity(), ended.result(), jobs.histories(ended)), owner);
-        }
+            Jobs.start(client, access.jobs(), input, "rehearsal", "rehearsal");
+}
+Outputs outputs = CommandLine.populateCommand(new Outputs(), "--out", home.folder("out").toString());
+outputs.deliver(access, new Follower(access, access.job("rehearsal")).follow(), new Output());
+access.close();
+    }
+
+    private static void askAStandInForKubo() throws IOException {
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 0), 0);
+        byte[] reply = Json.bytes(Map.of("Hash", Sha256.of(new byte[0]).hex()));
+        server.createContext("/", exchange -> {
+            try (exchange) {
+                exchange.getRequestBody().readAllBytes();
+                exchange.sendResponseHeaders(200, 0);
+                exchange.getResponseBody().write(reply);
+            }
+        });
+        server.start();
+        BlobStore kubo = new KuboStore(URI.create("http://127.0.0.1:" + server.getAddress().getPort()));
+        var unused = kubo.has(kubo.put(reply));
+        server.stop(0);
     }
 }

@@ -1,13 +1,17 @@
 package dev.assay.cli.cluster;
 
+import static org.assertj.core.api.Assertions.within;
+
 import dev.assay.cli.cluster.ClusterState.Role;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.crypto.Identity;
+import dev.assay.executor.Numerics;
 import dev.assay.registry.HostDirectory;
 import dev.assay.registry.JobDirectory;
 import dev.assay.store.Vault;
 import dev.assay.temporal.connection.TemporalConnection;
+import dev.assay.temporal.local.Daemon;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.Text;
 import io.temporal.client.WorkflowClient;
@@ -17,6 +21,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One command's way to the owner's cluster. With none running it starts one, and the last command to leave stops it. */
@@ -34,9 +39,9 @@ public final class Access implements AutoCloseable {
         this.home = home;
         this.endpoints = endpoints;
         this.users = users;
-        this.temporal = endpoints.connect("assay");
         this.owner = home.owner();
-        this.vault = new Vault(endpoints.store(), owner);
+this.vault = new Vault(endpoints.store(), owner);
+this.temporal = endpoints.connect("assay");
     }
 
     /** For a command that needs a cluster even in a new home. A cluster that it has to start gets so many hosts. */
@@ -83,7 +88,16 @@ public final class Access implements AutoCloseable {
         }
     }
 
-    private static void requireServing(ClusterState state) {
+    /** Records this process, whose Temporal server has this port, as the home's cluster, and goes to it. */
+public static Access within(Home home, int temporalPort) throws IOException {
+    ClusterShape shape = ClusterShape.withHosts(0);
+    List<ClusterState.Member> members = Stream.of(Role.TEMPORAL, Role.COORDINATOR)
+        .map(role -> new ClusterState.Member(role, role.toString(), List.of(), Daemon.current())).toList();
+    new ClusterState(ClusterState.VERSION, shape, ClusterShape.Store.DIR, Numerics.DEFAULT, false, false, temporalPort, 0, 0, null, members).write(home);
+    return local(home, shape);
+}
+
+private static void requireServing(ClusterState state) {
         if (!state.runs(Role.COORDINATOR)) {
             // Another may be running in the foreground, so this is no reason to give up.
             Console.say("The cluster's coordinator has died. 'assay up' restarts it.");

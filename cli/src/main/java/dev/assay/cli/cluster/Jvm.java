@@ -10,7 +10,10 @@ import java.util.stream.Stream;
 
 /** The command line of a coordinator or a host in the background: this JVM, tuned as the launcher tuned it. */
 final class Jvm {
-    private Jvm() {}
+    /** The launcher's options before this one suit only the command that it runs. */
+private static final String INHERIT = "-Dassay.inherit";
+
+private Jvm() {}
 
     static List<String> command(List<String> arguments) {
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
@@ -18,11 +21,16 @@ final class Jvm {
                 .collect(Collectors.joining(File.pathSeparator));
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(option -> option.startsWith("-X") || option.startsWith("--enable-native-access"))
-                .forEach(command::add);
+        command.addAll(inherited(ManagementFactory.getRuntimeMXBean().getInputArguments()));
         command.addAll(List.of("-cp", classPath, "dev.assay.cli.Main"));
         command.addAll(arguments);
         return command;
+    }
+
+    static List<String> inherited(List<String> options) {
+        return options.stream()
+                .skip(options.indexOf(INHERIT) + 1L)
+                .filter(option -> option.startsWith("-X") || option.startsWith("--enable-native-access"))
+                .toList();
     }
 }

@@ -151,7 +151,8 @@ public final class LocalCluster {
                                     Addresses.parse(state.swarm())));
             processes.awaitReady(ipfs, () -> KuboNode.isReady(state.ipfsPort()));
         }
-        processes.awaitReady(temporal, () -> TemporalServer.isReady(state.temporalPort()));
+        HeadStart.await();
+processes.awaitReady(temporal, () -> TemporalServer.isReady(state.temporalPort()));
 
         Map<String, List<String>> hosts = hosts(shape);
         processes.stop(member -> member.role() == Role.HOST && !hosts.containsKey(member.name()));

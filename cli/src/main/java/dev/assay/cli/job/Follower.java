@@ -16,7 +16,7 @@ import java.time.Duration;
 /** Shows a job's progress until it has ended and is archived, through any outage of the cluster. */
 public final class Follower {
     // Each look costs the coordinator and the server time that a small machine would rather train in.
-    private static final Duration REFRESH = Duration.ofSeconds(1);
+    private static final Duration REFRESH = Duration.ofSeconds(Console.isWatched() ? 1 : 3);
 
     private final Access access;
     private final JobEntry entry;

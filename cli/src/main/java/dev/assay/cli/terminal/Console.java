@@ -22,7 +22,12 @@ public final class Console {
 
     private Console() {}
 
-    /** A line of progress. */
+    /** Whether standard error is a terminal. */
+public static boolean isWatched() {
+    return COLUMNS > 0;
+}
+
+/** A line of progress. */
     public static void say(String line) {
         ERR.println(COLUMNS > 0 ? CLEAR_LINE + line : line);
     }

@@ -13,6 +13,8 @@ import java.util.function.Consumer;
 import java.util.logging.LogManager;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.helpers.NOP_FallbackServiceProvider;
+import org.slf4j.helpers.Reporter;
 
 /** Sets logging up in code, which starts faster than XML. Only a host and a coordinator log; commands say their own. */
 public final class Logging extends ContextAwareBase implements Configurator {
@@ -25,6 +27,17 @@ public final class Logging extends ContextAwareBase implements Configurator {
     /** Gives each line from now on to this reader too. */
     public static void copyTo(Consumer<String> reader) {
         READERS.add(reader);
+    }
+
+    /** Spares a command that logs nothing the start of Logback. Call it before anything asks for a logger. */
+    public static void doWithout() {
+        if (!debugging()) {
+            System.setProperty(LoggerFactory.PROVIDER_PROPERTY_KEY, NOP_FallbackServiceProvider.class.getName());
+            System.setProperty(Reporter.SLF4J_INTERNAL_VERBOSITY_KEY, "WARN");
+            LogManager.getLogManager().reset();
+        }
+        // SLF4J complains if one thread logs while another is setting it up.
+        var unused = LoggerFactory.getILoggerFactory();
     }
 
     /** Switches the log on, for a process that serves. */

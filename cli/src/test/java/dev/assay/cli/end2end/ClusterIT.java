@@ -20,10 +20,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ClusterIT {
     private static final String SLOW =
             JOB.replace("epochsPerRound: 4", "epochsPerRound: 100") + "timeouts: {heartbeat: 3s}\n";
@@ -31,7 +35,8 @@ class ClusterIT {
 
     private static RealCluster cluster;
     private static Sandbox assay;
-    private static String clean;
+    private static JsonNode deleted;
+private static String clean;
     private static String cleanSlow;
 
     @BeforeAll
@@ -39,7 +44,12 @@ class ClusterIT {
         cluster = new RealCluster();
         assay = cluster.assay;
         cluster.up("--hosts", 1);
-        clean = hash(cluster.run(JOB));
+        deleted = cluster.run(JOB);
+clean = hash(deleted);
+// The server takes a minute or so over it, in which the other tests run.
+for (String closed : workflowsOf(deleted)) {
+assertThat(cluster.temporal("workflow", "delete", "--workflow-id", closed).status()).isZero();
+}
         cleanSlow = hash(cluster.run(SLOW));
     }
 
@@ -254,18 +264,11 @@ class ClusterIT {
     }
 
     @Test
-    void jobCanBeAuditedAfterTemporalHasDeletedItsRuns() throws Exception {
-        JsonNode result = cluster.run(JOB);
-        String id = result.path("id").asText();
-        List<String> workflows =
-                List.of(id, "assay-archive/" + result.path("run").asText());
-        for (String closed : workflows) {
-            assertThat(cluster.temporal("workflow", "delete", "--workflow-id", closed)
-                            .status())
-                    .isZero();
-        }
-        for (String closed : workflows) {
-            await().atMost(Duration.ofMinutes(3))
+    @Order(Integer.MAX_VALUE)
+void jobCanBeAuditedAfterTemporalHasDeletedItsRuns() throws Exception {
+String id = deleted.path("id").asText();
+for (String closed : workflowsOf(deleted)) {
+await().pollDelay(Duration.ZERO).atMost(Duration.ofMinutes(3))
                     .pollInterval(Duration.ofSeconds(1))
                     .until(() -> cluster.temporal("workflow", "describe", "--workflow-id", closed)
                                     .status()
@@ -277,7 +280,7 @@ class ClusterIT {
                         .path("recomputed")
                         .asBoolean())
                 .isTrue();
-        assertThat(assay.run("result", id, "--out", "kept", "--json").json()).isEqualTo(result);
+        assertThat(assay.run("result", id, "--out", "kept", "--json").json()).isEqualTo(deleted);
 
         String owner = assay.run("key").out().strip();
         try (Sandbox auditor = new Sandbox(RealCluster.ROOT)) {
@@ -292,7 +295,11 @@ class ClusterIT {
         }
     }
 
-    private static boolean isTraining(JsonNode status, String host) {
+    private static List<String> workflowsOf(JsonNode result) {
+return List.of(result.path("id").asText(), "assay-archive/" + result.path("run").asText());
+}
+
+private static boolean isTraining(JsonNode status, String host) {
         return status.path("shards")
                 .valueStream()
                 .anyMatch(shard -> shard.path("host").asText().equals(host)

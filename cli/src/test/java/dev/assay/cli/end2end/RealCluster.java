@@ -6,7 +6,10 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.bench.Command;
 import dev.assay.bench.Sandbox;
+import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.temporal.testing.RealPrograms;
+import dev.assay.workflow.message.Converter;
+import io.temporal.client.WorkflowStub;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,7 +86,7 @@ final class RealCluster implements AutoCloseable {
         return Command.run(program);
     }
 
-    /** The status query, asked through the Temporal CLI, which starts faster than a JVM. */
+    /** The status query, asked through the Temporal CLI. */
     JsonNode query(String id) throws Exception {
         return temporal("workflow", "query", "--workflow-id", id, "--type", "status")
                 .json()
@@ -91,7 +94,11 @@ final class RealCluster implements AutoCloseable {
     }
 
     void awaitStatus(String id, Predicate<JsonNode> condition) {
-        await().atMost(Duration.ofMinutes(3)).ignoreExceptions().until(() -> condition.test(query(id)));
+        // A process for each look would take a core from the job that it waits for.
+try (TemporalConnection server = TemporalConnection.local(up.path("temporal").asText(), Converter.JSON, "test")) {
+WorkflowStub job = server.client().newUntypedWorkflowStub(id);
+await().atMost(Duration.ofMinutes(3)).ignoreExceptions().until(() -> condition.test(job.query("status", JsonNode.class)));
+}
     }
 
     void signal(String name, String signal) throws Exception {

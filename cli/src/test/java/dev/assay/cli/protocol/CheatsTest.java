@@ -3,8 +3,12 @@ package dev.assay.cli.protocol;
 import static dev.assay.cli.protocol.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.assay.crypto.Identity;
+import dev.assay.workflow.host.HostActivities.TrainTask;
+
+
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensor;
@@ -30,10 +34,14 @@ import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.TaskId;
 import io.temporal.worker.WorkerFactory;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -184,6 +192,14 @@ class CheatsTest extends ProtocolTest {
     @Test
     void falseRoundThatSlippedThroughIsRolledBackOnALaterConvictionInALaterRun() throws Exception {
         AtomicBoolean cheated = new AtomicBoolean();
+Set<String> runs = ConcurrentHashMap.newKeySet();
+// Fifty rounds of three shards fill a page of the lineage, which the next run has to load to go back.
+Predicate<TrainTask> inALaterRun = task -> {
+    if (task.work().round() > 50) {
+        runs.add(cluster.client.newUntypedWorkflowStub(task.id().job().id()).describe().getExecution().getRunId());
+    }
+    return runs.size() > 1;
+};
         cluster.honest("b", "c");
         cluster.host(
                 "a",
@@ -193,15 +209,20 @@ class CheatsTest extends ProtocolTest {
                         (real, start, steps) -> Altered.isJob(steps) && !cheated.getAndSet(true)
                                 ? start
                                 : real.runSegment(start, steps.iterator())),
-                Forwarding.rewriting((task, honest, identity) -> task.work().round() < 130
+                Forwarding.rewriting((task, honest, identity) -> !inALaterRun.test(task)
                         ? honest
                         : Commitment.sign(
                                 identity, task.id(), honest.boundaries().subList(1, 3), honest.upload())));
-        String job =
-                "{'hosts': {'min': 3}, 'verify': {'mode': 'none'}, 'training': {'rounds': 131, 'stepsPerRound': 2}}";
+        String job = "{'hosts': {'min': 3}, 'verify': {'mode': 'none'}, 'training': {'rounds': %d, 'stepsPerRound': 2}}";
 
-        JobEntry started = cluster.start(job);
-        JobStatus result = cluster.requireClean(cluster.result(started), job, "a");
+JobEntry started = cluster.start(job.formatted(5_000));
+await().atMost(Duration.ofSeconds(170)).until(() -> runs.size() > 1);
+cluster.awaitStatus(started, status -> status.rollbacks() == 1 && status.round() >= 2);
+cluster.workflow(started).stop();
+JobStatus result = cluster.result(started);
+
+assertThat(result.weightsSha256()).isEqualTo(cluster.cleanHash(job.formatted(result.round())));
+assertThat(result.convictions()).extracting(conviction -> conviction.host().value()).containsExactly("a");
 
         assertThat(result.rollbacks()).isEqualTo(1);
         assertThat(notes(result)).contains("going back to the start of round 1:");

@@ -7,6 +7,7 @@ import com.google.common.io.RecursiveDeleteOption;
 import com.google.protobuf.util.Durations;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.temporal.local.Daemon;
+import dev.assay.temporal.local.Launch;
 import dev.assay.temporal.local.Ports;
 import dev.assay.temporal.local.Programs;
 import dev.assay.temporal.local.TemporalServer;
@@ -22,6 +23,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -81,8 +84,11 @@ record Namespace(WorkflowClient client, AutoCloseable connection) {
         }
         Path folder = Files.createTempDirectory("assay-temporal");
         int port = Ports.preferred(0);
-        Daemon server = Daemon.start(
-                TemporalServer.launch(program.get(), folder, port, Ports.preferred(0)), folder.resolve("log"));
+        Launch usual = TemporalServer.launch(program.get(), folder, port, Ports.preferred(0));
+List<String> command = new ArrayList<>(usual.command());
+// The server would run a worker of its own in each namespace, for schedules and batches, until the last test.
+command.addAll(List.of("--dynamic-config-value", "worker.perNamespaceWorkerCount=0"));
+Daemon server = Daemon.start(new Launch(command, usual.environment()), folder.resolve("log"));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             server.stop(Duration.ZERO);
             try {

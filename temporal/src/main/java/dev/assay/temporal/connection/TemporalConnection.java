@@ -9,6 +9,7 @@ import io.temporal.api.workflowservice.v1.DescribeNamespaceRequest;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowClientOptions;
 import io.temporal.common.converter.DataConverter;
+import io.temporal.common.converter.DefaultDataConverter;
 import io.temporal.envconfig.ClientConfigProfile;
 import io.temporal.serviceclient.GrpcCompression;
 import io.temporal.serviceclient.RpcRetryOptions;
@@ -18,6 +19,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A client of one Temporal namespace. It connects at its first call, and again as soon as a lost server is back. */
 public final class TemporalConnection implements AutoCloseable {
@@ -29,12 +31,14 @@ public final class TemporalConnection implements AutoCloseable {
     /** Bounds how long a client's call waits after the server is back. */
     private static final Duration LONGEST_RETRY_INTERVAL = Duration.ofSeconds(1);
 
-    private final WorkflowServiceStubs service;
+    private final @Nullable NetworkThread network;
+private final WorkflowServiceStubs service;
     private final WorkflowClient client;
 
     private TemporalConnection(
-            WorkflowServiceStubsOptions.Builder options, String namespace, DataConverter converter, String identity) {
-        options.setConnectionBackoffResetFrequency(RECONNECT_INTERVAL);
+            WorkflowServiceStubsOptions.Builder options, @Nullable NetworkThread network, String namespace, DataConverter converter, String identity) {
+this.network = network;
+options.setConnectionBackoffResetFrequency(RECONNECT_INTERVAL);
         options.addGrpcClientInterceptor(new PatientCalls());
 
         options.setRpcRetryOptions(RpcRetryOptions.newBuilder()
@@ -70,13 +74,15 @@ public final class TemporalConnection implements AutoCloseable {
             Map<String, String> environment, DataConverter converter, String identity) {
         ClientConfigProfile profile = ClientSettings.load(environment);
         String namespace = profile.getNamespace();
-        try {
-            return new TemporalConnection(
-                    ClientSettings.serviceOptions(profile),
+        NetworkThread network = new NetworkThread();
+try {
+return new TemporalConnection(
+ClientSettings.serviceOptions(profile).setChannelInitializer(network::serve), network,
                     namespace == null || namespace.isEmpty() ? DEFAULT_NAMESPACE : namespace,
                     converter,
                     identity);
         } catch (RuntimeException e) {
+network.close();
             throw new IllegalArgumentException(
                     "cannot use the address and TLS settings in the TEMPORAL_* variables or temporal.toml: "
                             + Objects.requireNonNullElse(e.getCause(), e),
@@ -86,21 +92,28 @@ public final class TemporalConnection implements AutoCloseable {
 
     /** The namespace "default" of a server on this machine, in plaintext, whatever the environment says. */
     public static TemporalConnection local(String address, DataConverter converter, String identity) {
-        WorkflowServiceStubsOptions.Builder options = WorkflowServiceStubsOptions.newBuilder()
+        NetworkThread network = new NetworkThread();
+WorkflowServiceStubsOptions.Builder options = WorkflowServiceStubsOptions.newBuilder()
                 .setTarget(address)
                 // On loopback it would only take processor time from training.
                 .setGrpcCompression(GrpcCompression.NONE)
-                .setChannelInitializer(channel -> channel.proxyDetector(target -> null));
-        return new TemporalConnection(options, DEFAULT_NAMESPACE, converter, identity);
+                .setChannelInitializer(channel -> network.serve(channel).proxyDetector(target -> null));
+return new TemporalConnection(options, network, DEFAULT_NAMESPACE, converter, identity);
     }
 
     /** A host's way to Temporal. The gateway chooses the namespace, whichever one a call names. */
     public static TemporalConnection throughGateway(
             WorkflowServiceStubsOptions.Builder gateway, DataConverter converter, String identity) {
-        return new TemporalConnection(gateway, DEFAULT_NAMESPACE, converter, identity);
+        return new TemporalConnection(gateway, null, DEFAULT_NAMESPACE, converter, identity);
     }
 
-    public WorkflowClient client() {
+    /** Does the part of connecting that needs no address, which is most of it. */
+public static void loadClasses() {
+    // It makes no call, and so never connects.
+local("127.0.0.1:0", DefaultDataConverter.STANDARD_INSTANCE, "").close();
+}
+
+public WorkflowClient client() {
         return client;
     }
 
@@ -168,5 +181,6 @@ public final class TemporalConnection implements AutoCloseable {
     public void close() {
         service.shutdownNow();
         service.awaitTermination(2, SECONDS);
+if (network != null) { network.close(); }
     }
 }

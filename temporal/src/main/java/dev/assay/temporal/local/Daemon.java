@@ -47,7 +47,13 @@ public record Daemon(long pid, long started) {
         return new Daemon(pid, ProcessTable.started(pid).orElse(ENDED_AT_ONCE));
     }
 
-    /** Java cannot begin a session. These can, and then become the program, which so keeps their pid. */
+    /** This very process. */
+public static Daemon current() {
+    long pid = ProcessHandle.current().pid();
+    return new Daemon(pid, ProcessTable.started(pid).orElseThrow());
+}
+
+/** Java cannot begin a session. These can, and then become the program, which so keeps their pid. */
     private static List<String> newSession() throws IOException {
         SearchPath path = new SearchPath(SearchPath.of(System.getenv()).folders() + ":/usr/bin:/bin");
         return path.find("setsid")

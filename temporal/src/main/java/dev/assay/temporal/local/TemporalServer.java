@@ -2,6 +2,7 @@ package dev.assay.temporal.local;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.assay.temporal.connection.NetworkThread;
 import dev.assay.workflow.job.Listing;
 import dev.assay.workflow.ledger.Price;
 import io.grpc.ManagedChannel;
@@ -59,7 +60,8 @@ public final class TemporalServer {
         List.of(Listing.NAME, Listing.STATE)
                 .forEach(key -> command.addAll(List.of("--search-attribute", key.getName() + "=Keyword")));
         SETTINGS.forEach(setting -> command.addAll(List.of("--dynamic-config-value", setting)));
-        return new Launch(command, Map.of("TEMPORAL_ENV", "default", "OTEL_TRACES_EXPORTER", "none"));
+        // The server's heap is small, so at Go's default it collects garbage several times in each round.
+        return new Launch(command, Map.of("TEMPORAL_ENV", "default", "OTEL_TRACES_EXPORTER", "none", "GOGC", "400"));
     }
 
     /** Whether a Temporal server on this port of loopback can run workflows in the namespace "default". */
@@ -83,7 +85,8 @@ public final class TemporalServer {
                 .setNamespace("default")
                 .setExecution(WorkflowExecution.newBuilder().setWorkflowId("assay-readiness-probe"))
                 .build();
-        ManagedChannel channel = NettyChannelBuilder.forAddress(Ports.onLoopback(port))
+        NetworkThread network = new NetworkThread();
+ManagedChannel channel = network.serve(NettyChannelBuilder.forAddress(Ports.onLoopback(port)))
                 .usePlaintext()
                 .build();
         try {
@@ -96,6 +99,7 @@ public final class TemporalServer {
                     && !StatusUtils.hasFailure(e, NamespaceNotFoundFailure.class);
         } finally {
             channel.shutdownNow();
+network.close();
         }
     }
 }

@@ -1,0 +1,19 @@
+package dev.assay.cli.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class JvmTest {
+    @Test
+    void clusterInheritsTheTuningButNotWhatSuitsOneShortCommand() {
+        assertThat(Jvm.inherited(List.of("-XX:TieredStopAtLevel=1", "-Dassay.inherit", "-Xms128m", "-Dassay.columns=80", "-Xmx1g")))
+                .containsExactly("-Xms128m", "-Xmx1g");
+    }
+
+    @Test
+    void withoutTheLauncherItInheritsAllTuning() {
+        assertThat(Jvm.inherited(List.of("-Xmx1g", "-ea"))).containsExactly("-Xmx1g");
+    }
+}
