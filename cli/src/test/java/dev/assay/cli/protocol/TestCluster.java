@@ -1,5 +1,6 @@
 package dev.assay.cli.protocol;
 
+import static dev.assay.cli.protocol.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -53,11 +54,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -82,6 +85,7 @@ public final class TestCluster implements AutoCloseable {
     public final HostAndPort gateway;
     private final Map<String, Injector> parts = new HashMap<>();
     private final Deque<AutoCloseable> running = new ArrayDeque<>();
+private final List<Host> started = new ArrayList<>();
 
     /** Stands between the server and an honest host's tasks. */
     public interface Tampering {
@@ -163,7 +167,7 @@ public final class TestCluster implements AutoCloseable {
                     }
                 }));
         Host host = injector.getInstance(Host.class);
-        running.push(host);
+        started.add(host);
         parts.put(name, injector);
         host.start(invitation);
         await().atMost(Duration.ofMinutes(1)).pollDelay(Duration.ZERO).until(host::isPresent);
@@ -257,7 +261,17 @@ public final class TestCluster implements AutoCloseable {
 
     @Override
     public void close() throws Exception {
-        while (!running.isEmpty()) {
+        // All at once, since the SDK takes most of a second to notice that a worker has stopped.
+List<FutureTask<Host>> closing = started.stream().map(host -> new FutureTask<>(() -> {
+    host.close();
+    return host;
+})).toList();
+started.clear();
+closing.forEach(task -> new Thread(task).start());
+for (FutureTask<Host> task : closing) {
+    task.get();
+}
+while (!running.isEmpty()) {
             running.pop().close();
         }
     }
