@@ -72,17 +72,17 @@ public final class Rehearsal {
 
     private static void rehearse(Home home) throws IOException {
         Logging.serve();
-Main.parser("").getUsageMessage();
-Main.parser("run").parseArgs("run", "job.yaml", "--out", "out", "--json");
-askAStandInForKubo();
-int port = Ports.preferred(0);
-InMemoryServer.start(port);
-var unusedAnswer = TemporalServer.isReady(port);
-HeadStart.begin();
-Access access = Access.within(home, port);
-WorkflowClient client = access.client();
-BlobStore store = new DirectoryStore(home.folder("store"));
-Engines engines = Engines.installed(Numerics.DEFAULT);
+        Main.parser("").getUsageMessage();
+        Main.parser("run").parseArgs("run", "job.yaml", "--out", "out", "--json");
+        askAStandInForKubo();
+        int port = Ports.preferred(0);
+        InMemoryServer.start(port);
+        var unusedAnswer = TemporalServer.isReady(port);
+        HeadStart.begin();
+        Access access = Access.within(home, port);
+        WorkflowClient client = access.client();
+        BlobStore store = new DirectoryStore(home.folder("store"));
+        Engines engines = Engines.installed(Numerics.DEFAULT);
         Identity owner = home.owner();
         Coordinator coordinator = Guice.createInjector(new CoordinatorModule(owner, client, store, engines))
                 .getInstance(Coordinator.class);
@@ -99,16 +99,16 @@ Engines engines = Engines.installed(Numerics.DEFAULT);
                     .start(invitation);
         }
 
-        
         JobFile file = DemoJob.unpack(home.root());
         try (CheckedJob job = new CheckedJob(home, file, file.dataPath(), false)) {
             ObjectNode input = (ObjectNode) job.pack(access.vault());
             input.withObjectProperty("training").put("rounds", 1).put("epochsPerRound", 1);
             Jobs.start(client, access.jobs(), input, "rehearsal", "rehearsal");
-}
-Outputs outputs = CommandLine.populateCommand(new Outputs(), "--out", home.folder("out").toString());
-outputs.deliver(access, new Follower(access, access.job("rehearsal")).follow(), new Output());
-access.close();
+        }
+        Outputs outputs = CommandLine.populateCommand(
+                new Outputs(), "--out", home.folder("out").toString());
+        outputs.deliver(access, new Follower(access, access.job("rehearsal")).follow(), new Output());
+        access.close();
     }
 
     private static void askAStandInForKubo() throws IOException {
@@ -122,7 +122,8 @@ access.close();
             }
         });
         server.start();
-        BlobStore kubo = new KuboStore(URI.create("http://127.0.0.1:" + server.getAddress().getPort()));
+        BlobStore kubo = new KuboStore(
+                URI.create("http://127.0.0.1:" + server.getAddress().getPort()));
         var unused = kubo.has(kubo.put(reply));
         server.stop(0);
     }

@@ -1,7 +1,5 @@
 package dev.assay.cli.cluster;
 
-import static org.assertj.core.api.Assertions.within;
-
 import dev.assay.cli.cluster.ClusterState.Role;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
@@ -40,8 +38,8 @@ public final class Access implements AutoCloseable {
         this.endpoints = endpoints;
         this.users = users;
         this.owner = home.owner();
-this.vault = new Vault(endpoints.store(), owner);
-this.temporal = endpoints.connect("assay");
+        this.vault = new Vault(endpoints.store(), owner);
+        this.temporal = endpoints.connect("assay");
     }
 
     /** For a command that needs a cluster even in a new home. A cluster that it has to start gets so many hosts. */
@@ -89,15 +87,28 @@ this.temporal = endpoints.connect("assay");
     }
 
     /** Records this process, whose Temporal server has this port, as the home's cluster, and goes to it. */
-public static Access within(Home home, int temporalPort) throws IOException {
-    ClusterShape shape = ClusterShape.withHosts(0);
-    List<ClusterState.Member> members = Stream.of(Role.TEMPORAL, Role.COORDINATOR)
-        .map(role -> new ClusterState.Member(role, role.toString(), List.of(), Daemon.current())).toList();
-    new ClusterState(ClusterState.VERSION, shape, ClusterShape.Store.DIR, Numerics.DEFAULT, false, false, temporalPort, 0, 0, null, members).write(home);
-    return local(home, shape);
-}
+    public static Access within(Home home, int temporalPort) throws IOException {
+        ClusterShape shape = ClusterShape.withHosts(0);
+        List<ClusterState.Member> members = Stream.of(Role.TEMPORAL, Role.COORDINATOR)
+                .map(role -> new ClusterState.Member(role, role.toString(), List.of(), Daemon.current()))
+                .toList();
+        new ClusterState(
+                        ClusterState.VERSION,
+                        shape,
+                        ClusterShape.Store.DIR,
+                        Numerics.DEFAULT,
+                        false,
+                        false,
+                        temporalPort,
+                        0,
+                        0,
+                        null,
+                        members)
+                .write(home);
+        return local(home, shape);
+    }
 
-private static void requireServing(ClusterState state) {
+    private static void requireServing(ClusterState state) {
         if (!state.runs(Role.COORDINATOR)) {
             // Another may be running in the foreground, so this is no reason to give up.
             Console.say("The cluster's coordinator has died. 'assay up' restarts it.");

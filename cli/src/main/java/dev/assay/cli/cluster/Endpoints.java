@@ -43,7 +43,7 @@ public record Endpoints(@Nullable String localTemporal, String storeLocation) {
 
     public TemporalConnection connect(String role) {
         HeadStart.await();
-String identity = role + "@" + ProcessHandle.current().pid();
+        String identity = role + "@" + ProcessHandle.current().pid();
         return localTemporal == null
                 ? settings(() -> TemporalConnection.fromEnvironment(System.getenv(), Converter.JSON, identity))
                 : TemporalConnection.local(localTemporal, Converter.JSON, identity);

@@ -12,8 +12,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
-
-
 /**
  * Loads what a command about a job needs on a second core: Temporal's client while the first core reads the arguments
  * and the home, and what opens a stored result while it asks the server.
@@ -24,7 +22,10 @@ public final class HeadStart {
     private HeadStart() {}
 
     public static void begin() {
-        Executor loader = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder().setNameFormat("head-start").setDaemon(true).build());
+        Executor loader = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
+                .setNameFormat("head-start")
+                .setDaemon(true)
+                .build());
         client = CompletableFuture.runAsync(TemporalConnection::loadClasses, loader);
         loader.execute(HeadStart::loadReaders);
     }

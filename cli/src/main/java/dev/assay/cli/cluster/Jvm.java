@@ -11,9 +11,9 @@ import java.util.stream.Stream;
 /** The command line of a coordinator or a host in the background: this JVM, tuned as the launcher tuned it. */
 final class Jvm {
     /** The launcher's options before this one suit only the command that it runs. */
-private static final String INHERIT = "-Dassay.inherit";
+    private static final String INHERIT = "-Dassay.inherit";
 
-private Jvm() {}
+    private Jvm() {}
 
     static List<String> command(List<String> arguments) {
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))

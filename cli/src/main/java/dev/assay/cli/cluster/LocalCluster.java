@@ -152,7 +152,7 @@ public final class LocalCluster {
             processes.awaitReady(ipfs, () -> KuboNode.isReady(state.ipfsPort()));
         }
         HeadStart.await();
-processes.awaitReady(temporal, () -> TemporalServer.isReady(state.temporalPort()));
+        processes.awaitReady(temporal, () -> TemporalServer.isReady(state.temporalPort()));
 
         Map<String, List<String>> hosts = hosts(shape);
         processes.stop(member -> member.role() == Role.HOST && !hosts.containsKey(member.name()));

@@ -23,11 +23,11 @@ public final class Console {
     private Console() {}
 
     /** Whether standard error is a terminal. */
-public static boolean isWatched() {
-    return COLUMNS > 0;
-}
+    public static boolean isWatched() {
+        return COLUMNS > 0;
+    }
 
-/** A line of progress. */
+    /** A line of progress. */
     public static void say(String line) {
         ERR.println(COLUMNS > 0 ? CLEAR_LINE + line : line);
     }

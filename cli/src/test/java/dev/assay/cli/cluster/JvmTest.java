@@ -8,7 +8,8 @@ import org.junit.jupiter.api.Test;
 class JvmTest {
     @Test
     void clusterInheritsTheTuningButNotWhatSuitsOneShortCommand() {
-        assertThat(Jvm.inherited(List.of("-XX:TieredStopAtLevel=1", "-Dassay.inherit", "-Xms128m", "-Dassay.columns=80", "-Xmx1g")))
+        assertThat(Jvm.inherited(List.of(
+                        "-XX:TieredStopAtLevel=1", "-Dassay.inherit", "-Xms128m", "-Dassay.columns=80", "-Xmx1g")))
                 .containsExactly("-Xms128m", "-Xmx1g");
     }
 

@@ -36,7 +36,7 @@ class ClusterIT {
     private static RealCluster cluster;
     private static Sandbox assay;
     private static JsonNode deleted;
-private static String clean;
+    private static String clean;
     private static String cleanSlow;
 
     @BeforeAll
@@ -45,11 +45,13 @@ private static String clean;
         assay = cluster.assay;
         cluster.up("--hosts", 1);
         deleted = cluster.run(JOB);
-clean = hash(deleted);
-// The server takes a minute or so over it, in which the other tests run.
-for (String closed : workflowsOf(deleted)) {
-assertThat(cluster.temporal("workflow", "delete", "--workflow-id", closed).status()).isZero();
-}
+        clean = hash(deleted);
+        // The server takes a minute or so over it, in which the other tests run.
+        for (String closed : workflowsOf(deleted)) {
+            assertThat(cluster.temporal("workflow", "delete", "--workflow-id", closed)
+                            .status())
+                    .isZero();
+        }
         cleanSlow = hash(cluster.run(SLOW));
     }
 
@@ -265,10 +267,11 @@ assertThat(cluster.temporal("workflow", "delete", "--workflow-id", closed).statu
 
     @Test
     @Order(Integer.MAX_VALUE)
-void jobCanBeAuditedAfterTemporalHasDeletedItsRuns() throws Exception {
-String id = deleted.path("id").asText();
-for (String closed : workflowsOf(deleted)) {
-await().pollDelay(Duration.ZERO).atMost(Duration.ofMinutes(3))
+    void jobCanBeAuditedAfterTemporalHasDeletedItsRuns() throws Exception {
+        String id = deleted.path("id").asText();
+        for (String closed : workflowsOf(deleted)) {
+            await().pollDelay(Duration.ZERO)
+                    .atMost(Duration.ofMinutes(3))
                     .pollInterval(Duration.ofSeconds(1))
                     .until(() -> cluster.temporal("workflow", "describe", "--workflow-id", closed)
                                     .status()
@@ -296,10 +299,12 @@ await().pollDelay(Duration.ZERO).atMost(Duration.ofMinutes(3))
     }
 
     private static List<String> workflowsOf(JsonNode result) {
-return List.of(result.path("id").asText(), "assay-archive/" + result.path("run").asText());
-}
+        return List.of(
+                result.path("id").asText(),
+                "assay-archive/" + result.path("run").asText());
+    }
 
-private static boolean isTraining(JsonNode status, String host) {
+    private static boolean isTraining(JsonNode status, String host) {
         return status.path("shards")
                 .valueStream()
                 .anyMatch(shard -> shard.path("host").asText().equals(host)

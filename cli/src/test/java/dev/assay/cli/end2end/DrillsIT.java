@@ -21,11 +21,12 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
 class DrillsIT {
     /** A shard for each host of the largest cluster here, so that every drill has to train. */
-private static final String JOB = RealCluster.JOB.replace("shards: 3", "shards: 5").replace("rounds: 3", "rounds: 2");
+    private static final String JOB =
+            RealCluster.JOB.replace("shards: 3", "shards: 5").replace("rounds: 3", "rounds: 2");
 
-private static final Set<Drill> UNCONVICTED = EnumSet.of(Drill.GARBAGE, Drill.HANG, Drill.CRASH);
+    private static final Set<Drill> UNCONVICTED = EnumSet.of(Drill.GARBAGE, Drill.HANG, Drill.CRASH);
 
-private static RealCluster cluster;
+    private static RealCluster cluster;
     private static String clean;
 
     @BeforeAll
@@ -43,37 +44,44 @@ private static RealCluster cluster;
     }
 
     /** Drills that misbehave in the same job, and the verification that is sure to catch them. */
-record Gang(String verify, List<Drill> drills) {}
+    record Gang(String verify, List<Drill> drills) {}
 
-static List<Gang> gangs() {
-    return List.of(
-        new Gang("{}", List.of(Drill.NOISE, Drill.NAN, Drill.SIGNFLIP)),
-        new Gang("{}", List.of(Drill.LAZY, Drill.LABELFLIP, Drill.COPY)),
-        // Two of twenty segments catch the next only by chance. Eleven must hit a false half, and all a lone segment.
-        new Gang("{checks: 11}", List.of(Drill.HALF, Drill.GARBAGE, Drill.CRASH)),
-        new Gang("{mode: full}", List.of(Drill.ONESEGMENT, Drill.HANG)),
-        // Alone, it is one of the two verifiers of every shard but its own.
-        new Gang("{verifiers: 2}", List.of(Drill.SLANDER)));
-}
+    static List<Gang> gangs() {
+        return List.of(
+                new Gang("{}", List.of(Drill.NOISE, Drill.NAN, Drill.SIGNFLIP)),
+                new Gang("{}", List.of(Drill.LAZY, Drill.LABELFLIP, Drill.COPY)),
+                // Two of twenty segments catch the next only by chance. Eleven must hit a false half, and all a lone
+                // segment.
+                new Gang("{checks: 11}", List.of(Drill.HALF, Drill.GARBAGE, Drill.CRASH)),
+                new Gang("{mode: full}", List.of(Drill.ONESEGMENT, Drill.HANG)),
+                // Alone, it is one of the two verifiers of every shard but its own.
+                new Gang("{verifiers: 2}", List.of(Drill.SLANDER)));
+    }
 
-@Test
-void everyDrillIsInAGang() {
-    assertThat(gangs().stream().flatMap(gang -> gang.drills().stream())).containsExactlyInAnyOrder(Drill.values());
-}
+    @Test
+    void everyDrillIsInAGang() {
+        assertThat(gangs().stream().flatMap(gang -> gang.drills().stream())).containsExactlyInAnyOrder(Drill.values());
+    }
 
-@ParameterizedTest
-@MethodSource("gangs")
-void jobEndsWithTheCleanHashAndNoHonestHostIsConvicted(Gang gang) throws Exception {
-    List<Drill> drills = gang.drills();
-    cluster.up("--hosts", 2, "--drill", drills.stream().map(Drill::toString).collect(Collectors.joining(",")));
+    @ParameterizedTest
+    @MethodSource("gangs")
+    void jobEndsWithTheCleanHashAndNoHonestHostIsConvicted(Gang gang) throws Exception {
+        List<Drill> drills = gang.drills();
+        cluster.up("--hosts", 2, "--drill", drills.stream().map(Drill::toString).collect(Collectors.joining(",")));
 
-    JsonNode result = cluster.run(JOB + "hosts: {min: " + (2 + drills.size()) + "}\ntimeouts: {heartbeat: 4s}\nverify: " + gang.verify());
+        JsonNode result = cluster.run(
+                JOB + "hosts: {min: " + (2 + drills.size()) + "}\ntimeouts: {heartbeat: 4s}\nverify: " + gang.verify());
 
-    assertThat(hash(result)).isEqualTo(clean);
-    assertThat(result.path("convictions").findValuesAsText("host"))
-        .containsExactlyInAnyOrderElementsOf(drills.stream().filter(drill -> !UNCONVICTED.contains(drill)).map(drill -> "drill-" + drill).toList());
-    drills.stream().filter(UNCONVICTED::contains)
-        .forEach(drill -> assertThat(result.path("notes").toString()).contains("drill-" + drill + " lost its task"));
-    assertThat(result.path("reassignments").asInt()).isGreaterThanOrEqualTo(drills.size());
-}
+        assertThat(hash(result)).isEqualTo(clean);
+        assertThat(result.path("convictions").findValuesAsText("host"))
+                .containsExactlyInAnyOrderElementsOf(drills.stream()
+                        .filter(drill -> !UNCONVICTED.contains(drill))
+                        .map(drill -> "drill-" + drill)
+                        .toList());
+        drills.stream()
+                .filter(UNCONVICTED::contains)
+                .forEach(drill ->
+                        assertThat(result.path("notes").toString()).contains("drill-" + drill + " lost its task"));
+        assertThat(result.path("reassignments").asInt()).isGreaterThanOrEqualTo(drills.size());
+    }
 }

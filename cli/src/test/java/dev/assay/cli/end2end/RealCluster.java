@@ -95,10 +95,13 @@ final class RealCluster implements AutoCloseable {
 
     void awaitStatus(String id, Predicate<JsonNode> condition) {
         // A process for each look would take a core from the job that it waits for.
-try (TemporalConnection server = TemporalConnection.local(up.path("temporal").asText(), Converter.JSON, "test")) {
-WorkflowStub job = server.client().newUntypedWorkflowStub(id);
-await().atMost(Duration.ofMinutes(3)).ignoreExceptions().until(() -> condition.test(job.query("status", JsonNode.class)));
-}
+        try (TemporalConnection server =
+                TemporalConnection.local(up.path("temporal").asText(), Converter.JSON, "test")) {
+            WorkflowStub job = server.client().newUntypedWorkflowStub(id);
+            await().atMost(Duration.ofMinutes(3))
+                    .ignoreExceptions()
+                    .until(() -> condition.test(job.query("status", JsonNode.class)));
+        }
     }
 
     void signal(String name, String signal) throws Exception {

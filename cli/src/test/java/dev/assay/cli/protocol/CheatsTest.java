@@ -6,9 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.assay.crypto.Identity;
-import dev.assay.workflow.host.HostActivities.TrainTask;
-
-
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensor;
@@ -20,6 +17,7 @@ import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostActivities;
+import dev.assay.workflow.host.HostActivities.TrainTask;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.OfferActivities;
 import dev.assay.workflow.message.HostName;
@@ -192,14 +190,18 @@ class CheatsTest extends ProtocolTest {
     @Test
     void falseRoundThatSlippedThroughIsRolledBackOnALaterConvictionInALaterRun() throws Exception {
         AtomicBoolean cheated = new AtomicBoolean();
-Set<String> runs = ConcurrentHashMap.newKeySet();
-// Fifty rounds of three shards fill a page of the lineage, which the next run has to load to go back.
-Predicate<TrainTask> inALaterRun = task -> {
-    if (task.work().round() > 50) {
-        runs.add(cluster.client.newUntypedWorkflowStub(task.id().job().id()).describe().getExecution().getRunId());
-    }
-    return runs.size() > 1;
-};
+        Set<String> runs = ConcurrentHashMap.newKeySet();
+        // Fifty rounds of three shards fill a page of the lineage, which the next run has to load to go back.
+        Predicate<TrainTask> inALaterRun = task -> {
+            if (task.work().round() > 50) {
+                runs.add(cluster.client
+                        .newUntypedWorkflowStub(task.id().job().id())
+                        .describe()
+                        .getExecution()
+                        .getRunId());
+            }
+            return runs.size() > 1;
+        };
         cluster.honest("b", "c");
         cluster.host(
                 "a",
@@ -213,16 +215,19 @@ Predicate<TrainTask> inALaterRun = task -> {
                         ? honest
                         : Commitment.sign(
                                 identity, task.id(), honest.boundaries().subList(1, 3), honest.upload())));
-        String job = "{'hosts': {'min': 3}, 'verify': {'mode': 'none'}, 'training': {'rounds': %d, 'stepsPerRound': 2}}";
+        String job =
+                "{'hosts': {'min': 3}, 'verify': {'mode': 'none'}, 'training': {'rounds': %d, 'stepsPerRound': 2}}";
 
-JobEntry started = cluster.start(job.formatted(5_000));
-await().atMost(Duration.ofSeconds(170)).until(() -> runs.size() > 1);
-cluster.awaitStatus(started, status -> status.rollbacks() == 1 && status.round() >= 2);
-cluster.workflow(started).stop();
-JobStatus result = cluster.result(started);
+        JobEntry started = cluster.start(job.formatted(5_000));
+        await().atMost(Duration.ofSeconds(170)).until(() -> runs.size() > 1);
+        cluster.awaitStatus(started, status -> status.rollbacks() == 1 && status.round() >= 2);
+        cluster.workflow(started).stop();
+        JobStatus result = cluster.result(started);
 
-assertThat(result.weightsSha256()).isEqualTo(cluster.cleanHash(job.formatted(result.round())));
-assertThat(result.convictions()).extracting(conviction -> conviction.host().value()).containsExactly("a");
+        assertThat(result.weightsSha256()).isEqualTo(cluster.cleanHash(job.formatted(result.round())));
+        assertThat(result.convictions())
+                .extracting(conviction -> conviction.host().value())
+                .containsExactly("a");
 
         assertThat(result.rollbacks()).isEqualTo(1);
         assertThat(notes(result)).contains("going back to the start of round 1:");

@@ -85,10 +85,10 @@ record Namespace(WorkflowClient client, AutoCloseable connection) {
         Path folder = Files.createTempDirectory("assay-temporal");
         int port = Ports.preferred(0);
         Launch usual = TemporalServer.launch(program.get(), folder, port, Ports.preferred(0));
-List<String> command = new ArrayList<>(usual.command());
-// The server would run a worker of its own in each namespace, for schedules and batches, until the last test.
-command.addAll(List.of("--dynamic-config-value", "worker.perNamespaceWorkerCount=0"));
-Daemon server = Daemon.start(new Launch(command, usual.environment()), folder.resolve("log"));
+        List<String> command = new ArrayList<>(usual.command());
+        // The server would run a worker of its own in each namespace, for schedules and batches, until the last test.
+        command.addAll(List.of("--dynamic-config-value", "worker.perNamespaceWorkerCount=0"));
+        Daemon server = Daemon.start(new Launch(command, usual.environment()), folder.resolve("log"));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             server.stop(Duration.ZERO);
             try {

@@ -85,7 +85,7 @@ public final class TestCluster implements AutoCloseable {
     public final HostAndPort gateway;
     private final Map<String, Injector> parts = new HashMap<>();
     private final Deque<AutoCloseable> running = new ArrayDeque<>();
-private final List<Host> started = new ArrayList<>();
+    private final List<Host> started = new ArrayList<>();
 
     /** Stands between the server and an honest host's tasks. */
     public interface Tampering {
@@ -262,16 +262,18 @@ private final List<Host> started = new ArrayList<>();
     @Override
     public void close() throws Exception {
         // All at once, since the SDK takes most of a second to notice that a worker has stopped.
-List<FutureTask<Host>> closing = started.stream().map(host -> new FutureTask<>(() -> {
-    host.close();
-    return host;
-})).toList();
-started.clear();
-closing.forEach(task -> new Thread(task).start());
-for (FutureTask<Host> task : closing) {
-    task.get();
-}
-while (!running.isEmpty()) {
+        List<FutureTask<Host>> closing = started.stream()
+                .map(host -> new FutureTask<>(() -> {
+                    host.close();
+                    return host;
+                }))
+                .toList();
+        started.clear();
+        closing.forEach(task -> new Thread(task).start());
+        for (FutureTask<Host> task : closing) {
+            task.get();
+        }
+        while (!running.isEmpty()) {
             running.pop().close();
         }
     }

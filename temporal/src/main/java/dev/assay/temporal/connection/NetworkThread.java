@@ -16,7 +16,7 @@ public final class NetworkThread implements AutoCloseable {
     private final EventLoopGroup loop = new NioEventLoopGroup(1, new DefaultThreadFactory("network", true));
 
     public NettyChannelBuilder serve(ManagedChannelBuilder<?> channel) {
-return ((NettyChannelBuilder) channel).eventLoopGroup(loop).channelType(NioSocketChannel.class);
+        return ((NettyChannelBuilder) channel).eventLoopGroup(loop).channelType(NioSocketChannel.class);
     }
 
     /** Shut the channel down first. */

@@ -32,13 +32,17 @@ public final class TemporalConnection implements AutoCloseable {
     private static final Duration LONGEST_RETRY_INTERVAL = Duration.ofSeconds(1);
 
     private final @Nullable NetworkThread network;
-private final WorkflowServiceStubs service;
+    private final WorkflowServiceStubs service;
     private final WorkflowClient client;
 
     private TemporalConnection(
-            WorkflowServiceStubsOptions.Builder options, @Nullable NetworkThread network, String namespace, DataConverter converter, String identity) {
-this.network = network;
-options.setConnectionBackoffResetFrequency(RECONNECT_INTERVAL);
+            WorkflowServiceStubsOptions.Builder options,
+            @Nullable NetworkThread network,
+            String namespace,
+            DataConverter converter,
+            String identity) {
+        this.network = network;
+        options.setConnectionBackoffResetFrequency(RECONNECT_INTERVAL);
         options.addGrpcClientInterceptor(new PatientCalls());
 
         options.setRpcRetryOptions(RpcRetryOptions.newBuilder()
@@ -75,14 +79,15 @@ options.setConnectionBackoffResetFrequency(RECONNECT_INTERVAL);
         ClientConfigProfile profile = ClientSettings.load(environment);
         String namespace = profile.getNamespace();
         NetworkThread network = new NetworkThread();
-try {
-return new TemporalConnection(
-ClientSettings.serviceOptions(profile).setChannelInitializer(network::serve), network,
+        try {
+            return new TemporalConnection(
+                    ClientSettings.serviceOptions(profile).setChannelInitializer(network::serve),
+                    network,
                     namespace == null || namespace.isEmpty() ? DEFAULT_NAMESPACE : namespace,
                     converter,
                     identity);
         } catch (RuntimeException e) {
-network.close();
+            network.close();
             throw new IllegalArgumentException(
                     "cannot use the address and TLS settings in the TEMPORAL_* variables or temporal.toml: "
                             + Objects.requireNonNullElse(e.getCause(), e),
@@ -93,12 +98,12 @@ network.close();
     /** The namespace "default" of a server on this machine, in plaintext, whatever the environment says. */
     public static TemporalConnection local(String address, DataConverter converter, String identity) {
         NetworkThread network = new NetworkThread();
-WorkflowServiceStubsOptions.Builder options = WorkflowServiceStubsOptions.newBuilder()
+        WorkflowServiceStubsOptions.Builder options = WorkflowServiceStubsOptions.newBuilder()
                 .setTarget(address)
                 // On loopback it would only take processor time from training.
                 .setGrpcCompression(GrpcCompression.NONE)
                 .setChannelInitializer(channel -> network.serve(channel).proxyDetector(target -> null));
-return new TemporalConnection(options, network, DEFAULT_NAMESPACE, converter, identity);
+        return new TemporalConnection(options, network, DEFAULT_NAMESPACE, converter, identity);
     }
 
     /** A host's way to Temporal. The gateway chooses the namespace, whichever one a call names. */
@@ -108,12 +113,12 @@ return new TemporalConnection(options, network, DEFAULT_NAMESPACE, converter, id
     }
 
     /** Does the part of connecting that needs no address, which is most of it. */
-public static void loadClasses() {
-    // It makes no call, and so never connects.
-local("127.0.0.1:0", DefaultDataConverter.STANDARD_INSTANCE, "").close();
-}
+    public static void loadClasses() {
+        // It makes no call, and so never connects.
+        local("127.0.0.1:0", DefaultDataConverter.STANDARD_INSTANCE, "").close();
+    }
 
-public WorkflowClient client() {
+    public WorkflowClient client() {
         return client;
     }
 
@@ -181,6 +186,8 @@ public WorkflowClient client() {
     public void close() {
         service.shutdownNow();
         service.awaitTermination(2, SECONDS);
-if (network != null) { network.close(); }
+        if (network != null) {
+            network.close();
+        }
     }
 }

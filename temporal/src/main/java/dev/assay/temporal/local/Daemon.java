@@ -48,12 +48,12 @@ public record Daemon(long pid, long started) {
     }
 
     /** This very process. */
-public static Daemon current() {
-    long pid = ProcessHandle.current().pid();
-    return new Daemon(pid, ProcessTable.started(pid).orElseThrow());
-}
+    public static Daemon current() {
+        long pid = ProcessHandle.current().pid();
+        return new Daemon(pid, ProcessTable.started(pid).orElseThrow());
+    }
 
-/** Java cannot begin a session. These can, and then become the program, which so keeps their pid. */
+    /** Java cannot begin a session. These can, and then become the program, which so keeps their pid. */
     private static List<String> newSession() throws IOException {
         SearchPath path = new SearchPath(SearchPath.of(System.getenv()).folders() + ":/usr/bin:/bin");
         return path.find("setsid")

@@ -86,7 +86,7 @@ public final class TemporalServer {
                 .setExecution(WorkflowExecution.newBuilder().setWorkflowId("assay-readiness-probe"))
                 .build();
         NetworkThread network = new NetworkThread();
-ManagedChannel channel = network.serve(NettyChannelBuilder.forAddress(Ports.onLoopback(port)))
+        ManagedChannel channel = network.serve(NettyChannelBuilder.forAddress(Ports.onLoopback(port)))
                 .usePlaintext()
                 .build();
         try {
@@ -99,7 +99,7 @@ ManagedChannel channel = network.serve(NettyChannelBuilder.forAddress(Ports.onLo
                     && !StatusUtils.hasFailure(e, NamespaceNotFoundFailure.class);
         } finally {
             channel.shutdownNow();
-network.close();
+            network.close();
         }
     }
 }
