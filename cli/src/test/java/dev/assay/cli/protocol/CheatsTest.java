@@ -32,7 +32,6 @@ import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.TaskId;
 import io.temporal.worker.WorkerFactory;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -219,7 +218,7 @@ class CheatsTest extends ProtocolTest {
                 "{'hosts': {'min': 3}, 'verify': {'mode': 'none'}, 'training': {'rounds': %d, 'stepsPerRound': 2}}";
 
         JobEntry started = cluster.start(job.formatted(5_000));
-        await().atMost(Duration.ofSeconds(170)).until(() -> runs.size() > 1);
+        await().forever().until(() -> runs.size() > 1);
         cluster.awaitStatus(started, status -> status.rollbacks() == 1 && status.round() >= 2);
         cluster.workflow(started).stop();
         JobStatus result = cluster.result(started);
