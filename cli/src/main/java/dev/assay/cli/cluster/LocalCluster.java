@@ -151,6 +151,7 @@ public final class LocalCluster {
                                     Addresses.parse(state.swarm())));
             processes.awaitReady(ipfs, () -> KuboNode.isReady(state.ipfsPort()));
         }
+        HeadStart.await();
         processes.awaitReady(temporal, () -> TemporalServer.isReady(state.temporalPort()));
 
         Map<String, List<String>> hosts = hosts(shape);
