@@ -10,9 +10,17 @@
   </parent>
 
   <artifactId>assay-bench</artifactId>
-  <description>Benchmarks and chaos runs, which drive the assay command from outside.</description>
+  <description>Benchmarks and chaos runs, most of which drive the assay command from outside.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.assay</groupId>
+      <artifactId>assay-activities</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
+    </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>

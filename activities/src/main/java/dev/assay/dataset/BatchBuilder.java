@@ -1,8 +1,11 @@
 package dev.assay.dataset;
 
 import dev.assay.executor.Batch;
+import dev.assay.executor.DataType;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Tensor;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -11,7 +14,8 @@ public final class BatchBuilder {
     private final ModelSpec model;
     private final int values;
     private final int labelValues;
-    private float[] inputs = {};
+    private final float[] oneRow;
+private ByteBuffer inputs = ByteBuffer.allocate(0);
     private long[] tokens = {};
     private float[] targets = {};
     private long[] labels = {};
@@ -22,6 +26,7 @@ public final class BatchBuilder {
         this.model = model;
         this.values = Schema.values(model.inputShape());
         this.labelValues = Schema.values(model.labelShape());
+this.oneRow = new float[hasTokens() ? 0 : values];
     }
 
     /** The shape of a batch of so many rows. */
@@ -41,12 +46,14 @@ public final class BatchBuilder {
     void start(int rows) {
         if (capacity != rows) {
             capacity = rows;
-            inputs = new float[hasTokens() ? 0 : rows * values];
+            
             tokens = new long[hasTokens() ? rows * values : 0];
             targets = new float[hasClasses() ? 0 : rows * labelValues];
             labels = new long[hasClasses() ? rows * labelValues : 0];
         }
-        filled = 0;
+// Real inputs are most of a batch, so they go row by row into the bytes that the tensor takes over.
+inputs = ByteBuffer.allocate(rows * oneRow.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+filled = 0;
     }
 
     void add(Chunk chunk, int row) {
@@ -55,7 +62,8 @@ public final class BatchBuilder {
         if (hasTokens()) {
             chunk.readIntegers(start, values, tokens, filled * values);
         } else {
-            chunk.readInputs(start, values, inputs, filled * values);
+            chunk.readInputs(start, values, oneRow, 0);
+inputs.asFloatBuffer().put(filled * values, oneRow);
         }
         if (hasClasses()) {
             chunk.readIntegers(start + inputBytes, labelValues, labels, filled * labelValues);
@@ -69,7 +77,7 @@ public final class BatchBuilder {
         List<Integer> inputShape = shape(filled, model.inputShape());
         List<Integer> labelShape = shape(filled, model.labelShape());
         return new Batch(
-                hasTokens() ? Tensor.ofLongs(inputShape, tokens) : Tensor.ofFloats(inputShape, inputs),
+                hasTokens() ? Tensor.ofLongs(inputShape, tokens) : new Tensor(DataType.F32, inputShape, inputs),
                 hasClasses() ? Tensor.ofLongs(labelShape, labels) : Tensor.ofFloats(labelShape, targets));
     }
 

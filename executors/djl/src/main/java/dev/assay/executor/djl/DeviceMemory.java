@@ -43,7 +43,11 @@ final class DeviceMemory implements AutoCloseable {
         }
     }
 
-    PtNDArray upload(Tensor tensor) {
+    boolean isOnCpu() {
+    return !arrays.getDevice().isGpu();
+}
+
+PtNDArray upload(Tensor tensor) {
         return write(shapeOf(tensor.shape()), bytes -> bytes.put(tensor.data()));
     }
 

@@ -9,5 +9,8 @@ sealed interface Loss permits CrossEntropy, SquaredError {
     /** Sends back the gradient of the batch's mean loss. */
     void backward(PtNDArray outputs, DeviceMemory memory);
 
-    Evaluation score(Tensor outputs);
+    /** Puts the gradient of the batch's mean loss in the place of the outputs. */
+void replaceWithGradient(float[] outputs);
+
+Evaluation score(Tensor outputs);
 }

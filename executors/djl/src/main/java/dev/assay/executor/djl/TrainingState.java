@@ -10,6 +10,7 @@ import dev.assay.executor.djl.layers.Architecture;
 import dev.assay.executor.djl.layers.Slot;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,7 +33,13 @@ final class TrainingState {
     /** As they came, by their names in a checkpoint. No step changes them, so they are never downloaded. */
     private final Map<String, Tensor> anchors = new HashMap<>();
 
-    /** Loads a checkpoint that fits the {@link Layout}. */
+    /** Absent where the model needs autograd. */
+private final @Nullable Perceptron perceptron;
+
+/** Where the perceptron puts each parameter's gradient, in their order. */
+private final Map<Slot, PtNDArray> sums = new LinkedHashMap<>();
+
+/** Loads a checkpoint that fits the {@link Layout}. */
     TrainingState(Architecture architecture, UpdateRule rule, Checkpoint start, DeviceMemory memory) {
         this.architecture = architecture;
         this.rule = rule;
@@ -55,35 +62,30 @@ final class TrainingState {
                 anchor = memory.upload(value);
             }
             parameters.add(new Parameter(slot, weights.array(slot), moments, anchor));
+    }
+    if (Perceptron.fits(architecture, memory)) {
+        for (Parameter parameter : parameters) {
+            boolean intoMomentum = isLinearInGradient() && !parameter.moments().isEmpty();
+            sums.put(parameter.slot(), intoMomentum ? parameter.moments().get(0) : memory.zeros(parameter.slot().shape()));
         }
+        perceptron = new Perceptron(architecture, weights::array, slot -> Objects.requireNonNull(sums.get(slot)), memory);
+    } else {
+        perceptron = null;
     }
+}
 
-    void take(Step step, Loss loss) {
-        DeviceMemory.runWithScratch(() -> {
-            Map<String, PtNDArray> tracked = trackedViews();
-            PtNDArray outputs = ForwardPass.training(
-                            slot -> tracked.getOrDefault(slot.name(), weights.array(slot)),
-                            new DropoutMasks(memory, step.seed()))
-                    .through(architecture, memory.upload(step.batch().inputs()));
-            loss.backward(outputs, memory);
-            List<PtNDArray> gradients = parameters.stream()
-                    .map(parameter -> JniUtils.getGradient(
-                            Objects.requireNonNull(tracked.get(parameter.slot().name()))))
-                    .toList();
-            if (rule.settings().clipNorm() > 0) {
-                Clipping.clip(gradients, rule.settings().clipNorm(), memory);
-            }
-            UpdateRule.Update update = rule.at(step, memory);
-            for (int i = 0; i < parameters.size(); i++) {
-                pullToAnchor(parameters.get(i), gradients.get(i));
-                update.apply(
-                        parameters.get(i).value(),
-                        gradients.get(i),
-                        parameters.get(i).moments());
-            }
-        });
-        weights.countStep();
+void take(Step step, Loss loss) {
+    if (perceptron == null) {
+        DeviceMemory.runWithScratch(() -> update(step, autograd(step, loss)));
+    } else if (isLinearInGradient()) {
+        perceptron.addGradients(step.batch().inputs(), loss, (float) rule.settings().momentum());
+        perceptron.descend((float) step.learningRate(), (float) rule.settings().weightDecay());
+    } else {
+        perceptron.addGradients(step.batch().inputs(), loss, 0);
+        DeviceMemory.runWithScratch(() -> update(step, List.copyOf(sums.values())));
     }
+    weights.countStep();
+}
 
     Checkpoint download() {
         Map<String, Tensor> moments = new HashMap<>(anchors);
@@ -98,7 +100,37 @@ final class TrainingState {
         return new Checkpoint(weights.download(), new Tensors(moments));
     }
 
-    /** A new view has no gradient yet, so autograd hands it one with no need to zero an old one and add to it. */
+    /** Whether a gradient can go straight into the momentum, and need never be stored. */
+private boolean isLinearInGradient() {
+    return rule instanceof UpdateRule.Sgd && rule.settings().clipNorm() == 0 && rule.settings().proximal() == 0;
+}
+
+private List<PtNDArray> autograd(Step step, Loss loss) {
+    Map<String, PtNDArray> tracked = trackedViews();
+    PtNDArray outputs = ForwardPass.training(
+                    slot -> tracked.getOrDefault(slot.name(), weights.array(slot)),
+                    new DropoutMasks(memory, step.seed()))
+            .through(architecture, memory.upload(step.batch().inputs()));
+    loss.backward(outputs, memory);
+    return parameters.stream()
+            .map(parameter -> JniUtils.getGradient(
+                    Objects.requireNonNull(tracked.get(parameter.slot().name()))))
+            .toList();
+}
+
+private void update(Step step, List<PtNDArray> gradients) {
+    if (rule.settings().clipNorm() > 0) {
+        Clipping.clip(gradients, rule.settings().clipNorm(), memory);
+    }
+    UpdateRule.Update update = rule.at(step, memory);
+    for (int i = 0; i < parameters.size(); i++) {
+        Parameter parameter = parameters.get(i);
+        pullToAnchor(parameter, gradients.get(i));
+        update.apply(parameter.value(), gradients.get(i), parameter.moments());
+    }
+}
+
+/** A new view has no gradient yet, so autograd hands it one with no need to zero an old one and add to it. */
     private Map<String, PtNDArray> trackedViews() {
         Map<String, PtNDArray> views = new HashMap<>();
         for (Parameter parameter : parameters) {

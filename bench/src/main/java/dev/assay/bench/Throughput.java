@@ -1,0 +1,150 @@
+package dev.assay.bench;
+
+import com.google.common.math.Quantiles;
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.assay.crypto.Identity;
+import dev.assay.dataset.Dataset;
+import dev.assay.dataset.Manifest;
+import dev.assay.dataset.Packer;
+import dev.assay.dataset.Schema;
+import dev.assay.dataset.reading.DatasetReader;
+import dev.assay.executor.Executor;
+import dev.assay.executor.Numerics;
+import dev.assay.executor.Optimizer;
+import dev.assay.store.DirectoryStore;
+import dev.assay.store.Vault;
+import dev.assay.training.Engines;
+import dev.assay.workflow.work.Batching;
+import dev.assay.workflow.work.Recipe;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** One host's rows per second in each executor, commitments included, against a plain PyTorch process. */
+@CommandLine.Command(name = "throughput", description = "Compare one host's rows per second with bare PyTorch's.")
+final class Throughput implements Callable<Integer> {
+    private static final String BARE = "bare PyTorch";
+
+    /** The turns are as many as fit in about a minute. */
+    private enum Reference {
+        mlp(11),
+        cnn(3);
+
+        private final int turns;
+
+        Reference(int turns) {
+            this.turns = turns;
+        }
+    }
+
+    private interface Trainer {
+        void train(int steps) throws IOException;
+    }
+
+    @Parameters(index = "0", paramLabel = "FASHION_MNIST_DIR")
+    private Path data = Path.of("");
+
+    @Option(names = "--python", description = "An interpreter with PyTorch (default: python3).")
+    private String python = "python3";
+
+    @Option(names = "--model", paramLabel = "mlp|cnn", description = "Default: both.")
+    private List<Reference> models = List.of(Reference.values());
+
+    @Option(names = "--executor", paramLabel = "djl|pytorch", description = "Default: both.")
+    private List<String> executors = List.of("djl", "pytorch");
+
+    private final Path root = Path.of(System.getProperty("assay.root", "."));
+
+    @Override
+    public Integer call() throws IOException {
+        System.setProperty("assay.python", python);
+        Engines engines = Engines.installed(Numerics.DEFAULT);
+        Path scratch = Files.createTempDirectory("assay-throughput");
+        try (Dataset dataset = DatasetReader.read(data, (String) null, scratch)) {
+            Vault vault = new Vault(new DirectoryStore(scratch.resolve("store")), Identity.generate());
+            System.out.println("| Model | Trainer | Rows/s | Against bare PyTorch | CPU ms per step | By CPU time |");
+            System.out.println("| --- | --- | --- | --- | --- | --- |");
+            for (Reference model : models) {
+                compare(model, dataset, engines, vault, scratch.resolve("shelf"));
+            }
+        } finally {
+            engines.release();
+            MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
+        }
+        return 0;
+    }
+
+    private void compare(Reference model, Dataset dataset, Engines engines, Vault vault, Path shelf) throws IOException {
+        JsonNode job = new YAMLMapper().readTree(root.resolve("bench/jobs/fashion-" + model + ".yaml").toFile());
+        Manifest manifest = Manifest.open(vault, Packer.pack(dataset, job.path("shards").asInt(), vault));
+        Batching batching = new Batching(manifest.shardRows().get(0), job.at("/training/batchSize").asInt());
+        int segments = job.at("/verify/segments").asInt();
+        try (BareTrainer bare = new BareTrainer(python, root, model.name(), data)) {
+            Map<String, Trainer> trainers = new LinkedHashMap<>();
+            trainers.put(BARE, steps -> bare.train((int) batching.rowsBefore(steps)));
+            for (String executor : executors) {
+                Recipe recipe = recipe(job, model, engines.executor(executor), manifest.schema());
+                ShardTrainer host = new ShardTrainer(engines, recipe, manifest, vault, shelf);
+                trainers.put(executor, steps -> host.trainRound(steps, segments));
+            }
+            print(model, batching, alternate(trainers, batching.batches(), model.turns));
+        }
+    }
+
+    private Recipe recipe(JsonNode job, Reference model, Executor executor, Schema schema) {
+        Map<String, Object> definition = executor.name().equals("djl")
+                ? new ObjectMapper().convertValue(job.path("model"), new TypeReference<Map<String, Object>>() {})
+                : executor.inline(Map.of("file", model + ".py"), root.resolve("bench/models")::resolve);
+        JsonNode training = job.path("training");
+        Optimizer sgd = new Optimizer(Optimizer.Type.SGD, training.at("/optimizer/momentum").asDouble(), 0, 0, 0, 0);
+        int batchSize = training.path("batchSize").asInt();
+        return new Recipe(executor.name(), schema.modelSpec(definition, sgd), batchSize, List.of(batchSize),
+                training.at("/optimizer/learningRate").asDouble(), training.path("seed").asLong());
+    }
+
+    private static Map<String, List<Stopwatch.Reading>> alternate(Map<String, Trainer> trainers, int steps, int turns) throws IOException {
+        for (Trainer trainer : trainers.values()) {
+            trainer.train(steps / 4);
+        }
+        Map<String, List<Stopwatch.Reading>> readings = new LinkedHashMap<>();
+        for (int turn = 0; turn < turns; turn++) {
+            for (Map.Entry<String, Trainer> trainer : trainers.entrySet()) {
+                Stopwatch watch = new Stopwatch();
+                trainer.getValue().train(steps);
+                readings.computeIfAbsent(trainer.getKey(), name -> new ArrayList<>()).add(watch.read());
+            }
+        }
+        return readings;
+    }
+
+    private static void print(Reference model, Batching batching, Map<String, List<Stopwatch.Reading>> readings) {
+        Stopwatch.Reading bare = median(Objects.requireNonNull(readings.get(BARE)));
+        readings.forEach((trainer, turns) -> {
+            Stopwatch.Reading own = median(turns);
+            System.out.printf(Locale.ROOT, "| %s | %s | %,.0f | %.2f | %.2f | %.2f |%n", model, trainer,
+                    batching.rows() / own.wallSeconds(), bare.wallSeconds() / own.wallSeconds(),
+                    1000 * own.cpuSeconds() / batching.batches(), bare.cpuSeconds() / own.cpuSeconds());
+        });
+    }
+
+    private static Stopwatch.Reading median(List<Stopwatch.Reading> turns) {
+        return new Stopwatch.Reading(
+                Quantiles.median().compute(turns.stream().map(Stopwatch.Reading::wallSeconds).toList()),
+                Quantiles.median().compute(turns.stream().map(Stopwatch.Reading::cpuSeconds).toList()));
+    }
+}
