@@ -15,7 +15,7 @@ def train(case: dict[str, Any]) -> dict[str, list[float]]:
     settings = case["optimizer"]
     decay = settings["weightDecay"]
     if settings["type"] == "SGD":
-        optimizer = torch.optim.SGD(network.parameters(), momentum=settings["momentum"], weight_decay=decay)
+        optimizer = torch.optim.SGD(network.parameters(), momentum=settings["momentum"], weight_decay=decay, fused=True)
     else:
         rule = torch.optim.AdamW if settings["type"] == "ADAMW" else torch.optim.Adam
         betas = (settings["beta1"], settings["beta2"])

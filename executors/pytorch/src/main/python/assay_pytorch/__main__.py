@@ -1,6 +1,7 @@
 """Starts the child. PyTorch is imported last, because it reads its settings from the environment as it loads."""
 
 import contextlib
+import ctypes
 import fcntl
 import os
 import sys
@@ -9,6 +10,9 @@ from assay_pytorch import guard, wire
 
 PROTOCOL = 1
 PIPE_BYTES = 1 << 20
+# From glibc's malloc.h.
+M_TRIM_THRESHOLD = -1
+M_MMAP_THRESHOLD = -3
 
 
 def main() -> None:
@@ -19,6 +23,7 @@ def main() -> None:
         if start["protocol"] != PROTOCOL:
             raise ValueError(f"this process speaks protocol {PROTOCOL}, not {start['protocol']}")
         os.environ.update(settings(start["threads"], start["portable"]))
+        keep_freed_memory()
         from assay_pytorch import engine, server
 
         device = engine.start(start["device"], start["threads"])
@@ -41,6 +46,14 @@ def take_over_standard_streams() -> wire.Channel:
         with contextlib.suppress(AttributeError, OSError):
             fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
     return wire.Channel(os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb"))
+
+
+def keep_freed_memory() -> None:
+    """Left alone, glibc returns a step's activations to the kernel and faults them in again. This changes no result."""
+    with contextlib.suppress(AttributeError):
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(M_TRIM_THRESHOLD, 256 << 20)
 
 
 def settings(threads: int, portable: bool) -> dict[str, str]:

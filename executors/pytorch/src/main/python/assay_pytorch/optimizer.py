@@ -14,19 +14,22 @@ from torch.optim.sgd import sgd
 from assay_pytorch import tensors
 from assay_pytorch.tensors import Tensors
 
+_HAS_FUSED_SGD = torch.__version__ >= "2.4"
+
 
 class Optimizer:
     def __init__(self, settings: dict[str, Any], network: torch.nn.Module, saved: Tensors) -> None:
         self._settings = settings
         # A tied parameter is listed once, under its first name.
         self._parameters = {name: value for name, value in network.named_parameters() if value.requires_grad}
-        self._moments: tuple[str, ...] = ("exp_avg", "exp_avg_sq")
+        moments: tuple[str, ...] = ("exp_avg", "exp_avg_sq")
         if settings["type"] == "SGD":
-            self._moments = ("momentum_buffer",) if settings["momentum"] else ()
+            moments = ("momentum_buffer",) if settings["momentum"] else ()
+        self._moments = {
+            moment: {name: torch.zeros_like(value) for name, value in self._parameters.items()} for moment in moments
+        }
         self.state = {
-            f"{name}.{moment}": torch.zeros_like(parameter)
-            for name, parameter in self._parameters.items()
-            for moment in self._moments
+            f"{name}.{moment}": value for moment, values in self._moments.items() for name, value in values.items()
         }
         if settings["proximal"]:
             # A round starts with no state, so that is when the parameters are their own anchors.
@@ -35,6 +38,10 @@ class Optimizer:
             tensors.require_layout("optimizer's state", saved, tensors.layout(self.state))
             for name, value in saved.items():
                 self.state[name].copy_(value)
+        self._fused = _HAS_FUSED_SGD and all(
+            value.is_cpu and value.dtype == torch.float32 and value.is_contiguous()
+            for value in self._parameters.values()
+        )
 
     def step(self, index: int, learning_rate: float) -> None:
         """Applies the gradients and drops them. As in PyTorch, a parameter that has none stays as it is."""
@@ -46,7 +53,7 @@ class Optimizer:
                 names.append(name)
                 parameters.append(parameter)
                 gradients.append(gradient)
-        moments = [[self.state[f"{name}.{moment}"] for name in names] for moment in self._moments]
+        moments = [[values[name] for name in names] for values in self._moments.values()]
         with torch.no_grad():
             if self._settings["clipNorm"] > 0:
                 torch.nn.utils.clip_grad_norm_(parameters, self._settings["clipNorm"])
@@ -62,7 +69,12 @@ class Optimizer:
         shared = {"lr": learning_rate, "weight_decay": settings["weightDecay"], "maximize": False}
         if settings["type"] == "SGD":
             buffers = moments[0] if moments else []
-            sgd(parameters, gradients, buffers, momentum=settings["momentum"], dampening=0, nesterov=False, **shared)
+            shared |= {"momentum": settings["momentum"], "dampening": 0, "nesterov": False}
+            if self._fused and gradients and all(gradient.is_contiguous() for gradient in gradients):
+                # The kernel of SGD(fused=True), which makes one pass over the memory in place of three.
+                torch._fused_sgd_(parameters, gradients, buffers, is_first_step=False, **shared)
+            else:
+                sgd(parameters, gradients, buffers, **shared)
             return
         counts = list(torch.full((len(parameters),), float(index), dtype=torch.float32, device="cpu").unbind())
         rule = adamw if settings["type"] == "ADAMW" else adam

@@ -6,6 +6,7 @@ import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Tensor;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -15,18 +16,21 @@ public final class BatchBuilder {
     private final int values;
     private final int labelValues;
     private final float[] oneRow;
-private ByteBuffer inputs = ByteBuffer.allocate(0);
+    private ByteBuffer inputs = ByteBuffer.allocate(0);
+    private FloatBuffer floats = inputs.asFloatBuffer();
+    private List<Integer> inputShape = List.of();
+    private List<Integer> labelShape = List.of();
     private long[] tokens = {};
     private float[] targets = {};
     private long[] labels = {};
-    private int capacity;
+    private int capacity = -1;
     private int filled;
 
     public BatchBuilder(ModelSpec model) {
         this.model = model;
         this.values = Schema.values(model.inputShape());
         this.labelValues = Schema.values(model.labelShape());
-this.oneRow = new float[hasTokens() ? 0 : values];
+        this.oneRow = new float[hasTokens() ? 0 : values];
     }
 
     /** The shape of a batch of so many rows. */
@@ -46,14 +50,17 @@ this.oneRow = new float[hasTokens() ? 0 : values];
     void start(int rows) {
         if (capacity != rows) {
             capacity = rows;
-            
+            inputShape = List.copyOf(shape(rows, model.inputShape()));
+            labelShape = List.copyOf(shape(rows, model.labelShape()));
+
             tokens = new long[hasTokens() ? rows * values : 0];
             targets = new float[hasClasses() ? 0 : rows * labelValues];
             labels = new long[hasClasses() ? rows * labelValues : 0];
         }
-// Real inputs are most of a batch, so they go row by row into the bytes that the tensor takes over.
-inputs = ByteBuffer.allocate(rows * oneRow.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-filled = 0;
+        // Real inputs are most of a batch, so they go row by row into the bytes that the tensor takes over.
+        inputs = ByteBuffer.allocate(rows * oneRow.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        floats = inputs.asFloatBuffer();
+        filled = 0;
     }
 
     void add(Chunk chunk, int row) {
@@ -63,7 +70,7 @@ filled = 0;
             chunk.readIntegers(start, values, tokens, filled * values);
         } else {
             chunk.readInputs(start, values, oneRow, 0);
-inputs.asFloatBuffer().put(filled * values, oneRow);
+            floats.put(oneRow);
         }
         if (hasClasses()) {
             chunk.readIntegers(start + inputBytes, labelValues, labels, filled * labelValues);
@@ -74,8 +81,7 @@ inputs.asFloatBuffer().put(filled * values, oneRow);
     }
 
     Batch finish() {
-        List<Integer> inputShape = shape(filled, model.inputShape());
-        List<Integer> labelShape = shape(filled, model.labelShape());
+
         return new Batch(
                 hasTokens() ? Tensor.ofLongs(inputShape, tokens) : new Tensor(DataType.F32, inputShape, inputs),
                 hasClasses() ? Tensor.ofLongs(labelShape, labels) : Tensor.ofFloats(labelShape, targets));

@@ -8,7 +8,8 @@ final class BareTrainer implements AutoCloseable {
     private final Process process;
 
     BareTrainer(String python, Path root, String model, Path data) throws IOException {
-        process = new ProcessBuilder(python, "-B", root.resolve("bench/bare_steps.py").toString(), model, data.toString())
+        process = new ProcessBuilder(
+                        python, "-B", root.resolve("bench/bare_steps.py").toString(), model, data.toString())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
     }

@@ -15,13 +15,19 @@ final class Stopwatch {
     Reading read() {
         long wall = System.nanoTime() - started;
         long cpu = cpuByProcess().entrySet().stream()
-                .mapToLong(now -> now.getValue().minus(cpuBefore.getOrDefault(now.getKey(), Duration.ZERO)).toNanos())
+                .mapToLong(now -> now.getValue()
+                        .minus(cpuBefore.getOrDefault(now.getKey(), Duration.ZERO))
+                        .toNanos())
                 .sum();
         return new Reading((double) wall / 1e9, (double) cpu / 1e9);
     }
 
     private static Map<Long, Duration> cpuByProcess() {
-        return Stream.concat(Stream.of(ProcessHandle.current()), ProcessHandle.current().descendants())
-                .collect(Collectors.toMap(ProcessHandle::pid, process -> process.info().totalCpuDuration().orElse(Duration.ZERO)));
+        return Stream.concat(
+                        Stream.of(ProcessHandle.current()),
+                        ProcessHandle.current().descendants())
+                .collect(Collectors.toMap(
+                        ProcessHandle::pid,
+                        process -> process.info().totalCpuDuration().orElse(Duration.ZERO)));
     }
 }

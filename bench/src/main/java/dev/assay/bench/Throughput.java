@@ -1,12 +1,12 @@
 package dev.assay.bench;
 
-import com.google.common.math.Quantiles;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.math.Quantiles;
 import dev.assay.crypto.Identity;
 import dev.assay.dataset.Dataset;
 import dev.assay.dataset.Manifest;
@@ -89,10 +89,14 @@ final class Throughput implements Callable<Integer> {
         return 0;
     }
 
-    private void compare(Reference model, Dataset dataset, Engines engines, Vault vault, Path shelf) throws IOException {
-        JsonNode job = new YAMLMapper().readTree(root.resolve("bench/jobs/fashion-" + model + ".yaml").toFile());
-        Manifest manifest = Manifest.open(vault, Packer.pack(dataset, job.path("shards").asInt(), vault));
-        Batching batching = new Batching(manifest.shardRows().get(0), job.at("/training/batchSize").asInt());
+    private void compare(Reference model, Dataset dataset, Engines engines, Vault vault, Path shelf)
+            throws IOException {
+        JsonNode job = new YAMLMapper()
+                .readTree(root.resolve("bench/jobs/fashion-" + model + ".yaml").toFile());
+        Manifest manifest =
+                Manifest.open(vault, Packer.pack(dataset, job.path("shards").asInt(), vault));
+        Batching batching = new Batching(
+                manifest.shardRows().get(0), job.at("/training/batchSize").asInt());
         int segments = job.at("/verify/segments").asInt();
         try (BareTrainer bare = new BareTrainer(python, root, model.name(), data)) {
             Map<String, Trainer> trainers = new LinkedHashMap<>();
@@ -111,13 +115,20 @@ final class Throughput implements Callable<Integer> {
                 ? new ObjectMapper().convertValue(job.path("model"), new TypeReference<Map<String, Object>>() {})
                 : executor.inline(Map.of("file", model + ".py"), root.resolve("bench/models")::resolve);
         JsonNode training = job.path("training");
-        Optimizer sgd = new Optimizer(Optimizer.Type.SGD, training.at("/optimizer/momentum").asDouble(), 0, 0, 0, 0);
+        Optimizer sgd = new Optimizer(
+                Optimizer.Type.SGD, training.at("/optimizer/momentum").asDouble(), 0, 0, 0, 0);
         int batchSize = training.path("batchSize").asInt();
-        return new Recipe(executor.name(), schema.modelSpec(definition, sgd), batchSize, List.of(batchSize),
-                training.at("/optimizer/learningRate").asDouble(), training.path("seed").asLong());
+        return new Recipe(
+                executor.name(),
+                schema.modelSpec(definition, sgd),
+                batchSize,
+                List.of(batchSize),
+                training.at("/optimizer/learningRate").asDouble(),
+                training.path("seed").asLong());
     }
 
-    private static Map<String, List<Stopwatch.Reading>> alternate(Map<String, Trainer> trainers, int steps, int turns) throws IOException {
+    private static Map<String, List<Stopwatch.Reading>> alternate(Map<String, Trainer> trainers, int steps, int turns)
+            throws IOException {
         for (Trainer trainer : trainers.values()) {
             trainer.train(steps / 4);
         }
@@ -126,7 +137,8 @@ final class Throughput implements Callable<Integer> {
             for (Map.Entry<String, Trainer> trainer : trainers.entrySet()) {
                 Stopwatch watch = new Stopwatch();
                 trainer.getValue().train(steps);
-                readings.computeIfAbsent(trainer.getKey(), name -> new ArrayList<>()).add(watch.read());
+                readings.computeIfAbsent(trainer.getKey(), name -> new ArrayList<>())
+                        .add(watch.read());
             }
         }
         return readings;
@@ -136,15 +148,27 @@ final class Throughput implements Callable<Integer> {
         Stopwatch.Reading bare = median(Objects.requireNonNull(readings.get(BARE)));
         readings.forEach((trainer, turns) -> {
             Stopwatch.Reading own = median(turns);
-            System.out.printf(Locale.ROOT, "| %s | %s | %,.0f | %.2f | %.2f | %.2f |%n", model, trainer,
-                    batching.rows() / own.wallSeconds(), bare.wallSeconds() / own.wallSeconds(),
-                    1000 * own.cpuSeconds() / batching.batches(), bare.cpuSeconds() / own.cpuSeconds());
+            System.out.printf(
+                    Locale.ROOT,
+                    "| %s | %s | %,.0f | %.2f | %.2f | %.2f |%n",
+                    model,
+                    trainer,
+                    batching.rows() / own.wallSeconds(),
+                    bare.wallSeconds() / own.wallSeconds(),
+                    1000 * own.cpuSeconds() / batching.batches(),
+                    bare.cpuSeconds() / own.cpuSeconds());
         });
     }
 
     private static Stopwatch.Reading median(List<Stopwatch.Reading> turns) {
         return new Stopwatch.Reading(
-                Quantiles.median().compute(turns.stream().map(Stopwatch.Reading::wallSeconds).toList()),
-                Quantiles.median().compute(turns.stream().map(Stopwatch.Reading::cpuSeconds).toList()));
+                Quantiles.median()
+                        .compute(turns.stream()
+                                .map(Stopwatch.Reading::wallSeconds)
+                                .toList()),
+                Quantiles.median()
+                        .compute(turns.stream()
+                                .map(Stopwatch.Reading::cpuSeconds)
+                                .toList()));
     }
 }

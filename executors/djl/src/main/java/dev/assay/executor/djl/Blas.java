@@ -44,16 +44,31 @@ final class Blas {
         arguments.clear();
         // To a column-major routine each matrix looks transposed, so the factors change places.
         Routines.sgemm(
-                integer(right.transposed() ? 'T' : 'N'), integer(left.transposed() ? 'T' : 'N'),
-                integer(right.columns()), integer(left.rows()), integer(left.columns()),
-                real(1), right.address(), integer(right.stride()), left.address(), integer(left.stride()),
-                real(kept), target.address(), integer(target.stride()));
+                integer(right.transposed() ? 'T' : 'N'),
+                integer(left.transposed() ? 'T' : 'N'),
+                integer(right.columns()),
+                integer(left.rows()),
+                integer(left.columns()),
+                real(1),
+                right.address(),
+                integer(right.stride()),
+                left.address(),
+                integer(left.stride()),
+                real(kept),
+                target.address(),
+                integer(target.stride()));
     }
 
     /** {@code target += factor * addend}. */
     void addScaled(Matrix target, Matrix addend, float factor) {
         arguments.clear();
-        Routines.saxpy(integer(target.rows() * target.columns()), real(factor), addend.address(), integer(1), target.address(), integer(1));
+        Routines.saxpy(
+                integer(target.rows() * target.columns()),
+                real(factor),
+                addend.address(),
+                integer(1),
+                target.address(),
+                integer(1));
     }
 
     private long integer(int value) {
@@ -78,7 +93,20 @@ final class Blas {
     }
 
     private static final class Routines {
-        static native void sgemm(long formOfA, long formOfB, long m, long n, long k, long alpha, long a, long strideOfA, long b, long strideOfB, long beta, long c, long strideOfC);
+        static native void sgemm(
+                long formOfA,
+                long formOfB,
+                long m,
+                long n,
+                long k,
+                long alpha,
+                long a,
+                long strideOfA,
+                long b,
+                long strideOfB,
+                long beta,
+                long c,
+                long strideOfC);
 
         static native void saxpy(long n, long alpha, long x, long strideOfX, long y, long strideOfY);
     }

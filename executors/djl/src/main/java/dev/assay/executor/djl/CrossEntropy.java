@@ -34,29 +34,29 @@ final class CrossEntropy implements Loss {
     }
 
     @Override
-public void replaceWithGradient(float[] outputs) {
-    int classes = outputs.length / labels.length;
-    double[] odds = new double[classes];
-    for (int row = 0; row < labels.length; row++) {
-        int first = row * classes;
-        float largest = outputs[first];
-        for (int i = 1; i < classes; i++) {
-            largest = Math.max(largest, outputs[first + i]);
-        }
-        double total = 0;
-        for (int i = 0; i < classes; i++) {
-            odds[i] = StrictMath.exp((double) outputs[first + i] - largest);
-            total += odds[i];
-        }
-        odds[(int) labels[row]] -= total;
-        double share = 1 / (total * labels.length);
-        for (int i = 0; i < classes; i++) {
-            outputs[first + i] = (float) (odds[i] * share);
+    public void replaceWithGradient(float[] outputs) {
+        int classes = outputs.length / labels.length;
+        double[] odds = new double[classes];
+        for (int row = 0; row < labels.length; row++) {
+            int first = row * classes;
+            float largest = outputs[first];
+            for (int i = 1; i < classes; i++) {
+                largest = Math.max(largest, outputs[first + i]);
+            }
+            double total = 0;
+            for (int i = 0; i < classes; i++) {
+                odds[i] = StrictMath.exp((double) outputs[first + i] - largest);
+                total += odds[i];
+            }
+            odds[(int) labels[row]] -= total;
+            double share = 1 / (total * labels.length);
+            for (int i = 0; i < classes; i++) {
+                outputs[first + i] = (float) (odds[i] * share);
+            }
         }
     }
-}
 
-/** A tie goes to the first class, and a row whose loss is not a number is never correct. */
+    /** A tie goes to the first class, and a row whose loss is not a number is never correct. */
     @Override
     public Evaluation score(Tensor outputs) {
         float[] values = outputs.toFloats();

@@ -44,10 +44,10 @@ final class DeviceMemory implements AutoCloseable {
     }
 
     boolean isOnCpu() {
-    return !arrays.getDevice().isGpu();
-}
+        return !arrays.getDevice().isGpu();
+    }
 
-PtNDArray upload(Tensor tensor) {
+    PtNDArray upload(Tensor tensor) {
         return write(shapeOf(tensor.shape()), bytes -> bytes.put(tensor.data()));
     }
 

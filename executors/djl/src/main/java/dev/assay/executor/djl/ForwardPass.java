@@ -43,10 +43,10 @@ final class ForwardPass {
     /** Returns the outputs and frees the inputs. */
     PtNDArray through(Architecture architecture, PtNDArray inputs) {
         PtNDArray rows = inputs;
-if (hasConvolution(architecture) && !inputs.getDevice().isGpu()) {
-    rows = channelsLast(inputs);
-}
-for (Stage stage : poolingFirst(architecture.stages())) {
+        if (hasConvolution(architecture) && !inputs.getDevice().isGpu()) {
+            rows = channelsLast(inputs);
+        }
+        for (Stage stage : poolingFirst(architecture.stages())) {
             // Autograd holds on to what it needs. The rest is reused while it is still in the CPU's cache.
             try (PtNDArray spent = rows) {
                 rows = apply(stage, spent);
@@ -56,34 +56,35 @@ for (Stage stage : poolingFirst(architecture.stages())) {
     }
 
     private static boolean hasConvolution(Architecture architecture) {
-    return architecture.stages().stream().anyMatch(stage -> stage.layer() instanceof Layer.Convolution);
-}
-
-/**
- * The same images with each pixel's channels side by side in memory. The layers keep that order, and on a CPU it
- * spares convolutions their reordering and lets pools use vector instructions.
- */
-private static PtNDArray channelsLast(PtNDArray images) {
-    try (images;
-            PtNDArray pixels = JniUtils.permute(images, new long[] {0, 2, 3, 1});
-            PtNDArray copied = JniUtils.flatten(pixels, 0, -1);
-            PtNDArray shaped = JniUtils.reshape(copied, pixels.getShape().getShape())) {
-        return JniUtils.permute(shaped, new long[] {0, 3, 1, 2});
+        return architecture.stages().stream().anyMatch(stage -> stage.layer() instanceof Layer.Convolution);
     }
-}
 
-/** ReLU and a maximum give the same in either order, gradients too, and after the pool there are fewer values. */
-private static List<Stage> poolingFirst(List<Stage> stages) {
-    List<Stage> ordered = new ArrayList<>(stages);
-    for (int i = 1; i < ordered.size(); i++) {
-        if (ordered.get(i - 1).layer() == Layer.Activation.RELU && ordered.get(i).layer() instanceof Layer.MaxPool) {
-            Collections.swap(ordered, i - 1, i);
+    /**
+     * The same images with each pixel's channels side by side in memory. The layers keep that order, and on a CPU it
+     * spares convolutions their reordering and lets pools use vector instructions.
+     */
+    private static PtNDArray channelsLast(PtNDArray images) {
+        try (images;
+                PtNDArray pixels = JniUtils.permute(images, new long[] {0, 2, 3, 1});
+                PtNDArray copied = JniUtils.flatten(pixels, 0, -1);
+                PtNDArray shaped = JniUtils.reshape(copied, pixels.getShape().getShape())) {
+            return JniUtils.permute(shaped, new long[] {0, 3, 1, 2});
         }
     }
-    return ordered;
-}
 
-private PtNDArray apply(Stage stage, PtNDArray rows) {
+    /** ReLU and a maximum give the same in either order, gradients too, and after the pool there are fewer values. */
+    private static List<Stage> poolingFirst(List<Stage> stages) {
+        List<Stage> ordered = new ArrayList<>(stages);
+        for (int i = 1; i < ordered.size(); i++) {
+            if (ordered.get(i - 1).layer() == Layer.Activation.RELU
+                    && ordered.get(i).layer() instanceof Layer.MaxPool) {
+                Collections.swap(ordered, i - 1, i);
+            }
+        }
+        return ordered;
+    }
+
+    private PtNDArray apply(Stage stage, PtNDArray rows) {
         Layer layer = stage.layer();
         if (layer instanceof Layer.Linear linear) {
             return JniUtils.linear(rows, tensor(stage, 0), linear.bias() ? tensor(stage, 1) : null);

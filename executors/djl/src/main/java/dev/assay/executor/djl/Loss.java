@@ -10,7 +10,7 @@ sealed interface Loss permits CrossEntropy, SquaredError {
     void backward(PtNDArray outputs, DeviceMemory memory);
 
     /** Puts the gradient of the batch's mean loss in the place of the outputs. */
-void replaceWithGradient(float[] outputs);
+    void replaceWithGradient(float[] outputs);
 
-Evaluation score(Tensor outputs);
+    Evaluation score(Tensor outputs);
 }

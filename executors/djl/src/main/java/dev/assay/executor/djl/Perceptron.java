@@ -1,6 +1,5 @@
 package dev.assay.executor.djl;
 
-import java.nio.IntBuffer;
 import ai.djl.ndarray.types.Shape;
 import ai.djl.pytorch.engine.PtNDArray;
 import ai.djl.pytorch.jni.JniUtils;
@@ -12,6 +11,7 @@ import dev.assay.executor.djl.layers.Slot;
 import dev.assay.executor.djl.layers.Stage;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -50,11 +50,17 @@ final class Perceptron {
     private int capacity;
 
     /** Takes a model that it {@link #fits}, and for each parameter an array of the same shape to add gradients to. */
-    Perceptron(Architecture architecture, Function<Slot, PtNDArray> weights, Function<Slot, PtNDArray> sums, DeviceMemory memory) {
+    Perceptron(
+            Architecture architecture,
+            Function<Slot, PtNDArray> weights,
+            Function<Slot, PtNDArray> sums,
+            DeviceMemory memory) {
         this.memory = memory;
         List<Stage> stages = withoutFlatten(architecture);
         for (int i = 0; i < stages.size(); i++) {
-            List<Trained> own = stages.get(i).slots().stream().map(slot -> trained(slot, weights.apply(slot), sums.apply(slot))).toList();
+            List<Trained> own = stages.get(i).slots().stream()
+                    .map(slot -> trained(slot, weights.apply(slot), sums.apply(slot)))
+                    .toList();
             if (!own.isEmpty()) {
                 boolean rectified = i + 1 < stages.size() && stages.get(i + 1).layer() == Layer.Activation.RELU;
                 layers.add(new Dense(own.get(0), own.size() > 1 ? own.get(1) : null, rectified));
@@ -116,7 +122,11 @@ final class Perceptron {
                 outputs.floats().put(row * units, bias.floats(), 0, units);
             }
         }
-        blas.multiply(buffers.get(index).first(rows), layer.weight().value().transpose(), bias == null ? 0 : 1, outputs.first(rows));
+        blas.multiply(
+                buffers.get(index).first(rows),
+                layer.weight().value().transpose(),
+                bias == null ? 0 : 1,
+                outputs.first(rows));
         if (layer.rectified()) {
             rectifiers.get(index).forward(outputs.bits(), rows * units);
         }
@@ -130,7 +140,8 @@ final class Perceptron {
         Matrix inputs = buffers.get(index).first(rows);
         Matrix gradient = buffers.get(index + 1).first(rows);
         if (layer.bias() != null) {
-            blas.multiply(gradient.transpose(), ones().first(rows), kept, layer.bias().sum());
+            blas.multiply(
+                    gradient.transpose(), ones().first(rows), kept, layer.bias().sum());
         }
         blas.multiply(gradient.transpose(), inputs, kept, layer.weight().sum());
         if (index > 0) {
@@ -180,6 +191,8 @@ final class Perceptron {
     }
 
     private static List<Stage> withoutFlatten(Architecture architecture) {
-        return architecture.stages().stream().filter(stage -> !(stage.layer() instanceof Layer.Flatten)).toList();
+        return architecture.stages().stream()
+                .filter(stage -> !(stage.layer() instanceof Layer.Flatten))
+                .toList();
     }
 }

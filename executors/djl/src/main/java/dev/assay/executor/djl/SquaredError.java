@@ -22,15 +22,15 @@ final class SquaredError implements Loss {
     }
 
     @Override
-public void replaceWithGradient(float[] outputs) {
-    float[] wanted = labels.toFloats();
-    for (int row = 0; row < wanted.length; row++) {
-        outputs[row] = (float) (2 * ((double) outputs[row] - wanted[row]) / wanted.length);
+    public void replaceWithGradient(float[] outputs) {
+        float[] wanted = labels.toFloats();
+        for (int row = 0; row < wanted.length; row++) {
+            outputs[row] = (float) (2 * ((double) outputs[row] - wanted[row]) / wanted.length);
+        }
     }
-}
 
-@Override
-public Evaluation score(Tensor outputs) {
+    @Override
+    public Evaluation score(Tensor outputs) {
         float[] predicted = outputs.toFloats();
         float[] wanted = labels.toFloats();
         double lossSum = 0;

@@ -34,12 +34,12 @@ final class TrainingState {
     private final Map<String, Tensor> anchors = new HashMap<>();
 
     /** Absent where the model needs autograd. */
-private final @Nullable Perceptron perceptron;
+    private final @Nullable Perceptron perceptron;
 
-/** Where the perceptron puts each parameter's gradient, in their order. */
-private final Map<Slot, PtNDArray> sums = new LinkedHashMap<>();
+    /** Where the perceptron puts each parameter's gradient, in their order. */
+    private final Map<Slot, PtNDArray> sums = new LinkedHashMap<>();
 
-/** Loads a checkpoint that fits the {@link Layout}. */
+    /** Loads a checkpoint that fits the {@link Layout}. */
     TrainingState(Architecture architecture, UpdateRule rule, Checkpoint start, DeviceMemory memory) {
         this.architecture = architecture;
         this.rule = rule;
@@ -62,30 +62,38 @@ private final Map<Slot, PtNDArray> sums = new LinkedHashMap<>();
                 anchor = memory.upload(value);
             }
             parameters.add(new Parameter(slot, weights.array(slot), moments, anchor));
-    }
-    if (Perceptron.fits(architecture, memory)) {
-        for (Parameter parameter : parameters) {
-            boolean intoMomentum = isLinearInGradient() && !parameter.moments().isEmpty();
-            sums.put(parameter.slot(), intoMomentum ? parameter.moments().get(0) : memory.zeros(parameter.slot().shape()));
         }
-        perceptron = new Perceptron(architecture, weights::array, slot -> Objects.requireNonNull(sums.get(slot)), memory);
-    } else {
-        perceptron = null;
+        if (Perceptron.fits(architecture, memory)) {
+            for (Parameter parameter : parameters) {
+                boolean intoMomentum =
+                        isLinearInGradient() && !parameter.moments().isEmpty();
+                sums.put(
+                        parameter.slot(),
+                        intoMomentum
+                                ? parameter.moments().get(0)
+                                : memory.zeros(parameter.slot().shape()));
+            }
+            perceptron = new Perceptron(
+                    architecture, weights::array, slot -> Objects.requireNonNull(sums.get(slot)), memory);
+        } else {
+            perceptron = null;
+        }
     }
-}
 
-void take(Step step, Loss loss) {
-    if (perceptron == null) {
-        DeviceMemory.runWithScratch(() -> update(step, autograd(step, loss)));
-    } else if (isLinearInGradient()) {
-        perceptron.addGradients(step.batch().inputs(), loss, (float) rule.settings().momentum());
-        perceptron.descend((float) step.learningRate(), (float) rule.settings().weightDecay());
-    } else {
-        perceptron.addGradients(step.batch().inputs(), loss, 0);
-        DeviceMemory.runWithScratch(() -> update(step, List.copyOf(sums.values())));
+    void take(Step step, Loss loss) {
+        if (perceptron == null) {
+            DeviceMemory.runWithScratch(() -> update(step, autograd(step, loss)));
+        } else if (isLinearInGradient()) {
+            perceptron.addGradients(
+                    step.batch().inputs(), loss, (float) rule.settings().momentum());
+            perceptron.descend(
+                    (float) step.learningRate(), (float) rule.settings().weightDecay());
+        } else {
+            perceptron.addGradients(step.batch().inputs(), loss, 0);
+            DeviceMemory.runWithScratch(() -> update(step, List.copyOf(sums.values())));
+        }
+        weights.countStep();
     }
-    weights.countStep();
-}
 
     Checkpoint download() {
         Map<String, Tensor> moments = new HashMap<>(anchors);
@@ -101,36 +109,38 @@ void take(Step step, Loss loss) {
     }
 
     /** Whether a gradient can go straight into the momentum, and need never be stored. */
-private boolean isLinearInGradient() {
-    return rule instanceof UpdateRule.Sgd && rule.settings().clipNorm() == 0 && rule.settings().proximal() == 0;
-}
-
-private List<PtNDArray> autograd(Step step, Loss loss) {
-    Map<String, PtNDArray> tracked = trackedViews();
-    PtNDArray outputs = ForwardPass.training(
-                    slot -> tracked.getOrDefault(slot.name(), weights.array(slot)),
-                    new DropoutMasks(memory, step.seed()))
-            .through(architecture, memory.upload(step.batch().inputs()));
-    loss.backward(outputs, memory);
-    return parameters.stream()
-            .map(parameter -> JniUtils.getGradient(
-                    Objects.requireNonNull(tracked.get(parameter.slot().name()))))
-            .toList();
-}
-
-private void update(Step step, List<PtNDArray> gradients) {
-    if (rule.settings().clipNorm() > 0) {
-        Clipping.clip(gradients, rule.settings().clipNorm(), memory);
+    private boolean isLinearInGradient() {
+        return rule instanceof UpdateRule.Sgd
+                && rule.settings().clipNorm() == 0
+                && rule.settings().proximal() == 0;
     }
-    UpdateRule.Update update = rule.at(step, memory);
-    for (int i = 0; i < parameters.size(); i++) {
-        Parameter parameter = parameters.get(i);
-        pullToAnchor(parameter, gradients.get(i));
-        update.apply(parameter.value(), gradients.get(i), parameter.moments());
-    }
-}
 
-/** A new view has no gradient yet, so autograd hands it one with no need to zero an old one and add to it. */
+    private List<PtNDArray> autograd(Step step, Loss loss) {
+        Map<String, PtNDArray> tracked = trackedViews();
+        PtNDArray outputs = ForwardPass.training(
+                        slot -> tracked.getOrDefault(slot.name(), weights.array(slot)),
+                        new DropoutMasks(memory, step.seed()))
+                .through(architecture, memory.upload(step.batch().inputs()));
+        loss.backward(outputs, memory);
+        return parameters.stream()
+                .map(parameter -> JniUtils.getGradient(
+                        Objects.requireNonNull(tracked.get(parameter.slot().name()))))
+                .toList();
+    }
+
+    private void update(Step step, List<PtNDArray> gradients) {
+        if (rule.settings().clipNorm() > 0) {
+            Clipping.clip(gradients, rule.settings().clipNorm(), memory);
+        }
+        UpdateRule.Update update = rule.at(step, memory);
+        for (int i = 0; i < parameters.size(); i++) {
+            Parameter parameter = parameters.get(i);
+            pullToAnchor(parameter, gradients.get(i));
+            update.apply(parameter.value(), gradients.get(i), parameter.moments());
+        }
+    }
+
+    /** A new view has no gradient yet, so autograd hands it one with no need to zero an old one and add to it. */
     private Map<String, PtNDArray> trackedViews() {
         Map<String, PtNDArray> views = new HashMap<>();
         for (Parameter parameter : parameters) {

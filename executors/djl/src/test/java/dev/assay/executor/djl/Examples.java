@@ -1,5 +1,8 @@
 package dev.assay.executor.djl;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
@@ -115,5 +118,13 @@ final class Examples {
         Map<String, Tensor> changed = new HashMap<>(tensors.byName());
         changed.compute(name, (key, old) -> tensor);
         return new Tensors(changed);
+    }
+
+    static void assertClose(Tensors actual, Tensors expected) {
+        assertThat(actual.hasLayoutOf(expected)).isTrue();
+        actual.byName()
+                .forEach((name, tensor) -> assertThat(tensor.toFloats())
+                        .as(name)
+                        .containsExactly(expected.get(name).toFloats(), within(1e-5f)));
     }
 }

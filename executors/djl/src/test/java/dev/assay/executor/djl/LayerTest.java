@@ -137,4 +137,21 @@ class LayerTest {
     private static Object linearWithoutBias(int units) {
         return Map.of("linear", Map.of("units", units, "bias", false));
     }
+
+    @Test
+    void aReluBeforeAPoolTrainsAlikeWhetherOrNotTheyAreNeighbours() {
+        Object convolution = Map.of("conv2d", Map.of("filters", 4, "kernel", 3));
+        Object pool = Map.of("maxPool", Map.of("kernel", 3, "stride", 2, "padding", 1));
+        Object nothing = Map.of("dropout", 0);
+        Object head = Map.of("linear", Examples.CLASSES);
+        ModelSpec together = Examples.spec(
+                Examples.IMAGE, Examples.CLASSES, Examples.SGD, convolution, "relu", pool, nothing, "flatten", head);
+        ModelSpec apart = Examples.spec(
+                Examples.IMAGE, Examples.CLASSES, Examples.SGD, convolution, "relu", nothing, pool, "flatten", head);
+        Checkpoint start = Examples.fresh(together);
+
+        Examples.assertClose(
+                Examples.runAlone(together, start, Examples.steps(3)).weights(),
+                Examples.runAlone(apart, start, Examples.steps(3)).weights());
+    }
 }
