@@ -1,8 +1,12 @@
 package dev.assay.dataset;
 
 import dev.assay.executor.Batch;
+import dev.assay.executor.DataType;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Tensor;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -11,17 +15,22 @@ public final class BatchBuilder {
     private final ModelSpec model;
     private final int values;
     private final int labelValues;
-    private float[] inputs = {};
+    private final float[] oneRow;
+    private ByteBuffer inputs = ByteBuffer.allocate(0);
+    private FloatBuffer floats = inputs.asFloatBuffer();
+    private List<Integer> inputShape = List.of();
+    private List<Integer> labelShape = List.of();
     private long[] tokens = {};
     private float[] targets = {};
     private long[] labels = {};
-    private int capacity;
+    private int capacity = -1;
     private int filled;
 
     public BatchBuilder(ModelSpec model) {
         this.model = model;
         this.values = Schema.values(model.inputShape());
         this.labelValues = Schema.values(model.labelShape());
+        this.oneRow = new float[hasTokens() ? 0 : values];
     }
 
     /** The shape of a batch of so many rows. */
@@ -41,11 +50,16 @@ public final class BatchBuilder {
     void start(int rows) {
         if (capacity != rows) {
             capacity = rows;
-            inputs = new float[hasTokens() ? 0 : rows * values];
+            inputShape = List.copyOf(shape(rows, model.inputShape()));
+            labelShape = List.copyOf(shape(rows, model.labelShape()));
+
             tokens = new long[hasTokens() ? rows * values : 0];
             targets = new float[hasClasses() ? 0 : rows * labelValues];
             labels = new long[hasClasses() ? rows * labelValues : 0];
         }
+        // Real inputs are most of a batch, so they go row by row into the bytes that the tensor takes over.
+        inputs = ByteBuffer.allocate(rows * oneRow.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        floats = inputs.asFloatBuffer();
         filled = 0;
     }
 
@@ -55,7 +69,8 @@ public final class BatchBuilder {
         if (hasTokens()) {
             chunk.readIntegers(start, values, tokens, filled * values);
         } else {
-            chunk.readInputs(start, values, inputs, filled * values);
+            chunk.readInputs(start, values, oneRow, 0);
+            floats.put(oneRow);
         }
         if (hasClasses()) {
             chunk.readIntegers(start + inputBytes, labelValues, labels, filled * labelValues);
@@ -66,10 +81,9 @@ public final class BatchBuilder {
     }
 
     Batch finish() {
-        List<Integer> inputShape = shape(filled, model.inputShape());
-        List<Integer> labelShape = shape(filled, model.labelShape());
+
         return new Batch(
-                hasTokens() ? Tensor.ofLongs(inputShape, tokens) : Tensor.ofFloats(inputShape, inputs),
+                hasTokens() ? Tensor.ofLongs(inputShape, tokens) : new Tensor(DataType.F32, inputShape, inputs),
                 hasClasses() ? Tensor.ofLongs(labelShape, labels) : Tensor.ofFloats(labelShape, targets));
     }
 
