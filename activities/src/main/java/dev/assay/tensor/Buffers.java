@@ -33,7 +33,7 @@ public final class Buffers {
 
     /** The remaining bytes as an array: the buffer's own if they are all of it, and else a copy. */
     public static byte[] toArray(ByteBuffer buffer) {
-        if (buffer.hasArray() && buffer.array().length == buffer.remaining()) {
+        if (buffer.hasArray() && buffer.arrayOffset() == 0 && buffer.array().length == buffer.remaining()) {
             return buffer.array();
         }
         byte[] bytes = new byte[buffer.remaining()];

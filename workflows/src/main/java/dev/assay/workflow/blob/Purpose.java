@@ -7,8 +7,8 @@ public final class Purpose {
     public static final String GRANT = "grant";
     public static final String CHECKPOINT = "checkpoint";
     public static final String OUTER_STATE = "outer state";
-public static final String SURVEY = "survey";
-public static final String RECORDS = "records";
+    public static final String SURVEY = "survey";
+    public static final String RECORDS = "records";
 
     private Purpose() {}
 }

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param sha256 of the plaintext, which is the very {@code model.safetensors} that a user gets
  * @param outer the state of the outer optimizer that made them. It travels with them, so a rollback restores both.
  */
-public record Weights(Sealed sealed, Sha256 sha256, @Nullable Sealed outer) {
+public record Weights(
+        Sealed sealed, Sha256 sha256, @Nullable Sealed outer) {
     public Weights(Sealed sealed, Sha256 sha256) {
         this(sealed, sha256, null);
     }

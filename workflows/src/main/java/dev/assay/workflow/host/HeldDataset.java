@@ -14,34 +14,37 @@ import java.util.regex.Pattern;
  * @param inputShape of a row that is no table's
  */
 public record HeldDataset(String name, int rows, List<Column> columns, int unlistedColumns, List<Integer> inputShape) {
-private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
 
-/** One of a table's columns. */
-public record Column(String name, String type) {
-public Column {
-Objects.requireNonNull(name, "name");
-Objects.requireNonNull(type, "type");
-}
-}
+    /** One of a table's columns. */
+    public record Column(String name, String type) {
+        public Column {
+            Objects.requireNonNull(name, "name");
+            Objects.requireNonNull(type, "type");
+        }
+    }
 
-public HeldDataset {
-requireName(name);
-columns = List.copyOf(columns);
-inputShape = List.copyOf(inputShape);
-if (rows < 1 || unlistedColumns < 0) {
-throw new IllegalArgumentException("a dataset's count is out of range");
-}
-}
+    public HeldDataset {
+        requireName(name);
+        columns = List.copyOf(columns);
+        inputShape = List.copyOf(inputShape);
+        if (rows < 1 || unlistedColumns < 0) {
+            throw new IllegalArgumentException("a dataset's count is out of range");
+        }
+    }
 
-/** Throws {@link IllegalArgumentException} for what cannot name a dataset. */
-public static void requireName(String name) {
-if (!NAME.matcher(name).matches()) {
-throw new IllegalArgumentException("a dataset's name is up to 63 letters, digits, dots, dashes and underscores, starting with a letter or digit, not '" + Text.harmless(name) + "'");
-}
-}
+    /** Throws {@link IllegalArgumentException} for what cannot name a dataset. */
+    public static void requireName(String name) {
+        if (!NAME.matcher(name).matches()) {
+            throw new IllegalArgumentException(
+                    "a dataset's name is up to 63 letters, digits, dots, dashes and underscores, starting with a letter or digit, not '"
+                            + Text.harmless(name) + "'");
+        }
+    }
 
-HeldDataset listing(int most) {
-int listed = Math.min(most, columns.size());
-return new HeldDataset(name, rows, columns.subList(0, listed), unlistedColumns + columns.size() - listed, inputShape);
-}
+    HeldDataset listing(int most) {
+        int listed = Math.min(most, columns.size());
+        return new HeldDataset(
+                name, rows, columns.subList(0, listed), unlistedColumns + columns.size() - listed, inputShape);
+    }
 }

@@ -40,43 +40,43 @@ public interface HostActivities {
 
     Surveyed survey(SurveyTask task);
 
-Scored score(ScoreTask task);
+    Scored score(ScoreTask task);
 
-void callOff(CallOff task);
+    void callOff(CallOff task);
 
-void release(Release release);
+    void release(Release release);
 
-/** Describe a resident dataset in sums. It takes no slot: the lease only names the job. */
-record SurveyTask(Lease lease, DataSpec data, long uploadBytes, PublicIdentity owner) implements Leased {}
+    /** Describe a resident dataset in sums. It takes no slot: the lease only names the job. */
+    record SurveyTask(Lease lease, DataSpec data, long uploadBytes, PublicIdentity owner) implements Leased {}
 
-/** Score the grant's weights on a site's own rows: the test rows, or else the training and the validation rows. */
-record ScoreTask(Lease lease, TaskId id, Recipe recipe, boolean test, Sealed grant) implements Reading {}
+    /** Score the grant's weights on a site's own rows: the test rows, or else the training and the validation rows. */
+    record ScoreTask(Lease lease, TaskId id, Recipe recipe, boolean test, Sealed grant) implements Reading {}
 
-/** Stop one task, whose result is no longer needed. The lease goes on. */
-record CallOff(Lease lease, TaskId id) implements Leased {}
+    /** Stop one task, whose result is no longer needed. The lease goes on. */
+    record CallOff(Lease lease, TaskId id) implements Leased {}
 
-/** The survey, sealed to the owner. */
-record Surveyed(Sealed survey) implements FromHost {
-    public Surveyed {
-        requireNonNull(survey, "survey");
-    }
-}
-
-/** A site's own word on a model. {@code training} is missing for the test rows. */
-record Scored(@Nullable Evaluation training, Evaluation heldOut, long fetchedBytes) implements FromHost {
-    public Scored {
-        requirePossible(heldOut);
-        if (training != null) {
-            requirePossible(training);
+    /** The survey, sealed to the owner. */
+    record Surveyed(Sealed survey) implements FromHost {
+        public Surveyed {
+            requireNonNull(survey, "survey");
         }
     }
 
-    private static void requirePossible(Evaluation score) {
-        if (score.rows() < 1 || score.correct() < 0 || score.correct() > score.rows() || score.lossSum() < 0) {
-            throw new IllegalArgumentException("not a score");
+    /** A site's own word on a model. {@code training} is missing for the test rows. */
+    record Scored(@Nullable Evaluation training, Evaluation heldOut, long fetchedBytes) implements FromHost {
+        public Scored {
+            requirePossible(heldOut);
+            if (training != null) {
+                requirePossible(training);
+            }
+        }
+
+        private static void requirePossible(Evaluation score) {
+            if (score.rows() < 1 || score.correct() < 0 || score.correct() > score.rows() || score.lossSum() < 0) {
+                throw new IllegalArgumentException("not a score");
+            }
         }
     }
-}
 
     /** Measure the numeric profile in a request's batch shape, on made-up weights and rows. */
     record CalibratePredictionTask(Lease lease, Computation computation) implements Leased {}
@@ -102,11 +102,12 @@ record Scored(@Nullable Evaluation training, Evaluation heldOut, long fetchedByt
     record CalibrateTask(Lease lease, Recipe recipe) implements Leased {}
 
     /**
- * Train a shard-round. The grant, sealed to the host, holds the keys of the chunks and of the start weights.
- *
- * @param oldestOpenRound the checkpoints of the rounds before it will not be asked for
- */
-record TrainTask(Lease lease, TaskId id, ShardRound work, int oldestOpenRound, Sealed grant, PublicIdentity owner) implements Reading {}
+     * Train a shard-round. The grant, sealed to the host, holds the keys of the chunks and of the start weights.
+     *
+     * @param oldestOpenRound the checkpoints of the rounds before it will not be asked for
+     */
+    record TrainTask(Lease lease, TaskId id, ShardRound work, int oldestOpenRound, Sealed grant, PublicIdentity owner)
+            implements Reading {}
 
     /** Hand over the checkpoints that a training task left at these boundaries. */
     record OpenTask(Lease lease, TaskId id, List<Integer> boundaries, PublicIdentity owner) implements Leased {}

@@ -15,18 +15,24 @@ import org.jspecify.annotations.Nullable;
  * @param datasets those that it announced when it last started
  */
 public record HostFile(
-        @Nullable HostStanding standing, @Nullable Long revokedEpochMillis, List<HostLog> logs, List<HeldDataset> datasets) {
-public static final HostFile EMPTY = new HostFile(null, null, List.of(), List.of());
-public static final int LOGS_KEPT = 100;
+        @Nullable HostStanding standing,
+        @Nullable Long revokedEpochMillis,
+        List<HostLog> logs,
+        List<HeldDataset> datasets) {
+    public static final HostFile EMPTY = new HostFile(null, null, List.of(), List.of());
+    public static final int LOGS_KEPT = 100;
 
-public HostFile {
-datasets = Objects.requireNonNullElse(datasets, List.of());
-}
+    public HostFile {
+        datasets = Objects.requireNonNullElse(datasets, List.of());
+    }
 
-/** Whether a job may count on this host for the dataset. */
-public boolean offers(String dataset) {
-return standing != null && standing.ban() == null && !standing.revoked() && datasets.stream().anyMatch(held -> held.name().equals(dataset));
-}
+    /** Whether a job may count on this host for the dataset. */
+    public boolean offers(String dataset) {
+        return standing != null
+                && standing.ban() == null
+                && !standing.revoked()
+                && datasets.stream().anyMatch(held -> held.name().equals(dataset));
+    }
 
     /** Why this enrolment is not taken, if it is not. A name keeps its first keys, as histories and bans go by it. */
     public Optional<String> refusal(Enrolment enrolment) {
@@ -62,11 +68,14 @@ return standing != null && standing.ban() == null && !standing.revoked() && data
     HostFile revoked(long epochMillis) {
         return new HostFile(
                 standing == null ? null : new HostStanding(standing.enrolment(), standing.ban(), true),
-                epochMillis, logs, datasets); }
+                epochMillis,
+                logs,
+                datasets);
+    }
 
-HostFile announced(Announcement announcement) {
-return new HostFile(standing, revokedEpochMillis, logs, announcement.datasets());
-}
+    HostFile announced(Announcement announcement) {
+        return new HostFile(standing, revokedEpochMillis, logs, announcement.datasets());
+    }
 
     HostFile logged(HostLog log) {
         List<HostLog> kept = new ArrayList<>(logs);
@@ -75,7 +84,9 @@ return new HostFile(standing, revokedEpochMillis, logs, announcement.datasets())
         return new HostFile(
                 standing,
                 revokedEpochMillis,
-                List.copyOf(kept.subList(Math.max(0, kept.size() - LOGS_KEPT), kept.size())), datasets); }
+                List.copyOf(kept.subList(Math.max(0, kept.size() - LOGS_KEPT), kept.size())),
+                datasets);
+    }
 
     private HostFile with(HostStanding next) {
         return new HostFile(next, revokedEpochMillis, logs, datasets);

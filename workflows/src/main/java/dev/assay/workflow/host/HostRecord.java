@@ -29,9 +29,9 @@ public interface HostRecord {
     @SignalMethod
     void connected();
 
-/** Replaces what the host is known to hold. */
-@SignalMethod
-void announced(Announcement announcement);
+    /** Replaces what the host is known to hold. */
+    @SignalMethod
+    void announced(Announcement announcement);
 
     @SignalMethod
     void ban(String reason);

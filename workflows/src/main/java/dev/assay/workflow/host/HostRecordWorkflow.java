@@ -72,12 +72,12 @@ public final class HostRecordWorkflow implements HostRecord {
     }
 
     @Override
-public void announced(Announcement announcement) {
-file = file.announced(announcement);
-}
+    public void announced(Announcement announcement) {
+        file = file.announced(announcement);
+    }
 
-@Override
-public void ban(String reason) {
+    @Override
+    public void ban(String reason) {
         file = file.banned(Objects.toString(reason, "banned by the owner"));
         news = true;
     }

@@ -23,7 +23,7 @@ public record Carried(
         @Nullable Long deposited,
         boolean stopRequested) {
     static Carried start(Plan plan, Journal journal) {
-plan.notes().forEach(journal::note);
+        plan.notes().forEach(journal::note);
         return new Carried(
                 plan,
                 null,

@@ -24,8 +24,14 @@ public final class JobEstimateWorkflow implements JobEstimate {
         JobKey key = new JobKey(
                 Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
         Journal journal = new Journal(Journal.Saved.EMPTY);
-JobSpec job; Plan plan; try { job = JobParser.parse(input);
-plan = job.isResident() ? new SiteFinder(key, job, journal).plan(/* patient= */ false) : Owner.at("check the model and the data").prepare(job); } catch (InvalidJobException e) {
+        JobSpec job;
+        Plan plan;
+        try {
+            job = JobParser.parse(input);
+            plan = job.isResident()
+                    ? new SiteFinder(key, job, journal).plan(/* patient= */ false)
+                    : Owner.at("check the model and the data").prepare(job);
+        } catch (InvalidJobException e) {
             throw FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage()));
         }
         JobRun run = new JobRun(key, job, Carried.start(plan, journal), new Escrow(key, null));

@@ -45,7 +45,9 @@ final class JobRun {
     private @Nullable Training training;
     private @Nullable Outcome delivered;
 
-    JobRun(JobKey key, JobSpec given, Carried carried, Escrow escrow) { this.key = key; this.job = given.atSites(carried.plan().siteNames());
+    JobRun(JobKey key, JobSpec given, Carried carried, Escrow escrow) {
+        this.key = key;
+        this.job = given.atSites(carried.plan().siteNames());
         this.carried = carried;
         this.forecast = carried.forecast();
         this.journal = new Journal(carried.journal());
@@ -87,7 +89,7 @@ final class JobRun {
             return;
         }
         requireNonNull(training).pause();
-releaseHosts("the job is waiting for funds");
+        releaseHosts("the job is waiting for funds");
         Listing.show(JobState.AWAITING_FUNDS);
         payroll.awaitCover(rows);
         Listing.show(JobState.TRAINING);
@@ -203,16 +205,16 @@ releaseHosts("the job is waiting for funds");
                         : null,
                 model.round(),
                 model.loss() != null || scores == null ? model.accuracy() : scores.accuracy(),
-model.loss() != null || scores == null ? model.loss() : Double.valueOf(scores.loss()),
+                model.loss() != null || scores == null ? model.loss() : Double.valueOf(scores.loss()),
                 model.metrics(),
                 model.weights().sha256(),
                 job.weights() == null ? null : carried.plan().initial().sha256(),
                 forecast == null ? null : forecast.estimate(),
                 state.ended() && forecast != null ? outcome(progress) : null,
                 training == null ? null : Assurance.verification(training.terms(), progress),
-training == null ? null : training.terms().isReproducible(),
-Assurance.tradeOffs(job),
-training == null ? null : Assurance.federation(training.terms(), model),
+                training == null ? null : training.terms().isReproducible(),
+                Assurance.tradeOffs(job),
+                training == null ? null : Assurance.federation(training.terms(), model),
                 events.reassignments(),
                 events.rollbacks(),
                 events.convictions(),
@@ -243,6 +245,4 @@ training == null ? null : Assurance.federation(training.terms(), model),
     private Progress progress() {
         return training == null ? carried.progress() : training.progress();
     }
-
-    
 }

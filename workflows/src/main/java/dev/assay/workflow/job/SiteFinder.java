@@ -42,9 +42,15 @@ final class SiteFinder {
         this.key = key;
         this.job = job;
         this.journal = journal;
-        this.search = new OwnerActivities.SiteSearch(requireNonNull(job.data().resident()), job.hosts().only(), Math.max(job.hosts().min(), job.sync().enough()));
+        this.search = new OwnerActivities.SiteSearch(
+                requireNonNull(job.data().resident()),
+                job.hosts().only(),
+                Math.max(job.hosts().min(), job.sync().enough()));
         if (!search.only().isEmpty() && search.only().size() < search.fewest()) {
-            throw new InvalidJobException("sync", "needs " + search.fewest() + " sites, and hosts.only names " + search.only().size() + ". Lower it.");
+            throw new InvalidJobException(
+                    "sync",
+                    "needs " + search.fewest() + " sites, and hosts.only names "
+                            + search.only().size() + ". Lower it.");
         }
     }
 
@@ -57,12 +63,17 @@ final class SiteFinder {
         for (int tried = 1; ; tried++) {
             OwnerActivities.Sites sites = find(patient);
             SortedMap<HostName, OwnerActivities.SiteSurvey> surveys = new TreeMap<>();
-            Parallel.forEach(sites.hosts(), site -> survey(site, sites.owner()).ifPresent(survey -> surveys.put(site, new OwnerActivities.SiteSurvey(site, survey))));
+            Parallel.forEach(
+                    sites.hosts(),
+                    site -> survey(site, sites.owner())
+                            .ifPresent(survey -> surveys.put(site, new OwnerActivities.SiteSurvey(site, survey))));
             if (search.isMetBy(List.copyOf(surveys.keySet()))) {
-                return Owner.at("pool the sites' surveys, and check the model").prepareSites(job, List.copyOf(surveys.values()));
+                return Owner.at("pool the sites' surveys, and check the model")
+                        .prepareSites(job, List.copyOf(surveys.values()));
             }
             if (tried == MOST_TRIES) {
-                throw FailureType.JOB_FAULT.failure("too few sites describe their rows. 'assay logs " + Text.harmless(key.id()) + "' may say why.");
+                throw FailureType.JOB_FAULT.failure(
+                        "too few sites describe their rows. 'assay logs " + Text.harmless(key.id()) + "' may say why.");
             }
             // A host that has just died counts as online for a moment more.
             Workflow.sleep(Duration.ofSeconds(tried));
@@ -75,8 +86,14 @@ final class SiteFinder {
         if (search.isMetBy(found.hosts())) {
             return found;
         }
-        List<String> missing = search.only().stream().filter(host -> !found.hosts().contains(host)).map(HostName::value).toList();
-        String lack = Text.harmless((missing.isEmpty() ? (search.fewest() - found.hosts().size()) + " more" : String.join(", ", missing)) + " to come online with --dataset " + search.dataset() + "=PATH. 'assay data list' shows who holds what");
+        List<String> missing = search.only().stream()
+                .filter(host -> !found.hosts().contains(host))
+                .map(HostName::value)
+                .toList();
+        String lack = Text.harmless(
+                (missing.isEmpty() ? (search.fewest() - found.hosts().size()) + " more" : String.join(", ", missing))
+                        + " to come online with --dataset " + search.dataset()
+                        + "=PATH. 'assay data list' shows who holds what");
         if (!patient) {
             throw new InvalidJobException("data.resident", "has too few sites. Wait for " + lack + ".");
         }
@@ -90,14 +107,19 @@ final class SiteFinder {
 
     private Optional<Sealed> survey(HostName site, PublicIdentity owner) {
         var task = new HostActivities.SurveyTask(new Lease(key, 0, 0), job.data(), LARGEST_SURVEY_BYTES, owner);
-        Duration deadline = Duration.ofMillis(Math.min(job.timeouts().trainMillis(), Math.max(job.timeouts().siteMillis(), 120_000)));
-        Reply<Sealed> reply = new HostCalls(job.timeouts()).call(site, "survey", deadline, stub -> stub.survey(task).survey());
+        Duration deadline = Duration.ofMillis(
+                Math.min(job.timeouts().trainMillis(), Math.max(job.timeouts().siteMillis(), 120_000)));
+        Reply<Sealed> reply = new HostCalls(job.timeouts())
+                .call(site, "survey", deadline, stub -> stub.survey(task).survey());
         if (reply instanceof Reply.Answer<Sealed> answer) {
             return Optional.of(answer.value()).filter(survey -> survey.blob().size() <= LARGEST_SURVEY_BYTES);
         }
         Reply.Loss<?> loss = (Reply.Loss<?>) reply;
         if (loss.claimsFault()) {
-            throw new InvalidJobException("data.resident", site + " cannot read its rows as the job asks: " + Text.harmless(loss.reason()) + " Mend that, or leave the host out with hosts.only.");
+            throw new InvalidJobException(
+                    "data.resident",
+                    site + " cannot read its rows as the job asks: " + Text.harmless(loss.reason())
+                            + " Mend that, or leave the host out with hosts.only.");
         }
         journal.note(site + " did not describe its rows: " + Text.harmless(loss.reason()));
         return Optional.empty();

@@ -43,10 +43,10 @@ public final class TrainingJobWorkflow implements TrainingJob {
             new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
     private final Escrow escrow;
     /** What happens before there is a plan. */
-private final Journal prelude = new Journal(Journal.Saved.EMPTY);
+    private final Journal prelude = new Journal(Journal.Saved.EMPTY);
 
-private @Nullable SiteFinder sites;
-private @Nullable JobRun job;
+    private @Nullable SiteFinder sites;
+    private @Nullable JobRun job;
     private @Nullable JobStatus ending;
     private final Deque<HostName> bannedElsewhere = new ArrayDeque<>();
     private boolean stopRequested;
@@ -66,9 +66,10 @@ private @Nullable JobRun job;
         try {
             JobRun run = carried == null ? begin(input) : resume(input, carried);
             if (run == null) {
-    return end(JobState.STOPPED, null);
-}
-job = run; Parallel.runUnless(() -> mustBreakOff(run), () -> train(run));
+                return end(JobState.STOPPED, null);
+            }
+            job = run;
+            Parallel.runUnless(() -> mustBreakOff(run), () -> train(run));
             // Measuring the model takes time, in which another job may convict one of its hosts.
             if (mayEnd(run) && run.deliver() && mayEnd(run)) {
                 return end(run.isFinished() ? JobState.COMPLETED : JobState.STOPPED, null);
@@ -82,7 +83,7 @@ job = run; Parallel.runUnless(() -> mustBreakOff(run), () -> train(run));
     }
 
     /** Missing if the job is stopped while it waits for its sites. */
-private @Nullable JobRun begin(@Nullable JsonNode input) {
+    private @Nullable JobRun begin(@Nullable JsonNode input) {
         JobEntry entry = new JobEntry(key, Workflow.currentTimeMillis(), null);
         // Even a job that is refused or cancelled at once gets listed and archived.
         boolean searchable =
@@ -96,17 +97,21 @@ private @Nullable JobRun begin(@Nullable JsonNode input) {
         } else {
             escrow.forgo();
         }
-        Optional<Plan> plan = spec.isResident() ? planAtSites(spec) : Optional.of(Owner.at("check the model and the data").prepare(spec));
-return plan.map(ready -> new JobRun(key, spec, Carried.start(ready, prelude), escrow)).orElse(null);
-}
+        Optional<Plan> plan = spec.isResident()
+                ? planAtSites(spec)
+                : Optional.of(Owner.at("check the model and the data").prepare(spec));
+        return plan.map(ready -> new JobRun(key, spec, Carried.start(ready, prelude), escrow))
+                .orElse(null);
+    }
 
-private Optional<Plan> planAtSites(JobSpec spec) {
-    SiteFinder finder = new SiteFinder(key, spec, prelude);
-    sites = finder;
-    List<Plan> plans = new ArrayList<>();
-    Parallel.runUnless(() -> stopRequested && finder.isWaiting(), () -> plans.add(finder.plan(/* patient= */ true)));
-    return plans.stream().findFirst();
-}
+    private Optional<Plan> planAtSites(JobSpec spec) {
+        SiteFinder finder = new SiteFinder(key, spec, prelude);
+        sites = finder;
+        List<Plan> plans = new ArrayList<>();
+        Parallel.runUnless(
+                () -> stopRequested && finder.isWaiting(), () -> plans.add(finder.plan(/* patient= */ true)));
+        return plans.stream().findFirst();
+    }
 
     private JobRun resume(@Nullable JsonNode input, Carried carried) {
         stopRequested |= carried.stopRequested();
@@ -120,19 +125,19 @@ private Optional<Plan> planAtSites(JobSpec spec) {
         Training training = run.findHosts();
         Listing.show(JobState.TRAINING);
         try {
-    review(run, training);
-    while (!training.isFinished() && !stopRequested) {
-        run.awaitFunds();
-        training.runRound();
-        review(run, training);
-        if (HistoryBudget.RUN.isSpent()) {
-            return;
+            review(run, training);
+            while (!training.isFinished() && !stopRequested) {
+                run.awaitFunds();
+                training.runRound();
+                review(run, training);
+                if (HistoryBudget.RUN.isSpent()) {
+                    return;
+                }
+            }
+        } finally {
+            training.pause();
         }
     }
-} finally {
-    training.pause();
-}
-}
 
     private void review(JobRun run, Training training) {
         run.distrust(bannedElsewhere);
@@ -183,7 +188,9 @@ private Optional<Plan> planAtSites(JobSpec spec) {
         }
         Payments payments = Payments.settled(escrow.settle(run == null ? Map.of() : run.earned()));
         Listing.show(state);
-        ending = run == null ? JobStatus.unprepared(key, state, error, prelude.save().notes(), payments) : run.status(state, error, payments);
+        ending = run == null
+                ? JobStatus.unprepared(key, state, error, prelude.save().notes(), payments)
+                : run.status(state, error, payments);
         return ending;
     }
 
@@ -194,7 +201,11 @@ private Optional<Plan> planAtSites(JobSpec spec) {
         }
         return job == null
                 ? JobStatus.unprepared(
-                        key, sites != null && sites.isWaiting() ? JobState.AWAITING_HOSTS : JobState.ESTIMATING, null, prelude.save().notes(), Payments.running(escrow.deposited(), Map.of(), 0))
+                        key,
+                        sites != null && sites.isWaiting() ? JobState.AWAITING_HOSTS : JobState.ESTIMATING,
+                        null,
+                        prelude.save().notes(),
+                        Payments.running(escrow.deposited(), Map.of(), 0))
                 : job.status(job.state(), null, job.payments());
     }
 

@@ -30,8 +30,9 @@ record Workload(JobSpec job, Plan plan) {
             sampled += verify.checksAmong(segments) * segmentRows;
         }
         long trained = trainingRows(afterRound, throughRound);
-long rows = Math.min(sampled * (throughRound - afterRound), trained);
-return (job.replicas() - 1) * trained + (long) Math.ceil(verify.rate() * verify.verifiers() * (double) rows); }
+        long rows = Math.min(sampled * (throughRound - afterRound), trained);
+        return (job.replicas() - 1) * trained + (long) Math.ceil(verify.rate() * verify.verifiers() * (double) rows);
+    }
 
     long rows(int afterRound, int throughRound) {
         return trainingRows(afterRound, throughRound) + verificationRows(afterRound, throughRound);

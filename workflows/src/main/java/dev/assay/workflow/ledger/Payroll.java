@@ -117,16 +117,16 @@ public final class Payroll {
     }
 
     /** Makes what was earned final, even if the round is rolled back. What is promised for work under way stays. */
-public void closeRound() {
-    rows.putAll(earnedRows());
-    wages.removeIf(wage -> wage.earned);
-}
+    public void closeRound() {
+        rows.putAll(earnedRows());
+        wages.removeIf(wage -> wage.earned);
+    }
 
-/** Closes the round, and frees what was only promised. */
-public void closeAll() {
-    closeRound();
-    wages.clear();
-}
+    /** Closes the round, and frees what was only promised. */
+    public void closeAll() {
+        closeRound();
+        wages.clear();
+    }
 
     /** For a conviction in this job: the host loses what it has earned, and earns nothing more. */
     public void convict(HostName host) {

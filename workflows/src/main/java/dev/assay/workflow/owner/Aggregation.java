@@ -19,12 +19,13 @@ public record Aggregation(
     /**
      * The new model, and what the screens need.
      * @param accuracy missing for regression
-* @param loss missing where the owner holds no rows to score on
+     * @param loss missing where the owner holds no rows to score on
      * @param startLoss of the round's start weights, on the rows that each update's loss was measured on
      */
     public record Merged(
             Weights weights,
-            @Nullable Double accuracy, @Nullable Double loss,
+            @Nullable Double accuracy,
+            @Nullable Double loss,
             double startLoss,
             List<UpdateStatistics> updates) {}
 }

@@ -53,11 +53,20 @@ public final class Owner {
     }
 
     /** For a call that the job can do without, and so gives up on. */
-public static OwnerActivities inPassing(String summary) {
-    return Workflow.newActivityStub(OwnerActivities.class, ActivityOptions.newBuilder().setSummary(summary).setScheduleToCloseTimeout(Duration.ofMinutes(2)).setHeartbeatTimeout(Duration.ofSeconds(10)).setCancellationType(ActivityCancellationType.ABANDON).setRetryOptions(RetryOptions.newBuilder().setMaximumAttempts(2).build()).build());
-}
+    public static OwnerActivities inPassing(String summary) {
+        return Workflow.newActivityStub(
+                OwnerActivities.class,
+                ActivityOptions.newBuilder()
+                        .setSummary(summary)
+                        .setScheduleToCloseTimeout(Duration.ofMinutes(2))
+                        .setHeartbeatTimeout(Duration.ofSeconds(10))
+                        .setCancellationType(ActivityCancellationType.ABANDON)
+                        .setRetryOptions(
+                                RetryOptions.newBuilder().setMaximumAttempts(2).build())
+                        .build());
+    }
 
-private static OwnerActivities locally(String summary) {
+    private static OwnerActivities locally(String summary) {
         return Workflow.newLocalActivityStub(
                 OwnerActivities.class,
                 LocalActivityOptions.newBuilder()

@@ -28,15 +28,15 @@ public interface OwnerActivities {
     Plan prepare(JobSpec job);
 
     /** The hosts that are online and hold a job's resident dataset, among those that the job allows. */
-Sites findSites(SiteSearch search);
+    Sites findSites(SiteSearch search);
 
-/** The same, but it fails, to be retried, for as long as they are too few. */
-Sites awaitSites(SiteSearch search);
+    /** The same, but it fails, to be retried, for as long as they are too few. */
+    Sites awaitSites(SiteSearch search);
 
-/** As {@link #prepare}, with the schema pooled from the sites' surveys. */
-Plan prepareSites(JobSpec job, List<SiteSurvey> surveys);
+    /** As {@link #prepare}, with the schema pooled from the sites' surveys. */
+    Plan prepareSites(JobSpec job, List<SiteSurvey> surveys);
 
-/** Checks a host against its record. */
+    /** Checks a host against its record. */
     Admission admit(HostIdentity host);
 
     /** Seals to a host the keys that an assignment reads, and no others. */
@@ -45,8 +45,9 @@ Plan prepareSites(JobSpec job, List<SiteSurvey> surveys);
     /** Checks an upload against its commitment, and signs the commitment to seed the draw. */
     Inspection inspect(Commitment commitment, Weights start, @Nullable Coding coding);
 
-/** Encodes the opened end weights again, and compares that with the commitment's last two boundaries. */
-Inspection.Finding checkEncoding(Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start);
+    /** Encodes the opened end weights again, and compares that with the commitment's last two boundaries. */
+    Inspection.Finding checkEncoding(
+            Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start);
 
     /** Whether each checkpoint is there and has its boundary's hashes. */
     boolean checkOpening(List<Sealed> checkpoints, List<Boundary> boundaries, Weights start);
@@ -55,10 +56,10 @@ Inspection.Finding checkEncoding(Sealed endWeights, Boundary trained, Boundary e
     Ruling referee(TaskId task, Assignment assignment, List<Boundary> claims);
 
     /** Merges a round's updates in shard order, evaluates the result, and measures each update for the screens. */
-Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates, Merging merging);
+    Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates, Merging merging);
 
-/** Removes blobs that no verdict can need any more. */
-void free(List<BlobRef> blobs);
+    /** Removes blobs that no verdict can need any more. */
+    void free(List<BlobRef> blobs);
 
     /** Makes sure that the store has the model that a job delivers, and measures it on the held-out rows. */
     Measurement measure(Sealed dataset, Recipe recipe, Weights weights);
@@ -86,30 +87,31 @@ void free(List<BlobRef> blobs);
     record Granted(Sealed grant, long bytes) {}
 
     /**
- * One shard's upload, and the rows that it stands for.
- *
- * @param stale missing if it was trained from the weights that it is merged into
- */
-record Contribution(TaskId task, Sealed upload, int rows, @Nullable Stale stale) {}
+     * One shard's upload, and the rows that it stands for.
+     *
+     * @param stale missing if it was trained from the weights that it is merged into
+     */
+    record Contribution(
+            TaskId task, Sealed upload, int rows, @Nullable Stale stale) {}
 
-/**
- * How to merge.
- *
- * @param buffers the tensors that an outer optimizer and staleness leave alone
- * @param screened whether the screens want each update measured
- */
-record Merging(Aggregate rule, List<String> buffers, boolean screened) {}
+    /**
+     * How to merge.
+     *
+     * @param buffers the tensors that an outer optimizer and staleness leave alone
+     * @param screened whether the screens want each update measured
+     */
+    record Merging(Aggregate rule, List<String> buffers, boolean screened) {}
 
-/** The sites that a job is looking for: all that it names, or else at least so many. */
-record SiteSearch(String dataset, List<HostName> only, int fewest) {
-    public boolean isMetBy(List<HostName> found) {
-        return found.size() >= fewest && found.containsAll(only);
+    /** The sites that a job is looking for: all that it names, or else at least so many. */
+    record SiteSearch(String dataset, List<HostName> only, int fewest) {
+        public boolean isMetBy(List<HostName> found) {
+            return found.size() >= fewest && found.containsAll(only);
+        }
     }
-}
 
-/** The sites that were found, and the key that they seal their surveys to. */
-record Sites(List<HostName> hosts, PublicIdentity owner) {}
+    /** The sites that were found, and the key that they seal their surveys to. */
+    record Sites(List<HostName> hosts, PublicIdentity owner) {}
 
-/** What one site said of its rows. */
-record SiteSurvey(HostName host, Sealed survey) {}
+    /** What one site said of its rows. */
+    record SiteSurvey(HostName host, Sealed survey) {}
 }

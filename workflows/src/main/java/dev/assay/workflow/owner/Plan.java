@@ -29,7 +29,9 @@ public record Plan(
         Weights initial,
         Calibration calibration,
         double evaluationSeconds,
-        boolean refereed, List<Site> sites, List<String> notes) {
+        boolean refereed,
+        List<Site> sites,
+        List<String> notes) {
     /** A host with rows of its own, and how many it says that it trains on. */
     public record Site(HostName host, int rows) {}
 

@@ -13,5 +13,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record RoundRecord(int round, Weights start, List<Work> work) {
     /** Who trained a shard, who vouched for it, and the hash of the weights that went into the aggregate. */
-    public record Work(int shard, HostName trainer, List<HostName> verifiers, Sha256 end, @Nullable Stale stale) {}
+    public record Work(
+            int shard,
+            HostName trainer,
+            List<HostName> verifiers,
+            Sha256 end,
+            @Nullable Stale stale) {}
 }

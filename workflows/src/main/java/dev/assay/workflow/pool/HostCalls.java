@@ -65,18 +65,27 @@ public final class HostCalls {
     }
 
     /** Tells a host to free its slot. One that does not hear it frees the slot when its lease runs out. */
-public static Promise<Void> release(HostName host, HostActivities.Release release) {
-    return Async.procedure(messenger(host, Lease.IDLE_LIMIT)::release, release).exceptionally(failure -> null);
-}
+    public static Promise<Void> release(HostName host, HostActivities.Release release) {
+        return Async.procedure(messenger(host, Lease.IDLE_LIMIT)::release, release)
+                .exceptionally(failure -> null);
+    }
 
-/** Tells a host to stop one task, and gives whether it answered. */
-Promise<Boolean> callOff(HostName host, HostActivities.CallOff task) {
-    return Async.procedure(messenger(host, silence)::callOff, task).handle((done, failure) -> failure == null);
-}
+    /** Tells a host to stop one task, and gives whether it answered. */
+    Promise<Boolean> callOff(HostName host, HostActivities.CallOff task) {
+        return Async.procedure(messenger(host, silence)::callOff, task).handle((done, failure) -> failure == null);
+    }
 
-private static HostActivities messenger(HostName host, Duration patience) {
-    return Workflow.newActivityStub(HostActivities.class, ActivityOptions.newBuilder().setTaskQueue(host.queue()).setSummary(host.value()).setScheduleToCloseTimeout(patience).setRetryOptions(RetryOptions.newBuilder().setMaximumAttempts(1).build()).build());
-}
+    private static HostActivities messenger(HostName host, Duration patience) {
+        return Workflow.newActivityStub(
+                HostActivities.class,
+                ActivityOptions.newBuilder()
+                        .setTaskQueue(host.queue())
+                        .setSummary(host.value())
+                        .setScheduleToCloseTimeout(patience)
+                        .setRetryOptions(
+                                RetryOptions.newBuilder().setMaximumAttempts(1).build())
+                        .build());
+    }
 
     private static Reply.Cause cause(RuntimeException failure) {
         if (failure.getCause() instanceof TimeoutFailure timeout

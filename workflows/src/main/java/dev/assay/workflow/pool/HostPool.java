@@ -39,37 +39,43 @@ public final class HostPool {
     private final SortedMap<HostName, Conduct> conduct;
     private final Placement placement;
     private final Paces paces;
-private final Stragglers stragglers;
-private final HostCalls calls;
-/** The sites that were waited for in vain, and have delivered nothing since. */
-private final SortedSet<HostName> absent;
-private final Set<HostName> busy = new HashSet<>();
+    private final Stragglers stragglers;
+    private final HostCalls calls;
+    /** The sites that were waited for in vain, and have delivered nothing since. */
+    private final SortedSet<HostName> absent;
+
+    private final Set<HostName> busy = new HashSet<>();
     private final List<Promise<Void>> releases = new ArrayList<>();
 
     /** The pool as it is carried into the next run. */
-    public record Saved(List<HeldHost> held, Map<HostName, Conduct> conduct, Map<Integer, HostName> homes, Map<HostName, Paces.Pace> paces, List<HostName> absent) {
-    public static final Saved EMPTY = new Saved(List.of(), Map.of(), Map.of(), Map.of(), List.of());
-}
+    public record Saved(
+            List<HeldHost> held,
+            Map<HostName, Conduct> conduct,
+            Map<Integer, HostName> homes,
+            Map<HostName, Paces.Pace> paces,
+            List<HostName> absent) {
+        public static final Saved EMPTY = new Saved(List.of(), Map.of(), Map.of(), Map.of(), List.of());
+    }
 
-public HostPool(Saved saved, Journal journal, Payroll payroll, JobSpec.Timeouts timeouts) {
-    this.payroll = payroll;
-    this.journal = journal;
-    saved.held().forEach(this::add);
-    conduct = new TreeMap<>(saved.conduct());
-    placement = new Placement(saved.homes());
-    paces = new Paces(saved.paces());
-    stragglers = new Stragglers(paces, timeouts.lateMillis());
-    calls = new HostCalls(timeouts);
-    absent = new TreeSet<>(saved.absent());
-}
+    public HostPool(Saved saved, Journal journal, Payroll payroll, JobSpec.Timeouts timeouts) {
+        this.payroll = payroll;
+        this.journal = journal;
+        saved.held().forEach(this::add);
+        conduct = new TreeMap<>(saved.conduct());
+        placement = new Placement(saved.homes());
+        paces = new Paces(saved.paces());
+        stragglers = new Stragglers(paces, timeouts.lateMillis());
+        calls = new HostCalls(timeouts);
+        absent = new TreeSet<>(saved.absent());
+    }
 
-public Saved save() {
-    return new Saved(hosts(), new TreeMap<>(conduct), placement.save(), paces.save(), List.copyOf(absent));
-}
+    public Saved save() {
+        return new Saved(hosts(), new TreeMap<>(conduct), placement.save(), paces.save(), List.copyOf(absent));
+    }
 
-public Stragglers stragglers() {
-    return stragglers;
-}
+    public Stragglers stragglers() {
+        return stragglers;
+    }
 
     public Payroll payroll() {
         return payroll;
@@ -103,73 +109,79 @@ public Stragglers stragglers() {
     }
 
     /** Deals the shards for a new round, more of them to the faster hosts. */
-public void spread(int shards, int steps) {
-    stragglers.rank(hosts(), steps);
-    placement.spread(shards, usable(Set.of()), stragglers::slowness);
-}
-
-/** The shard's own host if it is free, or another if that one is gone or late. */
-public Optional<HostName> freeTrainer(int shard, Set<HostName> barred) {
-    HostName home = placement.home(shard);
-    boolean atHome = home != null && held.containsKey(home) && !barred.contains(home) && (!isResting(home) || usable(barred).contains(home));
-    if (atHome && !stragglers.isLate(home)) {
-        return Optional.of(home).filter(host -> !busy.contains(host));
+    public void spread(int shards, int steps) {
+        stragglers.rank(hosts(), steps);
+        placement.spread(shards, usable(Set.of()), stragglers::slowness);
     }
-    List<HostName> usable = usable(barred);
-    return usable.stream().anyMatch(host -> !stragglers.lags(host)) ? best(usable.stream().filter(host -> !stragglers.lags(host))) : best(usable.stream());
-}
 
-/** The hosts that are worth a second copy of some work, busy or not. */
-public Stream<HostName> spares(Set<HostName> barred) {
-    return held.keySet().stream().filter(host -> !barred.contains(host) && !isResting(host) && !stragglers.lags(host));
-}
-
-/** The free one of these with the fewest shards of its own. */
-public Optional<HostName> best(Stream<HostName> hosts) {
-    return hosts.filter(host -> !busy.contains(host)).min(Comparator.comparingInt(host -> (placement.load(host) + 1) * stragglers.slowness(host)));
-}
-
-/** Makes this the shard's host, and returns the one that it had if that was another. */
-public Optional<HostName> move(int shard, HostName host) {
-    Optional<HostName> before = Optional.ofNullable(placement.home(shard));
-    placement.move(shard, host);
-    return before.filter(home -> !home.equals(host));
-}
-
-/** Waits for this host and keeps it busy until {@link #free}. Empty if the job lets go of it meanwhile. */
-public Optional<HeldHost> take(HostName host) {
-    return takeUnless(host, () -> false);
-}
-
-/** The same, and also empty if the condition holds first. */
-public Optional<HeldHost> takeUnless(HostName host, BooleanSupplier unwanted) {
-    Workflow.await(() -> !busy.contains(host) || !held.containsKey(host) || unwanted.getAsBoolean());
-    Optional<HeldHost> taken = Optional.ofNullable(held.get(host)).filter(found -> !unwanted.getAsBoolean());
-    taken.ifPresent(found -> busy.add(host));
-    return taken;
-}
-
-/** Stops a task that is no longer needed. Its timeouts are gone with it, so this is what shows a dead host. */
-public void callOff(HeldHost host, TaskId task) {
-    releases.removeIf(Promise::isCompleted);
-    Workflow.newDetachedCancellationScope(() -> releases.add(calls.callOff(host.name(), new HostActivities.CallOff(host.lease(), task)).thenApply(answered -> {
-        if (!answered && host.equals(held.get(host.name())) && !busy.contains(host.name())) {
-            journal.note(host.name() + " does not answer, and is let go");
-            dismiss(host.name(), host.lease(), "it did not answer", false);
+    /** The shard's own host if it is free, or another if that one is gone or late. */
+    public Optional<HostName> freeTrainer(int shard, Set<HostName> barred) {
+        HostName home = placement.home(shard);
+        if (home != null && held.containsKey(home) && !barred.contains(home) && (!isResting(home) || usable(barred).contains(home)) && !stragglers.isLate(home)) {
+            return Optional.of(home).filter(host -> !busy.contains(host));
         }
-        return null;
-    }))).run();
-}
+        List<HostName> usable = usable(barred);
+        return usable.stream().anyMatch(host -> !stragglers.lags(host))
+                ? best(usable.stream().filter(host -> !stragglers.lags(host)))
+                : best(usable.stream());
+    }
 
-public boolean isAbsent(HostName site) {
-    return absent.contains(site);
-}
+    /** The hosts that are worth a second copy of some work, busy or not. */
+    public Stream<HostName> spares(Set<HostName> barred) {
+        return held.keySet().stream()
+                .filter(host -> !barred.contains(host) && !isResting(host) && !stragglers.lags(host));
+    }
 
-public void markAbsent(HostName site) {
-    absent.add(site);
-}
+    /** The free one of these with the fewest shards of its own. */
+    public Optional<HostName> best(Stream<HostName> hosts) {
+        return hosts.filter(host -> !busy.contains(host))
+                .min(Comparator.comparingInt(host -> (placement.load(host) + 1) * stragglers.slowness(host)));
+    }
 
-public void free(HostName host) {
+    /** Makes this the shard's host, and returns the one that it had if that was another. */
+    public Optional<HostName> move(int shard, HostName host) {
+        Optional<HostName> before = Optional.ofNullable(placement.home(shard));
+        placement.move(shard, host);
+        return before.filter(home -> !home.equals(host));
+    }
+
+    /** Waits for this host and keeps it busy until {@link #free}. Empty if the job lets go of it meanwhile. */
+    public Optional<HeldHost> take(HostName host) {
+        return takeUnless(host, () -> false);
+    }
+
+    /** The same, and also empty if the condition holds first. */
+    public Optional<HeldHost> takeUnless(HostName host, BooleanSupplier unwanted) {
+        Workflow.await(() -> !busy.contains(host) || !held.containsKey(host) || unwanted.getAsBoolean());
+        Optional<HeldHost> taken = Optional.ofNullable(held.get(host)).filter(found -> !unwanted.getAsBoolean());
+        taken.ifPresent(found -> busy.add(host));
+        return taken;
+    }
+
+    /** Stops a task that is no longer needed. Its timeouts are gone with it, so this is what shows a dead host. */
+    public void callOff(HeldHost host, TaskId task) {
+        releases.removeIf(Promise::isCompleted);
+        Workflow.newDetachedCancellationScope(() -> releases.add(calls.callOff(
+                                host.name(), new HostActivities.CallOff(host.lease(), task))
+                        .thenApply(answered -> {
+                            if (!answered && host.equals(held.get(host.name())) && !busy.contains(host.name())) {
+                                journal.note(host.name() + " does not answer, and is let go");
+                                dismiss(host.name(), host.lease(), "it did not answer", false);
+                            }
+                            return null;
+                        })))
+                .run();
+    }
+
+    public boolean isAbsent(HostName site) {
+        return absent.contains(site);
+    }
+
+    public void markAbsent(HostName site) {
+        absent.add(site);
+    }
+
+    public void free(HostName host) {
         busy.remove(host);
     }
 
@@ -179,9 +191,9 @@ public void free(HostName host) {
 
     public void succeeded(HostName host) {
         conduct.computeIfPresent(host, (name, known) -> known.afterSuccess());
-if (absent.remove(host)) {
-    journal.note(host + " is back");
-}
+        if (absent.remove(host)) {
+            journal.note(host + " is back");
+        }
     }
 
     /** Lets go of a host that lost a task. It can come back through an offer. */
@@ -206,7 +218,7 @@ if (absent.remove(host)) {
         }
         journal.convicted(conviction);
         payroll.convict(conviction.host());
-paces.forget(conviction.host());
+        paces.forget(conviction.host());
         drop(conviction.host(), "it was convicted: " + conviction.reason());
         // A ban has to happen even if the round is cut short.
         Workflow.newDetachedCancellationScope(() -> Owner.at("round " + conviction.round() + ", shard "
@@ -261,8 +273,6 @@ paces.forget(conviction.host());
                         () -> releases.add(HostCalls.release(host, new HostActivities.Release(lease, reason, refused))))
                 .run();
     }
-
-    
 
     private boolean isResting(HostName host) {
         return conduct(host).isResting(Workflow.currentTimeMillis());

@@ -33,7 +33,7 @@ public final class Intake {
 
     private static final Duration FOR_A_FIRST_SITE = Duration.ofSeconds(5);
 
-private final JobSpec job;
+    private final JobSpec job;
     private final Plan plan;
     private final Journal journal;
     private final HostPool pool;
@@ -50,7 +50,7 @@ private final JobSpec job;
         this.pool = pool;
         this.calls = new HostCalls(job.timeouts());
         // Each site is waited for by its own shard, and only for so long.
-this.gathered = pinnedProfile != null || job.isResident();
+        this.gathered = pinnedProfile != null || job.isResident();
         this.profile = plan.refereed() ? plan.calibration().profile() : pinnedProfile;
     }
 
@@ -80,10 +80,10 @@ this.gathered = pinnedProfile != null || job.isResident();
 
     /** Waits for enough hosts, and returns the job's profile: the referee's, or else that of the largest group. */
     public Sha256 gather() {
-if (job.isResident()) {
-    var unusedAsAllAreTaken = sample(FOR_A_FIRST_SITE);
-    return plan.calibration().profile();
-}
+        if (job.isResident()) {
+            var unusedAsAllAreTaken = sample(FOR_A_FIRST_SITE);
+            return plan.calibration().profile();
+        }
         gathered = false;
         do {
             Workflow.await(() -> largestGroup().size() >= job.hosts().min());
@@ -171,10 +171,10 @@ if (job.isResident()) {
     }
 
     private Optional<String> unfit(Calibration calibration) {
-if (job.isResident()) {
-    // Nothing is replayed, so sites may compute as they like.
-    return Optional.empty();
-}
+        if (job.isResident()) {
+            // Nothing is replayed, so sites may compute as they like.
+            return Optional.empty();
+        }
         if (!calibration.repeatable()) {
             return Optional.of("its calibration gave other bits the second time, so its work could not be replayed");
         }

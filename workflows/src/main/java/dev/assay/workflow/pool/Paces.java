@@ -41,7 +41,9 @@ public final class Paces {
         double pace = (double) Math.max(1, millis) / steps;
         Pace last = paces.get(host);
         int relapses = last != null && last.millisPerStep > 2 * typical.orElse(pace) ? last.relapses + 1 : 0;
-        paces.put(host, new Pace(pace, true, relapses, now + ((BELIEVED_FOR * millis) << Math.min(relapses, MOST_DOUBLINGS))));
+        paces.put(
+                host,
+                new Pace(pace, true, relapses, now + ((BELIEVED_FOR * millis) << Math.min(relapses, MOST_DOUBLINGS))));
         typical = medianTimed();
     }
 
@@ -53,7 +55,10 @@ public final class Paces {
 
     /** Empty until some host has been timed. */
     OptionalDouble expectedMillis(HostName host, int steps, long now) {
-        return typical.isEmpty() ? typical : OptionalDouble.of(steps * Math.max(typical.getAsDouble(), believed(host, now).orElse(0)));
+        return typical.isEmpty()
+                ? typical
+                : OptionalDouble.of(steps
+                        * Math.max(typical.getAsDouble(), believed(host, now).orElse(0)));
     }
 
     /**
@@ -66,20 +71,36 @@ public final class Paces {
         for (HeldHost host : hosts) {
             // A claim to be fast is not believed: it would draw every shard to a host that then dawdles.
             if (probe(host) > BELIEVED_PROBE * usualProbe) {
-                paces.putIfAbsent(host.name(), new Pace(probe(host), false, 0, now + (long) (BELIEVED_FOR * steps * Math.min(probe(host), MOST_SLOWNESS * usualProbe))));
+                paces.putIfAbsent(
+                        host.name(),
+                        new Pace(
+                                probe(host),
+                                false,
+                                0,
+                                now
+                                        + (long) (BELIEVED_FOR
+                                                * steps
+                                                * Math.min(probe(host), MOST_SLOWNESS * usualProbe))));
             }
         }
         Map<HostName, Double> expected = new TreeMap<>();
-        hosts.forEach(host -> expected.put(host.name(), believed(host.name(), now).orElse(typical.orElse(usualProbe))));
+        hosts.forEach(
+                host -> expected.put(host.name(), believed(host.name(), now).orElse(typical.orElse(usualProbe))));
         double fastest = expected.values().stream().min(Double::compare).orElse(0.0);
         Map<HostName, Integer> slowness = new TreeMap<>();
-        expected.forEach((host, pace) -> slowness.put(host, (pace - fastest) * steps <= noiseMillis ? 1 : (int) Math.min(MOST_SLOWNESS, Math.round(pace / fastest))));
+        expected.forEach((host, pace) -> slowness.put(
+                host,
+                (pace - fastest) * steps <= noiseMillis
+                        ? 1
+                        : (int) Math.min(MOST_SLOWNESS, Math.round(pace / fastest))));
         return slowness;
     }
 
     private OptionalDouble believed(HostName host, long now) {
         Pace pace = paces.get(host);
-        return pace == null || now >= pace.believedUntil ? OptionalDouble.empty() : OptionalDouble.of(pace.millisPerStep);
+        return pace == null || now >= pace.believedUntil
+                ? OptionalDouble.empty()
+                : OptionalDouble.of(pace.millisPerStep);
     }
 
     private OptionalDouble medianTimed() {

@@ -37,38 +37,42 @@ final class Placement {
     }
 
     /** The same for hosts that are all as fast. */
-void spread(int shards, List<HostName> hosts) {
-    spread(shards, hosts, host -> 1);
-}
+    void spread(int shards, List<HostName> hosts) {
+        spread(shards, hosts, host -> 1);
+    }
 
-/**
- * Gives new shards a home, and moves shards for as long as that makes the round shorter. A shard whose host is gone
- * is left to be reassigned.
- */
-void spread(int shards, List<HostName> hosts, ToIntFunction<HostName> slowness) {
-    if (hosts.isEmpty()) {
-        return;
-    }
-    Map<HostName, Integer> loads = new HashMap<>();
-    homes.values().forEach(host -> loads.merge(host, 1, Integer::sum));
-    ToIntFunction<HostName> time = host -> loads.getOrDefault(host, 0) * slowness.applyAsInt(host);
-    ToIntFunction<HostName> withOneMore = host -> time.applyAsInt(host) + slowness.applyAsInt(host);
-    for (int shard = 0; shard < shards; shard++) {
-        if (!homes.containsKey(shard)) {
-            HostName soonest = Collections.min(hosts, Comparator.comparingInt(withOneMore));
-            loads.merge(soonest, 1, Integer::sum);
-            homes.put(shard, soonest);
-        }
-    }
-    while (true) {
-        HostName last = Collections.max(hosts, Comparator.comparingInt(time));
-        HostName soonest = Collections.min(hosts, Comparator.comparingInt(withOneMore));
-        if (withOneMore.applyAsInt(soonest) >= time.applyAsInt(last)) {
+    /**
+     * Gives new shards a home, and moves shards for as long as that makes the round shorter. A shard whose host is gone
+     * is left to be reassigned.
+     */
+    void spread(int shards, List<HostName> hosts, ToIntFunction<HostName> slowness) {
+        if (hosts.isEmpty()) {
             return;
         }
-        homes.entrySet().stream().filter(home -> home.getValue().equals(last)).findFirst().orElseThrow().setValue(soonest);
-        loads.merge(last, -1, Integer::sum);
-        loads.merge(soonest, 1, Integer::sum);
+        Map<HostName, Integer> loads = new HashMap<>();
+        homes.values().forEach(host -> loads.merge(host, 1, Integer::sum));
+        ToIntFunction<HostName> time = host -> loads.getOrDefault(host, 0) * slowness.applyAsInt(host);
+        ToIntFunction<HostName> withOneMore = host -> time.applyAsInt(host) + slowness.applyAsInt(host);
+        for (int shard = 0; shard < shards; shard++) {
+            if (!homes.containsKey(shard)) {
+                HostName soonest = Collections.min(hosts, Comparator.comparingInt(withOneMore));
+                loads.merge(soonest, 1, Integer::sum);
+                homes.put(shard, soonest);
+            }
+        }
+        while (true) {
+            HostName last = Collections.max(hosts, Comparator.comparingInt(time));
+            HostName soonest = Collections.min(hosts, Comparator.comparingInt(withOneMore));
+            if (withOneMore.applyAsInt(soonest) >= time.applyAsInt(last)) {
+                return;
+            }
+            homes.entrySet().stream()
+                    .filter(home -> home.getValue().equals(last))
+                    .findFirst()
+                    .orElseThrow()
+                    .setValue(soonest);
+            loads.merge(last, -1, Integer::sum);
+            loads.merge(soonest, 1, Integer::sum);
+        }
     }
-}
 }

@@ -36,7 +36,8 @@ public final class Stragglers {
             Workflow.await(() -> nextDue() < Long.MAX_VALUE);
             long due = nextDue();
             if (due > Workflow.currentTimeMillis()) {
-                Workflow.await(Duration.ofMillis(due - Workflow.currentTimeMillis()), () -> nextDue() < due - lateMillis);
+                Workflow.await(
+                        Duration.ofMillis(due - Workflow.currentTimeMillis()), () -> nextDue() < due - lateMillis);
             }
             training.forEach((host, stint) -> {
                 if (due(host, stint) <= Workflow.currentTimeMillis()) {
@@ -88,9 +89,12 @@ public final class Stragglers {
     void rank(List<HeldHost> hosts, int steps) {
         late.retainAll(training.keySet());
         slowness = paces.slowness(hosts, steps, lateMillis / 2, Workflow.currentTimeMillis());
-        double usual = Paces.median(slowness.values().stream().mapToDouble(Integer::doubleValue)).orElse(1);
+        double usual = Paces.median(slowness.values().stream().mapToDouble(Integer::doubleValue))
+                .orElse(1);
         slow.clear();
-        slowness.keySet().stream().filter(host -> slowness(host) >= TOO_SLOW_TO_VERIFY * usual).forEach(slow::add);
+        slowness.keySet().stream()
+                .filter(host -> slowness(host) >= TOO_SLOW_TO_VERIFY * usual)
+                .forEach(slow::add);
     }
 
     private void time(HostName host, int factor) {
@@ -113,6 +117,10 @@ public final class Stragglers {
 
     private long due(HostName host, Stint stint) {
         OptionalDouble expected = paces.expectedMillis(host, stint.steps, stint.started);
-        return expected.isEmpty() ? Long.MAX_VALUE : stint.started + (long) Math.max(LATE_FACTOR * expected.getAsDouble(), expected.getAsDouble() + (double) lateMillis);
+        return expected.isEmpty()
+                ? Long.MAX_VALUE
+                : stint.started
+                        + (long) Math.max(
+                                LATE_FACTOR * expected.getAsDouble(), expected.getAsDouble() + (double) lateMillis);
     }
 }

@@ -1,7 +1,5 @@
 package dev.assay.workflow.round;
 
-import static org.awaitility.Awaitility.await;
-
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.owner.Owner;
@@ -32,15 +30,14 @@ final class Leftovers {
         open.computeIfAbsent(work.place(), place -> new ArrayList<>()).add(blob.blob());
     }
 
-    
-
     void close(ShardRound work) {
         closed.addAll(Objects.requireNonNullElse(open.remove(work.place()), List.of()));
     }
 
     /** Starts to free what is closed, if there is enough of it. */
     void freeSome() {
-        if (closed.size() >= BLOBS_PER_CALL || closed.stream().mapToLong(BlobRef::size).sum() >= BYTES_PER_CALL) {
+        if (closed.size() >= BLOBS_PER_CALL
+                || closed.stream().mapToLong(BlobRef::size).sum() >= BYTES_PER_CALL) {
             freeAll();
         }
     }
@@ -51,7 +48,8 @@ final class Leftovers {
         if (!closed.isEmpty()) {
             List<BlobRef> blobs = List.copyOf(closed);
             closed.clear();
-            calls.add(Async.procedure(Owner.inPassing(blobs.size() + " blobs")::free, blobs).exceptionally(leftForGc -> null));
+            calls.add(Async.procedure(Owner.inPassing(blobs.size() + " blobs")::free, blobs)
+                    .exceptionally(leftForGc -> null));
         }
     }
 

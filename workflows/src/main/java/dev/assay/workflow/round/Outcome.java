@@ -14,7 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param tests what the sites say of that model, by shard
  * @param loss the mean of those, if there are any
  */
-public record Outcome(int round, Weights weights, @Nullable Metrics metrics, Map<Integer, Evaluation> tests, @Nullable Double loss, @Nullable Double accuracy) {
+public record Outcome(
+        int round,
+        Weights weights,
+        @Nullable Metrics metrics,
+        Map<Integer, Evaluation> tests,
+        @Nullable Double loss,
+        @Nullable Double accuracy) {
     public Outcome(int round, Weights weights, @Nullable Metrics metrics) {
         this(round, weights, metrics, Map.of(), null, null);
     }

@@ -41,20 +41,21 @@ public record Progress(Weights weights, List<RoundStatus> rounds, Lineage lineag
 
     Progress next(Weights merged, RoundStatus status, List<RoundRecord.Work> work) {
         return new Progress(
-                merged, withRecentDetails(
+                merged,
+                withRecentDetails(
                         Stream.concat(rounds.stream(), Stream.of(status)).toList()),
                 lineage.plus(new RoundRecord(status.round(), weights, work)));
     }
 
     private static List<RoundStatus> withRecentDetails(List<RoundStatus> rounds) {
-    List<RoundStatus> kept = new ArrayList<>(rounds);
-    int entries = 0;
-    for (int index = kept.size() - 1; index >= 0 && kept.get(index).traffic() != null; index--) {
-        entries += kept.get(index).details();
-        if (entries > MOST_DETAILS) {
-            kept.set(index, kept.get(index).withoutDetails());
+        List<RoundStatus> kept = new ArrayList<>(rounds);
+        int entries = 0;
+        for (int index = kept.size() - 1; index >= 0 && kept.get(index).traffic() != null; index--) {
+            entries += kept.get(index).details();
+            if (entries > MOST_DETAILS) {
+                kept.set(index, kept.get(index).withoutDetails());
+            }
         }
-    }
         return List.copyOf(kept);
     }
 

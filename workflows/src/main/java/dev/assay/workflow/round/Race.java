@@ -38,7 +38,9 @@ final class Race {
     /** One host's attempt. */
     record Entrant(HeldHost host, Payroll.Wage wage, long started, Strand<Reply<Commitment>> task) {
         Optional<Commitment> commitment() {
-            return task.isDone() && task.get() instanceof Reply.Answer<Commitment> answer ? Optional.of(answer.value()) : Optional.empty();
+            return task.isDone() && task.get() instanceof Reply.Answer<Commitment> answer
+                    ? Optional.of(answer.value())
+                    : Optional.empty();
         }
     }
 
@@ -69,7 +71,9 @@ final class Race {
 
     /** The other results that are in. */
     List<Entrant> finished() {
-        return entrants.stream().filter(entrant -> entrant.commitment().isPresent()).toList();
+        return entrants.stream()
+                .filter(entrant -> entrant.commitment().isPresent())
+                .toList();
     }
 
     void withdraw(Entrant judged) {
@@ -84,7 +88,9 @@ final class Race {
     void end(@Nullable HostName winner) {
         for (Entrant entrant : entrants) {
             if (winner != null && !entrant.task.isDone() && pool.stragglers().isLate(entrant.host.name())) {
-                parts.journal().note(entrant.host.name() + " lost its task (" + assignment.work().place() + "): it was late, and " + winner + " finished first");
+                parts.journal()
+                        .note(entrant.host.name() + " lost its task ("
+                                + assignment.work().place() + "): it was late, and " + winner + " finished first");
             }
             entrant.task.cancel();
             entrant.wage.settle(false);
@@ -94,7 +100,8 @@ final class Race {
 
     private Optional<Entrant> ready() {
         for (Entrant entrant : entrants) {
-            if (entrant.task.hasFailed() || (entrant.task.isDone() && (entrant.commitment().isEmpty() || !awaitsReplica()))) {
+            if (entrant.task.hasFailed()
+                    || (entrant.task.isDone() && (entrant.commitment().isEmpty() || !awaitsReplica()))) {
                 return Optional.of(entrant);
             }
         }
@@ -103,7 +110,10 @@ final class Race {
 
     /** A replica that matches is a full verification at no further cost, so it is waited for unless it is late. */
     private boolean awaitsReplica() {
-        return replicas() > 1 && entrants.stream().filter(entrant -> entrant.task.isDone()).count() < replicas() && (entrants.stream().anyMatch(entrant -> !entrant.task.isDone() && !isLate(entrant)) || (wantsAnother() && pool.spares(excluded()).findAny().isPresent()));
+        return replicas() > 1
+                && entrants.stream().filter(entrant -> entrant.task.isDone()).count() < replicas()
+                && (entrants.stream().anyMatch(entrant -> !entrant.task.isDone() && !isLate(entrant))
+                        || (wantsAnother() && pool.spares(excluded()).findAny().isPresent()));
     }
 
     private Optional<HostName> candidate() {
@@ -120,7 +130,9 @@ final class Race {
             return false;
         }
         long rows = parts.terms().rows(assignment.work(), assignment.ranges());
-        return inTime == 0 ? pool.payroll().missingFor(rows) == 0 : pool.payroll().canSpare(rows);
+        return inTime == 0
+                ? pool.payroll().missingFor(rows) == 0
+                : pool.payroll().canSpare(rows);
     }
 
     private void start(HostName name) {
@@ -131,7 +143,11 @@ final class Race {
         if (first) {
             pool.move(work.shard(), name).ifPresent(home -> parts.journal().reassigned(work.place(), home, name));
         } else if (entrants.size() >= replicas()) {
-            entrants.stream().filter(this::isLate).findFirst().ifPresent(late -> parts.journal().reassigned(work.place() + ", which is late,", late.host.name(), name));
+            entrants.stream()
+                    .filter(this::isLate)
+                    .findFirst()
+                    .ifPresent(late ->
+                            parts.journal().reassigned(work.place() + ", which is late,", late.host.name(), name));
         }
         Payroll.Wage wage = parts.tasks().hire(host, assignment, /* training= */ first || backup);
         onStart.accept(name);
@@ -151,7 +167,8 @@ final class Race {
             return reply;
         } catch (RuntimeException calledOff) {
             // A shard that a quorum goes on without must not stay with the same host round after round.
-            if (stragglers.isLate(host.name()) || (!backup && parts.terms().job().sync().type() != Sync.Type.ALL)) {
+            if (stragglers.isLate(host.name())
+                    || (!backup && parts.terms().job().sync().type() != Sync.Type.ALL)) {
                 stragglers.overtaken(host.name());
             } else {
                 stragglers.dropped(host.name());

@@ -32,9 +32,10 @@ final class Referee {
      */
     Ruling replay(Assignment assignment, List<Boundary> claims) {
         if (terms.job().isResident()) {
-    return Ruling.NO_REFEREE;
-}
-String place = assignment.work().place(); Ruling ruling = terms.plan().refereed()
+            return Ruling.NO_REFEREE;
+        }
+        String place = assignment.work().place();
+        Ruling ruling = terms.plan().refereed()
                 ? Owner.at(place).referee(tasks.newTask(assignment.work()), assignment, claims)
                 : Ruling.NO_REFEREE;
         for (HostName trusted : pool.trusted()) {
@@ -52,7 +53,8 @@ String place = assignment.work().place(); Ruling ruling = terms.plan().refereed(
         Payroll.Wage wage = tasks.hire(host, assignment, /* training= */ false);
         Reply<Replay> reply = tasks.replay(host, assignment);
         if (reply instanceof Reply.Answer<Replay> answer) {
-            boolean asAsked = Checks.replay(answer.value(), assignment.reached()).isEmpty();
+            boolean asAsked =
+                    Checks.replay(answer.value(), assignment.reached()).isEmpty();
             wage.settle(asAsked);
             return asAsked ? new Ruling(answer.value(), null) : Ruling.NO_REFEREE;
         }

@@ -44,9 +44,9 @@ final class ReplayedShard extends Shard {
                 }
             }
             if (parts.terms().job().replicas() == 1) {
-    // A backup that won has the shard's data now.
-    var unusedEarlierHome = parts.pool().move(work().shard(), trainer());
-}
+                // A backup that won has the shard's data now.
+                var unusedEarlierHome = parts.pool().move(work().shard(), trainer());
+            }
         } finally {
             race.end(isAccepted() ? trainer() : null);
         }
@@ -68,7 +68,9 @@ final class ReplayedShard extends Shard {
 
     private void requireUntriedHost() {
         String fault = claimedFault;
-        if (fault != null && disputedResults.isEmpty() && !Workflow.await(LAST_CALL, () -> !parts.pool().usable(barred).isEmpty())) {
+        if (fault != null
+                && disputedResults.isEmpty()
+                && !Workflow.await(LAST_CALL, () -> !parts.pool().usable(barred).isEmpty())) {
             throw FailureType.JOB_FAULT.failure(work().place() + ", on every host: " + fault);
         }
     }
@@ -78,7 +80,10 @@ final class ReplayedShard extends Shard {
         wages = List.of(entrant.wage());
         enter(JobStatus.Stage.VERIFYING, trainer.name());
         if (!(entrant.task().get() instanceof Reply.Loss<Commitment> loss)) {
-            return corroborated(race.finished().isEmpty() ? parts.verification().verify(submission(entrant), barred) : compare(entrant, race));
+            return corroborated(
+                    race.finished().isEmpty()
+                            ? parts.verification().verify(submission(entrant), barred)
+                            : compare(entrant, race));
         }
         // If the referee meets the fault too, it throws.
         if (loss.claimsFault() && parts.referee().replay(assignment, List.of()).replay() == null) {
@@ -89,39 +94,55 @@ final class ReplayedShard extends Shard {
     }
 
     /** Results that match verify each other. Where they differ one is false, which a sample could miss. */
-private Verdict compare(Race.Entrant first, Race race) {
-    List<Race.Entrant> all = Stream.concat(Stream.of(first), race.finished().stream()).toList();
-    all.forEach(race::withdraw);
-    wages = all.stream().map(Race.Entrant::wage).toList();
-    boolean agreed = all.stream().map(entrant -> submission(entrant).commitment().boundaries()).distinct().count() == 1;
-    List<Verdict.Accepted> sound = new ArrayList<>();
-    Verdict last = new Verdict.Rejected();
-    for (Race.Entrant entrant : all) {
-        Submission submission = submission(entrant);
-        last = agreed ? parts.verification().unreplayed(submission) : parts.verification().contested(submission, barred);
-        if (last instanceof Verdict.Accepted result) {
-            sound.add(result);
-        } else {
-            entrant.wage().settle(false);
-            wages = wages.stream().filter(wage -> !wage.equals(entrant.wage())).toList();
+    private Verdict compare(Race.Entrant first, Race race) {
+        List<Race.Entrant> all =
+                Stream.concat(Stream.of(first), race.finished().stream()).toList();
+        all.forEach(race::withdraw);
+        wages = all.stream().map(Race.Entrant::wage).toList();
+        boolean agreed = all.stream()
+                        .map(entrant -> submission(entrant).commitment().boundaries())
+                        .distinct()
+                        .count()
+                == 1;
+        List<Verdict.Accepted> sound = new ArrayList<>();
+        Verdict last = new Verdict.Rejected();
+        for (Race.Entrant entrant : all) {
+            Submission submission = submission(entrant);
+            last = agreed
+                    ? parts.verification().unreplayed(submission)
+                    : parts.verification().contested(submission, barred);
+            if (last instanceof Verdict.Accepted result) {
+                sound.add(result);
+            } else {
+                entrant.wage().settle(false);
+                wages = wages.stream()
+                        .filter(wage -> !wage.equals(entrant.wage()))
+                        .toList();
+            }
         }
+        if (sound.isEmpty() || !agreed) {
+            return sound.isEmpty() ? last : sound.get(0);
+        }
+        Verdict.Accepted own = sound.get(0);
+        List<HostName> others = sound.stream()
+                .skip(1)
+                .map(result -> result.submission().trainer().name())
+                .toList();
+        return others.size() >= parts.terms().job().verify().verifiers()
+                ? new Verdict.Accepted(own.submission(), own.draw(), Coverage.FULL, others, false)
+                : parts.verification().sample(own.submission(), own.draw(), barred);
     }
-    if (sound.isEmpty() || !agreed) {
-        return sound.isEmpty() ? last : sound.get(0);
-    }
-    Verdict.Accepted own = sound.get(0);
-    List<HostName> others = sound.stream().skip(1).map(result -> result.submission().trainer().name()).toList();
-    return others.size() >= parts.terms().job().verify().verifiers() ? new Verdict.Accepted(own.submission(), own.draw(), Coverage.FULL, others, false) : parts.verification().sample(own.submission(), own.draw(), barred);
-}
 
-private Submission submission(Race.Entrant entrant) {
-        return new Submission(entrant.host(), work(), start, entrant.commitment().orElseThrow(), entrant.started());
+    private Submission submission(Race.Entrant entrant) {
+        return new Submission(
+                entrant.host(), work(), start, entrant.commitment().orElseThrow(), entrant.started());
     }
 
     /** A result that nobody was left to verify has been repeated in full if a disputed trainer reached it too. */
     private Verdict corroborated(Verdict verdict) {
         if (verdict instanceof Verdict.Accepted result && result.coverage().equals(Coverage.UNVERIFIED)) {
-            HostName earlier = disputedResults.get(result.submission().commitment().end().weights());
+            HostName earlier =
+                    disputedResults.get(result.submission().commitment().end().weights());
             if (earlier != null) {
                 return new Verdict.Accepted(result.submission(), result.draw(), Coverage.FULL, List.of(earlier), false);
             }

@@ -56,18 +56,19 @@ final class Replays {
         panel.asked.add(submission.trainer().name());
         int wanted = terms.job().verify().verifiers();
         boolean paid = false;
-try {
-    Parallel.forEach(IntStream.range(0, wanted).boxed().toList(), seat -> fillSeat(panel, draw, assignment));
-    Verdict verdict = judge(panel, submission, draw, assignment, barred);
-    // Of hosts that disagree with no referee, one is lying. A verifier that was convicted has forfeited its pay.
-    paid = !(verdict instanceof Verdict.Disputed);
-    return verdict;
-} finally {
-    for (Payroll.Wage wage : panel.wages) {
-        wage.settle(paid);
+        try {
+            Parallel.forEach(IntStream.range(0, wanted).boxed().toList(), seat -> fillSeat(panel, draw, assignment));
+            Verdict verdict = judge(panel, submission, draw, assignment, barred);
+            // Of hosts that disagree with no referee, one is lying. A verifier that was convicted has forfeited its
+            // pay.
+            paid = !(verdict instanceof Verdict.Disputed);
+            return verdict;
+        } finally {
+            for (Payroll.Wage wage : panel.wages) {
+                wage.settle(paid);
+            }
+        }
     }
-}
-}
 
     private Verdict judge(Panel panel, Submission submission, Draw draw, Assignment assignment, Set<HostName> barred) {
         int wanted = terms.job().verify().verifiers();
@@ -113,13 +114,15 @@ try {
                 return;
             }
             HostName drawn = candidates.get(0);
-panel.asked.add(drawn);
-// A cheat that ends at once makes honest hosts look slow, so a slow host's seat is the referee's and not the next host's.
-BooleanSupplier passedOver = () -> terms.plan().refereed() && pool.stragglers().lags(drawn);
-Optional<HeldHost> verifier = pool.takeUnless(drawn, passedOver);
-if (verifier.isEmpty() && passedOver.getAsBoolean()) {
-    return;
-}
+            panel.asked.add(drawn);
+            // A cheat that ends at once makes honest hosts look slow, so a slow host's seat is the referee's and not
+            // the next host's.
+            BooleanSupplier passedOver =
+                    () -> terms.plan().refereed() && pool.stragglers().lags(drawn);
+            Optional<HeldHost> verifier = pool.takeUnless(drawn, passedOver);
+            if (verifier.isEmpty() && passedOver.getAsBoolean()) {
+                return;
+            }
             // A poisoned checkpoint could wear out one verifier after another, so after the first the referee steps in.
             if (verifier.isPresent()
                     && (ask(panel, verifier.get(), assignment) || terms.plan().refereed())) {
@@ -137,14 +140,18 @@ if (verifier.isEmpty() && passedOver.getAsBoolean()) {
         }
         Payroll.Wage wage = tasks.hire(verifier, assignment, /* training= */ false);
         panel.wages.add(wage);
-Reply<Replay> reply = tasks.replay(verifier, assignment);
+        Reply<Replay> reply = tasks.replay(verifier, assignment);
         if (reply instanceof Reply.Answer<Replay> answer) {
             Optional<String> breach = Checks.replay(answer.value(), assignment.reached());
             if (breach.isPresent()) {
                 pool.convict(terms.key(), new Conviction(verifier.name(), work.round(), work.shard(), breach.get()));
                 return false;
             }
-            panel.replays.put(verifier.name(), answer.value()); return true; } panel.wages.remove(wage); wage.settle(false);
+            panel.replays.put(verifier.name(), answer.value());
+            return true;
+        }
+        panel.wages.remove(wage);
+        wage.settle(false);
         Reply.Loss<?> loss = (Reply.Loss<?>) reply;
         if (loss.claimsFault()) {
             panel.faultClaims.put(verifier, loss);

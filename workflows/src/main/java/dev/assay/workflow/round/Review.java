@@ -26,11 +26,11 @@ final class Review {
     private final Set<RoundRecord.Work> cleared = new HashSet<>();
 
     Review(Parts parts) {
-    this.terms = parts.terms();
-    this.journal = parts.journal();
-    this.pool = parts.pool();
-    this.referee = parts.referee();
-}
+        this.terms = parts.terms();
+        this.journal = parts.journal();
+        this.pool = parts.pool();
+        this.referee = parts.referee();
+    }
 
     /** Replays in full whatever a convicted host trained, and whatever it vouched for as a verifier. */
     Progress afterConvictionOf(HostName convict, Progress progress) {
@@ -62,9 +62,10 @@ final class Review {
     /** Training is deterministic, so the weights of a round can be made again when the store has lost them. */
     Progress afterLostWeights(Progress progress, int round) {
         if (round == 0 && terms.job().isResident()) {
-    throw FailureType.JOB_FAULT.failure("the store has lost the first weights. Run the job again.");
-}
-return round == 0 ? Progress.start(Owner.at("first weights").prepare(terms.job()).initial())
+            throw FailureType.JOB_FAULT.failure("the store has lost the first weights. Run the job again.");
+        }
+        return round == 0
+                ? Progress.start(Owner.at("first weights").prepare(terms.job()).initial())
                 : rollBack(progress, progress.lineage().record(round), "the store has lost the weights that it made");
     }
 
@@ -79,7 +80,9 @@ return round == 0 ? Progress.start(Owner.at("first weights").prepare(terms.job()
             return Optional.of(true);
         }
         Stale begun = Objects.requireNonNullElse(work.stale(), new Stale(0, round.start()));
-Replay truth; try { truth = referee.replay(terms.whole(round.round() - begun.rounds(), work.shard(), begun.start()), List.of())
+        Replay truth;
+        try {
+            truth = referee.replay(terms.whole(round.round() - begun.rounds(), work.shard(), begun.start()), List.of())
                     .replay();
         } catch (ActivityFailure e) {
             if (!FailureType.WEIGHTS_LOST.matches(e)) {

@@ -45,7 +45,8 @@ final class Round {
             List<Shard> results = shards.gather(number, progress.weights());
             Aggregation.Merged merged = allStand(results) ? aggregate(results) : null;
             if (merged != null && passesScreens(results, merged)) {
-                Progress next = progress.next(merged.weights(), report(results, merged, started), workOnHostsWord(results));
+                Progress next =
+                        progress.next(merged.weights(), report(results, merged, started), workOnHostsWord(results));
                 shards.close(number, results);
                 return next;
             }
@@ -64,15 +65,20 @@ final class Round {
 
     private Aggregation.@Nullable Merged aggregate(List<Shard> results) {
         Plan plan = terms.plan();
-        List<OwnerActivities.Contribution> updates = results.stream().map(this::contribution).toList();
-        Aggregation aggregation = Owner.at("round " + number).aggregate(plan.dataset(), plan.recipe(), progress.weights(), updates, terms.merging());
+        List<OwnerActivities.Contribution> updates =
+                results.stream().map(this::contribution).toList();
+        Aggregation aggregation = Owner.at("round " + number)
+                .aggregate(plan.dataset(), plan.recipe(), progress.weights(), updates, terms.merging());
         for (Shard shard : results) {
             if (aggregation.missingShards().contains(shard.work().shard())) {
-                shard.settle(parts.verification().lose(shard.accepted().submission(), "its upload is gone from the store"));
+                shard.settle(
+                        parts.verification().lose(shard.accepted().submission(), "its upload is gone from the store"));
             }
         }
         Aggregation.Merged merged = aggregation.model();
-        String fault = merged != null && merged.loss() != null && !Double.isFinite(merged.loss()) ? Verification.DIVERGED : aggregation.fault();
+        String fault = merged != null && merged.loss() != null && !Double.isFinite(merged.loss())
+                ? Verification.DIVERGED
+                : aggregation.fault();
         if (fault == null) {
             return merged;
         }
@@ -86,7 +92,11 @@ final class Round {
 
     private OwnerActivities.Contribution contribution(Shard shard) {
         Commitment result = shard.accepted().submission().commitment();
-        return new OwnerActivities.Contribution(result.task(), result.upload(), terms.plan().shardRows().get(shard.work().shard()), shard.staleIn(number));
+        return new OwnerActivities.Contribution(
+                result.task(),
+                result.upload(),
+                terms.plan().shardRows().get(shard.work().shard()),
+                shard.staleIn(number));
     }
 
     private boolean passesScreens(List<Shard> results, Aggregation.Merged merged) {
@@ -101,32 +111,58 @@ final class Round {
 
     private void prove(Shard shard) {
         Verdict.Accepted result = shard.accepted();
-        parts.replays().prove(result.submission(), result.draw()).ifPresentOrElse(shard::settle, () -> shard.replayInFull("the aggregate has no finite loss"));
+        parts.replays()
+                .prove(result.submission(), result.draw())
+                .ifPresentOrElse(shard::settle, () -> shard.replayInFull("the aggregate has no finite loss"));
     }
 
     private RoundStatus report(List<Shard> results, Aggregation.Merged merged, long started) {
         SiteScores sites = new SiteScores(parts);
-        SiteScores.Pooled reported = terms.job().isResident() ? sites.validate(number, merged.weights(), results.stream().map(shard -> shard.work().shard()).toList()) : null;
+        SiteScores.Pooled reported = terms.job().isResident()
+                ? sites.validate(
+                        number,
+                        merged.weights(),
+                        results.stream().map(shard -> shard.work().shard()).toList())
+                : null;
         Map<HostName, Traffic> traffic = parts.tasks().takeTraffic();
         return new RoundStatus(
-            number, merged.weights().sha256(),
-            reported == null ? merged.accuracy() : reported.accuracy(),
-            reported == null ? requireNonNull(merged.loss()) : reported.loss(),
-            (Workflow.currentTimeMillis() - started) / 1_000.0,
-            results.stream().mapToLong(shard -> terms.rows(shard.work(), shard.assignment.ranges())).sum(),
-            results.stream().mapToLong(shard -> contribution(shard).upload().blob().size()).sum(),
-            traffic.values().stream().mapToLong(moved -> moved.sent() + moved.received()).sum(),
-            traffic,
-            results.stream().map(shard -> shard.accepted().coverage()).reduce(Coverage.NOTHING, Coverage::plus),
-            terms.isReproducible() ? null : results.stream().map(shard -> new RoundStatus.Included(shard.work().shard(), shard.trainer(), number - shard.work().round())).toList(),
-            reported == null ? null : sites.describe(reported));
+                number,
+                merged.weights().sha256(),
+                reported == null ? merged.accuracy() : reported.accuracy(),
+                reported == null ? requireNonNull(merged.loss()) : reported.loss(),
+                (Workflow.currentTimeMillis() - started) / 1_000.0,
+                results.stream()
+                        .mapToLong(shard -> terms.rows(shard.work(), shard.assignment.ranges()))
+                        .sum(),
+                results.stream()
+                        .mapToLong(shard -> contribution(shard).upload().blob().size())
+                        .sum(),
+                traffic.values().stream()
+                        .mapToLong(moved -> moved.sent() + moved.received())
+                        .sum(),
+                traffic,
+                results.stream().map(shard -> shard.accepted().coverage()).reduce(Coverage.NOTHING, Coverage::plus),
+                terms.isReproducible()
+                        ? null
+                        : results.stream()
+                                .map(shard -> new RoundStatus.Included(
+                                        shard.work().shard(),
+                                        shard.trainer(),
+                                        number - shard.work().round()))
+                                .toList(),
+                reported == null ? null : sites.describe(reported));
     }
 
     /** What a review would replay. A site's work is left out: there is nothing to replay it on, and nobody to redo it. */
     private List<RoundRecord.Work> workOnHostsWord(List<Shard> results) {
         return results.stream()
-            .filter(shard -> !shard.accepted().proved() && !terms.job().isResident())
-            .map(shard -> new RoundRecord.Work(shard.work().shard(), shard.trainer(), shard.accepted().verifiers(), shard.accepted().submission().commitment().end().weights(), shard.staleIn(number)))
-            .toList();
+                .filter(shard -> !shard.accepted().proved() && !terms.job().isResident())
+                .map(shard -> new RoundRecord.Work(
+                        shard.work().shard(),
+                        shard.trainer(),
+                        shard.accepted().verifiers(),
+                        shard.accepted().submission().commitment().end().weights(),
+                        shard.staleIn(number)))
+                .toList();
     }
 }

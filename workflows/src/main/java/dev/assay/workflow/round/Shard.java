@@ -70,7 +70,8 @@ abstract sealed class Shard permits ReplayedShard, SiteShard {
     }
 
     /** Missing if it started from that round's own weights. */
-    @Nullable Stale staleIn(int round) {
+    @Nullable
+    Stale staleIn(int round) {
         return round == work().round() ? null : new Stale(round - work().round(), start);
     }
 

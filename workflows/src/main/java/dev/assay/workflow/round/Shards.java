@@ -52,17 +52,32 @@ final class Shards {
         for (int index : parts.terms().shards()) {
             Running running = underWay.get(index);
             if (running == null) {
-                underWay.put(index, Running.start(parts.terms().job().isResident() ? new SiteShard(parts, round, index, start) : new ReplayedShard(parts, round, index, start)));
-            } else if (running.training.isDone() && !running.training.hasFailed() && !running.shard.isAccepted() && running.shard.leftOut().isEmpty()) {
+                underWay.put(
+                        index,
+                        Running.start(
+                                parts.terms().job().isResident()
+                                        ? new SiteShard(parts, round, index, start)
+                                        : new ReplayedShard(parts, round, index, start)));
+            } else if (running.training.isDone()
+                    && !running.training.hasFailed()
+                    && !running.shard.isAccepted()
+                    && running.shard.leftOut().isEmpty()) {
                 underWay.put(index, Running.start(running.shard));
             }
         }
-        parts.tasks().keepCheckpointsFrom(underWay.values().stream().mapToInt(running -> running.shard.work().round()).min().orElse(round));
+        parts.tasks()
+                .keepCheckpointsFrom(underWay.values().stream()
+                        .mapToInt(running -> running.shard.work().round())
+                        .min()
+                        .orElse(round));
         Workflow.await(() -> isOver() || (sync.type() != Sync.Type.ALL && ready().count() >= sync.enough()));
         if (sync.type() == Sync.Type.QUORUM) {
             awaitTheRest(Workflow.currentTimeMillis() - began);
         }
-        underWay.values().stream().map(Running::training).filter(Strand::hasFailed).forEach(Strand::get);
+        underWay.values().stream()
+                .map(Running::training)
+                .filter(Strand::hasFailed)
+                .forEach(Strand::get);
         List<Shard> results = ready().map(Running::shard).toList();
         requireEnough(round, results.size());
         if (sync.type() == Sync.Type.QUORUM) {
@@ -74,7 +89,9 @@ final class Shards {
     /** Lets go of the results that a round has used, and of the work that is now too old for the next. */
     void close(int round, List<Shard> used) {
         Set<Shard> merged = new HashSet<>(used);
-        drop(shard -> merged.contains(shard) || shard.leftOut().isPresent() || round + 1 - shard.work().round() > sync.maxStaleness());
+        drop(shard -> merged.contains(shard)
+                || shard.leftOut().isPresent()
+                || round + 1 - shard.work().round() > sync.maxStaleness());
         if (underWay.isEmpty()) {
             parts.pool().payroll().closeAll();
         } else {
@@ -90,7 +107,9 @@ final class Shards {
 
     /** Hosts of equal speed never end at quite the same moment, and their work should not be lost for that. */
     private void awaitTheRest(long tookMillis) {
-        Supplier<Boolean> hopeless = () -> isOver() || underWay.values().stream().noneMatch(running -> !running.training.isDone() && running.shard.isPromising());
+        Supplier<Boolean> hopeless = () -> isOver()
+                || underWay.values().stream()
+                        .noneMatch(running -> !running.training.isDone() && running.shard.isPromising());
         long grace = parts.terms().job().timeouts().lateMillis();
         if (grace > 0) {
             Workflow.await(Duration.ofMillis(Math.max(grace, tookMillis / 4)), hopeless);
@@ -114,13 +133,22 @@ final class Shards {
 
     private void requireEnough(int round, int results) {
         if (results == 0 || (sync.type() == Sync.Type.QUORUM && results < sync.enough())) {
-            String reasons = underWay.values().stream().flatMap(running -> running.shard.leftOut().stream()).limit(MOST_REASONS).collect(Collectors.joining("; "));
-            throw FailureType.JOB_FAULT.failure("round " + round + ": " + (results == 0 ? "all sites have stopped or failed" : "only " + results + " of the sites are left, and the quorum is " + sync.enough()) + " (" + reasons + ")");
+            String reasons = underWay.values().stream()
+                    .flatMap(running -> running.shard.leftOut().stream())
+                    .limit(MOST_REASONS)
+                    .collect(Collectors.joining("; "));
+            throw FailureType.JOB_FAULT.failure("round " + round + ": "
+                    + (results == 0
+                            ? "all sites have stopped or failed"
+                            : "only " + results + " of the sites are left, and the quorum is " + sync.enough())
+                    + " (" + reasons + ")");
         }
     }
 
     private void drop(Predicate<Shard> unwanted) {
-        for (Running running : underWay.values().stream().filter(known -> unwanted.test(known.shard)).toList()) {
+        for (Running running : underWay.values().stream()
+                .filter(known -> unwanted.test(known.shard))
+                .toList()) {
             running.training.cancel();
             running.shard.abandon();
             parts.tasks().leftovers().close(running.shard.work());

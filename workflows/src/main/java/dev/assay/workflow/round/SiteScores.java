@@ -23,7 +23,10 @@ final class SiteScores {
     private final Parts parts;
 
     /** The sites' answers by shard, and their mean, in which each counts as it does in the aggregate. */
-    record Pooled(SortedMap<Integer, HostActivities.Scored> bySite, double loss, @Nullable Double accuracy) {}
+    record Pooled(
+            SortedMap<Integer, HostActivities.Scored> bySite,
+            double loss,
+            @Nullable Double accuracy) {}
 
     SiteScores(Parts parts) {
         this.parts = parts;
@@ -31,7 +34,8 @@ final class SiteScores {
 
     /** Asks the sites that have just trained, which are free, and failing those whichever site there is. */
     Pooled validate(int round, Weights weights, List<Integer> shards) {
-        long until = Workflow.currentTimeMillis() + parts.terms().job().timeouts().siteMillis();
+        long until =
+                Workflow.currentTimeMillis() + parts.terms().job().timeouts().siteMillis();
         List<Integer> asked = shards;
         while (true) {
             SortedMap<Integer, String> faults = new TreeMap<>();
@@ -40,10 +44,12 @@ final class SiteScores {
                 return scores.get();
             }
             if (faults.size() == asked.size()) {
-                throw FailureType.JOB_FAULT.failure("round " + round + ", on every site: " + faults.get(faults.firstKey()));
+                throw FailureType.JOB_FAULT.failure(
+                        "round " + round + ", on every site: " + faults.get(faults.firstKey()));
             }
             long left = until - Workflow.currentTimeMillis();
-            if (left <= 0 || !Workflow.await(Duration.ofMillis(left), () -> !present().isEmpty())) {
+            if (left <= 0
+                    || !Workflow.await(Duration.ofMillis(left), () -> !present().isEmpty())) {
                 throw FailureType.JOB_FAULT.failure("round " + round + ": all sites have stopped");
             }
             asked = present();
@@ -56,31 +62,52 @@ final class SiteScores {
     }
 
     List<SiteScore> describe(Pooled scores) {
-        return scores.bySite.entrySet().stream().map(site -> {
-            Evaluation training = site.getValue().training();
-            Evaluation validation = site.getValue().heldOut();
-            return new SiteScore(host(site.getKey()), training == null ? null : training.loss(), validation.loss(), parts.terms().accuracy(validation), true);
-        }).toList();
+        return scores.bySite.entrySet().stream()
+                .map(site -> {
+                    Evaluation training = site.getValue().training();
+                    Evaluation validation = site.getValue().heldOut();
+                    return new SiteScore(
+                            host(site.getKey()),
+                            training == null ? null : training.loss(),
+                            validation.loss(),
+                            parts.terms().accuracy(validation),
+                            true);
+                })
+                .toList();
     }
 
-    private Optional<Pooled> ask(int round, Weights weights, List<Integer> shards, boolean test, Map<Integer, String> faults) {
+    private Optional<Pooled> ask(
+            int round, Weights weights, List<Integer> shards, boolean test, Map<Integer, String> faults) {
         SortedMap<Integer, HostActivities.Scored> answers = new TreeMap<>();
-        Parallel.forEach(shards, shard -> parts.pool().take(host(shard)).ifPresent(site -> {
-            Assignment assignment = parts.terms().whole(round, shard, weights);
-            Reply<HostActivities.Scored> reply = parts.tasks().score(site, assignment, test);
-            if (reply instanceof Reply.Answer<HostActivities.Scored> answer) {
-                if (isFinite(answer.value().heldOut()) && isFinite(answer.value().training())) {
-                    answers.put(shard, answer.value());
-                } else {
-                    faults.put(shard, Verification.DIVERGED);
-                }
-            } else if (reply instanceof Reply.Loss<?> loss && loss.claimsFault()) {
-                faults.put(shard, loss.reason());
-            } else {
-                parts.pool().lost(site.name(), site.lease(), assignment.work().place(), (Reply.Loss<?>) reply);
-            }
-        }));
-        return answers.isEmpty() ? Optional.empty() : Optional.of(new Pooled(answers, mean(answers, Evaluation::loss), parts.terms().hasClasses() ? mean(answers, Evaluation::accuracy) : null));
+        Parallel.forEach(
+                shards,
+                shard -> parts.pool().take(host(shard)).ifPresent(site -> {
+                    Assignment assignment = parts.terms().whole(round, shard, weights);
+                    Reply<HostActivities.Scored> reply = parts.tasks().score(site, assignment, test);
+                    if (reply instanceof Reply.Answer<HostActivities.Scored> answer) {
+                        if (isFinite(answer.value().heldOut())
+                                && isFinite(answer.value().training())) {
+                            answers.put(shard, answer.value());
+                        } else {
+                            faults.put(shard, Verification.DIVERGED);
+                        }
+                    } else if (reply instanceof Reply.Loss<?> loss && loss.claimsFault()) {
+                        faults.put(shard, loss.reason());
+                    } else {
+                        parts.pool()
+                                .lost(
+                                        site.name(),
+                                        site.lease(),
+                                        assignment.work().place(),
+                                        (Reply.Loss<?>) reply);
+                    }
+                }));
+        return answers.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Pooled(
+                        answers,
+                        mean(answers, Evaluation::loss),
+                        parts.terms().hasClasses() ? mean(answers, Evaluation::accuracy) : null));
     }
 
     private double mean(SortedMap<Integer, HostActivities.Scored> answers, ToDoubleFunction<Evaluation> figure) {
@@ -88,13 +115,17 @@ final class SiteScores {
         long allRows = answers.keySet().stream().mapToLong(rows::get).sum();
         double mean = 0;
         for (Map.Entry<Integer, HostActivities.Scored> site : answers.entrySet()) {
-            mean += (double) rows.get(site.getKey()) / (double) allRows * figure.applyAsDouble(site.getValue().heldOut());
+            mean += (double) rows.get(site.getKey())
+                    / (double) allRows
+                    * figure.applyAsDouble(site.getValue().heldOut());
         }
         return mean;
     }
 
     private List<Integer> present() {
-        return parts.terms().shards().stream().filter(shard -> parts.pool().holds(host(shard))).toList();
+        return parts.terms().shards().stream()
+                .filter(shard -> parts.pool().holds(host(shard)))
+                .toList();
     }
 
     private HostName host(int shard) {

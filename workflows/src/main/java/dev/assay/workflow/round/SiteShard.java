@@ -66,7 +66,8 @@ final class SiteShard extends Shard {
         settle(verdict);
         if (verdict instanceof Verdict.FaultClaimed claim) {
             leftOut = site + " failed: " + claim.fault();
-            parts.journal().note(site + " is left out of round " + work().round() + ": " + Text.harmless(claim.fault()));
+            parts.journal()
+                    .note(site + " is left out of round " + work().round() + ": " + Text.harmless(claim.fault()));
         }
     }
 
@@ -85,7 +86,10 @@ final class SiteShard extends Shard {
                 return;
             }
             pool.markAbsent(site);
-            parts.journal().note(site + " has delivered nothing within timeouts.site, so the job goes on without it until it is back");
+            parts.journal()
+                    .note(
+                            site
+                                    + " has delivered nothing within timeouts.site, so the job goes on without it until it is back");
         }
         leftOut = site + " has stopped";
     }

@@ -36,9 +36,9 @@ final class Tasks {
     private final Map<HostName, Traffic> traffic = new TreeMap<>();
 
     private final Leftovers leftovers = new Leftovers();
-private int oldestOpenRound;
+    private int oldestOpenRound;
 
-Tasks(Terms terms, Journal journal, HostPool pool) {
+    Tasks(Terms terms, Journal journal, HostPool pool) {
         this.terms = terms;
         this.journal = journal;
         this.pool = pool;
@@ -50,10 +50,14 @@ Tasks(Terms terms, Journal journal, HostPool pool) {
     /** Trains on a host that the caller has taken from the pool, and frees it. */
     Reply<Commitment> train(HeldHost host, Assignment assignment) {
         TaskId id = newTask(assignment.work());
-        return withGrant(host, id, assignment, (stub, granted) -> { HostActivities.Trained trained = stub.train(new HostActivities.TrainTask(
+        return withGrant(host, id, assignment, (stub, granted) -> {
+            HostActivities.Trained trained = stub.train(new HostActivities.TrainTask(
                     host.lease(),
                     id,
-                    assignment.work(), oldestOpenRound, granted.grant(), terms.plan().owner()));
+                    assignment.work(),
+                    oldestOpenRound,
+                    granted.grant(),
+                    terms.plan().owner()));
             requireTask(id, trained.commitment().task());
             trained.commitment().verify(host.identity().keys());
             countFetch(host, trained.fetchedBytes(), granted);
@@ -64,7 +68,8 @@ Tasks(Terms terms, Journal journal, HostPool pool) {
     /** Replays on a host that the caller has taken from the pool, and frees it. */
     Reply<Replay> replay(HeldHost host, Assignment assignment) {
         TaskId id = newTask(assignment.work());
-        return withGrant(host, id, assignment, (stub, granted) -> { HostActivities.Replayed replayed = stub.replay(new HostActivities.ReplayTask(
+        return withGrant(host, id, assignment, (stub, granted) -> {
+            HostActivities.Replayed replayed = stub.replay(new HostActivities.ReplayTask(
                     host.lease(), id, assignment.work(), assignment.ranges(), granted.grant()));
             requireTask(id, replayed.replay().task());
             replayed.replay().verify(host.identity().keys());
@@ -74,16 +79,17 @@ Tasks(Terms terms, Journal journal, HostPool pool) {
     }
 
     /** Has a site that the caller has taken from the pool score the assignment's weights, and frees it. */
-Reply<HostActivities.Scored> score(HeldHost site, Assignment assignment, boolean test) {
-    TaskId id = newTask(assignment.work());
-    return withGrant(site, id, assignment, (stub, granted) -> {
-        HostActivities.Scored scored = stub.score(new HostActivities.ScoreTask(site.lease(), id, terms.plan().recipe(), test, granted.grant()));
-        countFetch(site, scored.fetchedBytes(), granted);
-        return scored;
-    });
-}
+    Reply<HostActivities.Scored> score(HeldHost site, Assignment assignment, boolean test) {
+        TaskId id = newTask(assignment.work());
+        return withGrant(site, id, assignment, (stub, granted) -> {
+            HostActivities.Scored scored = stub.score(
+                    new HostActivities.ScoreTask(site.lease(), id, terms.plan().recipe(), test, granted.grant()));
+            countFetch(site, scored.fetchedBytes(), granted);
+            return scored;
+        });
+    }
 
-/** Opening only reads a disk, so it need not wait until the trainer is free. */
+    /** Opening only reads a disk, so it need not wait until the trainer is free. */
     Reply<List<Sealed>> open(Submission submission, List<Integer> boundaries) {
         HeldHost host = submission.trainer();
         ShardRound work = submission.work();
@@ -110,41 +116,48 @@ Reply<HostActivities.Scored> score(HeldHost site, Assignment assignment, boolean
     }
 
     void keepCheckpointsFrom(int round) {
-    oldestOpenRound = round;
-}
-
-Leftovers leftovers() {
-    return leftovers;
-}
-
-void countUpload(HeldHost host, Sealed upload) {
-    traffic.merge(host.name(), new Traffic(upload.blob().size(), 0), Traffic::plus);
-}
-
-/** What has moved since the last call. */
-Map<HostName, Traffic> takeTraffic() {
-    Map<HostName, Traffic> moved = new TreeMap<>(traffic);
-    traffic.clear();
-    return moved;
-}
-
-private <T> Reply<T> withGrant(HeldHost host, TaskId id, Assignment assignment, BiFunction<HostActivities, OwnerActivities.Granted, T> task) {
-    ShardRound work = assignment.work();
-    try {
-        OwnerActivities.Granted granted = Owner.quickly(work.place() + ", " + host.name(), 0, owner -> owner.grant(host.identity().keys(), assignment));
-        leftovers.add(work, granted.grant());
-        try {
-            return call(host, work, assignment.steps(), stub -> task.apply(stub, granted));
-        } catch (CanceledFailure e) {
-            pool.callOff(host, id);
-            throw e;
-        }
-    } finally {
-        pool.free(host.name());
+        oldestOpenRound = round;
     }
-}
 
-private <T> Reply<T> call(HeldHost host, ShardRound work, int steps, Function<HostActivities, T> task) {
+    Leftovers leftovers() {
+        return leftovers;
+    }
+
+    void countUpload(HeldHost host, Sealed upload) {
+        traffic.merge(host.name(), new Traffic(upload.blob().size(), 0), Traffic::plus);
+    }
+
+    /** What has moved since the last call. */
+    Map<HostName, Traffic> takeTraffic() {
+        Map<HostName, Traffic> moved = new TreeMap<>(traffic);
+        traffic.clear();
+        return moved;
+    }
+
+    private <T> Reply<T> withGrant(
+            HeldHost host,
+            TaskId id,
+            Assignment assignment,
+            BiFunction<HostActivities, OwnerActivities.Granted, T> task) {
+        ShardRound work = assignment.work();
+        try {
+            OwnerActivities.Granted granted = Owner.quickly(
+                    work.place() + ", " + host.name(),
+                    0,
+                    owner -> owner.grant(host.identity().keys(), assignment));
+            leftovers.add(work, granted.grant());
+            try {
+                return call(host, work, assignment.steps(), stub -> task.apply(stub, granted));
+            } catch (CanceledFailure e) {
+                pool.callOff(host, id);
+                throw e;
+            }
+        } finally {
+            pool.free(host.name());
+        }
+    }
+
+    private <T> Reply<T> call(HeldHost host, ShardRound work, int steps, Function<HostActivities, T> task) {
         int patience = pool.patience(host.name());
         long started = Workflow.currentTimeMillis();
         Reply<T> reply =

@@ -58,25 +58,26 @@ public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double s
     }
 
     /** Whether every round has every shard, so that the model does not depend on who came when. */
-public boolean isReproducible() {
-    return job.sync().type() == Sync.Type.ALL && !job.isResident();
-}
+    public boolean isReproducible() {
+        return job.sync().type() == Sync.Type.ALL && !job.isResident();
+    }
 
-/** Shards that differ by design would trip the screens that compare them, and be replayed in full every round. */
-public OwnerActivities.Merging merging() {
-    boolean screened = job.verify().mode() != Verify.Mode.NONE && job.data().partition().equals(Partition.IID);
-    return new OwnerActivities.Merging(job.aggregate(), plan.model().buffers(), screened);
-}
+    /** Shards that differ by design would trip the screens that compare them, and be replayed in full every round. */
+    public OwnerActivities.Merging merging() {
+        boolean screened = job.verify().mode() != Verify.Mode.NONE
+                && job.data().partition().equals(Partition.IID);
+        return new OwnerActivities.Merging(job.aggregate(), plan.model().buffers(), screened);
+    }
 
-public boolean hasClasses() {
-    return plan.recipe().model().classes() > 0;
-}
+    public boolean hasClasses() {
+        return plan.recipe().model().classes() > 0;
+    }
 
-public @Nullable Double accuracy(Evaluation score) {
-    return hasClasses() ? score.accuracy() : null;
-}
+    public @Nullable Double accuracy(Evaluation score) {
+        return hasClasses() ? score.accuracy() : null;
+    }
 
-Assignment whole(int round, int shard, Weights start) {
+    Assignment whole(int round, int shard, Weights start) {
         return Assignment.whole(plan.dataset(), work(round, shard), start);
     }
 }

@@ -26,19 +26,19 @@ public final class Training {
     private final HostPool pool;
     private final Review review;
     private final Parts parts;
-private final Shards shards;
-private Progress progress;
-private boolean watching;
+    private final Shards shards;
+    private Progress progress;
+    private boolean watching;
 
-public Training(Terms terms, Journal journal, HostPool pool, Progress progress) {
-    this.terms = terms;
-    this.journal = journal;
-    this.pool = pool;
-    this.parts = Parts.of(terms, journal, pool);
-    this.shards = new Shards(parts);
-    this.review = new Review(parts);
-    this.progress = progress;
-}
+    public Training(Terms terms, Journal journal, HostPool pool, Progress progress) {
+        this.terms = terms;
+        this.journal = journal;
+        this.pool = pool;
+        this.parts = Parts.of(terms, journal, pool);
+        this.shards = new Shards(parts);
+        this.review = new Review(parts);
+        this.progress = progress;
+    }
 
     public Terms terms() {
         return terms;
@@ -55,42 +55,42 @@ public Training(Terms terms, Journal journal, HostPool pool, Progress progress) 
     /** The shards of the round under way; none between rounds. */
     public List<JobStatus.Shard> shards() {
         return shards.status();
-}
-
-public void runRound() {
-    if (!watching) {
-        watching = true;
-        Promise<Void> unused = Async.procedure(pool.stragglers()::watch).exceptionally(cancelled -> null);
     }
-    try {
-        progress = new Round(parts, shards, progress).run();
-        parts.tasks().leftovers().freeSome();
-    } catch (ActivityFailure | ApplicationFailure failure) {
-        pause();
-        progress = recover(failure).orElseThrow(() -> failure);
+
+    public void runRound() {
+        if (!watching) {
+            watching = true;
+            Promise<Void> unused = Async.procedure(pool.stragglers()::watch).exceptionally(cancelled -> null);
+        }
+        try {
+            progress = new Round(parts, shards, progress).run();
+            parts.tasks().leftovers().freeSome();
+        } catch (ActivityFailure | ApplicationFailure failure) {
+            pause();
+            progress = recover(failure).orElseThrow(() -> failure);
+        }
     }
-}
 
-/** Gives up the shard-rounds that are under way. */
-public void pause() {
-    shards.callOff();
-}
+    /** Gives up the shard-rounds that are under way. */
+    public void pause() {
+        shards.callOff();
+    }
 
-/** Does the work while the store frees what the rounds have left in it. */
-public <T> T tidyDuring(Supplier<T> work) {
-    Leftovers leftovers = parts.tasks().leftovers();
-    leftovers.freeAll();
-    T result = work.get();
-    leftovers.await();
-    return result;
-}
+    /** Does the work while the store frees what the rounds have left in it. */
+    public <T> T tidyDuring(Supplier<T> work) {
+        Leftovers leftovers = parts.tasks().leftovers();
+        leftovers.freeAll();
+        T result = work.get();
+        leftovers.await();
+        return result;
+    }
 
     /** Checks the earlier work of every host that was convicted since the last call, in this job or in another. */
     public void reviewSuspects() {
         for (Optional<HostName> convict = journal.nextSuspect(); convict.isPresent(); convict = journal.nextSuspect()) {
             // Work that runs on from an earlier round may rest on this host, or on a round that is about to be undone.
-pause();
-pool.drop(convict.get(), "it was convicted");
+            pause();
+            pool.drop(convict.get(), "it was convicted");
 
             progress = review.afterConvictionOf(convict.get(), progress);
             journal.reviewedSuspect();
@@ -115,19 +115,21 @@ pool.drop(convict.get(), "it was convicted");
         if (measured.fault() != null) {
             journal.note("there are no metrics, since the model failed to predict: " + measured.fault());
         }
-        return Optional.of(terms.job().isResident() ? tested(round, weights) : new Outcome(round, weights, measured.metrics()));
-}
-
-private Outcome tested(int round, Weights weights) {
-    Optional<SiteScores.Pooled> scores = new SiteScores(parts).test(round, weights);
-    if (scores.isEmpty()) {
-        journal.note("no site has tested the model, so its figures are those of the validation rows");
-        return new Outcome(round, weights, null);
+        return Optional.of(
+                terms.job().isResident() ? tested(round, weights) : new Outcome(round, weights, measured.metrics()));
     }
-    Map<Integer, Evaluation> tests = new TreeMap<>();
-    scores.get().bySite().forEach((shard, scored) -> tests.put(shard, scored.heldOut()));
-    return new Outcome(round, weights, null, tests, scores.get().loss(), scores.get().accuracy());
-}
+
+    private Outcome tested(int round, Weights weights) {
+        Optional<SiteScores.Pooled> scores = new SiteScores(parts).test(round, weights);
+        if (scores.isEmpty()) {
+            journal.note("no site has tested the model, so its figures are those of the validation rows");
+            return new Outcome(round, weights, null);
+        }
+        Map<Integer, Evaluation> tests = new TreeMap<>();
+        scores.get().bySite().forEach((shard, scored) -> tests.put(shard, scored.heldOut()));
+        return new Outcome(
+                round, weights, null, tests, scores.get().loss(), scores.get().accuracy());
+    }
 
     private Optional<Progress> recover(RuntimeException failure) {
         if (FailureType.WEIGHTS_LOST.matches(failure)) {

@@ -33,7 +33,7 @@ final class Verification {
 
     private static final String NOT_OPENED = "it did not open the checkpoints that it committed to";
 
-private final Terms terms;
+    private final Terms terms;
     private final Journal journal;
     private final HostPool pool;
     private final Tasks tasks;
@@ -48,31 +48,36 @@ private final Terms terms;
     }
 
     Verdict verify(Submission submission, Set<HostName> barred) {
-    Verdict checked = unreplayed(submission);
-    return checked instanceof Verdict.Accepted sound ? sample(submission, sound.draw(), barred) : checked;
-}
-
-/** For a result that another host's contradicts. */
-Verdict contested(Submission submission, Set<HostName> barred) {
-    Verdict checked = unreplayed(submission);
-    if (!(checked instanceof Verdict.Accepted sound)) {
-        return checked;
+        Verdict checked = unreplayed(submission);
+        return checked instanceof Verdict.Accepted sound ? sample(submission, sound.draw(), barred) : checked;
     }
-    return replays.prove(submission, sound.draw()).orElseGet(() -> inFull(submission, sound.draw(), "another host's result differs", barred));
-}
 
-/** Makes the checks that always apply, and the draw. What passes is accepted as unverified. */
-Verdict unreplayed(Submission submission) {
-    Commitment commitment = submission.commitment();
-    int segments = submission.work().segments();
-    Coding coding = submission.work().recipe().coding();
-    Optional<String> breach = coding == null ? Checks.commitment(commitment, segments, submission.start()) : Checks.encodedCommitment(commitment, segments, submission.start());
-    if (breach.isPresent()) {
+    /** For a result that another host's contradicts. */
+    Verdict contested(Submission submission, Set<HostName> barred) {
+        Verdict checked = unreplayed(submission);
+        if (!(checked instanceof Verdict.Accepted sound)) {
+            return checked;
+        }
+        return replays.prove(submission, sound.draw())
+                .orElseGet(() -> inFull(submission, sound.draw(), "another host's result differs", barred));
+    }
+
+    /** Makes the checks that always apply, and the draw. What passes is accepted as unverified. */
+    Verdict unreplayed(Submission submission) {
+        Commitment commitment = submission.commitment();
+        int segments = submission.work().segments();
+        Coding coding = submission.work().recipe().coding();
+        Optional<String> breach = coding == null
+                ? Checks.commitment(commitment, segments, submission.start())
+                : Checks.encodedCommitment(commitment, segments, submission.start());
+        if (breach.isPresent()) {
             return convict(submission, breach.get());
         }
 
         Inspection inspection = Owner.quickly(
-                submission.place(), submission.modelBytes(), owner -> owner.inspect(commitment, submission.start(), coding));
+                submission.place(),
+                submission.modelBytes(),
+                owner -> owner.inspect(commitment, submission.start(), coding));
         if (inspection.finding() == Inspection.Finding.MISSING) {
             return lose(submission, inspection.detail());
         }
@@ -82,14 +87,15 @@ Verdict unreplayed(Submission submission) {
         }
 
         tasks.leftovers().add(submission.work(), commitment.upload());
-Draw draw = Draw.of(inspection.draw(), terms.job().verify(), segments);
+        Draw draw = Draw.of(inspection.draw(), terms.job().verify(), segments);
         if (!Double.isFinite(inspection.updateNorm())
                 || commitment.boundaries().stream().anyMatch(boundary -> !Double.isFinite(boundary.norm()))) {
             return diverged(submission, draw);
         }
         return Checks.norms(commitment, inspection.updateNorm())
                 .map(why -> convict(submission, why))
-                .orElseGet(() -> new Verdict.Accepted(submission, draw, Coverage.UNVERIFIED, List.of(), false)); }
+                .orElseGet(() -> new Verdict.Accepted(submission, draw, Coverage.UNVERIFIED, List.of(), false));
+    }
 
     /** Replays all of a result that stands out. */
     Verdict inFull(Submission submission, Draw draw, String why, Set<HostName> barred) {
@@ -106,10 +112,11 @@ Draw draw = Draw.of(inspection.draw(), terms.job().verify(), segments);
     }
 
     /** Has the drawn segments replayed. */
-Verdict sample(Submission submission, Draw draw, Set<HostName> barred) {
+    Verdict sample(Submission submission, Draw draw, Set<HostName> barred) {
         Verify.Mode mode = terms.job().verify().mode();
-        Optional<String> outlier =
-                mode == Verify.Mode.NONE ? Optional.empty() : Screens.segments(submission.commitment(), submission.work().segments());
+        Optional<String> outlier = mode == Verify.Mode.NONE
+                ? Optional.empty()
+                : Screens.segments(submission.commitment(), submission.work().segments());
         if (outlier.isPresent() && draw.segments().size() < submission.work().segments()) {
             return inFull(submission, draw, outlier.get(), barred);
         }
@@ -117,60 +124,82 @@ Verdict sample(Submission submission, Draw draw, Set<HostName> barred) {
             return new Verdict.Accepted(submission, draw, Coverage.UNVERIFIED, List.of(), false);
         }
         List<Integer> wanted = new ArrayList<>(draw.openings());
-// A replay of all segments encodes the update itself.
-boolean reencoded = submission.work().recipe().coding() != null && draw.segments().size() < submission.work().segments();
-if (reencoded) {
-    wanted.add(submission.work().segments());
-}
-Optional<List<Sealed>> opened = open(submission, wanted);
-Inspection.Finding finding = opened.map(checkpoints -> checkOpened(submission, draw, checkpoints)).orElse(Inspection.Finding.MISSING);
-return switch (finding) {
-    case SOUND -> replays.check(submission, draw, stretches(submission, draw, opened.orElseThrow()), barred);
-    case BREACH -> convict(submission, "its upload is not the encoding of the weights that it committed to");
-    // Silence is no escape: the commitment stands, and all of it is checked.
-    case MISSING -> inFull(submission, draw, "its checkpoints were not opened", barred);
-};
-}
+        // A replay of all segments encodes the update itself.
+        boolean reencoded = submission.work().recipe().coding() != null
+                && draw.segments().size() < submission.work().segments();
+        if (reencoded) {
+            wanted.add(submission.work().segments());
+        }
+        Optional<List<Sealed>> opened = open(submission, wanted);
+        Inspection.Finding finding = opened.map(checkpoints -> checkOpened(submission, draw, checkpoints))
+                .orElse(Inspection.Finding.MISSING);
+        return switch (finding) {
+            case SOUND -> replays.check(submission, draw, stretches(submission, draw, opened.orElseThrow()), barred);
+            case BREACH -> convict(submission, "its upload is not the encoding of the weights that it committed to");
+            // Silence is no escape: the commitment stands, and all of it is checked.
+            case MISSING -> inFull(submission, draw, "its checkpoints were not opened", barred);
+        };
+    }
 
-private Optional<List<Sealed>> open(Submission submission, List<Integer> wanted) {
-    Reply<List<Sealed>> reply = wanted.isEmpty() ? new Reply.Answer<>(List.of()) : tasks.open(submission, wanted);
-    if (!(reply instanceof Reply.Answer<List<Sealed>> answer)) {
-        HeldHost trainer = submission.trainer();
-        pool.lost(trainer.name(), trainer.lease(), submission.work().place(), (Reply.Loss<?>) reply);
-        return Optional.empty();
+    private Optional<List<Sealed>> open(Submission submission, List<Integer> wanted) {
+        Reply<List<Sealed>> reply = wanted.isEmpty() ? new Reply.Answer<>(List.of()) : tasks.open(submission, wanted);
+        if (!(reply instanceof Reply.Answer<List<Sealed>> answer)) {
+            HeldHost trainer = submission.trainer();
+            pool.lost(trainer.name(), trainer.lease(), submission.work().place(), (Reply.Loss<?>) reply);
+            return Optional.empty();
+        }
+        if (answer.value().size() != wanted.size()) {
+            lose(submission, NOT_OPENED);
+            return Optional.empty();
+        }
+        return Optional.of(answer.value());
     }
-    if (answer.value().size() != wanted.size()) {
-        lose(submission, NOT_OPENED);
-        return Optional.empty();
-    }
-    return Optional.of(answer.value());
-}
 
-/** The checkpoints are those of the draw, and then with a codec the end weights. */
-private Inspection.Finding checkOpened(Submission submission, Draw draw, List<Sealed> checkpoints) {
-    List<Integer> starts = draw.openings();
-    Inspection.Finding finding = starts.isEmpty() || areCommitted(checkpoints.subList(0, starts.size()), starts, submission) ? Inspection.Finding.SOUND : Inspection.Finding.MISSING;
-    if (finding == Inspection.Finding.SOUND && checkpoints.size() > starts.size()) {
-        Commitment commitment = submission.commitment();
-        finding = Owner.quickly(submission.place(), 2 * submission.modelBytes(), owner -> owner.checkEncoding(checkpoints.get(starts.size()), commitment.boundaries().get(submission.work().segments()), commitment.end(), submission.work(), submission.start()));
-    }
-    if (finding == Inspection.Finding.MISSING) {
-        lose(submission, NOT_OPENED);
+    /** The checkpoints are those of the draw, and then with a codec the end weights. */
+    private Inspection.Finding checkOpened(Submission submission, Draw draw, List<Sealed> checkpoints) {
+        List<Integer> starts = draw.openings();
+        Inspection.Finding finding =
+                starts.isEmpty() || areCommitted(checkpoints.subList(0, starts.size()), starts, submission)
+                        ? Inspection.Finding.SOUND
+                        : Inspection.Finding.MISSING;
+        if (finding == Inspection.Finding.SOUND && checkpoints.size() > starts.size()) {
+            Commitment commitment = submission.commitment();
+            finding = Owner.quickly(
+                    submission.place(),
+                    2 * submission.modelBytes(),
+                    owner -> owner.checkEncoding(
+                            checkpoints.get(starts.size()),
+                            commitment.boundaries().get(submission.work().segments()),
+                            commitment.end(),
+                            submission.work(),
+                            submission.start()));
+        }
+        if (finding == Inspection.Finding.MISSING) {
+            lose(submission, NOT_OPENED);
+            return finding;
+        }
+        for (Sealed checkpoint : checkpoints) {
+            tasks.countUpload(submission.trainer(), checkpoint);
+            tasks.leftovers().add(submission.work(), checkpoint);
+        }
         return finding;
     }
-    for (Sealed checkpoint : checkpoints) {
-        tasks.countUpload(submission.trainer(), checkpoint);
-        tasks.leftovers().add(submission.work(), checkpoint);
+
+    /** The drawn segments with their start states. */
+    private Assignment stretches(Submission submission, Draw draw, List<Sealed> checkpoints) {
+        return new Assignment(
+                terms.plan().dataset(),
+                submission.work(),
+                draw.ranges().stream()
+                        .map(range -> new Stretch(
+                                range,
+                                range.from() == 0
+                                        ? submission.start().sealed()
+                                        : checkpoints.get(draw.openings().indexOf(range.from()))))
+                        .toList());
     }
-    return finding;
-}
 
-/** The drawn segments with their start states. */
-private Assignment stretches(Submission submission, Draw draw, List<Sealed> checkpoints) {
-    return new Assignment(terms.plan().dataset(), submission.work(), draw.ranges().stream().map(range -> new Stretch(range, range.from() == 0 ? submission.start().sealed() : checkpoints.get(draw.openings().indexOf(range.from())))).toList());
-}
-
-private static boolean areCommitted(List<Sealed> checkpoints, List<Integer> boundaries, Submission submission) {
+    private static boolean areCommitted(List<Sealed> checkpoints, List<Integer> boundaries, Submission submission) {
         List<Boundary> committed = boundaries.stream()
                 .map(submission.commitment().boundaries()::get)
                 .toList();

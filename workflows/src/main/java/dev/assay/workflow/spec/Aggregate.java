@@ -13,7 +13,16 @@ import org.jspecify.annotations.Nullable;
  * @param momentum Nesterov's, or Adam's first beta
  * @param maxWeight the most that a site counts for, as a multiple of the median site
  */
-public record Aggregate(Type type, double trim, @Nullable Integer faulty, int keep, double learningRate, double momentum, double beta2, double epsilon, double maxWeight) {
+public record Aggregate(
+        Type type,
+        double trim,
+        @Nullable Integer faulty,
+        int keep,
+        double learningRate,
+        double momentum,
+        double beta2,
+        double epsilon,
+        double maxWeight) {
     public static final Aggregate MEAN = AggregateParser.defaults(Type.MEAN);
 
     /** Reads an {@code aggregate} section that stands outside a job. */

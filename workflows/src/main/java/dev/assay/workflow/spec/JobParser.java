@@ -47,48 +47,63 @@ public final class JobParser {
         job.require("data", "Name the rows to train on, as in data: {path: table.csv}.");
         job.require("model", "Describe the model, as in model: {layers: [{linear: 32}, relu, {linear: 10}]}.");
         DataSpec data = DataParser.parse(job.section("data"));
-boolean resident = data.resident() != null;
-if (resident) {
-    refuseForSites(job);
-}
-int shards = job.whole("shards", 2, 1, MOST_SHARDS);
-return requireCoherent(new JobSpec(
-    name(job), data, job.section("model").text("executor", "djl"), model(job), weights(job.section("model")),
-    TrainingParser.parse(job.section("training")), shards, hosts(job.section("hosts")),
-    job.whole("replicas", 1, 1, 16), sync(job, resident ? MOST_SHARDS : shards),
-    resident ? Verify.NONE : verify(job.section("verify")),
-    AggregateParser.parse(job.sectionOr("aggregate", "type"), resident), CodecSpec.parse(job),
-    timeouts(job.section("timeouts")), job.whole("estimators", 3, 1, 1_000), price(job)));
-}
+        boolean resident = data.resident() != null;
+        if (resident) {
+            refuseForSites(job);
+        }
+        int shards = job.whole("shards", 2, 1, MOST_SHARDS);
+        return requireCoherent(new JobSpec(
+                name(job),
+                data,
+                job.section("model").text("executor", "djl"),
+                model(job),
+                weights(job.section("model")),
+                TrainingParser.parse(job.section("training")),
+                shards,
+                hosts(job.section("hosts")),
+                job.whole("replicas", 1, 1, 16),
+                sync(job, resident ? MOST_SHARDS : shards),
+                resident ? Verify.NONE : verify(job.section("verify")),
+                AggregateParser.parse(job.sectionOr("aggregate", "type"), resident),
+                CodecSpec.parse(job),
+                timeouts(job.section("timeouts")),
+                job.whole("estimators", 3, 1, 1_000),
+                price(job)));
+    }
 
-private static void refuseForSites(Section job) {
-    if (job.has("shards")) {
-        throw job.invalid("shards", "cannot stand beside data.resident: each site is one shard. Remove it, and give hosts.min for the sites to wait for.");
+    private static void refuseForSites(Section job) {
+        if (job.has("shards")) {
+            throw job.invalid(
+                    "shards",
+                    "cannot stand beside data.resident: each site is one shard. Remove it, and give hosts.min for the sites to wait for.");
+        }
+        String why = "cannot apply to data.resident: no other host has a site's rows to repeat its work on. Remove it.";
+        if (job.whole("replicas", 1, 1, 16) > 1) {
+            throw job.invalid("replicas", why);
+        }
+        if (job.has("verify") && verify(job.section("verify")).mode() != Verify.Mode.NONE) {
+            throw job.invalid("verify", why);
+        }
     }
-    String why = "cannot apply to data.resident: no other host has a site's rows to repeat its work on. Remove it.";
-    if (job.whole("replicas", 1, 1, 16) > 1) {
-        throw job.invalid("replicas", why);
-    }
-    if (job.has("verify") && verify(job.section("verify")).mode() != Verify.Mode.NONE) {
-        throw job.invalid("verify", why);
-    }
-}
 
-private static Sync sync(Section job, int shards) {
-    if (!job.has("sync") || job.get("sync").asText().equals("all")) {
-        return Sync.ALL;
+    private static Sync sync(Section job, int shards) {
+        if (!job.has("sync") || job.get("sync").asText().equals("all")) {
+            return Sync.ALL;
+        }
+        if (!job.get("sync").isObject() || job.get("sync").size() != 1) {
+            throw job.expected("sync", "all, {quorum: 3} or {async: {buffer: 2, maxStaleness: 4}}");
+        }
+        Section sync = job.section("sync").allowing("quorum", "async");
+        if (job.get("sync").has("quorum")) {
+            sync.require("quorum", "Say how many shards close a round, as in {quorum: 3}.");
+            return new Sync(Sync.Type.QUORUM, sync.whole("quorum", 1, 1, shards), 0);
+        }
+        Section async = sync.section("async").allowing("buffer", "maxStaleness");
+        return new Sync(
+                Sync.Type.ASYNC,
+                async.whole("buffer", Math.min(2, shards), 1, shards),
+                async.whole("maxStaleness", 4, 0, 100));
     }
-    if (!job.get("sync").isObject() || job.get("sync").size() != 1) {
-        throw job.expected("sync", "all, {quorum: 3} or {async: {buffer: 2, maxStaleness: 4}}");
-    }
-    Section sync = job.section("sync").allowing("quorum", "async");
-    if (job.get("sync").has("quorum")) {
-        sync.require("quorum", "Say how many shards close a round, as in {quorum: 3}.");
-        return new Sync(Sync.Type.QUORUM, sync.whole("quorum", 1, 1, shards), 0);
-    }
-    Section async = sync.section("async").allowing("buffer", "maxStaleness");
-    return new Sync(Sync.Type.ASYNC, async.whole("buffer", Math.min(2, shards), 1, shards), async.whole("maxStaleness", 4, 0, 100));
-}
 
     private static double price(Section job) {
         Section pay = job.section("pay").allowing("creditsPerTflop");
@@ -99,14 +114,17 @@ private static Sync sync(Section job, int shards) {
     }
 
     private static JobSpec requireCoherent(JobSpec job) {
-    if (job.replicas() > job.hosts().max()) {
-        throw new InvalidJobException("replicas", "is more than the " + job.hosts().max() + " hosts of hosts.max. Lower it, or raise that.");
-    }
-    if (!job.isResident()) {
-        job.requireEnoughToAggregate();
-    }
-    // A job continues as new only between rounds, so one round's commitments and replays have to fit in a history.
-    if (job.shards() * (job.verify().segments() + 50) * (job.verify().verifiers() + 2 * job.replicas()) > MOST_EVIDENCE) {
+        if (job.replicas() > job.hosts().max()) {
+            throw new InvalidJobException(
+                    "replicas",
+                    "is more than the " + job.hosts().max() + " hosts of hosts.max. Lower it, or raise that.");
+        }
+        if (!job.isResident()) {
+            job.requireEnoughToAggregate();
+        }
+        // A job continues as new only between rounds, so one round's commitments and replays have to fit in a history.
+        if (job.shards() * (job.verify().segments() + 50) * (job.verify().verifiers() + 2 * job.replicas())
+                > MOST_EVIDENCE) {
             throw new InvalidJobException(
                     "verify",
                     "with " + job.shards()
@@ -178,8 +196,8 @@ private static Sync sync(Section job, int shards) {
         return new JobSpec.Timeouts(
                 timeouts.millis("heartbeat", Duration.ofSeconds(10), Duration.ofSeconds(1)),
                 timeouts.millis("train", Duration.ofDays(1), Duration.ofSeconds(1)),
-timeouts.millis("late", Duration.ofSeconds(1), Duration.ZERO),
-timeouts.millis("site", Duration.ofMinutes(5), Duration.ofSeconds(1)));
+                timeouts.millis("late", Duration.ofSeconds(1), Duration.ZERO),
+                timeouts.millis("site", Duration.ofMinutes(5), Duration.ofSeconds(1)));
     }
 
     static void only(Section section, String key, String value) {
@@ -187,6 +205,4 @@ timeouts.millis("site", Duration.ofMinutes(5), Duration.ofSeconds(1)));
             throw section.expected(key, value + ", the one value that this version of Assay supports");
         }
     }
-
-    
 }

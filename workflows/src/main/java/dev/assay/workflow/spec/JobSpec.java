@@ -18,7 +18,13 @@ public record JobSpec(
         @Nullable WeightsSpec weights,
         Training training,
         int shards,
-        Hosts hosts, int replicas, Sync sync, Verify verify, Aggregate aggregate, @Nullable CodecSpec codec, Timeouts timeouts,
+        Hosts hosts,
+        int replicas,
+        Sync sync,
+        Verify verify,
+        Aggregate aggregate,
+        @Nullable CodecSpec codec,
+        Timeouts timeouts,
         int estimators,
         double creditsPerTflop) {
     public boolean isPriced() {
@@ -26,26 +32,47 @@ public record JobSpec(
     }
 
     /** Whether the rows stay on their hosts. */
-@JsonIgnore
-public boolean isResident() {
-    return data.resident() != null;
-}
-
-/** This job once its sites are known: each is one shard, and no other host takes part. */
-public JobSpec atSites(List<HostName> sites) {
-    return sites.isEmpty() ? this : new JobSpec(name, data, executor, model, weights, training, sites.size(), new Hosts(1, sites.size(), sites, hosts.device()), replicas, sync, verify, aggregate, codec, timeouts, estimators, creditsPerTflop);
-}
-
-/** Krum's guarantee needs more than twice as many updates as false ones, and two more. */
-public void requireEnoughToAggregate() {
-    int updates = sync.type() == Sync.Type.ALL ? shards : sync.enough();
-    int needed = Math.max(aggregate.keep(), 2 * Objects.requireNonNullElse(aggregate.faulty(), 0) + 3);
-    if (aggregate.type() == Aggregate.Type.KRUM && updates < needed) {
-        throw new InvalidJobException("aggregate", "krum needs " + needed + " updates in a round with these settings, and may get only " + updates + ". Use more shards or a larger quorum, or another aggregate.");
+    @JsonIgnore
+    public boolean isResident() {
+        return data.resident() != null;
     }
-}
 
-/** How to train. At most one of {@code epochsPerRound} and {@code stepsPerRound} is given. */
+    /** This job once its sites are known: each is one shard, and no other host takes part. */
+    public JobSpec atSites(List<HostName> sites) {
+        return sites.isEmpty()
+                ? this
+                : new JobSpec(
+                        name,
+                        data,
+                        executor,
+                        model,
+                        weights,
+                        training,
+                        sites.size(),
+                        new Hosts(1, sites.size(), sites, hosts.device()),
+                        replicas,
+                        sync,
+                        verify,
+                        aggregate,
+                        codec,
+                        timeouts,
+                        estimators,
+                        creditsPerTflop);
+    }
+
+    /** Krum's guarantee needs more than twice as many updates as false ones, and two more. */
+    public void requireEnoughToAggregate() {
+        int updates = sync.type() == Sync.Type.ALL ? shards : sync.enough();
+        int needed = Math.max(aggregate.keep(), 2 * Objects.requireNonNullElse(aggregate.faulty(), 0) + 3);
+        if (aggregate.type() == Aggregate.Type.KRUM && updates < needed) {
+            throw new InvalidJobException(
+                    "aggregate",
+                    "krum needs " + needed + " updates in a round with these settings, and may get only " + updates
+                            + ". Use more shards or a larger quorum, or another aggregate.");
+        }
+    }
+
+    /** How to train. At most one of {@code epochsPerRound} and {@code stepsPerRound} is given. */
     public record Training(
             int rounds,
             @Nullable Integer epochsPerRound,
@@ -80,15 +107,15 @@ public void requireEnoughToAggregate() {
             int min, int max, List<HostName> only, @Nullable String device) {}
 
     /**
- * How long a host may be silent, and the most that it may take over one task.
- *
- * @param lateMillis the least by which a shard has to overrun its expected time to be late
- * @param siteMillis how long a site that has dropped out is waited for
- */
-public record Timeouts(long heartbeatMillis, long trainMillis, long lateMillis, long siteMillis) {
-    /** For work that has neither shards nor sites. */
-    public Timeouts(long heartbeatMillis, long trainMillis) {
-        this(heartbeatMillis, trainMillis, 0, 0);
+     * How long a host may be silent, and the most that it may take over one task.
+     *
+     * @param lateMillis the least by which a shard has to overrun its expected time to be late
+     * @param siteMillis how long a site that has dropped out is waited for
+     */
+    public record Timeouts(long heartbeatMillis, long trainMillis, long lateMillis, long siteMillis) {
+        /** For work that has neither shards nor sites. */
+        public Timeouts(long heartbeatMillis, long trainMillis) {
+            this(heartbeatMillis, trainMillis, 0, 0);
+        }
     }
-}
 }

@@ -57,15 +57,15 @@ final class Section {
     }
 
     /** Refuses the keys that this type of thing has no use for. */
-void refuse(String type, List<String> keys) {
-    for (String key : keys) {
-        if (has(key)) {
-            throw invalid(key, "is no option of " + type + ". Remove it, or change the type.");
+    void refuse(String type, List<String> keys) {
+        for (String key : keys) {
+            if (has(key)) {
+                throw invalid(key, "is no option of " + type + ". Remove it, or change the type.");
+            }
         }
     }
-}
 
-void require(String key, String wayOut) {
+    void require(String key, String wayOut) {
         if (!has(key)) {
             throw invalid(key, "is missing. " + wayOut);
         }
@@ -179,8 +179,8 @@ void require(String key, String wayOut) {
         NOT_NEGATIVE("of 0 or more", value -> value >= 0),
         BELOW_ONE("from 0 up to, but not including, 1", value -> value >= 0 && value < 1),
         BELOW_HALF("above 0 and below 0.5", value -> value > 0 && value < 0.5),
-AT_LEAST_ONE("of 1 or more", value -> value >= 1),
-SHARE("above 0 and at most 1", value -> value > 0 && value <= 1);
+        AT_LEAST_ONE("of 1 or more", value -> value >= 1),
+        SHARE("above 0 and at most 1", value -> value > 0 && value <= 1);
 
         private final String words;
         private final DoublePredicate holds;

@@ -65,8 +65,7 @@ final class TrainingParser {
     private static Optimizer optimizer(Section optimizer, double defaultMomentum) {
         String name = optimizer.choice("type", "sgd", "sgd", "adam", "adamw");
         Optimizer.Type type = Optimizer.Type.valueOf(name.toUpperCase(Locale.ROOT));
-        optimizer.refuse(name,
-                type == Optimizer.Type.SGD ? List.of("beta1", "beta2", "epsilon") : List.of("momentum"));
+        optimizer.refuse(name, type == Optimizer.Type.SGD ? List.of("beta1", "beta2", "epsilon") : List.of("momentum"));
         return new Optimizer(
                 type,
                 optimizer.number("momentum", defaultMomentum, Range.BELOW_ONE),

@@ -14,7 +14,7 @@ import java.util.Locale;
 public record Verify(Mode mode, int segments, int checks, double rate, int verifiers) {
     public static final Verify NONE = new Verify(Mode.NONE, 20, 2, 1, 1);
 
-public enum Mode {
+    public enum Mode {
         SAMPLE,
         FULL,
         NONE;

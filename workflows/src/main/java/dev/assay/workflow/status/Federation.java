@@ -15,5 +15,10 @@ public record Federation(String dataset, boolean selfReported, List<Site> sites)
      *
      * @param countedRows its rows up to the cap, which set its steps, its weight and its pay
      */
-    public record Site(HostName host, int rows, int countedRows, @Nullable Double testLoss, @Nullable Double testAccuracy) {}
+    public record Site(
+            HostName host,
+            int rows,
+            int countedRows,
+            @Nullable Double testLoss,
+            @Nullable Double testAccuracy) {}
 }

@@ -37,7 +37,11 @@ public record JobStatus(
         @Nullable Sha256 givenWeightsSha256,
         @Nullable Effort estimate,
         @Nullable Effort outcome,
-        @Nullable Verification verification, @Nullable Boolean reproducible, List<String> tradeOffs, @Nullable Federation federation, int reassignments,
+        @Nullable Verification verification,
+        @Nullable Boolean reproducible,
+        List<String> tradeOffs,
+        @Nullable Federation federation,
+        int reassignments,
         int rollbacks,
         List<Conviction> convictions,
         List<HostName> hosts,
@@ -49,12 +53,13 @@ public record JobStatus(
     public static final int VERSION = 1;
 
     /** The status of a job whose input has not been accepted, or not yet. */
-public static JobStatus unprepared(JobKey job, JobState state, @Nullable String error, Payments ledger) {
-    return unprepared(job, state, error, List.of(), ledger);
-}
+    public static JobStatus unprepared(JobKey job, JobState state, @Nullable String error, Payments ledger) {
+        return unprepared(job, state, error, List.of(), ledger);
+    }
 
-/** The same with what has happened so far. */
-    public static JobStatus unprepared(JobKey job, JobState state, @Nullable String error, List<Note> notes, Payments ledger) {
+    /** The same with what has happened so far. */
+    public static JobStatus unprepared(
+            JobKey job, JobState state, @Nullable String error, List<Note> notes, Payments ledger) {
         return new JobStatus(
                 VERSION, job.id(), job.run(), state, error, 0, 0, null, 0, null, null, null, null, null, null, null,
                 null, null, List.of(), null, 0, 0, List.of(), List.of(), List.of(), List.of(), notes, ledger, null);
@@ -86,7 +91,12 @@ public static JobStatus unprepared(JobKey job, JobState state, @Nullable String 
                 weightsSha256,
                 givenWeightsSha256,
                 estimate,
-                outcome, verification, reproducible, tradeOffs, federation, reassignments,
+                outcome,
+                verification,
+                reproducible,
+                tradeOffs,
+                federation,
+                reassignments,
                 rollbacks,
                 convictions,
                 List.of(),

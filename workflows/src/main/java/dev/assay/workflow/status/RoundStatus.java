@@ -17,16 +17,42 @@ import org.jspecify.annotations.Nullable;
  * @param traffic the same for each host
  * @param included missing for a job in which every round has every shard
  */
-public record RoundStatus(int round, Sha256 weightsSha256, @Nullable Double accuracy, double loss, double seconds, long rows, long updateBytes, long totalBytes, @Nullable Map<HostName, Traffic> traffic, Coverage coverage, @Nullable List<Included> included, @Nullable List<SiteScore> sites) {
+public record RoundStatus(
+        int round,
+        Sha256 weightsSha256,
+        @Nullable Double accuracy,
+        double loss,
+        double seconds,
+        long rows,
+        long updateBytes,
+        long totalBytes,
+        @Nullable Map<HostName, Traffic> traffic,
+        Coverage coverage,
+        @Nullable List<Included> included,
+        @Nullable List<SiteScore> sites) {
     /** An update in the aggregate, and how many rounds had closed since its start. */
     public record Included(int shard, HostName host, int staleness) {}
 
     /** The entries that grow with the number of hosts and shards. */
     public int details() {
-        return (traffic == null ? 0 : traffic.size()) + (included == null ? 0 : included.size()) + (sites == null ? 0 : 2 * sites.size());
+        return (traffic == null ? 0 : traffic.size())
+                + (included == null ? 0 : included.size())
+                + (sites == null ? 0 : 2 * sites.size());
     }
 
     public RoundStatus withoutDetails() {
-        return new RoundStatus(round, weightsSha256, accuracy, loss, seconds, rows, updateBytes, totalBytes, null, coverage, null, null);
+        return new RoundStatus(
+                round,
+                weightsSha256,
+                accuracy,
+                loss,
+                seconds,
+                rows,
+                updateBytes,
+                totalBytes,
+                null,
+                coverage,
+                null,
+                null);
     }
 }

@@ -8,4 +8,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param selfReported always true: nobody can check it
  */
-public record SiteScore(HostName host, @Nullable Double trainLoss, double validationLoss, @Nullable Double validationAccuracy, boolean selfReported) {}
+public record SiteScore(
+        HostName host,
+        @Nullable Double trainLoss,
+        double validationLoss,
+        @Nullable Double validationAccuracy,
+        boolean selfReported) {}

@@ -14,17 +14,25 @@ public final class Checks {
     private Checks() {}
 
     /** For end weights that are uploaded as they are. */
-public static Optional<String> commitment(Commitment commitment, int segments, Weights start) {
-    // The same layout gives the same size, so nothing larger is ever fetched.
-    return boundaries(commitment, segments, start).or(() -> commitment.upload().blob().size() == start.sealed().blob().size() ? Optional.empty() : Optional.of("its upload has not the size of the model"));
-}
+    public static Optional<String> commitment(Commitment commitment, int segments, Weights start) {
+        // The same layout gives the same size, so nothing larger is ever fetched.
+        return boundaries(commitment, segments, start)
+                .or(() -> commitment.upload().blob().size()
+                                == start.sealed().blob().size()
+                        ? Optional.empty()
+                        : Optional.of("its upload has not the size of the model"));
+    }
 
-/** For an update that is encoded, which takes one more boundary. */
-public static Optional<String> encodedCommitment(Commitment commitment, int segments, Weights start) {
-    return boundaries(commitment, segments + 1, start).or(() -> commitment.upload().blob().size() <= start.sealed().blob().size() ? Optional.empty() : Optional.of("its encoded update is larger than the model"));
-}
+    /** For an update that is encoded, which takes one more boundary. */
+    public static Optional<String> encodedCommitment(Commitment commitment, int segments, Weights start) {
+        return boundaries(commitment, segments + 1, start)
+                .or(() -> commitment.upload().blob().size()
+                                <= start.sealed().blob().size()
+                        ? Optional.empty()
+                        : Optional.of("its encoded update is larger than the model"));
+    }
 
-private static Optional<String> boundaries(Commitment commitment, int segments, Weights start) {
+    private static Optional<String> boundaries(Commitment commitment, int segments, Weights start) {
         List<Boundary> boundaries = commitment.boundaries();
         if (!indexes(boundaries)
                 .equals(IntStream.rangeClosed(0, segments).boxed().toList())) {
@@ -34,7 +42,8 @@ private static Optional<String> boundaries(Commitment commitment, int segments, 
             return Optional.of("its commitment does not start from the round's weights");
         }
         if (boundaries.stream().anyMatch(boundary -> boundary.norm() < 0)) {
-            return Optional.of("its commitment declares a negative norm"); }
+            return Optional.of("its commitment declares a negative norm");
+        }
         return Optional.empty();
     }
 

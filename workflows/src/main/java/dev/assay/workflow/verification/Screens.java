@@ -22,7 +22,9 @@ public final class Screens {
     private Screens() {}
 
     public static Optional<String> segments(Commitment commitment, int segments) {
-double[] norms = commitment.boundaries().stream().skip(1).limit(segments)
+        double[] norms = commitment.boundaries().stream()
+                .skip(1)
+                .limit(segments)
                 .mapToDouble(Boundary::norm)
                 .toArray();
         return Arrays.stream(norms).max().orElse(0) > OUTSIZED_SEGMENT * median(norms)

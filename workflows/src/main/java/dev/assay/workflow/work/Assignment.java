@@ -20,11 +20,11 @@ public record Assignment(Sealed dataset, ShardRound work, List<Stretch> stretche
     }
 
     /** The ranges whose boundaries a replay reaches. One of all segments goes on to encode the update. */
-public List<SegmentRange> reached() {
-    return coversAll() ? List.of(new SegmentRange(0, work.lastBoundary())) : ranges();
-}
+    public List<SegmentRange> reached() {
+        return coversAll() ? List.of(new SegmentRange(0, work.lastBoundary())) : ranges();
+    }
 
-public int steps() {
+    public int steps() {
         return ranges().stream().mapToInt(work::stepsIn).sum();
     }
 }

@@ -19,11 +19,21 @@ public record Recipe(
         int batchSize,
         List<Integer> batchShapes,
         double learningRate,
-        RateSchedule schedule, long seed, @Nullable Coding coding, @Nullable DataSpec resident) {
-/** For the owner's rows, with no codec. */
-public Recipe(String executor, ModelSpec model, int batchSize, List<Integer> batchShapes, double learningRate, RateSchedule schedule, long seed) {
-    this(executor, model, batchSize, batchShapes, learningRate, schedule, seed, null, null);
-}
+        RateSchedule schedule,
+        long seed,
+        @Nullable Coding coding,
+        @Nullable DataSpec resident) {
+    /** For the owner's rows, with no codec. */
+    public Recipe(
+            String executor,
+            ModelSpec model,
+            int batchSize,
+            List<Integer> batchShapes,
+            double learningRate,
+            RateSchedule schedule,
+            long seed) {
+        this(executor, model, batchSize, batchShapes, learningRate, schedule, seed, null, null);
+    }
 
     /** With a learning rate that never changes. */
     public Recipe(

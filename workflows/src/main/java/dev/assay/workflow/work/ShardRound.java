@@ -25,11 +25,11 @@ public record ShardRound(int round, int shard, int steps, int segments, Recipe r
     }
 
     /** The last boundary of a commitment. With a codec, encoding the update counts as one more segment. */
-public int lastBoundary() {
-    return recipe.coding() == null ? segments : segments + 1;
-}
+    public int lastBoundary() {
+        return recipe.coding() == null ? segments : segments + 1;
+    }
 
-public SegmentRange whole() {
+    public SegmentRange whole() {
         return new SegmentRange(0, segments);
     }
 

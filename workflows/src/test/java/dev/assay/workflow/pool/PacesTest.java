@@ -41,7 +41,8 @@ class PacesTest {
 
     @Test
     void probeIsBelievedWhenItIsSlowAndNotWhenItIsFast() {
-        assertThat(paces.slowness(List.of(host(A, 0), host(B, 0.01), host(C, 0.1)), 100, 500, 0)).isEqualTo(Map.of(A, 1, B, 1, C, 10));
+        assertThat(paces.slowness(List.of(host(A, 0), host(B, 0.01), host(C, 0.1)), 100, 500, 0))
+                .isEqualTo(Map.of(A, 1, B, 1, C, 10));
     }
 
     @Test
@@ -54,6 +55,10 @@ class PacesTest {
     }
 
     private static HeldHost host(HostName name, double secondsPerStep) {
-        return new HeldHost(new HostIdentity(name, Identity.generate().publicIdentity()), new Lease(Examples.JOB, 1, 1), new Calibration(Examples.hash("profile"), true, secondsPerStep, "cpu"), false);
+        return new HeldHost(
+                new HostIdentity(name, Identity.generate().publicIdentity()),
+                new Lease(Examples.JOB, 1, 1),
+                new Calibration(Examples.hash("profile"), true, secondsPerStep, "cpu"),
+                false);
     }
 }

@@ -27,17 +27,18 @@ class PlacementTest {
     }
 
     @Test
-void fasterHostTakesMoreShardsAndAVerySlowOneNone() {
-    Placement placement = new Placement(Map.of());
-    placement.spread(8, List.of(A, B));
+    void fasterHostTakesMoreShardsAndAVerySlowOneNone() {
+        Placement placement = new Placement(Map.of());
+        placement.spread(8, List.of(A, B));
 
-    placement.spread(8, List.of(A, B), host -> host.equals(A) ? 3 : 1);
-    assertThat(placement.load(A)).isEqualTo(2);
-    placement.spread(8, List.of(A, B), host -> host.equals(A) ? 10 : 1);
-    assertThat(placement.load(B)).isEqualTo(8);
-}
+        placement.spread(8, List.of(A, B), host -> host.equals(A) ? 3 : 1);
+        assertThat(placement.load(A)).isEqualTo(2);
+        placement.spread(8, List.of(A, B), host -> host.equals(A) ? 10 : 1);
+        assertThat(placement.load(B)).isEqualTo(8);
+    }
 
-@Test void withNoHostNothingIsPlaced() {
+    @Test
+    void withNoHostNothingIsPlaced() {
         Placement placement = new Placement(Map.of());
         placement.spread(3, List.of());
         assertThat(placement.home(0)).isNull();

@@ -57,7 +57,18 @@ class StoppingTest {
     private static List<RoundStatus> rounds(double... losses) {
         return IntStream.rangeClosed(1, losses.length)
                 .mapToObj(round -> new RoundStatus(
-                        round, Sha256.of(new byte[0]), round / 10.0, losses[round - 1], 1, 0, 0, 0, null, Coverage.FULL, null, null))
+                        round,
+                        Sha256.of(new byte[0]),
+                        round / 10.0,
+                        losses[round - 1],
+                        1,
+                        0,
+                        0,
+                        0,
+                        null,
+                        Coverage.FULL,
+                        null,
+                        null))
                 .toList();
     }
 

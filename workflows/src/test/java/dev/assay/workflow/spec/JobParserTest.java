@@ -59,7 +59,12 @@ class JobParserTest {
                                 false),
                         2,
                         new JobSpec.Hosts(1, 8, List.of(), null),
-                        1, Sync.ALL, new Verify(Verify.Mode.SAMPLE, 20, 2, 1, 1), Aggregate.MEAN, null, new JobSpec.Timeouts(10_000, 86_400_000, 1_000, 300_000),
+                        1,
+                        Sync.ALL,
+                        new Verify(Verify.Mode.SAMPLE, 20, 2, 1, 1),
+                        Aggregate.MEAN,
+                        null,
+                        new JobSpec.Timeouts(10_000, 86_400_000, 1_000, 300_000),
                         3,
                         0));
     }
@@ -69,7 +74,13 @@ class JobParserTest {
         assertThat(JobParser.parse(tree(EVERY_KEY)))
                 .isEqualTo(new JobSpec(
                         "all",
-                        new DataSpec("rows.csv", "kind", ReadingOptions.DETECTED, new Partition(Partition.Type.DIRICHLET, 0.3), null, null),
+                        new DataSpec(
+                                "rows.csv",
+                                "kind",
+                                ReadingOptions.DETECTED,
+                                new Partition(Partition.Type.DIRICHLET, 0.3),
+                                null,
+                                null),
                         "pytorch",
                         Map.of("file", "model.py"),
                         new WeightsSpec(null, "earlier-1", List.of("head", "3"), null),
@@ -87,7 +98,12 @@ class JobParserTest {
                                 false),
                         5,
                         new JobSpec.Hosts(2, 4, List.of(new HostName("b"), new HostName("a")), "cuda"),
-                        2, new Sync(Sync.Type.ASYNC, 3, 6), new Verify(Verify.Mode.FULL, 30, 6, 0.5, 7), new Aggregate(Aggregate.Type.ADAM, 0.2, null, 1, 0.03, 0.5, 0.6, 0.2, 2), new CodecSpec("topK", 0.05), new JobSpec.Timeouts(1_500, 1_800_000, 7_000, 120_000),
+                        2,
+                        new Sync(Sync.Type.ASYNC, 3, 6),
+                        new Verify(Verify.Mode.FULL, 30, 6, 0.5, 7),
+                        new Aggregate(Aggregate.Type.ADAM, 0.2, null, 1, 0.03, 0.5, 0.6, 0.2, 2),
+                        new CodecSpec("topK", 0.05),
+                        new JobSpec.Timeouts(1_500, 1_800_000, 7_000, 120_000),
                         9,
                         2.5));
     }
