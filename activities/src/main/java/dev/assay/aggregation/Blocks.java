@@ -49,8 +49,12 @@ final class Blocks {
      */
     static List<Tensor> map(List<Tensor> inputs, int outputs, Visitor visitor) {
         Tensor like = inputs.get(0);
-        List<ByteBuffer> results = Stream.generate(() -> Buffers.allocate(like.data().remaining())).limit(outputs).toList();
-        List<FloatBuffer> views = results.stream().map(ByteBuffer::asFloatBuffer).toList();
+        List<ByteBuffer> results = Stream.generate(
+                        () -> Buffers.allocate(like.data().remaining()))
+                .limit(outputs)
+                .toList();
+        List<FloatBuffer> views =
+                results.stream().map(ByteBuffer::asFloatBuffer).toList();
         float[] floats = new float[Math.min(SIZE, like.elements())];
         forEach(inputs, (blocks, count) -> {
             visitor.visit(blocks, count);
@@ -65,7 +69,9 @@ final class Blocks {
                 }
             }
         });
-        return results.stream().map(result -> new Tensor(like.type(), like.shape(), result.clear())).toList();
+        return results.stream()
+                .map(result -> new Tensor(like.type(), like.shape(), result.clear()))
+                .toList();
     }
 
     private static void widen(float[] from, double[] to, int count) {

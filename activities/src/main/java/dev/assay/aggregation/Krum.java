@@ -26,20 +26,27 @@ final class Krum {
                 scores[index] += distances[index][rank];
             }
         }
-        return IntStream.range(0, count).boxed().sorted(Comparator.comparingDouble(index -> scores[index])).limit(rule.keep()).sorted().map(updates::get).toList();
+        return IntStream.range(0, count)
+                .boxed()
+                .sorted(Comparator.comparingDouble(index -> scores[index]))
+                .limit(rule.keep())
+                .sorted()
+                .map(updates::get)
+                .toList();
     }
 
     private static double[][] squaredDistances(List<Update> updates, List<String> parameters) {
         double[][] distances = new double[updates.size()][updates.size()];
         for (String name : parameters) {
-            Blocks.forEach(updates.stream().map(update -> update.weights().get(name)).toList(), (blocks, count) -> {
-                for (int one = 0; one < blocks.length; one++) {
-                    for (int other = 0; other < one; other++) {
-                        distances[one][other] += squaredDistance(blocks[one], blocks[other], count);
-                        distances[other][one] = distances[one][other];
-                    }
-                }
-            });
+            Blocks.forEach(
+                    updates.stream().map(update -> update.weights().get(name)).toList(), (blocks, count) -> {
+                        for (int one = 0; one < blocks.length; one++) {
+                            for (int other = 0; other < one; other++) {
+                                distances[one][other] += squaredDistance(blocks[one], blocks[other], count);
+                                distances[other][one] = distances[one][other];
+                            }
+                        }
+                    });
         }
         return distances;
     }

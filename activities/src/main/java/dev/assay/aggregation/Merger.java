@@ -26,9 +26,11 @@ public final class Merger {
             case MEAN -> Checkpoint.fresh(mean(updates));
             case MEDIAN -> Checkpoint.fresh(trimmedMean(updates, count));
             // Rounded down, a few updates would have none trimmed, and the rule would not be robust.
-            case TRIMMED_MEAN -> Checkpoint.fresh(trimmedMean(updates, Math.max(1, (int) (rule.trim() * count + 1e-9))));
+            case TRIMMED_MEAN ->
+                Checkpoint.fresh(trimmedMean(updates, Math.max(1, (int) (rule.trim() * count + 1e-9))));
             case KRUM -> Checkpoint.fresh(mean(Krum.select(updates, parameters(start.weights(), buffers), rule)));
-            case NESTEROV, ADAM -> OuterOptimizer.step(rule, parameters(start.weights(), buffers), start, mean(updates));
+            case NESTEROV, ADAM ->
+                OuterOptimizer.step(rule, parameters(start.weights(), buffers), start, mean(updates));
         };
     }
 
@@ -55,7 +57,9 @@ public final class Merger {
     }
 
     static List<String> parameters(Tensors weights, Set<String> buffers) {
-        return weights.byName().keySet().stream().filter(name -> weights.get(name).type() == DataType.F32 && !buffers.contains(name)).toList();
+        return weights.byName().keySet().stream()
+                .filter(name -> weights.get(name).type() == DataType.F32 && !buffers.contains(name))
+                .toList();
     }
 
     /** For each value, drops so many at each end, but never the median. Rows do not count: a site could claim any. */
@@ -81,7 +85,15 @@ public final class Merger {
     private static Tensors combine(List<Update> updates, Blocks.Visitor rule) {
         Map<String, Tensor> merged = new HashMap<>();
         for (String name : updates.get(0).weights().byName().keySet()) {
-            merged.put(name, Blocks.map(updates.stream().map(update -> update.weights().get(name)).toList(), 1, rule).get(0));
+            merged.put(
+                    name,
+                    Blocks.map(
+                                    updates.stream()
+                                            .map(update -> update.weights().get(name))
+                                            .toList(),
+                                    1,
+                                    rule)
+                            .get(0));
         }
         return new Tensors(merged);
     }

@@ -30,7 +30,8 @@ final class OuterOptimizer {
         for (String name : parameters) {
             Tensor before = start.weights().get(name);
             List<Tensor> inputs = new ArrayList<>(List.of(before));
-            moments.forEach(moment -> inputs.add(first ? zerosLike(before) : start.optimizer().get(moment + name)));
+            moments.forEach(moment ->
+                    inputs.add(first ? zerosLike(before) : start.optimizer().get(moment + name)));
             inputs.add(mean.get(name));
             List<Tensor> after = Blocks.map(inputs, 1 + moments.size(), adam ? adam(rule, steps) : nesterov(rule));
             weights.put(name, after.get(0));
@@ -64,12 +65,16 @@ final class OuterOptimizer {
                 double gradient = weights[i] - blocks[3][i];
                 momentum[i] = rule.momentum() * momentum[i] + (1 - rule.momentum()) * gradient;
                 variance[i] = rule.beta2() * variance[i] + (1 - rule.beta2()) * gradient * gradient;
-                weights[i] -= rule.learningRate() * momentum[i] / firstBias / (Math.sqrt(variance[i] / secondBias) + rule.epsilon());
+                weights[i] -= rule.learningRate()
+                        * momentum[i]
+                        / firstBias
+                        / (Math.sqrt(variance[i] / secondBias) + rule.epsilon());
             }
         };
     }
 
     private static Tensor zerosLike(Tensor tensor) {
-        return new Tensor(tensor.type(), tensor.shape(), Buffers.allocate(tensor.data().remaining()));
+        return new Tensor(
+                tensor.type(), tensor.shape(), Buffers.allocate(tensor.data().remaining()));
     }
 }

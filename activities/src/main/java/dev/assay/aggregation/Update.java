@@ -17,11 +17,17 @@ public record Update(Tensors weights, int rows) {
         double share = 1 / Math.sqrt(1.0 + staleness);
         Map<String, Tensor> moved = new HashMap<>(weights.byName());
         for (String name : Merger.parameters(current, buffers)) {
-            moved.put(name, Blocks.map(List.of(current.get(name), weights.get(name), trainedFrom.get(name)), 1, (blocks, count) -> {
-                for (int i = 0; i < count; i++) {
-                    blocks[0][i] += share * (blocks[1][i] - blocks[2][i]);
-                }
-            }).get(0));
+            moved.put(
+                    name,
+                    Blocks.map(
+                                    List.of(current.get(name), weights.get(name), trainedFrom.get(name)),
+                                    1,
+                                    (blocks, count) -> {
+                                        for (int i = 0; i < count; i++) {
+                                            blocks[0][i] += share * (blocks[1][i] - blocks[2][i]);
+                                        }
+                                    })
+                            .get(0));
         }
         return new Update(new Tensors(moved), rows);
     }

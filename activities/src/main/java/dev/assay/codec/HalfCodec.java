@@ -17,7 +17,10 @@ final class HalfCodec implements Codec {
     @Override
     public void encode(float[] update, long seed, ByteBuffer encoded) {
         for (float value : update) {
-            encoded.putShort((short) (Float.isNaN(value) ? NAN : (value < 0 ? 0x8000 : 0) | magnitude(Math.min(LARGEST, Math.abs(value)))));
+            encoded.putShort((short)
+                    (Float.isNaN(value)
+                            ? NAN
+                            : (value < 0 ? 0x8000 : 0) | magnitude(Math.min(LARGEST, Math.abs(value)))));
         }
     }
 

@@ -18,28 +18,29 @@ import java.util.stream.Stream;
  * @param sha256 of the parsed values
  * @param test the held-out rows, which no host is ever given
  */
-public record Manifest(int version, Sha256 sha256, Schema schema, Partition partition, List<List<Entry>> shards, List<Entry> test) {
-static final int VERSION = 1;
+public record Manifest(
+        int version, Sha256 sha256, Schema schema, Partition partition, List<List<Entry>> shards, List<Entry> test) {
+    static final int VERSION = 1;
 
-/** One that names no partition was dealt at random. */
-public Manifest {
-partition = Objects.requireNonNullElse(partition, Partition.IID);
-}
+    /** One that names no partition was dealt at random. */
+    public Manifest {
+        partition = Objects.requireNonNullElse(partition, Partition.IID);
+    }
 
     /** One chunk. */
     public record Entry(KeyedBlob chunk, int rows) {}
 
     /** For rows that stay on their hosts: the schema alone. */
-public static Manifest ofSchema(Schema schema) {
-    return new Manifest(VERSION, Sha256.of(Json.bytes(schema)), schema, Partition.IID, List.of(), List.of());
-}
+    public static Manifest ofSchema(Schema schema) {
+        return new Manifest(VERSION, Sha256.of(Json.bytes(schema)), schema, Partition.IID, List.of(), List.of());
+    }
 
-public static Manifest open(Vault vault, Sealed sealed) {
-    return open(vault, vault.unlock(sealed, Purpose.DATASET));
-}
+    public static Manifest open(Vault vault, Sealed sealed) {
+        return open(vault, vault.unlock(sealed, Purpose.DATASET));
+    }
 
-public static Manifest open(Vault vault, KeyedBlob keyed) {
-    JsonNode tree = Json.parse(vault.get(keyed), JsonNode.class);
+    public static Manifest open(Vault vault, KeyedBlob keyed) {
+        JsonNode tree = Json.parse(vault.get(keyed), JsonNode.class);
         if (tree.path("version").asInt() != VERSION) {
             throw new InvalidDataException("the data was packed in format "
                     + tree.path("version").asInt() + " by a newer Assay. Upgrade this one, or pack it again.");

@@ -23,15 +23,19 @@ public final class Packer {
     private Packer() {}
 
     /**
- * The rows that {@link #pack} gives each shard.
- *
- * @throws InvalidJobException if the partition makes no sense for the dataset
- */
-public static List<Integer> shardRows(Dataset dataset, int shards, Partition partition) {
-return partition.type() == Partition.Type.IID ? shardRows(dataset.train().rows(), shards) : deal(dataset, shards, partition).stream().map(rows -> rows.length).toList();
-}
+     * The rows that {@link #pack} gives each shard.
+     *
+     * @throws InvalidJobException if the partition makes no sense for the dataset
+     */
+    public static List<Integer> shardRows(Dataset dataset, int shards, Partition partition) {
+        return partition.type() == Partition.Type.IID
+                ? shardRows(dataset.train().rows(), shards)
+                : deal(dataset, shards, partition).stream()
+                        .map(rows -> rows.length)
+                        .toList();
+    }
 
-/** The rows of equal shards. They differ by one at most. */
+    /** The rows of equal shards. They differ by one at most. */
     public static List<Integer> shardRows(int rows, int shards) {
         return IntStream.range(0, shards)
                 .mapToObj(shard -> rows / shards + (shard < rows % shards ? 1 : 0))
@@ -39,21 +43,21 @@ return partition.type() == Partition.Type.IID ? shardRows(dataset.train().rows()
     }
 
     /** With the rows dealt at random. */
-public static Sealed pack(Dataset dataset, int shards, Vault vault) {
-return pack(dataset, shards, Partition.IID, vault);
-}
+    public static Sealed pack(Dataset dataset, int shards, Vault vault) {
+        return pack(dataset, shards, Partition.IID, vault);
+    }
 
-/**
- * Returns the manifest, sealed to the vault's identity.
- *
- * @throws InvalidJobException if the partition makes no sense for the dataset
- */
-public static Sealed pack(Dataset dataset, int shards, Partition partition, Vault vault) {
-return pack(dataset, shards, partition, vault, Progress.UNSEEN);
-}
+    /**
+     * Returns the manifest, sealed to the vault's identity.
+     *
+     * @throws InvalidJobException if the partition makes no sense for the dataset
+     */
+    public static Sealed pack(Dataset dataset, int shards, Partition partition, Vault vault) {
+        return pack(dataset, shards, partition, vault, Progress.UNSEEN);
+    }
 
-/** Tells its progress after each chunk. */
-public static Sealed pack(Dataset dataset, int shards, Partition partition, Vault vault, Progress progress) {
+    /** Tells its progress after each chunk. */
+    public static Sealed pack(Dataset dataset, int shards, Partition partition, Vault vault, Progress progress) {
         long total = (long) dataset.train().rows() + dataset.test().rows();
         long[] done = {0};
         IntConsumer stored = rows -> {
@@ -61,9 +65,9 @@ public static Sealed pack(Dataset dataset, int shards, Partition partition, Vaul
             progress.report("Packing", done[0], total);
         };
         List<List<Manifest.Entry>> packed = new ArrayList<>();
-for (int[] shard : deal(dataset, shards, partition)) {
-packed.add(store(dataset.schema(), dataset.train(), shard, shard.length, vault, stored));
-}
+        for (int[] shard : deal(dataset, shards, partition)) {
+            packed.add(store(dataset.schema(), dataset.train(), shard, shard.length, vault, stored));
+        }
         List<Manifest.Entry> test = store(
                 dataset.schema(), dataset.test(), order(dataset, dataset.test()), Integer.MAX_VALUE, vault, stored);
         Manifest manifest = new Manifest(Manifest.VERSION, dataset.sha256(), dataset.schema(), partition, packed, test);
@@ -71,21 +75,21 @@ packed.add(store(dataset.schema(), dataset.train(), shard, shard.length, vault, 
     }
 
     /** The rows in each chunk of a shard but its last. */
-public static int rowsPerChunk(Schema schema, int shardRows) {
-return Math.max(1, Math.min(shardRows / FEWEST_CHUNKS, LARGEST_CHUNK_BYTES / schema.rowBytes()));
-}
+    public static int rowsPerChunk(Schema schema, int shardRows) {
+        return Math.max(1, Math.min(shardRows / FEWEST_CHUNKS, LARGEST_CHUNK_BYTES / schema.rowBytes()));
+    }
 
-private static List<int[]> deal(Dataset dataset, int shards, Partition partition) {
-return Dealer.deal(dataset, order(dataset, dataset.train()), shards, partition);
-}
+    private static List<int[]> deal(Dataset dataset, int shards, Partition partition) {
+        return Dealer.deal(dataset, order(dataset, dataset.train()), shards, partition);
+    }
 
-private static int[] order(Dataset dataset, Dataset.Split split) {
+    private static int[] order(Dataset dataset, Dataset.Split split) {
         return Shuffle.permutation(split.rows(), Statement.of("assay/packing/1").hash(dataset.sha256()));
     }
 
     private static List<Manifest.Entry> store(
             Schema schema, Dataset.Split split, int[] rows, int shardRows, Vault vault, IntConsumer stored) {
-int perChunk = rowsPerChunk(schema, shardRows);
+        int perChunk = rowsPerChunk(schema, shardRows);
         List<Manifest.Entry> entries = new ArrayList<>();
         for (int from = 0; from < rows.length; from += perChunk) {
             int[] inChunk = Arrays.copyOfRange(rows, from, Math.min(rows.length, from + perChunk));

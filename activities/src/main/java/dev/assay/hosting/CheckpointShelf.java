@@ -37,13 +37,13 @@ public final class CheckpointShelf {
     }
 
     /** Clears away other jobs, and the rounds whose verdicts are all in. */
-synchronized void makeRoomFor(TaskId task, int oldestOpenRound) {
-    Pattern own = Pattern.compile(Pattern.quote(task.job().run()) + "\\.(\\d{1,9})\\..*");
-    removeIf(name -> {
-        Matcher parts = own.matcher(name);
-        return !parts.matches() || Integer.parseInt(parts.group(1)) < oldestOpenRound;
-    });
-}
+    synchronized void makeRoomFor(TaskId task, int oldestOpenRound) {
+        Pattern own = Pattern.compile(Pattern.quote(task.job().run()) + "\\.(\\d{1,9})\\..*");
+        removeIf(name -> {
+            Matcher parts = own.matcher(name);
+            return !parts.matches() || Integer.parseInt(parts.group(1)) < oldestOpenRound;
+        });
+    }
 
     synchronized void forget(JobKey job) {
         removeIf(name -> name.startsWith(job.run() + "."));
@@ -65,13 +65,13 @@ synchronized void makeRoomFor(TaskId task, int oldestOpenRound) {
     }
 
     ByteBuffer load(TaskId task, int boundary) {
-    try (FileChannel channel = FileChannel.open(file(task, boundary, ""))) {
-        ByteBuffer bytes = Buffers.allocate(channel.size());
-        while (bytes.hasRemaining() && channel.read(bytes) >= 0) {
-            Pulse.throwIfInterrupted();
-        }
-        return bytes.flip();
-    } catch (IOException e) {
+        try (FileChannel channel = FileChannel.open(file(task, boundary, ""))) {
+            ByteBuffer bytes = Buffers.allocate(channel.size());
+            while (bytes.hasRemaining() && channel.read(bytes) >= 0) {
+                Pulse.throwIfInterrupted();
+            }
+            return bytes.flip();
+        } catch (IOException e) {
             throw new UncheckedIOException("it no longer has the checkpoint at boundary " + boundary, e);
         }
     }

@@ -24,7 +24,8 @@ final class Device {
     private final ReentrantLock lock = new ReentrantLock(true);
     private final Map<TaskId, Pulse> running = new HashMap<>();
     /** A call can overtake the task that it is for. */
-    private final Cache<TaskId, Boolean> calledOff = CacheBuilder.newBuilder().maximumSize(1_000).build();
+    private final Cache<TaskId, Boolean> calledOff =
+            CacheBuilder.newBuilder().maximumSize(1_000).build();
 
     private volatile Doing doing = Doing.NOTHING;
 

@@ -26,13 +26,15 @@ import java.util.function.Function;
 
 /** What a host does with rows of its own. Only sums and scores come out. */
 final class SiteTasks {
-    // Scoring all of a large site's training rows would add a third to its round. They are shuffled, so the first will do.
+    // Scoring all of a large site's training rows would add a third to its round. They are shuffled, so the first will
+    // do.
     private static final int SCORED_TRAINING_ROWS = 10_000;
 
     private final ResidentData data;
     private final Vault vault;
     private final Engines engines;
-    private final Cache<KeyedBlob, Schema> schemas = CacheBuilder.newBuilder().maximumSize(2).build();
+    private final Cache<KeyedBlob, Schema> schemas =
+            CacheBuilder.newBuilder().maximumSize(2).build();
 
     SiteTasks(ResidentData data, Vault vault, Engines engines) {
         this.data = data;
@@ -42,14 +44,18 @@ final class SiteTasks {
 
     HostActivities.Surveyed survey(HostActivities.SurveyTask task) {
         try {
-            return new HostActivities.Surveyed(vault.seal(Json.bytes(data.survey(task.data())), task.owner(), Purpose.SURVEY));
+            return new HostActivities.Surveyed(
+                    vault.seal(Json.bytes(data.survey(task.data())), task.owner(), Purpose.SURVEY));
         } catch (InvalidDataException e) {
             throw FailureType.JOB_FAULT.failure(String.valueOf(e.getMessage()));
         }
     }
 
     Rows rows(Recipe recipe, Grant grant, SiteRows.Part part) {
-        Schema schema = schemas.asMap().computeIfAbsent(grant.starts().get(1), keyed -> Manifest.open(vault, keyed).schema());
+        Schema schema = schemas.asMap()
+                .computeIfAbsent(
+                        grant.starts().get(1),
+                        keyed -> Manifest.open(vault, keyed).schema());
         SiteRows rows = data.rows(requireNonNull(recipe.resident()), schema);
         return new Rows(rows.chunkRows(part), index -> rows.chunk(part, index));
     }
@@ -59,9 +65,12 @@ final class SiteTasks {
         try (Model model = engines.open(recipe)) {
             Function<SiteRows.Part, HeldOut> scorer = part -> new HeldOut(rows(recipe, grant, part), 1, recipe);
             return new HostActivities.Scored(
-                task.test() ? null : scorer.apply(SiteRows.Part.TRAIN).evaluate(model, weights, SCORED_TRAINING_ROWS),
-                scorer.apply(task.test() ? SiteRows.Part.TEST : SiteRows.Part.VALIDATION).evaluate(model, weights),
-                fetchedBytes);
+                    task.test()
+                            ? null
+                            : scorer.apply(SiteRows.Part.TRAIN).evaluate(model, weights, SCORED_TRAINING_ROWS),
+                    scorer.apply(task.test() ? SiteRows.Part.TEST : SiteRows.Part.VALIDATION)
+                            .evaluate(model, weights),
+                    fetchedBytes);
         }
     }
 }

@@ -17,7 +17,7 @@ public final class Workspace {
     private final CheckpointShelf shelf;
     private final Engines engines;
     private final ResidentData resident;
-private final boolean keep;
+    private final boolean keep;
     private final Cache<KeyedBlob, Tensors> weights =
             CacheBuilder.newBuilder().maximumSize(1).build();
 
@@ -28,7 +28,7 @@ private final boolean keep;
      * @param keep whether a job's data stays after the job, until another job needs the room
      */
     public Workspace(ChunkCache chunks, CheckpointShelf shelf, Engines engines, ResidentData resident, boolean keep) {
-this.resident = resident;
+        this.resident = resident;
         this.engines = engines;
         this.chunks = chunks;
         this.shelf = shelf;
@@ -44,18 +44,18 @@ this.resident = resident;
     }
 
     ResidentData resident() {
-    return resident;
-}
+        return resident;
+    }
 
-/** The latest weights, which are fetched once for all the shards and parts that start from them. */
-Tensors weights(KeyedBlob keyed, Vault vault) {
-    return weights.asMap().computeIfAbsent(keyed, missing -> Safetensors.decode(vault.read(missing)));
-}
+    /** The latest weights, which are fetched once for all the shards and parts that start from them. */
+    Tensors weights(KeyedBlob keyed, Vault vault) {
+        return weights.asMap().computeIfAbsent(keyed, missing -> Safetensors.decode(vault.read(missing)));
+    }
 
     void forget(JobKey job) {
         weights.invalidateAll();
         engines.release();
-resident.release();
+        resident.release();
         if (!keep) {
             chunks.clear();
             shelf.forget(job);
@@ -63,7 +63,9 @@ resident.release();
     }
 
     /** For what is left of a job whose end this host did not hear of. */
-    public void clear() { weights.invalidateAll(); resident.release();
+    public void clear() {
+        weights.invalidateAll();
+        resident.release();
         if (!keep) {
             chunks.clear();
             shelf.clear();

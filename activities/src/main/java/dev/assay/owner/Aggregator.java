@@ -40,62 +40,83 @@ final class Aggregator {
         this.chunks = new ChunkCache(vault);
     }
 
-    Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<OwnerActivities.Contribution> contributions, OwnerActivities.Merging merging) {
-    Checkpoint before = holdings.withState(start);
-    Set<String> buffers = Set.copyOf(merging.buffers());
-    List<Update> updates = new ArrayList<>();
-    List<Integer> missing = new ArrayList<>();
-    for (OwnerActivities.Contribution contribution : contributions) {
-        try {
-            updates.add(read(contribution, before.weights(), recipe, buffers));
-        } catch (BadBlobException e) {
-            missing.add(contribution.task().shard());
+    Aggregation aggregate(
+            Sealed dataset,
+            Recipe recipe,
+            Weights start,
+            List<OwnerActivities.Contribution> contributions,
+            OwnerActivities.Merging merging) {
+        Checkpoint before = holdings.withState(start);
+        Set<String> buffers = Set.copyOf(merging.buffers());
+        List<Update> updates = new ArrayList<>();
+        List<Integer> missing = new ArrayList<>();
+        for (OwnerActivities.Contribution contribution : contributions) {
+            try {
+                updates.add(read(contribution, before.weights(), recipe, buffers));
+            } catch (BadBlobException e) {
+                missing.add(contribution.task().shard());
+            }
+        }
+        if (!missing.isEmpty()) {
+            return new Aggregation(null, missing, null);
+        }
+        Checkpoint merged = Merger.merge(merging.rule(), buffers, before, updates);
+        holdings.forget(start, contributions);
+        if (recipe.resident() != null) {
+            return new Aggregation(
+                    new Aggregation.Merged(holdings.store(merged), null, null, 0, List.of()), List.of(), null);
+        }
+        HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe);
+        try (Model model = engines.open(recipe)) {
+            Evaluation score = heldOut.evaluate(model, merged.weights());
+            double startLoss = 0;
+            List<UpdateStatistics> statistics = List.of();
+            if (merging.screened()) {
+                startLoss = heldOut.evaluate(model, before.weights(), HeldOut.SCREENING_ROWS)
+                        .loss();
+                Tensors mean = merging.rule().type() == Aggregate.Type.MEAN ? merged.weights() : Merger.mean(updates);
+                statistics =
+                        statistics(before.weights(), updates, mean, update -> screeningLoss(heldOut, model, update));
+            }
+            Double accuracy = recipe.model().classes() == 0 ? null : score.accuracy();
+            return new Aggregation(
+                    new Aggregation.Merged(holdings.store(merged), accuracy, score.loss(), startLoss, statistics),
+                    List.of(),
+                    null);
+        } catch (ModelException e) {
+            return new Aggregation(
+                    null, List.of(), "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
         }
     }
-    if (!missing.isEmpty()) {
-        return new Aggregation(null, missing, null);
-    }
-    Checkpoint merged = Merger.merge(merging.rule(), buffers, before, updates);
-    holdings.forget(start, contributions);
-    if (recipe.resident() != null) {
-        return new Aggregation(new Aggregation.Merged(holdings.store(merged), null, null, 0, List.of()), List.of(), null);
-    }
-    HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe);
-    try (Model model = engines.open(recipe)) {
-        Evaluation score = heldOut.evaluate(model, merged.weights());
-        double startLoss = 0;
-        List<UpdateStatistics> statistics = List.of();
-        if (merging.screened()) {
-            startLoss = heldOut.evaluate(model, before.weights(), HeldOut.SCREENING_ROWS).loss();
-            Tensors mean = merging.rule().type() == Aggregate.Type.MEAN ? merged.weights() : Merger.mean(updates);
-            statistics = statistics(before.weights(), updates, mean, update -> screeningLoss(heldOut, model, update));
-        }
-        Double accuracy = recipe.model().classes() == 0 ? null : score.accuracy();
-        return new Aggregation(new Aggregation.Merged(holdings.store(merged), accuracy, score.loss(), startLoss, statistics), List.of(), null);
-    } catch (ModelException e) {
-        return new Aggregation(null, List.of(), "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
-    }
-}
 
-private Update read(OwnerActivities.Contribution contribution, Tensors current, Recipe recipe, Set<String> buffers) {
-    Stale stale = contribution.stale();
-    Tensors from = stale == null ? current : holdings.weights(stale.start());
-    Update update = new Update(holdings.upload(contribution.task(), contribution.upload(), from, recipe.coding()), contribution.rows());
-    return stale == null ? update : update.stale(from, current, stale.rounds(), buffers);
-}
+    private Update read(
+            OwnerActivities.Contribution contribution, Tensors current, Recipe recipe, Set<String> buffers) {
+        Stale stale = contribution.stale();
+        Tensors from = stale == null ? current : holdings.weights(stale.start());
+        Update update = new Update(
+                holdings.upload(contribution.task(), contribution.upload(), from, recipe.coding()),
+                contribution.rows());
+        return stale == null ? update : update.stale(from, current, stale.rounds(), buffers);
+    }
 
-private static List<UpdateStatistics> statistics(Tensors before, List<Update> updates, Tensors mean, ToDoubleFunction<Tensors> loss) {
-    double allRows = updates.stream().mapToDouble(Update::rows).sum();
-    double meanSquared = Geometry.dot(before, mean, mean);
-    return updates.stream().map(update -> {
-        Tensors after = update.weights();
-        double squared = Geometry.dot(before, after, after);
-        double cosine = updates.size() == 1 ? 0 : cosineWithOthers(squared, Geometry.dot(before, after, mean), meanSquared, update.rows() / allRows);
-        return new UpdateStatistics(Math.sqrt(squared), cosine, loss.applyAsDouble(after));
-    }).toList();
-}
+    private static List<UpdateStatistics> statistics(
+            Tensors before, List<Update> updates, Tensors mean, ToDoubleFunction<Tensors> loss) {
+        double allRows = updates.stream().mapToDouble(Update::rows).sum();
+        double meanSquared = Geometry.dot(before, mean, mean);
+        return updates.stream()
+                .map(update -> {
+                    Tensors after = update.weights();
+                    double squared = Geometry.dot(before, after, after);
+                    double cosine = updates.size() == 1
+                            ? 0
+                            : cosineWithOthers(
+                                    squared, Geometry.dot(before, after, mean), meanSquared, update.rows() / allRows);
+                    return new UpdateStatistics(Math.sqrt(squared), cosine, loss.applyAsDouble(after));
+                })
+                .toList();
+    }
 
-/** An update on which the model fails stands out, as one with no finite loss does. */
+    /** An update on which the model fails stands out, as one with no finite loss does. */
     private static double screeningLoss(HeldOut heldOut, Model model, Tensors update) {
         try {
             return heldOut.evaluate(model, update, HeldOut.SCREENING_ROWS).loss();
@@ -108,9 +129,9 @@ private static List<UpdateStatistics> statistics(Tensors before, List<Update> up
     Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {
         HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe);
         Tensors stored = holdings.reread(weights);
-if (recipe.resident() != null) {
-    return new Measurement(null, null);
-}
+        if (recipe.resident() != null) {
+            return new Measurement(null, null);
+        }
         try (Model model = engines.open(recipe)) {
             return new Measurement(heldOut.measure(model, stored), null);
         } catch (ModelException e) {

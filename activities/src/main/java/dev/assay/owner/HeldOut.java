@@ -36,20 +36,26 @@ public final class HeldOut {
     private static final long MOST_OUTPUTS_IN_A_BATCH = 1 << 24;
 
     private final Rows rows;
-private final double targetScale;
+    private final double targetScale;
     private final ModelSpec spec;
     private final int mostRows;
 
     /** For the owner's own rows. */
-public HeldOut(ChunkCache chunks, Manifest manifest, Recipe recipe) {
-    this(new Rows(manifest.test().stream().map(Manifest.Entry::rows).toList(), index -> chunk(chunks, manifest.test().get(index))), manifest.schema().targetScale(), recipe);
-}
+    public HeldOut(ChunkCache chunks, Manifest manifest, Recipe recipe) {
+        this(
+                new Rows(
+                        manifest.test().stream().map(Manifest.Entry::rows).toList(),
+                        index -> chunk(chunks, manifest.test().get(index))),
+                manifest.schema().targetScale(),
+                recipe);
+    }
 
-/** The scale takes a regression's errors back to the target's units. */
-public HeldOut(Rows rows, double targetScale, Recipe recipe) {
+    /** The scale takes a regression's errors back to the target's units. */
+    public HeldOut(Rows rows, double targetScale, Recipe recipe) {
         // Scoring keeps no activations, so it has room for several times the rows that training has.
         this.mostRows = (int) Math.min(MOST_ROWS_IN_A_BATCH, 4L * recipe.batchSize());
-        this.rows = rows; this.targetScale = targetScale;
+        this.rows = rows;
+        this.targetScale = targetScale;
         this.spec = recipe.model();
     }
 
@@ -60,8 +66,8 @@ public HeldOut(Rows rows, double targetScale, Recipe recipe) {
 
     /** The same on the first rows only. */
     public Evaluation evaluate(Model model, Tensors weights, long firstRows) {
-    return model.evaluate(weights, batches(firstRows));
-}
+        return model.evaluate(weights, batches(firstRows));
+    }
 
     /** How long a round's scores will take: all rows for the aggregate, and the first for each update and the start. */
     double secondsPerRound(Model model, Tensors weights, int shards) {
@@ -78,7 +84,7 @@ public HeldOut(Rows rows, double targetScale, Recipe recipe) {
             best = Math.min(best, System.nanoTime() - started);
         }
         long all = rows.chunkRows().stream().mapToLong(Integer::longValue).sum();
-return (double) (all + (shards + 1) * Math.min(all, SCREENING_ROWS)) / batch.rows() * (double) best / 1e9;
+        return (double) (all + (shards + 1) * Math.min(all, SCREENING_ROWS)) / batch.rows() * (double) best / 1e9;
     }
 
     /** The full metrics, which take every one of the model's outputs. */
@@ -95,30 +101,34 @@ return (double) (all + (shards + 1) * Math.min(all, SCREENING_ROWS)) / batch.row
 
     private void predictAll(Model model, Tensors weights, BiConsumer<float[], Tensor> tally) {
         batches(Long.MAX_VALUE).forEachRemaining(batch -> {
-                Tensor outputs = model.predict(weights, batch.inputs());
-                if (outputs.type() != DataType.F32 || outputs.elements() != batch.rows() * outputsPerRow()) {
-                    throw new ModelException("its output for " + batch.rows() + " rows is " + outputs + ", and not "
-                            + outputsPerRow() + " real numbers for each row");
-                }
-                tally.accept(outputs.toFloats(), batch.labels()); }); }
-
-/** Made as they are asked for, so that one chunk at a time is enough. */
-private Iterator<Batch> batches(long firstRows) {
-    BatchBuilder builder = new BatchBuilder(spec);
-    int size = batchRows();
-    List<Supplier<Batch>> batches = new ArrayList<>();
-    long left = firstRows;
-    for (int index = 0; index < rows.chunkRows().size() && left > 0; index++) {
-        int chunk = index;
-        int count = (int) Math.min(rows.chunkRows().get(index), left);
-        IntStream.iterate(0, from -> from < count, from -> from + size).forEach(from -> batches.add(() -> builder.slice(rows.chunks().apply(chunk), from, Math.min(count, from + size))));
-        left -= count;
+            Tensor outputs = model.predict(weights, batch.inputs());
+            if (outputs.type() != DataType.F32 || outputs.elements() != batch.rows() * outputsPerRow()) {
+                throw new ModelException("its output for " + batch.rows() + " rows is " + outputs + ", and not "
+                        + outputsPerRow() + " real numbers for each row");
+            }
+            tally.accept(outputs.toFloats(), batch.labels());
+        });
     }
-    return Iterators.transform(batches.iterator(), batch -> {
-        Pulse.throwIfInterrupted();
-        return batch.get();
-    });
-}
+
+    /** Made as they are asked for, so that one chunk at a time is enough. */
+    private Iterator<Batch> batches(long firstRows) {
+        BatchBuilder builder = new BatchBuilder(spec);
+        int size = batchRows();
+        List<Supplier<Batch>> batches = new ArrayList<>();
+        long left = firstRows;
+        for (int index = 0; index < rows.chunkRows().size() && left > 0; index++) {
+            int chunk = index;
+            int count = (int) Math.min(rows.chunkRows().get(index), left);
+            IntStream.iterate(0, from -> from < count, from -> from + size)
+                    .forEach(from -> batches.add(
+                            () -> builder.slice(rows.chunks().apply(chunk), from, Math.min(count, from + size))));
+            left -= count;
+        }
+        return Iterators.transform(batches.iterator(), batch -> {
+            Pulse.throwIfInterrupted();
+            return batch.get();
+        });
+    }
 
     private int batchRows() {
         return (int) Math.max(1, Math.min(mostRows, MOST_OUTPUTS_IN_A_BATCH / outputsPerRow()));

@@ -31,7 +31,9 @@ final class Holdings {
     private final Cache<Key, Tensors> tensors = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumWeight(Runtime.getRuntime().maxMemory() / 8)
-            .weigher((Key key, Tensors value) -> value.byName().values().stream().mapToInt(tensor -> tensor.data().remaining()).sum())
+            .weigher((Key key, Tensors value) -> value.byName().values().stream()
+                    .mapToInt(tensor -> tensor.data().remaining())
+                    .sum())
             .expireAfterAccess(Duration.ofMinutes(10))
             .build();
 
@@ -60,18 +62,22 @@ final class Holdings {
     }
 
     /** Stores weights, and the outer optimizer's state if there is any. */
-Weights store(Checkpoint model) {
-    Tensors state = model.optimizer();
-    return new Weights(store(model.weights(), Purpose.WEIGHTS), Safetensors.sha256(model.weights()), state.byName().isEmpty() ? null : store(state, Purpose.OUTER_STATE));
-}
+    Weights store(Checkpoint model) {
+        Tensors state = model.optimizer();
+        return new Weights(
+                store(model.weights(), Purpose.WEIGHTS),
+                Safetensors.sha256(model.weights()),
+                state.byName().isEmpty() ? null : store(state, Purpose.OUTER_STATE));
+    }
 
-Checkpoint withState(Weights weights) {
-    Sealed outer = weights.outer();
-    return new Checkpoint(weights(weights), outer == null ? Tensors.EMPTY : own(outer, Purpose.OUTER_STATE));
-}
+    Checkpoint withState(Weights weights) {
+        Sealed outer = weights.outer();
+        return new Checkpoint(weights(weights), outer == null ? Tensors.EMPTY : own(outer, Purpose.OUTER_STATE));
+    }
 
     Tensors weights(Weights weights) {
-        return own(weights.sealed(), Purpose.WEIGHTS); }
+        return own(weights.sealed(), Purpose.WEIGHTS);
+    }
 
     /** The weights as the store has them now, whatever is in memory. */
     Tensors reread(Weights weights) {
@@ -81,33 +87,34 @@ Checkpoint withState(Weights weights) {
 
     /** A host's upload. It may be missing, undecryptable or malformed, and each throws in its own way. */
     Tensors upload(TaskId task, Sealed upload, Tensors start, @Nullable Coding coding) {
-    return load(new Key(upload, task.uploadPurpose()), bytes -> Upload.read(bytes, start, coding));
-}
+        return load(new Key(upload, task.uploadPurpose()), bytes -> Upload.read(bytes, start, coding));
+    }
 
     /** Frees what a finished round has no more use for. */
     void forget(Weights start, List<OwnerActivities.Contribution> updates) {
         tensors.invalidate(new Key(start.sealed(), Purpose.WEIGHTS));
         if (start.outer() != null) {
-    tensors.invalidate(new Key(start.outer(), Purpose.OUTER_STATE));
-}
-updates.forEach(update -> tensors.invalidate(new Key(update.upload(), update.task().uploadPurpose())));
+            tensors.invalidate(new Key(start.outer(), Purpose.OUTER_STATE));
+        }
+        updates.forEach(update ->
+                tensors.invalidate(new Key(update.upload(), update.task().uploadPurpose())));
     }
 
     private Sealed store(Tensors content, String purpose) {
-    Sealed sealed = vault.seal(Safetensors.parts(content), purpose);
-    tensors.put(new Key(sealed, purpose), content);
-    return sealed;
-}
-
-private Tensors own(Sealed sealed, String purpose) {
-    try {
-        return load(new Key(sealed, purpose), Safetensors::decode);
-    } catch (BadBlobException e) {
-        throw FailureType.WEIGHTS_LOST.failure(String.valueOf(e.getMessage()));
+        Sealed sealed = vault.seal(Safetensors.parts(content), purpose);
+        tensors.put(new Key(sealed, purpose), content);
+        return sealed;
     }
-}
 
-private Tensors load(Key key, Function<ByteBuffer, Tensors> reader) {
+    private Tensors own(Sealed sealed, String purpose) {
+        try {
+            return load(new Key(sealed, purpose), Safetensors::decode);
+        } catch (BadBlobException e) {
+            throw FailureType.WEIGHTS_LOST.failure(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private Tensors load(Key key, Function<ByteBuffer, Tensors> reader) {
         Tensors loaded = tensors.getIfPresent(key);
         if (loaded == null) {
             loaded = reader.apply(vault.read(key.sealed, key.purpose));

@@ -75,24 +75,28 @@ final class Inspector {
     }
 
     /** The trainer signed both boundaries, so an encoding that does not follow from the weights convicts it. */
-Inspection.Finding checkEncoding(Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start) {
-    Tensors before = holdings.weights(start);
-    Tensors end;
-    try {
-        if (endWeights.blob().size() > Lease.largestCheckpoint(start.sealed().blob().size())) {
+    Inspection.Finding checkEncoding(
+            Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start) {
+        Tensors before = holdings.weights(start);
+        Tensors end;
+        try {
+            if (endWeights.blob().size()
+                    > Lease.largestCheckpoint(start.sealed().blob().size())) {
+                return Inspection.Finding.MISSING;
+            }
+            end = Checkpoints.decode(vault.read(endWeights, Purpose.CHECKPOINT)).weights();
+        } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
             return Inspection.Finding.MISSING;
         }
-        end = Checkpoints.decode(vault.read(endWeights, Purpose.CHECKPOINT)).weights();
-    } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
-        return Inspection.Finding.MISSING;
+        if (!end.hasLayoutOf(before) || !Safetensors.sha256(end).equals(trained.weights())) {
+            return Inspection.Finding.MISSING;
+        }
+        return Upload.of(work, before, end).boundaries().equals(List.of(encoded))
+                ? Inspection.Finding.SOUND
+                : Inspection.Finding.BREACH;
     }
-    if (!end.hasLayoutOf(before) || !Safetensors.sha256(end).equals(trained.weights())) {
-        return Inspection.Finding.MISSING;
-    }
-    return Upload.of(work, before, end).boundaries().equals(List.of(encoded)) ? Inspection.Finding.SOUND : Inspection.Finding.BREACH;
-}
 
-private boolean opens(Sealed checkpoint, Boundary boundary, Tensors layout) {
+    private boolean opens(Sealed checkpoint, Boundary boundary, Tensors layout) {
         try {
             Checkpoint state = Checkpoints.decode(vault.read(checkpoint, Purpose.CHECKPOINT));
             return state.weights().hasLayoutOf(layout)

@@ -60,7 +60,7 @@ public final class OwnerTasks implements OwnerActivities {
     private final Cache<String, Integer> engineFailures =
             CacheBuilder.newBuilder().maximumSize(1_000).build();
     private final PublicIdentity owner;
-private final BlobStore store;
+    private final BlobStore store;
     private final Vault vault;
     private final HostDirectory hosts;
     private final JobDirectory jobs;
@@ -73,7 +73,7 @@ private final BlobStore store;
 
     public OwnerTasks(Identity owner, BlobStore store, Engines engines, WorkflowClient client, Outages outages) {
         this.owner = owner.publicIdentity();
-this.store = store;
+        this.store = store;
         this.vault = new Vault(store, owner);
         this.hosts = new HostDirectory(client);
         this.jobs = new JobDirectory(client, vault);
@@ -92,25 +92,35 @@ this.store = store;
     }
 
     @Override
-public Sites findSites(SiteSearch search) {
-    return run(() -> new Sites(hosts.holders(search.dataset()).stream().filter(host -> search.only().isEmpty() || search.only().contains(host)).filter(host -> hosts.contact(host).online()).toList(), owner));
-}
-
-@Override
-public Sites awaitSites(SiteSearch search) {
-    Sites found = findSites(search);
-    if (!search.isMetBy(found.hosts())) {
-        throw ApplicationFailure.newBuilder().setMessage("too few of the job's sites are online").setType("TooFewSites").setCategory(ApplicationErrorCategory.BENIGN).build();
+    public Sites findSites(SiteSearch search) {
+        return run(() -> new Sites(
+                hosts.holders(search.dataset()).stream()
+                        .filter(host -> search.only().isEmpty() || search.only().contains(host))
+                        .filter(host -> hosts.contact(host).online())
+                        .toList(),
+                owner));
     }
-    return found;
-}
 
-@Override
-public Plan prepareSites(JobSpec job, List<SiteSurvey> surveys) {
-    return run(() -> preparation.prepareSites(job, surveys));
-}
+    @Override
+    public Sites awaitSites(SiteSearch search) {
+        Sites found = findSites(search);
+        if (!search.isMetBy(found.hosts())) {
+            throw ApplicationFailure.newBuilder()
+                    .setMessage("too few of the job's sites are online")
+                    .setType("TooFewSites")
+                    .setCategory(ApplicationErrorCategory.BENIGN)
+                    .build();
+        }
+        return found;
+    }
 
-@Override public Admission admit(HostIdentity host) {
+    @Override
+    public Plan prepareSites(JobSpec job, List<SiteSurvey> surveys) {
+        return run(() -> preparation.prepareSites(job, surveys));
+    }
+
+    @Override
+    public Admission admit(HostIdentity host) {
         return run(() -> {
             Optional<HostStanding> standing =
                     hosts.standing(host.name()).filter(known -> known.identity().equals(host));
@@ -140,14 +150,17 @@ public Plan prepareSites(JobSpec job, List<SiteSurvey> surveys) {
     }
 
     @Override
-    public Inspection.Finding checkEncoding(Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start) {
-    return run(() -> readingFromHost(() -> inspector.checkEncoding(endWeights, trained, encoded, work, start), () -> Inspection.Finding.MISSING));
-}
+    public Inspection.Finding checkEncoding(
+            Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start) {
+        return run(() -> readingFromHost(
+                () -> inspector.checkEncoding(endWeights, trained, encoded, work, start),
+                () -> Inspection.Finding.MISSING));
+    }
 
-@Override
-public Inspection inspect(Commitment commitment, Weights start, @Nullable Coding coding) {
-        return run(
-                () -> readingFromHost(() -> inspector.inspect(commitment, start, coding), () -> inspector.missing(commitment)));
+    @Override
+    public Inspection inspect(Commitment commitment, Weights start, @Nullable Coding coding) {
+        return run(() -> readingFromHost(
+                () -> inspector.inspect(commitment, start, coding), () -> inspector.missing(commitment)));
     }
 
     @Override
@@ -161,15 +174,18 @@ public Inspection inspect(Commitment commitment, Weights start, @Nullable Coding
     }
 
     @Override
-    public Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates, Merging merging) { return compute(() -> aggregator.aggregate(dataset, recipe, start, updates, merging)); }
+    public Aggregation aggregate(
+            Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates, Merging merging) {
+        return compute(() -> aggregator.aggregate(dataset, recipe, start, updates, merging));
+    }
 
-@Override
-public void free(List<BlobRef> blobs) {
-    run(() -> {
-        store.free(blobs);
-        return true;
-    });
-}
+    @Override
+    public void free(List<BlobRef> blobs) {
+        run(() -> {
+            store.free(blobs);
+            return true;
+        });
+    }
 
     @Override
     public Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {

@@ -53,20 +53,30 @@ final class Preparation {
     }
 
     Plan prepare(JobSpec job) {
-    return orRefuse(() -> planPacked(job));
-}
+        return orRefuse(() -> planPacked(job));
+    }
 
-Plan prepareSites(JobSpec job, List<OwnerActivities.SiteSurvey> surveys) {
-    return orRefuse(() -> {
-        SiteSchema pooled = SiteSchema.pool(job, surveys, vault);
-        JobSpec placed = job.atSites(pooled.sites().stream().map(Plan.Site::host).toList());
-        placed.requireEnoughToAggregate();
-        Manifest manifest = Manifest.ofSchema(pooled.schema());
-        return plan(placed, vault.seal(Json.bytes(manifest), Purpose.DATASET), manifest, pooled.countedRows(), pooled.sites(), pooled.notes());
-    });
-}
+    Plan prepareSites(JobSpec job, List<OwnerActivities.SiteSurvey> surveys) {
+        return orRefuse(() -> {
+            SiteSchema pooled = SiteSchema.pool(job, surveys, vault);
+            JobSpec placed =
+                    job.atSites(pooled.sites().stream().map(Plan.Site::host).toList());
+            placed.requireEnoughToAggregate();
+            Manifest manifest = Manifest.ofSchema(pooled.schema());
+            return plan(
+                    placed,
+                    vault.seal(Json.bytes(manifest), Purpose.DATASET),
+                    manifest,
+                    pooled.countedRows(),
+                    pooled.sites(),
+                    pooled.notes());
+        });
+    }
 
-private static Plan orRefuse(Supplier<Plan> planning) { try { return planning.get(); } catch (InvalidJobException | InvalidDataException e) {
+    private static Plan orRefuse(Supplier<Plan> planning) {
+        try {
+            return planning.get();
+        } catch (InvalidJobException | InvalidDataException e) {
             throw FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage()));
         } catch (StoreUnavailableException e) {
             throw e;
@@ -89,13 +99,19 @@ private static Plan orRefuse(Supplier<Plan> planning) { try { return planning.ge
                             + manifest.shards().size() + ". " + PACK);
         }
         if (!manifest.partition().equals(job.data().partition())) {
-    throw new InvalidJobException("data.partition", "is not the one that the data was packed with. " + PACK);
-}
-return plan(job, dataset, manifest, manifest.shardRows(), List.of(), List.of());
-}
+            throw new InvalidJobException("data.partition", "is not the one that the data was packed with. " + PACK);
+        }
+        return plan(job, dataset, manifest, manifest.shardRows(), List.of(), List.of());
+    }
 
-private Plan plan(JobSpec job, Sealed dataset, Manifest manifest, List<Integer> shardRows, List<Plan.Site> sites, List<String> notes) {
-Fit fit = Fit.of(job, manifest.schema(), shardRows, engines);
+    private Plan plan(
+            JobSpec job,
+            Sealed dataset,
+            Manifest manifest,
+            List<Integer> shardRows,
+            List<Plan.Site> sites,
+            List<String> notes) {
+        Fit fit = Fit.of(job, manifest.schema(), shardRows, engines);
         Calibration calibration = calibrator.calibrate(fit.recipe());
         String device = job.hosts().device();
         boolean refereed = device == null || device.equals(engines.numerics().deviceKind());
@@ -106,18 +122,24 @@ Fit fit = Fit.of(job, manifest.schema(), shardRows, engines);
         try (Model model = engines.open(fit.recipe())) {
             Tensors seeded = model.initialWeights(job.training().seed());
             if (fit.recipe().coding() != null) {
-    Upload.requireSmaller(fit.recipe().coding(), seeded);
-}
-Weights initial = job.weights() == null ? holdings.store(Checkpoint.fresh(seeded)) : given(job.weights(), seeded);
+                Upload.requireSmaller(fit.recipe().coding(), seeded);
+            }
+            Weights initial =
+                    job.weights() == null ? holdings.store(Checkpoint.fresh(seeded)) : given(job.weights(), seeded);
             return new Plan(
                     owner,
                     dataset,
-                    fit.recipe(), shardRows, job.isResident() ? 0 : manifest.schema().rowBytes(),
+                    fit.recipe(),
+                    shardRows,
+                    job.isResident() ? 0 : manifest.schema().rowBytes(),
                     fit.model(),
                     initial,
                     calibration,
                     new HeldOut(new ChunkCache(vault), manifest, fit.recipe())
-                            .secondsPerRound(model, seeded, job.shards()), refereed, sites, notes);
+                            .secondsPerRound(model, seeded, job.shards()),
+                    refereed,
+                    sites,
+                    notes);
         }
     }
 
@@ -128,7 +150,9 @@ Weights initial = job.weights() == null ? holdings.store(Checkpoint.fresh(seeded
         if (packed == null) {
             throw new InvalidJobException(place, "is missing, so the weights have not been packed. " + PACK);
         }
-        ByteBuffer bytes; try { bytes = vault.read(packed.sealed(), Purpose.WEIGHTS);
+        ByteBuffer bytes;
+        try {
+            bytes = vault.read(packed.sealed(), Purpose.WEIGHTS);
         } catch (BadBlobException | CryptoException e) {
             throw new InvalidJobException(
                     place,

@@ -27,30 +27,47 @@ record SiteSchema(Schema schema, List<Plan.Site> sites, List<Integer> countedRow
     /** Throws {@link InvalidJobException} or {@link InvalidDataException}, naming the host that does not fit. */
     static SiteSchema pool(JobSpec job, List<OwnerActivities.SiteSurvey> sealed, Vault vault) {
         if (sealed.size() > JobParser.MOST_SHARDS) {
-            throw new InvalidJobException("data.resident", "is held by " + sealed.size() + " hosts, and a job takes " + JobParser.MOST_SHARDS + ". Choose some with hosts.only.");
+            throw new InvalidJobException(
+                    "data.resident",
+                    "is held by " + sealed.size() + " hosts, and a job takes " + JobParser.MOST_SHARDS
+                            + ". Choose some with hosts.only.");
         }
         SortedMap<HostName, Survey> surveys = new TreeMap<>();
         sealed.forEach(site -> surveys.put(site.host(), read(site, vault)));
-        int[] claims = surveys.values().stream().mapToInt(Survey::trainingRows).sorted().toArray();
+        int[] claims = surveys.values().stream()
+                .mapToInt(Survey::trainingRows)
+                .sorted()
+                .toArray();
         int cap = (int) (job.aggregate().maxWeight() * claims[(claims.length - 1) / 2]);
         SortedMap<HostName, Integer> counted = new TreeMap<>();
         List<String> notes = new ArrayList<>();
         surveys.forEach((host, survey) -> {
             counted.put(host, Math.min(cap, survey.trainingRows()));
             if (survey.trainingRows() > cap) {
-                notes.add(host + " says that it trains on " + survey.trainingRows() + " rows, and counts as " + cap + " (aggregate.maxWeight)");
+                notes.add(host + " says that it trains on " + survey.trainingRows() + " rows, and counts as " + cap
+                        + " (aggregate.maxWeight)");
             }
         });
         Pooling.Pooled pooled = Pooling.pool(job.data(), surveys, counted);
         notes.addAll(pooled.notes());
-        return new SiteSchema(pooled.schema(), surveys.entrySet().stream().map(site -> new Plan.Site(site.getKey(), site.getValue().trainingRows())).toList(), List.copyOf(counted.values()), notes.stream().limit(MOST_NOTES).map(Text::harmless).toList());
+        return new SiteSchema(
+                pooled.schema(),
+                surveys.entrySet().stream()
+                        .map(site ->
+                                new Plan.Site(site.getKey(), site.getValue().trainingRows()))
+                        .toList(),
+                List.copyOf(counted.values()),
+                notes.stream().limit(MOST_NOTES).map(Text::harmless).toList());
     }
 
     private static Survey read(OwnerActivities.SiteSurvey site, Vault vault) {
         try {
             return Survey.parse(vault.open(site.survey(), Purpose.SURVEY));
         } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
-            throw new InvalidJobException("data.resident", "the survey of " + site.host() + " cannot be read. Upgrade that host, or leave it out with hosts.only.");
+            throw new InvalidJobException(
+                    "data.resident",
+                    "the survey of " + site.host()
+                            + " cannot be read. Upgrade that host, or leave it out with hosts.only.");
         }
     }
 }

@@ -83,16 +83,24 @@ public final class Garbage {
         List<WorkflowExecutionInfo> open = executions.open();
         List<JobEntry> all = jobs.all();
         Stream.concat(
-                        open.stream().filter(run -> !isHostRecord(run)).map(run -> run.getExecution().getWorkflowId()),
-                        all.stream().filter(job -> job.ending() == null).map(job -> job.job().id()))
+                        open.stream()
+                                .filter(run -> !isHostRecord(run))
+                                .map(run -> run.getExecution().getWorkflowId()),
+                        all.stream()
+                                .filter(job -> job.ending() == null)
+                                .map(job -> job.job().id()))
                 .distinct()
-                .forEach(id -> executions.history(id, null).ifPresent(run -> References.ids(run).forEach(inUse::add)));
+                .forEach(id -> executions
+                        .history(id, null)
+                        .ifPresent(run -> References.ids(run).forEach(inUse::add)));
 
         List<JobEntry> ended = all.stream().filter(job -> job.ending() != null).toList();
         ended.stream().filter(job -> !done.contains(job.job().run())).forEach(this::searchJob);
         searchData(ended, awaited);
         forEachNew(executions.closed(InferenceJob.TYPE), this::searchRequest);
-        forEachNew(executions.closed(HostRecord.TYPE), run -> take(OldLogs.in(run).stream().filter(vault::has)));
+        forEachNew(
+                executions.closed(HostRecord.TYPE),
+                run -> take(OldLogs.in(run).stream().filter(vault::has)));
         open.stream()
                 .filter(Garbage::isHostRecord)
                 .flatMap(run -> history(run).stream())
@@ -143,7 +151,10 @@ public final class Garbage {
     /** None unless this is a manifest. An input may also name weights, or be made up. */
     private List<BlobRef> chunks(Sealed input) {
         try {
-            return Manifest.open(vault, input).entries().map(entry -> entry.chunk().blob()).toList();
+            return Manifest.open(vault, input)
+                    .entries()
+                    .map(entry -> entry.chunk().blob())
+                    .toList();
         } catch (BadBlobException | CryptoException e) {
             return List.of();
         }
@@ -177,7 +188,8 @@ public final class Garbage {
     }
 
     private Optional<History> history(WorkflowExecutionInfo run) {
-        return executions.history(run.getExecution().getWorkflowId(), run.getExecution().getRunId());
+        return executions.history(
+                run.getExecution().getWorkflowId(), run.getExecution().getRunId());
     }
 
     private static boolean isHostRecord(WorkflowExecutionInfo run) {

@@ -85,15 +85,15 @@ public final class HostDirectory {
     }
 
     public void announced(HostName name, Announcement announcement) {
-record(name).announced(announcement);
-}
+        record(name).announced(announcement);
+    }
 
-/** The hosts that announce the dataset and are neither banned nor revoked, by name. They need not be online. */
-public List<HostName> holders(String dataset) {
-return names().stream().filter(name -> file(name).offers(dataset)).toList();
-}
+    /** The hosts that announce the dataset and are neither banned nor revoked, by name. They need not be online. */
+    public List<HostName> holders(String dataset) {
+        return names().stream().filter(name -> file(name).offers(dataset)).toList();
+    }
 
-public void ban(HostName name, String reason) {
+    public void ban(HostName name, String reason) {
         try {
             record(name).ban(reason);
         } catch (WorkflowNotFoundException e) {

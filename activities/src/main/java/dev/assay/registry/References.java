@@ -17,11 +17,16 @@ final class References {
 
     /** The ids of all the blobs that a run names, whoever named them. */
     static Stream<String> ids(History history) {
-        return history.getEventsList().stream().flatMap(event -> in(event).stream()).map(named -> named.blob().id());
+        return history.getEventsList().stream()
+                .flatMap(event -> in(event).stream())
+                .map(named -> named.blob().id());
     }
 
     static List<Sealed> in(HistoryEvent event) {
-        return payloads(event).flatMap(References::documents).flatMap(References::in).toList();
+        return payloads(event)
+                .flatMap(References::documents)
+                .flatMap(References::in)
+                .toList();
     }
 
     static Stream<Sealed> in(JsonNode document) {
@@ -32,8 +37,10 @@ final class References {
                 return Stream.empty();
             }
         }
-        
-        return document.findParents("blob").stream().filter(parent -> parent.has("key")).flatMap(References::in);
+
+        return document.findParents("blob").stream()
+                .filter(parent -> parent.has("key"))
+                .flatMap(References::in);
     }
 
     /** Those of the payloads that are JSON. */

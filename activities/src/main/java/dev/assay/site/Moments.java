@@ -6,15 +6,15 @@ package dev.assay.site;
  * @param variance of the population
  */
 public record Moments(long count, double mean, double variance) {
-private static final double LARGEST = Float.MAX_VALUE;
+    private static final double LARGEST = Float.MAX_VALUE;
 
-public Moments {
-if (!(count > 0 && Math.abs(mean) <= LARGEST && variance >= 0 && variance <= 2 * LARGEST * LARGEST)) {
-throw new IllegalArgumentException("a count, a mean or a variance is out of range");
-}
-}
+    public Moments {
+        if (!(count > 0 && Math.abs(mean) <= LARGEST && variance >= 0 && variance <= 2 * LARGEST * LARGEST)) {
+            throw new IllegalArgumentException("a count, a mean or a variance is out of range");
+        }
+    }
 
-Moments times(double factor) {
-return new Moments(Math.max(1, Math.round((double) count * factor)), mean, variance);
-}
+    Moments times(double factor) {
+        return new Moments(Math.max(1, Math.round((double) count * factor)), mean, variance);
+    }
 }

@@ -1,8 +1,8 @@
 package dev.assay.site;
 
-import dev.assay.workflow.spec.ReadingOptions.DateOrder;
 import dev.assay.dataset.reading.Limits;
 import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.ReadingOptions.DateOrder;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -20,102 +20,163 @@ import org.jspecify.annotations.Nullable;
  * @param classes none for regression
  * @param target of the training rows' labels, for regression
  */
-public record Survey(int version, Kind kind, int trainingRows, int leftOutRows, String label, List<Column> columns, List<Integer> inputShape,
-@Nullable Boolean channelsLast, @Nullable Moments values, List<String> classes, @Nullable Moments target) {
-public static final int VERSION = 1;
-/** Of a survey as JSON. */
-public static final int MOST_BYTES = 4 << 20;
-/** The fewest rows that a category, a class or a sum must stand for to be told. */
-static final int CROWD = 5;
+public record Survey(
+        int version,
+        Kind kind,
+        int trainingRows,
+        int leftOutRows,
+        String label,
+        List<Column> columns,
+        List<Integer> inputShape,
+        @Nullable Boolean channelsLast,
+        @Nullable Moments values,
+        List<String> classes,
+        @Nullable Moments target) {
+    public static final int VERSION = 1;
+    /** Of a survey as JSON. */
+    public static final int MOST_BYTES = 4 << 20;
+    /** The fewest rows that a category, a class or a sum must stand for to be told. */
+    static final int CROWD = 5;
 
-private static final int MOST_AXES = 32;
+    private static final int MOST_AXES = 32;
 
-/** Named as the kinds of a saved encoding. */
-public enum Kind { TABLE, PIXELS, ARRAY }
+    /** Named as the kinds of a saved encoding. */
+    public enum Kind {
+        TABLE,
+        PIXELS,
+        ARRAY
+    }
 
-/** What a column holds. Identifiers and free text are {@code UNUSABLE}. */
-public enum Type { NUMBER, DATE, CATEGORY, EMPTY, UNUSABLE }
+    /** What a column holds. Identifiers and free text are {@code UNUSABLE}. */
+    public enum Type {
+        NUMBER,
+        DATE,
+        CATEGORY,
+        EMPTY,
+        UNUSABLE
+    }
 
-/**
- * One column, over the training rows.
- *
- * @param moments of numbers or dates, unless there are too few
- */
-public record Column(String name, Type type, @Nullable DateOrder dateOrder, boolean hasMissing, @Nullable Moments moments, List<String> categories) {
-public Column {
-requireNames(List.of(name), 1, "columns");
-require(type != null, "a column has no type");
-categories = List.copyOf(categories);
-requireNames(categories, Limits.CATEGORIES, "categories");
-}
-}
+    /**
+     * One column, over the training rows.
+     *
+     * @param moments of numbers or dates, unless there are too few
+     */
+    public record Column(
+            String name,
+            Type type,
+            @Nullable DateOrder dateOrder,
+            boolean hasMissing,
+            @Nullable Moments moments,
+            List<String> categories) {
+        public Column {
+            requireNames(List.of(name), 1, "columns");
+            require(type != null, "a column has no type");
+            categories = List.copyOf(categories);
+            requireNames(categories, Limits.CATEGORIES, "categories");
+        }
+    }
 
-public Survey {
-require(version == VERSION, "it is in format " + version + ", not " + VERSION + ". Upgrade the older Assay");
-require(kind != null, "it has no kind");
-require(trainingRows > 0 && leftOutRows >= 0, "a count of rows is out of range");
-columns = List.copyOf(columns);
-inputShape = List.copyOf(inputShape);
-classes = List.copyOf(classes);
-requireNames(label.isEmpty() ? List.of() : List.of(label), 1, "labels");
-requireNames(columns.stream().map(Column::name).toList(), Limits.FEATURE_COLUMNS, "columns");
-requireNames(classes, Limits.CLASSES, "classes");
-require(classes.isEmpty() == (target != null), "it must have either classes or a target");
-require(columns.isEmpty() == (kind != Kind.TABLE) && inputShape.isEmpty() == (kind == Kind.TABLE) && (values != null) == (kind == Kind.ARRAY), "its parts do not suit its kind");
-require(inputShape.size() <= MOST_AXES && inputShape.stream().allMatch(side -> side > 0)
-&& inputShape.stream().mapToDouble(side -> side).reduce(1, (a, b) -> a * b) <= Limits.ROW_VALUES, "the shape of a row is out of range");
-for (Column column : columns) {
-require(column.moments() == null || column.moments().count() <= trainingRows, "a column has more values than there are rows");
-}
-}
+    public Survey {
+        require(version == VERSION, "it is in format " + version + ", not " + VERSION + ". Upgrade the older Assay");
+        require(kind != null, "it has no kind");
+        require(trainingRows > 0 && leftOutRows >= 0, "a count of rows is out of range");
+        columns = List.copyOf(columns);
+        inputShape = List.copyOf(inputShape);
+        classes = List.copyOf(classes);
+        requireNames(label.isEmpty() ? List.of() : List.of(label), 1, "labels");
+        requireNames(columns.stream().map(Column::name).toList(), Limits.FEATURE_COLUMNS, "columns");
+        requireNames(classes, Limits.CLASSES, "classes");
+        require(classes.isEmpty() == (target != null), "it must have either classes or a target");
+        require(
+                columns.isEmpty() == (kind != Kind.TABLE)
+                        && inputShape.isEmpty() == (kind == Kind.TABLE)
+                        && (values != null) == (kind == Kind.ARRAY),
+                "its parts do not suit its kind");
+        require(
+                inputShape.size() <= MOST_AXES
+                        && inputShape.stream().allMatch(side -> side > 0)
+                        && inputShape.stream().mapToDouble(side -> side).reduce(1, (a, b) -> a * b)
+                                <= Limits.ROW_VALUES,
+                "the shape of a row is out of range");
+        for (Column column : columns) {
+            require(
+                    column.moments() == null || column.moments().count() <= trainingRows,
+                    "a column has more values than there are rows");
+        }
+    }
 
-/**
- * Reads what a host sent, which may be anything.
- *
- * @throws IllegalArgumentException if it is no survey, or is out of bounds
- */
-public static Survey parse(byte[] json) {
-require(json.length <= MOST_BYTES, "it is over the limit of " + MOST_BYTES + " bytes");
-Survey survey;
-try {
-survey = Json.MAPPER.readValue(json, Survey.class);
-} catch (IOException e) {
-throw e.getCause() instanceof Malformed malformed ? malformed : new IllegalArgumentException("the survey is malformed: it is not the JSON of one", e);
-}
-require(survey != null, "it is empty");
-return survey;
-}
+    /**
+     * Reads what a host sent, which may be anything.
+     *
+     * @throws IllegalArgumentException if it is no survey, or is out of bounds
+     */
+    public static Survey parse(byte[] json) {
+        require(json.length <= MOST_BYTES, "it is over the limit of " + MOST_BYTES + " bytes");
+        Survey survey;
+        try {
+            survey = Json.MAPPER.readValue(json, Survey.class);
+        } catch (IOException e) {
+            throw e.getCause() instanceof Malformed malformed
+                    ? malformed
+                    : new IllegalArgumentException("the survey is malformed: it is not the JSON of one", e);
+        }
+        require(survey != null, "it is empty");
+        return survey;
+    }
 
-/** As if the site had so many rows like its own. */
-public Survey withTrainingRows(int rows) {
-double factor = (double) rows / trainingRows;
-List<Column> scaled = columns.stream().map(column -> new Column(column.name(), column.type(), column.dateOrder(), column.hasMissing(), times(column.moments(), factor), column.categories())).toList();
-return new Survey(version, kind, rows, leftOutRows, label, scaled, inputShape, channelsLast, times(values, factor), classes, times(target, factor));
-}
+    /** As if the site had so many rows like its own. */
+    public Survey withTrainingRows(int rows) {
+        double factor = (double) rows / trainingRows;
+        List<Column> scaled = columns.stream()
+                .map(column -> new Column(
+                        column.name(),
+                        column.type(),
+                        column.dateOrder(),
+                        column.hasMissing(),
+                        times(column.moments(), factor),
+                        column.categories()))
+                .toList();
+        return new Survey(
+                version,
+                kind,
+                rows,
+                leftOutRows,
+                label,
+                scaled,
+                inputShape,
+                channelsLast,
+                times(values, factor),
+                classes,
+                times(target, factor));
+    }
 
-private static @Nullable Moments times(@Nullable Moments moments, double factor) {
-return moments == null ? null : moments.times(factor);
-}
+    private static @Nullable Moments times(@Nullable Moments moments, double factor) {
+        return moments == null ? null : moments.times(factor);
+    }
 
-private static void requireNames(List<String> names, int most, String what) {
-require(names.size() <= most, "it has more " + what + " than the limit of " + most);
-require(new HashSet<>(names).size() == names.size(), "two " + what + " have one name");
-require(names.stream().allMatch(name -> !name.isEmpty() && name.length() <= Limits.NAME_CHARACTERS && name.chars().noneMatch(Character::isISOControl)),
-"a name among its " + what + " is empty, too long or has a control character");
-}
+    private static void requireNames(List<String> names, int most, String what) {
+        require(names.size() <= most, "it has more " + what + " than the limit of " + most);
+        require(new HashSet<>(names).size() == names.size(), "two " + what + " have one name");
+        require(
+                names.stream()
+                        .allMatch(name -> !name.isEmpty()
+                                && name.length() <= Limits.NAME_CHARACTERS
+                                && name.chars().noneMatch(Character::isISOControl)),
+                "a name among its " + what + " is empty, too long or has a control character");
+    }
 
-private static void require(boolean condition, String problem) {
-if (!condition) {
-throw new Malformed(problem);
-}
-}
+    private static void require(boolean condition, String problem) {
+        if (!condition) {
+            throw new Malformed(problem);
+        }
+    }
 
-/** Its message quotes nothing of the survey. */
-private static final class Malformed extends IllegalArgumentException {
-private static final long serialVersionUID = 1L;
+    /** Its message quotes nothing of the survey. */
+    private static final class Malformed extends IllegalArgumentException {
+        private static final long serialVersionUID = 1L;
 
-Malformed(String problem) {
-super("the survey is malformed: " + problem);
-}
-}
+        Malformed(String problem) {
+            super("the survey is malformed: " + problem);
+        }
+    }
 }

@@ -4,33 +4,34 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds up one column's values, and tells no more of them than hides each single row. */
 final class Tally {
-private final double[] firstValues = new double[Survey.CROWD];
-private final long[] repeats = new long[Survey.CROWD];
-private long count;
-private double mean;
-private double squares;
+    private final double[] firstValues = new double[Survey.CROWD];
+    private final long[] repeats = new long[Survey.CROWD];
+    private long count;
+    private double mean;
+    private double squares;
 
-void add(double value) {
-count++;
-double distance = value - mean;
-mean += distance / (double) count;
-squares += distance * (value - mean);
-for (int i = 0; i < repeats.length; i++) {
-if (repeats[i] == 0 || firstValues[i] == value) {
-firstValues[i] = value;
-repeats[i]++;
-break;
-}
-}
-}
+    void add(double value) {
+        count++;
+        double distance = value - mean;
+        mean += distance / (double) count;
+        squares += distance * (value - mean);
+        for (int i = 0; i < repeats.length; i++) {
+            if (repeats[i] == 0 || firstValues[i] == value) {
+                firstValues[i] = value;
+                repeats[i]++;
+                break;
+            }
+        }
+    }
 
-/** Null if there are too few values. Where all but a few are the same, sums would give those few away. */
-@Nullable Moments moments() {
-for (int i = 0; i < repeats.length; i++) {
-if (repeats[i] >= Survey.CROWD && count - repeats[i] < Survey.CROWD) {
-return new Moments(count, firstValues[i], 0);
-}
-}
-return count < Survey.CROWD ? null : new Moments(count, mean, squares / (double) count);
-}
+    /** Null if there are too few values. Where all but a few are the same, sums would give those few away. */
+    @Nullable
+    Moments moments() {
+        for (int i = 0; i < repeats.length; i++) {
+            if (repeats[i] >= Survey.CROWD && count - repeats[i] < Survey.CROWD) {
+                return new Moments(count, firstValues[i], 0);
+            }
+        }
+        return count < Survey.CROWD ? null : new Moments(count, mean, squares / (double) count);
+    }
 }

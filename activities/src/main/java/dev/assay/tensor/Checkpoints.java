@@ -30,18 +30,19 @@ public final class Checkpoints {
     }
 
     /** Writes {@link #encode}'s bytes to a file. */
-public static void write(Checkpoint checkpoint, Path file) throws IOException {
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
-        for (ByteBuffer part : parts(checkpoint)) {
-            // The JDK copies what is on the heap to a native buffer of the same size, and keeps that.
-            for (int at = part.position(); at < part.limit(); ) {
-                at += channel.write(part.slice(at, Math.min(1 << 18, part.limit() - at)));
+    public static void write(Checkpoint checkpoint, Path file) throws IOException {
+        try (FileChannel channel = FileChannel.open(
+                file, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
+            for (ByteBuffer part : parts(checkpoint)) {
+                // The JDK copies what is on the heap to a native buffer of the same size, and keeps that.
+                for (int at = part.position(); at < part.limit(); ) {
+                    at += channel.write(part.slice(at, Math.min(1 << 18, part.limit() - at)));
+                }
             }
         }
     }
-}
 
-private static Tensors flatten(Checkpoint checkpoint) {
+    private static Tensors flatten(Checkpoint checkpoint) {
         Map<String, Tensor> all = new HashMap<>();
         checkpoint.weights().byName().forEach((name, tensor) -> all.put(WEIGHTS + name, tensor));
         checkpoint.optimizer().byName().forEach((name, tensor) -> all.put(OPTIMIZER + name, tensor));

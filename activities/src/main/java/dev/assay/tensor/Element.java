@@ -60,6 +60,4 @@ enum Element {
         }
         return to.flip();
     }
-
-    
 }

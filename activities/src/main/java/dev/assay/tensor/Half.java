@@ -11,7 +11,9 @@ public final class Half {
         if (exponent == 0x1f) {
             size = fraction == 0 ? Float.POSITIVE_INFINITY : Float.NaN;
         } else {
-            size = exponent == 0 ? Math.scalb((float) fraction, -24) : Math.scalb((float) (fraction | 0x400), exponent - 25);
+            size = exponent == 0
+                    ? Math.scalb((float) fraction, -24)
+                    : Math.scalb((float) (fraction | 0x400), exponent - 25);
         }
         return bits < 0 ? -size : size;
     }

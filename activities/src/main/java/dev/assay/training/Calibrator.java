@@ -106,9 +106,12 @@ public final class Calibrator {
             results.hash(Safetensors.sha256(state.weights())).hash(Safetensors.sha256(state.optimizer()));
             taken += STEPS_PER_SHAPE;
         }
-        // A host without the job's codec, or with another version of it, must not get work that it would be convicted for.
-Upload.of(new ShardRound(0, 0, 0, 0, recipe, results.sha256()), initial, state.weights()).boundaries().forEach(encoded -> results.hash(encoded.weights()));
-return results.sha256();
+        // A host without the job's codec, or with another version of it, must not get work that it would be convicted
+        // for.
+        Upload.of(new ShardRound(0, 0, 0, 0, recipe, results.sha256()), initial, state.weights())
+                .boundaries()
+                .forEach(encoded -> results.hash(encoded.weights()));
+        return results.sha256();
     }
 
     /** The best of a few short trials: whatever else runs on the machine can only slow one down. */

@@ -58,17 +58,19 @@ public record Fit(Recipe recipe, ModelSummary model) {
         try {
             ModelSummary model = engines.executor(job.executor()).check(spec);
             Coding coding = job.codec() == null ? null : new Coding(job.codec(), model.buffers());
-if (coding != null) {
-    var unusedUnlessInvalid = Plugins.codecs().coder(coding);
-}
-var recipe = new Recipe(
+            if (coding != null) {
+                var unusedUnlessInvalid = Plugins.codecs().coder(coding);
+            }
+            var recipe = new Recipe(
                     job.executor(),
                     spec,
                     training.batchSize(),
                     List.copyOf(batchShapes),
                     training.learningRate(),
                     training.schedule(),
-                    training.seed(), coding, job.isResident() ? job.data() : null);
+                    training.seed(),
+                    coding,
+                    job.isResident() ? job.data() : null);
             return new Fit(recipe, model);
         } catch (InvalidModelException e) {
             throw new InvalidJobException(e.place(), Text.passage(e.getMessage()));

@@ -36,10 +36,15 @@ public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob
                         stretch.start(), stretch.range().from() == 0 ? Purpose.WEIGHTS : Purpose.CHECKPOINT))
                 .toList();
         if (assignment.work().recipe().resident() != null) {
-    // A site has its rows. What it needs besides the weights is the schema, and its manifest holds nothing else.
-    return new Grant(VERSION, List.of(), Map.of(), List.of(starts.get(0), owner.unlock(assignment.dataset(), Purpose.DATASET)));
-}
-return of(assignment.work(), assignment.ranges(), manifest, starts);
+            // A site has its rows. What it needs besides the weights is the schema, and its manifest holds nothing
+            // else.
+            return new Grant(
+                    VERSION,
+                    List.of(),
+                    Map.of(),
+                    List.of(starts.get(0), owner.unlock(assignment.dataset(), Purpose.DATASET)));
+        }
+        return of(assignment.work(), assignment.ranges(), manifest, starts);
     }
 
     public static Grant of(ShardRound work, List<SegmentRange> ranges, Manifest manifest, List<KeyedBlob> starts) {

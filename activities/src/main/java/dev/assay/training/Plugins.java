@@ -27,23 +27,24 @@ final class Plugins {
 
     private static final Supplier<Codecs> CODECS = Suppliers.memoize(() -> codecs(folder()));
 
-private Plugins() {}
+    private Plugins() {}
 
-static Path folder() {
-    return StateFolder.path().resolve("plugins");
-}
-
-static Codecs codecs() {
-    return CODECS.get();
-}
-
-static Codecs codecs(Path folder) {
-    try {
-        return new Codecs(ServiceLoader.load(Codec.Provider.class, LOADERS.computeIfAbsent(folder, Plugins::loader)));
-    } catch (ServiceConfigurationError | LinkageError e) {
-        throw refusal(folder, String.valueOf(e.getMessage()));
+    static Path folder() {
+        return StateFolder.path().resolve("plugins");
     }
-}
+
+    static Codecs codecs() {
+        return CODECS.get();
+    }
+
+    static Codecs codecs(Path folder) {
+        try {
+            return new Codecs(
+                    ServiceLoader.load(Codec.Provider.class, LOADERS.computeIfAbsent(folder, Plugins::loader)));
+        } catch (ServiceConfigurationError | LinkageError e) {
+            throw refusal(folder, String.valueOf(e.getMessage()));
+        }
+    }
 
     static List<Executor> executors(Path folder) {
         Map<String, Executor> found = new TreeMap<>();

@@ -44,35 +44,62 @@ public final class SegmentRunner {
 
     /** Fetches the state that each range starts from. */
     public List<Checkpoint> starts(List<SegmentRange> ranges, Grant grant) {
-    return starts(ranges, grant, weights -> Safetensors.decode(vault.read(weights)));
-}
+        return starts(ranges, grant, weights -> Safetensors.decode(vault.read(weights)));
+    }
 
-/** The same for a caller that may have the round's weights already. */
-public List<Checkpoint> starts(List<SegmentRange> ranges, Grant grant, Function<KeyedBlob, Tensors> weights) {
-    return IntStream.range(0, ranges.size()).mapToObj(i -> ranges.get(i).from() == 0 ? Checkpoint.fresh(weights.apply(grant.starts().get(i))) : Checkpoints.decode(vault.read(grant.starts().get(i)))).toList();
-}
+    /** The same for a caller that may have the round's weights already. */
+    public List<Checkpoint> starts(List<SegmentRange> ranges, Grant grant, Function<KeyedBlob, Tensors> weights) {
+        return IntStream.range(0, ranges.size())
+                .mapToObj(i -> ranges.get(i).from() == 0
+                        ? Checkpoint.fresh(weights.apply(grant.starts().get(i)))
+                        : Checkpoints.decode(vault.read(grant.starts().get(i))))
+                .toList();
+    }
 
     /** The chunks that a grant has the keys of. */
-public Rows rows(Grant grant) {
-    return new Rows(grant.chunkRows(), chunk -> chunks.get(requireNonNull(grant.chunks().get(chunk))));
-}
-
-/** Runs each range, and where that is the whole shard-round goes on to encode its update. */
-public List<Boundary> replay(Model model, ShardRound work, List<SegmentRange> ranges, List<Checkpoint> starts, Grant grant, Observer observer) {
-    Outcome outcome = run(model, work, ranges, starts, grant, observer);
-    if (outcome.boundaries.size() < work.segments() || work.recipe().coding() == null) {
-        return outcome.boundaries;
+    public Rows rows(Grant grant) {
+        return new Rows(
+                grant.chunkRows(),
+                chunk -> chunks.get(requireNonNull(grant.chunks().get(chunk))));
     }
-    return Stream.concat(outcome.boundaries.stream(), Upload.of(work, starts.get(0).weights(), outcome.end.weights()).boundaries().stream()).toList();
-}
 
-public Outcome run(Model model, ShardRound work, List<SegmentRange> ranges, List<Checkpoint> starts, Grant grant, Observer observer) {
-    return run(model, work, ranges, starts, rows(grant), observer);
-}
+    /** Runs each range, and where that is the whole shard-round goes on to encode its update. */
+    public List<Boundary> replay(
+            Model model,
+            ShardRound work,
+            List<SegmentRange> ranges,
+            List<Checkpoint> starts,
+            Grant grant,
+            Observer observer) {
+        Outcome outcome = run(model, work, ranges, starts, grant, observer);
+        if (outcome.boundaries.size() < work.segments() || work.recipe().coding() == null) {
+            return outcome.boundaries;
+        }
+        return Stream.concat(
+                        outcome.boundaries.stream(),
+                        Upload.of(work, starts.get(0).weights(), outcome.end.weights()).boundaries().stream())
+                .toList();
+    }
 
-/** Runs each range from its start. An interrupt ends it before the next step. */
-public Outcome run(Model model, ShardRound work, List<SegmentRange> ranges, List<Checkpoint> starts, Rows rows, Observer observer) {
-    Schedule schedule = new Schedule(work, rows.chunkRows());
+    public Outcome run(
+            Model model,
+            ShardRound work,
+            List<SegmentRange> ranges,
+            List<Checkpoint> starts,
+            Grant grant,
+            Observer observer) {
+        return run(model, work, ranges, starts, rows(grant), observer);
+    }
+
+    /** Runs each range from its start. An interrupt ends it before the next step. */
+    public Outcome run(
+            Model model,
+            ShardRound work,
+            List<SegmentRange> ranges,
+            List<Checkpoint> starts,
+            Rows rows,
+            Observer observer) {
+        Schedule schedule = new Schedule(work, rows.chunkRows());
         List<Boundary> boundaries = new ArrayList<>();
         Checkpoint state = starts.get(0);
         for (int i = 0; i < ranges.size(); i++) {
@@ -95,8 +122,7 @@ public Outcome run(Model model, ShardRound work, List<SegmentRange> ranges, List
         return IntStream.range(work.stepsBefore(segment), work.stepsBefore(segment + 1))
                 .mapToObj(index -> {
                     Pulse.throwIfInterrupted();
-                    return schedule.step(
-                            index, rows.chunks());
+                    return schedule.step(index, rows.chunks());
                 })
                 .iterator();
     }

@@ -29,14 +29,26 @@ public record Upload(List<ByteBuffer> bytes, Tensors weights, List<Boundary> bou
             return new Upload(Safetensors.parts(end), end, List.of());
         }
         UpdateCoder coder = Plugins.codecs().coder(coding);
-        ByteBuffer encoded = coder.encode(start, end, Statement.of("assay/codec/1").number(work.recipe().seed()).number(work.round()).number(work.shard()));
+        ByteBuffer encoded = coder.encode(
+                start,
+                end,
+                Statement.of("assay/codec/1")
+                        .number(work.recipe().seed())
+                        .number(work.round())
+                        .number(work.shard()));
         Tensors read = coder.decode(start, encoded);
-        return new Upload(List.of(encoded), read, List.of(Checkpoints.boundary(work.lastBoundary(), Checkpoint.fresh(read), Geometry.distance(end, read))));
+        return new Upload(
+                List.of(encoded),
+                read,
+                List.of(Checkpoints.boundary(
+                        work.lastBoundary(), Checkpoint.fresh(read), Geometry.distance(end, read))));
     }
 
     /** The weights in an upload, or {@link IllegalArgumentException}. */
     public static Tensors read(ByteBuffer bytes, Tensors start, @Nullable Coding coding) {
-        return coding == null ? Safetensors.decode(bytes) : Plugins.codecs().coder(coding).decode(start, bytes);
+        return coding == null
+                ? Safetensors.decode(bytes)
+                : Plugins.codecs().coder(coding).decode(start, bytes);
     }
 
     /** An encoded update may not be larger than the weights, since the gateway takes nothing larger. */

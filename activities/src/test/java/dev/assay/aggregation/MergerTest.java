@@ -26,15 +26,20 @@ class MergerTest {
 
     @Test
     void sharesWeighTheValuesAndCountersAreRounded() {
-        assertThat(Merger.mean(List.of(new Update(weights(10, 0, -8), 1), new Update(weights(11, 4, 2), 3)))).isEqualTo(weights(11, 3, -0.5f));
+        assertThat(Merger.mean(List.of(new Update(weights(10, 0, -8), 1), new Update(weights(11, 4, 2), 3))))
+                .isEqualTo(weights(11, 3, -0.5f));
     }
 
     @Test
     void equalWeightsAreTheirOwnMeanBitForBit() {
         Random random = new Random(1);
         for (int trial = 0; trial < 200; trial++) {
-            Tensors weights = weights(random.nextInt(), (float) random.nextGaussian(), Float.MAX_VALUE, Float.MIN_VALUE);
-            assertThat(Merger.mean(random.ints(1 + random.nextInt(8), 1, 1_000_000).mapToObj(rows -> new Update(weights, rows)).toList())).isEqualTo(weights);
+            Tensors weights =
+                    weights(random.nextInt(), (float) random.nextGaussian(), Float.MAX_VALUE, Float.MIN_VALUE);
+            assertThat(Merger.mean(random.ints(1 + random.nextInt(8), 1, 1_000_000)
+                            .mapToObj(rows -> new Update(weights, rows))
+                            .toList()))
+                    .isEqualTo(weights);
         }
     }
 
@@ -45,12 +50,17 @@ class MergerTest {
 
     @Test
     void sharesMayAddUpToMoreThanAnInt() {
-        assertThat(Merger.mean(List.of(new Update(weights(2, 1), Integer.MAX_VALUE), new Update(weights(4, 3), Integer.MAX_VALUE)))).isEqualTo(weights(3, 2));
+        assertThat(Merger.mean(List.of(
+                        new Update(weights(2, 1), Integer.MAX_VALUE), new Update(weights(4, 3), Integer.MAX_VALUE))))
+                .isEqualTo(weights(3, 2));
     }
 
     @Test
     void medianIsTakenValueByValueWhateverTheRows() {
-        List<Update> updates = List.of(new Update(weights(1, 5, -1), 1), new Update(weights(9, 1e9f, -3), 1_000), new Update(weights(2, 4, 8), 1));
+        List<Update> updates = List.of(
+                new Update(weights(1, 5, -1), 1),
+                new Update(weights(9, 1e9f, -3), 1_000),
+                new Update(weights(2, 4, 8), 1));
 
         assertThat(merge("'type': 'median'", updates)).isEqualTo(weights(2, 5, -1));
         assertThat(merge("'type': 'median'", single(7, 1, 100, 2))).isEqualTo(weights(0, 4.5f));
@@ -64,9 +74,13 @@ class MergerTest {
             values[1][i] = i;
             values[2][i] = 3 * i;
         }
-        List<Update> updates = Stream.of(values).map(update -> new Update(weights(0, update), 1)).toList();
+        List<Update> updates = Stream.of(values)
+                .map(update -> new Update(weights(0, update), 1))
+                .toList();
 
-        assertThat(merge("'type': 'median'", updates)).isEqualTo(weights(0, values[1])).isEqualTo(Merger.mean(updates));
+        assertThat(merge("'type': 'median'", updates))
+                .isEqualTo(weights(0, values[1]))
+                .isEqualTo(Merger.mean(updates));
     }
 
     @Test
@@ -81,8 +95,9 @@ class MergerTest {
 
     @Test
     void krumKeepsTheUpdatesNearestToTheirNeighbours() {
-        // With two neighbours the first four score 17, 10, 13 and 29. With three, the spread ones score 117, 91, 61 and 217.
-List<Update> updates = single(0, 1, 4, 6, 100);
+        // With two neighbours the first four score 17, 10, 13 and 29. With three, the spread ones score 117, 91, 61 and
+        // 217.
+        List<Update> updates = single(0, 1, 4, 6, 100);
         List<Update> spread = single(0, 1, 4, 10, 100);
 
         assertThat(merge("'type': 'krum'", updates)).isEqualTo(weights(0, 1));
@@ -99,7 +114,8 @@ List<Update> updates = single(0, 1, 4, 6, 100);
             state = Merger.merge(rule("'type': '" + type + "'"), Set.of(), state, List.of(new Update(mean, 1)));
         }
 
-        assertThat(state.weights().get("w").toFloats()).containsExactly(new float[] {first, second, third}, within(1e-6f));
+        assertThat(state.weights().get("w").toFloats())
+                .containsExactly(new float[] {first, second, third}, within(1e-6f));
         assertThat(state.weights().get("count").toLongs()).containsExactly(3);
     }
 
@@ -109,31 +125,42 @@ List<Update> updates = single(0, 1, 4, 6, 100);
         Aggregate rule = rule("'type': '" + type + "', 'learningRate': 2");
         Checkpoint start = Checkpoint.fresh(weights(0, 1));
 
-        assertThat(Merger.merge(rule, Set.of(), start, single(0.125f)).weights().get("w").toFloats()[0]).isNegative();
-        assertThat(Merger.merge(rule, Set.of("w"), start, single(0.125f)).weights()).isEqualTo(weights(0, 0.125f));
+        assertThat(Merger.merge(rule, Set.of(), start, single(0.125f))
+                        .weights()
+                        .get("w")
+                        .toFloats()[0])
+                .isNegative();
+        assertThat(Merger.merge(rule, Set.of("w"), start, single(0.125f)).weights())
+                .isEqualTo(weights(0, 0.125f));
     }
 
     @Test
     void staleUpdateTakesAShrunkenStepFromTheCurrentWeightsAndKeepsItsBuffers() {
         Update late = new Update(weights(7, 5), 1);
 
-        assertThat(late.stale(weights(0, 1), weights(3, 10), 3, Set.of()).weights()).isEqualTo(weights(7, 12));
+        assertThat(late.stale(weights(0, 1), weights(3, 10), 3, Set.of()).weights())
+                .isEqualTo(weights(7, 12));
         assertThat(late.stale(weights(0, 1), weights(3, 10), 3, Set.of("w"))).isEqualTo(late);
     }
 
     private static Tensors merge(String settings, List<Update> updates) {
-        return Merger.merge(rule(settings), Set.of(), Checkpoint.fresh(ANY), updates).weights();
+        return Merger.merge(rule(settings), Set.of(), Checkpoint.fresh(ANY), updates)
+                .weights();
     }
 
     private static Aggregate rule(String settings) {
-        return Aggregate.parse(Json.parse(("{" + settings + "}").replace('\'', '"').getBytes(UTF_8), JsonNode.class));
+        return Aggregate.parse(
+                Json.parse(("{" + settings + "}").replace('\'', '"').getBytes(UTF_8), JsonNode.class));
     }
 
     private static List<Update> single(float... values) {
-        return IntStream.range(0, values.length).mapToObj(index -> new Update(weights(0, values[index]), 1)).toList();
+        return IntStream.range(0, values.length)
+                .mapToObj(index -> new Update(weights(0, values[index]), 1))
+                .toList();
     }
 
     private static Tensors weights(long count, float... values) {
-        return new Tensors(Map.of("count", Tensor.ofLongs(List.of(), count), "w", Tensor.ofFloats(List.of(1, values.length), values)));
+        return new Tensors(Map.of(
+                "count", Tensor.ofLongs(List.of(), count), "w", Tensor.ofFloats(List.of(1, values.length), values)));
     }
 }

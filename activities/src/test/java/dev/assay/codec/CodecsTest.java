@@ -28,7 +28,10 @@ class CodecsTest {
     private static final Statement SEED = Statement.of("test");
 
     static List<CodecSpec> all() {
-        return Stream.concat(Stream.of("fp16", "int8", "int4", "ternary").map(name -> new CodecSpec(name, null)), Stream.of(new CodecSpec("topK", 0.05))).toList();
+        return Stream.concat(
+                        Stream.of("fp16", "int8", "int4", "ternary").map(name -> new CodecSpec(name, null)),
+                        Stream.of(new CodecSpec("topK", 0.05)))
+                .toList();
     }
 
     @ParameterizedTest
@@ -40,15 +43,36 @@ class CodecsTest {
             Tensor frozen = gaussian(values, random);
             Tensor tied = gaussian(values, random);
             Tensor moved = gaussian(values, random);
-            Tensors start = new Tensors(Map.of("a", tied, "b", tied, "frozen", frozen, "variance", gaussian(9, random), "count", Tensor.ofLongs(List.of(), 1)));
-            Tensors end = new Tensors(Map.of("a", moved, "b", moved, "frozen", frozen, "variance", gaussian(9, random), "count", Tensor.ofLongs(List.of(), 5)));
+            Tensors start = new Tensors(Map.of(
+                    "a",
+                    tied,
+                    "b",
+                    tied,
+                    "frozen",
+                    frozen,
+                    "variance",
+                    gaussian(9, random),
+                    "count",
+                    Tensor.ofLongs(List.of(), 1)));
+            Tensors end = new Tensors(Map.of(
+                    "a",
+                    moved,
+                    "b",
+                    moved,
+                    "frozen",
+                    frozen,
+                    "variance",
+                    gaussian(9, random),
+                    "count",
+                    Tensor.ofLongs(List.of(), 5)));
 
             ByteBuffer encoded = coder.encode(start, end, SEED);
             Tensors read = coder.decode(start, encoded);
 
             assertThat(encoded).isEqualTo(coder.encode(start, end, SEED));
             assertThat(read.get("a")).isEqualTo(read.get("b")).isNotEqualTo(tied);
-            List.of("frozen", "variance", "count").forEach(name -> assertThat(read.get(name)).isEqualTo(end.get(name)));
+            List.of("frozen", "variance", "count")
+                    .forEach(name -> assertThat(read.get(name)).isEqualTo(end.get(name)));
         }
     }
 
@@ -62,16 +86,28 @@ class CodecsTest {
         float[] read = roundTrip(new CodecSpec(name, null), update);
 
         assertThat(read).containsExactly(update, within(1f / steps));
-        assertThat(IntStream.range(0, update.length).mapToDouble(i -> read[i] - update[i]).average().orElseThrow()).isCloseTo(0, within(0.015 / steps));
-        assertThat(4.0 * update.length / (double) coder(new CodecSpec(name, null)).encodedBytes(of(update))).isGreaterThan(shrinks);
+        assertThat(IntStream.range(0, update.length)
+                        .mapToDouble(i -> read[i] - update[i])
+                        .average()
+                        .orElseThrow())
+                .isCloseTo(0, within(0.015 / steps));
+        assertThat(4.0
+                        * update.length
+                        / (double) coder(new CodecSpec(name, null)).encodedBytes(of(update)))
+                .isGreaterThan(shrinks);
     }
 
     @Test
     void halvesAreThoseOfPyTorchAndSaturate() {
         ByteBuffer encoded = ByteBuffer.allocate(20);
-        new HalfCodec().encode(new float[] {1, -2.5f, 0.1f, 65_504, 6e-8f, 2.9e-8f, 1e-5f, 2047.5f, 1 + 0x1p-11f, 1e9f}, 0, encoded);
+        new HalfCodec()
+                .encode(
+                        new float[] {1, -2.5f, 0.1f, 65_504, 6e-8f, 2.9e-8f, 1e-5f, 2047.5f, 1 + 0x1p-11f, 1e9f},
+                        0,
+                        encoded);
 
-        assertThat(encoded.flip().asCharBuffer().chars()).containsExactly(0x3c00, 0xc100, 0x2e66, 0x7bff, 0x1, 0x0, 0xa8, 0x6800, 0x3c00, 0x7bff);
+        assertThat(encoded.flip().asCharBuffer().chars())
+                .containsExactly(0x3c00, 0xc100, 0x2e66, 0x7bff, 0x1, 0x0, 0xa8, 0x6800, 0x3c00, 0x7bff);
     }
 
     @Test
@@ -96,11 +132,13 @@ class CodecsTest {
             random.nextBytes(bytes);
             bytes[0] = 1;
             try {
-                assertThat(coder.decode(start, ByteBuffer.wrap(bytes)).hasLayoutOf(start)).isTrue();
+                assertThat(coder.decode(start, ByteBuffer.wrap(bytes)).hasLayoutOf(start))
+                        .isTrue();
             } catch (IllegalArgumentException refusal) {
                 assertThat(refusal).hasMessage("the codec cannot read it");
             }
-            assertThatThrownBy(() -> coder.decode(start, ByteBuffer.wrap(bytes, 0, bytes.length - 1))).isInstanceOf(IllegalArgumentException.class);
+            assertThatThrownBy(() -> coder.decode(start, ByteBuffer.wrap(bytes, 0, bytes.length - 1)))
+                    .isInstanceOf(IllegalArgumentException.class);
         }
     }
 
@@ -113,8 +151,12 @@ class CodecsTest {
 
     @Test
     void plugInAddsACodecButCannotReplaceOne() {
-        assertThat(new Codecs(List.of(new Named("mine"))).coder(new Coding(new CodecSpec("mine", null), List.of())).encodedBytes(of(1, 2))).isEqualTo(5);
-        assertThatThrownBy(() -> new Codecs(List.of(new Named("int8")))).hasMessageContaining("two codecs are named 'int8'");
+        assertThat(new Codecs(List.of(new Named("mine")))
+                        .coder(new Coding(new CodecSpec("mine", null), List.of()))
+                        .encodedBytes(of(1, 2)))
+                .isEqualTo(5);
+        assertThatThrownBy(() -> new Codecs(List.of(new Named("int8"))))
+                .hasMessageContaining("two codecs are named 'int8'");
     }
 
     private record Named(String name) implements Codec.Provider {
@@ -126,7 +168,10 @@ class CodecsTest {
 
     private static float[] roundTrip(CodecSpec spec, float... update) {
         Tensors start = of(new float[update.length]);
-        return coder(spec).decode(start, coder(spec).encode(start, of(update), SEED)).get("w").toFloats();
+        return coder(spec)
+                .decode(start, coder(spec).encode(start, of(update), SEED))
+                .get("w")
+                .toFloats();
     }
 
     private static UpdateCoder coder(CodecSpec spec) {

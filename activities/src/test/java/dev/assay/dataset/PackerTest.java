@@ -64,7 +64,11 @@ class PackerTest {
         List<Double> shares = new ArrayList<>();
 
         Packer.pack(
-                new NumberedRows(8, 2), 2, Partition.IID, vault, (stage, rows, total) -> shares.add((double) rows / (double) total));
+                new NumberedRows(8, 2),
+                2,
+                Partition.IID,
+                vault,
+                (stage, rows, total) -> shares.add((double) rows / (double) total));
 
         assertThat(shares).hasSize(9).isSorted().startsWith(0.1).endsWith(1.0);
     }

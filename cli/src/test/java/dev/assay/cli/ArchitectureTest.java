@@ -17,7 +17,9 @@ class ArchitectureTest {
             .importPackages("dev.assay");
 
     private static final String[] ACTIVITIES = {
-        "dev.assay.aggregation..", "dev.assay.codec..", "dev.assay.dataset..",
+        "dev.assay.aggregation..",
+        "dev.assay.codec..",
+        "dev.assay.dataset..",
         "dev.assay.hosting..",
         "dev.assay.inference..",
         "dev.assay.owner..",

@@ -22,11 +22,11 @@ final class Entrance {
     private final RemoteStore store;
     private final OpenTasks open;
     private final Slot slot;
-// Reading the datasets is slow, and a host tries again and again while the gateway is away.
-private final Supplier<Announcement> announcement;
+    // Reading the datasets is slow, and a host tries again and again while the gateway is away.
+    private final Supplier<Announcement> announcement;
 
     Entrance(HostSettings settings, GatewayLink link, RemoteStore store, OpenTasks open, Slot slot, ResidentData data) {
-this.announcement = Suppliers.memoize(data::announcement);
+        this.announcement = Suppliers.memoize(data::announcement);
         this.slot = slot;
         this.settings = settings;
         this.link = link;
@@ -36,14 +36,14 @@ this.announcement = Suppliers.memoize(data::announcement);
 
     void enter(@Nullable Invitation invitation) throws IOException {
         Announcement held = announcement.get();
-try {
-Protocol.Welcome welcome = greet(invitation);
+        try {
+            Protocol.Welcome welcome = greet(invitation);
             // At once: the invitation is used up, whatever fails next.
             if (settings.remembered()) {
                 new Membership(settings.name(), settings.gateway(), settings.certificate()).write(settings.folder());
             }
             link.announce(held);
-store.meet(welcome);
+            store.meet(welcome);
             open.recover(link.client()).forEach(slot::resume);
         } catch (StatusRuntimeException e) {
             if (Refusal.in(e.getTrailers()).isPresent()) {

@@ -48,7 +48,7 @@ public final class Host implements AutoCloseable {
      * Joins if it has to, and starts polling.
      *
      * @throws InvalidDataException if one of its datasets cannot be read
- * @throws JoinException if the gateway refuses it
+     * @throws JoinException if the gateway refuses it
      * @throws StatusRuntimeException if the gateway does not answer; it may then be called again
      */
     public void start(@Nullable Invitation invitation) throws IOException {
@@ -73,10 +73,10 @@ public final class Host implements AutoCloseable {
     }
 
     /** Adds a line to the log of the job that holds the slot, if one does. That goes to the owner, so private lines stay out. */
-public void log(String line) {
-if (!line.contains(ResidentData.PRIVATE_LOG)) {
-housekeeping.log(line);
-}
+    public void log(String line) {
+        if (!line.contains(ResidentData.PRIVATE_LOG)) {
+            housekeeping.log(line);
+        }
     }
 
     /** Takes no more work, and returns once the task under way is done and its job has let go. */

@@ -44,10 +44,10 @@ public final class HostFolder implements AutoCloseable {
     }
 
     Path scratch() {
-return path.resolve("scratch");
-}
+        return path.resolve("scratch");
+    }
 
-Path logs() {
+    Path logs() {
         return path.resolve("logs");
     }
 

@@ -101,12 +101,15 @@ public final class HostModule extends AbstractModule {
 
     @Provides
     @Singleton
-    Workspace workspace(ResidentData resident, Identity identity, MeteredStore store, HostFolder folder) throws IOException {
+    Workspace workspace(ResidentData resident, Identity identity, MeteredStore store, HostFolder folder)
+            throws IOException {
         Vault cached = new Vault(
                 new CachedStore(store, folder.cache(), settings.policy().cacheBytes()), identity);
         return new Workspace(
                 new ChunkCache(cached),
-                new CheckpointShelf(folder.checkpoints()), engines, resident,
+                new CheckpointShelf(folder.checkpoints()),
+                engines,
+                resident,
                 settings.policy().keepData());
     }
 
@@ -150,18 +153,20 @@ public final class HostModule extends AbstractModule {
     }
 
     @Provides
-@Singleton
-ResidentData residentData(HostFolder folder) {
-return new ResidentData(settings.datasets(), folder.scratch());
-}
+    @Singleton
+    ResidentData residentData(HostFolder folder) {
+        return new ResidentData(settings.datasets(), folder.scratch());
+    }
 
-@Provides
-Entrance entrance(GatewayLink link, RemoteStore store, OpenTasks open, Slot slot, ResidentData data) {
-return new Entrance(settings, link, store, open, slot, data); }
+    @Provides
+    Entrance entrance(GatewayLink link, RemoteStore store, OpenTasks open, Slot slot, ResidentData data) {
+        return new Entrance(settings, link, store, open, slot, data);
+    }
 
     @Provides
     Housekeeping housekeeping(Slot slot, JobLogs logs, Workspace workspace, ResidentData data, Earnings earnings) {
-return new Housekeeping(slot, logs, workspace, data, earnings, settings.policy().withdrawFrom());
+        return new Housekeeping(
+                slot, logs, workspace, data, earnings, settings.policy().withdrawFrom());
     }
 
     @Provides

@@ -31,14 +31,20 @@ final class Housekeeping implements AutoCloseable {
     private final Slot slot;
     private final JobLogs logs;
     private final Workspace workspace;
-private final ResidentData data;
+    private final ResidentData data;
 
     private final Earnings earnings;
     private final @Nullable Long withdrawFrom;
     private int looks;
 
-    Housekeeping(Slot slot, JobLogs logs, Workspace workspace, ResidentData data, Earnings earnings, @Nullable Long withdrawFrom) {
-this.data = data;
+    Housekeeping(
+            Slot slot,
+            JobLogs logs,
+            Workspace workspace,
+            ResidentData data,
+            Earnings earnings,
+            @Nullable Long withdrawFrom) {
+        this.data = data;
         this.earnings = earnings;
         this.withdrawFrom = withdrawFrom;
         this.slot = slot;
@@ -94,7 +100,7 @@ this.data = data;
         try {
             if (slot.unusedFor().compareTo(least) >= 0) {
                 workspace.clear();
-data.release();
+                data.release();
             }
         } catch (UncheckedIOException e) {
             LOG.warn("Cannot delete a job's data: {}", e.getMessage());

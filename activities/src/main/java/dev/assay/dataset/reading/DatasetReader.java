@@ -37,7 +37,8 @@ public final class DatasetReader {
      * @throws UncheckedIOException if the scratch folder cannot take the rows, which is no fault of the data
      */
     public static Dataset read(Path path, DataSpec data, Path scratchFolder, Progress progress) {
-        return store(path, data, scratchFolder, progress, false); }
+        return store(path, data, scratchFolder, progress, false);
+    }
 
     /** Reads the dataset as {@link #read} does, and tells what was understood. */
     public static Summary inspect(Path path, DataSpec data, Path scratchFolder, Progress progress) {
@@ -58,11 +59,11 @@ public final class DatasetReader {
     }
 
     static Source source(Path path, DataSpec data) {
-return Files.isRegularFile(path) ? Formats.ofFile(path, data) : Formats.ofFolder(path);
-}
+        return Files.isRegularFile(path) ? Formats.ofFile(path, data) : Formats.ofFolder(path);
+    }
 
-static StoredDataset store(Path path, DataSpec data, Path scratchFolder, Progress progress, boolean slice) {
-Source source = source(path, data);
+    static StoredDataset store(Path path, DataSpec data, Path scratchFolder, Progress progress, boolean slice) {
+        Source source = source(path, data);
         RowFile rows = RowFile.create(scratchFolder);
         try {
             return source.read(new Reading(data.label(), data.reading(), rows, progress, new ArrayList<>(), slice));

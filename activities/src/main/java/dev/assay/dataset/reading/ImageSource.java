@@ -86,10 +86,11 @@ record ImageSource(Path folder, List<Image> train, List<Image> test, List<String
         List<String> names =
                 images().stream().map(Image::label).distinct().sorted().toList();
         boolean lone = trained.size() < 2 && !reading.slice();
-if (lone || names.size() > Limits.CLASSES) {
+        if (lone || names.size() > Limits.CLASSES) {
             throw Place.of(folder)
                     .refuse(
-                            lone ? "there is only one class: every image is under "
+                            lone
+                                    ? "there is only one class: every image is under "
                                             + Excerpt.of(List.copyOf(trained))
                                     : "it has more folders than the limit of " + Limits.CLASSES + " classes",
                             "Set data.path to the folder that has one folder of images for each class.");

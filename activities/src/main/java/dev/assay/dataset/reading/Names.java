@@ -61,16 +61,18 @@ public final class Names {
     }
 
     /** By value if all are numbers, and otherwise as text. */
-public static List<String> inClassOrder(Collection<String> names) {
-Stream<String> sorted = names.stream().sorted();
-return areNumbers(names) ? sorted.sorted(Comparator.comparing(Numbers::exactValue)).toList() : sorted.toList();
-}
+    public static List<String> inClassOrder(Collection<String> names) {
+        Stream<String> sorted = names.stream().sorted();
+        return areNumbers(names)
+                ? sorted.sorted(Comparator.comparing(Numbers::exactValue)).toList()
+                : sorted.toList();
+    }
 
-public static boolean areNumbers(Collection<String> names) {
-return names.stream().allMatch(Numbers::isNumber);
-}
+    public static boolean areNumbers(Collection<String> names) {
+        return names.stream().allMatch(Numbers::isNumber);
+    }
 
-private static boolean isPadding(char character) {
+    private static boolean isPadding(char character) {
         return Character.isWhitespace(character)
                 || Character.isSpaceChar(character)
                 || character == '\u200b'

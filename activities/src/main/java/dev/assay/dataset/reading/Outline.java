@@ -18,66 +18,79 @@ import java.util.function.Function;
  * @param inputShape of a row that is no table's
  */
 public record Outline(int rows, Map<String, String> columns, List<Integer> inputShape) {
-private static final DataSpec DETECTED = new DataSpec("", null, null);
+    private static final DataSpec DETECTED = new DataSpec("", null, null);
 
-/**
- * Reads all of the dataset.
- *
- * @throws InvalidDataException if it cannot be read, or cannot be a {@link Slice}
- */
-public static Outline of(Path path, Path scratchFolder) {
-if (DatasetReader.source(path, DETECTED) instanceof TableSource) {
-return of(settled(data -> Table.open(path, data.reading(), ColumnChoice.USUAL_LABELS), Map.of("header", false)));
-}
-try (Slice slice = settled(data -> Slice.read(path, data, scratchFolder), Map.of("task", "regression"))) {
-return new Outline(slice.rows(), Map.of(), slice.features().isEmpty() ? slice.schema().inputShape() : List.of(slice.features().size()));
-}
-}
+    /**
+     * Reads all of the dataset.
+     *
+     * @throws InvalidDataException if it cannot be read, or cannot be a {@link Slice}
+     */
+    public static Outline of(Path path, Path scratchFolder) {
+        if (DatasetReader.source(path, DETECTED) instanceof TableSource) {
+            return of(settled(
+                    data -> Table.open(path, data.reading(), ColumnChoice.USUAL_LABELS), Map.of("header", false)));
+        }
+        try (Slice slice = settled(data -> Slice.read(path, data, scratchFolder), Map.of("task", "regression"))) {
+            return new Outline(
+                    slice.rows(),
+                    Map.of(),
+                    slice.features().isEmpty()
+                            ? slice.schema().inputShape()
+                            : List.of(slice.features().size()));
+        }
+    }
 
-/** What detection leaves open is for a job to say, so the dataset passes if it can be read with this option. */
-private static <T> T settled(Function<DataSpec, T> read, Map<String, Object> option) {
-try {
-return read.apply(DETECTED);
-} catch (InvalidDataException undecided) {
-try {
-return read.apply(DataSpec.parse(Json.MAPPER.<ObjectNode>valueToTree(option).put("path", "held")));
-} catch (InvalidDataException e) {
-undecided.addSuppressed(e);
-throw undecided;
-}
-}
-}
+    /** What detection leaves open is for a job to say, so the dataset passes if it can be read with this option. */
+    private static <T> T settled(Function<DataSpec, T> read, Map<String, Object> option) {
+        try {
+            return read.apply(DETECTED);
+        } catch (InvalidDataException undecided) {
+            try {
+                return read.apply(DataSpec.parse(
+                        Json.MAPPER.<ObjectNode>valueToTree(option).put("path", "held")));
+            } catch (InvalidDataException e) {
+                undecided.addSuppressed(e);
+                throw undecided;
+            }
+        }
+    }
 
-private static Outline of(Table table) {
-Place place = table.place();
-Cells cells = new Cells(place, table.layout().separator(), null, null);
-List<Header.Column> all = table.header().columns();
-int mostValues = Math.min(Limits.CATEGORIES, TableSurvey.REMEMBERED_VALUES / all.size());
-List<ColumnSurvey> surveys = all.stream().map(column -> new ColumnSurvey(column, cells, mostValues)).toList();
-int[] rows = {0};
-table.forEach(row -> {
-Limits.requireRowsFit(++rows[0], place);
-surveys.forEach(survey -> survey.add(row));
-});
-Limits.requireEnoughRows(rows[0], place);
-boolean named = table.header().written() && HeaderProof.holds(table);
-Map<String, String> columns = new LinkedHashMap<>();
-for (ColumnSurvey survey : surveys) {
-String name = named ? survey.column().name() : Integer.toString(survey.column().index() + 1);
-if (!name.isEmpty()) {
-columns.put(name, type(survey, place));
-}
-}
-return new Outline(rows[0], columns, List.of());
-}
+    private static Outline of(Table table) {
+        Place place = table.place();
+        Cells cells = new Cells(place, table.layout().separator(), null, null);
+        List<Header.Column> all = table.header().columns();
+        int mostValues = Math.min(Limits.CATEGORIES, TableSurvey.REMEMBERED_VALUES / all.size());
+        List<ColumnSurvey> surveys = all.stream()
+                .map(column -> new ColumnSurvey(column, cells, mostValues))
+                .toList();
+        int[] rows = {0};
+        table.forEach(row -> {
+            Limits.requireRowsFit(++rows[0], place);
+            surveys.forEach(survey -> survey.add(row));
+        });
+        Limits.requireEnoughRows(rows[0], place);
+        boolean named = table.header().written() && HeaderProof.holds(table);
+        Map<String, String> columns = new LinkedHashMap<>();
+        for (ColumnSurvey survey : surveys) {
+            String name = named
+                    ? survey.column().name()
+                    : Integer.toString(survey.column().index() + 1);
+            if (!name.isEmpty()) {
+                columns.put(name, type(survey, place));
+            }
+        }
+        return new Outline(rows[0], columns, List.of());
+    }
 
-private static String type(ColumnSurvey survey, Place place) {
-try {
-ColumnSurvey.Kind kind = survey.kind(place, 0);
-return kind == ColumnSurvey.Kind.COUNTER || kind == ColumnSurvey.Kind.INDEX ? "identifier" : ReadingOptions.word(kind);
-} catch (InvalidDataException numbersAndWords) {
-// A job can settle it with data.missing, data.decimal or data.types.
-return "mixed";
-}
-}
+    private static String type(ColumnSurvey survey, Place place) {
+        try {
+            ColumnSurvey.Kind kind = survey.kind(place, 0);
+            return kind == ColumnSurvey.Kind.COUNTER || kind == ColumnSurvey.Kind.INDEX
+                    ? "identifier"
+                    : ReadingOptions.word(kind);
+        } catch (InvalidDataException numbersAndWords) {
+            // A job can settle it with data.missing, data.decimal or data.types.
+            return "mixed";
+        }
+    }
 }

@@ -14,7 +14,13 @@ import org.jspecify.annotations.Nullable;
  * @param label the job's {@code data.label}
  * @param slice whether other rows lie elsewhere, so that these may all be of one class
  */
-record Reading(@Nullable String label, ReadingOptions options, RowFile rows, Progress progress, List<String> notes, boolean slice) {
+record Reading(
+        @Nullable String label,
+        ReadingOptions options,
+        RowFile rows,
+        Progress progress,
+        List<String> notes,
+        boolean slice) {
     void note(String note) {
         notes.add(note);
     }

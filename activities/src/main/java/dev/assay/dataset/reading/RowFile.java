@@ -55,11 +55,11 @@ final class RowFile implements AutoCloseable {
     }
 
     /** An interrupted read closes the file too. */
-boolean isOpen() {
-return channel.isOpen();
-}
+    boolean isOpen() {
+        return channel.isOpen();
+    }
 
-/** The first row sets the width of all. */
+    /** The first row sets the width of all. */
     void append(ByteBuffer row) {
         if (rows == 0) {
             rowBytes = row.limit();

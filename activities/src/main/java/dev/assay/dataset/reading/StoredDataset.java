@@ -14,7 +14,11 @@ record StoredDataset(
         List<Summary.Column> columns,
         Split train,
         Split test,
-        RowFile file, Packing packing, List<Variable> variables, int ownTestRows) implements Dataset {
+        RowFile file,
+        Packing packing,
+        List<Variable> variables,
+        int ownTestRows)
+        implements Dataset {
     /** Appends a stored row to a little-endian buffer in the form that the schema describes. */
     interface Packing {
         Packing AS_STORED = (stored, target) -> target.put(stored);
@@ -37,13 +41,19 @@ record StoredDataset(
                 List.of(),
                 new Selection(file, holdOut.trainingRows(), schema.rowBytes(), packing),
                 new Selection(file, holdOut.testRows(), schema.rowBytes(), packing),
-                file, packing, List.of(), holdOut.ownTestRows()); }
+                file,
+                packing,
+                List.of(),
+                holdOut.ownTestRows());
+    }
 
-StoredDataset withColumns(List<Summary.Column> described) {
-return new StoredDataset(schema, sha256, notes, described, train, test, file, packing, variables, ownTestRows); }
+    StoredDataset withColumns(List<Summary.Column> described) {
+        return new StoredDataset(schema, sha256, notes, described, train, test, file, packing, variables, ownTestRows);
+    }
 
-StoredDataset withVariables(List<Variable> stored) {
-return new StoredDataset(schema, sha256, notes, columns, train, test, file, packing, stored, ownTestRows); }
+    StoredDataset withVariables(List<Variable> stored) {
+        return new StoredDataset(schema, sha256, notes, columns, train, test, file, packing, stored, ownTestRows);
+    }
 
     @Override
     public void close() {

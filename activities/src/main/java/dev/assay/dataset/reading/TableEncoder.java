@@ -37,10 +37,12 @@ final class TableEncoder {
         StoredDataset.Packing label = target.fit(reading.rows(), holdOut, encoding);
         Schema schema = new Schema(List.of((int) width), Schema.Storage.FLOAT, target.classes(), encoding);
         return StoredDataset.of(reading, schema, holdOut, meaning(variables), (stored, packed) -> {
-            for (int i = 0; i < features.size(); i++) {
-                features.get(i).encode(columns.get(i).renumber(stored.getDouble(i * Double.BYTES)), packed);
-            }
-            label.pack(stored, packed); }).withVariables(variables);
+                    for (int i = 0; i < features.size(); i++) {
+                        features.get(i).encode(columns.get(i).renumber(stored.getDouble(i * Double.BYTES)), packed);
+                    }
+                    label.pack(stored, packed);
+                })
+                .withVariables(variables);
     }
 
     private static List<String> meaning(List<Variable> variables) {

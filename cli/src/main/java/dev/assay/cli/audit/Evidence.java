@@ -58,8 +58,7 @@ final class Evidence {
 
     /** The plan, unless the job was refused or ended before it had one. */
     Optional<Plan> plan() {
-        return preparations().flatMap(call -> call.answer(Plan.class).stream())
-                .findFirst();
+        return preparations().flatMap(call -> call.answer(Plan.class).stream()).findFirst();
     }
 
     void checkKeys() {
@@ -161,22 +160,34 @@ final class Evidence {
     }
 
     /** For each of the result's rounds, the tasks whose updates its aggregate merged. */
-List<List<TaskId>> included(JobStatus result) {
-    Map<String, List<TaskId>> byOutcome = new HashMap<>();
-    // Where a round was aggregated more than once, the last is the one that stood.
-    Run.calls(runs, "Aggregate").forEach(call -> call.answer(Aggregation.class).map(Aggregation::model).ifPresent(merged -> {
-        var updates = List.of(call.argument(3, OwnerActivities.Contribution[].class));
-        int round = updates.get(0).task().round() + Optional.ofNullable(updates.get(0).stale()).map(Stale::rounds).orElse(0);
-        byOutcome.put(round + " " + merged.weights().sha256(), updates.stream().map(OwnerActivities.Contribution::task).toList());
-    }));
-    return result.rounds().stream().map(round -> requireNonNull(byOutcome.get(round.round() + " " + round.weightsSha256()))).toList();
-}
+    List<List<TaskId>> included(JobStatus result) {
+        Map<String, List<TaskId>> byOutcome = new HashMap<>();
+        // Where a round was aggregated more than once, the last is the one that stood.
+        Run.calls(runs, "Aggregate")
+                .forEach(call -> call.answer(Aggregation.class)
+                        .map(Aggregation::model)
+                        .ifPresent(merged -> {
+                            var updates = List.of(call.argument(3, OwnerActivities.Contribution[].class));
+                            int round = updates.get(0).task().round()
+                                    + Optional.ofNullable(updates.get(0).stale())
+                                            .map(Stale::rounds)
+                                            .orElse(0);
+                            byOutcome.put(
+                                    round + " " + merged.weights().sha256(),
+                                    updates.stream()
+                                            .map(OwnerActivities.Contribution::task)
+                                            .toList());
+                        }));
+        return result.rounds().stream()
+                .map(round -> requireNonNull(byOutcome.get(round.round() + " " + round.weightsSha256())))
+                .toList();
+    }
 
-private Stream<Call> preparations() {
-    return Stream.concat(Run.calls(runs, "Prepare"), Run.calls(runs, "PrepareSites"));
-}
+    private Stream<Call> preparations() {
+        return Stream.concat(Run.calls(runs, "Prepare"), Run.calls(runs, "PrepareSites"));
+    }
 
-/** A job that was given weights started from those, and not from others. */
+    /** A job that was given weights started from those, and not from others. */
     void checkGivenWeights() {
         plan().ifPresent(plan -> {
             WeightsSpec given = preparations()

@@ -62,7 +62,7 @@ public final class Recomputation {
     private final JobStatus result;
     private final JobSpec job;
     private final Evidence evidence;
-private final Plan plan;
+    private final Plan plan;
     private final Sha256 profile;
     private final Engines engines;
 
@@ -78,10 +78,11 @@ private final Plan plan;
         this.job =
                 JobParser.parse(Trees.ofPayloads(runs.get(0).start().getInput()).path(0));
         if (job.isResident()) {
-    throw CommandException.badInput("the job's rows stay on its sites, so it cannot be recomputed. Leave --recompute out.");
-}
-this.evidence = new Evidence(bundle, runs);
-this.plan = evidence.plan().orElseThrow();
+            throw CommandException.badInput(
+                    "the job's rows stay on its sites, so it cannot be recomputed. Leave --recompute out.");
+        }
+        this.evidence = new Evidence(bundle, runs);
+        this.plan = evidence.plan().orElseThrow();
     }
 
     /** Trains on the packed data, which takes the owner's key. */
@@ -97,7 +98,10 @@ this.plan = evidence.plan().orElseThrow();
         Path scratch = Files.createTempDirectory("assay-audit");
         try (Dataset dataset = DatasetReader.read(data, job.data(), scratch)) {
             Vault vault = new Vault(new DirectoryStore(scratch.resolve("store")), Identity.generate());
-            train(vault, Packer.pack(dataset, job.shards(), job.data().partition(), vault), (model, given) -> beside(data, model, given));
+            train(
+                    vault,
+                    Packer.pack(dataset, job.shards(), job.data().partition(), vault),
+                    (model, given) -> beside(data, model, given));
         } finally {
             MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
         }
@@ -145,20 +149,25 @@ this.plan = evidence.plan().orElseThrow();
                     : givenWeights.apply(model, job.weights());
             compare("the first weights", weights, plan.initial().sha256());
             Set<String> buffers = Set.copyOf(plan.model().buffers());
-Checkpoint state = Checkpoint.fresh(weights);
-Map<Integer, Tensors> starts = new HashMap<>();
-List<List<TaskId>> included = evidence.included(result);
-for (RoundStatus round : result.rounds()) {
-    starts.put(round.round(), weights);
-    starts.remove(round.round() - job.sync().maxStaleness() - 1);
-    List<Update> updates = new ArrayList<>();
-    for (TaskId task : included.get(round.round() - 1)) {
-        Tensors from = requireNonNull(starts.get(task.round()));
-        Update update = new Update(trainShard(runner, model, terms.work(task.round(), task.shard()), manifest, from), plan.shardRows().get(task.shard()));
-        updates.add(task.round() == round.round() ? update : update.stale(from, weights, round.round() - task.round(), buffers));
-    }
-    state = Merger.merge(job.aggregate(), buffers, state, updates);
-    weights = state.weights();
+            Checkpoint state = Checkpoint.fresh(weights);
+            Map<Integer, Tensors> starts = new HashMap<>();
+            List<List<TaskId>> included = evidence.included(result);
+            for (RoundStatus round : result.rounds()) {
+                starts.put(round.round(), weights);
+                starts.remove(round.round() - job.sync().maxStaleness() - 1);
+                List<Update> updates = new ArrayList<>();
+                for (TaskId task : included.get(round.round() - 1)) {
+                    Tensors from = requireNonNull(starts.get(task.round()));
+                    Update update = new Update(
+                            trainShard(runner, model, terms.work(task.round(), task.shard()), manifest, from),
+                            plan.shardRows().get(task.shard()));
+                    updates.add(
+                            task.round() == round.round()
+                                    ? update
+                                    : update.stale(from, weights, round.round() - task.round(), buffers));
+                }
+                state = Merger.merge(job.aggregate(), buffers, state, updates);
+                weights = state.weights();
                 compare("round " + round.round(), weights, round.weightsSha256());
                 Scores.check(round, heldOut.evaluate(model, weights));
                 if (round.round() == result.modelRound() && result.metrics() != null) {
@@ -178,8 +187,11 @@ for (RoundStatus round : result.rounds()) {
             SegmentRunner runner, Model model, ShardRound work, Manifest manifest, Tensors start) {
         List<SegmentRange> whole = List.of(work.whole());
         Grant grant = Grant.of(work, whole, manifest, List.of());
-        Checkpoint end = runner.run(model, work, whole, List.of(Checkpoint.fresh(start)), grant, (boundary, state) -> true).end();
-return Upload.of(work, start, end.weights()).weights(); }
+        Checkpoint end = runner.run(
+                        model, work, whole, List.of(Checkpoint.fresh(start)), grant, (boundary, state) -> true)
+                .end();
+        return Upload.of(work, start, end.weights()).weights();
+    }
 
     private static void compare(String place, Tensors weights, Sha256 stated) {
         Sha256 reached = Safetensors.sha256(weights);

@@ -39,7 +39,13 @@ public final class CheckCommand implements Callable<Integer> {
             JobSpec spec = checked.spec();
             output.show(
                     checked.pack(access.vault(), access.jobs()),
-                    () -> Console.print(spec.name() + checked.fit().map(fit -> " is valid and its data is packed: " + StatusText.count(fit.model().parameters(), "parameter") + ", " + StatusText.count(spec.training().rounds(), "round") + " on " + StatusText.count(spec.shards(), "shard") + ".").orElse(" is well-formed. 'assay estimate' also checks it against its sites.")));
+                    () -> Console.print(spec.name()
+                            + checked.fit()
+                                    .map(fit -> " is valid and its data is packed: "
+                                            + StatusText.count(fit.model().parameters(), "parameter") + ", "
+                                            + StatusText.count(spec.training().rounds(), "round") + " on "
+                                            + StatusText.count(spec.shards(), "shard") + ".")
+                                    .orElse(" is well-formed. 'assay estimate' also checks it against its sites.")));
         }
         return 0;
     }

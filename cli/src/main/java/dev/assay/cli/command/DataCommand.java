@@ -3,5 +3,8 @@ package dev.assay.cli.command;
 import picocli.CommandLine.Command;
 
 /** {@code assay data}. */
-@Command(name = "data", description = "Look at datasets.", subcommands = {DataInspectCommand.class, DataListCommand.class})
+@Command(
+        name = "data",
+        description = "Look at datasets.",
+        subcommands = {DataInspectCommand.class, DataListCommand.class})
 public final class DataCommand {}

@@ -14,7 +14,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code assay gc}. */
-@Command(name = "gc", description = {"Free what ended jobs left in the store.", "Their models, results and histories stay."})
+@Command(
+        name = "gc",
+        description = {"Free what ended jobs left in the store.", "Their models, results and histories stay."})
 public final class GcCommand implements Callable<Integer> {
     @Option(names = "--dry-run", description = "Only say how much would be freed.")
     private boolean dryRun;
@@ -33,9 +35,15 @@ public final class GcCommand implements Callable<Integer> {
     }
 
     private static void print(Cleanup.Report report) {
-        Console.print(report.blobs() == 0
-                ? "There is nothing to free."
-                : String.format(Locale.ROOT, "%s %.1f MB in %s.", report.dryRun() ? "Would free" : "Freed", (double) report.bytes() / 1e6, StatusText.count(report.blobs(), "blob")));
+        Console.print(
+                report.blobs() == 0
+                        ? "There is nothing to free."
+                        : String.format(
+                                Locale.ROOT,
+                                "%s %.1f MB in %s.",
+                                report.dryRun() ? "Would free" : "Freed",
+                                (double) report.bytes() / 1e6,
+                                StatusText.count(report.blobs(), "blob")));
         if (report.datasetsKept() > 0) {
             Console.print("Kept " + StatusText.count(report.datasetsKept(), "packed dataset")
                     + " for jobs that are running, or that were checked in the last day and have not started.");

@@ -77,10 +77,10 @@ public final class HostCommand implements Callable<Integer> {
     private PolicyOptions policy = new PolicyOptions();
 
     @Mixin
-private DatasetOptions data = new DatasetOptions();
+    private DatasetOptions data = new DatasetOptions();
 
-@Mixin
-private NumericsOptions numerics = new NumericsOptions();
+    @Mixin
+    private NumericsOptions numerics = new NumericsOptions();
 
     @Mixin
     private ServiceOptions service = new ServiceOptions();
@@ -103,7 +103,9 @@ private NumericsOptions numerics = new NumericsOptions();
                 member.certificate(),
                 affiliation.remembered(),
                 ipfs,
-                policy.policy(), drill, data.datasets());
+                policy.policy(),
+                drill,
+                data.datasets());
         Engines engines = startEngines();
         Injector parts = Guice.createInjector(new HostModule(settings, engines));
         Host host = parts.getInstance(Host.class);

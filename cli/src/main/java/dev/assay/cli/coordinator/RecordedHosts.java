@@ -39,12 +39,12 @@ final class RecordedHosts implements Roster {
     }
 
     @Override
-public void announced(HostName name, Announcement announcement) {
-hosts.announced(name, announcement);
-}
+    public void announced(HostName name, Announcement announcement) {
+        hosts.announced(name, announcement);
+    }
 
-@Override
-public void log(HostName name, JobKey job, byte[] text) {
+    @Override
+    public void log(HostName name, JobKey job, byte[] text) {
         hosts.logged(
                 name,
                 new HostLog(

@@ -27,43 +27,47 @@ import org.jspecify.annotations.Nullable;
 public final class CheckedJob implements AutoCloseable {
     private final JobFile file;
     private final @Nullable JobData data;
-private final @Nullable Fit fit;
-private final @Nullable GivenWeights weights;
+    private final @Nullable Fit fit;
+    private final @Nullable GivenWeights weights;
 
-/** For a job whose rows stay on their hosts. The coordinator fits it to them, once they are surveyed. */
-public CheckedJob(JobFile file) {
-    this.file = file;
-    this.data = null;
-    this.fit = null;
-    WeightsSpec given = file.spec().weights();
-    this.weights = given == null ? null : new GivenWeights(file, given, null);
-}
+    /** For a job whose rows stay on their hosts. The coordinator fits it to them, once they are surveyed. */
+    public CheckedJob(JobFile file) {
+        this.file = file;
+        this.data = null;
+        this.fit = null;
+        WeightsSpec given = file.spec().weights();
+        this.weights = given == null ? null : new GivenWeights(file, given, null);
+    }
 
-public CheckedJob(Home home, JobFile file, Path path, boolean repack) throws IOException {
-    this.file = file;
-    JobData rows = new JobData(home, file.spec(), path, repack);
-    Schema schema = rows.schema();
-    List<Integer> shardRows = file.located(() -> {
-        try {
-            return rows.shardRows();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    });
-    Engines engines = Engines.installed(Numerics.DEFAULT);
-    Fit found = file.located(() -> Fit.of(file.spec(), schema, shardRows, engines));
-    WeightsSpec given = file.spec().weights();
-    this.data = rows;
-    this.fit = found;
-    this.weights = given == null ? null : new GivenWeights(file, given, new GivenWeights.Target(Inputs.of(schema), found.recipe(), engines));
-}
+    public CheckedJob(Home home, JobFile file, Path path, boolean repack) throws IOException {
+        this.file = file;
+        JobData rows = new JobData(home, file.spec(), path, repack);
+        Schema schema = rows.schema();
+        List<Integer> shardRows = file.located(() -> {
+            try {
+                return rows.shardRows();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+        Engines engines = Engines.installed(Numerics.DEFAULT);
+        Fit found = file.located(() -> Fit.of(file.spec(), schema, shardRows, engines));
+        WeightsSpec given = file.spec().weights();
+        this.data = rows;
+        this.fit = found;
+        this.weights = given == null
+                ? null
+                : new GivenWeights(file, given, new GivenWeights.Target(Inputs.of(schema), found.recipe(), engines));
+    }
 
-public JobSpec spec() {
+    public JobSpec spec() {
         return file.spec();
     }
 
     /** Empty for resident data. */
-public Optional<Fit> fit() { return Optional.ofNullable(fit); }
+    public Optional<Fit> fit() {
+        return Optional.ofNullable(fit);
+    }
 
     /** Packs the data unless the store has it, and any given weights, and returns the workflow's input. */
     public JsonNode pack(Vault vault, JobDirectory jobs) throws IOException {
@@ -104,6 +108,8 @@ public Optional<Fit> fit() { return Optional.ofNullable(fit); }
 
     @Override
     public void close() {
-        if (data != null) { data.close(); }
+        if (data != null) {
+            data.close();
+        }
     }
 }

@@ -36,7 +36,11 @@ public final class Cleanup {
             // Also when nothing was found: a process that was killed may have freed something.
             vault.reclaim();
         }
-        return new Report(dryRun, found.blobs().size(), found.blobs().stream().mapToLong(BlobRef::size).sum(), found.datasetsKept());
+        return new Report(
+                dryRun,
+                found.blobs().size(),
+                found.blobs().stream().mapToLong(BlobRef::size).sum(),
+                found.datasetsKept());
     }
 
     private static Garbage.Memory recall(Path file) {

@@ -34,13 +34,14 @@ final class GivenWeights {
     private final JobFile file;
     private final WeightsSpec spec;
     /** Missing for resident data. The weights then go as they are, and the coordinator requires an exact fit. */
-private final @Nullable Target target;
+    private final @Nullable Target target;
+
     private final @Nullable Tensors fromFile;
 
     /** The model that the weights are for. */
-record Target(Inputs inputs, Recipe recipe, Engines engines) {}
+    record Target(Inputs inputs, Recipe recipe, Engines engines) {}
 
-/** Checks a file at once, since that takes no cluster. An earlier job's weights are checked when they are packed. */
+    /** Checks a file at once, since that takes no cluster. An earlier job's weights are checked when they are packed. */
     GivenWeights(JobFile file, WeightsSpec spec, @Nullable Target target) {
         this.file = file;
         this.spec = spec;
@@ -92,7 +93,8 @@ record Target(Inputs inputs, Recipe recipe, Engines engines) {}
             throw invalid(
                     source + " is " + earlier.state() + ", and has no model. Name one that completed or was stopped.");
         }
-        DataChange change = changeFrom(Inputs.of(Manifest.open(vault, stored.dataset()).schema()));
+        DataChange change =
+                changeFrom(Inputs.of(Manifest.open(vault, stored.dataset()).schema()));
         // Whoever starts some tensors anew knows that the data is of another kind.
         if (change.meaning().isPresent() && spec.fresh().isEmpty()) {
             throw invalid(source + " was trained on other classes or inputs: "
@@ -112,18 +114,20 @@ record Target(Inputs inputs, Recipe recipe, Engines engines) {}
     }
 
     private DataChange changeFrom(Inputs before) {
-    return DataChange.between(before, target == null ? before : target.inputs);
-}
-
-private Tensors fit(SavedTensors saved) {
-if (target == null) {
-    if (!spec.fresh().isEmpty()) {
-        throw new InvalidJobException(WeightsSpec.PLACE + ".fresh", "cannot be used with data.resident. Give weights for the whole model.");
+        return DataChange.between(before, target == null ? before : target.inputs);
     }
-    return saved.tensors();
-}
-try (Model model = target.engines.open(target.recipe)) {
-Transplant transplant = Transplant.into(model, target.recipe.seed(), saved, spec.fresh());
+
+    private Tensors fit(SavedTensors saved) {
+        if (target == null) {
+            if (!spec.fresh().isEmpty()) {
+                throw new InvalidJobException(
+                        WeightsSpec.PLACE + ".fresh",
+                        "cannot be used with data.resident. Give weights for the whole model.");
+            }
+            return saved.tensors();
+        }
+        try (Model model = target.engines.open(target.recipe)) {
+            Transplant transplant = Transplant.into(model, target.recipe.seed(), saved, spec.fresh());
             transplant.notes().forEach(note -> Console.say("note: " + note));
             return transplant.weights();
         } catch (ModelException e) {

@@ -40,7 +40,7 @@ final class JobData implements AutoCloseable {
     private final @Nullable Packed cached;
 
     private @Nullable Dataset dataset;
-private @Nullable List<Integer> shardRows;
+    private @Nullable List<Integer> shardRows;
 
     /** What an earlier packing left behind. It holds no secret, and can be deleted at any time. */
     private record Packed(Sealed manifest, Schema schema, List<Integer> shardRows, List<String> notes) {}
@@ -60,9 +60,11 @@ private @Nullable List<Integer> shardRows;
 
     List<Integer> shardRows() throws IOException {
         if (shardRows == null) {
-shardRows = cached == null ? Packer.shardRows(read(), spec.shards(), spec.data().partition()) : cached.shardRows;
-}
-return shardRows;
+            shardRows = cached == null
+                    ? Packer.shardRows(read(), spec.shards(), spec.data().partition())
+                    : cached.shardRows;
+        }
+        return shardRows;
     }
 
     /** Packs the data unless the store has it, and returns its manifest. */
@@ -83,9 +85,7 @@ return shardRows;
             manifest = Packer.pack(rows, spec.shards(), spec.data().partition(), vault, bar);
         }
         reservations.add(manifest);
-        WholeFile.write(
-                cacheFile,
-                Json.bytes(new Packed(manifest, rows.schema(), shardRows(), rows.notes())));
+        WholeFile.write(cacheFile, Json.bytes(new Packed(manifest, rows.schema(), shardRows(), rows.notes())));
         close();
         return manifest;
     }
@@ -129,7 +129,8 @@ return shardRows;
         Statement inputs = Statement.of("assay/packed")
                 .number(CACHE_VERSION)
                 .number(DatasetReader.VERSION)
-                .number(job.shards()).hash(Sha256.of(Json.bytes(job.data().partition())))
+                .number(job.shards())
+                .hash(Sha256.of(Json.bytes(job.data().partition())))
                 .text(Objects.toString(job.data().label(), ""))
                 .hash(Sha256.of(Json.bytes(job.data().reading())));
         for (Path file : DatasetReader.files(data)) {

@@ -87,10 +87,10 @@ public final class JobFile {
 
     /** The workflow's input: the file as it was written, with the model's own files and the packed data. */
     public JsonNode input(@Nullable Sealed packed) {
-ObjectNode input = tree.deepCopy();
-if (packed != null) {
-input.withObjectProperty("data").set("packed", Json.MAPPER.valueToTree(packed));
-}
+        ObjectNode input = tree.deepCopy();
+        if (packed != null) {
+            input.withObjectProperty("data").set("packed", Json.MAPPER.valueToTree(packed));
+        }
         return input;
     }
 

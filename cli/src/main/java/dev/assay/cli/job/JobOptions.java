@@ -29,11 +29,12 @@ public final class JobOptions {
         python.defaultToThatOfCluster(home);
         JobFile file = new JobFile(job);
         if (file.spec().isResident()) {
-    if (data != null) {
-        throw CommandException.badInput("--data cannot replace data.resident, whose rows stay on their hosts. Leave it out.");
-    }
-    return new CheckedJob(file);
-}
-return new CheckedJob(home, file, data == null ? file.dataPath() : data, repack);
+            if (data != null) {
+                throw CommandException.badInput(
+                        "--data cannot replace data.resident, whose rows stay on their hosts. Leave it out.");
+            }
+            return new CheckedJob(file);
+        }
+        return new CheckedJob(home, file, data == null ? file.dataPath() : data, repack);
     }
 }

@@ -35,13 +35,15 @@ final class Reservations {
 
     /** Comes before the check that the data is whole: a collection is then either over, or sees this. */
     void add(Sealed manifest) throws IOException {
-        var unused = whileNoneIsAdded(() -> Files.createTempFile(home.folder("gc/reserved"), manifest.blob().id() + "-", ""));
+        var unused = whileNoneIsAdded(() ->
+                Files.createTempFile(home.folder("gc/reserved"), manifest.blob().id() + "-", ""));
     }
 
     <T> T whileNoneIsAdded(Work<T> work) throws IOException {
         // A file lock keeps out other processes only.
         synchronized (Reservations.class) {
-            try (FileChannel lock = FileChannel.open(home.folder("gc").resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            try (FileChannel lock = FileChannel.open(
+                    home.folder("gc").resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
                 lock.lock();
                 return work.run();
             }

@@ -46,11 +46,12 @@ public final class StatusText {
                 + status.plannedRounds() + " rounds" + reason(status.finish()));
         lines.addAll(model(status, classNames));
         if (status.verification() != null) {
-            verification(status.verification()).forEach(line -> lines.add("  verification  " + line)); }
-status.tradeOffs().forEach(given -> lines.add("  given up      " + Text.harmless(given)));
-if (status.federation() != null) {
-    status.federation().sites().forEach(site -> lines.add("  site          " + site(site)));
-}
+            verification(status.verification()).forEach(line -> lines.add("  verification  " + line));
+        }
+        status.tradeOffs().forEach(given -> lines.add("  given up      " + Text.harmless(given)));
+        if (status.federation() != null) {
+            status.federation().sites().forEach(site -> lines.add("  site          " + site(site)));
+        }
         if (status.estimate() != null) {
             lines.add("  estimate      " + effort(status.estimate()));
         }
@@ -86,10 +87,14 @@ if (status.federation() != null) {
     }
 
     private static String site(Federation.Site site) {
-    return site.host() + ", " + count(site.rows(), "training row") + (site.countedRows() < site.rows() ? " counted as " + site.countedRows() : "") + (site.testLoss() == null ? "" : ", test loss " + loss(site.testLoss())) + (site.testAccuracy() == null ? "" : ", accuracy " + percent(site.testAccuracy())) + " (self-reported)";
-}
+        return site.host() + ", " + count(site.rows(), "training row")
+                + (site.countedRows() < site.rows() ? " counted as " + site.countedRows() : "")
+                + (site.testLoss() == null ? "" : ", test loss " + loss(site.testLoss()))
+                + (site.testAccuracy() == null ? "" : ", accuracy " + percent(site.testAccuracy()))
+                + " (self-reported)";
+    }
 
-private static String payments(Payments payments, boolean ended) {
+    private static String payments(Payments payments, boolean ended) {
         Settlement settlement = payments.settlement();
         String hosts = settlement.paid().entrySet().stream()
                 .map(host -> host.getValue() + (ended ? " paid to " : " held for ") + host.getKey() + ", ")
@@ -117,8 +122,12 @@ private static String payments(Payments payments, boolean ended) {
         if (status.modelRound() != status.round()) {
             lines.add("  model         from round " + status.modelRound() + ", which had the lowest held-out loss");
         }
-        String rows = status.federation() == null ? " on held-out rows" : " on the sites' held-out rows (self-reported)";
-lines.add(status.accuracy() == null ? "  loss          " + loss(status.loss()) + rows : "  accuracy      " + percent(status.accuracy()) + rows + ", loss " + loss(status.loss()));
+        String rows =
+                status.federation() == null ? " on held-out rows" : " on the sites' held-out rows (self-reported)";
+        lines.add(
+                status.accuracy() == null
+                        ? "  loss          " + loss(status.loss()) + rows
+                        : "  accuracy      " + percent(status.accuracy()) + rows + ", loss " + loss(status.loss()));
         if (status.metrics() != null) {
             lines.add("  metrics       " + String.join("\n" + MARGIN, MetricsText.lines(status.metrics(), classNames)));
         }
@@ -167,13 +176,22 @@ lines.add(status.accuracy() == null ? "  loss          " + loss(status.loss()) +
 
     static String round(RoundStatus round, int planned) {
         return String.format(
-                Locale.ROOT,
-                "round %d/%d%s  loss %s  %.1f s",
-                round.round(),
-                planned,
-                round.accuracy() == null ? "" : "  accuracy " + percent(round.accuracy()),
-                loss(round.loss()),
-                round.seconds()) + (round.included() == null ? "" : "  from " + count(round.included().size(), "update")) + Objects.requireNonNullElse(round.sites(), List.<SiteScore>of()).stream().map(site -> "\n  " + site.host() + (site.trainLoss() == null ? "" : "  train loss " + loss(site.trainLoss())) + "  validation loss " + loss(site.validationLoss()) + "  (self-reported)").collect(Collectors.joining()); }
+                        Locale.ROOT,
+                        "round %d/%d%s  loss %s  %.1f s",
+                        round.round(),
+                        planned,
+                        round.accuracy() == null ? "" : "  accuracy " + percent(round.accuracy()),
+                        loss(round.loss()),
+                        round.seconds())
+                + (round.included() == null
+                        ? ""
+                        : "  from " + count(round.included().size(), "update"))
+                + Objects.requireNonNullElse(round.sites(), List.<SiteScore>of()).stream()
+                        .map(site -> "\n  " + site.host()
+                                + (site.trainLoss() == null ? "" : "  train loss " + loss(site.trainLoss()))
+                                + "  validation loss " + loss(site.validationLoss()) + "  (self-reported)")
+                        .collect(Collectors.joining());
+    }
 
     static String activity(JobStatus status) {
         Long missing = status.ledger().missing();

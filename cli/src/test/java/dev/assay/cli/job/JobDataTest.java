@@ -42,8 +42,11 @@ class JobDataTest {
 
         assertThat(pack(table, "")).isEqualTo(first);
         assertThat(pack(table, ", 'drop': 'a'")).isNotEqualTo(first);
-        assertThat(Manifest.open(vault, pack(table, ", 'partition': 'byLabel'")).partition().type()).isEqualTo(Partition.Type.BY_LABEL);
-Files.writeString(table, "9.5,7,p\n", StandardOpenOption.APPEND);
+        assertThat(Manifest.open(vault, pack(table, ", 'partition': 'byLabel'"))
+                        .partition()
+                        .type())
+                .isEqualTo(Partition.Type.BY_LABEL);
+        Files.writeString(table, "9.5,7,p\n", StandardOpenOption.APPEND);
         assertThat(pack(table, "")).isNotEqualTo(first);
     }
 

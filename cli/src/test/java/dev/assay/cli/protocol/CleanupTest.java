@@ -47,7 +47,10 @@ class CleanupTest {
             JobEntry job = cluster.start(JOB);
             JobStatus result = cluster.result(job);
             await().until(() -> cluster.jobs.all().get(0).ending() != null);
-            List<BlobRef> chunks = Manifest.open(cluster.vault, result.stored().dataset()).entries().map(entry -> entry.chunk().blob()).toList();
+            List<BlobRef> chunks = Manifest.open(cluster.vault, result.stored().dataset())
+                    .entries()
+                    .map(entry -> entry.chunk().blob())
+                    .toList();
             JsonNode checked = cluster.input("{'shards': 1, 'hosts': {'min': 2}}");
 
             Set<String> before = stored();
@@ -56,12 +59,16 @@ class CleanupTest {
             Cleanup.Report freed = collect(cluster, false);
             assertThat(planned.blobs()).isPositive();
             assertThat(Sets.difference(before, stored())).hasSizeGreaterThanOrEqualTo(planned.blobs());
-            assertThat(freed.datasetsKept()).as("for the input that was checked").isOne();
+            assertThat(freed.datasetsKept())
+                    .as("for the input that was checked")
+                    .isOne();
 
             JobEntry waiting = cluster.start(checked);
             cluster.awaitStatus(waiting, status -> status.state() == JobState.AWAITING_HOSTS);
             MoreFiles.deleteDirectoryContents(folder.resolve("gc/reserved"), RecursiveDeleteOption.ALLOW_INSECURE);
-            assertThat(collect(cluster, false).datasetsKept()).as("for the job that runs").isOne();
+            assertThat(collect(cluster, false).datasetsKept())
+                    .as("for the job that runs")
+                    .isOne();
             assertThat(chunks).allMatch(cluster.vault::has);
 
             cluster.workflow(waiting).stop();
@@ -73,10 +80,15 @@ class CleanupTest {
             for (JobEntry entry : cluster.jobs.all()) {
                 assertThat(left.remove(entry.ending().archive().blob().id())).isTrue();
             }
-            Json.MAPPER.valueToTree(ended).findValues("blob").forEach(blob -> left.remove(blob.path("id").asText()));
+            Json.MAPPER
+                    .valueToTree(ended)
+                    .findValues("blob")
+                    .forEach(blob -> left.remove(blob.path("id").asText()));
             assertThat(left).as("at most a host's log for each job").hasSizeLessThanOrEqualTo(2);
-            assertThat(Sha256.of(cluster.vault.open(result.stored().weights(), Purpose.WEIGHTS))).isEqualTo(result.weightsSha256());
-            assertThat(Manifest.open(cluster.vault, result.stored().dataset()).entries()).hasSameSizeAs(chunks);
+            assertThat(Sha256.of(cluster.vault.open(result.stored().weights(), Purpose.WEIGHTS)))
+                    .isEqualTo(result.weightsSha256());
+            assertThat(Manifest.open(cluster.vault, result.stored().dataset()).entries())
+                    .hasSameSizeAs(chunks);
             assertThat(cluster.result(job)).isEqualTo(result);
 
             assertThat(collect(cluster, false).blobs()).isZero();
@@ -93,8 +105,19 @@ class CleanupTest {
             cluster.host("mallory", null, (honest, identity) -> new Forwarding(honest) {
                 @Override
                 public Trained train(TrainTask task) {
-                    Sealed upload = new Sealed(known.blob(), task.owner().wrap(DataKey.fromRevealed(known.key()), task.id().uploadPurpose()));
-                    return new Trained(Commitment.sign(identity, task.id(), honest.train(task).commitment().boundaries(), upload), 0);
+                    Sealed upload = new Sealed(
+                            known.blob(),
+                            task.owner()
+                                    .wrap(
+                                            DataKey.fromRevealed(known.key()),
+                                            task.id().uploadPurpose()));
+                    return new Trained(
+                            Commitment.sign(
+                                    identity,
+                                    task.id(),
+                                    honest.train(task).commitment().boundaries(),
+                                    upload),
+                            0);
                 }
             });
             JobEntry job = cluster.start(JOB);
@@ -102,7 +125,9 @@ class CleanupTest {
             cluster.workflow(job).stop();
             await().until(() -> cluster.jobs.all().get(0).ending() != null);
 
-            assertThat(collect(cluster, false).datasetsKept()).as("the job took up its reservation").isZero();
+            assertThat(collect(cluster, false).datasetsKept())
+                    .as("the job took up its reservation")
+                    .isZero();
 
             assertThat(cluster.vault.has(known.blob())).isTrue();
         }
@@ -113,6 +138,8 @@ class CleanupTest {
     }
 
     private Set<String> stored() {
-        return Stream.of(folder.resolve("store").toFile().list()).filter(name -> name.length() == 64).collect(Collectors.toCollection(HashSet::new));
+        return Stream.of(folder.resolve("store").toFile().list())
+                .filter(name -> name.length() == 64)
+                .collect(Collectors.toCollection(HashSet::new));
     }
 }

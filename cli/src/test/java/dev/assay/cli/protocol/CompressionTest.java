@@ -26,22 +26,25 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CompressionTest extends ProtocolTest {
-    
 
     @Test
     void skewedCompressedJobWithAnOuterOptimizerKeepsItsBitsBesideACheatAndRecomputes() throws Exception {
         cluster.drill("a", Drill.SIGNFLIP);
         cluster.honest("b", "c");
-        String changes = "{'hosts': {'min': 3}, 'codec': 'int4', 'aggregate': 'adam', 'data': {'partition': {'dirichlet': 1}}, 'training': {'optimizer': {'proximal': 0.1}}}";
+        String changes =
+                "{'hosts': {'min': 3}, 'codec': 'int4', 'aggregate': 'adam', 'data': {'partition': {'dirichlet': 1}}, 'training': {'optimizer': {'proximal': 0.1}}}";
         JobEntry job = cluster.start(changes);
 
         JobStatus result = cluster.requireClean(cluster.result(job), changes, "a");
 
-        new Recomputation(cluster.bundle(job), Engines.installed(Numerics.DEFAULT)).fromFiles(cluster.folder.resolve("digits.csv"));
+        new Recomputation(cluster.bundle(job), Engines.installed(Numerics.DEFAULT))
+                .fromFiles(cluster.folder.resolve("digits.csv"));
         long modelBytes = result.stored().weights().blob().size();
         RoundStatus last = result.rounds().get(2);
         assertThat(last.updateBytes()).isLessThan(3 * modelBytes / 6);
-        assertThat(last.totalBytes()).as("with the opened end weights, and the downloads").isGreaterThan(last.updateBytes() + 5 * modelBytes);
+        assertThat(last.totalBytes())
+                .as("with the opened end weights, and the downloads")
+                .isGreaterThan(last.updateBytes() + 5 * modelBytes);
     }
 
     @ParameterizedTest
@@ -50,16 +53,24 @@ class CompressionTest extends ProtocolTest {
         cluster.honest("b", "c");
         cluster.host("a", null, Forwarding.rewriting((task, honest, identity) -> {
             Vault vault = new Vault(cluster.store, identity);
-            Tensors start = Safetensors.decode(vault.get(Grant.open(vault, task.grant()).starts().get(0)));
+            Tensors start = Safetensors.decode(
+                    vault.get(Grant.open(vault, task.grant()).starts().get(0)));
             Upload nothing = Upload.of(task.work(), start, start);
             List<Boundary> boundaries = new ArrayList<>(honest.boundaries());
             boundaries.set(task.work().lastBoundary(), nothing.boundaries().get(0));
-            return Commitment.sign(identity, task.id(), boundaries, vault.seal(nothing.bytes(), task.owner(), task.id().uploadPurpose()));
+            return Commitment.sign(
+                    identity,
+                    task.id(),
+                    boundaries,
+                    vault.seal(nothing.bytes(), task.owner(), task.id().uploadPurpose()));
         }));
 
-        JobStatus result = cluster.runClean("{'hosts': {'min': 3}, 'codec': 'int8', 'training': {'rounds': 1}, 'verify': {'mode': '" + mode + "'}}", "a");
+        JobStatus result = cluster.runClean(
+                "{'hosts': {'min': 3}, 'codec': 'int8', 'training': {'rounds': 1}, 'verify': {'mode': '" + mode + "'}}",
+                "a");
 
-        assertThat(result.convictions().get(0).reason()).contains(mode.equals("full") ? "segment 10" : "is not the encoding of the weights");
+        assertThat(result.convictions().get(0).reason())
+                .contains(mode.equals("full") ? "segment 10" : "is not the encoding of the weights");
     }
 
     @Test
@@ -70,7 +81,8 @@ class CompressionTest extends ProtocolTest {
             @Override
             public Trained train(TrainTask task) {
                 Trained trained = super.train(task);
-                handedIn.addAll(List.of(task.grant().blob(), trained.commitment().upload().blob()));
+                handedIn.addAll(List.of(
+                        task.grant().blob(), trained.commitment().upload().blob()));
                 return trained;
             }
 

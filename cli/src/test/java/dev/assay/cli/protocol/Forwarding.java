@@ -46,21 +46,22 @@ public class Forwarding implements HostActivities {
     }
 
     @Override
-public Surveyed survey(SurveyTask task) {
-    return honest.survey(task);
-}
+    public Surveyed survey(SurveyTask task) {
+        return honest.survey(task);
+    }
 
-@Override
-public Scored score(ScoreTask task) {
-    return honest.score(task);
-}
+    @Override
+    public Scored score(ScoreTask task) {
+        return honest.score(task);
+    }
 
-@Override
-public void callOff(CallOff task) {
-    honest.callOff(task);
-}
+    @Override
+    public void callOff(CallOff task) {
+        honest.callOff(task);
+    }
 
-@Override public void release(Release release) {
+    @Override
+    public void release(Release release) {
         honest.release(release);
     }
 

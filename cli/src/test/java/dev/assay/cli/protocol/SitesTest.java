@@ -57,7 +57,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The digits, dealt to sites in turn. Every fourth row is kept from them all, to measure each model on the same rows. */
 class SitesTest extends ProtocolTest {
-    private static final String MODEL = "'model': {'layers': [{'linear': 64}, 'relu', {'linear': 10}]}, 'training': {'rounds': 12, 'stepsPerRound': 40, 'batchSize': 16, 'optimizer': {'learningRate': 0.02, 'momentum': 0.9}}";
+    private static final String MODEL =
+            "'model': {'layers': [{'linear': 64}, 'relu', {'linear': 10}]}, 'training': {'rounds': 12, 'stepsPerRound': 40, 'batchSize': 16, 'optimizer': {'learningRate': 0.02, 'momentum': 0.9}}";
     private static final TestCluster.Tampering HONEST = (honest, identity) -> honest;
 
     private List<String> header;
@@ -68,15 +69,28 @@ class SitesTest extends ProtocolTest {
     void readDigits() throws IOException {
         List<String> lines = Files.readAllLines(cluster.folder.resolve("digits.csv"));
         header = lines.subList(0, 1);
-        rows = IntStream.range(1, lines.size()).filter(line -> line % 4 > 0).mapToObj(lines::get).toList();
-        unseen = IntStream.range(1, lines.size()).filter(line -> line % 4 == 0).mapToObj(lines::get).toList();
+        rows = IntStream.range(1, lines.size())
+                .filter(line -> line % 4 > 0)
+                .mapToObj(lines::get)
+                .toList();
+        unseen = IntStream.range(1, lines.size())
+                .filter(line -> line % 4 == 0)
+                .mapToObj(lines::get)
+                .toList();
     }
 
     @Test
     void threeUnlikeSitesComeWithinTwoPointsOfThePooledTableAndNoRowLeavesThem() throws Exception {
         cluster.site("a", write("a", header, slice(0, 3)), null, HONEST);
         cluster.site("b", write("b", reversed(header), reversed(slice(1, 3))), null, HONEST);
-        cluster.site("c", write("c", header, slice(2, 3).stream().filter(row -> !row.endsWith(",7")).toList()), null, HONEST);
+        cluster.site(
+                "c",
+                write(
+                        "c",
+                        header,
+                        slice(2, 3).stream().filter(row -> !row.endsWith(",7")).toList()),
+                null,
+                HONEST);
         Set<String> outsiders = ConcurrentHashMap.newKeySet();
         cluster.host("outsider", null, (honest, identity) -> new Forwarding(honest) {
             @Override
@@ -85,7 +99,7 @@ class SitesTest extends ProtocolTest {
                 return super.calibrate(task);
             }
         });
-        
+
         JobEntry job = start(MODEL);
 
         JobStatus result = cluster.result(job);
@@ -93,8 +107,14 @@ class SitesTest extends ProtocolTest {
         assertThat(outsiders).isEmpty();
         assertThat(result.verification().verified()).isFalse();
         assertThat(result.tradeOffs().get(0)).contains("unverified", "self-reported");
-        assertThat(result.federation().sites()).hasSize(3).allSatisfy(site -> assertThat(site.testLoss()).isPositive());
-        assertThat(result.rounds()).flatMap(RoundStatus::sites).hasSize(36).allSatisfy(score -> assertThat(score.trainLoss() * score.validationLoss()).isPositive());
+        assertThat(result.federation().sites())
+                .hasSize(3)
+                .allSatisfy(site -> assertThat(site.testLoss()).isPositive());
+        assertThat(result.rounds())
+                .flatMap(RoundStatus::sites)
+                .hasSize(36)
+                .allSatisfy(score ->
+                        assertThat(score.trainLoss() * score.validationLoss()).isPositive());
         assertThat(accuracy("three sites", result)).isGreaterThan(pooledAccuracy() - 0.02);
     }
 
@@ -110,21 +130,27 @@ class SitesTest extends ProtocolTest {
             public Surveyed survey(SurveyTask task) {
                 Survey truth = new ResidentData(Map.of("digits", own), folder).survey(task.data());
                 Survey told = boasts ? truth.withTrainingRows(100 * truth.trainingRows()) : truth;
-                return new Surveyed(new Vault(cluster.store, identity).seal(Json.bytes(told), task.owner(), Purpose.SURVEY));
+                return new Surveyed(
+                        new Vault(cluster.store, identity).seal(Json.bytes(told), task.owner(), Purpose.SURVEY));
             }
         });
 
         JobStatus result = cluster.result(start(MODEL));
 
         Federation.Site liar = result.federation().sites().get(0);
-        assertThat(liar.countedRows()).isLessThanOrEqualTo(2 * result.federation().sites().get(1).rows() + 2);
+        assertThat(liar.countedRows())
+                .isLessThanOrEqualTo(2 * result.federation().sites().get(1).rows() + 2);
         assertThat(liar.rows() > liar.countedRows()).isEqualTo(boasts);
-        assertThat(accuracy(boasts ? "flipped and 100 times" : "flipped", result)).isGreaterThan(pooledAccuracy() - 0.02);
+        assertThat(accuracy(boasts ? "flipped and 100 times" : "flipped", result))
+                .isGreaterThan(pooledAccuracy() - 0.02);
     }
 
     @Test
     void nothingInTheStoreOrTheHistoryHoldsARowEvenWithTheOwnersKey() throws Exception {
-        List<String> marked = IntStream.range(0, 200).mapToObj(row -> (7_310_000 + 37 * row) + "," + (row % 2 == 0 ? "patient" + row : "common") + "," + row % 2).toList();
+        List<String> marked = IntStream.range(0, 200)
+                .mapToObj(row -> (7_310_000 + 37 * row) + ","
+                        + (row % 25 == 0 ? "patient" + row : row % 2 == 0 ? "common" : "usual") + "," + row % 2)
+                .toList();
         for (String name : List.of("a", "b")) {
             cluster.site(name, write(name, List.of("secret,who,digit"), marked), null, HONEST);
         }
@@ -145,15 +171,24 @@ class SitesTest extends ProtocolTest {
 
         assertThat(all).as("what is meant to be told").contains("secret", "common");
         assertThat(all).doesNotContain("patient");
-        assertThat(marked).noneMatch(row -> Pattern.compile("\\b" + row.split(",", -1)[0] + "\\b").matcher(all).find());
-        assertThat(Manifest.open(cluster.vault, cluster.result(job).stored().dataset()).entries()).isEmpty();
+        assertThat(marked)
+                .noneMatch(row -> Pattern.compile("\\b" + row.split(",", -1)[0] + "\\b")
+                        .matcher(all)
+                        .find());
+        assertThat(Manifest.open(cluster.vault, cluster.result(job).stored().dataset())
+                        .entries())
+                .isEmpty();
     }
 
     @Test
     void schemaMismatchIsRefusedNamingHostAndColumnUnlessTheHostIsLeftOut() throws Exception {
         cluster.site("a", write("a", header, slice(0, 3)), null, HONEST);
         cluster.site("b", write("b", header, slice(1, 3)), null, HONEST);
-        cluster.site("odd", write("odd", List.of(header.get(0).replace("pixel_3_4", "shoe_size")), slice(2, 3)), null, HONEST);
+        cluster.site(
+                "odd",
+                write("odd", List.of(header.get(0).replace("pixel_3_4", "shoe_size")), slice(2, 3)),
+                null,
+                HONEST);
 
         JobStatus refused = cluster.result(start(MODEL));
         JobStatus chosen = cluster.result(start(MODEL.replace("12", "1") + ", 'hosts': {'only': ['a', 'b']}"));
@@ -167,8 +202,12 @@ class SitesTest extends ProtocolTest {
     @ParameterizedTest
     @ValueSource(strings = {"'all'", "{'quorum': 1}"})
     void siteThatDropsOutIsLeftOutAndComesBackAndWhenAllStopTheJobFails(String sync) throws Exception {
-        JobEntry job = start(MODEL.replace("12", "5000") + ", 'hosts': {'min': 2}, 'timeouts': {'site': '2s', 'heartbeat': '3s'}, 'sync': " + sync);
-        cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_HOSTS && notes(status).contains("--dataset digits=PATH"));
+        JobEntry job = start(MODEL.replace("12", "5000")
+                + ", 'hosts': {'min': 2}, 'timeouts': {'site': '2s', 'heartbeat': '3s'}, 'sync': " + sync);
+        cluster.awaitStatus(
+                job,
+                status -> status.state() == JobState.AWAITING_HOSTS
+                        && notes(status).contains("--dataset digits=PATH"));
         Host first = cluster.site("a", write("a", header, slice(0, 2)), null, HONEST);
         Path own = write("b", header, slice(1, 2));
         Host second = cluster.site("b", own, null, HONEST);
@@ -187,29 +226,46 @@ class SitesTest extends ProtocolTest {
     }
 
     private void awaitRoundOf(JobEntry job, int sites) {
-        cluster.awaitStatus(job, status -> status.round() > 0 && status.rounds().get(status.round() - 1).included().size() == sites);
+        cluster.awaitStatus(
+                job,
+                status -> status.round() > 0
+                        && status.rounds().get(status.round() - 1).included().size() == sites);
     }
 
     private List<String> surveys(Bundle bundle) {
         List<String> surveys = bundle.histories().get(0).getEventsList().stream()
-            .map(event -> event.getActivityTaskScheduledEventAttributes())
-            .filter(call -> call.getActivityType().getName().equals("PrepareSites"))
-            .flatMap(call -> Stream.of(Json.parse(call.getInput().getPayloads(1).getData().toByteArray(), OwnerActivities.SiteSurvey[].class)))
-            .map(site -> new String(cluster.vault.open(site.survey(), Purpose.SURVEY), UTF_8)).toList();
+                .map(event -> event.getActivityTaskScheduledEventAttributes())
+                .filter(call -> call.getActivityType().getName().equals("PrepareSites"))
+                .flatMap(call -> Stream.of(Json.parse(
+                        call.getInput().getPayloads(1).getData().toByteArray(), OwnerActivities.SiteSurvey[].class)))
+                .map(site -> new String(cluster.vault.open(site.survey(), Purpose.SURVEY), UTF_8))
+                .toList();
         assertThat(surveys).hasSize(2);
         return surveys;
     }
 
     private JobEntry start(String keys) throws IOException {
-        return cluster.start(Json.MAPPER.readTree(("{'data': {'resident': 'digits', 'label': 'digit'}, " + keys + "}").replace('\'', '"')));
+        return cluster.start(Json.MAPPER.readTree(
+                ("{'data': {'resident': 'digits', 'label': 'digit'}, " + keys + "}").replace('\'', '"')));
     }
 
     private double pooledAccuracy() throws IOException {
-        Path job = Files.writeString(cluster.folder.resolve("pooled.json"), ("{'data': {'path': 'pooled.csv', 'label': 'digit'}, 'shards': 1, 'verify': {'mode': 'none'}, " + MODEL + "}").replace('\'', '"'));
-        try (CheckedJob checked = new CheckedJob(new Home(cluster.folder), new JobFile(job), write("pooled", header, rows), false)) {
+        Path job = Files.writeString(
+                cluster.folder.resolve("pooled.json"),
+                ("{'data': {'path': 'pooled.csv', 'label': 'digit'}, 'shards': 1, 'verify': {'mode': 'none'}, " + MODEL
+                                + "}")
+                        .replace('\'', '"'));
+        try (CheckedJob checked =
+                new CheckedJob(new Home(cluster.folder), new JobFile(job), write("pooled", header, rows), false)) {
             List<String> honest = List.of("a", "site1");
             ObjectNode input = (ObjectNode) checked.pack(cluster.vault);
-            input.putObject("hosts").putArray("only").add(cluster.hosts.names().stream().map(HostName::value).filter(honest::contains).findFirst().orElseThrow());
+            input.putObject("hosts")
+                    .putArray("only")
+                    .add(cluster.hosts.names().stream()
+                            .map(HostName::value)
+                            .filter(honest::contains)
+                            .findFirst()
+                            .orElseThrow());
             return accuracy("pooled", cluster.result(cluster.start(input)));
         }
     }
@@ -218,12 +274,17 @@ class SitesTest extends ProtocolTest {
         assertThat(result.state()).as(result.error()).isEqualTo(JobState.COMPLETED);
         Schema schema = Manifest.open(cluster.vault, result.stored().dataset()).schema();
         Tensors weights = Safetensors.decode(cluster.vault.open(result.stored().weights(), Purpose.WEIGHTS));
-        ModelSpec spec = schema.modelSpec(Map.of("layers", List.of(Map.of("linear", 64), "relu", Map.of("linear", 10))), new Optimizer(Optimizer.Type.SGD, 0, 0, 0, 0, 1));
+        ModelSpec spec = schema.modelSpec(
+                Map.of("layers", List.of(Map.of("linear", 64), "relu", Map.of("linear", 10))),
+                new Optimizer(Optimizer.Type.SGD, 0, 0, 0, 0, 1));
         List<Batch> batches = new ArrayList<>();
-        new InputEncoder(schema.encoding(), schema.inputShape()).table(write("unseen", header, unseen), ReadingOptions.DETECTED, inputs -> {
-            String row = unseen.get(batches.size());
-            batches.add(new Batch(Tensor.ofFloats(List.of(1, inputs.elements()), inputs.toFloats()), Tensor.ofLongs(List.of(1), schema.classes().indexOf(row.substring(row.length() - 1)))));
-        });
+        new InputEncoder(schema.encoding(), schema.inputShape())
+                .table(write("unseen", header, unseen), ReadingOptions.DETECTED, inputs -> {
+                    String row = unseen.get(batches.size());
+                    batches.add(new Batch(
+                            Tensor.ofFloats(List.of(1, inputs.elements()), inputs.toFloats()),
+                            Tensor.ofLongs(List.of(1), schema.classes().indexOf(row.substring(row.length() - 1)))));
+                });
         try (Model model = Engines.installed(Numerics.DEFAULT).executor("djl").open(spec, Numerics.DEFAULT)) {
             double accuracy = model.evaluate(weights, batches.iterator()).accuracy();
             System.out.println(name + ": " + accuracy + " on " + batches.size() + " unseen rows");
@@ -232,14 +293,21 @@ class SitesTest extends ProtocolTest {
     }
 
     private List<String> slice(int site, int sites) {
-        return IntStream.range(0, rows.size()).filter(row -> row % sites == site).mapToObj(rows::get).toList();
+        return IntStream.range(0, rows.size())
+                .filter(row -> row % sites == site)
+                .mapToObj(rows::get)
+                .toList();
     }
 
     private static List<String> reversed(List<String> lines) {
-        return lines.stream().map(line -> String.join(",", Lists.reverse(List.of(line.split(",", -1))))).toList();
+        return lines.stream()
+                .map(line -> String.join(",", Lists.reverse(List.of(line.split(",", -1)))))
+                .toList();
     }
 
     private Path write(String name, List<String> first, List<String> lines) throws IOException {
-        return Files.write(folder.resolve(name + ".csv"), Stream.concat(first.stream(), lines.stream()).toList());
+        return Files.write(
+                folder.resolve(name + ".csv"),
+                Stream.concat(first.stream(), lines.stream()).toList());
     }
 }

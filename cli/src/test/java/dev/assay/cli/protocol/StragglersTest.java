@@ -25,16 +25,23 @@ class StragglersTest extends ProtocolTest {
         Gate gate = new Gate(task -> true);
         cluster.host("a", null, gate);
         cluster.honest("b", "c");
-        String job = "{'shards': 2, 'hosts': {'min': 3}, 'timeouts': {'late': '500ms'}, 'pay': {'creditsPerTflop': 1e8}}";
+        String job =
+                "{'shards': 2, 'hosts': {'min': 3}, 'timeouts': {'late': '500ms'}, 'pay': {'creditsPerTflop': 1e8}}";
 
         JobStatus result = cluster.requireClean(funded(job), job);
 
-        assertThat(notes(result)).contains("round 1, shard 0, which is late, is reassigned from a to", "a lost its task (round 1, shard 0): it was late").doesNotContain("missed its deadline");
+        assertThat(notes(result))
+                .contains(
+                        "round 1, shard 0, which is late, is reassigned from a to",
+                        "a lost its task (round 1, shard 0): it was late")
+                .doesNotContain("missed its deadline");
         assertThat(result.reassignments()).isPositive();
         assertThat(result.reproducible()).isTrue();
         assertThat(result.verification().verified()).isTrue();
         assertThat(gate.calledOff.getCount()).isZero();
-        assertThat(result.outcome().credits()).isPositive().isLessThanOrEqualTo(result.estimate().credits());
+        assertThat(result.outcome().credits())
+                .isPositive()
+                .isLessThanOrEqualTo(result.estimate().credits());
     }
 
     @Test
@@ -45,7 +52,8 @@ class StragglersTest extends ProtocolTest {
         JobStatus result = cluster.requireClean(funded(job), job);
 
         assertThat(result.verification().coverage()).isEqualTo(new Coverage(9, 0, 0));
-        assertThat(result.outcome().verificationTflops()).isEqualTo(result.outcome().tflops());
+        assertThat(result.outcome().verificationTflops())
+                .isEqualTo(result.outcome().tflops());
         assertThat(result.reassignments()).isZero();
     }
 
@@ -73,14 +81,20 @@ class StragglersTest extends ProtocolTest {
     @Test
     void quorumClosesRoundsWithoutTheSlowestAndTheAuditKnowsWhich() throws Exception {
         for (String name : List.of("a", "b", "c")) {
-            cluster.host(name, null, new Gate(task -> task.work().shard() == 1 && task.work().round() == 1));
+            cluster.host(
+                    name,
+                    null,
+                    new Gate(task -> task.work().shard() == 1 && task.work().round() == 1));
         }
-        JobEntry job = cluster.start("{'sync': {'quorum': 2}, 'hosts': {'min': 3}, 'timeouts': {'late': '500ms'}, 'verify': {'mode': 'none'}}");
+        JobEntry job = cluster.start(
+                "{'sync': {'quorum': 2}, 'hosts': {'min': 3}, 'timeouts': {'late': '500ms'}, 'verify': {'mode': 'none'}}");
 
         JobStatus result = cluster.result(job);
 
         assertThat(result.state()).isEqualTo(JobState.COMPLETED);
-        assertThat(result.rounds().get(0).included()).map(RoundStatus.Included::shard).containsExactly(0, 2);
+        assertThat(result.rounds().get(0).included())
+                .map(RoundStatus.Included::shard)
+                .containsExactly(0, 2);
         assertThat(result.reproducible()).isFalse();
         assertThat(result.tradeOffs()).singleElement().asString().contains("another run may give other bits");
         recompute(job);
@@ -92,13 +106,16 @@ class StragglersTest extends ProtocolTest {
         Gate pause = new Gate(task -> task.work().round() == 3);
         cluster.host("a", null, pause);
         cluster.host("b", null, slow);
-        JobEntry job = cluster.start("{'shards': 2, 'sync': {'async': {'buffer': 1}}, 'hosts': {'min': 2}, 'verify': {'mode': 'none'}, 'codec': 'int8', 'aggregate': 'nesterov'}");
+        JobEntry job = cluster.start(
+                "{'shards': 2, 'sync': {'async': {'buffer': 1}}, 'hosts': {'min': 2}, 'verify': {'mode': 'none'}, 'codec': 'int8', 'aggregate': 'nesterov'}");
         cluster.awaitStatus(job, status -> status.round() == 2);
         slow.open();
 
         JobStatus result = cluster.result(job);
 
-        assertThat(result.rounds()).flatMap(RoundStatus::included).containsExactly(included(0, "a", 0), included(0, "a", 0), included(1, "b", 2));
+        assertThat(result.rounds())
+                .flatMap(RoundStatus::included)
+                .containsExactly(included(0, "a", 0), included(0, "a", 0), included(1, "b", 2));
         recompute(job);
     }
 
@@ -108,10 +125,13 @@ class StragglersTest extends ProtocolTest {
         cluster.honest("a");
         cluster.host("b", null, slow);
 
-        JobStatus result = cluster.run("{'shards': 2, 'sync': {'async': {'buffer': 1, 'maxStaleness': 1}}, 'hosts': {'min': 2}, 'verify': {'mode': 'none'}, 'training': {'rounds': 4}}");
+        JobStatus result = cluster.run(
+                "{'shards': 2, 'sync': {'async': {'buffer': 1, 'maxStaleness': 1}}, 'hosts': {'min': 2}, 'verify': {'mode': 'none'}, 'training': {'rounds': 4}}");
 
         assertThat(result.state()).isEqualTo(JobState.COMPLETED);
-        assertThat(result.rounds()).flatMap(RoundStatus::included).allSatisfy(update -> assertThat(update.staleness()).isLessThanOrEqualTo(1));
+        assertThat(result.rounds())
+                .flatMap(RoundStatus::included)
+                .allSatisfy(update -> assertThat(update.staleness()).isLessThanOrEqualTo(1));
         assertThat(slow.calledOff.getCount()).isZero();
     }
 
@@ -119,9 +139,12 @@ class StragglersTest extends ProtocolTest {
     void cheatIsConvictedUnderAsyncAndTheModelHoldsNoneOfItsWork() throws Exception {
         cluster.drill("a", Drill.NOISE);
         cluster.honest("b", "c");
-        JobEntry job = cluster.start("{'sync': {'async': {'buffer': 2}}, 'hosts': {'min': 3}, 'training': {'rounds': 6}}");
+        JobEntry job =
+                cluster.start("{'sync': {'async': {'buffer': 2}}, 'hosts': {'min': 3}, 'training': {'rounds': 6}}");
 
-        assertThat(cluster.result(job).convictions()).map(conviction -> conviction.host().value()).containsExactly("a");
+        assertThat(cluster.result(job).convictions())
+                .map(conviction -> conviction.host().value())
+                .containsExactly("a");
         recompute(job);
     }
 

@@ -149,23 +149,39 @@ public final class TestCluster implements AutoCloseable {
 
     public Host host(Invitation invitation, Policy policy, Drill drill, Engines engines, Tampering tampering)
             throws IOException {
-    return host(invitation, policy, drill, engines, tampering, Map.of());
-}
+        return host(invitation, policy, drill, engines, tampering, Map.of());
+    }
 
-/** A host that holds the file as the dataset "digits". */
-public Host site(String name, Path rows, Drill drill, Tampering tampering) throws IOException {
-    return host(invite(name, false), Policy.DEFAULT, drill, Engines.installed(Numerics.DEFAULT), tampering, Map.of("digits", rows));
-}
+    /** A host that holds the file as the dataset "digits". */
+    public Host site(String name, Path rows, Drill drill, Tampering tampering) throws IOException {
+        return host(
+                invite(name, false),
+                Policy.DEFAULT,
+                drill,
+                Engines.installed(Numerics.DEFAULT),
+                tampering,
+                Map.of("digits", rows));
+    }
 
-private Host host(Invitation invitation, Policy policy, Drill drill, Engines engines, Tampering tampering, Map<String, Path> datasets) throws IOException {
-String name = invitation.terms().name().value();
+    private Host host(
+            Invitation invitation,
+            Policy policy,
+            Drill drill,
+            Engines engines,
+            Tampering tampering,
+            Map<String, Path> datasets)
+            throws IOException {
+        String name = invitation.terms().name().value();
         var settings = new HostSettings(
                 new HostName(name),
                 folder.resolve(name),
                 gateway,
                 invitation.certificate(),
                 false,
-                null, policy, drill, datasets);
+                null,
+                policy,
+                drill,
+                datasets);
         Injector injector = Guice.createInjector(
                 Modules.override(new HostModule(settings, engines)).with(new AbstractModule() {
                     @Provides

@@ -76,14 +76,14 @@ final class Admissions {
     }
 
     Protocol.Done announce(Caller host, Announcement announcement) {
-if (!roster.file(host.name()).datasets().equals(announcement.datasets())) {
-host.quota().changeDatasets();
-roster.announced(host.name(), announcement);
-}
-return new Protocol.Done();
-}
+        if (!roster.file(host.name()).datasets().equals(announcement.datasets())) {
+            host.quota().changeDatasets();
+            roster.announced(host.name(), announcement);
+        }
+        return new Protocol.Done();
+    }
 
-Protocol.Done log(Caller host, byte[] text) {
+    Protocol.Done log(Caller host, byte[] text) {
         Ticket ticket = tokens.unwrap(host, host.task());
         if (clock.millis() > ticket.deadlineEpochMillis() + LAST_LOG.toMillis()) {
             throw Status.PERMISSION_DENIED

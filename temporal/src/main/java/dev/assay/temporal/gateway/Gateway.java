@@ -57,7 +57,7 @@ public final class Gateway implements AutoCloseable {
                 ServerServiceDefinition.builder(Protocol.SERVICE)
                         .addMethod(Protocol.JOIN, Calls.unary(admissions::join))
                         .addMethod(Protocol.GREET, Calls.unary(admissions::greet))
-.addMethod(Protocol.ANNOUNCE, Calls.unary(admissions::announce))
+                        .addMethod(Protocol.ANNOUNCE, Calls.unary(admissions::announce))
                         .addMethod(Protocol.LOG, Calls.unary(admissions::log))
                         .addMethod(
                                 Protocol.BALANCE, Calls.unary((host, nothing) -> till.wallet(members.identity(host))))

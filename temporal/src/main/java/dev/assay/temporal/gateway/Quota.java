@@ -18,7 +18,7 @@ final class Quota {
     private final Semaphore open = new Semaphore(Limits.OPEN_CALLS);
     private final Semaphore transfers = new Semaphore(Limits.OPEN_TRANSFERS);
     private final Allowance logs;
-private final Allowance datasetChanges;
+    private final Allowance datasetChanges;
     private final OfferRation offers;
     private final Cache<ByteString, Boolean> running =
             CacheBuilder.newBuilder().maximumSize(64).build();
@@ -27,8 +27,9 @@ private final Allowance datasetChanges;
         this.calls = new Allowance(Limits.CALLS_PER_SECOND, Limits.BURST_OF_CALLS, clock);
         this.records = new Allowance(Limits.RECORDS_PER_SECOND, Limits.BURST_OF_RECORDS, clock);
         this.logs = new Allowance(Limits.LOG_BYTES_PER_DAY / 86_400.0, Limits.LOG_BYTES_PER_DAY / 8, clock);
-        this.datasetChanges = new Allowance(Limits.DATASET_CHANGES_PER_HOUR / 3_600.0, Limits.DATASET_CHANGES_PER_HOUR, clock);
-this.offers = new OfferRation(clock);
+        this.datasetChanges =
+                new Allowance(Limits.DATASET_CHANGES_PER_HOUR / 3_600.0, Limits.DATASET_CHANGES_PER_HOUR, clock);
+        this.offers = new OfferRation(clock);
     }
 
     /** Counts a call, or refuses it. The caller runs the result when the call has ended. */
@@ -59,10 +60,10 @@ this.offers = new OfferRation(clock);
     }
 
     void changeDatasets() {
-require(datasetChanges.take(), "change its datasets " + Limits.DATASET_CHANGES_PER_HOUR + " times an hour");
-}
+        require(datasetChanges.take(), "change its datasets " + Limits.DATASET_CHANGES_PER_HOUR + " times an hour");
+    }
 
-OfferRation offers() {
+    OfferRation offers() {
         return offers;
     }
 

@@ -15,7 +15,7 @@ public interface Roster {
 
     void connected(HostName name);
 
-void announced(HostName name, Announcement announcement);
+    void announced(HostName name, Announcement announcement);
 
     void log(HostName name, JobKey job, byte[] text);
 }

@@ -185,12 +185,12 @@ public final class GatewayLink implements AutoCloseable {
     }
 
     /** Replaces what this host is known to hold. */
-public void announce(Announcement announcement) {
-ClientCalls.blockingUnaryCall(channel, Protocol.ANNOUNCE, within(SHORT_CALL), announcement);
-}
+    public void announce(Announcement announcement) {
+        ClientCalls.blockingUnaryCall(channel, Protocol.ANNOUNCE, within(SHORT_CALL), announcement);
+    }
 
-@Override
-public void close() {
+    @Override
+    public void close() {
         temporal.close();
     }
 

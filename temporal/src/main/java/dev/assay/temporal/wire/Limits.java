@@ -22,8 +22,8 @@ public final class Limits {
 
     public static final int BURST_OF_RECORDS = 60;
 
-/** For announcements that differ from the one before, each of which stays in a history. */
-public static final int DATASET_CHANGES_PER_HOUR = 20;
+    /** For announcements that differ from the one before, each of which stays in a history. */
+    public static final int DATASET_CHANGES_PER_HOUR = 20;
 
     private Limits() {}
 }

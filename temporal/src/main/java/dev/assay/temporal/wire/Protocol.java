@@ -40,7 +40,8 @@ public final class Protocol {
 
     public static final MethodDescriptor<Join, Done> JOIN = unary("Join", Join.class, Done.class);
     public static final MethodDescriptor<Done, Welcome> GREET = unary("Greet", Done.class, Welcome.class);
-public static final MethodDescriptor<Announcement, Done> ANNOUNCE = unary("Announce", Announcement.class, Done.class);
+    public static final MethodDescriptor<Announcement, Done> ANNOUNCE =
+            unary("Announce", Announcement.class, Done.class);
     public static final MethodDescriptor<Fetch, byte[]> FETCH =
             method("Fetch", MethodDescriptor.MethodType.SERVER_STREAMING, new AsJson<>(Fetch.class), new AsBytes());
     public static final MethodDescriptor<byte[], BlobRef> UPLOAD =

@@ -45,18 +45,18 @@ class QuotaTest {
     }
 
     @Test
-void datasetsCannotBeChangedWithoutEnd() {
-for (int change = 0; change < Limits.DATASET_CHANGES_PER_HOUR; change++) {
-quota.changeDatasets();
-}
-assertThatThrownBy(quota::changeDatasets).hasMessageContaining("20 times an hour");
+    void datasetsCannotBeChangedWithoutEnd() {
+        for (int change = 0; change < Limits.DATASET_CHANGES_PER_HOUR; change++) {
+            quota.changeDatasets();
+        }
+        assertThatThrownBy(quota::changeDatasets).hasMessageContaining("20 times an hour");
 
-pass(Duration.ofMinutes(4));
-assertThatCode(quota::changeDatasets).doesNotThrowAnyException();
-}
+        pass(Duration.ofMinutes(4));
+        assertThatCode(quota::changeDatasets).doesNotThrowAnyException();
+    }
 
-@Test
-void openTransfersAreBoundedAndLeaveRoomForHeartbeats() {
+    @Test
+    void openTransfersAreBoundedAndLeaveRoomForHeartbeats() {
         List<Runnable> open = Stream.generate(() -> quota.begin(Protocol.UPLOAD))
                 .limit(Limits.OPEN_TRANSFERS)
                 .toList();

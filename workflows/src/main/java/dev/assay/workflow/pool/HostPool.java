@@ -117,7 +117,11 @@ public final class HostPool {
     /** The shard's own host if it is free, or another if that one is gone or late. */
     public Optional<HostName> freeTrainer(int shard, Set<HostName> barred) {
         HostName home = placement.home(shard);
-        if (home != null && held.containsKey(home) && !barred.contains(home) && (!isResting(home) || usable(barred).contains(home)) && !stragglers.isLate(home)) {
+        if (home != null
+                && held.containsKey(home)
+                && !barred.contains(home)
+                && (!isResting(home) || usable(barred).contains(home))
+                && !stragglers.isLate(home)) {
             return Optional.of(home).filter(host -> !busy.contains(host));
         }
         List<HostName> usable = usable(barred);

@@ -18,7 +18,10 @@ final class AggregateParser {
         String[] names =
                 Stream.of(Aggregate.Type.values()).map(Aggregate.Type::key).toArray(String[]::new);
         String name = section.choice("type", resident ? "trimmedMean" : "mean", names);
-        Aggregate.Type type = Stream.of(Aggregate.Type.values()).filter(known -> known.key().equals(name)).findFirst().orElseThrow();
+        Aggregate.Type type = Stream.of(Aggregate.Type.values())
+                .filter(known -> known.key().equals(name))
+                .findFirst()
+                .orElseThrow();
         section.refuse(
                 name,
                 SETTINGS.stream().filter(key -> !settingsOf(type).contains(key)).toList());
