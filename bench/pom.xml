@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>
-      <artifactId>assay-activities</artifactId>
+      <artifactId>assay-worker-host</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>

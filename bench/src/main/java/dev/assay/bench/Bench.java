@@ -9,7 +9,22 @@ import picocli.CommandLine;
         name = "bench/run",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        subcommands = {Speed.class, Chaos.class})
+        subcommands = {
+            Speed.class,
+            Throughput.class,
+            VerificationCost.class,
+            Latency.class,
+            Breakdown.class,
+            Compression.class,
+            Aggregates.class,
+            Straggler.class,
+            ManyHosts.class,
+            LargeModel.class,
+            ManyRows.class,
+            ManyRounds.class,
+            Disk.class,
+            Chaos.class
+        })
 public final class Bench {
     private Bench() {}
 

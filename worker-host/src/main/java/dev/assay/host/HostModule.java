@@ -1,6 +1,7 @@
 package dev.assay.host;
 
 import com.google.inject.AbstractModule;
+import com.google.inject.Guice;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import dev.assay.crypto.Identity;
@@ -41,6 +42,11 @@ public final class HostModule extends AbstractModule {
     public HostModule(HostSettings settings, Engines engines) {
         this.settings = settings;
         this.engines = engines;
+    }
+
+    /** For a caller that needs none of the parts. */
+    public static Host assemble(HostSettings settings, Engines engines) {
+        return Guice.createInjector(new HostModule(settings, engines)).getInstance(Host.class);
     }
 
     @Override

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Timeout;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ClusterIT {
     private static final String SLOW =
-            JOB.replace("epochsPerRound: 4", "epochsPerRound: 100") + "timeouts: {heartbeat: 3s}\n";
+            JOB.replace("epochsPerRound: 4", "epochsPerRound: 100") + "timeouts: {heartbeat: 3s, late: 10m}\n";
     private static final String ENDLESS = JOB.replace("rounds: 3", "rounds: 5000");
 
     private static RealCluster cluster;

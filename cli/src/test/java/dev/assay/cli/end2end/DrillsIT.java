@@ -69,8 +69,8 @@ class DrillsIT {
         List<Drill> drills = gang.drills();
         cluster.up("--hosts", 2, "--drill", drills.stream().map(Drill::toString).collect(Collectors.joining(",")));
 
-        JsonNode result = cluster.run(
-                JOB + "hosts: {min: " + (2 + drills.size()) + "}\ntimeouts: {heartbeat: 4s}\nverify: " + gang.verify());
+        JsonNode result = cluster.run(JOB + "hosts: {min: " + (2 + drills.size())
+                + "}\ntimeouts: {heartbeat: 4s, late: 10m}\nverify: " + gang.verify());
 
         assertThat(hash(result)).isEqualTo(clean);
         assertThat(result.path("convictions").findValuesAsText("host"))

@@ -35,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(value = 8, unit = TimeUnit.MINUTES)
 class RemoteHostsIT {
     private static final List<String> HOSTS = List.of("east", "west");
-    private static final String ON_BOTH = RealCluster.JOB + "hosts: {min: 2}\ntimeouts: {heartbeat: 3s}\n";
+    private static final String ON_BOTH = RealCluster.JOB + "hosts: {min: 2}\ntimeouts: {heartbeat: 3s, late: 10m}\n";
 
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
     private final Map<String, Service> running = new HashMap<>();

@@ -1,7 +1,6 @@
 package dev.assay.temporal.wire;
 
 import static java.util.Objects.requireNonNull;
-import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.net.HostAndPort;
 import dev.assay.crypto.Identity;

@@ -193,7 +193,7 @@ class JobParserTest {
             shard: 2 | shard | unknown key. Did you mean 'shards'?
             training: {batch_size: 2} | training.batch_size | Did you mean 'batchSize'?
             training: {optimizer: {momentun: 0}} | training.optimizer.momentun | Did you mean 'momentum'?
-            timeouts: {everything: '1s'} | timeouts.everything | Use one of: heartbeat, train.
+            timeouts: {everything: '1s'} | timeouts.everything | Use one of: heartbeat, late, site, train.
             verify: {mode: 'ful'} | verify.mode | unknown value 'ful'. Did you mean 'full'?
             hosts: {device: 'graphics'} | hosts.device | Use one of: cpu, cuda.
             data: null | data | is missing

@@ -1,0 +1,79 @@
+package dev.assay.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.assay.crypto.KeyFile;
+import dev.assay.executor.Numerics;
+import dev.assay.host.Host;
+import dev.assay.host.HostModule;
+import dev.assay.host.HostSettings;
+import dev.assay.host.Policy;
+import dev.assay.temporal.wire.Addresses;
+import dev.assay.temporal.wire.Invitation;
+import dev.assay.training.Engines;
+import dev.assay.workflow.message.HostName;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Many real hosts in one process, each with its own key, folder, workers and connection to the gateway. */
+public final class Crowd {
+    private Crowd() {}
+
+    /** Takes the home, the gateway and the hosts' names. It says when they are present, and ends with its input. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        for (String name : List.of(arguments).subList(2, arguments.length)) {
+            join(Path.of(arguments[0]), arguments[1], name, new IdleExecutor());
+        }
+        System.out.println("present");
+        System.in.transferTo(OutputStream.nullOutputStream());
+        Runtime.getRuntime().halt(0);
+    }
+
+    /** Returns once the hosts are present, in a process that ends with this one. */
+    static void start(Rig rig, List<String> names) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Crowd.class.getName(),
+                rig.assay.home().toString(),
+                rig.address("gateway")));
+        command.addAll(names);
+        Process crowd = new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        if (crowd.inputReader(UTF_8).readLine() == null) {
+            throw new IOException("the hosts did not start");
+        }
+        Runtime.getRuntime().addShutdownHook(new Thread(crowd::destroyForcibly));
+    }
+
+    /** Runs a host in this process. */
+    static void join(Path home, String gateway, String name, IdleExecutor executor)
+            throws IOException, InterruptedException {
+        Invitation invitation = Invitation.sign(
+                KeyFile.load(home.resolve("owner.key")),
+                new Invitation.Terms(new HostName(name), false, System.currentTimeMillis(), Long.MAX_VALUE),
+                Addresses.parse(gateway));
+        Host host = HostModule.assemble(
+                new HostSettings(
+                        new HostName(name),
+                        home.resolve("hosts").resolve(name),
+                        Addresses.parse(gateway),
+                        invitation.certificate(),
+                        false,
+                        null,
+                        Policy.DEFAULT,
+                        null),
+                new Engines(List.of(executor), Numerics.DEFAULT));
+        host.start(invitation);
+        while (!host.isPresent()) {
+            Thread.sleep(20);
+        }
+    }
+}

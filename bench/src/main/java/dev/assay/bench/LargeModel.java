@@ -1,0 +1,36 @@
+package dev.assay.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+
+/** Real training of 100 million parameters, with every process's heap limited. */
+@CommandLine.Command(name = "model", description = "Train 100 million parameters on 4 shards within 1 GiB heaps.")
+final class LargeModel implements Callable<Integer> {
+    private static final String JOB = """
+            model: {layers: [{linear: 10000}, relu, {linear: 10000}, relu, {linear: 10}]},
+            training: {rounds: 1, stepsPerRound: 2, batchSize: 16, optimizer: {learningRate: 0.001}},
+            shards: 4, hosts: {min: 2}, verify: {segments: 2, checks: 1}, aggregate: %s""";
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Rig rig = new Rig();
+        rig.assay.environment().put("ASSAY_JAVA_OPTIONS", "-Xmx1g");
+        rig.up(2);
+        Table table = new Table("Aggregate", "Job", "Round", "Moved", "Shards replayed", "Reassignments");
+        for (String aggregate : List.of("mean", "median")) {
+            Run run = rig.run(rig.digits(JOB.formatted(aggregate)));
+            JsonNode coverage = run.result().at("/verification/coverage");
+            table.row(
+                    aggregate,
+                    Table.seconds(run.seconds()),
+                    Table.seconds(run.total("seconds")),
+                    Table.megabytes(run.total("totalBytes")),
+                    coverage.path("sampled").asInt() + coverage.path("full").asInt(),
+                    run.result().path("reassignments"));
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,57 @@
+package dev.assay.bench;
+
+import com.google.common.base.Verify;
+import dev.assay.temporal.connection.TemporalConnection;
+import dev.assay.workflow.job.TrainingJob;
+import dev.assay.workflow.status.JobStatus;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+
+/** Whether a long job slows down or leaks. */
+@CommandLine.Command(name = "rounds", description = "Compare memory and round time at rounds 200 and 1,000.")
+final class ManyRounds implements Callable<Integer> {
+    private static final List<Integer> MARKS = List.of(200, 1_000);
+    private static final int WINDOW = 100;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Rig rig = new Rig().up(2);
+        // It runs on past the last mark, since a host frees its model when a job ends.
+        Path job = rig.digits(
+                "model: {layers: [{linear: 64}, relu, {linear: 10}]}, training: {rounds: 1020, stepsPerRound: 20}, hosts: {min: 2}");
+        String id = rig.assay
+                .run("run", job, "--detach", "--json")
+                .json()
+                .path("id")
+                .asText();
+        List<List<Long>> memory = new ArrayList<>();
+        try (TemporalConnection server = rig.connect()) {
+            TrainingJob running = server.client().newWorkflowStub(TrainingJob.class, id);
+            for (int mark : MARKS) {
+                for (JobStatus status = running.status(); status.round() < mark; status = running.status()) {
+                    Verify.verify(!status.state().ended(), "the job ended: %s", status.error());
+                    Thread.sleep(2_000);
+                }
+                memory.add(Stream.of("host-1", "coordinator")
+                        .map(name -> rig.usage(name).residentBytes())
+                        .toList());
+            }
+        }
+        Run run = new Run(rig.assay.run("result", id, "--json").json(), 0);
+        Table table = new Table("Round", "Median of the last " + WINDOW, "A host's memory", "The coordinator's");
+        for (int index = 0; index < MARKS.size(); index++) {
+            int mark = MARKS.get(index);
+            table.row(
+                    Table.figure(mark, 0),
+                    Table.millis(run.medianRoundSeconds(mark - WINDOW, mark)),
+                    Table.megabytes(memory.get(index).get(0).doubleValue()),
+                    Table.megabytes(memory.get(index).get(1).doubleValue()));
+        }
+        return 0;
+    }
+}

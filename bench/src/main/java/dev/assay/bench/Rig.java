@@ -1,0 +1,117 @@
+package dev.assay.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.google.common.collect.Iterables;
+import com.google.common.io.Resources;
+import dev.assay.executor.Executor;
+import dev.assay.temporal.connection.TemporalConnection;
+import dev.assay.workflow.message.Converter;
+import io.temporal.api.history.v1.History;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+
+/** A local cluster on Temporal and Kubo, and the jobs that a benchmark runs on it. */
+final class Rig {
+    private static final YAMLMapper YAML = new YAMLMapper();
+
+    final Sandbox assay;
+    private JsonNode cluster = MissingNode.getInstance();
+
+    Rig() throws IOException {
+        assay = Bench.sandbox();
+        Files.copy(
+                assay.root().resolve("examples/digits/digits.csv"),
+                assay.folder().resolve("digits.csv"));
+    }
+
+    Rig up(int hosts) throws IOException, InterruptedException {
+        cluster = assay.run("up", "--hosts", hosts, "--store", "ipfs", "--json").json();
+        return this;
+    }
+
+    /** Installs the {@link IdleExecutor} as a user would any plug-in. */
+    Rig withIdleExecutor() throws IOException {
+        Path jar = Files.createDirectories(assay.home().resolve("plugins")).resolve("idle.jar");
+        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
+            out.putNextEntry(new JarEntry("META-INF/services/" + Executor.class.getName()));
+            out.write(IdleExecutor.class.getName().getBytes(UTF_8));
+            for (Class<?> type : List.of(IdleExecutor.class, IdleModel.class)) {
+                String name = type.getName().replace('.', '/') + ".class";
+                out.putNextEntry(new JarEntry(name));
+                Resources.copy(Resources.getResource(name), out);
+            }
+        }
+        return this;
+    }
+
+    /** One of the reference jobs on these rows, with the changes merged in. */
+    Path reference(String model, Path data, String changes) throws IOException {
+        ObjectNode job = (ObjectNode) YAML.readTree(
+                assay.root().resolve("bench/jobs/fashion-" + model + ".yaml").toFile());
+        job.withObjectProperty("data").put("path", data.toAbsolutePath().toString());
+        return write(YAML.readerForUpdating(job).readValue("{" + changes + "}"));
+    }
+
+    /** A job on the digits. */
+    Path digits(String keys) throws IOException {
+        return write(YAML.readTree("{name: digits, data: {path: digits.csv, label: digit}, " + keys + "}"));
+    }
+
+    Path pack(Path job) throws IOException, InterruptedException {
+        assay.run("check", job, "--json").json();
+        return job;
+    }
+
+    Run run(Path job) throws IOException, InterruptedException {
+        Command.Outcome outcome = assay.run("run", job, "--json");
+        return new Run(outcome.json(), outcome.seconds());
+    }
+
+    String address(String server) {
+        return cluster.path(server).asText();
+    }
+
+    Usage usage(String process) {
+        return new Usage(cluster.path("processes")
+                .valueStream()
+                .filter(member -> member.path("name").asText().equals(process))
+                .findFirst()
+                .orElseThrow()
+                .path("pid")
+                .asLong());
+    }
+
+    TemporalConnection connect() {
+        return TemporalConnection.local(address("temporal"), Converter.JSON, "bench");
+    }
+
+    /** The history of each of the job's runs. */
+    List<History> histories(Run run) {
+        List<History> histories = new ArrayList<>();
+        try (TemporalConnection server = connect()) {
+            String next = run.result().path("run").asText();
+            while (!next.isEmpty()) {
+                History history = server.client().fetchHistory(run.id(), next).getHistory();
+                histories.add(history);
+                next = Iterables.getLast(history.getEventsList())
+                        .getWorkflowExecutionContinuedAsNewEventAttributes()
+                        .getNewExecutionRunId();
+            }
+        }
+        return histories;
+    }
+
+    private Path write(JsonNode job) throws IOException {
+        return Files.writeString(Files.createTempFile(assay.folder(), "job", ".json"), job.toString());
+    }
+}
