@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
-import com.google.common.collect.Iterables;
 import com.google.common.io.Resources;
 import dev.assay.executor.Executor;
 import dev.assay.temporal.connection.TemporalConnection;
@@ -103,7 +102,7 @@ final class Rig {
             while (!next.isEmpty()) {
                 History history = server.client().fetchHistory(run.id(), next).getHistory();
                 histories.add(history);
-                next = Iterables.getLast(history.getEventsList())
+                next = history.getEvents(history.getEventsCount() - 1)
                         .getWorkflowExecutionContinuedAsNewEventAttributes()
                         .getNewExecutionRunId();
             }
