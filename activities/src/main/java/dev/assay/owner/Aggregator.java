@@ -30,6 +30,8 @@ import java.util.function.ToDoubleFunction;
 /** Merges a round's updates and scores the result on rows that no host has seen. */
 final class Aggregator {
 
+    private static final long LARGEST_MODEL_TO_COPY = 64 << 20;
+
     private final Holdings holdings;
     private final Engines engines;
     private final ChunkCache chunks;
@@ -67,8 +69,12 @@ final class Aggregator {
                     new Aggregation.Merged(holdings.store(merged), null, null, 0, List.of()), List.of(), null);
         }
         HeldOut heldOut = new HeldOut(chunks, holdings.manifest(dataset), recipe);
-        try (Model model = engines.open(recipe)) {
-            Evaluation score = heldOut.evaluate(model, merged.weights());
+        // A second copy of the owner's own code would be a second process.
+        boolean split = !engines.executor(recipe.executor()).runsOwnersCode()
+                && start.sealed().blob().size() <= LARGEST_MODEL_TO_COPY;
+        try (Scoring scoring = new Scoring(
+                        split ? heldOut.byChunk() : List.of(heldOut), merged.weights(), () -> engines.open(recipe));
+                Model model = engines.open(recipe)) {
             double startLoss = 0;
             List<UpdateStatistics> statistics = List.of();
             if (merging.screened()) {
@@ -78,11 +84,11 @@ final class Aggregator {
                 statistics =
                         statistics(before.weights(), updates, mean, update -> screeningLoss(heldOut, model, update));
             }
+            Weights stored = holdings.store(merged);
+            Evaluation score = scoring.finish(model);
             Double accuracy = recipe.model().classes() == 0 ? null : score.accuracy();
             return new Aggregation(
-                    new Aggregation.Merged(holdings.store(merged), accuracy, score.loss(), startLoss, statistics),
-                    List.of(),
-                    null);
+                    new Aggregation.Merged(stored, accuracy, score.loss(), startLoss, statistics), List.of(), null);
         } catch (ModelException e) {
             return new Aggregation(
                     null, List.of(), "the model failed on the held-out rows: " + Text.passage(e.getMessage()));

@@ -37,6 +37,7 @@ public final class HeldOut {
 
     private final Rows rows;
     private final double targetScale;
+    private final Recipe recipe;
     private final ModelSpec spec;
     private final int mostRows;
 
@@ -56,7 +57,19 @@ public final class HeldOut {
         this.mostRows = (int) Math.min(MOST_ROWS_IN_A_BATCH, 4L * recipe.batchSize());
         this.rows = rows;
         this.targetScale = targetScale;
+        this.recipe = recipe;
         this.spec = recipe.model();
+    }
+
+    List<HeldOut> byChunk() {
+        return IntStream.range(0, rows.chunkRows().size())
+                .mapToObj(chunk -> new HeldOut(
+                        new Rows(
+                                List.of(rows.chunkRows().get(chunk)),
+                                only -> rows.chunks().apply(chunk)),
+                        targetScale,
+                        recipe))
+                .toList();
     }
 
     /** The loss and the hits on all rows. */

@@ -82,6 +82,9 @@ final class Holdings {
     /** The weights as the store has them now, whatever is in memory. */
     Tensors reread(Weights weights) {
         tensors.invalidate(new Key(weights.sealed(), Purpose.WEIGHTS));
+        if (!vault.has(weights.sealed().blob())) {
+            throw FailureType.WEIGHTS_LOST.failure("the store no longer has the model");
+        }
         return weights(weights);
     }
 

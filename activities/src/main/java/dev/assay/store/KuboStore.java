@@ -1,5 +1,6 @@
 package dev.assay.store;
 
+import com.google.common.collect.Lists;
 import dev.assay.crypto.Sha256;
 import dev.assay.store.KuboRpc.Refusal;
 import dev.assay.store.KuboRpc.Reply;
@@ -11,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.Collectors;
 
 /** Blobs as pinned files of a Kubo node, each named by its CID. Reads never ask the node's peers. */
 public final class KuboStore implements BlobStore {
@@ -33,6 +35,8 @@ public final class KuboStore implements BlobStore {
             "no space left",
             "cannot allocate memory",
             "read-only file system");
+
+    private static final int UNPINNED_AT_ONCE = 50;
 
     private final KuboRpc rpc;
     private final Patience patience;
@@ -100,15 +104,25 @@ public final class KuboStore implements BlobStore {
 
     @Override
     public void free(Collection<BlobRef> blobs) {
-        for (BlobRef blob : blobs) {
-            try {
-                // One at a time, since Kubo stops at the first that is not pinned.
-                var unused = askOnce("pin/rm?offline=true&arg=/ipfs/" + blob.id(), 0, Reply::skip);
-                sweeper.unpinned(blob.size());
-            } catch (Refusal notPinned) {
-                // It was freed before, or never kept.
+        Lists.partition(List.copyOf(blobs), UNPINNED_AT_ONCE).forEach(this::unpin);
+    }
+
+    private void unpin(List<BlobRef> blobs) {
+        try {
+            var unused = askOnce(
+                    blobs.stream()
+                            .map(blob -> "&arg=/ipfs/" + blob.id())
+                            .collect(Collectors.joining("", "pin/rm?offline=true", "")),
+                    0,
+                    Reply::skip);
+        } catch (Refusal notPinned) {
+            // Kubo stops at the first that was freed before, or never kept.
+            if (blobs.size() > 1) {
+                blobs.forEach(blob -> unpin(List.of(blob)));
             }
+            return;
         }
+        sweeper.unpinned(blobs.stream().mapToLong(BlobRef::size).sum());
     }
 
     @Override

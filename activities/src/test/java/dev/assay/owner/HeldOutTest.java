@@ -29,6 +29,7 @@ import dev.assay.workflow.work.Recipe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +65,21 @@ class HeldOutTest {
         assertThat(heldOut.evaluate(new NextLetter(3), Tensors.EMPTY, 300).rows())
                 .isEqualTo(300 * POSITIONS);
         assertThat(heldOut.evaluate(new NextLetter(3), Tensors.EMPTY).rows()).isEqualTo(rows * POSITIONS);
+    }
+
+    @Test
+    void twoThreadsScoreEveryPartOnceAndAFailureOfEitherIsThrown() {
+        List<HeldOut> parts = Collections.nCopies(5, heldOut.byChunk()).stream()
+                .flatMap(List::stream)
+                .toList();
+        try (Scoring scoring = new Scoring(parts, Tensors.EMPTY, () -> new NextLetter(3))) {
+            assertThat(scoring.finish(new NextLetter(3)).rows()).isEqualTo(5 * rows * POSITIONS);
+        }
+        try (Scoring scoring = new Scoring(parts, Tensors.EMPTY, () -> {
+            throw new ModelException("no memory");
+        })) {
+            assertThatThrownBy(() -> scoring.finish(new NextLetter(3))).isInstanceOf(ModelException.class);
+        }
     }
 
     @Test

@@ -12,7 +12,9 @@ import dev.assay.registry.HostDirectory;
 import dev.assay.registry.Teller;
 import dev.assay.registry.Treasury;
 import dev.assay.store.BlobStore;
-import dev.assay.store.RecentUploads;
+import dev.assay.store.KuboPeer;
+import dev.assay.store.KuboStore;
+import dev.assay.store.RecentBlobs;
 import dev.assay.store.Vault;
 import dev.assay.temporal.gateway.Gateway;
 import dev.assay.training.Engines;
@@ -22,20 +24,21 @@ import dev.assay.workflow.ledger.BankActivities;
 import dev.assay.workflow.owner.OwnerActivities;
 import io.temporal.client.WorkflowClient;
 import java.time.Clock;
+import java.util.Optional;
 
 /** Puts a {@link Coordinator} together. */
 public final class CoordinatorModule extends AbstractModule {
     private final Identity owner;
     private final WorkflowClient client;
     private final BlobStore store;
-    private final RecentUploads uploads;
+    private final BlobStore recent;
     private final Engines engines;
 
     public CoordinatorModule(Identity owner, WorkflowClient client, BlobStore store, Engines engines) {
         this.owner = owner;
         this.client = client;
         this.store = store;
-        this.uploads = new RecentUploads(store);
+        this.recent = RecentBlobs.before(store);
         this.engines = engines;
     }
 
@@ -47,7 +50,7 @@ public final class CoordinatorModule extends AbstractModule {
 
     @Provides
     OwnerActivities ownerActivities(Outages outages) {
-        return new OwnerTasks(owner, uploads, engines, client, outages);
+        return new OwnerTasks(owner, recent, engines, client, outages);
     }
 
     @Provides
@@ -73,7 +76,11 @@ public final class CoordinatorModule extends AbstractModule {
                 owner,
                 client,
                 new RecordedHosts(new HostDirectory(client), vault),
-                new StoredBlobs(store, uploads, vault, outages),
+                new StoredBlobs(
+                        recent,
+                        store instanceof KuboStore kubo ? Optional.of(new KuboPeer(kubo)) : Optional.empty(),
+                        new Vault(recent, owner),
+                        outages),
                 new HostsCredits(new Teller(owner, new Treasury(client, vault), vault)),
                 Clock.systemUTC());
     }

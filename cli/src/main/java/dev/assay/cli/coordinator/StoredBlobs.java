@@ -9,8 +9,6 @@ import dev.assay.store.BadBlobException;
 import dev.assay.store.BlobStore;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.KuboPeer;
-import dev.assay.store.KuboStore;
-import dev.assay.store.RecentUploads;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
 import dev.assay.temporal.gateway.Blobs;
@@ -46,17 +44,16 @@ final class StoredBlobs implements Blobs {
             .build();
 
     private final BlobStore store;
-    private final RecentUploads uploads;
+
     private final Vault vault;
     private final Outages outages;
     private final Optional<KuboPeer> peer;
 
-    StoredBlobs(BlobStore store, RecentUploads uploads, Vault vault, Outages outages) {
-        this.uploads = uploads;
+    StoredBlobs(BlobStore store, Optional<KuboPeer> peer, Vault vault, Outages outages) {
         this.store = store;
         this.vault = vault;
         this.outages = outages;
-        this.peer = store instanceof KuboStore kubo ? Optional.of(new KuboPeer(kubo)) : Optional.empty();
+        this.peer = peer;
     }
 
     @Override
@@ -100,10 +97,7 @@ final class StoredBlobs implements Blobs {
     private BlobRef put(ByteBuffer bytes) {
         BlobRef blob = ask(() -> store.put(bytes));
         recent.put(blob, bytes);
-        // A folder's files are in the system's cache anyway.
-        if (peer.isPresent()) {
-            uploads.remember(blob, bytes);
-        }
+
         return blob;
     }
 

@@ -23,10 +23,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.DigestOutputStream;
-import java.security.MessageDigest;
 import java.util.List;
 import java.util.Objects;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
+import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
 
 /** A job's rows, on their way to being packed. An unchanged dataset is neither read nor packed again. */
@@ -134,16 +136,20 @@ final class JobData implements AutoCloseable {
                 .text(Objects.toString(job.data().label(), ""))
                 .hash(Sha256.of(Json.bytes(job.data().reading())));
         for (Path file : DatasetReader.files(data)) {
-            MessageDigest digest = Sha256.newDigest();
-            try (OutputStream hashing = new DigestOutputStream(OutputStream.nullOutputStream(), digest)) {
-                Files.copy(file, hashing);
+            // These are quick from the first byte, as SHA-256 is not, and the owner's own files hold no forgeries.
+            Checksum first = new CRC32C();
+            Checksum second = new CRC32();
+            try (OutputStream summing =
+                    new CheckedOutputStream(new CheckedOutputStream(OutputStream.nullOutputStream(), first), second)) {
+                inputs.number(Files.copy(file, summing));
             } catch (IOException e) {
                 throw new InvalidDataException("cannot read the data: " + CommandException.describe(e), e);
             }
             // A file's name can decide its format, and its folder is an image's class.
             inputs.text(String.valueOf(file.getFileName()))
                     .text(data.toUri().relativize(file.toUri()).toString())
-                    .hash(Sha256.finish(digest));
+                    .number(first.getValue())
+                    .number(second.getValue());
         }
         return inputs.sha256();
     }

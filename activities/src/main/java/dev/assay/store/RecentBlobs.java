@@ -7,12 +7,11 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
 
-/** A store with the latest uploads in memory. Each is inspected at once, and Kubo is slow to give it back. */
-public final class RecentUploads implements BlobStore {
+/** A store with the latest blobs in memory. Each is read within moments of being stored, and Kubo is slow to give it back. */
+public final class RecentBlobs implements BlobStore {
     private static final long MOST_BYTES = 32 << 20;
 
     private final BlobStore store;
-
     /** By the whole reference as the store gave it, so that no other id reads as these bytes. */
     private final Cache<BlobRef, ByteBuffer> recent = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
@@ -21,13 +20,13 @@ public final class RecentUploads implements BlobStore {
             .expireAfterWrite(Duration.ofSeconds(10))
             .build();
 
-    public RecentUploads(BlobStore store) {
+    RecentBlobs(BlobStore store) {
         this.store = store;
     }
 
-    /** Takes bytes that were just stored under this reference, and that nobody changes. */
-    public void remember(BlobRef blob, ByteBuffer bytes) {
-        recent.put(blob, bytes);
+    /** Leaves a folder as it is, since its files are in the system's cache anyway. */
+    public static BlobStore before(BlobStore store) {
+        return store instanceof KuboStore ? new RecentBlobs(store) : store;
     }
 
     @Override
@@ -38,13 +37,19 @@ public final class RecentUploads implements BlobStore {
                 : BlobContent.allocate(blob).put(bytes.duplicate()).flip();
     }
 
+    /** Nobody may change the bytes afterwards. */
     @Override
     public BlobRef put(ByteBuffer bytes) {
-        return store.put(bytes);
+        ByteBuffer kept = bytes.duplicate();
+        BlobRef blob = store.put(bytes);
+        recent.put(blob, kept);
+        return blob;
     }
 
+    /** Asks the store, and so does the next read. */
     @Override
     public boolean has(BlobRef blob) {
+        recent.invalidate(blob);
         return store.has(blob);
     }
 

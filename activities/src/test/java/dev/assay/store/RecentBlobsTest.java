@@ -12,14 +12,13 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class RecentUploadsTest {
+class RecentBlobsTest {
     @Test
-    void uploadIsReadFromMemoryUnderItsOwnIdUntilItIsFreed(@TempDir Path folder) throws IOException {
-        RecentUploads store = new RecentUploads(new DirectoryStore(folder));
+    void blobIsReadFromMemoryUnderItsOwnIdUntilItIsFreed(@TempDir Path folder) throws IOException {
+        RecentBlobs store = new RecentBlobs(new DirectoryStore(folder));
         ByteBuffer bytes = ByteBuffer.wrap(new byte[] {1, 2});
         BlobRef upload = store.put(bytes);
         BlobRef other = store.put(new byte[] {3, 4});
-        store.remember(upload, bytes);
         Files.delete(folder.resolve(upload.id()));
 
         store.read(upload).put((byte) 9);
@@ -29,5 +28,15 @@ class RecentUploadsTest {
 
         store.free(List.of(upload));
         assertThatThrownBy(() -> store.read(upload)).isInstanceOf(BadBlobException.class);
+    }
+
+    @Test
+    void blobThatTheStoreHasLostIsNotReadOnceThatIsKnown(@TempDir Path folder) throws IOException {
+        RecentBlobs store = new RecentBlobs(new DirectoryStore(folder));
+        BlobRef blob = store.put(new byte[] {1, 2});
+        Files.delete(folder.resolve(blob.id()));
+
+        assertThat(store.has(blob)).isFalse();
+        assertThatThrownBy(() -> store.read(blob)).isInstanceOf(BadBlobException.class);
     }
 }
