@@ -2,7 +2,7 @@ package dev.assay.aggregation;
 
 import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;
-import dev.assay.tensor.Buffers;
+import dev.assay.executor.memory.Memory;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.util.List;
@@ -50,7 +50,7 @@ final class Blocks {
     static List<Tensor> map(List<Tensor> inputs, int outputs, Visitor visitor) {
         Tensor like = inputs.get(0);
         List<ByteBuffer> results = Stream.generate(
-                        () -> Buffers.allocate(like.data().remaining()))
+                        () -> Memory.allocate(like.data().remaining()))
                 .limit(outputs)
                 .toList();
         List<FloatBuffer> views =

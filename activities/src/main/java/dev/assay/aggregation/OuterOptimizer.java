@@ -3,7 +3,7 @@ package dev.assay.aggregation;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
-import dev.assay.tensor.Buffers;
+import dev.assay.executor.memory.Memory;
 import dev.assay.workflow.spec.Aggregate;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -75,6 +75,6 @@ final class OuterOptimizer {
 
     private static Tensor zerosLike(Tensor tensor) {
         return new Tensor(
-                tensor.type(), tensor.shape(), Buffers.allocate(tensor.data().remaining()));
+                tensor.type(), tensor.shape(), Memory.allocate(tensor.data().remaining()));
     }
 }

@@ -5,7 +5,7 @@ import dev.assay.executor.Codec;
 import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
-import dev.assay.tensor.Buffers;
+import dev.assay.executor.memory.Memory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -46,7 +46,7 @@ public final class UpdateCoder {
 
     public ByteBuffer encode(Tensors start, Tensors end, Statement seed) {
         long first = seed.sha256().toSeed();
-        ByteBuffer encoded = Buffers.allocate(encodedBytes(start)).put(VERSION);
+        ByteBuffer encoded = Memory.allocate(encodedBytes(start)).put(VERSION);
         for (Map.Entry<String, Tensor> entry : start.byName().entrySet()) {
             if (isExact(entry)) {
                 encoded.put(end.get(entry.getKey()).data());
@@ -84,7 +84,7 @@ public final class UpdateCoder {
     }
 
     private ByteBuffer apply(Tensor start, ByteBuffer encoded) {
-        ByteBuffer bytes = Buffers.allocate(start.data().remaining());
+        ByteBuffer bytes = Memory.allocate(start.data().remaining());
         FloatBuffer before = start.data().asFloatBuffer();
         FloatBuffer after = bytes.asFloatBuffer();
         while (before.hasRemaining()) {

@@ -1,7 +1,7 @@
 package dev.assay.hosting;
 
 import dev.assay.executor.Checkpoint;
-import dev.assay.tensor.Buffers;
+import dev.assay.executor.memory.Memory;
 import dev.assay.tensor.Checkpoints;
 import dev.assay.tensor.Geometry;
 import dev.assay.training.Pulse;
@@ -66,7 +66,7 @@ public final class CheckpointShelf {
 
     ByteBuffer load(TaskId task, int boundary) {
         try (FileChannel channel = FileChannel.open(file(task, boundary, ""))) {
-            ByteBuffer bytes = Buffers.allocate(channel.size());
+            ByteBuffer bytes = Memory.allocate(channel.size());
             while (bytes.hasRemaining() && channel.read(bytes) >= 0) {
                 Pulse.throwIfInterrupted();
             }

@@ -17,6 +17,7 @@ import io.temporal.activity.Activity;
 import io.temporal.client.ActivityWorkerShutdownException;
 import io.temporal.failure.ApplicationErrorCategory;
 import io.temporal.failure.ApplicationFailure;
+import java.time.Duration;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +26,8 @@ import org.slf4j.LoggerFactory;
 public final class Reception implements OfferActivities, PresenceActivities {
     private static final Logger LOG = LoggerFactory.getLogger(Reception.class);
     private static final long REPORT_MILLIS = 200;
+    // Each heartbeat is a write for the owner's server, so one that says nothing new comes only so often.
+    private static final Duration REPEAT = Duration.ofSeconds(4);
 
     private final HostName name;
     private final Identity identity;
@@ -64,10 +67,17 @@ public final class Reception implements OfferActivities, PresenceActivities {
         if (standing.ban() != null) {
             LOG.warn("The owner has banned this host: {}", Text.harmless(standing.ban()));
         }
+        Presence told = null;
+        long toldNanos = 0;
         try {
             while (true) {
-                Activity.getExecutionContext().heartbeat(presence());
-                present = true;
+                Presence now = presence();
+                if (!now.equals(told) || System.nanoTime() - toldNanos > REPEAT.toNanos()) {
+                    Activity.getExecutionContext().heartbeat(now);
+                    told = now;
+                    toldNanos = System.nanoTime();
+                    present = true;
+                }
                 Thread.sleep(REPORT_MILLIS);
             }
         } catch (InterruptedException | ActivityWorkerShutdownException e) {

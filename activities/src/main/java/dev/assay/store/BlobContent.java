@@ -1,6 +1,7 @@
 package dev.assay.store;
 
 import dev.assay.crypto.Sha256;
+import dev.assay.executor.memory.Memory;
 import dev.assay.tensor.Buffers;
 import dev.assay.workflow.blob.BlobRef;
 import java.io.IOException;
@@ -25,7 +26,7 @@ public final class BlobContent {
     /** A full disk is this machine's trouble, and says nothing about a blob. */
     static ByteBuffer allocate(long bytes) {
         try {
-            return Buffers.allocate(bytes);
+            return Memory.allocate(bytes);
         } catch (UncheckedIOException e) {
             throw new StoreUnavailableException(String.valueOf(e.getMessage()), e);
         }
@@ -33,7 +34,7 @@ public final class BlobContent {
 
     /** The reference's size as a buffer's. No store was ever given more than one buffer holds. */
     static int length(BlobRef blob) {
-        if (blob.size() > Buffers.LARGEST) {
+        if (blob.size() > Memory.LARGEST) {
             throw new BadBlobException(blob, "is said to have " + blob.size() + " bytes, more than any blob has");
         }
         return (int) blob.size();

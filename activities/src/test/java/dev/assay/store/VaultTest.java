@@ -10,7 +10,7 @@ import dev.assay.crypto.Identity;
 import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
-import dev.assay.tensor.Buffers;
+import dev.assay.executor.memory.Memory;
 import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
@@ -99,7 +99,7 @@ class VaultTest {
 
     @Test
     void largeTensorsComeBackOffTheHeap() {
-        ByteBuffer data = Buffers.allocate(17 << 20);
+        ByteBuffer data = Memory.allocate(17 << 20);
         for (int i = 0; i < data.capacity(); i += 1000) {
             data.putInt(i, i);
         }

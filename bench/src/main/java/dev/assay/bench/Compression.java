@@ -15,8 +15,9 @@ final class Compression extends FashionBenchmark {
         double plain = 0;
         for (String codec : List.of("none", "fp16", "int8", "int4", "ternary", "{topK: 0.05}")) {
             String keys = "hosts: {min: 2}, codec: " + codec;
-            Run run = rig.run(rig.reference("mlp", data, keys));
-            Run thin = rig.run(rig.reference("mlp", data, keys + ", verify: {rate: 0.1}"));
+            // Rows that are packed afresh are in no host's cache, so every job pays for moving them.
+            Run run = rig.run(rig.reference("mlp", data, keys), "--repack");
+            Run thin = rig.run(rig.reference("mlp", data, keys + ", verify: {rate: 0.1}"), "--repack");
             Verify.verify(thin.hash().equals(run.hash()), "the rate changed the model");
             plain = Math.max(plain, run.total("updateBytes"));
             table.row(

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
+import java.util.stream.Stream;
 
 /** A local cluster on Temporal and Kubo, and the jobs that a benchmark runs on it. */
 final class Rig {
@@ -71,8 +72,9 @@ final class Rig {
         return job;
     }
 
-    Run run(Path job) throws IOException, InterruptedException {
-        Command.Outcome outcome = assay.run("run", job, "--json");
+    Run run(Path job, String... options) throws IOException, InterruptedException {
+        Command.Outcome outcome = assay.run(Stream.concat(Stream.of("run", job, "--json"), Stream.of(options))
+                .toArray());
         return new Run(outcome.json(), outcome.seconds());
     }
 

@@ -38,7 +38,7 @@ class ArchitectureTest {
                 .layer("crypto")
                 .definedBy("dev.assay.crypto..")
                 .layer("api")
-                .definedBy("dev.assay.executor")
+                .definedBy("dev.assay.executor", "dev.assay.executor.memory")
                 .layer("djl")
                 .definedBy("dev.assay.executor.djl..")
                 .layer("process")

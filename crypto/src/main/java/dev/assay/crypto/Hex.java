@@ -16,10 +16,18 @@ final class Hex {
     }
 
     static void require(@Nullable String hex, int bytes, String what) {
-        if (hex == null
-                || hex.length() != 2 * bytes
-                || !hex.chars().allMatch(digit -> (digit >= '0' && digit <= '9') || (digit >= 'a' && digit <= 'f'))) {
+        if (hex == null || hex.length() != 2 * bytes || !isDigits(hex)) {
             throw new IllegalArgumentException(what + " must be " + 2 * bytes + " lower-case hexadecimal digits");
         }
+    }
+
+    private static boolean isDigits(String hex) {
+        for (int i = 0; i < hex.length(); i++) {
+            char digit = hex.charAt(i);
+            if ((digit < '0' || digit > '9') && (digit < 'a' || digit > 'f')) {
+                return false;
+            }
+        }
+        return true;
     }
 }

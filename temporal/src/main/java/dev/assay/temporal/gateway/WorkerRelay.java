@@ -171,8 +171,13 @@ final class WorkerRelay {
                 .setIdentity(host.name().value())
                 .setTaskToken(ticket.temporalToken());
         // Details end up in the history of a task that times out, and only a host's presence has any.
-        return ask(temporal -> temporal.recordActivityTaskHeartbeat(
+        RecordActivityTaskHeartbeatResponse answer = ask(temporal -> temporal.recordActivityTaskHeartbeat(
                 (ticket.job() == null && request.hasDetails() ? beat.setDetails(request.getDetails()) : beat).build()));
+        if (ticket.job() == null && answer.getCancelRequested()) {
+            // A record cancels its host's presence when it has news, such as a revocation.
+            members.forget(host.name());
+        }
+        return answer;
     }
 
     private RespondActivityTaskCompletedResponse complete(Caller host, RespondActivityTaskCompletedRequest request) {

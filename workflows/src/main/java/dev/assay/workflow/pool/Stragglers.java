@@ -16,8 +16,12 @@ public final class Stragglers {
     // A sample is a tenth of a shard, so a verifier that is slower than this would add much to a round.
     private static final int TOO_SLOW_TO_VERIFY = 3;
 
+    // The owner serves its hosts in turn, and a host is not late for waiting in that queue.
+    private static final long MILLIS_TO_SERVE_A_HOST = 100;
+
     private final Paces paces;
-    private final long lateMillis;
+    private final long askedLateMillis;
+    private long lateMillis;
     private final Map<HostName, Stint> training = new TreeMap<>();
     private final Set<HostName> late = new HashSet<>();
     private final Set<HostName> slow = new HashSet<>();
@@ -27,6 +31,7 @@ public final class Stragglers {
 
     Stragglers(Paces paces, long lateMillis) {
         this.paces = paces;
+        this.askedLateMillis = lateMillis;
         this.lateMillis = lateMillis;
     }
 
@@ -87,6 +92,7 @@ public final class Stragglers {
 
     /** Ranks the hosts for a new round. */
     void rank(List<HeldHost> hosts, int steps) {
+        lateMillis = Math.max(askedLateMillis, MILLIS_TO_SERVE_A_HOST * hosts.size());
         late.retainAll(training.keySet());
         slowness = paces.slowness(hosts, steps, lateMillis / 2, Workflow.currentTimeMillis());
         double usual = Paces.median(slowness.values().stream().mapToDouble(Integer::doubleValue))

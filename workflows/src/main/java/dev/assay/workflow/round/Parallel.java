@@ -17,6 +17,11 @@ public final class Parallel {
 
     /** Runs the action for all items at once. The first failure cancels the others, and is thrown once they end. */
     public static <T> void forEach(Collection<T> items, Consumer<T> action) {
+        if (items.size() <= 1) {
+            // Every thread slows each step of the whole workflow.
+            items.forEach(action);
+            return;
+        }
         List<Promise<Void>> running = new ArrayList<>();
         CancellationScope scope = Workflow.newCancellationScope(
                 () -> items.forEach(item -> running.add(Async.procedure(() -> action.accept(item)))));

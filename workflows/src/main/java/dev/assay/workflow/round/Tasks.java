@@ -4,7 +4,6 @@ import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.owner.Owner;
 import dev.assay.workflow.owner.OwnerActivities;
 import dev.assay.workflow.pool.Deadlines;
 import dev.assay.workflow.pool.HeldHost;
@@ -141,7 +140,7 @@ final class Tasks {
             BiFunction<HostActivities, OwnerActivities.Granted, T> task) {
         ShardRound work = assignment.work();
         try {
-            OwnerActivities.Granted granted = Owner.quickly(
+            OwnerActivities.Granted granted = terms.askOwner(
                     work.place() + ", " + host.name(),
                     0,
                     owner -> owner.grant(host.identity().keys(), assignment));

@@ -4,6 +4,7 @@ import dev.assay.crypto.Sha256;
 import dev.assay.executor.Evaluation;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.owner.Owner;
 import dev.assay.workflow.owner.OwnerActivities;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
@@ -16,6 +17,7 @@ import dev.assay.workflow.work.Batching;
 import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.ShardRound;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * @param secondsPerStep what a step is expected to take
  */
 public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double secondsPerStep) {
+    // The SDK visits every thread of a workflow after each local activity, but only once for all the server's answers.
+    private static final int MOST_SHARDS_FOR_LOCAL_CALLS = 12;
+
     public ShardRound work(int round, int shard) {
         int steps = steps(shard);
         return new ShardRound(round, shard, steps, Math.min(job.verify().segments(), steps), plan.recipe(), profile);
@@ -79,5 +84,12 @@ public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double s
 
     Assignment whole(int round, int shard, Weights start) {
         return Assignment.whole(plan.dataset(), work(round, shard), start);
+    }
+
+    /** Has the owner make a small check or grant, on blobs of so many bytes. */
+    <T> T askOwner(String summary, long blobBytes, Function<OwnerActivities, T> call) {
+        return job.shards() <= MOST_SHARDS_FOR_LOCAL_CALLS
+                ? Owner.quickly(summary, blobBytes, call)
+                : call.apply(Owner.at(summary));
     }
 }

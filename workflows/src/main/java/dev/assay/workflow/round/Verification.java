@@ -4,7 +4,6 @@ import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Inspection;
-import dev.assay.workflow.owner.Owner;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.pool.HostPool;
 import dev.assay.workflow.pool.Reply;
@@ -74,7 +73,7 @@ final class Verification {
             return convict(submission, breach.get());
         }
 
-        Inspection inspection = Owner.quickly(
+        Inspection inspection = terms.askOwner(
                 submission.place(),
                 submission.modelBytes(),
                 owner -> owner.inspect(commitment, submission.start(), coding));
@@ -164,7 +163,7 @@ final class Verification {
                         : Inspection.Finding.MISSING;
         if (finding == Inspection.Finding.SOUND && checkpoints.size() > starts.size()) {
             Commitment commitment = submission.commitment();
-            finding = Owner.quickly(
+            finding = terms.askOwner(
                     submission.place(),
                     2 * submission.modelBytes(),
                     owner -> owner.checkEncoding(
@@ -199,11 +198,11 @@ final class Verification {
                         .toList());
     }
 
-    private static boolean areCommitted(List<Sealed> checkpoints, List<Integer> boundaries, Submission submission) {
+    private boolean areCommitted(List<Sealed> checkpoints, List<Integer> boundaries, Submission submission) {
         List<Boundary> committed = boundaries.stream()
                 .map(submission.commitment().boundaries()::get)
                 .toList();
-        return Owner.quickly(
+        return terms.askOwner(
                 submission.place(),
                 submission.modelBytes() * checkpoints.size(),
                 owner -> owner.checkOpening(checkpoints, committed, submission.start()));

@@ -10,6 +10,7 @@ import ai.djl.pytorch.engine.PtNDManager;
 import ai.djl.pytorch.jni.JniUtils;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.Tensor;
+import dev.assay.executor.memory.Memory;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
@@ -77,7 +78,14 @@ final class DeviceMemory implements AutoCloseable {
         requireAddressable(array.getShape());
         PtNDArray local = array.toDevice(Device.cpu(), false);
         try {
-            return new Tensor(dev.assay.executor.DataType.F32, shape, JniUtils.getByteBuffer(local, false));
+            long bytes = local.size() * Float.BYTES;
+            // DJL's own copy lies on the heap.
+            ByteBuffer copy = bytes <= Memory.LARGEST_ON_HEAP
+                    ? JniUtils.getByteBuffer(local, false)
+                    : Memory.allocate(bytes)
+                            .put(JniUtils.getByteBuffer(local, true))
+                            .flip();
+            return new Tensor(dev.assay.executor.DataType.F32, shape, copy);
         } finally {
             if (arrays.getDevice().isGpu()) {
                 // DJL opens a manager for each copy to another device.

@@ -17,6 +17,7 @@ import java.io.OutputStream;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.Channels;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -122,9 +123,7 @@ final class Wire {
         if (bytes.hasArray()) {
             out.write(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
         } else {
-            byte[] copy = new byte[bytes.remaining()];
-            bytes.get(copy);
-            out.write(copy);
+            Channels.newChannel(out).write(bytes);
         }
     }
 }

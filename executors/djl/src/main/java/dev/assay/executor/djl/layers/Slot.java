@@ -2,7 +2,9 @@ package dev.assay.executor.djl.layers;
 
 import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;
-import java.util.Arrays;
+import dev.assay.executor.memory.Memory;
+import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
 import java.util.List;
 import java.util.Random;
 
@@ -38,14 +40,16 @@ public record Slot(String name, Role role, List<Integer> shape, float center, do
         if (role == Role.COUNTER) {
             return Tensor.ofLongs(shape, 0);
         }
-        float[] values = new float[(int) Shapes.elements(shape)];
-        if (spread == 0) {
-            Arrays.fill(values, center);
-        } else {
-            for (int i = 0; i < values.length; i++) {
-                values[i] = (float) (center + spread * (2.0 * random.nextFloat() - 1));
+        ByteBuffer bytes = Memory.allocate(Shapes.elements(shape) * Float.BYTES);
+        FloatBuffer values = bytes.asFloatBuffer();
+        float[] block = new float[Math.min(4_096, values.remaining())];
+        while (values.hasRemaining()) {
+            int count = Math.min(block.length, values.remaining());
+            for (int i = 0; i < count; i++) {
+                block[i] = spread == 0 ? center : (float) (center + spread * (2.0 * random.nextFloat() - 1));
             }
+            values.put(block, 0, count);
         }
-        return Tensor.ofFloats(shape, values);
+        return new Tensor(DataType.F32, shape, bytes);
     }
 }

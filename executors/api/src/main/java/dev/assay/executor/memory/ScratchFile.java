@@ -1,4 +1,4 @@
-package dev.assay.tensor;
+package dev.assay.executor.memory;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

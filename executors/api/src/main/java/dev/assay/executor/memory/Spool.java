@@ -1,4 +1,4 @@
-package dev.assay.tensor;
+package dev.assay.executor.memory;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -14,10 +14,10 @@ public final class Spool implements AutoCloseable {
     private @Nullable ScratchFile file;
     private long size;
 
-    /** Takes over the array. It throws as {@link Buffers#allocate} does. */
+    /** Takes over the array. It throws as {@link Memory#allocate} does. */
     public void append(byte[] part) {
         size += part.length;
-        Buffers.requireFits(size);
+        Memory.requireFits(size);
         if (part.length > 0) {
             held.add(ByteBuffer.wrap(part));
         }
@@ -35,7 +35,7 @@ public final class Spool implements AutoCloseable {
         if (file != null) {
             return file.map();
         }
-        ByteBuffer all = Buffers.allocate(size);
+        ByteBuffer all = Memory.allocate(size);
         held.forEach(part -> all.put(part.duplicate()));
         return all.flip();
     }

@@ -1,4 +1,4 @@
-package dev.assay.tensor;
+package dev.assay.executor.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,20 +8,20 @@ import java.nio.ByteOrder;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class BuffersTest {
+class MemoryTest {
     @Test
     void onlySmallBuffersAreOnTheHeap() {
-        ByteBuffer large = Buffers.allocate(Buffers.LARGEST_ON_HEAP + 1L);
+        ByteBuffer large = Memory.allocate(Memory.LARGEST_ON_HEAP + 1L);
 
-        assertThat(Buffers.allocate(8).hasArray()).isTrue();
+        assertThat(Memory.allocate(8).hasArray()).isTrue();
         assertThat(large.isDirect()).isTrue();
         assertThat(large.order()).isEqualTo(ByteOrder.LITTLE_ENDIAN);
-        assertThat(large).isEqualTo(ByteBuffer.allocate(Buffers.LARGEST_ON_HEAP + 1));
+        assertThat(large).isEqualTo(ByteBuffer.allocate(Memory.LARGEST_ON_HEAP + 1));
     }
 
     @Test
     void moreThanOneBufferHoldsIsRefusedWithAWayOut() {
-        assertThatThrownBy(() -> Buffers.allocate(1L << 31)).hasMessageContainingAll("2 GiB", "smaller model");
+        assertThatThrownBy(() -> Memory.allocate(1L << 31)).hasMessageContainingAll("2 GiB", "smaller model");
     }
 
     @Test
