@@ -16,3 +16,7 @@ matching.priorityLevels:
 
 frontend.enableServerVersionCheck:
   - value: false
+
+# At the default of 100, the answers of many hosts fail a workflow task, and the whole run is replayed.
+history.maximumBufferedEventsBatch:
+  - value: 2000

@@ -35,6 +35,8 @@ public final class TemporalServer {
             // With several partitions, tasks and the few pollers have to be forwarded to meet.
             "matching.numTaskqueueReadPartitions=1",
             "matching.numTaskqueueWritePartitions=1",
+            // At the default of 100, the answers of many hosts fail a workflow task, and the whole run is replayed.
+            "history.maximumBufferedEventsBatch=2000",
             // With the default of five, only prices that are far apart could be told apart.
             "matching.priorityLevels=" + Price.PRIORITY_LEVELS);
 
