@@ -8,19 +8,31 @@ import dev.assay.workflow.blob.BlobRef;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Decrypted chunks, in memory only, so that a shard is fetched once and not every round. */
+/** Decrypted chunks, in memory only. */
 public final class ChunkCache {
+    private static final long STREAMING_BYTES = 64 << 20;
     private final Vault vault;
     private final AtomicLong fetchedBytes = new AtomicLong();
-    private final Cache<BlobRef, Chunk> chunks = CacheBuilder.newBuilder()
-            .concurrencyLevel(1)
-            .maximumWeight(Runtime.getRuntime().maxMemory() / 4)
-            .weigher((BlobRef blob, Chunk chunk) -> chunk.size())
-            .expireAfterAccess(Duration.ofHours(1))
-            .build();
+    private final Cache<BlobRef, Chunk> chunks;
 
+    /** Fills up to a quarter of the heap, for a reader that would otherwise go to the store every round. */
     public ChunkCache(Vault vault) {
+        this(vault, Long.MAX_VALUE);
+    }
+
+    private ChunkCache(Vault vault, long mostBytes) {
         this.vault = vault;
+        this.chunks = CacheBuilder.newBuilder()
+                .concurrencyLevel(1)
+                .maximumWeight(Math.min(mostBytes, Runtime.getRuntime().maxMemory() / 4))
+                .weigher((BlobRef blob, Chunk chunk) -> chunk.size())
+                .expireAfterAccess(Duration.ofHours(1))
+                .build();
+    }
+
+    /** Holds little, whatever the dataset's size: for a reader that has a cache on disk, or reads only once. */
+    public static ChunkCache streaming(Vault vault) {
+        return new ChunkCache(vault, STREAMING_BYTES);
     }
 
     public Chunk get(KeyedBlob keyed) {

@@ -44,7 +44,7 @@ final class RefereeReplay {
             return Ruling.NO_REFEREE;
         }
         Grant grant = Grant.of(assignment, holdings.manifest(assignment.dataset()), vault);
-        SegmentRunner runner = new SegmentRunner(vault, new ChunkCache(vault));
+        SegmentRunner runner = new SegmentRunner(vault, ChunkCache.streaming(vault));
         List<Checkpoint> starts;
         try {
             starts = runner.starts(assignment.ranges(), grant);

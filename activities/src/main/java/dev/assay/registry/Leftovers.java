@@ -3,6 +3,7 @@ package dev.assay.registry;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.CryptoException;
 import dev.assay.store.BadBlobException;
+import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
@@ -89,7 +90,9 @@ final class Leftovers {
         try {
             var unused = vault.read(upload, purpose);
             return true;
-        } catch (BadBlobException | CryptoException e) {
+        } catch (BadBlobException | CryptoException | StoreUnavailableException e) {
+            // A host can name a blob that the store never finishes reading. A store that is down fails the next call.
+
             return false;
         }
     }

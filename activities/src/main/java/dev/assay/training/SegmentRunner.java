@@ -11,12 +11,10 @@ import dev.assay.executor.Tensors;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Checkpoints;
-import dev.assay.tensor.Geometry;
 import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.ShardRound;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
@@ -28,7 +26,7 @@ public final class SegmentRunner {
     private final Vault vault;
     private final ChunkCache chunks;
 
-    /** Sees each boundary as it is reached. */
+    /** Sees each boundary, within a few steps of it. */
     public interface Observer {
         /** Returns whether to go on. */
         boolean reached(Boundary boundary, Checkpoint state);
@@ -100,22 +98,18 @@ public final class SegmentRunner {
             Rows rows,
             Observer observer) {
         Schedule schedule = new Schedule(work, rows.chunkRows());
-        List<Boundary> boundaries = new ArrayList<>();
-        Checkpoint state = starts.get(0);
+        Committer committer = new Committer(starts.get(0), observer);
         for (int i = 0; i < ranges.size(); i++) {
-            state = starts.get(i);
+            Checkpoint state = starts.get(i);
             for (int segment = ranges.get(i).from(); segment < ranges.get(i).to(); segment++) {
-                Checkpoint next = model.runSegment(state, steps(schedule, work, segment, rows));
-                Boundary boundary =
-                        Checkpoints.boundary(segment + 1, next, Geometry.distance(state.weights(), next.weights()));
-                boundaries.add(boundary);
-                state = next;
-                if (!observer.reached(boundary, state)) {
-                    return new Outcome(boundaries, state);
+                Checkpoint next = model.runSegment(state, committer.amid(steps(schedule, work, segment, rows)));
+                if (!committer.add(segment + 1, state, next)) {
+                    return committer.finish();
                 }
+                state = next;
             }
         }
-        return new Outcome(boundaries, state);
+        return committer.finish();
     }
 
     private Iterator<Step> steps(Schedule schedule, ShardRound work, int segment, Rows rows) {

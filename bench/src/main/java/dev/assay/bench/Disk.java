@@ -28,7 +28,7 @@ final class Disk extends FashionBenchmark {
     }
 
     private static String blocks(Rig rig) throws IOException {
-        try (Stream<Path> files = Files.walk(rig.assay.home().resolve("ipfs/blocks"))) {
+        try (Stream<Path> files = Files.walk(rig.assay.home().resolve("ipfs/kubo/blocks"))) {
             return Table.megabytes((double) files.map(Path::toFile)
                     .filter(File::isFile)
                     .mapToLong(File::length)

@@ -67,7 +67,7 @@ final class ShardTrainer {
 
     private void save(Boundary boundary, Checkpoint state) {
         try {
-            Files.write(shelf.resolve(boundary.index() + ".safetensors"), Checkpoints.encode(state));
+            Checkpoints.write(state, shelf.resolve(boundary.index() + ".safetensors"));
             Files.write(shelf.resolve(boundary.index() + ".json"), Json.bytes(boundary));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

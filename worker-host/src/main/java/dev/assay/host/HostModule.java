@@ -112,7 +112,7 @@ public final class HostModule extends AbstractModule {
         Vault cached = new Vault(
                 new CachedStore(store, folder.cache(), settings.policy().cacheBytes()), identity);
         return new Workspace(
-                new ChunkCache(cached),
+                ChunkCache.streaming(cached),
                 new CheckpointShelf(folder.checkpoints()),
                 engines,
                 resident,

@@ -13,6 +13,7 @@ import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.inference.RequestPacker;
+import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.RequestStatus;
@@ -64,6 +65,11 @@ public final class PredictCommand implements Callable<Integer> {
 
     @Option(names = "--resume", description = "Wait for a request that was started earlier, and write its output.")
     private boolean resume;
+
+    @Option(
+            names = "--share-model",
+            description = "Let any host have the model of a federated job, which so far only its sites have seen.")
+    private boolean shareModel;
 
     @Mixin
     private RequestOptions options = new RequestOptions();
@@ -119,7 +125,12 @@ public final class PredictCommand implements Callable<Integer> {
             throw CommandException.badInput("job " + Text.harmless(id) + " has not ended. 'assay result "
                     + Text.harmless(id) + "' waits for it.");
         }
-        RequestPacker.Trained model = Requests.model(access.jobs(), Jobs.awaitEnd(access.jobs(), job));
+        ArchivedJob ended = Jobs.awaitEnd(access.jobs(), job);
+        if (ended.result().federation() != null && !shareModel) {
+            throw CommandException.badInput("only the sites of job " + Text.harmless(id)
+                    + " have seen its model, and a prediction gives it to any host. Add --share-model to allow that.");
+        }
+        RequestPacker.Trained model = Requests.model(access.jobs(), ended);
         try {
             return RequestPacker.pack(
                     access.vault(), model, new RequestPacker.Input(input, options.reading(), files, partRows));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.cli.audit.Bundle;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.job.CheckedJob;
@@ -27,8 +28,10 @@ import dev.assay.site.Survey;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
 import dev.assay.training.Engines;
+import dev.assay.training.Pulse;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.owner.OwnerActivities;
@@ -42,11 +45,13 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -223,6 +228,32 @@ class SitesTest extends ProtocolTest {
         JobStatus result = cluster.result(job);
         assertThat(result.state()).isEqualTo(JobState.FAILED);
         assertThat(result.error()).contains("all sites have stopped");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void siteThatSpoilsItsScoresNeitherFailsNorStallsTheJob(boolean hangs) throws Exception {
+        // In the first case the liar is the only one in the round.
+        cluster.site("a", write("a", header, slice(0, 2)), null, hangs ? HONEST : new Gate(task -> true));
+        cluster.site("liar", write("liar", header, slice(1, 2)), null, (honest, identity) -> new Forwarding(honest) {
+            @Override
+            public Scored score(ScoreTask task) {
+                if (hangs && !task.test()) {
+                    Pulse.during(pulse ->
+                            Uninterruptibles.awaitUninterruptibly(new CountDownLatch(1), Duration.ofSeconds(20)));
+                }
+                throw FailureType.JOB_FAULT.failure("it will not");
+            }
+        });
+
+        JobStatus result = cluster.result(start(
+                MODEL.replace("12", "1") + ", 'hosts': {'min': 2}, 'sync': " + (hangs ? "'all'" : "{'quorum': 1}")));
+
+        assertThat(result.state()).as(result.error()).isEqualTo(JobState.COMPLETED);
+        assertThat(result.rounds().get(0).sites())
+                .map(score -> score.host().value())
+                .containsExactly("a");
+        assertThat(notes(result)).doesNotContain("missed its deadline");
     }
 
     private void awaitRoundOf(JobEntry job, int sites) {

@@ -3,12 +3,15 @@ package dev.assay.cli.protocol;
 import static dev.assay.cli.protocol.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.cli.audit.Recomputation;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.registry.Treasury;
 import dev.assay.training.Engines;
+import dev.assay.training.Pulse;
 import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.host.HostActivities.TrainTask;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
@@ -16,7 +19,11 @@ import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.RoundStatus;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
 class StragglersTest extends ProtocolTest {
@@ -146,6 +153,48 @@ class StragglersTest extends ProtocolTest {
                 .map(conviction -> conviction.host().value())
                 .containsExactly("a");
         recompute(job);
+    }
+
+    @Test
+    void quorumOnTooFewHostsLeavesNoShardOutForEver() throws Exception {
+        // Whichever shard the host gets second is held back until the round has closed.
+        Set<Integer> begun = ConcurrentHashMap.newKeySet();
+        cluster.host("a", null, new Gate(task -> !begun.add(task.work().round())));
+
+        JobStatus result =
+                cluster.run("{'sync': {'quorum': 1}, 'timeouts': {'late': '200ms'}, 'verify': {'mode': 'none'}}");
+
+        assertThat(result.rounds())
+                .flatMap(RoundStatus::included)
+                .map(RoundStatus.Included::shard)
+                .containsExactly(0, 1, 2);
+    }
+
+    @Test
+    void cheatCannotSitOutItsDrawUntilAQuorumCloses() throws Exception {
+        CountDownLatch committed = new CountDownLatch(1);
+        cluster.host("a", Drill.NOISE, (honest, identity) -> new Forwarding(honest) {
+            @Override
+            public Opened open(OpenTask task) {
+                committed.countDown();
+                Uninterruptibles.sleepUninterruptibly(Duration.ofSeconds(5));
+                throw new IllegalStateException("it will not");
+            }
+        });
+        cluster.host("b", null, (honest, identity) -> new Forwarding(honest) {
+            @Override
+            public Trained train(TrainTask task) {
+                Pulse.during(pulse -> Uninterruptibles.awaitUninterruptibly(committed, Duration.ofMinutes(1)));
+                return super.train(task);
+            }
+        });
+
+        JobStatus result = cluster.run(
+                "{'shards': 2, 'hosts': {'min': 2}, 'sync': {'quorum': 1}, 'training': {'rounds': 1}, 'timeouts': {'late': '200ms'}, 'verify': {'segments': 30, 'checks': 15}}");
+
+        assertThat(result.convictions())
+                .map(conviction -> conviction.host().value())
+                .containsExactly("a");
     }
 
     private JobStatus funded(String changes) throws Exception {

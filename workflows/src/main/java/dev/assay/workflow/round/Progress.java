@@ -5,7 +5,11 @@ import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.RoundStatus;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +31,18 @@ public record Progress(Weights weights, List<RoundStatus> rounds, Lineage lineag
 
     public boolean isFinished(JobSpec.Training training) {
         return Stopping.finish(training, rounds).isPresent();
+    }
+
+    /** The shards, with those first that no round has included for longest. */
+    List<Integer> byNeglect(List<Integer> shards) {
+        Map<Integer, Integer> lastIncluded = new HashMap<>();
+        for (RoundStatus round : rounds) {
+            Objects.requireNonNullElse(round.included(), List.<RoundStatus.Included>of())
+                    .forEach(update -> lastIncluded.put(update.shard(), round.round()));
+        }
+        return shards.stream()
+                .sorted(Comparator.comparingInt(shard -> lastIncluded.getOrDefault(shard, 0)))
+                .toList();
     }
 
     /** The weights that a finished round made. An earlier round's are on record as the start of the next. */

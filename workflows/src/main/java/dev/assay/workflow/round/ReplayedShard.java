@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -111,6 +112,11 @@ final class ReplayedShard extends Shard {
             last = agreed
                     ? parts.verification().unreplayed(submission)
                     : parts.verification().contested(submission, barred);
+            if (!agreed
+                    && last instanceof Verdict.Accepted result
+                    && !result.coverage().equals(Coverage.FULL)) {
+                last = new Verdict.Disputed(submission, Set.of());
+            }
             if (last instanceof Verdict.Accepted result) {
                 sound.add(result);
             } else {

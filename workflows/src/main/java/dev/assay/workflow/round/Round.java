@@ -42,7 +42,7 @@ final class Round {
             parts.pool().spread(terms.job().shards(), terms.steps(0));
         }
         while (true) {
-            List<Shard> results = shards.gather(number, progress.weights());
+            List<Shard> results = shards.gather(progress);
             Aggregation.Merged merged = allStand(results) ? aggregate(results) : null;
             if (merged != null && passesScreens(results, merged)) {
                 Progress next =
@@ -122,7 +122,8 @@ final class Round {
                 ? sites.validate(
                         number,
                         merged.weights(),
-                        results.stream().map(shard -> shard.work().shard()).toList())
+                        results.stream().map(shard -> shard.work().shard()).toList(),
+                        Workflow.currentTimeMillis() - started)
                 : null;
         Map<HostName, Traffic> traffic = parts.tasks().takeTraffic();
         return new RoundStatus(

@@ -44,6 +44,11 @@ abstract sealed class Shard permits ReplayedShard, SiteShard {
         return Optional.empty();
     }
 
+    /** Whether it was left out for a host that has come back since. */
+    boolean isBack() {
+        return false;
+    }
+
     /** Whether a result may still come soon, so that a round with a quorum gives it a moment more. */
     boolean isPromising() {
         return true;

@@ -47,9 +47,12 @@ final class Shards {
     }
 
     /** Sets every shard to work that has no result, and returns those that make up the round, in their order. */
-    List<Shard> gather(int round, Weights start) {
+    List<Shard> gather(Progress progress) {
+        int round = progress.round() + 1;
+        Weights start = progress.weights();
         long began = Workflow.currentTimeMillis();
-        for (int index : parts.terms().shards()) {
+        // Where hosts are too few, whichever starts last misses the quorum.
+        for (int index : progress.byNeglect(parts.terms().shards())) {
             Running running = underWay.get(index);
             if (running == null) {
                 underWay.put(
@@ -73,13 +76,20 @@ final class Shards {
         Workflow.await(() -> isOver() || (sync.type() != Sync.Type.ALL && ready().count() >= sync.enough()));
         if (sync.type() == Sync.Type.QUORUM) {
             awaitTheRest(Workflow.currentTimeMillis() - began);
+            awaitVerdicts(shard -> true);
         }
         underWay.values().stream()
                 .map(Running::training)
                 .filter(Strand::hasFailed)
                 .forEach(Strand::get);
         List<Shard> results = ready().map(Running::shard).toList();
-        requireEnough(round, results.size());
+        if (!isEnough(results.size())) {
+            if (underWay.values().stream().noneMatch(running -> running.shard.isBack())) {
+                throw tooFew(round, results.size());
+            }
+            drop(Shard::isBack);
+            return gather(progress);
+        }
         if (sync.type() == Sync.Type.QUORUM) {
             drop(shard -> !results.contains(shard));
         }
@@ -89,9 +99,11 @@ final class Shards {
     /** Lets go of the results that a round has used, and of the work that is now too old for the next. */
     void close(int round, List<Shard> used) {
         Set<Shard> merged = new HashSet<>(used);
-        drop(shard -> merged.contains(shard)
+        Predicate<Shard> done = shard -> merged.contains(shard)
                 || shard.leftOut().isPresent()
-                || round + 1 - shard.work().round() > sync.maxStaleness());
+                || round + 1 - shard.work().round() > sync.maxStaleness();
+        awaitVerdicts(done);
+        drop(done);
         if (underWay.isEmpty()) {
             parts.pool().payroll().closeAll();
         } else {
@@ -116,6 +128,14 @@ final class Shards {
         }
     }
 
+    /** A result is never given up in mid-verification, or a cheat could sit out a bad draw in silence. */
+    private void awaitVerdicts(Predicate<Shard> among) {
+        Workflow.await(() -> underWay.values().stream()
+                .noneMatch(running -> among.test(running.shard)
+                        && !running.training.isDone()
+                        && running.shard.status().stage() == JobStatus.Stage.VERIFYING));
+    }
+
     private boolean isOver() {
         boolean allDone = true;
         for (Running running : underWay.values()) {
@@ -131,18 +151,20 @@ final class Shards {
         return underWay.values().stream().filter(Running::isReady);
     }
 
-    private void requireEnough(int round, int results) {
-        if (results == 0 || (sync.type() == Sync.Type.QUORUM && results < sync.enough())) {
-            String reasons = underWay.values().stream()
-                    .flatMap(running -> running.shard.leftOut().stream())
-                    .limit(MOST_REASONS)
-                    .collect(Collectors.joining("; "));
-            throw FailureType.JOB_FAULT.failure("round " + round + ": "
-                    + (results == 0
-                            ? "all sites have stopped or failed"
-                            : "only " + results + " of the sites are left, and the quorum is " + sync.enough())
-                    + " (" + reasons + ")");
-        }
+    private boolean isEnough(int results) {
+        return results >= (sync.type() == Sync.Type.QUORUM ? sync.enough() : 1);
+    }
+
+    private RuntimeException tooFew(int round, int results) {
+        String reasons = underWay.values().stream()
+                .flatMap(running -> running.shard.leftOut().stream())
+                .limit(MOST_REASONS)
+                .collect(Collectors.joining("; "));
+        return FailureType.JOB_FAULT.failure("round " + round + ": "
+                + (results == 0
+                        ? "all sites have stopped or failed"
+                        : "only " + results + " of the sites are left, and the quorum is " + sync.enough())
+                + " (" + reasons + ")");
     }
 
     private void drop(Predicate<Shard> unwanted) {

@@ -15,11 +15,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Has sites score a model on their own rows, where the owner has none. */
 final class SiteScores {
+    private static final long LEAST_GRACE_MILLIS = 5_000;
+
     private final Parts parts;
 
     /** The sites' answers by shard, and their mean, in which each counts as it does in the aggregate. */
@@ -32,33 +35,49 @@ final class SiteScores {
         this.parts = parts;
     }
 
-    /** Asks the sites that have just trained, which are free, and failing those whichever site there is. */
-    Pooled validate(int round, Weights weights, List<Integer> shards) {
+    /**
+     * Asks the sites that have just trained, which are free, and failing those whichever site there is. Scoring is less
+     * work than training, so once a site has answered the others get only as long as the round has taken.
+     */
+    Pooled validate(int round, Weights weights, List<Integer> shards, long roundMillis) {
         long until =
                 Workflow.currentTimeMillis() + parts.terms().job().timeouts().siteMillis();
-        List<Integer> asked = shards;
-        while (true) {
-            SortedMap<Integer, String> faults = new TreeMap<>();
-            Optional<Pooled> scores = ask(round, weights, asked, /* test= */ false, faults);
+        SortedMap<Integer, String> faults = new TreeMap<>();
+        Supplier<List<Integer>> untried = () ->
+                present().stream().filter(shard -> !faults.containsKey(shard)).toList();
+        for (List<Integer> asked = shards; ; asked = untried.get()) {
+            Optional<Pooled> scores =
+                    ask(round, weights, asked, /* test= */ false, Math.max(LEAST_GRACE_MILLIS, roundMillis), faults);
             if (scores.isPresent()) {
                 return scores.get();
             }
-            if (faults.size() == asked.size()) {
-                throw FailureType.JOB_FAULT.failure(
-                        "round " + round + ", on every site: " + faults.get(faults.firstKey()));
-            }
+            boolean hopeless = untried.get().isEmpty()
+                    && parts.terms().shards().stream()
+                            .allMatch(shard -> faults.containsKey(shard)
+                                    || parts.pool().isAbsent(host(shard))
+                                    || parts.journal().isConvicted(host(shard)));
             long left = until - Workflow.currentTimeMillis();
-            if (left <= 0
-                    || !Workflow.await(Duration.ofMillis(left), () -> !present().isEmpty())) {
-                throw FailureType.JOB_FAULT.failure("round " + round + ": all sites have stopped");
+            if (hopeless
+                    || left <= 0
+                    || !Workflow.await(
+                            Duration.ofMillis(left), () -> !untried.get().isEmpty())) {
+                throw FailureType.JOB_FAULT.failure("round " + round
+                        + (faults.isEmpty()
+                                ? ": all sites have stopped"
+                                : ", on every site: " + faults.get(faults.firstKey())));
             }
-            asked = present();
         }
     }
 
     /** Empty if no site answers. */
     Optional<Pooled> test(int round, Weights weights) {
-        return ask(round, weights, present(), /* test= */ true, new TreeMap<>());
+        return ask(
+                round,
+                weights,
+                present(),
+                /* test= */ true,
+                parts.terms().job().timeouts().siteMillis(),
+                new TreeMap<>());
     }
 
     List<SiteScore> describe(Pooled scores) {
@@ -77,9 +96,14 @@ final class SiteScores {
     }
 
     private Optional<Pooled> ask(
-            int round, Weights weights, List<Integer> shards, boolean test, Map<Integer, String> faults) {
+            int round,
+            Weights weights,
+            List<Integer> shards,
+            boolean test,
+            long graceMillis,
+            Map<Integer, String> faults) {
         SortedMap<Integer, HostActivities.Scored> answers = new TreeMap<>();
-        Parallel.forEach(
+        Runnable askAll = () -> Parallel.forEach(
                 shards,
                 shard -> parts.pool().take(host(shard)).ifPresent(site -> {
                     Assignment assignment = parts.terms().whole(round, shard, weights);
@@ -102,6 +126,18 @@ final class SiteScores {
                                         (Reply.Loss<?>) reply);
                     }
                 }));
+        Strand<Boolean> asking = Strand.start(() -> {
+            askAll.run();
+            return true;
+        });
+        try {
+            Workflow.await(() -> asking.isDone() || !answers.isEmpty());
+            if (Workflow.await(Duration.ofMillis(graceMillis), asking::isDone)) {
+                asking.get();
+            }
+        } finally {
+            asking.cancel();
+        }
         return answers.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Pooled(

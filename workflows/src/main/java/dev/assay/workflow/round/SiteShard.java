@@ -12,7 +12,6 @@ import dev.assay.workflow.verification.Commitment;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class SiteShard extends Shard {
     private final HostName site;
     private @Nullable String leftOut;
-    private @Nullable Long missingSince;
+    private boolean stopped;
+    private long waitedMillis;
 
     SiteShard(Parts parts, int round, int shard, Weights start) {
         super(parts, round, shard, start);
@@ -43,6 +43,11 @@ final class SiteShard extends Shard {
     @Override
     Optional<String> leftOut() {
         return Optional.ofNullable(leftOut);
+    }
+
+    @Override
+    boolean isBack() {
+        return stopped && parts.pool().holds(site);
     }
 
     @Override
@@ -74,15 +79,15 @@ final class SiteShard extends Shard {
     /** A site that was once waited for in vain holds up no further round until it has delivered again. */
     private void awaitReturn() {
         HostPool pool = parts.pool();
-        long since = Objects.requireNonNullElse(missingSince, Workflow.currentTimeMillis());
-        missingSince = since;
-        long left = since + parts.terms().job().timeouts().siteMillis() - Workflow.currentTimeMillis();
+        long since = Workflow.currentTimeMillis();
+        long left = parts.terms().job().timeouts().siteMillis() - waitedMillis;
         if (!pool.isAbsent(site)) {
             if (left > 0 && Workflow.await(Duration.ofMillis(left), () -> pool.holds(site))) {
+                waitedMillis += Workflow.currentTimeMillis() - since;
                 return;
             }
             if (Owner.at(site.value()).hadOutage(since)) {
-                missingSince = null;
+                waitedMillis = 0;
                 return;
             }
             pool.markAbsent(site);
@@ -91,6 +96,7 @@ final class SiteShard extends Shard {
                             site
                                     + " has delivered nothing within timeouts.site, so the job goes on without it until it is back");
         }
+        stopped = true;
         leftOut = site + " has stopped";
     }
 }
