@@ -68,13 +68,13 @@ class CheckpointShelfTest {
     }
 
     @Test
-    void newTaskKeepsItsRoundsOtherShardsAndClearsTheRest() {
-        TaskId otherRound = new TaskId(JOB, 11, 0, 2);
-        TaskId otherJob = new TaskId(OTHER_JOB, 1, 0, 1);
-        List.of(TASK, otherRound, otherJob).forEach(task -> shelf.save(task, at(1), state(1)));
-        shelf.makeRoomFor(new TaskId(JOB, 1, 1, 3), 1);
-        assertThat(Checkpoints.decode(shelf.load(TASK, 1))).isEqualTo(state(1));
-        assertGone(otherRound);
+    void newTaskKeepsTheRoundsThatAreStillOpenAndClearsTheRest() {
+        TaskId open = new TaskId(JOB, 11, 0, 2);
+        TaskId otherJob = new TaskId(OTHER_JOB, 11, 0, 1);
+        List.of(TASK, open, otherJob).forEach(task -> shelf.save(task, at(1), state(1)));
+        shelf.makeRoomFor(new TaskId(JOB, 12, 1, 3), 11);
+        assertThat(Checkpoints.decode(shelf.load(open, 1))).isEqualTo(state(1));
+        assertGone(TASK);
         assertGone(otherJob);
     }
 

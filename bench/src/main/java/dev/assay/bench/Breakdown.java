@@ -21,15 +21,20 @@ final class Breakdown extends FashionBenchmark {
     public Integer call() throws IOException, InterruptedException {
         Rig rig = new Rig().up(2);
         Path job = rig.reference("mlp", data, "");
-        var unusedWarmUp = rig.run(job);
-        List<Double> before =
-                PROCESSES.stream().map(name -> rig.usage(name).cpuSeconds()).toList();
+        for (int warmUp = 0; warmUp < 2; warmUp++) {
+            var unused = rig.run(job);
+        }
+        List<Double> before = cpuSeconds(rig);
         Run run = rig.run(job);
-        Table processes = new Table("Process", "CPU time");
+        List<Double> between = cpuSeconds(rig);
+        var unusedBeyondItsCost = rig.run(rig.reference("mlp", data, "verify: {mode: none}"));
+        List<Double> after = cpuSeconds(rig);
+        Table processes = new Table("Process", "CPU time", "With `mode: none`");
         for (int index = 0; index < PROCESSES.size(); index++) {
             processes.row(
                     PROCESSES.get(index),
-                    Table.seconds(rig.usage(PROCESSES.get(index)).cpuSeconds() - before.get(index)));
+                    Table.seconds(between.get(index) - before.get(index)),
+                    Table.seconds(after.get(index) - between.get(index)));
         }
         System.out.println();
         Table steps = new Table("Step", "Times", "Median, from being scheduled to its end");
@@ -64,5 +69,9 @@ final class Breakdown extends FashionBenchmark {
             }
         }
         return seconds;
+    }
+
+    private static List<Double> cpuSeconds(Rig rig) {
+        return PROCESSES.stream().map(name -> rig.usage(name).cpuSeconds()).toList();
     }
 }

@@ -9,15 +9,17 @@ import java.util.Collections;
 /** How long a job's rounds take, part by part. */
 final class RoundTime {
     // A verified shard-round is three tasks and their checks, each a trip through Temporal.
-    private static final double SECONDS_PER_TURN = 0.25;
+    private static final double SECONDS_PER_TURN = 0.05;
     // The aggregate is one more.
-    private static final double SECONDS_PER_AGGREGATE = 0.15;
+    private static final double SECONDS_PER_AGGREGATE = 0.03;
+    // The owner's side serves the shards one after the other.
+    private static final double SECONDS_PER_SHARD = 0.07;
     // A probe trains on one batch again and again; real batches are gathered from the chunks.
-    private static final double GATHERED_BYTES_PER_SECOND = 200e6;
+    private static final double GATHERED_BYTES_PER_SECOND = 600e6;
     // Hashing a checkpoint, measuring it and writing it.
-    private static final double COMMITTED_BYTES_PER_SECOND = 300e6;
+    private static final double COMMITTED_BYTES_PER_SECOND = 500e6;
     // Encrypted, through the gateway and the store, on a local network.
-    private static final double MOVED_BYTES_PER_SECOND = 60e6;
+    private static final double MOVED_BYTES_PER_SECOND = 90e6;
 
     private RoundTime() {}
 
@@ -39,6 +41,7 @@ final class RoundTime {
         double turns = Math.ceil((double) job.shards() * job.replicas() / (job.isResident() ? job.shards() : hosts));
         double data = turns * shardRows * plan.rowBytes() * (checks > 0 ? 2 : 1) / MOVED_BYTES_PER_SECOND;
         double aggregating = SECONDS_PER_AGGREGATE
+                + job.shards() * SECONDS_PER_SHARD
                 + (job.shards() + 2) * weights / MOVED_BYTES_PER_SECOND
                 + plan.evaluationSeconds();
         return data + job.training().rounds() * (turns * (computing + moving + SECONDS_PER_TURN) + aggregating);
