@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Decrypted chunks, in memory only. */
 public final class ChunkCache {
-    private static final long STREAMING_BYTES = 64 << 20;
+    private static final long STREAMING_BYTES = 32 << 20;
     private final Vault vault;
     private final AtomicLong fetchedBytes = new AtomicLong();
     private final Cache<BlobRef, Chunk> chunks;

@@ -8,15 +8,13 @@ import java.util.stream.Stream;
 import picocli.CommandLine;
 
 /** What the reference MLP leaves in Kubo. */
-@CommandLine.Command(name = "disk", description = "Measure the store after packing, after a job and after 'assay gc'.")
+@CommandLine.Command(name = "disk", description = "Measure the store after a job and after 'assay gc'.")
 final class Disk extends FashionBenchmark {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Rig rig = new Rig().up(2);
         Table table = new Table("After", "Kubo's blocks");
-        Path job = rig.pack(rig.reference("mlp", data, ""));
-        table.row("packing", blocks(rig));
-        Run run = rig.run(job);
+        Run run = rig.run(rig.reference("mlp", data, ""));
         table.row("a job that moved " + Table.megabytes(run.total("totalBytes")), blocks(rig));
         // A coordinator gives Kubo a minute to collect what it has unpinned.
         Thread.sleep(70_000);
