@@ -15,6 +15,7 @@ import dev.assay.workflow.job.TrainingJobWorkflow;
 import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
@@ -58,6 +59,8 @@ public final class Archiver implements ArchiveActivities {
                 WorkflowOptions.newBuilder()
                         .setWorkflowId(JobArchive.id(entry.job()))
                         .setTaskQueue(Queues.COORDINATOR)
+                        .setStaticSummary(
+                                "Archives job " + Markdown.code(entry.job().id()))
                         .setWorkflowIdReusePolicy(WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
                         .build());
         try {

@@ -12,6 +12,7 @@ import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.message.Queues;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.PendingActivityState;
@@ -48,7 +49,18 @@ public final class HostDirectory {
     public record Contact(
             boolean online,
             @Nullable Presence presence,
-            @Nullable Instant last) {}
+            @Nullable Instant last) {
+        /** What a host with this standing says that it is doing now. */
+        public Optional<Presence> now(HostStanding standing) {
+            return Optional.ofNullable(presence).filter(said -> online && !standing.revoked());
+        }
+
+        public Presence.State state(HostStanding standing) {
+            return standing.ban() != null
+                    ? Presence.State.BANNED
+                    : now(standing).map(Presence::state).orElse(Presence.State.OFFLINE);
+        }
+    }
 
     public HostDirectory(WorkflowClient client) {
         this.client = client;
@@ -178,6 +190,7 @@ public final class HostDirectory {
         WorkflowOptions options = WorkflowOptions.newBuilder()
                 .setWorkflowId(HostRecord.id(name))
                 .setTaskQueue(Queues.COORDINATOR)
+                .setStaticSummary("The keys and the standing of host " + Markdown.code(name.value()))
                 .build();
         client.newUntypedWorkflowStub(HostRecord.TYPE, options)
                 .signalWithStart(signal, new Object[] {argument}, new Object[] {HostFile.EMPTY});

@@ -25,9 +25,14 @@ import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /** The owner's jobs: the index of them all, and the archive of each that has ended. */
@@ -89,9 +94,22 @@ public final class JobDirectory {
 
     /** Waits until the job has ended and is archived. */
     public ArchivedJob awaitArchive(JobEntry entry) {
-        JobEntry ended = entry.ending() != null
-                ? entry
-                : client.newUntypedWorkflowStub(JobArchive.id(entry.job())).getResult(JobEntry.class);
+        return load(entry.ending() != null ? entry : archiving(entry).getResult(JobEntry.class));
+    }
+
+    /** The same for a limited time. */
+    public ArchivedJob awaitArchive(JobEntry entry, Duration wait) throws TimeoutException {
+        return load(
+                entry.ending() != null
+                        ? entry
+                        : archiving(entry).getResult(wait.toMillis(), TimeUnit.MILLISECONDS, JobEntry.class));
+    }
+
+    private WorkflowStub archiving(JobEntry entry) {
+        return client.newUntypedWorkflowStub(JobArchive.id(entry.job()));
+    }
+
+    private ArchivedJob load(JobEntry ended) {
         return new Records(vault).load(requireNonNull(ended.ending()).archive(), ArchivedJob.class);
     }
 
@@ -113,6 +131,22 @@ public final class JobDirectory {
         return job.histories().stream().map(this::history).toList();
     }
 
+    /** The runs so far of a job that has not been archived, without those that retention has deleted. */
+    public List<History> historiesSoFar(JobKey job) {
+        Executions executions = new Executions(client);
+        Deque<History> runs = new ArrayDeque<>();
+        Optional<History> run = executions.history(job.id(), null);
+        while (run.isPresent()) {
+            runs.addFirst(run.get());
+            String earlier = run.get()
+                    .getEvents(0)
+                    .getWorkflowExecutionStartedEventAttributes()
+                    .getContinuedExecutionRunId();
+            run = earlier.isEmpty() ? Optional.empty() : executions.history(job.id(), earlier);
+        }
+        return List.copyOf(runs);
+    }
+
     History history(Sealed sealed) {
         try {
             return History.parseFrom(vault.open(sealed, Purpose.RECORDS));
@@ -125,6 +159,7 @@ public final class JobDirectory {
         WorkflowOptions options = WorkflowOptions.newBuilder()
                 .setWorkflowId(JobIndex.ID)
                 .setTaskQueue(Queues.COORDINATOR)
+                .setStaticSummary("The list of all jobs. Leave it running")
                 .build();
         WorkflowStub.fromTyped(client.newWorkflowStub(JobIndex.class, options))
                 .signalWithStart("record", new Object[] {entry}, new Object[] {JobIndex.Listing.EMPTY});

@@ -120,6 +120,7 @@ public final class Treasury {
                 WorkflowOptions.newBuilder()
                         .setWorkflowId(Ledger.ID)
                         .setTaskQueue(Queues.COORDINATOR)
+                        .setStaticSummary("The books of all credits. Leave it running")
                         .build());
         try {
             WorkflowClient.start(fresh::run, books());

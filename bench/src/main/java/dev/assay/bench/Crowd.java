@@ -17,6 +17,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Many real hosts in one process, each with its own key, folder, workers and connection to the gateway. */
 public final class Crowd {
@@ -69,7 +70,8 @@ public final class Crowd {
                         false,
                         null,
                         Policy.DEFAULT,
-                        null),
+                        null,
+                        Map.of()),
                 new Engines(List.of(executor), Numerics.DEFAULT));
         host.start(invitation);
         while (!host.isPresent()) {

@@ -3,38 +3,12 @@ package dev.assay.cli;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import dev.assay.cli.cluster.HeadStart;
-import dev.assay.cli.command.AuditCommand;
-import dev.assay.cli.command.CancelCommand;
-import dev.assay.cli.command.CheckCommand;
-import dev.assay.cli.command.CoordinatorCommand;
-import dev.assay.cli.command.CreditsCommand;
-import dev.assay.cli.command.DataCommand;
-import dev.assay.cli.command.DemoCommand;
-import dev.assay.cli.command.DownCommand;
-import dev.assay.cli.command.EstimateCommand;
-import dev.assay.cli.command.GcCommand;
-import dev.assay.cli.command.HostCommand;
-import dev.assay.cli.command.HostsCommand;
-import dev.assay.cli.command.InviteCommand;
-import dev.assay.cli.command.JobsCommand;
-import dev.assay.cli.command.KeyCommand;
-import dev.assay.cli.command.LogsCommand;
-import dev.assay.cli.command.PredictCommand;
-import dev.assay.cli.command.ResultCommand;
-import dev.assay.cli.command.RevokeCommand;
-import dev.assay.cli.command.RunCommand;
-import dev.assay.cli.command.StatusCommand;
-import dev.assay.cli.command.StopCommand;
-import dev.assay.cli.command.UnbanCommand;
-import dev.assay.cli.command.UpCommand;
-import dev.assay.cli.command.WatchCommand;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Logging;
 import dev.assay.temporal.wire.Addresses;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import picocli.CommandLine;
@@ -47,42 +21,17 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        footer = {"", "Start with: assay demo"})
+        footer = {"assay demo", "assay run job.yaml --out out", "assay run --help"})
 public final class Main {
-    private static final List<Class<?>> COMMANDS = List.of(
-            DemoCommand.class,
-            UpCommand.class,
-            DownCommand.class,
-            RunCommand.class,
-            CheckCommand.class,
-            DataCommand.class,
-            StatusCommand.class,
-            JobsCommand.class,
-            WatchCommand.class,
-            ResultCommand.class,
-            StopCommand.class,
-            CancelCommand.class,
-            AuditCommand.class,
-            GcCommand.class,
-            KeyCommand.class,
-            HostsCommand.class,
-            UnbanCommand.class,
-            HostCommand.class,
-            InviteCommand.class,
-            RevokeCommand.class,
-            LogsCommand.class,
-            EstimateCommand.class,
-            CreditsCommand.class,
-            PredictCommand.class,
-            CoordinatorCommand.class);
 
     private static final Set<String> SERVING = Set.of("host", "coordinator");
-    private static final Set<String> ABOUT_A_JOB = Set.of("run", "status", "watch", "result");
+    private static final Set<String> ABOUT_A_JOB = Set.of("run", "status", "watch", "result", "report");
 
     Main() {}
 
     public static void main(String[] arguments) {
         String name = arguments.length == 0 ? "" : arguments[0];
+        Logging.takeOver();
         if (!SERVING.contains(name)) {
             Logging.doWithout();
         }
@@ -92,15 +41,12 @@ public final class Main {
         System.exit(parser(name).execute(arguments));
     }
 
-    /** Knows only the command of this name if there is one, since setting up them all takes a fifth of a second. */
+    /** Knows at least the command of this name. */
     static CommandLine parser(String name) {
         System.setProperty("picocli.converters.excludes", "java\\.sql\\..*,java\\.time\\..*");
         System.setProperty("picocli.disable.closures", "true");
         CommandLine parser = new CommandLine(new Main());
-        COMMANDS.stream()
-                .filter(command -> command.getAnnotation(Command.class).name().equals(name))
-                .findFirst()
-                .ifPresentOrElse(parser::addSubcommand, () -> COMMANDS.forEach(parser::addSubcommand));
+        Commands.addTo(parser, name);
         return parser
                 // A job's id or a file's name may start with an at sign.
                 .setExpandAtFiles(false)

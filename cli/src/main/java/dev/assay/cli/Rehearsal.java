@@ -71,6 +71,7 @@ public final class Rehearsal {
     }
 
     private static void rehearse(Home home) throws IOException {
+        Logging.takeOver();
         Logging.serve();
         Main.parser("").getUsageMessage();
         Main.parser("run").parseArgs("run", "job.yaml", "--out", "out", "--json");
@@ -93,7 +94,15 @@ public final class Rehearsal {
             Invitation invitation =
                     Invitation.sign(owner, new Invitation.Terms(name, false, 0, Long.MAX_VALUE), gateway);
             var settings = new HostSettings(
-                    name, home.host(name), gateway, invitation.certificate(), false, null, Policy.DEFAULT, null);
+                    name,
+                    home.host(name),
+                    gateway,
+                    invitation.certificate(),
+                    false,
+                    null,
+                    Policy.DEFAULT,
+                    null,
+                    Map.of());
             Guice.createInjector(new HostModule(settings, engines))
                     .getInstance(Host.class)
                     .start(invitation);

@@ -22,15 +22,19 @@ import dev.assay.store.KuboPeer;
 import dev.assay.store.KuboStore;
 import dev.assay.store.MeteredStore;
 import dev.assay.store.Vault;
+import dev.assay.temporal.metrics.TaskMeter;
 import dev.assay.temporal.wire.GatewayLink;
 import dev.assay.training.Engines;
 import dev.assay.workflow.host.HostActivities;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.temporal.common.interceptors.WorkerInterceptor;
 import io.temporal.worker.WorkerFactory;
 import io.temporal.worker.WorkerFactoryOptions;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 
 /** Puts a {@link Host} together. */
@@ -54,6 +58,7 @@ public final class HostModule extends AbstractModule {
         binder().requireExplicitBindings();
         bind(HostActivities.class).to(HostTasks.class);
         bind(BlobStore.class).to(RemoteStore.class);
+        bind(PrometheusRegistry.class).toInstance(new PrometheusRegistry());
     }
 
     @Provides
@@ -147,12 +152,19 @@ public final class HostModule extends AbstractModule {
     }
 
     @Provides
-    WorkerFactory workers(GatewayLink link, CurrentTask current, Reception reception, HostActivities tasks, Slot slot) {
-        var options = WorkerFactoryOptions.newBuilder()
-                .setWorkerInterceptors(
-                        settings.drill() == Drill.GARBAGE
-                                ? new WorkerInterceptor[] {current, new GarbageReplies()}
-                                : new WorkerInterceptor[] {current});
+    WorkerFactory workers(
+            GatewayLink link,
+            CurrentTask current,
+            Reception reception,
+            HostActivities tasks,
+            Slot slot,
+            PrometheusRegistry metrics) {
+        List<WorkerInterceptor> interceptors = new ArrayList<>(List.of(current, new TaskMeter(metrics)));
+        if (settings.drill() == Drill.GARBAGE) {
+            interceptors.add(new GarbageReplies());
+        }
+        var options =
+                WorkerFactoryOptions.newBuilder().setWorkerInterceptors(interceptors.toArray(WorkerInterceptor[]::new));
         WorkerFactory factory = WorkerFactory.newInstance(link.client(), options.build());
         HostWorkers.register(factory, settings.name(), engines.names(), reception, tasks, slot);
         return factory;
@@ -179,6 +191,11 @@ public final class HostModule extends AbstractModule {
     @Singleton
     Earnings earnings(GatewayLink link) {
         return new Earnings(link, settings.name(), settings.folder());
+    }
+
+    @Provides
+    HostMetrics metrics(Reception reception, HostTasks tasks, MeteredStore traffic, Earnings earnings) {
+        return new HostMetrics(reception, tasks, traffic, earnings);
     }
 
     @Provides

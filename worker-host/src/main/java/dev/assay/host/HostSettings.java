@@ -27,17 +27,4 @@ public record HostSettings(
         @Nullable URI ipfs,
         Policy policy,
         @Nullable Drill drill,
-        Map<String, Path> datasets) {
-    /** For a host that holds no dataset. */
-    public HostSettings(
-            HostName name,
-            Path folder,
-            HostAndPort gateway,
-            Sha256 certificate,
-            boolean remembered,
-            @Nullable URI ipfs,
-            Policy policy,
-            @Nullable Drill drill) {
-        this(name, folder, gateway, certificate, remembered, ipfs, policy, drill, Map.of());
-    }
-}
+        Map<String, Path> datasets) {}

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.util.JsonFormat;
+import dev.assay.cli.terminal.CommandException;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
@@ -13,17 +14,20 @@ import dev.assay.crypto.Signature;
 import dev.assay.crypto.Statement;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
 import io.temporal.api.history.v1.History;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
@@ -101,6 +105,16 @@ public final class BundleFile {
         } catch (ZipException | EOFException e) {
             throw new AuditException(file.toString(), "it is not a whole zip file");
         }
+    }
+
+    /** The bundle that a command's argument names, or nothing if it names a job. */
+    public static Optional<Path> named(String argument) {
+        boolean isFile = Files.isRegularFile(Path.of(argument));
+        if (!isFile && argument.endsWith(".zip")) {
+            throw CommandException.badInput(
+                    "there is no bundle at " + Text.harmless(argument) + ". Name an audit.zip, or a job's id.");
+        }
+        return isFile ? Optional.of(Path.of(argument)) : Optional.empty();
     }
 
     static String historyName(int run) {

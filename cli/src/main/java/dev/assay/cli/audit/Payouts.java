@@ -8,7 +8,6 @@ import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.round.Terms;
-import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Payments;
@@ -70,8 +69,7 @@ final class Payouts {
     /** The pay for every task that the host answered, whether or not the answer was accepted. */
     private long worth(HostName host, JobStatus result) {
         Plan plan = evidence.plan().orElseThrow(() -> new AuditException(PLACE, "the job pays, though it never began"));
-        JobSpec job =
-                JobParser.parse(Trees.ofPayloads(runs.get(0).start().getInput()).path(0));
+        JobSpec job = runs.get(0).job();
         Terms terms = new Terms(result.key(), job, plan, plan.calibration().profile(), 0);
         long trained = callsOn(host, "Train")
                 .filter(call -> call.answer(HostActivities.Trained.class).isPresent())

@@ -36,7 +36,6 @@ import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.round.Terms;
-import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.status.JobStatus;
@@ -75,8 +74,7 @@ public final class Recomputation {
             throw CommandException.badInput("the job ended before it trained, so there is nothing to recompute.");
         }
         this.profile = verification.profile();
-        this.job =
-                JobParser.parse(Trees.ofPayloads(runs.get(0).start().getInput()).path(0));
+        this.job = runs.get(0).job();
         if (job.isResident()) {
             throw CommandException.badInput(
                     "the job's rows stay on its sites, so it cannot be recomputed. Leave --recompute out.");

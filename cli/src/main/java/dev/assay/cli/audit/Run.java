@@ -1,6 +1,8 @@
 package dev.assay.cli.audit;
 
 import dev.assay.registry.LastState;
+import dev.assay.workflow.spec.JobParser;
+import dev.assay.workflow.spec.JobSpec;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.History;
 import io.temporal.api.history.v1.HistoryEvent;
@@ -12,74 +14,102 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One run's history, with its activities picked out. */
-record Run(String file, History history, List<Call> calls) {
-    static List<Run> all(List<History> histories) {
+public record Run(String file, History history, List<Call> calls) {
+    public static List<Run> all(List<History> histories) {
         return IntStream.range(0, histories.size())
                 .mapToObj(index -> of(BundleFile.historyName(index + 1), histories.get(index)))
                 .toList();
     }
 
-    static Stream<Call> calls(List<Run> runs, String type) {
+    public static Stream<Call> calls(List<Run> runs, String type) {
         return runs.stream()
                 .flatMap(run -> run.calls.stream())
                 .filter(call -> call.type().equals(type));
+    }
+
+    public WorkflowExecutionStartedEventAttributes start() {
+        return history.getEvents(0).getWorkflowExecutionStartedEventAttributes();
+    }
+
+    /** The last event so far. */
+    public HistoryEvent close() {
+        return history.getEvents(history.getEventsCount() - 1);
+    }
+
+    /** The job file, as the workflow was given it. */
+    public JobSpec job() {
+        return JobParser.parse(Trees.ofPayloads(start().getInput()).path(0));
     }
 
     private static Run of(String file, History history) {
         if (history.getEventsCount() < 2 || !history.getEvents(0).hasWorkflowExecutionStartedEventAttributes()) {
             throw new AuditException(file, "it does not start with the start of a workflow");
         }
-        Map<Long, Payloads> results = new HashMap<>();
-        for (HistoryEvent event : LastState.withoutTermination(history).getEventsList()) {
-            if (event.hasActivityTaskCompletedEventAttributes()) {
-                var completed = event.getActivityTaskCompletedEventAttributes();
-                results.put(completed.getScheduledEventId(), completed.getResult());
-            }
-        }
+        Map<Long, HistoryEvent> closings = new HashMap<>();
+        LastState.withoutTermination(history).getEventsList().forEach(event -> closings.put(scheduledBy(event), event));
         List<Call> calls = new ArrayList<>();
         for (HistoryEvent event : history.getEventsList()) {
             if (event.hasActivityTaskScheduledEventAttributes()) {
-                var scheduled = event.getActivityTaskScheduledEventAttributes();
-                calls.add(new Call(
-                        place(file, event),
-                        scheduled.getActivityId(),
-                        scheduled.getActivityType().getName(),
-                        scheduled.getTaskQueue().getName(),
-                        scheduled.getInput(),
-                        results.get(event.getEventId())));
+                calls.add(scheduled(place(file, event), event, closings.get(event.getEventId())));
             } else if (event.getMarkerRecordedEventAttributes().getMarkerName().equals("LocalActivity")) {
-                Map<String, Payloads> details =
-                        event.getMarkerRecordedEventAttributes().getDetailsMap();
-                Function<String, Payloads> detail = key -> details.getOrDefault(key, Payloads.getDefaultInstance());
-                calls.add(new Call(
-                        place(file, event),
-                        Trees.ofPayloads(detail.apply("activityId")).path(0).asText(),
-                        Trees.ofPayloads(detail.apply("type")).path(0).asText(),
-                        "",
-                        detail.apply("input"),
-                        details.get("result")));
+                calls.add(local(place(file, event), event));
             }
         }
         return new Run(file, history, calls);
     }
 
+    /** The id of the event that scheduled the activity which this one closes, or else -1. */
+    private static long scheduledBy(HistoryEvent event) {
+        return switch (event.getAttributesCase()) {
+            case ACTIVITY_TASK_COMPLETED_EVENT_ATTRIBUTES ->
+                event.getActivityTaskCompletedEventAttributes().getScheduledEventId();
+            case ACTIVITY_TASK_FAILED_EVENT_ATTRIBUTES ->
+                event.getActivityTaskFailedEventAttributes().getScheduledEventId();
+            case ACTIVITY_TASK_TIMED_OUT_EVENT_ATTRIBUTES ->
+                event.getActivityTaskTimedOutEventAttributes().getScheduledEventId();
+            case ACTIVITY_TASK_CANCELED_EVENT_ATTRIBUTES ->
+                event.getActivityTaskCanceledEventAttributes().getScheduledEventId();
+            default -> -1;
+        };
+    }
+
+    private static Call scheduled(String place, HistoryEvent event, @Nullable HistoryEvent closing) {
+        var scheduled = event.getActivityTaskScheduledEventAttributes();
+        Payloads result = closing != null && closing.hasActivityTaskCompletedEventAttributes()
+                ? closing.getActivityTaskCompletedEventAttributes().getResult()
+                : null;
+        return new Call(
+                place,
+                scheduled.getActivityId(),
+                scheduled.getActivityType().getName(),
+                scheduled.getTaskQueue().getName(),
+                scheduled.getInput(),
+                result,
+                event,
+                closing);
+    }
+
+    private static Call local(String place, HistoryEvent marker) {
+        Map<String, Payloads> details =
+                marker.getMarkerRecordedEventAttributes().getDetailsMap();
+        Function<String, Payloads> detail = key -> details.getOrDefault(key, Payloads.getDefaultInstance());
+        return new Call(
+                place,
+                Trees.ofPayloads(detail.apply("activityId")).path(0).asText(),
+                Trees.ofPayloads(detail.apply("type")).path(0).asText(),
+                "",
+                detail.apply("input"),
+                details.get("result"),
+                marker,
+                marker);
+    }
+
     private static String place(String file, HistoryEvent event) {
-        String summary = Trees.ofPayloads(Payloads.newBuilder()
-                        .addPayloads(event.getUserMetadata().getSummary())
-                        .build())
-                .path(0)
-                .asText("");
+        String summary = Call.summaryOf(event);
         String position = file + ", event " + event.getEventId();
         return summary.isEmpty() ? position : summary + " (" + position + ")";
-    }
-
-    WorkflowExecutionStartedEventAttributes start() {
-        return history.getEvents(0).getWorkflowExecutionStartedEventAttributes();
-    }
-
-    HistoryEvent close() {
-        return history.getEvents(history.getEventsCount() - 1);
     }
 }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** One command's way to the owner's cluster. With none running it starts one, and the last command to leave stops it. */
 public final class Access implements AutoCloseable {
     private final Home home;
-    private final Endpoints endpoints;
+
     private final TemporalConnection temporal;
     private final Identity owner;
     private final Vault vault;
@@ -35,7 +35,7 @@ public final class Access implements AutoCloseable {
 
     private Access(Home home, Endpoints endpoints, @Nullable FileChannel users) throws IOException {
         this.home = home;
-        this.endpoints = endpoints;
+
         this.users = users;
         this.owner = home.owner();
         this.vault = new Vault(endpoints.store(), owner);
@@ -45,12 +45,7 @@ public final class Access implements AutoCloseable {
     /** For a command that needs a cluster even in a new home. A cluster that it has to start gets so many hosts. */
     public static Access starting(Home home, int hosts) throws IOException {
         Optional<Endpoints> elsewhere = Endpoints.elsewhere(home);
-        if (elsewhere.isEmpty()) {
-            return local(home, ClusterShape.withHosts(hosts));
-        }
-        Access access = new Access(home, elsewhere.get(), null);
-        access.temporal.requireReachable(Duration.ofSeconds(10));
-        return access;
+        return elsewhere.isEmpty() ? local(home, ClusterShape.withHosts(hosts)) : reach(home, elsewhere.get());
     }
 
     /** For a command about what is already there. */
@@ -63,6 +58,32 @@ public final class Access implements AutoCloseable {
                     + " holds no jobs. Start with 'assay up' or 'assay run JOB'.");
         }
         return starting(home, 0);
+    }
+
+    /** For a program that starts and stops nothing. */
+    public static Access running(Home home) throws IOException {
+        Optional<Endpoints> elsewhere = Endpoints.elsewhere(home);
+        if (elsewhere.isPresent()) {
+            return reach(home, elsewhere.get());
+        }
+        // A cluster that a command started for itself would end with that command.
+        ClusterState state = ClusterState.read(home)
+                .filter(found -> found.isUp() && !found.temporary())
+                .orElseThrow(() -> CommandException.failed(
+                        "no cluster is up in " + home.root() + ". Run 'assay up', or set TEMPORAL_ADDRESS."));
+        requireServing(state);
+        return reach(home, Endpoints.of(state, home));
+    }
+
+    private static Access reach(Home home, Endpoints endpoints) throws IOException {
+        Access access = new Access(home, endpoints, null);
+        try {
+            access.temporal.requireReachable(Duration.ofSeconds(10));
+            return access;
+        } catch (IOException e) {
+            access.close();
+            throw e;
+        }
     }
 
     /** The home's own cluster, whatever the environment names. One that has to be started gets this shape. */
@@ -184,7 +205,7 @@ public final class Access implements AutoCloseable {
     }
 
     private synchronized void whileTemporary(Change change) throws IOException {
-        if (endpoints.localTemporal() == null) {
+        if (users == null) {
             return;
         }
         LocalCluster cluster = new LocalCluster(home);

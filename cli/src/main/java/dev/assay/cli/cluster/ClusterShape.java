@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param store missing for the one that the home used last, or else the best that can be had
  * @param numerics missing for those that the home used last, on which its running jobs depend
+ * @param metrics whether the coordinator and the hosts serve metrics
  */
 public record ClusterShape(
         int hosts,
         List<Drill> drills,
         @Nullable Store store,
-        @Nullable Numerics numerics) {
+        @Nullable Numerics numerics,
+        boolean metrics) {
     public static final int DEFAULT_HOSTS = 2;
 
     /** The two kinds of blob store. */
@@ -33,6 +35,6 @@ public record ClusterShape(
     }
 
     public static ClusterShape withHosts(int hosts) {
-        return new ClusterShape(hosts, List.of(), null, null);
+        return new ClusterShape(hosts, List.of(), null, null, false);
     }
 }

@@ -56,7 +56,15 @@ public record ClusterState(
      *
      * @param arguments what it was started with, so that it is started again if they have to change
      */
-    public record Member(Role role, String name, List<String> arguments, Daemon daemon) {}
+    public record Member(Role role, String name, List<String> arguments, Daemon daemon) {
+        static final String METRICS = "--metrics";
+
+        /** The port on which it serves metrics, if it does. */
+        public Optional<Integer> metricsPort() {
+            int flag = arguments.indexOf(METRICS);
+            return flag < 0 ? Optional.empty() : Optional.of(Integer.valueOf(arguments.get(flag + 1)));
+        }
+    }
 
     public static Optional<ClusterState> read(Home home) throws IOException {
         Path file = home.root().resolve(FILE);

@@ -18,7 +18,7 @@ public record Endpoints(@Nullable String localTemporal, String storeLocation) {
     }
 
     /** The server that the environment names, if that and not the local cluster is meant. */
-    static Optional<Endpoints> elsewhere(Home home) throws IOException {
+    public static Optional<Endpoints> elsewhere(Home home) throws IOException {
         Map<String, String> environment = System.getenv();
         Optional<ClusterState> local = ClusterState.read(home).filter(ClusterState::isUp);
         boolean named = !environment.getOrDefault("TEMPORAL_ADDRESS", "").isEmpty();

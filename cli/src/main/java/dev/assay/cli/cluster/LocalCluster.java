@@ -10,6 +10,7 @@ import dev.assay.executor.drill.Drill;
 import dev.assay.temporal.local.InMemoryServer;
 import dev.assay.temporal.local.KuboNode;
 import dev.assay.temporal.local.Launch;
+import dev.assay.temporal.local.Ports;
 import dev.assay.temporal.local.TemporalServer;
 import dev.assay.temporal.wire.Addresses;
 import java.io.IOException;
@@ -32,6 +33,7 @@ public final class LocalCluster {
     private static final int TEMPORAL_PORT = 7233;
     private static final int UI_PORT = 8233;
     private static final int IPFS_PORT = 5001;
+    private static final int FIRST_METRICS_PORT = 9464;
 
     private final Home home;
 
@@ -163,7 +165,7 @@ public final class LocalCluster {
                 state.storeLocation(home),
                 "--gateway",
                 gateway.address());
-        List<Member> ours = new ArrayList<>(List.of(own(processes, Role.COORDINATOR, "coordinator", serving)));
+        List<Member> ours = new ArrayList<>(List.of(own(processes, Role.COORDINATOR, "coordinator", serving, 0)));
         List<String> working = List.of(
                 "--gateway",
                 gateway.reachable().toString(),
@@ -174,7 +176,8 @@ public final class LocalCluster {
                     processes,
                     Role.HOST,
                     host.getKey(),
-                    Stream.concat(host.getValue().stream(), working.stream()).toList()));
+                    Stream.concat(host.getValue().stream(), working.stream()).toList(),
+                    ours.size()));
         }
         for (Member member : ours) {
             Path ready = readyFile(member.name());
@@ -203,13 +206,26 @@ public final class LocalCluster {
         return hosts;
     }
 
-    /** Runs this same program as a coordinator or a host. */
-    private Member own(Processes processes, Role role, String name, List<String> options) throws IOException {
+    /** Runs this same program as a coordinator or a host, the one with this index among the cluster's. */
+    private Member own(Processes processes, Role role, String name, List<String> options, int index)
+            throws IOException {
         ClusterState state = processes.state();
         List<String> arguments = new ArrayList<>(List.of(role.toString()));
         arguments.addAll(options);
         arguments.addAll(NumericsOptions.arguments(state.numerics()));
 
+        if (state.shape().metrics()) {
+            Optional<Integer> kept = state.members().stream()
+                    .filter(member -> member.name().equals(name))
+                    .findFirst()
+                    .flatMap(Member::metricsPort);
+            int wanted = FIRST_METRICS_PORT + index;
+            // A process that has just been started may not be listening yet.
+            boolean promised = state.members().stream()
+                    .anyMatch(member -> member.metricsPort().equals(Optional.of(wanted)));
+            int port = kept.isPresent() ? kept.get() : promised ? Ports.preferred(0) : port(wanted, false);
+            arguments.addAll(List.of(Member.METRICS, Integer.toString(port)));
+        }
         arguments.addAll(List.of("--ready-file", readyFile(name).toString()));
         return processes.ensure(role, name, arguments, () -> {
             Files.deleteIfExists(readyFile(name));

@@ -15,14 +15,13 @@ import dev.assay.cli.job.Jobs;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
+import dev.assay.cli.terminal.Shell;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
 import dev.assay.store.BadBlobException;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
-import dev.assay.workflow.message.Text;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -36,7 +35,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "audit",
         description = {"Check a job's evidence.", "A bundle needs no cluster, no secret and no native library."},
-        footer = {"", "Example: assay audit out/audit.zip --owner FINGERPRINT"})
+        footer = {"assay audit digits-1", "assay audit out/audit.zip --recompute --data digits.csv"})
 public final class AuditCommand implements Callable<Integer> {
     @Parameters(paramLabel = "ID|BUNDLE", description = "An ended job's id, or an audit.zip.")
     private String subject = "";
@@ -71,7 +70,7 @@ public final class AuditCommand implements Callable<Integer> {
         }
         Sha256 pinned = pinned();
         try {
-            Account account = Files.isRegularFile(Path.of(subject)) ? auditBundle(pinned) : auditJob(pinned);
+            Account account = BundleFile.named(subject).isPresent() ? auditBundle(pinned) : auditJob(pinned);
             output.show(account, () -> account.lines().forEach(Console::print));
             return 0;
         } catch (AuditException e) {
@@ -93,15 +92,12 @@ public final class AuditCommand implements Callable<Integer> {
     }
 
     private Account auditJob(@Nullable Sha256 pinned) throws IOException {
-        if (subject.endsWith(".zip")) {
-            throw CommandException.badInput(
-                    "there is no bundle at " + Text.harmless(subject) + ". Name an audit.zip, or a job's id.");
-        }
+
         try (Access access = Access.existing(Home.fromEnvironment())) {
             JobEntry entry = access.job(subject);
             if (entry.ending() == null && !Jobs.status(access, entry).state().ended()) {
                 throw CommandException.badInput(
-                        "the job is still running. 'assay result " + Text.harmless(subject) + "' waits for its end.");
+                        "the job is still running. 'assay result " + Shell.word(subject) + "' waits for its end.");
             }
             ArchivedJob job = access.jobs().awaitArchive(entry);
             PublicIdentity self = access.owner().publicIdentity();

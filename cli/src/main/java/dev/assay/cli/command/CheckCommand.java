@@ -18,11 +18,9 @@ import picocli.CommandLine.Mixin;
         name = "check",
         description = {"Validate a job and pack its data.", "With --json, print the input for the Temporal CLI or UI."},
         footer = {
-            "",
-            "Example:",
-            "  assay check job.yaml --json > input.json",
-            "  temporal workflow start --type TrainingJob --task-queue assay \\",
-            "    --workflow-id my-job --input-file input.json"
+            "assay check job.yaml",
+            "assay check job.yaml --json > input.json",
+            "temporal workflow start --type TrainingJob --task-queue assay --input-file input.json"
         })
 public final class CheckCommand implements Callable<Integer> {
     @Mixin

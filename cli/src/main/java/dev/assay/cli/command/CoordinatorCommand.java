@@ -3,12 +3,15 @@ package dev.assay.cli.command;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import com.google.inject.Guice;
+import com.google.inject.Injector;
 import dev.assay.cli.cluster.ClusterState;
 import dev.assay.cli.cluster.Endpoints;
 import dev.assay.cli.cluster.GatewayAddress;
 import dev.assay.cli.cluster.Home;
+import dev.assay.cli.cluster.MetricsOption;
 import dev.assay.cli.cluster.NumericsOptions;
 import dev.assay.cli.cluster.ServiceOptions;
+import dev.assay.cli.coordinator.ClusterMetrics;
 import dev.assay.cli.coordinator.Coordinator;
 import dev.assay.cli.coordinator.CoordinatorModule;
 import dev.assay.cli.terminal.CommandException;
@@ -16,6 +19,7 @@ import dev.assay.cli.terminal.Logging;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.training.Engines;
 import dev.assay.workflow.message.Text;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -33,8 +37,11 @@ import picocli.CommandLine.Option;
 /** {@code assay coordinator}. */
 @Command(
         name = "coordinator",
-        description =
-                "Run a coordinator and its gateway in the foreground, for the local cluster or the server that TEMPORAL_ADDRESS names.")
+        description = {
+            "Run a coordinator and its gateway in the foreground.",
+            "It serves the local cluster, or the server that TEMPORAL_ADDRESS names."
+        },
+        footer = "assay coordinator --gateway 0.0.0.0:7243 --store /srv/assay --metrics 9464")
 public final class CoordinatorCommand implements Callable<Integer> {
     private static final Duration STANDBY_RETRY = Duration.ofMillis(250);
 
@@ -57,6 +64,9 @@ public final class CoordinatorCommand implements Callable<Integer> {
     private NumericsOptions numerics = new NumericsOptions();
 
     @Mixin
+    private MetricsOption metrics = new MetricsOption();
+
+    @Mixin
     private ServiceOptions service = new ServiceOptions();
 
     @Override
@@ -71,9 +81,12 @@ public final class CoordinatorCommand implements Callable<Integer> {
         Engines engines = numerics.startEngines();
         TemporalConnection temporal = endpoints.connect("coordinator");
         temporal.requireReachable(Duration.ofSeconds(30));
-        Coordinator coordinator = Guice.createInjector(
-                        new CoordinatorModule(home.owner(), temporal.client(), endpoints.store(), engines))
-                .getInstance(Coordinator.class);
+        Injector parts = Guice.createInjector(
+                new CoordinatorModule(home.owner(), temporal.client(), endpoints.store(), engines));
+        Coordinator coordinator = parts.getInstance(Coordinator.class);
+        metrics.serve(
+                parts.getInstance(PrometheusRegistry.class),
+                registry -> registry.register(parts.getInstance(ClusterMetrics.class)));
         coordinator.start();
         ServiceOptions.closeAtExit(coordinator);
 

@@ -20,8 +20,6 @@ import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
-import io.temporal.client.WorkflowNotFoundException;
-import io.temporal.client.WorkflowUpdateException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,8 +39,8 @@ import picocli.CommandLine.Parameters;
 /** {@code assay credits}. */
 @Command(
         name = "credits",
-        description = "The ledger. Credits are whole numbers, and no real money moves.",
-        footer = {"", "Example:", "  assay credits add 1000", "  assay credits deposit my-job-1 100"})
+        description = {"Add, deposit and withdraw credits.", "They are whole numbers, and no real money moves."},
+        footer = {"assay credits add 1000", "assay credits deposit digits-1 100"})
 public final class CreditsCommand {
     private static final String ID_HELP = "A request that is made again with the same id counts once.";
 
@@ -51,7 +49,7 @@ public final class CreditsCommand {
 
     private record HostBalance(HostName host, long balance) {}
 
-    @Command(name = "add", description = "Make credits for the owner.")
+    @Command(name = "add", description = "Make credits for the owner.", footer = "assay credits add 1000")
     int add(
             @Parameters(paramLabel = "CREDITS") long credits,
             @Option(names = "--id", paramLabel = "ID", description = ID_HELP) @Nullable String id,
@@ -66,7 +64,10 @@ public final class CreditsCommand {
         return 0;
     }
 
-    @Command(name = "deposit", description = "Move the owner's credits into a job's escrow.")
+    @Command(
+            name = "deposit",
+            description = "Move the owner's credits into a job's escrow.",
+            footer = "assay credits deposit digits-1 100")
     int deposit(
             @Parameters(index = "0", paramLabel = "ID", description = "The job's id.") String job,
             @Parameters(index = "1", paramLabel = "CREDITS") long credits,
@@ -74,15 +75,7 @@ public final class CreditsCommand {
             @Mixin Output output)
             throws IOException {
         try (Access access = Access.existing(Home.fromEnvironment())) {
-            long deposited;
-            try {
-                deposited =
-                        Jobs.workflow(access, access.job(job)).deposit(Json.MAPPER.valueToTree(funding(credits, id)));
-            } catch (WorkflowUpdateException e) {
-                throw Treasury.refusal(e);
-            } catch (WorkflowNotFoundException e) {
-                throw CommandException.badInput("the job has ended, and takes no deposit.");
-            }
+            long deposited = Jobs.deposit(access, access.job(job), funding(credits, id));
             output.show(
                     Map.of("deposited", deposited),
                     () -> Console.print(
@@ -91,7 +84,10 @@ public final class CreditsCommand {
         return 0;
     }
 
-    @Command(name = "balance", description = "Show every account; on a host's machine, that host's.")
+    @Command(
+            name = "balance",
+            description = "Show every account; on a host's machine, that host's.",
+            footer = "assay credits balance --host host-1")
     int balance(
             @Option(names = "--host", paramLabel = "NAME", description = "Only this host's.") @Nullable HostName host,
             @Mixin Output output)
@@ -116,7 +112,8 @@ public final class CreditsCommand {
 
     @Command(
             name = "withdraw",
-            description = "On a host's machine: take its credits out, for a receipt that the owner signs.")
+            description = "On a host's machine: take its credits out, for a receipt that the owner signs.",
+            footer = "assay credits withdraw 50")
     int withdraw(
             @Parameters(paramLabel = "CREDITS", arity = "0..1", description = "Default: all.") @Nullable Long credits,
             @Option(names = "--host", paramLabel = "NAME", description = "Which of this machine's hosts.") @Nullable
@@ -134,7 +131,10 @@ public final class CreditsCommand {
         return 0;
     }
 
-    @Command(name = "receipt", description = "Check a receipt's signature. It needs no cluster.")
+    @Command(
+            name = "receipt",
+            description = "Check a receipt's signature. It needs no cluster.",
+            footer = "assay credits receipt receipt.json")
     int receipt(@Parameters(paramLabel = "FILE") Path file, @Mixin Output output) {
         Receipt receipt;
         try {
@@ -155,7 +155,10 @@ public final class CreditsCommand {
         return 0;
     }
 
-    @Command(name = "statement", description = "Print every entry of the ledger as CSV.")
+    @Command(
+            name = "statement",
+            description = "Print every entry of the ledger as CSV.",
+            footer = "assay credits statement --out ledger.csv")
     int statement(
             @Option(names = "--out", paramLabel = "FILE", description = "Write it to this file.") @Nullable Path out,
             @Mixin Output output)

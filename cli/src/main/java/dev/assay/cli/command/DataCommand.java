@@ -6,5 +6,6 @@ import picocli.CommandLine.Command;
 @Command(
         name = "data",
         description = "Look at datasets.",
-        subcommands = {DataInspectCommand.class, DataListCommand.class})
+        subcommands = {DataInspectCommand.class, DataListCommand.class},
+        footer = "assay data inspect penguins.csv --label species")
 public final class DataCommand {}

@@ -20,7 +20,8 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "inspect",
         description = "Show how a dataset is read. Each option is the job's data key of the same name.",
-        abbreviateSynopsis = true)
+        abbreviateSynopsis = true,
+        footer = {"assay data inspect penguins.csv --label species", "assay data inspect photos --image-size 32"})
 public final class DataInspectCommand implements Callable<Integer> {
     @Parameters(paramLabel = "PATH", description = "A file or a folder.")
     private Path path = Path.of("");

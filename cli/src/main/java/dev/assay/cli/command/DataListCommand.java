@@ -20,7 +20,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code assay data list}. */
-@Command(name = "list", description = "List the datasets that stay on hosts, as the hosts announce them.")
+@Command(
+        name = "list",
+        description = "List the datasets that stay on hosts, as the hosts announce them.",
+        footer = "assay data list")
 public final class DataListCommand implements Callable<Integer> {
     private static final int COLUMNS_SHOWN = 8;
 

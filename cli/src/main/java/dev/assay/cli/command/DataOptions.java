@@ -1,8 +1,6 @@
 package dev.assay.cli.command;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.workflow.message.Json;
-import dev.assay.workflow.spec.DataSpec;
 import dev.assay.workflow.spec.ReadingOptions;
 import java.util.List;
 import java.util.Locale;
@@ -12,10 +10,8 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Option;
 
 /** A flag for each key of a job's {@code data} that says how files are read. The job's own parser checks them. */
-final class DataOptions {
+final class DataOptions extends TableOptions {
     private static final Pattern KEY = Pattern.compile("(?<![\\w/.-])data\\.([a-z][A-Za-z]+)");
-
-    private final ObjectNode section = Json.MAPPER.createObjectNode().put("path", "given apart");
 
     /** Adds the flags that stand for the keys which a message names. */
     static String withFlags(String message) {
@@ -27,10 +23,6 @@ final class DataOptions {
                 .distinct()
                 .collect(Collectors.joining(", "));
         return flags.isEmpty() ? message : message + " (Here: " + flags + ".)";
-    }
-
-    DataSpec spec() {
-        return DataSpec.parse(section);
     }
 
     @Option(
@@ -51,39 +43,6 @@ final class DataOptions {
         section.put("format", format);
     }
 
-    @Option(
-            names = "--charset",
-            paramLabel = "NAME",
-            description = "A text file's character set, such as windows-1250.")
-    void charset(String name) {
-        section.put("charset", name);
-    }
-
-    @Option(
-            names = "--separator",
-            paramLabel = "MARK",
-            description = "What separates cells: tab, or a punctuation mark.")
-    void separator(String mark) {
-        section.put("separator", mark);
-    }
-
-    @Option(
-            names = "--decimal",
-            paramLabel = "MARK",
-            description = "point or comma. The other then separates thousands.")
-    void decimal(String mark) {
-        section.put("decimal", mark);
-    }
-
-    @Option(
-            names = "--header",
-            negatable = true,
-            fallbackValue = "true",
-            description = "Whether the first row names the columns.")
-    void header(boolean header) {
-        section.put("header", header);
-    }
-
     @Option(names = "--columns", split = ",", paramLabel = "COLUMN", description = "Learn from these columns only.")
     void columns(List<String> names) {
         names.forEach(section.putArray("columns")::add);
@@ -97,15 +56,6 @@ final class DataOptions {
     @Option(names = "--types", split = ",", paramLabel = "COLUMN=TYPE", description = "number, category or date.")
     void types(Map<String, String> types) {
         types.forEach(section.putObject("types")::put);
-    }
-
-    @Option(
-            names = "--missing",
-            split = ",",
-            paramLabel = "TEXT",
-            description = "What marks a missing value, in place of NA and the like.")
-    void missing(List<String> spellings) {
-        spellings.forEach(section.putArray("missing")::add);
     }
 
     @Option(names = "--date-order", paramLabel = "ORDER", description = "dmy, mdy or ymd.")

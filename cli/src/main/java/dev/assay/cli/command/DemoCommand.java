@@ -27,9 +27,15 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code assay demo}. */
-@Command(name = "demo", description = "Train on handwritten digits with two honest hosts and a cheat, then clean up.")
+@Command(
+        name = "demo",
+        description = {
+            "Train on handwritten digits beside a cheat, and catch it.",
+            "It uses a cluster of its own, which it then removes."
+        },
+        footer = "assay demo --out out")
 public final class DemoCommand implements Callable<Integer> {
-    private static final ClusterShape SHAPE = new ClusterShape(2, List.of(Drill.LAZY), null, Numerics.DEFAULT);
+    private static final ClusterShape SHAPE = new ClusterShape(2, List.of(Drill.LAZY), null, Numerics.DEFAULT, false);
 
     @Mixin
     private Outputs outputs = new Outputs();
@@ -58,7 +64,7 @@ public final class DemoCommand implements Callable<Integer> {
                     access,
                     job,
                     output,
-                    "'assay run examples/digits/job.yaml --out out' gives the same weights without the cheat.");
+                    "'assay demo --out out' keeps the model and a report. 'assay run examples/digits/job.yaml' gives the same weights without the cheat.");
         }
     }
 

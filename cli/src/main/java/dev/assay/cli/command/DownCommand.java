@@ -13,7 +13,8 @@ import picocli.CommandLine.Mixin;
 /** {@code assay down}. */
 @Command(
         name = "down",
-        description = "Stop the local cluster. Its state stays, and running jobs go on with 'assay up'.")
+        description = {"Stop the local cluster.", "Its state stays, and running jobs go on with 'assay up'."},
+        footer = "assay down")
 public final class DownCommand implements Callable<Integer> {
     @Mixin
     private Output output = new Output();

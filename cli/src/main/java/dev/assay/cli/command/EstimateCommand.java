@@ -11,6 +11,7 @@ import dev.assay.cli.terminal.StatusText;
 import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.job.JobEstimate;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.status.Effort;
 import io.temporal.client.WorkflowOptions;
@@ -25,9 +26,10 @@ import picocli.CommandLine.Mixin;
 @Command(
         name = "estimate",
         description = {
-            "Say what a job would take in work, time and credits, without training.",
-            "Idle hosts each run a short probe."
-        })
+            "Say what a job would take in work, time and credits.",
+            "Nothing is trained: idle hosts each run a short probe."
+        },
+        footer = "assay estimate job.yaml")
 public final class EstimateCommand implements Callable<Integer> {
     @Mixin
     private JobOptions job = new JobOptions();
@@ -49,6 +51,8 @@ public final class EstimateCommand implements Callable<Integer> {
             WorkflowOptions options = WorkflowOptions.newBuilder()
                     .setWorkflowId(JobEstimate.ID_PREFIX + UUID.randomUUID())
                     .setTaskQueue(Queues.COORDINATOR)
+                    .setStaticSummary(
+                            "Estimates " + Markdown.code(checked.spec().name()))
                     .build();
             Forecast forecast = access.client()
                     .newWorkflowStub(JobEstimate.class, options)

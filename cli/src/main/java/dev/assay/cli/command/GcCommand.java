@@ -16,7 +16,8 @@ import picocli.CommandLine.Option;
 /** {@code assay gc}. */
 @Command(
         name = "gc",
-        description = {"Free what ended jobs left in the store.", "Their models, results and histories stay."})
+        description = {"Free what ended jobs left in the store.", "Their models, results and histories stay."},
+        footer = "assay gc --dry-run")
 public final class GcCommand implements Callable<Integer> {
     @Option(names = "--dry-run", description = "Only say how much would be freed.")
     private boolean dryRun;

@@ -4,6 +4,7 @@ import com.google.common.net.HostAndPort;
 import com.google.inject.Guice;
 import com.google.inject.Injector;
 import dev.assay.cli.cluster.Home;
+import dev.assay.cli.cluster.MetricsOption;
 import dev.assay.cli.cluster.NumericsOptions;
 import dev.assay.cli.cluster.ServiceOptions;
 import dev.assay.cli.hosting.Affiliation;
@@ -16,6 +17,7 @@ import dev.assay.cli.terminal.Quantities;
 import dev.assay.executor.drill.Drill;
 import dev.assay.host.Dashboard;
 import dev.assay.host.Host;
+import dev.assay.host.HostMetrics;
 import dev.assay.host.HostModule;
 import dev.assay.host.HostSettings;
 import dev.assay.host.JoinException;
@@ -23,6 +25,7 @@ import dev.assay.host.Membership;
 import dev.assay.temporal.wire.Addresses;
 import dev.assay.training.Engines;
 import dev.assay.workflow.message.HostName;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -40,7 +43,8 @@ import picocli.CommandLine.Option;
             "Run a host in the foreground.",
             "SIGTERM lets it finish its task first, and Ctrl-C ends it at once."
         },
-        footer = {"", "Example: assay host --join INVITATION    (later, just: assay host)"})
+        footer = {"assay host --join INVITATION", "assay host --executors djl,pytorch --min-price 50 --idle-timeout 10m"
+        })
 public final class HostCommand implements Callable<Integer> {
     @Option(
             names = "--join",
@@ -83,6 +87,9 @@ public final class HostCommand implements Callable<Integer> {
     private NumericsOptions numerics = new NumericsOptions();
 
     @Mixin
+    private MetricsOption metrics = new MetricsOption();
+
+    @Mixin
     private ServiceOptions service = new ServiceOptions();
 
     @Override
@@ -111,6 +118,7 @@ public final class HostCommand implements Callable<Integer> {
         Host host = parts.getInstance(Host.class);
         ServiceOptions.closeAtExit(host);
         Logging.copyTo(host::log);
+        metrics.serve(parts.getInstance(PrometheusRegistry.class), parts.getInstance(HostMetrics.class)::addTo);
 
         Shift shift = new Shift(host, parts.getInstance(Dashboard.class), idleTimeout);
         try {

@@ -24,7 +24,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code assay hosts}. */
-@Command(name = "hosts", description = "List the hosts, and what each is doing.")
+@Command(name = "hosts", description = "List the hosts, and what each is doing.", footer = "assay hosts --json")
 public final class HostsCommand implements Callable<Integer> {
     @Mixin
     private Output output = new Output();
@@ -66,12 +66,10 @@ public final class HostsCommand implements Callable<Integer> {
 
     private static Row row(HostStanding standing, HostDirectory.Contact contact) {
         Optional<Presence> last = Optional.ofNullable(contact.presence());
-        Optional<Presence> now = last.filter(presence -> contact.online() && !standing.revoked());
+        Optional<Presence> now = contact.now(standing);
         return new Row(
                 standing.identity().name(),
-                standing.ban() != null
-                        ? Presence.State.BANNED
-                        : now.map(Presence::state).orElse(Presence.State.OFFLINE),
+                contact.state(standing),
                 now.map(Presence::job).map(Text::harmless).orElse(null),
                 now.map(Presence::detail).map(Text::harmless).orElse(null),
                 last.map(Presence::numerics).map(Text::harmless).orElse(null),

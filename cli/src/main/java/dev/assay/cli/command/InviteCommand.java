@@ -40,12 +40,7 @@ import picocli.CommandLine.Parameters;
             "Print a one-time invitation for a host.",
             "Whoever has it can join under that name, so pass it on privately."
         },
-        footer = {
-            "",
-            "Example:",
-            "  assay up --gateway 0.0.0.0:7243",
-            "  assay invite lab-1 --address owner.example.org:7243"
-        })
+        footer = {"assay up --gateway 0.0.0.0:7243", "assay invite lab-1 --address owner.example.org:7243"})
 public final class InviteCommand implements Callable<Integer> {
     @Parameters(paramLabel = "NAME", description = "The host's name.")
     private @Nullable HostName name;

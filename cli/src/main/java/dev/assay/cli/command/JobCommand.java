@@ -2,14 +2,13 @@ package dev.assay.cli.command;
 
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.Outputs;
+import dev.assay.cli.terminal.ClassNames;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
 import dev.assay.cli.terminal.StatusText;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;
-import io.temporal.client.WorkflowNotFoundException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
@@ -36,22 +35,12 @@ abstract class JobCommand implements Callable<Integer> {
     static int show(Access access, JobStatus status, Output output) {
         output.show(
                 status,
-                () -> StatusText.summary(status, Outputs.classNames(access, status))
+                () -> StatusText.summary(status, ClassNames.of(status, access.vault()))
                         .forEach(Console::print));
         return 0;
     }
 
-    /** Sends a job something that only a running one can take, and returns whether it was running. */
-    static boolean tell(JobEntry job, Runnable message) {
-        try {
-            if (job.ending() == null) {
-                message.run();
-                return true;
-            }
-        } catch (WorkflowNotFoundException e) {
-            // It ended a moment ago.
-        }
+    static void sayEnded(JobEntry job) {
         Console.say("Job " + Text.harmless(job.job().id()) + " has already ended.");
-        return false;
     }
 }

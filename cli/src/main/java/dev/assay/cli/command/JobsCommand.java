@@ -23,7 +23,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code assay jobs}. */
-@Command(name = "jobs", description = "List all jobs, oldest first.")
+@Command(name = "jobs", description = "List all jobs, oldest first.", footer = "assay jobs --json")
 public final class JobsCommand implements Callable<Integer> {
     @Mixin
     private Output output = new Output();

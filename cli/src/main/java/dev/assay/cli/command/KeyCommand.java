@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code assay key}. */
-@Command(name = "key", description = "Print the fingerprint of the owner's public keys, for an auditor to pin.")
+@Command(name = "key", description = "Print the owner's fingerprint, for an auditor to pin.", footer = "assay key")
 public final class KeyCommand implements Callable<Integer> {
     @Mixin
     private Output output = new Output();

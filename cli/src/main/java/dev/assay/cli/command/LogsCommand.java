@@ -16,7 +16,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** {@code assay logs}. */
-@Command(name = "logs", description = "Show the hosts' logs of a job. They are each host's own word.")
+@Command(
+        name = "logs",
+        description = {"Show the hosts' logs of a job.", "They are each host's own word."},
+        footer = "assay logs digits-1 --host host-2")
 public final class LogsCommand extends JobCommand {
     @Option(names = "--host", paramLabel = "NAME", description = "Only this host's.")
     private @Nullable HostName only;

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
+import dev.assay.cli.job.Farewell;
 import dev.assay.cli.job.Jobs;
 import dev.assay.cli.job.PredictionFiles;
 import dev.assay.cli.job.Requests;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
+import dev.assay.cli.terminal.Shell;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.inference.RequestPacker;
 import dev.assay.workflow.archive.ArchivedJob;
@@ -31,7 +33,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code assay predict}. */
-@Command(name = "predict", description = "Run a job's model over new input, on hosts that check each other.")
+@Command(
+        name = "predict",
+        description = {"Run a job's model over new input.", "The hosts that do it check each other."},
+        footer = {
+            "assay predict digits-1 --data new.csv --out labels.csv",
+            "assay predict digits-1 --data new.csv --agree 3 --reward 50 --out labels.csv"
+        })
 public final class PredictCommand implements Callable<Integer> {
     @Parameters(paramLabel = "ID", description = "The job's id; with --resume, the request's.")
     private String id = "";
@@ -94,7 +102,14 @@ public final class PredictCommand implements Callable<Integer> {
                 request = Requests.start(access.client(), id, input);
                 Console.say("Started request " + Text.harmless(request) + ".");
             }
-            return deliver(access, Requests.awaitEnd(access.client(), request, this::showProgress));
+            return deliver(access, follow(access, request));
+        }
+    }
+
+    private RequestStatus follow(Access access, String request) {
+        String resuming = "assay predict " + Shell.word(request) + " --resume --out " + Shell.word(String.valueOf(out));
+        try (Farewell unused = new Farewell(access, "The request goes on. To wait for its output: " + resuming)) {
+            return Requests.awaitEnd(access.client(), request, this::showProgress);
         }
     }
 
@@ -122,8 +137,8 @@ public final class PredictCommand implements Callable<Integer> {
     private Sealed pack(Access access, Path input) {
         JobEntry job = access.job(id);
         if (job.ending() == null && !Jobs.status(access, job).state().ended()) {
-            throw CommandException.badInput("job " + Text.harmless(id) + " has not ended. 'assay result "
-                    + Text.harmless(id) + "' waits for it.");
+            throw CommandException.badInput(
+                    "job " + Text.harmless(id) + " has not ended. 'assay result " + Shell.word(id) + "' waits for it.");
         }
         ArchivedJob ended = Jobs.awaitEnd(access.jobs(), job);
         if (ended.result().federation() != null && !shareModel) {
@@ -133,7 +148,9 @@ public final class PredictCommand implements Callable<Integer> {
         RequestPacker.Trained model = Requests.model(access.jobs(), ended);
         try {
             return RequestPacker.pack(
-                    access.vault(), model, new RequestPacker.Input(input, options.reading(), files, partRows));
+                    access.vault(),
+                    model,
+                    new RequestPacker.Input(input, options.spec().reading(), files, partRows));
         } catch (InvalidDataException e) {
             throw CommandException.badInput(DataOptions.withFlags(String.valueOf(e.getMessage())));
         }

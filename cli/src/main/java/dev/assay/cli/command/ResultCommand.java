@@ -11,7 +11,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** {@code assay result}. */
-@Command(name = "result", description = "Wait for a job to end, and write its outputs.")
+@Command(
+        name = "result",
+        description = "Wait for a job to end, and write its outputs.",
+        footer = "assay result digits-1 --out out")
 public final class ResultCommand extends JobCommand {
     @Mixin
     private Outputs outputs = new Outputs();

@@ -16,7 +16,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code assay revoke}. */
-@Command(name = "revoke", description = "Shut a host out, or void its invitation. Its work goes to other hosts.")
+@Command(
+        name = "revoke",
+        description = {"Shut a host out, or void its invitation.", "Its work goes to other hosts."},
+        footer = "assay revoke lab-1")
 public final class RevokeCommand implements Callable<Integer> {
     @Parameters(paramLabel = "NAME", description = "The host's name.")
     private @Nullable HostName name;

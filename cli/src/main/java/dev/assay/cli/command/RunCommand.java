@@ -10,6 +10,7 @@ import dev.assay.cli.job.Jobs;
 import dev.assay.cli.job.Outputs;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
+import dev.assay.cli.terminal.Shell;
 import dev.assay.workflow.archive.JobEntry;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -22,7 +23,10 @@ import picocli.CommandLine.Option;
 @Command(
         name = "run",
         description = {"Pack the data, start a job and follow it.", "With no cluster up, it starts one for this job."},
-        footer = {"", "Example: assay run examples/digits/job.yaml --out out"})
+        footer = {
+            "assay run examples/digits/job.yaml --out out",
+            "assay run job.yaml --data more.csv --id second-try --detach"
+        })
 public final class RunCommand implements Callable<Integer> {
     @Mixin
     private JobOptions job = new JobOptions();
@@ -50,12 +54,7 @@ public final class RunCommand implements Callable<Integer> {
             int hosts =
                     Math.max(ClusterShape.DEFAULT_HOSTS, checked.spec().hosts().min());
             try (Access access = Access.starting(home, hosts)) {
-                JobEntry entry = Jobs.start(
-                        access.client(),
-                        access.jobs(),
-                        checked.pack(access.vault(), access.jobs()),
-                        checked.spec().name(),
-                        id);
+                JobEntry entry = checked.start(access, id);
                 Console.say("Started job " + entry.job().id());
                 return detach
                         ? leave(access, entry)
@@ -69,7 +68,7 @@ public final class RunCommand implements Callable<Integer> {
         access.keepCluster();
         if (outputs.isWanted()) {
             Console.say("A detached run writes no files. 'assay result "
-                    + entry.job().id() + " --out DIR' waits for them.");
+                    + Shell.word(entry.job().id()) + " --out DIR' waits for them.");
         }
         output.show(Jobs.status(access, entry), () -> Console.print(entry.job().id()));
         return 0;

@@ -18,7 +18,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code assay unban}. */
-@Command(name = "unban", description = "Let a convicted host work in new jobs again.")
+@Command(name = "unban", description = "Let a convicted host work in new jobs again.", footer = "assay unban lab-1")
 public final class UnbanCommand implements Callable<Integer> {
     @Parameters(paramLabel = "NAME", description = "The host's name.")
     private @Nullable HostName name;

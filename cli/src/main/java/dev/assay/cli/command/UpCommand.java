@@ -35,7 +35,8 @@ import picocli.CommandLine.Option;
         description = {
             "Start a local cluster in the background.",
             "Run it again to restart whatever died. With no options, a running cluster keeps the ones it has."
-        })
+        },
+        footer = {"assay up --hosts 3", "assay up --drill lazy,crash --metrics"})
 public final class UpCommand implements Callable<Integer> {
     private static final int MOST_HOSTS = 64;
 
@@ -65,6 +66,11 @@ public final class UpCommand implements Callable<Integer> {
             description = "Where Kubo listens for hosts' own nodes. Default: as last time, else off.")
     private @Nullable String swarm;
 
+    @Option(
+            names = "--metrics",
+            description = "Have the coordinator and each host serve Prometheus metrics, from port 9464 up.")
+    private boolean metrics;
+
     @Mixin
     private NumericsOptions numerics = new NumericsOptions();
 
@@ -83,7 +89,11 @@ public final class UpCommand implements Callable<Integer> {
             boolean durable,
             List<Running> processes) {}
 
-    private record Running(ClusterState.Role role, String name, long pid) {}
+    private record Running(
+            ClusterState.Role role,
+            String name,
+            long pid,
+            @Nullable String metrics) {}
 
     @Override
     public Integer call() throws IOException {
@@ -95,7 +105,7 @@ public final class UpCommand implements Callable<Integer> {
         }
         Home home = Home.fromEnvironment();
         ClusterShape asked =
-                new ClusterShape(hosts, drills, store, numerics.given().orElse(null));
+                new ClusterShape(hosts, drills, store, numerics.given().orElse(null), metrics);
         boolean bare = requireNonNull(command).commandLine().getParseResult().matchedOptions().stream()
                 .allMatch(option -> List.of("--json", "--gateway", "--swarm").contains(option.longestName()));
         ClusterState state = new LocalCluster(home)
@@ -119,9 +129,19 @@ public final class UpCommand implements Callable<Integer> {
             Console.say("TEMPORAL_ADDRESS is set, so other commands go to " + Text.harmless(named)
                     + " and not to this cluster.");
         }
+        show(state, listening, home);
+        return 0;
+    }
+
+    private void show(ClusterState state, String listening, Home home) {
         List<Running> processes = state.members().stream()
                 .map(member -> new Running(
-                        member.role(), member.name(), member.daemon().pid()))
+                        member.role(),
+                        member.name(),
+                        member.daemon().pid(),
+                        member.metricsPort()
+                                .map(port -> "http://127.0.0.1:" + port + "/metrics")
+                                .orElse(null)))
                 .toList();
         output.show(
                 new Started(
@@ -142,9 +162,12 @@ public final class UpCommand implements Callable<Integer> {
                             + (state.swarm() == null ? "" : ", with peers on " + state.swarm()));
                     Console.print(
                             "  numerics  " + Engines.installed(state.numerics()).describe());
+                    processes.stream()
+                            .filter(process -> process.metrics != null)
+                            .forEach(process ->
+                                    Console.print("  metrics   " + process.metrics + " for " + process.name));
                     Console.print("  logs      " + home.root().resolve("logs"));
                 });
-        return 0;
     }
 
     private static boolean isIpAndPort(String text) {

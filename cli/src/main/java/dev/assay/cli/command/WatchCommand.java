@@ -9,7 +9,7 @@ import java.io.IOException;
 import picocli.CommandLine.Command;
 
 /** {@code assay watch}. */
-@Command(name = "watch", description = "Follow a job live until it ends.")
+@Command(name = "watch", description = "Follow a job live until it ends.", footer = "assay watch digits-1")
 public final class WatchCommand extends JobCommand {
     @Override
     int call(Access access, JobEntry job, Output output) throws IOException {

@@ -2,6 +2,7 @@ package dev.assay.cli.coordinator;
 
 import dev.assay.owner.Outages;
 import dev.assay.temporal.gateway.Gateway;
+import dev.assay.temporal.metrics.TaskMeter;
 import dev.assay.workflow.Workflows;
 import dev.assay.workflow.archive.ArchiveActivities;
 import dev.assay.workflow.inference.RequestActivities;
@@ -37,7 +38,8 @@ public final class Coordinator implements AutoCloseable {
             BankActivities bank,
             RequestActivities requests,
             Outages outages,
-            Gateway gateway) {
+            Gateway gateway,
+            TaskMeter meter) {
         this.gateway = gateway;
         this.channel = client.getWorkflowServiceStubs().getRawChannel();
         this.outages = outages;
@@ -45,6 +47,7 @@ public final class Coordinator implements AutoCloseable {
                 client,
                 WorkerFactoryOptions.newBuilder()
                         .setMaxWorkflowThreadCount(WORKFLOW_THREADS)
+                        .setWorkerInterceptors(meter)
                         .build());
         Worker main = workers.newWorker(
                 Queues.COORDINATOR,

@@ -9,6 +9,7 @@ import dev.assay.owner.Outages;
 import dev.assay.owner.OwnerTasks;
 import dev.assay.registry.Archiver;
 import dev.assay.registry.HostDirectory;
+import dev.assay.registry.JobDirectory;
 import dev.assay.registry.Teller;
 import dev.assay.registry.Treasury;
 import dev.assay.store.BlobStore;
@@ -17,11 +18,13 @@ import dev.assay.store.KuboStore;
 import dev.assay.store.RecentBlobs;
 import dev.assay.store.Vault;
 import dev.assay.temporal.gateway.Gateway;
+import dev.assay.temporal.metrics.TaskMeter;
 import dev.assay.training.Engines;
 import dev.assay.workflow.archive.ArchiveActivities;
 import dev.assay.workflow.inference.RequestActivities;
 import dev.assay.workflow.ledger.BankActivities;
 import dev.assay.workflow.owner.OwnerActivities;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.temporal.client.WorkflowClient;
 import java.time.Clock;
 import java.util.Optional;
@@ -46,6 +49,7 @@ public final class CoordinatorModule extends AbstractModule {
     protected void configure() {
         binder().requireExplicitBindings();
         bind(Outages.class).toInstance(new Outages());
+        bind(PrometheusRegistry.class).toInstance(new PrometheusRegistry());
     }
 
     @Provides
@@ -86,6 +90,11 @@ public final class CoordinatorModule extends AbstractModule {
     }
 
     @Provides
+    ClusterMetrics metrics() {
+        return new ClusterMetrics(client, new JobDirectory(client, new Vault(store, owner)), new HostDirectory(client));
+    }
+
+    @Provides
     @Singleton
     Coordinator coordinator(
             OwnerActivities ownerActivities,
@@ -93,8 +102,16 @@ public final class CoordinatorModule extends AbstractModule {
             BankActivities bankActivities,
             RequestActivities requestActivities,
             Outages outages,
-            Gateway gateway) {
+            Gateway gateway,
+            PrometheusRegistry metrics) {
         return new Coordinator(
-                client, ownerActivities, archiveActivities, bankActivities, requestActivities, outages, gateway);
+                client,
+                ownerActivities,
+                archiveActivities,
+                bankActivities,
+                requestActivities,
+                outages,
+                gateway,
+                new TaskMeter(metrics));
     }
 }

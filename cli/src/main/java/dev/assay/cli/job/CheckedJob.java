@@ -1,7 +1,10 @@
 package dev.assay.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Shell;
 import dev.assay.dataset.Schema;
 import dev.assay.executor.Numerics;
 import dev.assay.registry.JobDirectory;
@@ -60,6 +63,23 @@ public final class CheckedJob implements AutoCloseable {
                 : new GivenWeights(file, given, new GivenWeights.Target(Inputs.of(schema), found.recipe(), engines));
     }
 
+    /**
+     * Reads a job and checks it against its data. That takes no cluster.
+     *
+     * @param data in place of the file's {@code data.path}
+     */
+    public static CheckedJob read(Home home, Path job, @Nullable Path data, boolean repack) throws IOException {
+        JobFile file = new JobFile(job);
+        if (!file.spec().isResident()) {
+            return new CheckedJob(home, file, data == null ? file.dataPath() : data, repack);
+        }
+        if (data != null) {
+            throw CommandException.badInput(
+                    "--data cannot replace data.resident, whose rows stay on their hosts. Leave it out.");
+        }
+        return new CheckedJob(file);
+    }
+
     public JobSpec spec() {
         return file.spec();
     }
@@ -67,6 +87,11 @@ public final class CheckedJob implements AutoCloseable {
     /** Empty for resident data. */
     public Optional<Fit> fit() {
         return Optional.ofNullable(fit);
+    }
+
+    /** Packs the job and starts it, under this id or else under its name with a number. */
+    public JobEntry start(Access access, @Nullable String id) throws IOException {
+        return Jobs.start(access.client(), access.jobs(), pack(access.vault(), access.jobs()), spec().name(), id);
     }
 
     /** Packs the data unless the store has it, and any given weights, and returns the workflow's input. */
@@ -96,7 +121,7 @@ public final class CheckedJob implements AutoCloseable {
             String shown = Text.harmless(id);
             throw new InvalidJobException(
                     WeightsSpec.PLACE + ".job",
-                    "job " + shown + " has not ended. 'assay result " + shown + "' waits for it.");
+                    "job " + shown + " has not ended. 'assay result " + Shell.word(id) + "' waits for it.");
         }
         return jobs.awaitArchive(entry).result();
     }

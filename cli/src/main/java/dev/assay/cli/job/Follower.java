@@ -2,14 +2,12 @@ package dev.assay.cli.job;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.cli.cluster.Access;
-import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.ProgressView;
+import dev.assay.cli.terminal.Shell;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
-import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;
-import io.temporal.client.WorkflowException;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -45,21 +43,10 @@ public final class Follower {
 
     /** Follows a job that outlives this command, and says so on Ctrl-C. */
     public ArchivedJob followUntilInterrupted() throws IOException {
-        Thread farewell = new Thread(() -> {
-            String id = Text.harmless(entry.job().id());
-            Console.say("Job " + id + " goes on. 'assay watch " + id + "' follows it, and 'assay cancel " + id
-                    + "' ends it.");
-            try {
-                access.keepCluster();
-            } catch (IOException e) {
-                Console.say("assay: " + CommandException.describe(e));
-            }
-        });
-        Runtime.getRuntime().addShutdownHook(farewell);
-        try {
+        String id = Shell.word(entry.job().id());
+        try (Farewell unused = new Farewell(
+                access, "The job goes on. To follow it: assay watch " + id + "\nTo end it: assay cancel " + id)) {
             return follow();
-        } finally {
-            Runtime.getRuntime().removeShutdownHook(farewell);
         }
     }
 
@@ -67,12 +54,7 @@ public final class Follower {
         boolean answering = true;
         while (true) {
             Uninterruptibles.sleepUninterruptibly(REFRESH);
-            JobStatus status;
-            try {
-                status = Jobs.status(access, entry);
-            } catch (WorkflowException e) {
-                status = null;
-            }
+            JobStatus status = Jobs.statusIfAnswered(access, entry).orElse(null);
             synchronized (this) {
                 if (ended) {
                     return;

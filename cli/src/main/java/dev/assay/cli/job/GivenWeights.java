@@ -3,6 +3,7 @@ package dev.assay.cli.job;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Shell;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Model;
@@ -67,7 +68,7 @@ final class GivenWeights {
             throw invalid("names no file. Name a safetensors file.");
         }
         Path path = Files.isDirectory(file.resolve(named))
-                ? file.resolve(named).resolve(Outputs.MODEL)
+                ? file.resolve(named).resolve(OutputFolder.MODEL)
                 : file.resolve(named);
         String source = Text.harmless(path.toString());
         if (!Files.isRegularFile(path)) {
@@ -100,7 +101,7 @@ final class GivenWeights {
             throw invalid(source + " was trained on other classes or inputs: "
                     + change.meaning().get()
                     + ". List the layers that this concerns in model.weights.fresh, to start them anew. If only a name has"
-                    + " changed, name the file that 'assay result " + Text.harmless(earlier.id())
+                    + " changed, name the file that 'assay result " + Shell.word(earlier.id())
                     + " --out DIR' writes.");
         }
         try {
@@ -140,7 +141,9 @@ final class GivenWeights {
         try {
             JsonNode document =
                     Json.MAPPER.readTree(model.resolveSibling(Inputs.FILE).toFile());
-            return model.endsWith(Outputs.MODEL) && document.hasNonNull("classes") && document.hasNonNull("encoding")
+            return model.endsWith(OutputFolder.MODEL)
+                            && document.hasNonNull("classes")
+                            && document.hasNonNull("encoding")
                     ? Optional.of(Json.MAPPER.treeToValue(document, Inputs.class))
                     : Optional.empty();
         } catch (IOException e) {

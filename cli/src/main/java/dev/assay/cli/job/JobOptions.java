@@ -2,7 +2,6 @@ package dev.assay.cli.job;
 
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.PythonOption;
-import dev.assay.cli.terminal.CommandException;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -27,14 +26,6 @@ public final class JobOptions {
     /** Reads the job and checks it against its data. That takes no cluster. */
     public CheckedJob check(Home home) throws IOException {
         python.defaultToThatOfCluster(home);
-        JobFile file = new JobFile(job);
-        if (file.spec().isResident()) {
-            if (data != null) {
-                throw CommandException.badInput(
-                        "--data cannot replace data.resident, whose rows stay on their hosts. Leave it out.");
-            }
-            return new CheckedJob(file);
-        }
-        return new CheckedJob(home, file, data == null ? file.dataPath() : data, repack);
+        return CheckedJob.read(home, job, data, repack);
     }
 }

@@ -4,16 +4,24 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.StatusText;
 import dev.assay.registry.JobDirectory;
+import dev.assay.registry.Treasury;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.archive.JobIndex;
 import dev.assay.workflow.job.TrainingJob;
+import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.ledger.Ledger;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.JobParser;
+import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
@@ -21,10 +29,14 @@ import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowException;
 import io.temporal.client.WorkflowExecutionAlreadyStarted;
 import io.temporal.client.WorkflowFailedException;
+import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowStub;
+import io.temporal.client.WorkflowUpdateException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -58,7 +70,7 @@ public final class Jobs {
                 : Stream.of(id);
         return candidates
                 .filter(candidate -> !taken.contains(candidate))
-                .flatMap(candidate -> tryStart(client, candidate, input).stream())
+                .flatMap(candidate -> tryStart(client, candidate, name, input).stream())
                 .findFirst()
                 .orElseThrow(() -> CommandException.badInput(
                         "there is a job '" + id + "' already. Choose another --id, or leave it out."));
@@ -85,14 +97,74 @@ public final class Jobs {
         }
     }
 
-    public static TrainingJob workflow(Access access, JobEntry entry) {
+    /** The same for so long, or else empty. */
+    public static Optional<ArchivedJob> endWithin(JobDirectory jobs, JobEntry entry, Duration wait)
+            throws InterruptedException {
+        try {
+            return Optional.of(jobs.awaitArchive(entry, wait));
+        } catch (WorkflowFailedException e) {
+            throw e;
+        } catch (WorkflowException | StoreUnavailableException e) {
+            Thread.sleep(RETRY.toMillis());
+        } catch (TimeoutException e) {
+            // It is still running.
+        }
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        return Optional.empty();
+    }
+
+    /** Empty while the cluster is down. */
+    public static Optional<JobStatus> statusIfAnswered(Access access, JobEntry entry) {
+        try {
+            return Optional.of(status(access, entry));
+        } catch (WorkflowException | StoreUnavailableException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Returns all that has been deposited. */
+    public static long deposit(Access access, JobEntry entry, Funding funding) {
+        try {
+            return workflow(access, entry).deposit(Json.MAPPER.valueToTree(funding));
+        } catch (WorkflowUpdateException e) {
+            throw Treasury.refusal(e);
+        } catch (WorkflowNotFoundException e) {
+            throw CommandException.badInput("the job has ended, and takes no deposit.");
+        }
+    }
+
+    /** Returns whether the job was running. */
+    public static boolean stop(Access access, JobEntry entry) {
+        return tell(entry, workflow(access, entry)::stop);
+    }
+
+    /** Returns whether the job was running. */
+    public static boolean cancel(Access access, JobEntry entry) {
+        return tell(entry, WorkflowStub.fromTyped(workflow(access, entry))::cancel);
+    }
+
+    private static boolean tell(JobEntry entry, Runnable message) {
+        try {
+            if (entry.ending() == null) {
+                message.run();
+            }
+            return entry.ending() == null;
+        } catch (WorkflowNotFoundException endedJustNow) {
+            return false;
+        }
+    }
+
+    private static TrainingJob workflow(Access access, JobEntry entry) {
         return access.client().newWorkflowStub(TrainingJob.class, entry.job().id());
     }
 
-    private static Optional<JobEntry> tryStart(WorkflowClient client, String id, JsonNode input) {
+    private static Optional<JobEntry> tryStart(WorkflowClient client, String id, String name, JsonNode input) {
         WorkflowOptions options = WorkflowOptions.newBuilder()
                 .setWorkflowId(id)
                 .setTaskQueue(Queues.COORDINATOR)
+                .setStaticSummary(summary(name, input))
                 .setWorkflowIdReusePolicy(WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
                 .build();
         try {
@@ -101,6 +173,21 @@ public final class Jobs {
             return Optional.of(new JobEntry(new JobKey(id, started.getRunId()), System.currentTimeMillis(), null));
         } catch (WorkflowExecutionAlreadyStarted e) {
             return Optional.empty();
+        }
+    }
+
+    private static String summary(String name, JsonNode input) {
+        try {
+            JobSpec job = JobParser.parse(input);
+            return "Trains " + Markdown.code(name) + " for "
+                    + StatusText.count(job.training().rounds(), "round") + " on "
+                    + (job.isResident()
+                            ? "its sites' own rows"
+                            : StatusText.count(job.shards(), "shard") + ", with verify.mode "
+                                    + job.verify().mode().key());
+        } catch (InvalidJobException e) {
+            // The workflow says what is wrong.
+            return "Trains " + Markdown.code(name);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.assay.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.cli.audit.Run;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.inference.RequestPacker;
 import dev.assay.registry.JobDirectory;
@@ -9,14 +10,12 @@ import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.inference.InferenceJob;
 import dev.assay.workflow.inference.RequestStatus;
-import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.message.Text;
-import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
-import io.temporal.api.common.v1.Payloads;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowException;
 import io.temporal.client.WorkflowFailedException;
@@ -46,13 +45,10 @@ public final class Requests {
             throw CommandException.badInput("job " + Text.harmless(result.id()) + " is " + result.state()
                     + ", and has no model. Name one that completed or was stopped.");
         }
-        Payloads input = jobs.histories(new ArchivedJob(result, job.histories().subList(0, 1)))
+        JobSpec spec = Run.all(
+                        jobs.histories(new ArchivedJob(result, job.histories().subList(0, 1))))
                 .get(0)
-                .getEvents(0)
-                .getWorkflowExecutionStartedEventAttributes()
-                .getInput();
-        JobSpec spec =
-                JobParser.parse(Converter.JSON.fromPayloads(0, Optional.of(input), JsonNode.class, JsonNode.class));
+                .job();
         return new RequestPacker.Trained(spec, new Weights(stored.weights(), result.weightsSha256()), stored.dataset());
     }
 
@@ -65,6 +61,7 @@ public final class Requests {
                         WorkflowOptions.newBuilder()
                                 .setWorkflowId(id)
                                 .setTaskQueue(Queues.COORDINATOR)
+                                .setStaticSummary("Predicts with the model of " + Markdown.code(job))
                                 .build())
                 .start(input);
         return id;

@@ -1,5 +1,6 @@
 package dev.assay.cli.terminal;
 
+import ch.qos.logback.classic.ClassicConstants;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.PatternLayout;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.logging.LogManager;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.helpers.NOP_FallbackServiceProvider;
@@ -23,6 +25,13 @@ public final class Logging extends ContextAwareBase implements Configurator {
             "%d{HH:mm:ss.SSS} %-5level %replace(%msg %ex{short}){'[\\x00-\\x1f\\x7f-\\x9f]+', ' '}%nopex";
 
     private static final List<Consumer<String>> READERS = new CopyOnWriteArrayList<>(List.of(Console::say));
+
+    private static volatile boolean ownProcess;
+
+    /** Says that Assay is the program, and not a library in another. */
+    public static void takeOver() {
+        ownProcess = true;
+    }
 
     /** Gives each line from now on to this reader too. */
     public static void copyTo(Consumer<String> reader) {
@@ -53,6 +62,9 @@ public final class Logging extends ContextAwareBase implements Configurator {
 
     @Override
     public ExecutionStatus configure(LoggerContext context) {
+        if (!ownProcess && isConfiguredElsewhere()) {
+            return ExecutionStatus.INVOKE_NEXT_IF_ANY;
+        }
         PatternLayout layout = new PatternLayout();
         layout.setContext(context);
         layout.setPattern(debugging() ? "%d{HH:mm:ss.SSS} %-5level %logger{20} %msg%n" : PATTERN);
@@ -69,9 +81,17 @@ public final class Logging extends ContextAwareBase implements Configurator {
         appender.start();
         context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
         context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(debugging() ? Level.INFO : Level.OFF);
-        // gRPC logs through the JDK, and only repeats what the SDK reports.
-        LogManager.getLogManager().reset();
+        if (ownProcess) {
+            // gRPC logs through the JDK, and only repeats what the SDK reports.
+            LogManager.getLogManager().reset();
+        }
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+    }
+
+    private static boolean isConfiguredElsewhere() {
+        return System.getProperty(ClassicConstants.CONFIG_FILE_PROPERTY) != null
+                || Stream.of("/logback.xml", "/logback-test.xml")
+                        .anyMatch(file -> Logging.class.getResource(file) != null);
     }
 
     private static boolean debugging() {

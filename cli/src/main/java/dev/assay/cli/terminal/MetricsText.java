@@ -2,9 +2,7 @@ package dev.assay.cli.terminal;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
-import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.Metrics;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class MetricsText {
     private static final int MOST_CLASSES = 12;
     private static final int MOST_MISTAKES = 5;
-    private static final int LONGEST_NAME = 24;
 
     private final Metrics.Classification metrics;
     private final List<String> names;
@@ -88,12 +85,7 @@ final class MetricsText {
     }
 
     private String name(int index) {
-        if (index >= names.size()) {
-            return "#" + index;
-        }
-        // In a text, white space is a class like any other.
-        String name = Text.harmless(names.get(index).isBlank() ? "'" + names.get(index) + "'" : names.get(index));
-        return "#" + index + " " + Ascii.truncate(name, LONGEST_NAME, "...");
+        return "#" + index + (index < names.size() ? " " + ClassNames.shown(names.get(index)) : "");
     }
 
     private static String share(@Nullable Double share) {

@@ -27,20 +27,20 @@ public final class ProgressView {
                 Console.say(StatusText.indented(note.text(), "  "));
             }
         }
-        status.rounds().stream()
-                .skip(roundsSeen)
-                .forEach(round -> Console.say(StatusText.round(round, status.plannedRounds())));
+        for (int round = roundsSeen + 1; round <= status.round(); round++) {
+            Console.say(ProgressText.round(status, round));
+        }
         roundsSeen = status.round();
 
         pollsWaiting = status.state().isWaiting() ? pollsWaiting + 1 : 0;
-        String lacking = status.state() == JobState.AWAITING_FUNDS ? StatusText.activity(status) : "";
+        String lacking = status.state() == JobState.AWAITING_FUNDS ? ProgressText.activity(status) : "";
         if (!lacking.isEmpty() && !lacking.equals(lackingSaid)) {
             Console.say(lacking);
         }
         lackingSaid = lacking;
         if (pollsWaiting == POLLS_BEFORE_WAITING_IS_SAID && lacking.isEmpty()) {
-            Console.say(StatusText.activity(status));
+            Console.say(ProgressText.activity(status));
         }
-        Console.flash(status.state().ended() ? "" : StatusText.activity(status));
+        Console.flash(status.state().ended() ? "" : ProgressText.live(status));
     }
 }

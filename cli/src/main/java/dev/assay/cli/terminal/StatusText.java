@@ -6,17 +6,13 @@ import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.Federation;
 import dev.assay.workflow.status.Finish;
-import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Payments;
-import dev.assay.workflow.status.RoundStatus;
-import dev.assay.workflow.status.SiteScore;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Odds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -68,7 +64,7 @@ public final class StatusText {
                     + count(status.rollbacks(), "rollback"));
         }
         if (!status.state().ended()) {
-            lines.add("  now           " + activity(status));
+            lines.add("  now           " + ProgressText.activity(status));
             status.notes().stream()
                     .skip(Math.max(0, status.notes().size() - 3))
                     .forEach(note -> lines.add("  note          " + indented(note.text(), MARGIN)));
@@ -172,46 +168,5 @@ public final class StatusText {
 
     public static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
-    }
-
-    static String round(RoundStatus round, int planned) {
-        return String.format(
-                        Locale.ROOT,
-                        "round %d/%d%s  loss %s  %.1f s",
-                        round.round(),
-                        planned,
-                        round.accuracy() == null ? "" : "  accuracy " + percent(round.accuracy()),
-                        loss(round.loss()),
-                        round.seconds())
-                + (round.included() == null
-                        ? ""
-                        : "  from " + count(round.included().size(), "update"))
-                + Objects.requireNonNullElse(round.sites(), List.<SiteScore>of()).stream()
-                        .map(site -> "\n  " + site.host()
-                                + (site.trainLoss() == null ? "" : "  train loss " + loss(site.trainLoss()))
-                                + "  validation loss " + loss(site.validationLoss()) + "  (self-reported)")
-                        .collect(Collectors.joining());
-    }
-
-    static String activity(JobStatus status) {
-        Long missing = status.ledger().missing();
-        if (missing != null) {
-            return "waiting for " + count(missing, "more credit") + ": assay credits deposit "
-                    + Text.harmless(status.id()) + " " + missing;
-        }
-        if (status.state() == JobState.AWAITING_HOSTS) {
-            return "waiting for hosts (it holds " + status.hosts().size()
-                    + "). 'assay hosts' lists them, and 'assay up' or 'assay host' adds some.";
-        }
-        if (status.shards().isEmpty()) {
-            return status.state() == JobState.ESTIMATING
-                    ? "calibrating and estimating"
-                    : "checking the finished rounds";
-        }
-        return "round " + (status.round() + 1) + ": "
-                + status.shards().stream()
-                        .map(shard -> (shard.host() == null ? "shard " + shard.shard() : shard.host()) + " "
-                                + shard.stage().name().toLowerCase(Locale.ROOT))
-                        .collect(Collectors.joining(", "));
     }
 }

@@ -2,6 +2,7 @@ package dev.assay.executor;
 
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** A way to train models, found through {@link java.util.ServiceLoader}. Making one must be cheap and load no engine. */
@@ -35,6 +36,11 @@ public interface Executor {
 
     /** Starts the engine, or throws with what is missing and how to get it. Calling this again is cheap. */
     void start(Numerics numerics);
+
+    /** What an operator should know even though the engine starts, with the way out. {@code assay doctor} shows it. */
+    default Optional<String> caveat() {
+        return Optional.empty();
+    }
 
     /** Opens a model that passed {@link #check}, starting the engine if need be. The caller closes it. */
     Model open(ModelSpec spec, Numerics numerics);

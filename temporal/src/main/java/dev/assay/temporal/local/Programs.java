@@ -1,10 +1,13 @@
 package dev.assay.temporal.local;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -51,24 +54,64 @@ public final class Programs {
         return find(KUBO);
     }
 
-    private Optional<Path> find(CondaPackage wanted) throws IOException {
+    /** The Temporal CLI if it is there already. */
+    public Optional<Path> installedTemporal() {
+        return installed(TEMPORAL);
+    }
+
+    /** Kubo if it is there already. */
+    public Optional<Path> installedIpfs() {
+        return installed(KUBO);
+    }
+
+    /** What would install a program that is missing. */
+    public Optional<Path> installer() {
         SearchPath path = SearchPath.of(environment);
-        Optional<Path> onPath = path.find(wanted.program());
-        if (onPath.isPresent()) {
-            return onPath;
-        }
-        Path prefix = cache().resolve(wanted.name() + "-" + wanted.version());
-        if (!wanted.isIn(prefix)) {
-            Optional<Path> installer = Stream.of("micromamba", "mamba", "conda")
-                    .flatMap(name -> path.find(name).stream())
-                    .findFirst();
-            if (installer.isEmpty()) {
-                return Optional.empty();
+        return Stream.of("micromamba", "mamba", "conda")
+                .flatMap(name -> path.find(name).stream())
+                .findFirst();
+    }
+
+    /** What a program that has been found says to {@code --version}. */
+    public static String version(Path program) throws IOException {
+        Process process = new ProcessBuilder(program.toString(), "--version")
+                .redirectErrorStream(true)
+                .start();
+        try {
+            process.getOutputStream().close();
+            if (process.onExit()
+                            .completeOnTimeout(process, 20, TimeUnit.SECONDS)
+                            .join()
+                            .isAlive()
+                    || process.exitValue() != 0) {
+                throw new IOException(program + " does not tell its version");
             }
-            // Both are Go programs that do not mind being moved from the folder they were installed in.
-            AtomicFolder.create(prefix, wanted::isIn, draft -> install(installer.get(), wanted, draft));
+            return new String(process.getInputStream().readNBytes(200), UTF_8)
+                    .lines()
+                    .findFirst()
+                    .orElse("");
+        } finally {
+            process.destroyForcibly();
         }
-        return Optional.of(wanted.programIn(prefix));
+    }
+
+    private Optional<Path> installed(CondaPackage wanted) {
+        return SearchPath.of(environment)
+                .find(wanted.program())
+                .or(() -> Optional.of(prefix(wanted)).filter(wanted::isIn).map(wanted::programIn));
+    }
+
+    private Optional<Path> find(CondaPackage wanted) throws IOException {
+        Optional<Path> installer = installer();
+        if (installed(wanted).isEmpty() && installer.isPresent()) {
+            // Both are Go programs that do not mind being moved from the folder they were installed in.
+            AtomicFolder.create(prefix(wanted), wanted::isIn, draft -> install(installer.get(), wanted, draft));
+        }
+        return installed(wanted);
+    }
+
+    private Path prefix(CondaPackage wanted) {
+        return cache().resolve(wanted.name() + "-" + wanted.version());
     }
 
     private void install(Path installer, CondaPackage wanted, Path prefix) throws IOException {

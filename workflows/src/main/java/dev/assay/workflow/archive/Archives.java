@@ -9,11 +9,12 @@ import java.time.Duration;
 public final class Archives {
     private Archives() {}
 
-    public static ArchiveActivities on(String queue) {
+    public static ArchiveActivities on(String queue, String summary) {
         return Workflow.newActivityStub(
                 ArchiveActivities.class,
                 ActivityOptions.newBuilder()
                         .setTaskQueue(queue)
+                        .setSummary(summary)
                         // An export waits as long as its run lasts, so only the heartbeats show a dead coordinator.
                         .setStartToCloseTimeout(Duration.ofDays(365))
                         .setHeartbeatTimeout(Duration.ofSeconds(10))

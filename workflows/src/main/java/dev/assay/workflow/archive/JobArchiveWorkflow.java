@@ -8,7 +8,6 @@ import java.util.List;
 
 /** Exports each run of a job as it closes. */
 public final class JobArchiveWorkflow implements JobArchive {
-    private final ArchiveActivities archive = Archives.on(Queues.ARCHIVE);
 
     @Override
     public JobEntry run(JobEntry entry, String runId, List<Sealed> exported) {
@@ -18,10 +17,13 @@ public final class JobArchiveWorkflow implements JobArchive {
             if (Workflow.getInfo().isContinueAsNewSuggested()) {
                 Workflow.continueAsNew(entry, next, histories);
             }
-            ArchiveActivities.Exported run = archive.exportRun(entry.job(), next);
+            ArchiveActivities.Exported run = Archives.on(
+                            Queues.ARCHIVE,
+                            "wait for run " + (histories.size() + 1) + " to close, and store its history")
+                    .exportRun(entry.job(), next);
             histories.add(run.history());
             next = run.nextRunId();
         }
-        return archive.finish(entry, histories);
+        return Archives.on(Queues.ARCHIVE, "store the result").finish(entry, histories);
     }
 }

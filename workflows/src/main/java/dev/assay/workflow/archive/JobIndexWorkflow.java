@@ -1,6 +1,7 @@
 package dev.assay.workflow.archive;
 
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.job.Listing;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
 import io.temporal.workflow.Workflow;
@@ -30,7 +31,8 @@ public final class JobIndexWorkflow implements JobIndex {
         List<JobEntry> ended =
                 recent.values().stream().filter(entry -> entry.ending() != null).toList();
         if (ended.size() >= ENTRIES_PER_PAGE) {
-            pages.add(Archives.on(Queues.COORDINATOR).storeEntries(ended));
+            pages.add(Archives.on(Queues.COORDINATOR, ended.size() + " ended jobs")
+                    .storeEntries(ended));
             ended.forEach(entry -> recent.remove(entry.job()));
         }
         Workflow.continueAsNew(listing());

@@ -51,6 +51,7 @@ public final class HostRecordWorkflow implements HostRecord {
                 PresenceActivities.class,
                 ActivityOptions.newBuilder()
                         .setTaskQueue(standing.identity().name().queue())
+                        .setSummary("its heartbeats say what the host is doing")
                         .setStartToCloseTimeout(Duration.ofDays(365))
                         .setHeartbeatTimeout(SILENCE_UNTIL_OFFLINE)
                         .setRetryOptions(RetryOptions.newBuilder()

@@ -1,6 +1,7 @@
 package dev.assay.workflow.inference;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.workflow.archive.JobArchive;
 import dev.assay.workflow.ledger.Escrow;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.FailureType;
@@ -72,7 +73,8 @@ public final class InferenceJobWorkflow implements InferenceJob {
         RequestWatch watch = Workflow.newChildWorkflowStub(
                 RequestWatch.class,
                 ChildWorkflowOptions.newBuilder()
-                        .setWorkflowId("assay-archive/" + key.run())
+                        .setWorkflowId(JobArchive.id(key))
+                        .setStaticSummary("Settles the reward of a request that was terminated")
                         .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_ABANDON)
                         .setCancellationType(ChildWorkflowCancellationType.ABANDON)
                         .build());

@@ -9,8 +9,9 @@ import dev.assay.workflow.message.Queues;
 public final class RequestWatchWorkflow implements RequestWatch {
     @Override
     public void run(JobKey request) {
-        Sealed history =
-                Archives.on(Queues.ARCHIVE).exportRun(request, request.run()).history();
+        Sealed history = Archives.on(Queues.ARCHIVE, "wait for the request to close")
+                .exportRun(request, request.run())
+                .history();
         Desk.at("settle what is left").closeRequest(request, history);
     }
 }

@@ -34,12 +34,11 @@ public final class JobEstimateWorkflow implements JobEstimate {
         } catch (InvalidJobException e) {
             throw FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage()));
         }
-        JobRun run = new JobRun(key, job, Carried.start(plan, journal), new Escrow(key, null));
+        JobRun run = new JobRun(key, job, Carried.start(plan, journal), new Escrow(key, null), new Inbox());
         try {
             return run.estimate(FOR_A_FIRST_HOST);
         } finally {
-            Workflow.newDetachedCancellationScope(() -> run.releaseHosts("it was only an estimate"))
-                    .run();
+            run.releaseHostsRegardless("it was only an estimate");
         }
     }
 }

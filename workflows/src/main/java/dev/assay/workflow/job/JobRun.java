@@ -8,23 +8,21 @@ import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.pool.HistoryBudget;
 import dev.assay.workflow.pool.HostPool;
 import dev.assay.workflow.pool.Intake;
 import dev.assay.workflow.pool.Recruiter;
 import dev.assay.workflow.round.Outcome;
 import dev.assay.workflow.round.Progress;
-import dev.assay.workflow.round.Stopping;
 import dev.assay.workflow.round.Terms;
 import dev.assay.workflow.round.Training;
 import dev.assay.workflow.spec.JobSpec;
-import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.Payments;
-import dev.assay.workflow.status.RoundStatus;
+import io.temporal.workflow.Workflow;
 import java.time.Duration;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +34,7 @@ final class JobRun {
     private final Carried carried;
     private final Journal journal;
     private final Escrow escrow;
+    private final Inbox inbox;
     private final Workload workload;
     private final Payroll payroll;
     private final HostPool pool;
@@ -45,8 +44,9 @@ final class JobRun {
     private @Nullable Training training;
     private @Nullable Outcome delivered;
 
-    JobRun(JobKey key, JobSpec given, Carried carried, Escrow escrow) {
+    JobRun(JobKey key, JobSpec given, Carried carried, Escrow escrow, Inbox inbox) {
         this.key = key;
+        this.inbox = inbox;
         this.job = given.atSites(carried.plan().siteNames());
         this.carried = carried;
         this.forecast = carried.forecast();
@@ -61,7 +61,7 @@ final class JobRun {
     }
 
     /** Posts the offers. In a job's first run, waits for the first hosts and estimates from their calibrations. */
-    Training findHosts() {
+    void findHostsAndEstimate() {
         recruiter.start();
         if (training == null) {
             Listing.show(JobState.AWAITING_HOSTS);
@@ -69,7 +69,7 @@ final class JobRun {
             forecast = Forecast.of(job, carried.plan(), profile, pool.hosts());
             training = training(forecast);
         }
-        return training;
+        Listing.show(JobState.TRAINING);
     }
 
     /** Estimates from whichever hosts are free now. */
@@ -88,7 +88,7 @@ final class JobRun {
         if (payroll.missingFor(rows) == 0) {
             return;
         }
-        requireNonNull(training).pause();
+        callOffTasks();
         releaseHosts("the job is waiting for funds");
         Listing.show(JobState.AWAITING_FUNDS);
         payroll.awaitCover(rows);
@@ -97,6 +97,31 @@ final class JobRun {
         if (first) {
             var unusedAsPinned = intake.gather();
         }
+    }
+
+    boolean wantsAnotherRound() {
+        return !isFinished() && !inbox.isStopRequested();
+    }
+
+    void trainVerifyAndAggregate() {
+        requireNonNull(training).runRound();
+    }
+
+    /** Replays what rests on the word of hosts that this job or another has convicted, and undoes what is false. */
+    void reviewConvictedHostsWork() {
+        distrustBannedHosts();
+        requireNonNull(training).reviewSuspects();
+    }
+
+    void callOffTasks() {
+        requireNonNull(training).pause();
+    }
+
+    /** Whether to give up the round under way: the history is full, or the job is to stop and is only waiting. */
+    boolean mustBreakOff() {
+        // A review that waits for funds would wait again in the next run, and no model is handed over before it.
+        boolean mayStop = inbox.isStopRequested() && (isSettled() || state() != JobState.AWAITING_FUNDS);
+        return HistoryBudget.ROUND.isSpent() || ((mayStop || HistoryBudget.OFFERS.isSpent()) && state().isWaiting());
     }
 
     void forfeit(HostName host) {
@@ -112,8 +137,18 @@ final class JobRun {
         return new Training(terms, journal, pool, carried.progress());
     }
 
-    /** Settles which model the job delivers, and returns false if that has to be trained again first. */
-    boolean deliver() {
+    /** Returns false if the job has to go on: it has rounds left, or some are in doubt or have to be trained again. */
+    boolean deliverModel() {
+        // Measuring the model takes time, in which another job may convict one of its hosts.
+        return mayEnd() && measureModel() && mayEnd();
+    }
+
+    private boolean mayEnd() {
+        distrustBannedHosts();
+        return isSettled() && !wantsAnotherRound();
+    }
+
+    private boolean measureModel() {
         if (training == null || progress().round() == 0) {
             return true;
         }
@@ -126,15 +161,14 @@ final class JobRun {
     }
 
     /** Whether no finished round is in doubt, so that the model may be handed over. */
-    boolean isSettled() {
+    private boolean isSettled() {
         return progress().round() == 0 || journal.nextSuspect().isEmpty();
     }
 
-    /** Takes these hosts from the queue, to be dropped and their work checked again. */
-    void distrust(Deque<HostName> banned) {
-        while (!banned.isEmpty()) {
-            payroll.forfeit(banned.element());
-            journal.suspect(banned.remove());
+    private void distrustBannedHosts() {
+        for (HostName banned : inbox.takeBans()) {
+            payroll.forfeit(banned);
+            journal.suspect(banned);
         }
     }
 
@@ -145,7 +179,8 @@ final class JobRun {
         return training == null ? progress().compacted() : training.tidyDuring(progress()::compacted);
     }
 
-    Carried carry(Progress progress, boolean stopRequested) {
+    Carried carry(Progress progress) {
+        distrustBannedHosts();
         return new Carried(
                 carried.plan(),
                 forecast,
@@ -154,10 +189,15 @@ final class JobRun {
                 pool.save(),
                 payroll.save(),
                 escrow.carried(),
-                stopRequested);
+                inbox.isStopRequested());
     }
 
-    void releaseHosts(String reason) {
+    /** Even if the workflow has been cancelled. */
+    void releaseHostsRegardless(String reason) {
+        Workflow.newDetachedCancellationScope(() -> releaseHosts(reason)).run();
+    }
+
+    private void releaseHosts(String reason) {
         recruiter.stop();
         pool.releaseAll(reason);
     }
@@ -185,61 +225,13 @@ final class JobRun {
         return Payments.running(escrow.deposited(), payroll.earned(), payroll.missing());
     }
 
-    JobStatus status(JobState state, @Nullable String error, Payments payments) {
-        Progress progress = progress();
-        Journal.Saved events = journal.save();
-        Outcome model = delivered != null && state.hasModel()
-                ? delivered
-                : new Outcome(progress.round(), progress.weights(), null);
-        RoundStatus scores = model.round() == 0 ? null : progress.rounds().get(model.round() - 1);
-        return new JobStatus(
-                JobStatus.VERSION,
-                key.id(),
-                key.run(),
-                state,
-                error,
-                progress.round(),
-                job.training().rounds(),
-                state == JobState.COMPLETED
-                        ? Stopping.finish(job.training(), progress.rounds()).orElse(null)
-                        : null,
-                model.round(),
-                model.loss() != null || scores == null ? model.accuracy() : scores.accuracy(),
-                model.loss() != null || scores == null ? model.loss() : Double.valueOf(scores.loss()),
-                model.metrics(),
-                model.weights().sha256(),
-                job.weights() == null ? null : carried.plan().initial().sha256(),
-                forecast == null ? null : forecast.estimate(),
-                state.ended() && forecast != null ? outcome(progress) : null,
-                training == null ? null : Assurance.verification(training.terms(), progress),
-                training == null ? null : training.terms().isReproducible(),
-                Assurance.tradeOffs(job),
-                training == null ? null : Assurance.federation(training.terms(), model),
-                events.reassignments(),
-                events.rollbacks(),
-                events.convictions(),
-                pool.hosts().stream().map(HeldHost::name).toList(),
-                training == null ? List.of() : training.shards(),
-                progress.rounds(),
-                events.notes(),
-                payments,
-                new JobStatus.Stored(model.weights().sealed(), carried.plan().dataset()));
+    Snapshot snapshot() {
+        return new Snapshot(key, workload, forecast, training, progress(), delivered, journal.save(), pool);
     }
 
-    /** What is paid for beyond the model's own rounds is counted as verification: replays, and rounds that were undone. */
-    private Effort outcome(Progress progress) {
-        long trained = progress.rounds().stream().mapToLong(RoundStatus::rows).sum();
-        long all = payroll.earnedRows().values().stream()
-                .mapToLong(Long::longValue)
-                .sum();
-        return new Effort(
-                workload.price().tflops(trained),
-                workload.price().tflops(Math.max(0, all - trained)),
-                progress.rounds().stream()
-                                .mapToLong(round -> Math.round(round.seconds() * 1_000))
-                                .sum()
-                        / 1_000.0,
-                payroll.earned().values().stream().mapToLong(Long::longValue).sum());
+    /** Changes with every round, event and host. */
+    List<Integer> news() {
+        return List.of(progress().round(), journal.notesTaken(), pool.size());
     }
 
     private Progress progress() {

@@ -9,6 +9,7 @@ import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Owner;
 import dev.assay.workflow.owner.OwnerActivities;
@@ -81,7 +82,7 @@ final class SiteFinder {
     }
 
     private OwnerActivities.Sites find(boolean patient) {
-        OwnerActivities owner = Owner.at(Text.harmless(search.dataset()));
+        OwnerActivities owner = Owner.at("the sites of " + Markdown.code(search.dataset()));
         OwnerActivities.Sites found = owner.findSites(search);
         if (search.isMetBy(found.hosts())) {
             return found;

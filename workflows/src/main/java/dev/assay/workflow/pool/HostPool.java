@@ -257,7 +257,7 @@ public final class HostPool {
         held.put(host.name(), host);
     }
 
-    int size() {
+    public int size() {
         return held.size();
     }
 

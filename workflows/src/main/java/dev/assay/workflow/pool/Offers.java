@@ -30,6 +30,8 @@ public final class Offers {
                 OfferActivities.class,
                 ActivityOptions.newBuilder()
                         .setTaskQueue(named == null ? Queues.offers(offer.executor()) : named.queue())
+                        .setSummary(
+                                "offer " + offer.lease().number() + ", to " + (named == null ? "any idle host" : named))
                         .setPriority(Priority.newBuilder()
                                 .setPriorityKey(Price.priority(offer.creditsPerTflop()))
                                 .build())

@@ -48,10 +48,6 @@ public final class Training {
         return progress;
     }
 
-    public boolean isFinished() {
-        return progress.isFinished(terms.job().training());
-    }
-
     /** The shards of the round under way; none between rounds. */
     public List<JobStatus.Shard> shards() {
         return shards.status();

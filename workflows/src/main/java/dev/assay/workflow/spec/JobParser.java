@@ -28,6 +28,7 @@ public final class JobParser {
     public static JobSpec parse(@Nullable JsonNode input) {
         Section job = new Section("", input == null ? MissingNode.getInstance() : input)
                 .allowing(
+                        "$schema",
                         "version",
                         "name",
                         "data",

@@ -52,11 +52,14 @@ public final class Journal {
     }
 
     public void note(String text) {
-        notes.add(new JobStatus.Note(
-                notes.isEmpty() ? 1 : notes.get(notes.size() - 1).number() + 1, text));
+        notes.add(new JobStatus.Note(notesTaken() + 1, text));
         if (notes.size() > NOTES_KEPT) {
             notes.remove(0);
         }
+    }
+
+    public int notesTaken() {
+        return notes.isEmpty() ? 0 : notes.get(notes.size() - 1).number();
     }
 
     public int nextAttempt() {

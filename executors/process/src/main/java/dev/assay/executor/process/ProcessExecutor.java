@@ -8,6 +8,7 @@ import dev.assay.executor.ModelSpec;
 import dev.assay.executor.ModelSummary;
 import dev.assay.executor.Numerics;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,14 @@ public abstract class ProcessExecutor implements Executor {
     @Override
     public final void start(Numerics numerics) {
         POOL.with(purpose(numerics, null), child -> child);
+    }
+
+    @Override
+    public Optional<String> caveat() {
+        String exposed = "models run without a sandbox and can read this user's files, as ";
+        return sandbox.get() == Sandbox.OFF
+                ? Optional.of(exposed + "ASSAY_SANDBOX is 'off'.")
+                : Sandbox.obstacle().map(why -> exposed + why + ". Install bubblewrap, and allow user namespaces.");
     }
 
     @Override

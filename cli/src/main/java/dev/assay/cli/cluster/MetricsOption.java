@@ -1,0 +1,45 @@
+package dev.assay.cli.cluster;
+
+import com.google.common.net.HostAndPort;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.temporal.wire.Addresses;
+import dev.assay.workflow.message.Text;
+import io.prometheus.metrics.exporter.httpserver.HTTPServer;
+import io.prometheus.metrics.instrumentation.jvm.JvmMetrics;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Option;
+
+/** The {@code --metrics} option of a coordinator or a host. */
+public final class MetricsOption {
+    @Option(
+            names = "--metrics",
+            paramLabel = "[ADDRESS:]PORT",
+            description = "Serve Prometheus metrics at /metrics, on loopback unless an address is given.")
+    private @Nullable String listening;
+
+    /** If that was asked for, serves the registry until the process ends, with the JVM's metrics and what the caller adds. */
+    public void serve(PrometheusRegistry registry, Consumer<PrometheusRegistry> additions) {
+        if (listening == null) {
+            return;
+        }
+        additions.accept(registry);
+        JvmMetrics.builder().register(registry);
+        try {
+            HostAndPort address = Addresses.parse(listening.matches("\\d+") ? "127.0.0.1:" + listening : listening);
+            ServiceOptions.closeAtExit(HTTPServer.builder()
+                    .inetAddress(InetAddress.getByName(address.getHost()))
+                    .port(address.getPort())
+                    .registry(registry)
+                    .buildAndStart());
+            LoggerFactory.getLogger(MetricsOption.class).info("Metrics are at http://{}/metrics", address);
+        } catch (IOException | IllegalArgumentException e) {
+            throw CommandException.badInput("--metrics cannot listen on " + Text.harmless(listening) + ": "
+                    + Text.harmless(e.getMessage()) + ". Name another port.");
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.assay.cli.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.cli.audit.Audit;
+import dev.assay.cli.audit.AuditException;
+import dev.assay.cli.audit.Bundle;
+import dev.assay.cli.audit.BundleFile;
+import dev.assay.cli.cluster.Access;
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.cluster.WholeFile;
+import dev.assay.cli.job.Jobs;
+import dev.assay.cli.job.OutputFolder;
+import dev.assay.cli.report.Report;
+import dev.assay.cli.terminal.ClassNames;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
+import dev.assay.cli.terminal.Output;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.status.JobStatus;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code assay report}. */
+@Command(
+        name = "report",
+        description = {
+            "Write a job's report.html and rounds.csv.",
+            "The job may still be running. A bundle is audited first, and needs no cluster."
+        },
+        footer = {"assay report digits-1 --out out", "assay report audit.zip --out digits.html"})
+public final class ReportCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "ID|BUNDLE", description = "A job's id, or an audit.zip.")
+    private String subject = "";
+
+    @Option(
+            names = "--out",
+            paramLabel = "DIR|FILE.html",
+            description = "The folder (default: this one), or a file for the page alone.")
+    private Path out = Path.of(".");
+
+    @Mixin
+    private Output output = new Output();
+
+    private record Written(String report, @Nullable String rounds) {}
+
+    @Override
+    public Integer call() throws IOException {
+        boolean pageAlone = out.toString().matches("(?is).*\\.html?") && !Files.isDirectory(out);
+        OutputFolder folder =
+                new OutputFolder(pageAlone ? requireNonNull(out.toAbsolutePath().getParent()) : out);
+        Optional<Path> bundle = BundleFile.named(subject);
+        Report report = bundle.isPresent() ? ofBundle(bundle.get()) : ofJob();
+        folder.requireWritable();
+        if (pageAlone) {
+            WholeFile.write(out.toAbsolutePath(), report.html().getBytes(UTF_8));
+        }
+        List<String> files = (pageAlone
+                        ? Stream.of(out)
+                        : folder.write(report).stream().map(out::resolve))
+                .map(file -> file.normalize().toString())
+                .toList();
+        output.show(
+                new Written(files.get(0), pageAlone ? null : files.get(1)),
+                () -> Console.print("Wrote " + Text.harmless(String.join(" and ", files))));
+        return 0;
+    }
+
+    private Report ofJob() throws IOException {
+        try (Access access = Access.existing(Home.fromEnvironment())) {
+            JobEntry entry = access.job(subject);
+            if (entry.ending() == null) {
+                JobStatus status = Jobs.status(access, entry);
+                if (!status.state().ended()) {
+                    return Report.of(status, access.jobs().historiesSoFar(entry.job()), List.of());
+                }
+            }
+            ArchivedJob job = Jobs.awaitEnd(access.jobs(), entry);
+            return Report.of(job.result(), access.jobs().histories(job), ClassNames.of(job.result(), access.vault()));
+        }
+    }
+
+    private static Report ofBundle(Path file) throws IOException {
+        try {
+            Bundle bundle = BundleFile.read(file);
+            return Report.of(Audit.check(bundle, null).result(), bundle.histories(), List.of());
+        } catch (AuditException e) {
+            throw CommandException.failed("the audit FAILED, so there is no report: " + e.getMessage());
+        }
+    }
+}

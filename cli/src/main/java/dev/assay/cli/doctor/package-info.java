@@ -1,0 +1,2 @@
+/** What this machine has, and what it lacks. */
+package dev.assay.cli.doctor;

@@ -1,0 +1,81 @@
+package dev.assay.cli.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.assay.cli.audit.Bundle;
+import dev.assay.cli.audit.BundleFile;
+import dev.assay.cli.cluster.Access;
+import dev.assay.cli.cluster.WholeFile;
+import dev.assay.cli.report.Report;
+import dev.assay.cli.terminal.ClassNames;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
+import dev.assay.dataset.Manifest;
+import dev.assay.dataset.Schema;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.status.JobStatus;
+import io.temporal.api.history.v1.History;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** The files that an ended job leaves for its owner. */
+public record OutputFolder(Path path) {
+    static final String MODEL = "model.safetensors";
+
+    /** Fails now, and not after the training, if the folder cannot take files. */
+    public void requireWritable() {
+        try {
+            Files.delete(Files.createTempFile(Files.createDirectories(path), ".assay", ".tmp"));
+        } catch (IOException e) {
+            throw CommandException.badInput(
+                    "--out cannot be written to: " + CommandException.describe(e) + ". Name a folder.");
+        }
+    }
+
+    /** Returns the names of the files, of which a job without a model leaves fewer. */
+    public List<String> write(Access access, ArchivedJob job) throws IOException {
+        Files.createDirectories(path);
+        JobStatus result = job.result();
+        List<String> names = new ArrayList<>();
+        JobStatus.Stored model = result.state().hasModel() ? result.stored() : null;
+        if (model != null) {
+            Schema schema = Manifest.open(access.vault(), model.dataset()).schema();
+            names.add(put(MODEL, access.vault().open(model.weights(), Purpose.WEIGHTS)));
+            names.add(put(Inputs.FILE, json(Inputs.of(schema))));
+        } else if (Files.exists(path.resolve(MODEL))) {
+            Console.say("This job has no model. The " + MODEL
+                    + " in that folder is an earlier job's, and was left as it is.");
+        }
+        names.add(put("result.json", json(result)));
+        List<History> histories = access.jobs().histories(job);
+        // The two take about as long, and by now the hosts have left the cores idle.
+        CompletableFuture<Report> report = CompletableFuture.supplyAsync(
+                () -> Report.of(result, histories, ClassNames.of(result, access.vault())));
+        names.add(put(
+                "audit.zip",
+                BundleFile.write(Bundle.of(access.owner().publicIdentity(), result, histories), access.owner())));
+        names.addAll(write(report.join()));
+        return names;
+    }
+
+    public List<String> write(Report report) throws IOException {
+        return List.of(
+                put("report.html", report.html().getBytes(UTF_8)),
+                put("rounds.csv", report.roundsCsv().getBytes(UTF_8)));
+    }
+
+    private String put(String name, byte[] bytes) throws IOException {
+        WholeFile.write(path.resolve(name), bytes);
+        return name;
+    }
+
+    private static byte[] json(Object document) {
+        return (Json.pretty(document) + "\n").getBytes(UTF_8);
+    }
+}

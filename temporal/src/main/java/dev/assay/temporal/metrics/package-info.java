@@ -1,0 +1,2 @@
+/** What Prometheus can read of a worker. */
+package dev.assay.temporal.metrics;
