@@ -4,13 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.StatusText;
 import dev.assay.registry.JobDirectory;
 import dev.assay.registry.Treasury;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.archive.JobIndex;
+import dev.assay.workflow.job.Details;
 import dev.assay.workflow.job.TrainingJob;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.ledger.Ledger;
@@ -21,7 +21,6 @@ import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobParser;
-import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
@@ -178,13 +177,7 @@ public final class Jobs {
 
     private static String summary(String name, JsonNode input) {
         try {
-            JobSpec job = JobParser.parse(input);
-            return "Trains " + Markdown.code(name) + " for "
-                    + StatusText.count(job.training().rounds(), "round") + " on "
-                    + (job.isResident()
-                            ? "its sites' own rows"
-                            : StatusText.count(job.shards(), "shard") + ", with verify.mode "
-                                    + job.verify().mode().key());
+            return Details.summary(JobParser.parse(input));
         } catch (InvalidJobException e) {
             // The workflow says what is wrong.
             return "Trains " + Markdown.code(name);

@@ -15,7 +15,12 @@ record MetricsView(@Nullable Matrix matrix, List<Table> tables) {
     private static final int MOST_CLASSES_WITH_COUNTS = 20;
 
     /** A dense one has no room for counts, and shows them as hints. */
-    record Matrix(List<String> classes, List<Line> lines, boolean dense) {}
+    record Matrix(List<String> classes, List<Line> lines, boolean dense) {
+        /** Whether the names above the columns have to stand on end. */
+        boolean upright() {
+            return dense || classes.stream().anyMatch(name -> name.length() > 3);
+        }
+    }
 
     record Line(String name, List<Square> squares) {}
 

@@ -102,23 +102,18 @@ final class Tables {
                 "Events",
                 List.of(Table.number("No."), Table.text("What happened")),
                 notes.stream().map(note -> List.of(Integer.toString(note.number()), Text.passage(note.text()))),
-                notes.get(0).number() > 1
-                        ? "A job keeps only its latest events in words. The timeline has them all."
-                        : null);
+                notes.get(0).number() > 1 ? "A job keeps only its latest events in words." : null);
     }
 
     private static String settings(Verify verify) {
-        String what =
-                switch (verify.mode()) {
-                    case NONE -> "no replay";
-                    case FULL -> "every segment";
-                    case SAMPLE -> verify.checks() + " of up to " + verify.segments() + " segments";
-                };
-        return "The job asks for " + what
-                + (verify.mode() == Verify.Mode.NONE
-                        ? "."
-                        : " of " + share(verify.rate()) + " of shard-rounds, by "
-                                + StatusText.count(verify.verifiers(), "verifier") + ".");
+        String what = verify.mode() == Verify.Mode.FULL
+                ? "all"
+                : verify.checks() + " of up to " + verify.segments() + " segments";
+        if (verify.mode() == Verify.Mode.NONE) {
+            return "The job asks for no replay.";
+        }
+        return "The job has " + StatusText.count(verify.verifiers(), "verifier") + " replay " + what + " of "
+                + (verify.rate() < 1 ? share(verify.rate()) + " of shard-rounds." : "each shard-round.");
     }
 
     private static Table estimate(Effort estimate, @Nullable Effort outcome) {

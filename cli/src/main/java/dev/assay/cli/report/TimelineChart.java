@@ -87,6 +87,10 @@ record TimelineChart(
                 joined));
     }
 
+    boolean scrolls() {
+        return pixels > USUAL_PIXELS;
+    }
+
     /** So that host-10 comes after host-9. */
     private static String withNumbersPadded(String name) {
         return Pattern.compile("\\d+").matcher(name).replaceAll(number -> Strings.padStart(number.group(), 9, '0'));

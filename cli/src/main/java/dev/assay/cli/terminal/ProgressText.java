@@ -107,10 +107,9 @@ public final class ProgressText {
         }
         Map<JobStatus.Stage, Long> counts = shards.stream()
                 .collect(Collectors.groupingBy(JobStatus.Shard::stage, TreeMap::new, Collectors.counting()));
-        return "shards: "
-                + counts.entrySet().stream()
-                        .map(count -> count.getValue() + " " + word(count.getKey()))
-                        .collect(Collectors.joining(", "));
+        return counts.entrySet().stream()
+                .map(count -> count.getValue() + " " + word(count.getKey()))
+                .collect(Collectors.joining(", "));
     }
 
     private static String word(JobStatus.Stage stage) {

@@ -225,6 +225,10 @@ final class JobRun {
         return Payments.running(escrow.deposited(), payroll.earned(), payroll.missing());
     }
 
+    JobSpec spec() {
+        return job;
+    }
+
     Snapshot snapshot() {
         return new Snapshot(key, workload, forecast, training, progress(), delivered, journal.save(), pool);
     }

@@ -60,7 +60,7 @@ final class Lifecycle {
     /** Checks and plans a new job, or resumes one. Missing if the job is stopped while it waits for its sites. */
     @Nullable
     JobRun prepare() {
-        Details.keepCurrent(this::news, this::status);
+        Details.keepCurrent(this::news, this::details);
         job = carried == null ? begin() : resume(carried);
         return job;
     }
@@ -160,7 +160,7 @@ final class Lifecycle {
         ending = run == null
                 ? JobStatus.unprepared(key, state, error, prelude.save().notes(), payments)
                 : run.snapshot().status(state, error, payments);
-        Details.show(ending);
+        Workflow.setCurrentDetails(details());
         return ending;
     }
 
@@ -169,6 +169,10 @@ final class Lifecycle {
             return job.state();
         }
         return sites != null && sites.isWaiting() ? JobState.AWAITING_HOSTS : JobState.ESTIMATING;
+    }
+
+    private String details() {
+        return Details.of(job == null ? null : job.spec(), status());
     }
 
     /** Changes whenever the details do, and is far cheaper to make than they are. */

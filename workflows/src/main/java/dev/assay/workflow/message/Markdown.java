@@ -8,9 +8,4 @@ public final class Markdown {
     public static String code(String text) {
         return "`" + Text.harmless(text).replace('`', '\'') + "`";
     }
-
-    /** The lines as a block of code. */
-    public static String block(String lines) {
-        return "```\n" + lines.replace('`', '\'') + "\n```";
-    }
 }

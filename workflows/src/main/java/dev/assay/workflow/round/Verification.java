@@ -110,18 +110,23 @@ final class Verification {
         return new Verdict.Rejected();
     }
 
-    /** Has the drawn segments replayed. */
+    /** Has the drawn segments replayed, and whatever else the screen of segments calls for. */
     Verdict sample(Submission submission, Draw draw, Set<HostName> barred) {
-        Verify.Mode mode = terms.job().verify().mode();
-        Optional<String> outlier = mode == Verify.Mode.NONE
-                ? Optional.empty()
-                : Screens.segments(submission.commitment(), submission.work().segments());
-        if (outlier.isPresent() && draw.segments().size() < submission.work().segments()) {
-            return inFull(submission, draw, outlier.get(), barred);
+        int segments = submission.work().segments();
+        boolean screened = terms.job().verify().mode() != Verify.Mode.NONE
+                && draw.segments().size() < segments;
+        List<Integer> warmUp = screened ? Screens.warmUp(submission.commitment(), segments) : List.of();
+        // Where nothing was drawn, a replay of the warm-up alone would pass for a sample.
+        if ((screened && Screens.segments(submission.commitment(), segments).isPresent())
+                || (draw.segments().isEmpty() && !warmUp.isEmpty())) {
+            return inFull(submission, draw, Screens.OUTSIZED, barred);
         }
-        if (draw.segments().isEmpty()) {
-            return new Verdict.Accepted(submission, draw, Coverage.UNVERIFIED, List.of(), false);
-        }
+        return draw.segments().isEmpty()
+                ? new Verdict.Accepted(submission, draw, Coverage.UNVERIFIED, List.of(), false)
+                : openAndReplay(submission, draw.with(warmUp), barred);
+    }
+
+    private Verdict openAndReplay(Submission submission, Draw draw, Set<HostName> barred) {
         List<Integer> wanted = new ArrayList<>(draw.openings());
         // A replay of all segments encodes the update itself.
         boolean reencoded = submission.work().recipe().coding() != null

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What to replay, and who replays it. It follows from the owner's signature over the commitment: a host cannot predict
@@ -27,6 +28,16 @@ public record Draw(Sha256 seed, List<Integer> segments) {
         List<Integer> all = IntStream.range(0, segments).boxed().toList();
         return new Draw(
                 seed, rank(seed, "segment", all).stream().limit(checks).sorted().toList());
+    }
+
+    /** This draw with more segments to replay. */
+    public Draw with(List<Integer> more) {
+        return new Draw(
+                seed,
+                Stream.concat(segments.stream(), more.stream())
+                        .distinct()
+                        .sorted()
+                        .toList());
     }
 
     /** The segments with neighbours joined, since the second's start would give away the first's answer. */

@@ -10,6 +10,8 @@ import java.util.stream.IntStream;
  * Each method returns what stood out, if anything did.
  */
 public final class Screens {
+    public static final String OUTSIZED = "one segment is outsized";
+
     private static final double OUTSIZED_SEGMENT = 5;
     private static final double OUTSIZED_NORM = 3;
 
@@ -21,15 +23,36 @@ public final class Screens {
 
     private Screens() {}
 
+    /** Looks at the segments after the warm-up. */
     public static Optional<String> segments(Commitment commitment, int segments) {
+        return outsized(commitment, segments).anyMatch(segment -> !isWarmUp(segment, segments))
+                ? Optional.of(OUTSIZED)
+                : Optional.empty();
+    }
+
+    /**
+     * The outsized segments of a round's first quarter. An optimizer that starts afresh often makes them, so replaying
+     * these is enough: a large false step is either in one of them, or has made its declared norm false.
+     */
+    public static List<Integer> warmUp(Commitment commitment, int segments) {
+        return outsized(commitment, segments)
+                .filter(segment -> isWarmUp(segment, segments))
+                .boxed()
+                .toList();
+    }
+
+    private static boolean isWarmUp(int segment, int segments) {
+        return segment < segments / 4;
+    }
+
+    private static IntStream outsized(Commitment commitment, int segments) {
         double[] norms = commitment.boundaries().stream()
                 .skip(1)
                 .limit(segments)
                 .mapToDouble(Boundary::norm)
                 .toArray();
-        return Arrays.stream(norms).max().orElse(0) > OUTSIZED_SEGMENT * median(norms)
-                ? Optional.of("one segment is outsized")
-                : Optional.empty();
+        double limit = OUTSIZED_SEGMENT * median(norms);
+        return IntStream.range(0, norms.length).filter(segment -> norms[segment] > limit);
     }
 
     /** Screens one of a round's updates against the others and against the loss of the round's start weights. */

@@ -23,6 +23,15 @@ class ScreensTest {
     }
 
     @Test
+    void outsizedWarmUpIsNamedAndOnlyALaterSegmentOrdersAFullReplay() {
+        double[] norms = {0, 9, 6, 1, 1, 1, 1, 1, 1};
+        assertThat(Screens.warmUp(Examples.commitment(Examples.boundaries(norms)), 8))
+                .containsExactly(0, 1);
+        assertThat(segments(9, 6, 1, 1, 1, 1, 1, 1)).isEmpty();
+        assertThat(segments(9, 1, 6, 1, 1, 1, 1, 1)).isPresent();
+    }
+
+    @Test
     void singleSegmentAndStandingStillDoNotStandOut() {
         assertThat(segments(100)).isEmpty();
         assertThat(segments(0, 0, 0)).isEmpty();
