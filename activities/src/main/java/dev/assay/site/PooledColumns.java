@@ -1,8 +1,8 @@
 package dev.assay.site;
 
 import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.encoding.Feature;
 import dev.assay.dataset.reading.Excerpt;
-import dev.assay.dataset.reading.Feature;
 import dev.assay.dataset.reading.Limits;
 import dev.assay.dataset.reading.Names;
 import dev.assay.workflow.message.HostName;

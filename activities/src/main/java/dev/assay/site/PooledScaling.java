@@ -1,7 +1,7 @@
 package dev.assay.site;
 
+import dev.assay.dataset.encoding.Scaling;
 import dev.assay.dataset.reading.Excerpt;
-import dev.assay.dataset.reading.Scaling;
 import dev.assay.workflow.message.HostName;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,11 +63,7 @@ final class PooledScaling {
             squares += weight * moments.variance() + distance * distance * total * share;
             total += weight;
         }
-        if (told.isEmpty()) {
-            return Optional.empty();
-        }
-        double deviation = Math.sqrt(squares / total);
-        return Optional.of(new Scaling(mean, deviation > 0 ? deviation : 1));
+        return told.isEmpty() ? Optional.empty() : Optional.of(Scaling.fitting(mean, squares / total));
     }
 
     List<String> notes() {

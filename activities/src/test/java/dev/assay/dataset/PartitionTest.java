@@ -120,7 +120,7 @@ class PartitionTest {
                                 Stream.of("x,y"),
                                 IntStream.range(0, 400).mapToObj(row -> row % 7 + "," + label.apply(row)))
                         .toList());
-        return DatasetReader.read(file, "y", folder);
+        return DatasetReader.read(file, new DataSpec("", "y", null), folder);
     }
 
     private List<List<Float>> labels(Dataset dataset, int shards, Partition partition) {

@@ -19,6 +19,8 @@ import dev.assay.executor.Optimizer;
 import dev.assay.store.DirectoryStore;
 import dev.assay.store.Vault;
 import dev.assay.training.Engines;
+import dev.assay.workflow.spec.DataSpec;
+import dev.assay.workflow.spec.Partition;
 import dev.assay.workflow.work.Batching;
 import dev.assay.workflow.work.Recipe;
 import java.io.IOException;
@@ -75,7 +77,7 @@ final class Throughput implements Callable<Integer> {
         System.setProperty("assay.python", python);
         Engines engines = Engines.installed(Numerics.DEFAULT);
         Path scratch = Files.createTempDirectory("assay-throughput");
-        try (Dataset dataset = DatasetReader.read(data, (String) null, scratch)) {
+        try (Dataset dataset = DatasetReader.read(data, new DataSpec("", null, null), scratch)) {
             Vault vault = new Vault(new DirectoryStore(scratch.resolve("store")), Identity.generate());
             System.out.println("| Model | Trainer | Rows/s | Against bare PyTorch | CPU ms per step | By CPU time |");
             System.out.println("| --- | --- | --- | --- | --- | --- |");
@@ -94,7 +96,7 @@ final class Throughput implements Callable<Integer> {
         JsonNode job = new YAMLMapper()
                 .readTree(root.resolve("bench/jobs/fashion-" + model + ".yaml").toFile());
         Manifest manifest =
-                Manifest.open(vault, Packer.pack(dataset, job.path("shards").asInt(), vault));
+                Manifest.open(vault, Packer.pack(dataset, job.path("shards").asInt(), Partition.IID, vault));
         Batching batching = new Batching(
                 manifest.shardRows().get(0), job.at("/training/batchSize").asInt());
         int segments = job.at("/verify/segments").asInt();

@@ -20,12 +20,16 @@ import org.jspecify.annotations.Nullable;
 record ArrayFile(String name, Path file, @Nullable String entry) {
     private static final Pattern SUFFIX = Pattern.compile("(?i)\\.npy(\\.gz)?$");
 
-    static boolean hasSuffix(String fileName) {
-        return !fileName.startsWith(".") && SUFFIX.matcher(fileName).find();
-    }
-
     static ArrayFile of(Path file) {
         return new ArrayFile(SUFFIX.matcher(String.valueOf(file.getFileName())).replaceFirst(""), file, null);
+    }
+
+    /** Those of the files that are named as arrays. */
+    static List<ArrayFile> among(List<Path> files) {
+        return files.stream()
+                .filter(file -> hasSuffix(String.valueOf(file.getFileName())))
+                .map(ArrayFile::of)
+                .toList();
     }
 
     /** The arrays in a zip archive, by name. */
@@ -62,6 +66,10 @@ record ArrayFile(String name, Path file, @Nullable String entry) {
             archive.close();
             throw e;
         }
+    }
+
+    private static boolean hasSuffix(String fileName) {
+        return !fileName.startsWith(".") && SUFFIX.matcher(fileName).find();
     }
 
     /** {@link ZipFile} does not compare checksums itself. */

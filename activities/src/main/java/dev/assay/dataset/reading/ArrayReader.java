@@ -1,6 +1,7 @@
 package dev.assay.dataset.reading;
 
 import dev.assay.dataset.InvalidDataException;
+import dev.assay.tensor.Half;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -63,8 +64,9 @@ final class ArrayReader implements AutoCloseable {
         int at = advance();
         int bytes = header.itemBytes();
         if (header.kind() == 'f') {
-            double value =
-                    bytes == 2 ? half(block.getShort(at)) : bytes == 4 ? block.getFloat(at) : block.getDouble(at);
+            double value = bytes == 2
+                    ? Half.toFloat(block.getShort(at))
+                    : bytes == 4 ? block.getFloat(at) : block.getDouble(at);
             if (Math.abs(value) > Float.MAX_VALUE) {
                 throw place().refuse(
                                 "the value " + value + " is too large for a 32-bit float",
@@ -159,18 +161,6 @@ final class ArrayReader implements AutoCloseable {
         } catch (IOException e) {
             throw damaged(place, e);
         }
-    }
-
-    private static double half(short bits) {
-        int exponent = (bits >> 10) & 0x1f;
-        int fraction = bits & 0x3ff;
-        double magnitude =
-                switch (exponent) {
-                    case 0 -> Math.scalb((double) fraction, -24);
-                    case 0x1f -> fraction == 0 ? Double.POSITIVE_INFINITY : Double.NaN;
-                    default -> Math.scalb((double) (fraction | 0x400), exponent - 25);
-                };
-        return bits < 0 ? -magnitude : magnitude;
     }
 
     private static InvalidDataException damaged(Place place, IOException cause) {

@@ -1,6 +1,8 @@
 package dev.assay.dataset.reading;
 
+import dev.assay.workflow.spec.ReadingOptions;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -31,6 +33,9 @@ final class ColumnSurvey {
     private static final int FEW = 10;
     /** Up to so many different words among numbers are slips or marks for a missing value. */
     private static final int STRAY_WORDS = 5;
+
+    /** The different values that are remembered over all columns, which bounds the memory that a wide table takes. */
+    private static final int REMEMBERED_VALUES = 2_000_000;
 
     private final Header.Column column;
     private final Cells cells;
@@ -67,15 +72,29 @@ final class ColumnSurvey {
         INDEX,
         IDENTIFIER,
         TEXT,
-        EMPTY
+        EMPTY;
+
+        /** What the user is told that it holds. */
+        String word() {
+            return ReadingOptions.word(this == COUNTER || this == INDEX ? IDENTIFIER : this);
+        }
     }
 
-    ColumnSurvey(Header.Column column, Cells cells, int mostValues) {
+    private ColumnSurvey(Header.Column column, Cells cells, int mostValues) {
         this.column = column;
         this.cells = cells;
         this.mostValues = mostValues;
         this.identifierName = IDENTIFIER_NAME.matcher(column.name()).matches();
         this.doubtfulName = DOUBTFUL_NAME.matcher(column.name()).matches();
+    }
+
+    /** One for each of these columns of the table. */
+    static List<ColumnSurvey> of(List<Header.Column> columns, Table table, Cells cells) {
+        int mostValues = Math.min(
+                Limits.CATEGORIES, REMEMBERED_VALUES / table.header().columns().size());
+        return columns.stream()
+                .map(column -> new ColumnSurvey(column, cells, mostValues))
+                .toList();
     }
 
     Header.Column column() {

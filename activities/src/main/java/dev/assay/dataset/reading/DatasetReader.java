@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a user's files in any of the supported formats. */
 public final class DatasetReader {
@@ -17,11 +16,6 @@ public final class DatasetReader {
     public static final int VERSION = 3;
 
     private DatasetReader() {}
-
-    /** As with a {@code data} section that sets no option but the label. */
-    public static Dataset read(Path path, @Nullable String labelColumn, Path scratchFolder) {
-        return read(path, new DataSpec("", labelColumn, null), scratchFolder);
-    }
 
     /** As with progress that nobody sees. */
     public static Dataset read(Path path, DataSpec data, Path scratchFolder) {

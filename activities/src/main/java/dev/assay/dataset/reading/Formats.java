@@ -49,7 +49,7 @@ final class Formats {
         if (idx.isPresent()) {
             return idx.get();
         }
-        List<ArrayFile> arrays = arrays(files);
+        List<ArrayFile> arrays = ArrayFile.among(files);
         Optional<ImageSource> images =
                 arrays.stream().anyMatch(ArraySplits::namesInputs) ? Optional.empty() : ImageFolder.find(folder);
         if (images.isPresent()) {
@@ -77,7 +77,7 @@ final class Formats {
                 && data.label() == null
                 && data.reading().tokens() == null
                 && ArraySplits.namesInputs(ArrayFile.of(file))
-                && arrays(list(folder)).stream().anyMatch(ArraySplits::namesLabels)) {
+                && ArrayFile.among(list(folder)).stream().anyMatch(ArraySplits::namesLabels)) {
             throw Place.of(file)
                     .refuse(
                             "its labels seem to lie in a file beside it",
@@ -100,13 +100,6 @@ final class Formats {
         return options.context() != null
                 || (TEXT_NAME.matcher(name(file)).matches()
                         && !Layout.looksTabular(TextFile.prose(file, options.charset())));
-    }
-
-    private static List<ArrayFile> arrays(List<Path> files) {
-        return files.stream()
-                .filter(file -> ArrayFile.hasSuffix(name(file)))
-                .map(ArrayFile::of)
-                .toList();
     }
 
     private static List<Path> list(Path folder) {

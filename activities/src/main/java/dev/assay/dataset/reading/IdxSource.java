@@ -2,6 +2,7 @@ package dev.assay.dataset.reading;
 
 import dev.assay.dataset.Schema;
 import dev.assay.dataset.Schema.Storage;
+import dev.assay.dataset.encoding.EncodingDocument;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;

@@ -1,9 +1,5 @@
 package dev.assay.dataset.reading;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.ArrayList;
@@ -12,17 +8,13 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds images by class: in a folder for each, and those under {@code train} and {@code test} if there is a split. */
 final class ImageFolder {
-    private static final Pattern IMAGE_NAME = Pattern.compile("(?is).*\\.(png|jpe?g|jfif)");
-
     private final Place place;
     private final List<Found> images;
     private final List<String> notes = new ArrayList<>();
@@ -38,11 +30,8 @@ final class ImageFolder {
             return names.get(0);
         }
 
-        /** Hidden files and what macOS adds to archives only look like images. */
         boolean isImageInFolder() {
-            return names.size() > 1
-                    && IMAGE_NAME.matcher(names.get(names.size() - 1)).matches()
-                    && names.stream().noneMatch(name -> name.startsWith(".") || name.equals("__MACOSX"));
+            return names.size() > 1 && ImageFile.hasSuffix(names.get(names.size() - 1)) && !Folders.isHidden(names);
         }
 
         boolean isInFolderBelow(List<String> path) {
@@ -197,21 +186,15 @@ final class ImageFolder {
         return splits.contains(SplitName.TRAINING) && splits.size() > 1;
     }
 
+    /** NFC undoes what macOS does to accents. */
     private static List<Found> walk(Path folder) {
-        try (Stream<Path> paths = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
-            // A URI gives names as UTF-8 in any locale, and NFC undoes what macOS does to accents.
-            int prefix = folder.toUri().getPath().length();
-            return paths.filter(Files::isRegularFile)
-                    .map(file -> new Found(
-                            file,
-                            List.of(Normalizer.normalize(file.toUri().getPath().substring(prefix), Normalizer.Form.NFC)
-                                    .split("/", -1))))
-                    .sorted(Comparator.comparing(found -> String.join("/", found.names())))
-                    .toList();
-        } catch (IOException e) {
-            throw FileContent.unreadable(folder, e);
-        } catch (UncheckedIOException e) {
-            throw FileContent.unreadable(folder, Objects.requireNonNull(e.getCause()));
-        }
+        return Folders.walk(folder).stream()
+                .map(file -> new Found(
+                        file,
+                        Folders.names(folder, file).stream()
+                                .map(name -> Normalizer.normalize(name, Normalizer.Form.NFC))
+                                .toList()))
+                .sorted(Comparator.comparing(found -> String.join("/", found.names())))
+                .toList();
     }
 }

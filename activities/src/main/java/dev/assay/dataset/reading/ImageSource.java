@@ -1,6 +1,8 @@
 package dev.assay.dataset.reading;
 
 import dev.assay.dataset.Schema;
+import dev.assay.dataset.encoding.EncodingDocument;
+import dev.assay.dataset.reading.image.ImageHeader;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -25,7 +25,7 @@ record Layout(char separator, long firstLine, boolean hasHeader, int width) {
     private static final int SAMPLE_ROWS = 100;
 
     /** What matters about a row here. Its cells are not kept, since they may be many. */
-    private record Outline(long line, int cells, int width, int numbers, boolean startsWithNumber) {
+    private record RowShape(long line, int cells, int width, int numbers, boolean startsWithNumber) {
         /** Export details such as "Rows,150" do not count. */
         boolean looksLikeData() {
             return numbers > 1 || (width > 1 && startsWithNumber);
@@ -33,8 +33,8 @@ record Layout(char separator, long firstLine, boolean hasHeader, int width) {
     }
 
     /** The first rows under one separator, and what stopped the reading if anything did. */
-    private record Sample(char separator, List<Outline> rows, Optional<InvalidDataException> failure) {
-        Stream<Outline> split() {
+    private record Sample(char separator, List<RowShape> rows, Optional<InvalidDataException> failure) {
+        Stream<RowShape> split() {
             return rows.stream().filter(row -> row.width() > 1);
         }
 
@@ -44,7 +44,7 @@ record Layout(char separator, long firstLine, boolean hasHeader, int width) {
 
         int usualWidth() {
             Map<Integer, Long> counts =
-                    split().collect(Collectors.groupingBy(Outline::width, TreeMap::new, Collectors.counting()));
+                    split().collect(Collectors.groupingBy(RowShape::width, TreeMap::new, Collectors.counting()));
             return Collections.max(counts.entrySet(), Map.Entry.comparingByValue())
                     .getKey();
         }
@@ -83,15 +83,15 @@ record Layout(char separator, long firstLine, boolean hasHeader, int width) {
         if (sample.rows().isEmpty()) {
             throw place.refuse("the file is empty but for blank rows", "Export or download it again.");
         }
-        Outline firstSplit = sample.split()
+        RowShape firstSplit = sample.split()
                 .findFirst()
                 .orElseThrow(() -> place.refuse(
                         "the format is unknown: no row has two cells separated by "
                                 + (options.separator() == null ? "a comma, semicolon, tab or bar" : "data.separator"),
                         "Check data.path. For a table, set data.separator; for plain text, set data.format to text."));
-        int width = sample.split().mapToInt(Outline::width).max().orElseThrow();
+        int width = sample.split().mapToInt(RowShape::width).max().orElseThrow();
         Limits.requireColumnsFit(width - 1, place);
-        Outline candidate = belowTitle(sample);
+        RowShape candidate = belowTitle(sample);
         boolean hasHeader = options.header() != null
                 ? options.header()
                 : firstRow(file, sample.separator(), candidate.line()).isHeader(knownNames, place);
@@ -111,14 +111,14 @@ record Layout(char separator, long firstLine, boolean hasHeader, int width) {
     }
 
     /** A title is narrower than the table. Nothing that looks like data is ever passed over as one. */
-    private static Outline belowTitle(Sample sample) {
-        List<Outline> rows = sample.rows();
+    private static RowShape belowTitle(Sample sample) {
+        List<RowShape> rows = sample.rows();
         int width = sample.usualWidth();
         int index = 0;
         while (rows.get(index).width() < width && !rows.get(index).looksLikeData()) {
             index++;
         }
-        Outline above = rows.get(Math.max(0, index - 1));
+        RowShape above = rows.get(Math.max(0, index - 1));
         // A header with too few names: the row that it does not fit will say so.
         boolean shortHeader =
                 above.width() > 1 && above.numbers() == 0 && rows.get(index).numbers() > 0;
@@ -137,10 +137,10 @@ record Layout(char separator, long firstLine, boolean hasHeader, int width) {
     }
 
     private static Sample sample(TextFile file, char separator) {
-        List<Outline> rows = new ArrayList<>();
+        List<RowShape> rows = new ArrayList<>();
         try (RowReader reader = new RowReader(file, separator)) {
             for (Row row = reader.next(); row != null && rows.size() < SAMPLE_ROWS; row = reader.next()) {
-                rows.add(new Outline(
+                rows.add(new RowShape(
                         row.line(),
                         row.cells().size(),
                         row.width(),

@@ -1,12 +1,14 @@
 package dev.assay.dataset.reading;
 
+import dev.assay.dataset.encoding.Scaling;
+
 /** What a dataset may ask of memory and disk. Each is checked before anything of that size is allocated. */
 public final class Limits {
     /** Of one file, after decompression. */
     static final long FILE_BYTES = 8L << 30;
 
     /** The split keeps four bytes for each row in memory. */
-    public static final int MOST_ROWS = 50_000_000;
+    static final int MOST_ROWS = 50_000_000;
 
     /** With fewer, nothing worth the name is left to train on once some are held out. */
     static final int FEWEST_ROWS = 10;
@@ -51,6 +53,15 @@ public final class Limits {
     static void requireRowsFit(long rows, Place place) {
         if (rows > MOST_ROWS) {
             throw place.refuse("there are more rows than the limit of " + MOST_ROWS, "Use a sample of the rows.");
+        }
+    }
+
+    /** For a value that had no say in the scale, and so can lie any distance away. */
+    static void requireInReach(Scaling scaling, double value, Place place) {
+        if (Float.isInfinite(scaling.apply(value))) {
+            throw place.refuse(
+                    "the value " + value + " is too far from the others to be scaled",
+                    "Correct it, or remove its row.");
         }
     }
 }

@@ -2,6 +2,9 @@ package dev.assay.dataset.reading;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.dataset.Schema;
+import dev.assay.dataset.encoding.EncodingDocument;
+import dev.assay.dataset.encoding.RunningMoments;
+import dev.assay.dataset.encoding.Scaling;
 import dev.assay.workflow.spec.ReadingOptions;
 import dev.assay.workflow.spec.ReadingOptions.ColumnType;
 import java.nio.file.Path;
@@ -98,17 +101,17 @@ record NumpySource(Path path, List<ArrayFile> arrays) implements Source {
                 row.putDouble(values[axes.savedIndex(i, count)]);
             }
         });
-        Scaling.Fitter fitter = new Scaling.Fitter();
+        RunningMoments moments = new RunningMoments();
         reading.rows().forEach((row, index) -> {
             for (int i = 0; i < count && !holdOut.contains(index); i++) {
-                fitter.add(row.getDouble(i * Double.BYTES));
+                moments.add(row.getDouble(i * Double.BYTES));
             }
         });
-        Scaling scaling = fitter.scaling();
+        Scaling scaling = moments.scaling();
         Place place = rows.place();
         reading.rows().forEach((row, index) -> {
             for (int i = 0; i < count && holdOut.contains(index); i++) {
-                scaling.requireInReach(row.getDouble(i * Double.BYTES), place);
+                Limits.requireInReach(scaling, row.getDouble(i * Double.BYTES), place);
             }
         });
         ObjectNode encoding = EncodingDocument.start("array").put("channelsLast", axes.channelsLast());

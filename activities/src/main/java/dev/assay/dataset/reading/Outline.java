@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.DataSpec;
-import dev.assay.workflow.spec.ReadingOptions;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,8 +26,7 @@ public record Outline(int rows, Map<String, String> columns, List<Integer> input
      */
     public static Outline of(Path path, Path scratchFolder) {
         if (DatasetReader.source(path, DETECTED) instanceof TableSource) {
-            return of(settled(
-                    data -> Table.open(path, data.reading(), ColumnChoice.USUAL_LABELS), Map.of("header", false)));
+            return of(settled(data -> Table.withLabel(path, data.label(), data.reading()), Map.of("header", false)));
         }
         try (Slice slice = settled(data -> Slice.read(path, data, scratchFolder), Map.of("task", "regression"))) {
             return new Outline(
@@ -58,11 +56,7 @@ public record Outline(int rows, Map<String, String> columns, List<Integer> input
     private static Outline of(Table table) {
         Place place = table.place();
         Cells cells = new Cells(place, table.layout().separator(), null, null);
-        List<Header.Column> all = table.header().columns();
-        int mostValues = Math.min(Limits.CATEGORIES, TableSurvey.REMEMBERED_VALUES / all.size());
-        List<ColumnSurvey> surveys = all.stream()
-                .map(column -> new ColumnSurvey(column, cells, mostValues))
-                .toList();
+        List<ColumnSurvey> surveys = ColumnSurvey.of(table.header().columns(), table, cells);
         int[] rows = {0};
         table.forEach(row -> {
             Limits.requireRowsFit(++rows[0], place);
@@ -84,10 +78,7 @@ public record Outline(int rows, Map<String, String> columns, List<Integer> input
 
     private static String type(ColumnSurvey survey, Place place) {
         try {
-            ColumnSurvey.Kind kind = survey.kind(place, 0);
-            return kind == ColumnSurvey.Kind.COUNTER || kind == ColumnSurvey.Kind.INDEX
-                    ? "identifier"
-                    : ReadingOptions.word(kind);
+            return survey.kind(place, 0).word();
         } catch (InvalidDataException numbersAndWords) {
             // A job can settle it with data.missing, data.decimal or data.types.
             return "mixed";

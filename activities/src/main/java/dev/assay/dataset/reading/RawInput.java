@@ -104,10 +104,7 @@ public final class RawInput {
                 .filter(file -> folder.relativize(file).getNameCount() == 1)
                 .toList();
         Optional<Path> idx = RawIdx.find(folder, top);
-        List<ArrayFile> arrays = top.stream()
-                .filter(file -> ArrayFile.hasSuffix(String.valueOf(file.getFileName())))
-                .map(ArrayFile::of)
-                .toList();
+        List<ArrayFile> arrays = ArrayFile.among(top);
         List<RawImages.Found> images = RawImages.find(folder, files);
         if (idx.isPresent()) {
             RawIdx.read(idx.get(), this);

@@ -42,8 +42,7 @@ public final class Slice implements AutoCloseable {
             throw Place.of(path).refuse(SEQUENCES, "Use one of those.");
         }
         if (source instanceof TableSource) {
-            Table table = Table.open(
-                    path, data.reading(), data.label() == null ? ColumnChoice.USUAL_LABELS : List.of(data.label()));
+            Table table = Table.withLabel(path, data.label(), data.reading());
             if (table.header().written() && !HeaderProof.holds(table)) {
                 throw table.header()
                         .place()

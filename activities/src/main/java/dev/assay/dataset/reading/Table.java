@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A text file of rows and columns, which can be gone through more than once. */
 record Table(TextFile text, Layout layout, Header header, List<String> notes) {
@@ -30,6 +31,11 @@ record Table(TextFile text, Layout layout, Header header, List<String> notes) {
             }
             return new Table(text, layout, Header.of(first, layout, Place.of(path)), notes);
         }
+    }
+
+    /** A table to learn from, whose header is expected to have the given label or else a usual one. */
+    static Table withLabel(Path path, @Nullable String label, ReadingOptions options) {
+        return open(path, options, label == null ? ColumnChoice.USUAL_LABELS : List.of(label));
     }
 
     /** A file that is one column under the one known name. It has no separator by which a layout could be detected. */

@@ -3,6 +3,10 @@ package dev.assay.dataset.reading;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.dataset.Schema;
+import dev.assay.dataset.encoding.EncodingDocument;
+import dev.assay.dataset.encoding.Feature;
+import dev.assay.dataset.encoding.RunningMoments;
+import dev.assay.dataset.encoding.Scaling;
 import dev.assay.workflow.spec.ReadingOptions.ColumnType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -61,7 +65,7 @@ final class TableEncoder {
     /** What the rows hold in one column. */
     private static final class Column {
         private final Variable variable;
-        private final Scaling.Fitter fitter = new Scaling.Fitter();
+        private final RunningMoments moments = new RunningMoments();
         private final BitSet trainedCategories = new BitSet();
         private final int[] positions;
         private boolean missingInTraining;
@@ -83,7 +87,7 @@ final class TableEncoder {
             if (!heldOut && variable.type() == ColumnType.CATEGORY) {
                 trainedCategories.set((int) value);
             } else if (!heldOut) {
-                fitter.add(value);
+                moments.add(value);
             }
         }
 
@@ -97,10 +101,10 @@ final class TableEncoder {
                         positions, index -> sorted.indexOf(variable.categories().get(index)));
                 return new Feature.OneHot(variable.name(), sorted, missingInTraining);
             }
-            Scaling scaling = fitter.scaling();
+            Scaling scaling = moments.scaling();
             if (least <= greatest) {
-                scaling.requireInReach(least, variable.place());
-                scaling.requireInReach(greatest, variable.place());
+                Limits.requireInReach(scaling, least, variable.place());
+                Limits.requireInReach(scaling, greatest, variable.place());
             }
             return new Feature.Scaled(
                     variable.name(), variable.type(), variable.dateOrder(), scaling, missingInTraining);

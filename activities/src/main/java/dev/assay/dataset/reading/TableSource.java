@@ -1,6 +1,7 @@
 package dev.assay.dataset.reading;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.dataset.encoding.EncodingDocument;
 import dev.assay.workflow.spec.ReadingOptions;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -16,8 +17,7 @@ record TableSource(Path path) implements Source {
     @Override
     public StoredDataset read(Reading reading) {
         ReadingOptions options = reading.options();
-        Table table = Table.open(
-                path, options, reading.label() == null ? ColumnChoice.USUAL_LABELS : List.of(reading.label()));
+        Table table = Table.withLabel(path, reading.label(), options);
         table.notes().forEach(reading::note);
         reading.noteIgnored(
                 "tables",

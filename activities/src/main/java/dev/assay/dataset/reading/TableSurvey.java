@@ -12,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A first pass over a table, which settles what each column holds before any value is stored. */
 final class TableSurvey {
-    /** The different values that are remembered over all columns, which bounds the memory that a wide table takes. */
-    static final int REMEMBERED_VALUES = 2_000_000;
-
     private final Table table;
     private final ColumnChoice choice;
     private final Cells cells;
@@ -32,11 +29,7 @@ final class TableSurvey {
         this.choice = choice;
         this.cells = cells;
         this.reading = reading;
-        int mostValues = Math.min(
-                Limits.CATEGORIES, REMEMBERED_VALUES / table.header().columns().size());
-        surveys = choice.candidates().stream()
-                .map(column -> new ColumnSurvey(column, cells, mostValues))
-                .toList();
+        surveys = ColumnSurvey.of(choice.candidates(), table, cells);
         Place file = table.place();
         labels = new Labels(choice.label().in(file), line -> choice.label().in(file.line(line)), reading);
         table.forEach(row -> add(row, file));
@@ -175,13 +168,7 @@ final class TableSurvey {
                     + (kind == ColumnSurvey.Kind.EMPTY || column.name().isEmpty()
                             ? ""
                             : " To use it, give its type in data.types."));
-            describe(
-                    column,
-                    kind == ColumnSurvey.Kind.COUNTER || kind == ColumnSurvey.Kind.INDEX
-                            ? "identifier"
-                            : ReadingOptions.word(kind),
-                    "dropped",
-                    survey.missing());
+            describe(column, kind.word(), "dropped", survey.missing());
         }
     }
 

@@ -1,6 +1,9 @@
 package dev.assay.dataset.reading;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.dataset.encoding.EncodingDocument;
+import dev.assay.dataset.encoding.RunningMoments;
+import dev.assay.dataset.encoding.Scaling;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -45,14 +48,14 @@ record Target(List<String> classes, Map<String, Integer> bySpelling, Place place
         if (!isQuantity()) {
             return (stored, packed) -> packed.putInt(RowFile.label(stored));
         }
-        Scaling.Fitter fitter = new Scaling.Fitter();
+        RunningMoments moments = new RunningMoments();
         rows.forEach((row, index) -> {
             if (!holdOut.contains(index)) {
-                fitter.add(quantity(row));
+                moments.add(quantity(row));
             }
         });
-        Scaling scaling = fitter.scaling();
-        rows.forEach((row, index) -> scaling.requireInReach(quantity(row), place));
+        Scaling scaling = moments.scaling();
+        rows.forEach((row, index) -> Limits.requireInReach(scaling, quantity(row), place));
         EncodingDocument.write(scaling, encoding.putObject("target"));
         return (stored, packed) -> packed.putFloat(scaling.apply(quantity(stored)));
     }

@@ -1,6 +1,7 @@
 package dev.assay.dataset.reading;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.dataset.encoding.EncodingDocument;
 import dev.assay.workflow.spec.ReadingOptions;
 import java.io.IOException;
 import java.io.Reader;
@@ -54,7 +55,7 @@ record TextSource(Path path) implements Source {
     }
 
     /** Visits code points, with a line feed for any line end and without byte order marks. */
-    static void forEachCharacter(Reader reader, IntConsumer visitor) throws IOException {
+    private static void forEachCharacter(Reader reader, IntConsumer visitor) throws IOException {
         char[] block = new char[1 << 14];
         char previous = 0;
         for (int count = reader.read(block); count >= 0; count = reader.read(block)) {

@@ -2,6 +2,7 @@ package dev.assay.dataset.reading;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.dataset.Schema;
+import dev.assay.dataset.encoding.EncodingDocument;
 import dev.assay.workflow.spec.ReadingOptions;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -1,4 +1,4 @@
-package dev.assay.dataset.reading;
+package dev.assay.dataset.reading.image;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,4 +1,4 @@
-package dev.assay.dataset.reading;
+package dev.assay.dataset.encoding;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -6,13 +6,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.workflow.spec.ReadingOptions;
 import dev.assay.workflow.spec.ReadingOptions.ColumnType;
 import dev.assay.workflow.spec.ReadingOptions.DateOrder;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
 /** The JSON that tells a model's user how to turn raw values into its inputs. */
 public final class EncodingDocument {
-    static final int VERSION = 1;
+    public static final int VERSION = 1;
 
     private EncodingDocument() {}
 
@@ -71,9 +70,7 @@ public final class EncodingDocument {
         return new Feature.Scaled(name, type, order, scaling(column), marksMissing);
     }
 
-    static List<String> texts(JsonNode array) {
-        List<String> texts = new ArrayList<>();
-        array.forEach(item -> texts.add(item.asText()));
-        return texts;
+    public static List<String> texts(JsonNode array) {
+        return array.valueStream().map(JsonNode::asText).toList();
     }
 }

@@ -1,4 +1,4 @@
-package dev.assay.dataset.reading;
+package dev.assay.dataset.encoding;
 
 import dev.assay.workflow.spec.ReadingOptions.ColumnType;
 import dev.assay.workflow.spec.ReadingOptions.DateOrder;

@@ -1,4 +1,4 @@
-package dev.assay.dataset.reading;
+package dev.assay.dataset.reading.image;
 
 import java.util.List;
 
@@ -8,9 +8,9 @@ import java.util.List;
  * @param height as stored, before it is turned upright
  * @param orientation Exif's number, where 1 is upright
  */
-record ImageHeader(String format, int height, int width, boolean grey, Bands bands, int orientation) {
+public record ImageHeader(String format, int height, int width, boolean grey, Bands bands, int orientation) {
     /** What the decoder's raw samples are. */
-    enum Bands {
+    public enum Bands {
         /** Grey, red-green-blue or a palette's index, with or without alpha. */
         PLAIN,
         YCBCR,
@@ -20,7 +20,7 @@ record ImageHeader(String format, int height, int width, boolean grey, Bands ban
     }
 
     /** The height and the width when upright. */
-    List<Integer> size() {
+    public List<Integer> size() {
         return Picture.isTransposed(orientation) ? List.of(width, height) : List.of(height, width);
     }
 }

@@ -1,10 +1,10 @@
-package dev.assay.dataset.reading;
+package dev.assay.dataset.reading.image;
 
 import java.nio.ByteBuffer;
 import java.util.List;
 
 /** An image as one plane of unsigned bytes for grey, or three for red, green and blue. */
-final class Picture {
+public final class Picture {
     private final int height;
     private final int width;
     private final byte[][] planes;
@@ -40,7 +40,7 @@ final class Picture {
     }
 
     /** Appends the image, stretched to a shape of channels, height and width. */
-    void write(List<Integer> shape, ByteBuffer target) {
+    public void write(List<Integer> shape, ByteBuffer target) {
         int rows = shape.get(1);
         int columns = shape.get(2);
         for (int channel = 0; channel < shape.get(0); channel++) {
