@@ -9,9 +9,12 @@ import dev.assay.training.Pulse;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.FailureType;
+import dev.assay.workflow.work.SegmentRange;
+import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
 import io.temporal.failure.ApplicationFailure;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReentrantLock;
@@ -47,6 +50,20 @@ final class Device {
 
     void show(Presence.State state) {
         doing = doing.then(state);
+    }
+
+    /** Starts to show a task's progress. The caller runs the result at the end of each segment. */
+    Runnable track(Presence.State state, ShardRound work, List<SegmentRange> ranges) {
+        long started = System.nanoTime();
+        double segments =
+                ranges.stream().mapToInt(range -> range.to() - range.from()).sum();
+        double rows = (double) ranges.stream().mapToInt(work::stepsIn).sum()
+                * work.recipe().batchShapes().get(0);
+        show(state);
+        return () -> {
+            double done = Math.min(1, doing.done() + 1 / segments);
+            show(new Doing(state, work.place(), done, done * rows * 1e9 / (double) (System.nanoTime() - started)));
+        };
     }
 
     /** Runs a task under its lease, once any task that timed out before it has noticed and stopped. */

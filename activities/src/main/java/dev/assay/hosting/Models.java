@@ -18,7 +18,7 @@ public interface Models {
         return new Models() {
             @Override
             public Model forPrediction(Computation computation) {
-                return engines.executor(computation.executor()).open(computation.model(), engines.numerics());
+                return engines.open(computation);
             }
 
             @Override

@@ -12,8 +12,10 @@ import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.inference.Part;
+import dev.assay.workflow.inference.PartResult;
 import dev.assay.workflow.message.Json;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,5 +68,13 @@ record PackedRequest(
                 entry.inputs,
                 Stream.concat(Stream.of(owner.unlock(weights.sealed(), Purpose.WEIGHTS)), Stream.ofNullable(classNames))
                         .toList());
+    }
+
+    /** The pieces of a part's result, or nothing if what was uploaded has not their layout. */
+    Optional<List<byte[]>> pieces(Vault owner, int part, PartResult result) {
+        return Pieces.decode(
+                owner.open(result.upload(), PartResult.PURPOSE),
+                computation,
+                parts.get(part).part());
     }
 }

@@ -56,7 +56,7 @@ public final class PredictionCalibrator {
     }
 
     private Trial trial(Computation computation) {
-        try (Model model = engines.executor(computation.executor()).open(computation.model(), engines.numerics())) {
+        try (Model model = engines.open(computation)) {
             Random random = new Random(0);
             Tensors weights = withoutZeros(model.initialWeights(0), random);
             Statement profile = Statement.of("assay/prediction-profile/1");

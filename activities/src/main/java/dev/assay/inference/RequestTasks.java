@@ -1,16 +1,11 @@
 package dev.assay.inference;
 
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Lists;
-import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Manifest;
 import dev.assay.dataset.reading.Caption;
-import dev.assay.executor.InvalidModelException;
-import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
 import dev.assay.registry.RequestRecords;
 import dev.assay.store.BadBlobException;
@@ -18,9 +13,9 @@ import dev.assay.store.BlobStore;
 import dev.assay.store.KuboStore;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
-import dev.assay.tensor.Safetensors;
 import dev.assay.training.Engines;
 import dev.assay.training.Pulse;
+import dev.assay.training.Tries;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Computation;
@@ -33,43 +28,30 @@ import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
-import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.RequestSpec;
-import dev.assay.workflow.work.Calibration;
-import io.temporal.activity.Activity;
-import io.temporal.activity.ActivityInfo;
 import io.temporal.client.ActivityCompletionException;
 import io.temporal.client.WorkflowClient;
 import io.temporal.failure.ApplicationFailure;
-import java.security.SecureRandom;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
 /** The owner's side of a request. Each activity heartbeats while it runs. */
 public final class RequestTasks implements RequestActivities {
-    private static final int ENGINE_TRIES = 5;
-
-    private final Identity owner;
     private final BlobStore store;
     private final Vault vault;
-    private final Engines engines;
-    private final PredictionCalibrator calibrator;
+    private final RequestPlanner planner;
+    private final PartReferee referee;
     private final RequestRecords records;
-    private final SecureRandom draws = new SecureRandom();
-    private final Cache<String, Integer> engineFailures =
-            CacheBuilder.newBuilder().maximumSize(1_000).build();
+    private final Tries tries = new Tries();
 
     public RequestTasks(Identity owner, BlobStore store, Engines engines, WorkflowClient client) {
-        this.owner = owner;
         this.store = store;
         this.vault = new Vault(store, owner);
-        this.engines = engines;
-        this.calibrator = new PredictionCalibrator(engines);
+        PredictionCalibrator calibrator = new PredictionCalibrator(engines);
+        this.planner = new RequestPlanner(owner.publicIdentity(), vault, engines, calibrator);
+        this.referee = new PartReferee(vault, engines, calibrator);
         this.records = new RequestRecords(client, vault);
     }
 
@@ -80,30 +62,7 @@ public final class RequestTasks implements RequestActivities {
                 throw FailureType.INVALID_JOB.failure(
                         "publish: this cluster's store is a directory, not IPFS. Leave it out, or use a cluster that was started with --store ipfs.");
             }
-            PackedRequest packed = openGiven(request.packed());
-            Computation computation = packed.computation();
-            try {
-                Calibration calibration = calibrator.calibrate(computation);
-                if (!calibration.repeatable()) {
-                    throw new ModelException(
-                            "it gives other bits each time that it is run, so no host's result could be verified. Take all randomness from the seed.");
-                }
-                // The backward pass is two thirds of training.
-                long flopsPerRow = engines.executor(computation.executor())
-                                .check(computation.model())
-                                .trainingFlopsPerRow()
-                        / 3;
-                return new RequestPlan(
-                        owner.publicIdentity(),
-                        packed.hash(nonce, request.seed()),
-                        computation,
-                        packed.parts().stream().map(PackedRequest.Entry::part).toList(),
-                        packed.weights().sealed().blob().size(),
-                        flopsPerRow,
-                        calibration);
-            } catch (ModelException | InvalidModelException | InvalidJobException e) {
-                throw FailureType.INVALID_JOB.failure("the model cannot predict: " + Text.passage(e.getMessage()));
-            }
+            return planner.plan(request, nonce);
         });
     }
 
@@ -122,7 +81,7 @@ public final class RequestTasks implements RequestActivities {
             } catch (StoreUnavailableException e) {
                 // A host can build a blob that the store never finishes reading. If the store is well, that is the
                 // blob's fault.
-                store.put(new byte[] {0});
+                store.probe();
                 return false;
             } catch (RuntimeException e) {
                 // However a host's blob fails, another try would fail alike, and the part would wait for ever.
@@ -133,26 +92,12 @@ public final class RequestTasks implements RequestActivities {
 
     @Override
     public boolean spotCheck(Work work, PartResult result) {
-        return run(() -> {
-            PackedRequest packed = PackedRequest.open(vault, work.packed());
-            return pieces(packed, work.part(), result)
-                    .filter(claimed -> compute(packed, work, (predictor, model) -> {
-                        int batch = draws.nextInt(predictor.batches());
-                        return Arrays.equals(claimed.get(batch), predictor.piece(model, batch));
-                    }))
-                    .isPresent();
-        });
+        return run(() -> referee.spotCheck(work, result));
     }
 
     @Override
     public PartResult refereePart(Work work) {
-        return run(() -> {
-            byte[] result = compute(
-                    PackedRequest.open(vault, work.packed()),
-                    work,
-                    (predictor, model) -> predictor.run(model, done -> {}));
-            return new PartResult(Sha256.of(result), vault.seal(result, PartResult.PURPOSE));
-        });
+        return run(() -> referee.recompute(work));
     }
 
     @Override
@@ -174,8 +119,9 @@ public final class RequestTasks implements RequestActivities {
             for (int part = 0; part < results.size(); part++) {
                 List<Caption> captions =
                         List.of(Json.parse(vault.get(packed.parts().get(part).captions()), Caption[].class));
-                Iterator<byte[]> pieces =
-                        pieces(packed, part, results.get(part)).orElseThrow().iterator();
+                Iterator<byte[]> pieces = packed.pieces(vault, part, results.get(part))
+                        .orElseThrow()
+                        .iterator();
                 Lists.partition(captions, computation.batchRows()).forEach(batch -> assembly.add(pieces.next(), batch));
             }
             byte[] output = assembly.finish();
@@ -196,41 +142,7 @@ public final class RequestTasks implements RequestActivities {
         });
     }
 
-    private PackedRequest openGiven(Sealed packed) {
-        try {
-            return PackedRequest.open(vault, packed);
-        } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
-            throw FailureType.INVALID_JOB.failure(
-                    "packed: was not packed with this coordinator's key and store. Start from the output of 'assay predict ID --data PATH --print-input'.");
-        }
-    }
-
-    private Optional<List<byte[]>> pieces(PackedRequest packed, int part, PartResult result) {
-        return Pieces.decode(
-                vault.open(result.upload(), PartResult.PURPOSE),
-                packed.computation(),
-                packed.parts().get(part).part());
-    }
-
-    /** With another profile than the request's, this coordinator would convict honest hosts. */
-    private <T> T compute(PackedRequest packed, Work work, BiFunction<Predictor, Model, T> task) {
-        Computation computation = packed.computation();
-        if (!calibrator.has(computation, work.profile())) {
-            throw new IllegalStateException("its numeric profile has changed since the request began. Ask again.");
-        }
-        Predictor predictor = Predictor.fetch(
-                vault,
-                keyed -> Safetensors.decode(vault.get(keyed)),
-                packed.grant(work.part(), vault),
-                computation,
-                packed.parts().get(work.part()).part(),
-                work.seed());
-        try (Model model = engines.executor(computation.executor()).open(computation.model(), engines.numerics())) {
-            return task.apply(predictor, model);
-        }
-    }
-
-    /** The store is waited for. Other trouble is worth a few tries; more would stall the request in silence. */
+    /** The store is waited for. Other trouble gets a few {@link Tries}. */
     private <T> T run(Supplier<T> work) {
         try {
             return Pulse.during(pulse -> work.get());
@@ -245,9 +157,7 @@ public final class RequestTasks implements RequestActivities {
                 | ActivityCompletionException e) {
             throw e;
         } catch (RuntimeException | OutOfMemoryError e) {
-            ActivityInfo activity = Activity.getExecutionContext().getInfo();
-            if (engineFailures.asMap().merge(activity.getRunId() + activity.getActivityId(), 1, Integer::sum)
-                    < ENGINE_TRIES) {
+            if (tries.anyLeftAfterFailure()) {
                 throw e;
             }
             throw FailureType.JOB_FAULT.failure("the coordinator cannot do its part: " + Text.passage(e.getMessage()));

@@ -1,9 +1,5 @@
 package dev.assay.owner;
 
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
-import dev.assay.crypto.CryptoException;
-import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.registry.HostDirectory;
@@ -11,22 +7,18 @@ import dev.assay.registry.JobDirectory;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.BlobStore;
 import dev.assay.store.Records;
-import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
 import dev.assay.training.Calibrator;
 import dev.assay.training.Engines;
 import dev.assay.training.Grant;
-import dev.assay.training.Pulse;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.host.HostIdentity;
-import dev.assay.workflow.host.HostStanding;
 import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
-import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.owner.Measurement;
@@ -43,28 +35,21 @@ import dev.assay.workflow.work.Coding;
 import dev.assay.workflow.work.Recipe;
 import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
-import io.temporal.activity.Activity;
 import io.temporal.client.WorkflowClient;
 import io.temporal.failure.ApplicationErrorCategory;
 import io.temporal.failure.ApplicationFailure;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.CancellationException;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The owner's activities. Each heartbeats while it runs, and hands the work itself to the class that is about it. */
 public final class OwnerTasks implements OwnerActivities {
-    private static final int ENGINE_TRIES = 5;
-
-    private final Cache<String, Integer> engineFailures =
-            CacheBuilder.newBuilder().maximumSize(1_000).build();
     private final PublicIdentity owner;
     private final BlobStore store;
     private final Vault vault;
     private final HostDirectory hosts;
     private final JobDirectory jobs;
-    private final Outages outages;
+    private final Supervisor supervisor;
+    private final Vetting vetting;
     private final Holdings holdings;
     private final Preparation preparation;
     private final Inspector inspector;
@@ -77,7 +62,8 @@ public final class OwnerTasks implements OwnerActivities {
         this.vault = new Vault(store, owner);
         this.hosts = new HostDirectory(client);
         this.jobs = new JobDirectory(client, vault);
-        this.outages = outages;
+        this.supervisor = new Supervisor(store, outages);
+        this.vetting = new Vetting(hosts);
         this.holdings = new Holdings(vault);
         Calibrator calibrator = new Calibrator(engines);
         this.preparation = new Preparation(owner.publicIdentity(), vault, holdings, engines, calibrator);
@@ -88,17 +74,12 @@ public final class OwnerTasks implements OwnerActivities {
 
     @Override
     public Plan prepare(JobSpec job) {
-        return run(() -> preparation.prepare(job));
+        return supervisor.run(() -> preparation.prepare(job));
     }
 
     @Override
     public Sites findSites(SiteSearch search) {
-        return run(() -> new Sites(
-                hosts.holders(search.dataset()).stream()
-                        .filter(host -> search.only().isEmpty() || search.only().contains(host))
-                        .filter(host -> hosts.contact(host).online())
-                        .toList(),
-                owner));
+        return supervisor.run(() -> new Sites(vetting.onlineSites(search), owner));
     }
 
     @Override
@@ -116,33 +97,17 @@ public final class OwnerTasks implements OwnerActivities {
 
     @Override
     public Plan prepareSites(JobSpec job, List<SiteSurvey> surveys) {
-        return run(() -> preparation.prepareSites(job, surveys));
+        return supervisor.run(() -> preparation.prepareSites(job, surveys));
     }
 
     @Override
     public Admission admit(HostIdentity host) {
-        return run(() -> {
-            Optional<HostStanding> standing =
-                    hosts.standing(host.name()).filter(known -> known.identity().equals(host));
-            if (standing.isEmpty() || standing.get().revoked()) {
-                return new Admission(false, false, "its keys are not the ones on record under its name");
-            }
-            try {
-                host.keys().wrap(DataKey.generate(), Purpose.GRANT);
-            } catch (CryptoException e) {
-                return new Admission(true, false, "nothing can be encrypted to its key");
-            }
-            String ban = standing.get().ban();
-            return new Admission(
-                    true,
-                    standing.get().enrolment().trusted(),
-                    ban == null ? null : "it is banned: " + Text.harmless(ban));
-        });
+        return supervisor.run(() -> vetting.admit(host));
     }
 
     @Override
     public Granted grant(PublicIdentity host, Assignment assignment) {
-        return run(() -> {
+        return supervisor.run(() -> {
             Grant grant = Grant.of(assignment, holdings.manifest(assignment.dataset()), vault);
             Sealed sealed = vault.seal(Json.bytes(grant), host, Purpose.GRANT);
             return new Granted(sealed, sealed.blob().size() + grant.chunkBytes() + grant.startBytes());
@@ -152,36 +117,36 @@ public final class OwnerTasks implements OwnerActivities {
     @Override
     public Inspection.Finding checkEncoding(
             Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start) {
-        return run(() -> readingFromHost(
+        return supervisor.readFromHost(
                 () -> inspector.checkEncoding(endWeights, trained, encoded, work, start),
-                () -> Inspection.Finding.MISSING));
+                () -> Inspection.Finding.MISSING);
     }
 
     @Override
     public Inspection inspect(Commitment commitment, Weights start, @Nullable Coding coding) {
-        return run(() -> readingFromHost(
-                () -> inspector.inspect(commitment, start, coding), () -> inspector.missing(commitment)));
+        return supervisor.readFromHost(
+                () -> inspector.inspect(commitment, start, coding), () -> inspector.missing(commitment));
     }
 
     @Override
     public boolean checkOpening(List<Sealed> checkpoints, List<Boundary> boundaries, Weights start) {
-        return run(() -> readingFromHost(() -> inspector.checkOpening(checkpoints, boundaries, start), () -> false));
+        return supervisor.readFromHost(() -> inspector.checkOpening(checkpoints, boundaries, start), () -> false);
     }
 
     @Override
     public Ruling referee(TaskId task, Assignment assignment, List<Boundary> claims) {
-        return compute(() -> referee.rule(task, assignment, claims));
+        return supervisor.compute(() -> referee.rule(task, assignment, claims));
     }
 
     @Override
     public Aggregation aggregate(
             Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates, Merging merging) {
-        return compute(() -> aggregator.aggregate(dataset, recipe, start, updates, merging));
+        return supervisor.compute(() -> aggregator.aggregate(dataset, recipe, start, updates, merging));
     }
 
     @Override
     public void free(List<BlobRef> blobs) {
-        run(() -> {
+        supervisor.run(() -> {
             store.free(blobs);
             return true;
         });
@@ -189,7 +154,7 @@ public final class OwnerTasks implements OwnerActivities {
 
     @Override
     public Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {
-        return compute(() -> aggregator.measure(dataset, recipe, weights));
+        return supervisor.compute(() -> aggregator.measure(dataset, recipe, weights));
     }
 
     @Override
@@ -197,7 +162,7 @@ public final class OwnerTasks implements OwnerActivities {
         hosts.ban(
                 conviction.host(),
                 "convicted in job " + job.id() + ", round " + conviction.round() + ": " + conviction.reason());
-        run(() -> {
+        supervisor.run(() -> {
             jobs.announceBan(conviction.host(), job);
             return true;
         });
@@ -205,21 +170,17 @@ public final class OwnerTasks implements OwnerActivities {
 
     @Override
     public boolean hadOutage(long sinceEpochMillis) {
-        return run(() -> {
-            probeStore();
-            return outages.since(sinceEpochMillis)
-                    || Activity.getExecutionContext().getInfo().getAttempt() > 1;
-        });
+        return supervisor.hadOutage(sinceEpochMillis);
     }
 
     @Override
     public Sealed storeRounds(List<RoundRecord> rounds) {
-        return run(() -> new Records(vault).store(rounds));
+        return supervisor.run(() -> new Records(vault).store(rounds));
     }
 
     @Override
     public List<RoundRecord> loadRounds(Sealed page) {
-        return run(() -> {
+        return supervisor.run(() -> {
             try {
                 return List.of(new Records(vault).load(page, RoundRecord[].class));
             } catch (BadBlobException e) {
@@ -228,49 +189,5 @@ public final class OwnerTasks implements OwnerActivities {
                                 + e.getMessage());
             }
         });
-    }
-
-    /** A host can build a blob that the store never finishes reading. If the store is well, that is the blob's fault. */
-    private <T> T readingFromHost(Supplier<T> read, Supplier<T> unreadable) {
-        try {
-            return read.get();
-        } catch (StoreUnavailableException first) {
-            probeStore();
-            try {
-                return read.get();
-            } catch (StoreUnavailableException second) {
-                probeStore();
-                return unreadable.get();
-            }
-        }
-    }
-
-    /** An engine's trouble, such as too little memory, is worth a few tries. More would stall the job in silence. */
-    private <T> T compute(Supplier<T> work) {
-        String activity = Activity.getExecutionContext().getInfo().getRunId()
-                + Activity.getExecutionContext().getInfo().getActivityId();
-        try {
-            return run(work);
-        } catch (IllegalStateException e) {
-            if (e instanceof CancellationException
-                    || engineFailures.asMap().merge(activity, 1, Integer::sum) < ENGINE_TRIES) {
-                throw e;
-            }
-            throw FailureType.JOB_FAULT.failure(
-                    "the coordinator cannot run the model: " + Text.passage(e.getMessage()));
-        }
-    }
-
-    private void probeStore() {
-        store.put(new byte[] {0});
-    }
-
-    private <T> T run(Supplier<T> work) {
-        try {
-            return Activity.getExecutionContext().getInfo().isLocal() ? work.get() : Pulse.during(pulse -> work.get());
-        } catch (StoreUnavailableException e) {
-            outages.note();
-            throw e;
-        }
     }
 }

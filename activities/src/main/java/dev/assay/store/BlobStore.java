@@ -43,6 +43,11 @@ public interface BlobStore {
      */
     void free(Collection<BlobRef> blobs);
 
+    /** Returns only if the store takes a blob now, and otherwise throws {@link StoreUnavailableException}. */
+    default void probe() {
+        put(new byte[] {0});
+    }
+
     /** Returns once the space of all that was freed is back. Most stores give it back at once. */
     default void reclaim() {}
 }

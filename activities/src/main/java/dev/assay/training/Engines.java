@@ -4,6 +4,7 @@ import dev.assay.executor.Executor;
 import dev.assay.executor.Model;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.Spelling;
+import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.work.Recipe;
@@ -95,6 +96,10 @@ public final class Engines {
 
     public Model open(Recipe recipe) {
         return executor(recipe.executor()).open(recipe.model(), numerics);
+    }
+
+    public Model open(Computation computation) {
+        return executor(computation.executor()).open(computation.model(), numerics);
     }
 
     /** The numerics for people to read. */
