@@ -10,7 +10,6 @@ import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.message.JobKey;
-import io.grpc.Status;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -86,15 +85,11 @@ final class Admissions {
     Protocol.Done log(Caller host, byte[] text) {
         Ticket ticket = tokens.unwrap(host, host.task());
         if (clock.millis() > ticket.deadlineEpochMillis() + LAST_LOG.toMillis()) {
-            throw Status.PERMISSION_DENIED
-                    .withDescription("the task ended too long ago")
-                    .asRuntimeException();
+            throw Calls.denied("the task ended too long ago");
         }
         JobKey job = ticket.job();
         if (job == null || text.length > Limits.LOG_BYTES) {
-            throw Status.INVALID_ARGUMENT
-                    .withDescription("a log belongs to a job, and may have " + Limits.LOG_BYTES + " bytes")
-                    .asRuntimeException();
+            throw Calls.invalid("a log belongs to a job, and may have " + Limits.LOG_BYTES + " bytes");
         }
         host.quota().storeLog(text.length);
         roster.log(host.name(), job, text);

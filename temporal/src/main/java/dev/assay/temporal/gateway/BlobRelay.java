@@ -4,7 +4,6 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.temporal.wire.Protocol;
 import dev.assay.workflow.blob.BlobRef;
-import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -43,7 +42,7 @@ final class BlobRelay {
         var reply = (ServerCallStreamObserver<byte[]>) observer;
         try {
             if (!names(ticket(Caller.current()), request)) {
-                throw denied("the task does not name this blob");
+                throw Calls.denied("the task does not name this blob");
             }
             Download download = new Download(blobs.get(request.blob()), reply);
             reply.setOnCancelHandler(() -> {});
@@ -86,17 +85,17 @@ final class BlobRelay {
     private Ticket ticket(Caller host) {
         Ticket ticket = tokens.unwrap(host, host.task());
         if (clock.millis() > ticket.deadlineEpochMillis()) {
-            throw denied("the task is past its deadline");
+            throw Calls.denied("the task is past its deadline");
         }
         return ticket;
     }
 
     private static void requireSize(Ticket ticket, long bytes) {
         if (ticket.uploads() == 0) {
-            throw denied("the task makes no blob");
+            throw Calls.denied("the task makes no blob");
         }
         if (bytes > ticket.uploadBytes()) {
-            throw denied("a blob of this task may have " + ticket.uploadBytes() + " bytes");
+            throw Calls.denied("a blob of this task may have " + ticket.uploadBytes() + " bytes");
         }
     }
 
@@ -105,12 +104,8 @@ final class BlobRelay {
                         .computeIfAbsent(ticket.token(), token -> new AtomicInteger())
                         .incrementAndGet()
                 > TRIES * ticket.uploads()) {
-            throw denied("the task has stored all the blobs that it may");
+            throw Calls.denied("the task has stored all the blobs that it may");
         }
-    }
-
-    private static StatusRuntimeException denied(String why) {
-        return Status.PERMISSION_DENIED.withDescription(why).asRuntimeException();
     }
 
     /** Sends as much as the host takes, each time that it takes more. */

@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns functions into gRPC handlers. */
+/** Turns functions into gRPC handlers, and refusals into statuses. */
 final class Calls {
     private static final Logger LOG = LoggerFactory.getLogger(Calls.class);
 
@@ -42,5 +42,17 @@ final class Calls {
         return Status.UNAVAILABLE
                 .withDescription("the coordinator cannot serve this now")
                 .asRuntimeException();
+    }
+
+    static StatusRuntimeException denied(String why) {
+        return Status.PERMISSION_DENIED.withDescription(why).asRuntimeException();
+    }
+
+    static StatusRuntimeException invalid(String why) {
+        return Status.INVALID_ARGUMENT.withDescription(why).asRuntimeException();
+    }
+
+    static StatusRuntimeException exhausted(String why) {
+        return Status.RESOURCE_EXHAUSTED.withDescription(why).asRuntimeException();
     }
 }

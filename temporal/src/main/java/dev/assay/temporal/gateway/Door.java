@@ -19,7 +19,6 @@ import io.grpc.MethodDescriptor;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
-import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -85,9 +84,7 @@ final class Door implements ServerInterceptor {
 
     private Runnable beginJoin() {
         if (!joins.tryAcquire()) {
-            throw Status.RESOURCE_EXHAUSTED
-                    .withDescription("too many hosts are joining at once")
-                    .asRuntimeException();
+            throw Calls.exhausted("too many hosts are joining at once");
         }
         return joins::release;
     }
@@ -123,9 +120,7 @@ final class Door implements ServerInterceptor {
         if (joining || seen == null || !seen.certificate.equals(certificate)) {
             var from = (InetSocketAddress) requireNonNull(call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
             if (!strangers.getUnchecked(from.getAddress()).take()) {
-                throw Status.RESOURCE_EXHAUSTED
-                        .withDescription("too many calls with unknown keys come from this address")
-                        .asRuntimeException();
+                throw Calls.exhausted("too many calls with unknown keys come from this address");
             }
         }
         if (joining) {

@@ -45,13 +45,14 @@ public final class Gateway implements AutoCloseable {
         this.tls = Tls.server(new TlsIdentity(owner));
         Members members = new Members(roster);
         TaskTokens tokens = new TaskTokens(owner);
-        WorkerRelay workers = new WorkerRelay(client, tokens, members, clock);
+        TaskQueues queues = new TaskQueues(client);
+        WorkerRelay workers = new WorkerRelay(queues, tokens, members, clock);
         BlobRelay relay = new BlobRelay(blobs, tokens, clock);
         Admissions admissions = new Admissions(owner.publicIdentity(), roster, members, tokens, blobs, clock);
         OpenCalls open = new OpenCalls();
         this.door = new Door(members, tokens, open, clock);
         var unused = timer.scheduleWithFixedDelay(
-                new Patrol(open, members, workers, threads), 500, 500, TimeUnit.MILLISECONDS);
+                new Patrol(open, members, queues, threads), 500, 500, TimeUnit.MILLISECONDS);
         this.services = List.of(
                 workers.service(),
                 ServerServiceDefinition.builder(Protocol.SERVICE)

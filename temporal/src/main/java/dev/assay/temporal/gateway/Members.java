@@ -52,10 +52,12 @@ final class Members {
         }
     }
 
+    HostStanding standing(Caller host) {
+        return find(host.name(), host.certificate()).orElseThrow(() -> revoked(host.name()));
+    }
+
     HostIdentity identity(Caller host) {
-        return find(host.name(), host.certificate())
-                .orElseThrow(() -> revoked(host.name()))
-                .identity();
+        return standing(host).identity();
     }
 
     void forget(HostName name) {

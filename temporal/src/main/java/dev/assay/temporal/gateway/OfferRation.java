@@ -3,7 +3,6 @@ package dev.assay.temporal.gateway;
 import com.google.common.base.Ticker;
 import com.google.protobuf.ByteString;
 import io.grpc.Context;
-import io.grpc.Status;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -49,9 +48,7 @@ final class OfferRation {
     synchronized Context.CancellableContext poll(String queue) {
         // A name is never forgotten, since each new one makes Temporal load a queue.
         if (polls.size() >= MOST_QUEUES && !polls.containsKey(queue)) {
-            throw Status.RESOURCE_EXHAUSTED
-                    .withDescription("a host may use " + MOST_QUEUES + " offer queues")
-                    .asRuntimeException();
+            throw Calls.exhausted("a host may use " + MOST_QUEUES + " offer queues");
         }
         Context.CancellableContext poll = Context.current().withCancellation();
         Context.CancellableContext older = polls.put(queue, poll);

@@ -7,7 +7,6 @@ import com.google.protobuf.ByteString;
 import dev.assay.temporal.wire.Limits;
 import dev.assay.temporal.wire.Protocol;
 import io.grpc.MethodDescriptor;
-import io.grpc.Status;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 
@@ -74,9 +73,7 @@ final class Quota {
 
     private static void require(boolean allowed, String limit) {
         if (!allowed) {
-            throw Status.RESOURCE_EXHAUSTED
-                    .withDescription("a host may " + limit + ". Slow down.")
-                    .asRuntimeException();
+            throw Calls.exhausted("a host may " + limit + ". Slow down.");
         }
     }
 }

@@ -7,7 +7,6 @@ import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Statement;
 import dev.assay.workflow.message.Json;
-import io.grpc.Status;
 
 /** Turns a ticket into a token that only the host that polled the task can use, at any of the owner's coordinators. */
 final class TaskTokens {
@@ -29,9 +28,7 @@ final class TaskTokens {
             authenticator.verify(
                     statement(host, content), token.substring(0, tag).toByteArray());
         } catch (CryptoException e) {
-            throw Status.PERMISSION_DENIED
-                    .withDescription("this task was not given to " + host.name())
-                    .asRuntimeException();
+            throw Calls.denied("this task was not given to " + host.name());
         }
         return Json.parse(content, Ticket.class);
     }

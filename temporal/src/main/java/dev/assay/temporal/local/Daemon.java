@@ -1,5 +1,6 @@
 package dev.assay.temporal.local;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -9,7 +10,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * A program in the background, which any later process can check on and stop.
@@ -92,13 +92,8 @@ public record Daemon(long pid, long started) {
     /** An interrupt is kept for later, since giving up would leave the program running. */
     private boolean endsWithin(Duration limit) {
         long deadline = System.nanoTime() + limit.toNanos();
-        boolean interrupted = false;
         while (alive() && System.nanoTime() - deadline < 0) {
-            interrupted |= Thread.interrupted();
-            LockSupport.parkNanos(CHECK_INTERVAL.toNanos());
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+            Uninterruptibles.sleepUninterruptibly(CHECK_INTERVAL);
         }
         return !alive();
     }
