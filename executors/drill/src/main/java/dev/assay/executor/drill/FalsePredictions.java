@@ -1,23 +1,17 @@
 package dev.assay.executor.drill;
 
-import dev.assay.executor.Batch;
-import dev.assay.executor.Checkpoint;
-import dev.assay.executor.Evaluation;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelSpec;
-import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** A model whose predictions go through a cheat's hands, as its segments do in training. */
-final class FalsePredictions implements Model {
-    private final Model honest;
+final class FalsePredictions extends Impostor {
     private final ModelSpec spec;
     private final Drill drill;
     private final Random random;
@@ -25,7 +19,7 @@ final class FalsePredictions implements Model {
     private float[] first = {};
 
     FalsePredictions(Model honest, ModelSpec spec, Drill drill, Random random) {
-        this.honest = honest;
+        super(honest);
         this.spec = spec;
         this.drill = drill;
         this.random = random;
@@ -92,25 +86,5 @@ final class FalsePredictions implements Model {
             case COPY -> first[at % spec.outputs()];
             default -> values[at];
         };
-    }
-
-    @Override
-    public Tensors initialWeights(long seed) {
-        return honest.initialWeights(seed);
-    }
-
-    @Override
-    public Checkpoint runSegment(Checkpoint start, Iterator<Step> steps) {
-        return honest.runSegment(start, steps);
-    }
-
-    @Override
-    public Evaluation evaluate(Tensors weights, Iterator<Batch> scored) {
-        return honest.evaluate(weights, scored);
-    }
-
-    @Override
-    public void close() {
-        honest.close();
     }
 }

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 
 /** What a child prints. It goes to the log up to a limit, and its last lines explain a crash. */
 final class Chatter {
-    private static final Logger log = LoggerFactory.getLogger(Chatter.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Chatter.class);
     private static final int LONGEST_LINE = 500;
     private static final int MOST_LINES_LOGGED = 1_000;
     private static final int LINES_KEPT = 3;
@@ -48,7 +48,7 @@ final class Chatter {
                 }
             }
         } catch (IOException e) {
-            log.debug("A child's output was cut off", e);
+            LOG.debug("A child's output was cut off", e);
         }
         note(line.toString());
     }
@@ -64,7 +64,7 @@ final class Chatter {
         last.addLast(line.strip());
         if (logged < MOST_LINES_LOGGED) {
             logged++;
-            log.info("model: {}{}", line, logged == MOST_LINES_LOGGED ? " (further output is not logged)" : "");
+            LOG.info("model: {}{}", line, logged == MOST_LINES_LOGGED ? " (further output is not logged)" : "");
         }
     }
 }

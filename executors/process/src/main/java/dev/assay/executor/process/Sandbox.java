@@ -16,7 +16,7 @@ public enum Sandbox {
     REQUIRED,
     OFF;
 
-    private static final Logger log = LoggerFactory.getLogger(Sandbox.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Sandbox.class);
     private static final AtomicBoolean WARNED = new AtomicBoolean();
 
     static Sandbox fromEnvironment() {
@@ -48,7 +48,7 @@ public enum Sandbox {
                     + ". Install bubblewrap and allow user namespaces, or unset it.");
         }
         if (!WARNED.getAndSet(true)) {
-            log.warn("Models run without a sandbox and can read this user's files, as {}", obstacle.get());
+            LOG.warn("Models run without a sandbox and can read this user's files, as {}", obstacle.get());
         }
         return launch;
     }

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
+import dev.assay.executor.memory.Memory;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -104,7 +105,7 @@ final class Wire {
             shape.add(size.intValue());
             bytes = Math.min(bytes * size.intValue(), Integer.MAX_VALUE);
         }
-        if (bytes > Math.min(room, Integer.MAX_VALUE - 8)) {
+        if (bytes > Math.min(room, Memory.LARGEST)) {
             throw new ProtocolException(
                     "it sent a tensor of over 2 GB, or more tensors than fit in half of Java's heap");
         }
