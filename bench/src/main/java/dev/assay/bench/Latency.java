@@ -12,7 +12,8 @@ import picocli.CommandLine;
 /** What Assay takes when there is nothing to compute. */
 @CommandLine.Command(name = "latency", description = "Time a verified round that does no work, and 'assay status'.")
 final class Latency implements Callable<Integer> {
-    static final String JOB = "model: {executor: idle}, training: {rounds: %d, stepsPerRound: 20}, hosts: {min: 2}";
+    private static final String JOB =
+            "model: {executor: idle}, training: {rounds: %d, stepsPerRound: 20}, hosts: {min: 2}";
     private static final int ROUNDS = 100;
 
     @Override
@@ -23,15 +24,7 @@ final class Latency implements Callable<Integer> {
         table.row("A verified round with two hosts and no work", Table.millis(run.medianRoundSeconds(0, ROUNDS)));
         table.row("`assay status` of an ended job", Table.millis(status(rig, run.id())));
         Path sleeping = rig.digits("model: {executor: idle, stepMillis: 100}, training: {rounds: 100}");
-        table.row(
-                "`assay status` of a running job",
-                Table.millis(status(
-                        rig,
-                        rig.assay
-                                .run("run", sleeping, "--detach", "--json")
-                                .json()
-                                .path("id")
-                                .asText())));
+        table.row("`assay status` of a running job", Table.millis(status(rig, rig.start(sleeping))));
         return 0;
     }
 

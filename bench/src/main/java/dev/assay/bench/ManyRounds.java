@@ -24,11 +24,7 @@ final class ManyRounds implements Callable<Integer> {
         // It runs on past the last mark, since a host frees its model when a job ends.
         Path job = rig.digits(
                 "model: {layers: [{linear: 64}, relu, {linear: 10}]}, training: {rounds: 1020, stepsPerRound: 20}, hosts: {min: 2}");
-        String id = rig.assay
-                .run("run", job, "--detach", "--json")
-                .json()
-                .path("id")
-                .asText();
+        String id = rig.start(job);
         List<List<Long>> memory = new ArrayList<>();
         try (TemporalConnection server = rig.connect()) {
             TrainingJob running = server.client().newWorkflowStub(TrainingJob.class, id);

@@ -78,6 +78,11 @@ final class Rig {
         return new Run(outcome.json(), outcome.seconds());
     }
 
+    /** Starts a job, and returns its id. */
+    String start(Path job) throws IOException, InterruptedException {
+        return assay.run("run", job, "--detach", "--json").json().path("id").asText();
+    }
+
     String address(String server) {
         return cluster.path(server).asText();
     }

@@ -1,9 +1,9 @@
 package dev.assay.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.math.Quantiles;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -60,8 +60,7 @@ final class Speed implements Callable<Integer> {
                     result.at("/estimate/tflops").asDouble(),
                     baseline.path("tflops").asDouble());
         }
-        Arrays.sort(ratios);
-        System.out.printf(Locale.ROOT, "median ratio %.2f%n", (ratios[(pairs - 1) / 2] + ratios[pairs / 2]) / 2);
+        System.out.printf(Locale.ROOT, "median ratio %.2f%n", Quantiles.median().compute(ratios));
         return 0;
     }
 }
