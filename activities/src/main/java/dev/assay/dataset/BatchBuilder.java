@@ -69,7 +69,7 @@ public final class BatchBuilder {
         if (hasTokens()) {
             chunk.readIntegers(start, values, tokens, filled * values);
         } else {
-            chunk.readInputs(start, values, oneRow, 0);
+            chunk.readInputs(start, oneRow);
             floats.put(oneRow);
         }
         if (hasClasses()) {
@@ -81,7 +81,6 @@ public final class BatchBuilder {
     }
 
     Batch finish() {
-
         return new Batch(
                 hasTokens() ? Tensor.ofLongs(inputShape, tokens) : new Tensor(DataType.F32, inputShape, inputs),
                 hasClasses() ? Tensor.ofLongs(labelShape, labels) : Tensor.ofFloats(labelShape, targets));

@@ -53,14 +53,14 @@ public final class Chunk {
         return bytes[1] == PIXELS ? values : values * Float.BYTES;
     }
 
-    /** Copies real inputs into the array from the offset on. The start counts bytes from the first row's. */
-    void readInputs(int start, int count, float[] target, int offset) {
+    /** Fills the array with real inputs. The start counts bytes from the first row's. */
+    void readInputs(int start, float[] target) {
         if (bytes[1] != PIXELS) {
-            readFloats(start, count, target, offset);
+            readFloats(start, target.length, target, 0);
             return;
         }
-        for (int i = 0; i < count; i++) {
-            target[offset + i] = PIXEL_VALUES[bytes[HEADER_BYTES + start + i] & 0xff];
+        for (int i = 0; i < target.length; i++) {
+            target[i] = PIXEL_VALUES[bytes[HEADER_BYTES + start + i] & 0xff];
         }
     }
 

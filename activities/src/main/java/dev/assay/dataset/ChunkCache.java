@@ -6,13 +6,11 @@ import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.BlobRef;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** Decrypted chunks, in memory only. */
 public final class ChunkCache {
     private static final long STREAMING_BYTES = 32 << 20;
     private final Vault vault;
-    private final AtomicLong fetchedBytes = new AtomicLong();
     private final Cache<BlobRef, Chunk> chunks;
 
     /** Fills up to a quarter of the heap, for a reader that would otherwise go to the store every round. */
@@ -39,15 +37,9 @@ public final class ChunkCache {
         Chunk chunk = chunks.getIfPresent(keyed.blob());
         if (chunk == null) {
             chunk = new Chunk(vault.get(keyed));
-            fetchedBytes.addAndGet(keyed.blob().size());
             chunks.put(keyed.blob(), chunk);
         }
         return chunk;
-    }
-
-    /** All that has come from the store so far. */
-    public long fetchedBytes() {
-        return fetchedBytes.get();
     }
 
     public void clear() {

@@ -42,11 +42,6 @@ public final class Packer {
                 .toList();
     }
 
-    /** With the rows dealt at random. */
-    public static Sealed pack(Dataset dataset, int shards, Vault vault) {
-        return pack(dataset, shards, Partition.IID, vault);
-    }
-
     /**
      * Returns the manifest, sealed to the vault's identity.
      *

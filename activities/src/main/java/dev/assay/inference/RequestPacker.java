@@ -13,6 +13,7 @@ import dev.assay.executor.Tensors;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Records;
 import dev.assay.store.Vault;
+import dev.assay.tensor.Buffers;
 import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
@@ -113,9 +114,7 @@ public final class RequestPacker {
             throw refuse("it has more than the " + rows
                     + " rows that this request can take. Split it, and ask for each piece.");
         }
-        byte[] bytes = new byte[row.data().remaining()];
-        row.data().get(bytes);
-        inputs.writeBytes(bytes);
+        inputs.writeBytes(Buffers.toArray(row.data()));
         captions.add(caption);
         rows++;
         if (captions.size() >= (long) firstPartRows << (parts.size() / PARTS_OF_ONE_SIZE)

@@ -28,8 +28,6 @@ import org.slf4j.LoggerFactory;
  * cause is in the host's own log. For any thread.
  */
 public final class ResidentData {
-    public static final ResidentData NONE = new ResidentData(Map.of(), Path.of(""));
-
     /** Marks the log lines that can quote cells and paths. Whoever sends the log to the owner must leave them out. */
     public static final String PRIVATE_LOG = "Not sent to the owner:";
 

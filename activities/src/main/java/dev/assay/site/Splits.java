@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
  */
 final class Splits {
     /** With fewer training rows, a sum says too much about each. */
-    static final int FEWEST_TRAINING_ROWS = 20;
+    private static final int FEWEST_TRAINING_ROWS = 20;
 
     private static final int HELD_OUT_ONE_IN = 10;
 

@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.BlobRef;
 import java.io.IOException;
@@ -42,11 +43,10 @@ public final class DirectoryStore implements BlobStore {
     private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
 
     /** File calls have no timeout and a network mount can hang, so they run on threads that can be left behind. */
-    private static final Executor DISK_THREADS = Executors.newCachedThreadPool(task -> {
-        Thread thread = new Thread(task, "directory-store");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private static final Executor DISK_THREADS = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
+            .setNameFormat("directory-store")
+            .setDaemon(true)
+            .build());
 
     private final Path folder;
     private final Patience patience;

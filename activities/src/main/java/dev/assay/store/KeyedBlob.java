@@ -10,10 +10,6 @@ import dev.assay.workflow.blob.BlobRef;
  * @param purpose what it was encrypted for, which a reader must name; empty for rows
  */
 public record KeyedBlob(BlobRef blob, String key, String purpose) {
-    public KeyedBlob(BlobRef blob, String key) {
-        this(blob, key, "");
-    }
-
     @Override
     public String toString() {
         return "KeyedBlob[" + blob.id() + "]";

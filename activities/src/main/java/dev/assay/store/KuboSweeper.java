@@ -1,5 +1,6 @@
 package dev.assay.store;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.time.Duration;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -20,11 +21,12 @@ final class KuboSweeper {
     private static final int REST_FACTOR = 19;
 
     private final KuboRpc rpc;
-    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, task -> {
-        Thread thread = new Thread(task, "kubo-sweeper");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
+            1,
+            new ThreadFactoryBuilder()
+                    .setNameFormat("kubo-sweeper")
+                    .setDaemon(true)
+                    .build());
 
     private long unpinnedBytes;
     private long restedAtNanos = System.nanoTime();

@@ -10,7 +10,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** A checkpoint as one safetensors file, and as the boundary that commits to it. */
@@ -20,20 +19,10 @@ public final class Checkpoints {
 
     private Checkpoints() {}
 
-    public static byte[] encode(Checkpoint checkpoint) {
-        return Safetensors.encode(flatten(checkpoint));
-    }
-
-    /** {@link #encode}'s bytes without a copy. */
-    public static List<ByteBuffer> parts(Checkpoint checkpoint) {
-        return Safetensors.parts(flatten(checkpoint));
-    }
-
-    /** Writes {@link #encode}'s bytes to a file. */
     public static void write(Checkpoint checkpoint, Path file) throws IOException {
         try (FileChannel channel = FileChannel.open(
                 file, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
-            for (ByteBuffer part : parts(checkpoint)) {
+            for (ByteBuffer part : Safetensors.parts(flatten(checkpoint))) {
                 // The JDK copies what is on the heap to a native buffer of the same size, and keeps that.
                 for (int at = part.position(); at < part.limit(); ) {
                     at += channel.write(part.slice(at, Math.min(1 << 18, part.limit() - at)));
@@ -42,19 +31,14 @@ public final class Checkpoints {
         }
     }
 
-    private static Tensors flatten(Checkpoint checkpoint) {
+    static Tensors flatten(Checkpoint checkpoint) {
         Map<String, Tensor> all = new HashMap<>();
         checkpoint.weights().byName().forEach((name, tensor) -> all.put(WEIGHTS + name, tensor));
         checkpoint.optimizer().byName().forEach((name, tensor) -> all.put(OPTIMIZER + name, tensor));
         return new Tensors(all);
     }
 
-    /** Reads what {@link #encode} wrote, and throws {@link IllegalArgumentException} for anything else. */
-    public static Checkpoint decode(byte[] bytes) {
-        return decode(ByteBuffer.wrap(bytes));
-    }
-
-    /** The same for a buffer's remaining bytes, of which the tensors are views. */
+    /** Reads what {@link #write} wrote, or throws {@link IllegalArgumentException}. The tensors are views of it. */
     public static Checkpoint decode(ByteBuffer bytes) {
         Map<String, Tensor> weights = new HashMap<>();
         Map<String, Tensor> optimizer = new HashMap<>();

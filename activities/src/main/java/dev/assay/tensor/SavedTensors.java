@@ -70,10 +70,8 @@ public record SavedTensors(Tensors tensors, Map<String, String> metadata) {
     }
 
     private static JsonNode header(ByteBuffer json) {
-        byte[] bytes = new byte[json.remaining()];
-        json.get(bytes);
         try {
-            return Json.parse(bytes, JsonNode.class);
+            return Json.parse(Buffers.toArray(json), JsonNode.class);
         } catch (UncheckedIOException e) {
             throw new IllegalArgumentException("its header is damaged. " + SAVE, e);
         }

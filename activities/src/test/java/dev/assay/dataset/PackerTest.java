@@ -87,7 +87,7 @@ class PackerTest {
                 .toList();
         assertThat(chunks).map(KeyedBlob::key).hasSize(9).doesNotHaveDuplicates();
         assertThatThrownBy(() -> vault.get(
-                        new KeyedBlob(chunks.get(8).blob(), chunks.get(0).key())))
+                        new KeyedBlob(chunks.get(8).blob(), chunks.get(0).key(), "")))
                 .isInstanceOf(CryptoException.class);
     }
 
@@ -114,7 +114,7 @@ class PackerTest {
 
     @Test
     void manifestOpensForItsOwnerAlone() {
-        Sealed sealed = Packer.pack(new NumberedRows(2, 1), 1, vault);
+        Sealed sealed = Packer.pack(new NumberedRows(2, 1), 1, Partition.IID, vault);
         Vault host = new Vault(new DirectoryStore(folder), Identity.generate());
         assertThatThrownBy(() -> Manifest.open(host, sealed)).isInstanceOf(CryptoException.class);
     }
@@ -138,7 +138,7 @@ class PackerTest {
     }
 
     private static Manifest pack(Dataset dataset, int shards, Vault vault) {
-        return Manifest.open(vault, Packer.pack(dataset, shards, vault));
+        return Manifest.open(vault, Packer.pack(dataset, shards, Partition.IID, vault));
     }
 
     private static List<List<Integer>> placement(Manifest manifest, Vault vault) {

@@ -61,7 +61,7 @@ class CheckpointShelfTest {
         assertThat(shelf.recover(new TaskId(JOB, 1, 0, 2), state(0)).state()).isEqualTo(state(0));
 
         // Well formed, and as far from the one before it as the true one.
-        Files.write(folder.resolve("shelf/run-1.1.1.3"), Checkpoints.encode(state(1)));
+        Checkpoints.write(state(1), folder.resolve("shelf/run-1.1.1.3"));
         assertThat(shelf.recover(TASK, state(0)).state()).isEqualTo(state(2));
         Files.write(folder.resolve("shelf/run-1.1.1.2.json"), new byte[0]);
         assertThat(shelf.recover(TASK, state(0)).state()).isEqualTo(state(1));

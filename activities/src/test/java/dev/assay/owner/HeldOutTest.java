@@ -23,6 +23,7 @@ import dev.assay.store.DirectoryStore;
 import dev.assay.store.Vault;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.DataSpec;
+import dev.assay.workflow.spec.Partition;
 import dev.assay.workflow.spec.RateSchedule;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.work.Recipe;
@@ -53,7 +54,7 @@ class HeldOutTest {
             ModelSpec spec = dataset.schema().modelSpec(Map.of(), new Optimizer(Optimizer.Type.SGD, 0, 0, 0, 0, 0));
             heldOut = new HeldOut(
                     new ChunkCache(vault),
-                    Manifest.open(vault, Packer.pack(dataset, 1, vault)),
+                    Manifest.open(vault, Packer.pack(dataset, 1, Partition.IID, vault)),
                     new Recipe("djl", spec, 64, List.of(64), 1, RateSchedule.CONSTANT, 1));
             rows = dataset.test().rows();
         }

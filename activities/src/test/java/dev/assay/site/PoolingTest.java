@@ -29,30 +29,12 @@ import java.util.SortedMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PoolingTest {
-    @TempDir
-    Path folder;
-
-    private Sites sites;
-
-    @BeforeEach
-    void open() {
-        sites = new Sites(folder);
-    }
-
-    @AfterEach
-    void close() {
-        sites.close();
-    }
-
+class PoolingTest extends SitesFixture {
     @Test
     void threeSlicesGetTheScalingOfTheirPooledTrainingRows() throws IOException {
         Random random = new Random(1);

@@ -13,7 +13,6 @@ import dev.assay.workflow.message.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -22,29 +21,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ResidentDataTest {
-    @TempDir
-    Path folder;
-
-    private Sites sites;
-
-    @BeforeEach
-    void open() {
-        sites = new Sites(folder);
-    }
-
-    @AfterEach
-    void close() {
-        sites.close();
-    }
-
+class ResidentDataTest extends SitesFixture {
     @Test
     void everyRowIsInOnePartAndARestartChangesNothing() throws IOException {
         sites.table("a", "x,y", 500, row -> (row + 0.5) + "," + row / 250);
@@ -132,7 +113,8 @@ class ResidentDataTest {
         Files.delete(sites.file("a"));
         assertDiscreet("there is no such file or folder");
 
-        assertThatThrownBy(() -> ResidentData.NONE.survey(sites.spec())).hasMessageContaining("--dataset");
+        assertThatThrownBy(() -> new ResidentData(Map.of(), folder).survey(sites.spec()))
+                .hasMessageContaining("--dataset");
     }
 
     @Test

@@ -117,8 +117,7 @@ class SafetensorsTest {
     @Test
     void damagedCheckpointIsRefusedOrIsTheOneEncodingOfWhatItGives() {
         assertCanonicalOrRefused(
-                () -> Checkpoints.encode(new Checkpoint(randomTensors(), randomTensors())),
-                bytes -> Checkpoints.encode(Checkpoints.decode(bytes)));
+                () -> encode(new Checkpoint(randomTensors(), randomTensors())), bytes -> encode(decode(bytes)));
     }
 
     @Test
@@ -126,13 +125,13 @@ class SafetensorsTest {
         Checkpoint state =
                 new Checkpoint(new Tensors(Map.of("w", TENSORS.get("w"))), new Tensors(Map.of("w", TENSORS.get("n"))));
         byte[] bytes = file(HEADER.replace("'w'", "'weights/w'").replace("'n'", "'optimizer/w'"), DATA);
-        assertThat(Checkpoints.encode(state)).isEqualTo(bytes);
-        assertThat(Checkpoints.decode(bytes)).isEqualTo(state);
+        assertThat(encode(state)).isEqualTo(bytes);
+        assertThat(decode(bytes)).isEqualTo(state);
     }
 
     @Test
     void plainWeightsAreNoCheckpoint() {
-        assertThatIllegalArgumentException().isThrownBy(() -> Checkpoints.decode(file(HEADER, DATA)));
+        assertThatIllegalArgumentException().isThrownBy(() -> decode(file(HEADER, DATA)));
     }
 
     @Test
@@ -192,5 +191,13 @@ class SafetensorsTest {
                 .put(json)
                 .put(data)
                 .array();
+    }
+
+    private static byte[] encode(Checkpoint checkpoint) {
+        return Safetensors.encode(Checkpoints.flatten(checkpoint));
+    }
+
+    private static Checkpoint decode(byte[] checkpoint) {
+        return Checkpoints.decode(ByteBuffer.wrap(checkpoint));
     }
 }

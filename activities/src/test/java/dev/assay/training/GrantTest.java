@@ -16,6 +16,7 @@ import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.Partition;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.ShardRound;
@@ -44,7 +45,7 @@ class GrantTest {
     @BeforeEach
     void pack() {
         owner = new Vault(new DirectoryStore(folder), Identity.generate());
-        dataset = Packer.pack(new NumberedRows(64, 5), 2, owner);
+        dataset = Packer.pack(new NumberedRows(64, 5), 2, Partition.IID, owner);
         manifest = Manifest.open(owner, dataset);
         weights = owner.seal(new byte[] {1}, Purpose.WEIGHTS);
     }

@@ -58,11 +58,7 @@ public final class DataKey {
     }
 
     /** Returns a stream that encrypts into the given one. The ciphertext is whole once it is closed. */
-    public OutputStream encrypting(OutputStream ciphertext) throws IOException {
-        return encrypting(ciphertext, NO_PURPOSE);
-    }
-
-    private OutputStream encrypting(OutputStream ciphertext, String purpose) throws IOException {
+    OutputStream encrypting(OutputStream ciphertext, String purpose) throws IOException {
         ciphertext.write(FORMAT_VERSION);
         try {
             return cipher().newEncryptingStream(ciphertext, associatedData(purpose));
@@ -72,11 +68,7 @@ public final class DataKey {
     }
 
     /** Returns a stream of the plaintext. It gives no byte that is not authentic, and throws where the damage is. */
-    public InputStream decrypting(InputStream ciphertext) throws IOException {
-        return decrypting(ciphertext, NO_PURPOSE);
-    }
-
-    private InputStream decrypting(InputStream ciphertext, String purpose) throws IOException {
+    InputStream decrypting(InputStream ciphertext, String purpose) throws IOException {
         int version = ciphertext.read();
         if (version != FORMAT_VERSION) {
             throw new IOException("the ciphertext has format " + version + ", not " + FORMAT_VERSION);

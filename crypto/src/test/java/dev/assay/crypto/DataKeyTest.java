@@ -43,7 +43,7 @@ class DataKeyTest {
     void streamsMayBeWrittenAndReadInPiecesOfAnySize() throws IOException {
         byte[] plaintext = bytes(50_000);
         var ciphertext = new ByteArrayOutputStream();
-        try (OutputStream out = key.encrypting(ciphertext)) {
+        try (OutputStream out = key.encrypting(ciphertext, "")) {
             int written = 0;
             while (written < plaintext.length) {
                 int piece = Math.min(random.nextInt(6_000), plaintext.length - written);
@@ -131,7 +131,7 @@ class DataKeyTest {
     @Test
     void readerThatHasFailedKeepsFailing() throws IOException {
         byte[] damaged = flipped(key.encrypt(bytes(3 * SEGMENT)), 100);
-        try (InputStream in = key.decrypting(new ByteArrayInputStream(damaged))) {
+        try (InputStream in = key.decrypting(new ByteArrayInputStream(damaged), "")) {
             assertThatThrownBy(in::read).isInstanceOf(IOException.class);
             assertThatThrownBy(in::read).isInstanceOf(IOException.class);
         }
@@ -159,7 +159,7 @@ class DataKeyTest {
 
     private void readInPieces(byte[] ciphertext, ByteArrayOutputStream read) throws IOException {
         byte[] piece = new byte[1_000];
-        try (InputStream in = key.decrypting(new ByteArrayInputStream(ciphertext))) {
+        try (InputStream in = key.decrypting(new ByteArrayInputStream(ciphertext), "")) {
             for (int count = 0; count >= 0; count = in.read(piece, 0, 1 + random.nextInt(piece.length))) {
                 read.write(piece, 0, count);
             }
