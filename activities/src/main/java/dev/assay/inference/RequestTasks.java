@@ -10,6 +10,7 @@ import dev.assay.executor.ModelException;
 import dev.assay.registry.RequestRecords;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.BlobStore;
+import dev.assay.store.HostsBlob;
 import dev.assay.store.KuboStore;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
@@ -22,6 +23,7 @@ import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.inference.Delivery;
 import dev.assay.workflow.inference.PartResult;
 import dev.assay.workflow.inference.RequestActivities;
+import dev.assay.workflow.inference.RequestActivities.Work;
 import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.FailureType;
@@ -74,20 +76,18 @@ public final class RequestTasks implements RequestActivities {
 
     @Override
     public boolean inspectResult(PartResult result) {
-        return Pulse.during(pulse -> {
-            try {
-                return Sha256.of(vault.open(result.upload(), PartResult.PURPOSE))
-                        .equals(result.sha256());
-            } catch (StoreUnavailableException e) {
-                // A host can build a blob that the store never finishes reading. If the store is well, that is the
-                // blob's fault.
-                store.probe();
-                return false;
-            } catch (RuntimeException e) {
-                // However a host's blob fails, another try would fail alike, and the part would wait for ever.
-                return false;
-            }
-        });
+        return Pulse.during(pulse -> HostsBlob.read(store, () -> isAsSigned(result), () -> false));
+    }
+
+    private boolean isAsSigned(PartResult result) {
+        try {
+            return Sha256.of(vault.open(result.upload(), PartResult.PURPOSE)).equals(result.sha256());
+        } catch (StoreUnavailableException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            // However a host's blob fails, another try would fail alike, and the part would wait for ever.
+            return false;
+        }
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.assay.owner;
 
 import dev.assay.store.BlobStore;
+import dev.assay.store.HostsBlob;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.training.Pulse;
 import dev.assay.training.Tries;
@@ -43,21 +44,8 @@ final class Supervisor {
         }
     }
 
-    /** A host can build a blob that the store never finishes reading. If the store is well, that is the blob's fault. */
     <T> T readFromHost(Supplier<T> read, Supplier<T> unreadable) {
-        return run(() -> {
-            try {
-                return read.get();
-            } catch (StoreUnavailableException first) {
-                store.probe();
-                try {
-                    return read.get();
-                } catch (StoreUnavailableException second) {
-                    store.probe();
-                    return unreadable.get();
-                }
-            }
-        });
+        return run(() -> HostsBlob.read(store, read, unreadable));
     }
 
     boolean hadOutage(long sinceEpochMillis) {

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.executor.drill.Drill;
@@ -17,6 +18,7 @@ import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostActivities;
+import dev.assay.workflow.host.HostActivities.ReplayTask;
 import dev.assay.workflow.host.HostActivities.TrainTask;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.OfferActivities;
@@ -120,6 +122,34 @@ class CheatsTest extends ProtocolTest {
         cluster.drill("a", drill);
 
         assertThat(notes(cluster.runClean(UNSAMPLED, "a"))).contains("round 1, shard 0, a is replayed in full");
+    }
+
+    @Test
+    void largeFalseStepInTheWarmUpIsCaughtWithoutAFullReplay() throws Exception {
+        cluster.honest("b", "c");
+        cluster.host(
+                "a",
+                Altered.engines(
+                        "cpu",
+                        (real, start, steps) -> real.runSegment(
+                                start,
+                                steps.stream()
+                                        .map(step -> Altered.isJob(steps) && step.index() == 0
+                                                ? new Step(
+                                                        step.index(),
+                                                        step.seed(),
+                                                        50 * step.learningRate(),
+                                                        step.batch())
+                                                : step)
+                                        .iterator())));
+        // One segment in a hundred is drawn, so it is hardly ever the draw that catches it.
+        String job =
+                "{'hosts': {'min': 3}, 'training': {'rounds': 1, 'stepsPerRound': 100, 'optimizer': {'momentum': 0}}, 'verify': {'segments': 100, 'checks': 1}}";
+
+        JobStatus result = cluster.runClean(job, "a");
+
+        assertThat(result.convictions().get(0).reason()).contains("segment 0,");
+        assertThat(notes(result)).doesNotContain("a is replayed in full");
     }
 
     @Test
