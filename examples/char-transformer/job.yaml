@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/job.schema.json
 name: char-transformer
 data:
   path: opticks.txt

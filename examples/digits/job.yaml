@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/job.schema.json
 # The job of `assay demo`: a small network on 1,797 handwritten digits.
 name: digits
 data:

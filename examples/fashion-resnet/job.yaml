@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/job.schema.json
 name: fashion-resnet
 data:
   path: /usr/share/datasets/fashion-mnist   # from Debian's dataset-fashion-mnist; --data names another copy

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/job.schema.json
 # Three species of penguin, from a table with text columns and missing values. All but the model is left at its default.
 data:
   path: penguins.csv

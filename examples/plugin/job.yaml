@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../docs/job.schema.json
 name: linear
 data:
   path: ../digits/digits.csv
