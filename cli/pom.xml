@@ -170,6 +170,9 @@
         <configuration>
           <!-- The same holds for the hundreds of short-lived processes that these tests start. -->
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <systemPropertyVariables>
+            <assay.version>${project.version}</assay.version>
+          </systemPropertyVariables>
           <environmentVariables>
             <ASSAY_JAVA_OPTIONS>-XX:TieredStopAtLevel=1 -XX:ArchiveRelocationMode=0</ASSAY_JAVA_OPTIONS>
           </environmentVariables>

@@ -56,7 +56,7 @@ class ArchitectureTest {
                 .layer("host")
                 .definedBy("dev.assay.host..")
                 .layer("cli")
-                .definedBy("dev.assay.cli..")
+                .definedBy("dev.assay.cli..", "dev.assay.client..")
                 .whereLayer("crypto")
                 .mayNotAccessAnyLayer()
                 .whereLayer("api")

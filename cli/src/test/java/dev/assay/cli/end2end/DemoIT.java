@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.bench.Command;
 import dev.assay.bench.Sandbox;
-import dev.assay.crypto.Sha256;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,35 +17,10 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
 class DemoIT {
     @Test
-    void demoCatchesItsCheatAndLeavesNothingBehind() throws Exception {
-        try (RealCluster cluster = new RealCluster()) {
-            Sandbox assay = cluster.assay;
-            Path scratch = Files.createTempDirectory("assay-test");
-            assay.environment().put("JAVA_TOOL_OPTIONS", "-Djava.io.tmpdir=" + scratch);
-
-            Command.Outcome demo = assay.run("demo", "--json", "--out", "out");
-
-            requireCatch(demo.json());
-            assertThat(demo.err())
-                    .contains("drill-lazy is convicted", "is reassigned from drill-lazy")
-                    .doesNotContain("not durable");
-            assertThat(ProcessHandle.allProcesses()
-                            .filter(process ->
-                                    process.info().commandLine().orElse("").contains(scratch.toString())))
-                    .isEmpty();
-            assertThat(scratch).isEmptyDirectory();
-            Files.delete(scratch);
-            assertThat(assay.home()).doesNotExist();
-            assertThat(Sha256.of(Files.readAllBytes(assay.folder().resolve("out/model.safetensors")))
-                            .hex())
-                    .isEqualTo(RealCluster.hash(demo.json()));
-        }
-    }
-
-    @Test
     void withNeitherProgramsNorInstallerItRunsInMemoryAndSaysSo(@TempDir Path bare) throws Exception {
         Path tools = Files.createDirectory(bare.resolve("bin"));
-        for (String name : List.of("bash", "sh", "dirname", "find", "mkdir", "touch", "mv", "setsid", "nohup")) {
+        for (String name :
+                List.of("bash", "sh", "dirname", "find", "mkdir", "touch", "mv", "ln", "realpath", "setsid", "nohup")) {
             for (String folder : List.of("/usr/bin", "/bin")) {
                 if (Files.exists(Path.of(folder, name)) && !Files.exists(tools.resolve(name))) {
                     Files.createSymbolicLink(tools.resolve(name), Path.of(folder, name));
@@ -73,7 +47,7 @@ class DemoIT {
         }
     }
 
-    private static void requireCatch(JsonNode result) {
+    static void requireCatch(JsonNode result) {
         assertThat(result.path("accuracy").asDouble()).isGreaterThanOrEqualTo(0.94);
         assertThat(result.path("convictions").findValuesAsText("host")).containsExactly("drill-lazy");
         assertThat(result.path("reassignments").asInt()).isPositive();
