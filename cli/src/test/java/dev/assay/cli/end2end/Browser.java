@@ -15,16 +15,21 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.openqa.selenium.By;
 import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriver;
+import java.io.IOException;
+import org.openqa.selenium.chrome.AddHasCdp;
+import org.openqa.selenium.remote.HttpCommandExecutor;
+import org.openqa.selenium.remote.RemoteExecuteMethod;
+import org.openqa.selenium.remote.RemoteWebDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogEntry;
 
 /** Headless Chromium, which can reach nothing but loopback. Without one the test is skipped, or under {@code CI=true} fails. */
 final class Browser implements AutoCloseable {
-    final ChromeDriver driver;
+    private final ChromeDriverService service;
+    private final RemoteWebDriver driver;
 
-    Browser(Path profile) {
+    Browser(Path profile) throws IOException {
         ChromeOptions options = new ChromeOptions()
                 .setBinary(program("chromium", "chromium-browser", "google-chrome"))
                 .addArguments(
@@ -43,11 +48,18 @@ final class Browser implements AutoCloseable {
             options.addArguments("--no-sandbox");
         }
         options.setCapability("goog:loggingPrefs", Map.of("browser", "ALL", "performance", "ALL"));
-        driver = new ChromeDriver(
-                new ChromeDriverService.Builder()
-                        .usingDriverExecutable(program("chromedriver"))
-                        .build(),
-                options);
+        // Not ChromeDriver, which needs the part of Selenium that downloads browsers.
+        service = new ChromeDriverService.Builder()
+                .usingDriverExecutable(program("chromedriver"))
+                .build();
+        service.start();
+        try {
+            driver = new RemoteWebDriver(
+                    new HttpCommandExecutor(new AddHasCdp().getAdditionalCommands(), service.getUrl()), options);
+        } catch (RuntimeException e) {
+            service.stop();
+            throw e;
+        }
     }
 
     /** Opens a page, and forgets what happened before it. */
@@ -58,7 +70,7 @@ final class Browser implements AutoCloseable {
     }
 
     void preferColours(String scheme) {
-        driver.executeCdpCommand(
+        new AddHasCdp().getImplementation(driver.getCapabilities(), new RemoteExecuteMethod(driver)).executeCdpCommand(
                 "Emulation.setEmulatedMedia",
                 Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
     }
@@ -90,7 +102,11 @@ final class Browser implements AutoCloseable {
 
     @Override
     public void close() {
-        driver.quit();
+        try {
+            driver.quit();
+        } finally {
+            service.stop();
+        }
     }
 
     private static File program(String... names) {

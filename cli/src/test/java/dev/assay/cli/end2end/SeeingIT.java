@@ -69,7 +69,7 @@ class SeeingIT {
     }
 
     @Test
-    void reportDrawsItsChartsWithNoErrorAndNoRequest(@TempDir Path profile) {
+    void reportDrawsItsChartsWithNoErrorAndNoRequest(@TempDir Path profile) throws IOException {
         Path page = cluster.assay.folder().resolve("out/report.html");
         try (Browser browser = new Browser(profile)) {
             browser.open(page);
@@ -187,7 +187,7 @@ class SeeingIT {
     private static String details() throws Exception {
         return cluster.temporal("workflow", "metadata", "--workflow-id", ID)
                 .json()
-                .path("currentDetails")
+                .at("/queryResult/0/currentDetails")
                 .asText();
     }
 
