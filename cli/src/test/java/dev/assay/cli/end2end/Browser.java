@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import dev.assay.workflow.message.Json;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -15,21 +16,20 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.openqa.selenium.By;
 import org.openqa.selenium.WebElement;
-import java.io.IOException;
 import org.openqa.selenium.chrome.AddHasCdp;
-import org.openqa.selenium.remote.HttpCommandExecutor;
-import org.openqa.selenium.remote.RemoteExecuteMethod;
-import org.openqa.selenium.remote.RemoteWebDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogEntry;
+import org.openqa.selenium.remote.service.DriverCommandExecutor;
+import org.openqa.selenium.remote.http.ClientConfig;
+import org.openqa.selenium.remote.RemoteExecuteMethod;
+import org.openqa.selenium.remote.RemoteWebDriver;
 
 /** Headless Chromium, which can reach nothing but loopback. Without one the test is skipped, or under {@code CI=true} fails. */
 final class Browser implements AutoCloseable {
-    private final ChromeDriverService service;
     private final RemoteWebDriver driver;
 
-    Browser(Path profile) throws IOException {
+    Browser(Path profile) {
         ChromeOptions options = new ChromeOptions()
                 .setBinary(program("chromium", "chromium-browser", "google-chrome"))
                 .addArguments(
@@ -49,17 +49,10 @@ final class Browser implements AutoCloseable {
         }
         options.setCapability("goog:loggingPrefs", Map.of("browser", "ALL", "performance", "ALL"));
         // Not ChromeDriver, which needs the part of Selenium that downloads browsers.
-        service = new ChromeDriverService.Builder()
+        ChromeDriverService service = new ChromeDriverService.Builder()
                 .usingDriverExecutable(program("chromedriver"))
                 .build();
-        service.start();
-        try {
-            driver = new RemoteWebDriver(
-                    new HttpCommandExecutor(new AddHasCdp().getAdditionalCommands(), service.getUrl()), options);
-        } catch (RuntimeException e) {
-            service.stop();
-            throw e;
-        }
+        driver = new RemoteWebDriver(new DriverCommandExecutor(service, new AddHasCdp().getAdditionalCommands(), ClientConfig.defaultConfig()), options);
     }
 
     /** Opens a page, and forgets what happened before it. */
@@ -70,9 +63,11 @@ final class Browser implements AutoCloseable {
     }
 
     void preferColours(String scheme) {
-        new AddHasCdp().getImplementation(driver.getCapabilities(), new RemoteExecuteMethod(driver)).executeCdpCommand(
-                "Emulation.setEmulatedMedia",
-                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
+        new AddHasCdp()
+                .getImplementation(driver.getCapabilities(), new RemoteExecuteMethod(driver))
+                .executeCdpCommand(
+                        "Emulation.setEmulatedMedia",
+                        Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
     }
 
     List<WebElement> all(String selector) {
@@ -102,11 +97,7 @@ final class Browser implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            driver.quit();
-        } finally {
-            service.stop();
-        }
+        driver.quit();
     }
 
     private static File program(String... names) {

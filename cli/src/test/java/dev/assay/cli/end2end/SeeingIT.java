@@ -69,7 +69,7 @@ class SeeingIT {
     }
 
     @Test
-    void reportDrawsItsChartsWithNoErrorAndNoRequest(@TempDir Path profile) throws IOException {
+    void reportDrawsItsChartsWithNoErrorAndNoRequest(@TempDir Path profile) {
         Path page = cluster.assay.folder().resolve("out/report.html");
         try (Browser browser = new Browser(profile)) {
             browser.open(page);
