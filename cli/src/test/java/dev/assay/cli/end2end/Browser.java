@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import dev.assay.workflow.message.Json;
 import java.io.File;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +19,10 @@ import org.openqa.selenium.chrome.AddHasCdp;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogEntry;
-import org.openqa.selenium.remote.service.DriverCommandExecutor;
-import org.openqa.selenium.remote.http.ClientConfig;
 import org.openqa.selenium.remote.RemoteExecuteMethod;
 import org.openqa.selenium.remote.RemoteWebDriver;
+import org.openqa.selenium.remote.http.ClientConfig;
+import org.openqa.selenium.remote.service.DriverCommandExecutor;
 
 /** Headless Chromium, which can reach nothing but loopback. Without one the test is skipped, or under {@code CI=true} fails. */
 final class Browser implements AutoCloseable {
@@ -52,7 +51,10 @@ final class Browser implements AutoCloseable {
         ChromeDriverService service = new ChromeDriverService.Builder()
                 .usingDriverExecutable(program("chromedriver"))
                 .build();
-        driver = new RemoteWebDriver(new DriverCommandExecutor(service, new AddHasCdp().getAdditionalCommands(), ClientConfig.defaultConfig()), options);
+        driver = new RemoteWebDriver(
+                new DriverCommandExecutor(
+                        service, new AddHasCdp().getAdditionalCommands(), ClientConfig.defaultConfig()),
+                options);
     }
 
     /** Opens a page, and forgets what happened before it. */
