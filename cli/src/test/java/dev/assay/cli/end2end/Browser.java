@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
+import dev.assay.temporal.local.Ports;
 import dev.assay.workflow.message.Json;
 import java.io.File;
 import java.nio.file.Path;
@@ -50,6 +51,8 @@ final class Browser implements AutoCloseable {
         // Not ChromeDriver, which needs the part of Selenium that downloads browsers.
         ChromeDriverService service = new ChromeDriverService.Builder()
                 .usingDriverExecutable(program("chromedriver"))
+                // Selenium's own search for a port listens on every interface.
+                .usingPort(Ports.preferred(0))
                 .build();
         driver = new RemoteWebDriver(
                 new DriverCommandExecutor(
