@@ -122,8 +122,11 @@ class SeeingIT {
                 .isNotEmpty()
                 .allMatch(event -> event.has("userMetadata"));
         assertThat(waitingDetails).contains("**AWAITING_FUNDS**", "more credits");
+        List<String> notes = result.notes().stream().map(note -> note.text()).toList();
+        assertThat(notes).anyMatch(note -> note.startsWith("drill-crash lost its task"));
         assertThat(details())
-                .contains("**COMPLETED**, 3 of 3 rounds", "Convicted: `drill-lazy`", "drill-crash lost its task");
+                .contains("**COMPLETED**, 3 of 3 rounds", "Convicted: `drill-lazy`")
+                .containsSubsequence(notes.subList(Math.max(0, notes.size() - 5), notes.size()));
     }
 
     @Test
