@@ -69,7 +69,8 @@ class ArchiveIT {
     @Test
     void commandsOfTheManualRun() throws Exception {
         try (Sandbox assay = sandbox()) {
-
+            // What the launcher is told for these tests, for the page that starts a Java of its own.
+            assay.environment().put("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
             assay.environment().put("TEMPORAL", RealPrograms.temporal().toString());
             assay.environment().put("ASSAY_DIR", root.toString());
             for (Manual.Block block : Manual.blocks()) {

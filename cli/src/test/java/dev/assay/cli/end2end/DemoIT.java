@@ -3,12 +3,15 @@ package dev.assay.cli.end2end;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Splitter;
 import dev.assay.bench.Command;
 import dev.assay.bench.Sandbox;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -29,13 +32,7 @@ class DemoIT {
         }
         try (Sandbox assay = new Sandbox(RealCluster.ROOT)) {
             assay.environment()
-                    .putAll(Map.of(
-                            "PATH",
-                            tools.toString(),
-                            "JAVA_HOME",
-                            System.getProperty("java.home"),
-                            "ASSAY_CACHE",
-                            bare.toString()));
+                    .putAll(Map.of("PATH", tools.toString(), "JAVA_HOME", javaHome(), "ASSAY_CACHE", bare.toString()));
 
             Command.Outcome demo = assay.run("demo", "--json");
 
@@ -45,6 +42,17 @@ class DemoIT {
                     .asString()
                     .contains("micromamba");
         }
+    }
+
+    /** The Java that the other tests' launchers find, under the same name, so that its archive of classes serves. */
+    private static String javaHome() {
+        return Optional.ofNullable(System.getenv("JAVA_HOME"))
+                .or(() -> Splitter.on(File.pathSeparator)
+                        .splitToStream(System.getenv("PATH"))
+                        .filter(folder -> folder.endsWith("/bin") && Files.isExecutable(Path.of(folder, "java")))
+                        .map(folder -> Path.of(folder).getParent().toString())
+                        .findFirst())
+                .orElse(System.getProperty("java.home"));
     }
 
     static void requireCatch(JsonNode result) {
