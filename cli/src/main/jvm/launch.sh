@@ -20,6 +20,8 @@ options=(
   # Most code never leaves the quick compiler's hands, and would go on counting its branches and types for nothing.
   -XX:-C1ProfileCalls -XX:-C1ProfileVirtualCalls -XX:-C1ProfileInlinedCalls -XX:-C1ProfileBranches
   -XX:-C1ProfileCheckcasts
+  # From Java 24 on, gRPC's use of Unsafe prints a warning. Java 17 refuses the flag for this, but not its property.
+  -Dsun.misc.unsafe.memory.access=allow
 )
 
 # Runs a command while no other launcher does, or fails if the cache cannot be written to.

@@ -13,6 +13,8 @@ final class Jvm {
     /** The launcher's options before this one suit only the command that it runs. */
     private static final String INHERIT = "-Dassay.inherit";
 
+    private static final List<String> TUNING = List.of("-X", "--enable-native-access", "-Dsun.misc.unsafe.");
+
     private Jvm() {}
 
     static List<String> command(List<String> arguments) {
@@ -30,7 +32,7 @@ final class Jvm {
     static List<String> inherited(List<String> options) {
         return options.stream()
                 .skip(options.indexOf(INHERIT) + 1L)
-                .filter(option -> option.startsWith("-X") || option.startsWith("--enable-native-access"))
+                .filter(option -> TUNING.stream().anyMatch(option::startsWith))
                 .toList();
     }
 }

@@ -17,4 +17,10 @@ class JvmTest {
     void withoutTheLauncherItInheritsAllTuning() {
         assertThat(Jvm.inherited(List.of("-Xmx1g", "-ea"))).containsExactly("-Xmx1g");
     }
+
+    @Test
+    void whatKeepsANewerJavaFromWarningIsInheritedToo() {
+        List<String> quiet = List.of("--enable-native-access=ALL-UNNAMED", "-Dsun.misc.unsafe.memory.access=allow");
+        assertThat(Jvm.inherited(quiet)).isEqualTo(quiet);
+    }
 }
