@@ -66,9 +66,10 @@ final class Reassignments {
         if (last.id.round() == next.id.round()) {
             return earlier.size() < replicas && !isLetGo(last) ? Optional.empty() : Optional.of(last);
         }
-        return Optional.of(last)
-                .filter(this::isLetGo)
-                .filter(gone -> earlier.stream().noneMatch(other -> other.host.equals(next.host)));
+        // The last to start may be a backup that lost, whose going leaves the shard where it was.
+        return earlier.stream().allMatch(before -> isLetGo(before) && !before.host.equals(next.host))
+                ? Optional.of(last)
+                : Optional.empty();
     }
 
     private boolean isLetGo(Attempt attempt) {

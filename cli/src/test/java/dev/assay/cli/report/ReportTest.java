@@ -34,6 +34,7 @@ class ReportTest {
     @ValueSource(
             strings = {
                 "async",
+                "backup-that-lost",
                 "continued-as-new",
                 "federated",
                 "full-mode",
