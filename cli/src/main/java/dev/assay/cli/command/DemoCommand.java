@@ -1,26 +1,22 @@
 package dev.assay.cli.command;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.ClusterShape;
+import dev.assay.cli.cluster.DemoCluster;
 import dev.assay.cli.cluster.Home;
-import dev.assay.cli.cluster.LocalCluster;
 import dev.assay.cli.job.CheckedJob;
 import dev.assay.cli.job.DemoJob;
 import dev.assay.cli.job.Follower;
 import dev.assay.cli.job.JobFile;
 import dev.assay.cli.job.Jobs;
 import dev.assay.cli.job.Outputs;
-import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.workflow.archive.ArchivedJob;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -46,15 +42,18 @@ public final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         outputs.requireWritable();
-        Home home = new Home(Files.createTempDirectory("assay-demo"));
-        // As a hook, it also runs on Ctrl-C.
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> cleanUp(home)));
+        try (DemoCluster cluster = new DemoCluster()) {
+            return train(cluster);
+        }
+    }
+
+    private int train(DemoCluster cluster) throws IOException {
+        Home home = cluster.home();
         JobFile file = DemoJob.unpack(home.root());
         Console.say("Training on the UCI handwritten digits (E. Alpaydin and C. Kaynak) with three hosts.");
         Console.say("One of them, drill-lazy, signs results that it never trained. Nobody has told the verifier.");
-        new LocalCluster(home).up(SHAPE);
-        try (CheckedJob checked = new CheckedJob(home, file, file.dataPath(), false);
-                Access access = Access.local(home, SHAPE)) {
+        try (Access access = cluster.start(SHAPE);
+                CheckedJob checked = new CheckedJob(home, file, file.dataPath(), false)) {
             ObjectNode input = (ObjectNode) checked.pack(access.vault());
             input.withObjectProperty("hosts")
                     .put("min", SHAPE.hosts() + SHAPE.drills().size());
@@ -65,15 +64,6 @@ public final class DemoCommand implements Callable<Integer> {
                     job,
                     output,
                     "'assay demo --out out' keeps the model and a report. 'assay run examples/digits/job.yaml' gives the same weights without the cheat.");
-        }
-    }
-
-    private static void cleanUp(Home home) {
-        try {
-            new LocalCluster(home).down();
-            MoreFiles.deleteRecursively(home.root(), RecursiveDeleteOption.ALLOW_INSECURE);
-        } catch (IOException e) {
-            Console.say("assay: could not clean up " + home.root() + ": " + CommandException.describe(e));
         }
     }
 }

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Standard output and standard error, in UTF-8 whatever the locale. */
 public final class Console {
@@ -20,7 +21,14 @@ public final class Console {
 
     private static final String CLEAR_LINE = "\r\033[K";
 
+    private static volatile @Nullable Thread onlySpeaker;
+
     private Console() {}
+
+    /** For a shutdown hook: from now on, progress is shown only if it comes from the calling thread. */
+    public static void silenceOtherThreads() {
+        onlySpeaker = Thread.currentThread();
+    }
 
     /** Whether standard error is a terminal. */
     public static boolean isWatched() {
@@ -29,12 +37,14 @@ public final class Console {
 
     /** A line of progress. */
     public static void say(String line) {
-        ERR.println(COLUMNS > 0 ? CLEAR_LINE + line : line);
+        if (maySpeak()) {
+            ERR.println(COLUMNS > 0 ? CLEAR_LINE + line : line);
+        }
     }
 
     /** A line that the next one replaces. Without a terminal it is not shown. */
     public static void flash(String line) {
-        if (COLUMNS > 0) {
+        if (COLUMNS > 0 && maySpeak()) {
             ERR.print(CLEAR_LINE + line.substring(0, Math.min(line.length(), COLUMNS - 1)));
             ERR.flush();
         }
@@ -58,5 +68,9 @@ public final class Console {
                     .collect(Collectors.joining("  "))
                     .stripTrailing());
         }
+    }
+
+    private static boolean maySpeak() {
+        return onlySpeaker == null || Thread.currentThread().equals(onlySpeaker);
     }
 }

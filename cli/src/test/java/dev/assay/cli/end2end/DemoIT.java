@@ -1,6 +1,7 @@
 package dev.assay.cli.end2end;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
@@ -9,6 +10,7 @@ import dev.assay.bench.Sandbox;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +43,29 @@ class DemoIT {
                     .singleElement()
                     .asString()
                     .contains("micromamba");
+        }
+    }
+
+    @Test
+    void stoppedWhileItsClusterStartsItLeavesNothingBehind(@TempDir Path temporary) throws Exception {
+        try (Sandbox assay = new Sandbox(RealCluster.ROOT)) {
+            assay.environment().put("ASSAY_JAVA_OPTIONS", "-Djava.io.tmpdir=" + temporary);
+            Path said = assay.folder().resolve("said");
+            Process demo = assay.command("demo").redirectError(said.toFile()).start();
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() -> Files.readString(said).contains("drill-lazy"));
+            List<ProcessHandle> started = await().atMost(Duration.ofMinutes(2))
+                    .until(() -> demo.children().toList(), children -> children.size() > 1);
+            try {
+                demo.destroy();
+
+                assertThat(demo.waitFor()).isNotZero();
+                assertThat(Files.readString(said)).endsWith("Stopping the demo, and removing its cluster ...\n");
+                await().until(() -> started.stream().noneMatch(ProcessHandle::isAlive));
+                assertThat(temporary).isDirectoryNotContaining("glob:**/assay-demo*");
+            } finally {
+                started.forEach(ProcessHandle::destroyForcibly);
+            }
         }
     }
 

@@ -1,0 +1,62 @@
+package dev.assay.cli.cluster;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.cli.terminal.Console;
+import java.io.IOException;
+import java.nio.file.Files;
+
+/** A cluster in a temporary home. Both are removed when this process ends, on Ctrl-C too. */
+public final class DemoCluster implements AutoCloseable {
+    private final Home home;
+    private volatile boolean inUse = true;
+    private volatile boolean ending;
+
+    public DemoCluster() throws IOException {
+        home = new Home(Files.createTempDirectory("assay-demo"));
+        Runtime.getRuntime().addShutdownHook(new Thread(this::end));
+    }
+
+    public Home home() {
+        return home;
+    }
+
+    /** Ctrl-C waits for this, since a process that started after the removal would run for ever. */
+    public synchronized Access start(ClusterShape shape) throws IOException {
+        requireNotEnding();
+        new LocalCluster(home).up(shape);
+        requireNotEnding();
+        return Access.local(home, shape);
+    }
+
+    @Override
+    public void close() {
+        inUse = false;
+    }
+
+    private void requireNotEnding() {
+        if (ending) {
+            throw CommandException.failed("The demo was stopped.");
+        }
+    }
+
+    private void end() {
+        ending = true;
+        if (inUse) {
+            // The job would report each host that goes as a loss.
+            Console.silenceOtherThreads();
+            Console.say("Stopping the demo, and removing its cluster ...");
+        }
+        remove();
+    }
+
+    private synchronized void remove() {
+        try {
+            new LocalCluster(home).down();
+            MoreFiles.deleteRecursively(home.root(), RecursiveDeleteOption.ALLOW_INSECURE);
+        } catch (IOException e) {
+            Console.say("assay: could not clean up " + home.root() + ": " + CommandException.describe(e));
+        }
+    }
+}
