@@ -153,6 +153,23 @@ class JobSchemaTest {
                 .isEqualTo(valid);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            training | null | true
+            hosts | null | true
+            verify | null | true
+            timeouts | null | true
+            hosts.only | [lab-1.a] | true
+            hosts.only | [a b] | false
+            name | '' | false
+            """)
+    void bothAgreeOnEmptySectionsAndOnNames(String key, String value, boolean valid) throws IOException {
+        JsonNode job = jobWith(key, new YAMLMapper().readTree(value));
+
+        assertThat(schema.validate(job).isEmpty()).isEqualTo(valid);
+        assertThat(catchThrowable(() -> JobParser.parse(job)) == null).isEqualTo(valid);
+    }
+
     private static void visit(String path, JsonNode node, BiConsumer<String, JsonNode> visitor) {
         visitor.accept(path, node);
         node.path("anyOf").forEach(choice -> visit(path, choice, visitor));
