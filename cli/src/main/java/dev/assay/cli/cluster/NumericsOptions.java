@@ -8,6 +8,7 @@ import dev.assay.workflow.message.Text;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -21,7 +22,12 @@ import picocli.CommandLine.Option;
 public final class NumericsOptions {
     enum Mode {
         NATIVE,
-        PORTABLE
+        PORTABLE;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     @Option(names = "--device", paramLabel = "DEVICE", description = "cpu (the default), or cuda:N.")

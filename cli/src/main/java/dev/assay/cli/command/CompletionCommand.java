@@ -3,6 +3,7 @@ package dev.assay.cli.command;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.cli.terminal.Console;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.AutoComplete;
@@ -21,7 +22,12 @@ import picocli.CommandLine.Parameters;
 public final class CompletionCommand implements Callable<Integer> {
     enum Dialect {
         BASH,
-        ZSH
+        ZSH;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     @Parameters(paramLabel = "bash|zsh", arity = "0..1", description = "Both get the same script.")
