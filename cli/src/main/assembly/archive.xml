@@ -54,6 +54,7 @@
         <include>LICENSE</include>
         <include>docs/**</include>
         <include>examples/**</include>
+        <include>bench/bare_pytorch.py</include>
         <include>bench/jobs/**</include>
         <include>temporal/deploy/**</include>
       </includes>
