@@ -25,12 +25,21 @@
     <module>executors/pytorch</module>
     <module>executors/drill</module>
     <module>examples/plugin</module>
+    <module>protocol</module>
     <module>workflows</module>
     <module>temporal</module>
+    <module>storage</module>
+    <module>data</module>
+    <module>compute</module>
     <module>activities</module>
+    <module>gateway</module>
     <module>worker-host</module>
+    <module>coordinator</module>
+    <module>audit</module>
+    <module>client</module>
     <module>bench</module>
     <module>cli</module>
+    <module>e2e</module>
     <module>examples/client</module>
   </modules>
 
@@ -127,6 +136,68 @@
         <groupId>dev.assay</groupId>
         <artifactId>assay-worker-host</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-protocol</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-storage</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-data</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-compute</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-gateway</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-coordinator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-audit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-bench</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-protocol</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-data</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
       </dependency>
       <dependency>
         <groupId>io.temporal</groupId>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>assay-activities</artifactId>
-  <description>The activities of owner and host, datasets and the blob store.</description>
+  <description>The activities of owner and host, and the owner's records in Temporal.</description>
 
   <dependencies>
     <dependency>
@@ -18,30 +18,18 @@
       <artifactId>assay-workflows</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-csv</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.httpcomponents.client5</groupId>
-      <artifactId>httpclient5</artifactId>
+      <groupId>dev.assay</groupId>
+      <artifactId>assay-compute</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.assay</groupId>
-      <artifactId>assay-temporal</artifactId>
+      <artifactId>assay-data</artifactId>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.assay</groupId>
       <artifactId>assay-temporal</artifactId>
-      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -55,20 +43,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
-    </plugins>
-  </build>
 </project>

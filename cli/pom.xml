@@ -15,6 +15,14 @@
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>
+      <artifactId>assay-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.assay</groupId>
+      <artifactId>assay-coordinator</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.assay</groupId>
       <artifactId>assay-worker-host</artifactId>
     </dependency>
     <dependency>
@@ -43,24 +51,8 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.seleniumhq.selenium</groupId>
-      <artifactId>selenium-chrome-driver</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.assay</groupId>
-      <artifactId>assay-bench</artifactId>
-      <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -162,27 +154,6 @@
               <attach>false</attach>
               <tarLongFileMode>posix</tarLongFileMode>
             </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <!-- The same holds for the hundreds of short-lived processes that these tests start. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
-          <systemPropertyVariables>
-            <assay.version>${project.version}</assay.version>
-          </systemPropertyVariables>
-          <environmentVariables>
-            <ASSAY_JAVA_OPTIONS>-XX:TieredStopAtLevel=1 -XX:ArchiveRelocationMode=0</ASSAY_JAVA_OPTIONS>
-          </environmentVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
           </execution>
         </executions>
       </plugin>

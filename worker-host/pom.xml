@@ -19,7 +19,7 @@
     </dependency>
     <dependency>
       <groupId>dev.assay</groupId>
-      <artifactId>assay-temporal</artifactId>
+      <artifactId>assay-gateway</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.assay</groupId>

@@ -10,24 +10,32 @@
   </parent>
 
   <artifactId>assay-workflows</artifactId>
-  <description>Workflows, their messages and the activity interfaces.</description>
+  <description>The workflows, and the interfaces of their activities.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>
-      <artifactId>assay-crypto</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.assay</groupId>
-      <artifactId>assay-executor-api</artifactId>
+      <artifactId>assay-protocol</artifactId>
     </dependency>
     <dependency>
       <groupId>io.temporal</groupId>
       <artifactId>temporal-sdk</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
+      <groupId>dev.assay</groupId>
+      <artifactId>assay-protocol</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.temporal</groupId>
+      <artifactId>temporal-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -2,6 +2,7 @@ package dev.assay.hosting;
 
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
+import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.store.MeteredStore;
 import dev.assay.store.Vault;
 import dev.assay.training.Calibrator;
@@ -10,7 +11,6 @@ import dev.assay.training.Grant;
 import dev.assay.training.Pulse;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
-import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.inference.Readiness;
 import dev.assay.workflow.inference.SignedResult;

@@ -2,8 +2,8 @@ package dev.assay.hosting;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.training.Pulse;
-import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Text;

@@ -3,7 +3,7 @@ package dev.assay.inference;
 import com.google.common.base.Utf8;
 import com.google.common.primitives.Bytes;
 import dev.assay.dataset.reading.Caption;
-import dev.assay.workflow.message.FailureType;
+import dev.assay.orchestration.payload.FailureType;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

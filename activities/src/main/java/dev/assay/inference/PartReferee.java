@@ -2,12 +2,12 @@ package dev.assay.inference;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Model;
+import dev.assay.orchestration.activity.RequestActivities.Work;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
 import dev.assay.training.Engines;
 import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.inference.PartResult;
-import dev.assay.workflow.inference.RequestActivities.Work;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.function.BiFunction;

@@ -1,11 +1,11 @@
 package dev.assay.owner;
 
+import dev.assay.orchestration.payload.FailureType;
 import dev.assay.store.BlobStore;
 import dev.assay.store.HostsBlob;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.training.Pulse;
 import dev.assay.training.Tries;
-import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.Text;
 import io.temporal.activity.Activity;
 import java.util.concurrent.CancellationException;

@@ -2,14 +2,14 @@ package dev.assay.owner;
 
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.DataKey;
+import dev.assay.orchestration.activity.OwnerActivities.Admission;
+import dev.assay.orchestration.activity.OwnerActivities.SiteSearch;
 import dev.assay.registry.HostDirectory;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.HostStanding;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
-import dev.assay.workflow.owner.OwnerActivities.Admission;
-import dev.assay.workflow.owner.OwnerActivities.SiteSearch;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,19 +1,19 @@
 package dev.assay.registry;
 
+import dev.assay.orchestration.activity.ArchiveActivities;
+import dev.assay.orchestration.archive.JobArchive;
+import dev.assay.orchestration.job.Listing;
+import dev.assay.orchestration.job.TrainingJob;
+import dev.assay.orchestration.job.TrainingJobWorkflow;
+import dev.assay.orchestration.payload.Converter;
+import dev.assay.orchestration.payload.FailureType;
 import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.training.Pulse;
-import dev.assay.workflow.archive.ArchiveActivities;
 import dev.assay.workflow.archive.ArchivedJob;
-import dev.assay.workflow.archive.JobArchive;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
-import dev.assay.workflow.job.Listing;
-import dev.assay.workflow.job.TrainingJob;
-import dev.assay.workflow.job.TrainingJobWorkflow;
-import dev.assay.workflow.message.Converter;
-import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.message.Queues;

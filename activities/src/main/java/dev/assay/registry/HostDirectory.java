@@ -2,14 +2,14 @@ package dev.assay.registry;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Timestamp;
+import dev.assay.orchestration.host.HostRecord;
+import dev.assay.orchestration.payload.Converter;
 import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostFile;
 import dev.assay.workflow.host.HostLog;
-import dev.assay.workflow.host.HostRecord;
 import dev.assay.workflow.host.HostStanding;
 import dev.assay.workflow.host.Presence;
-import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Markdown;

@@ -3,15 +3,15 @@ package dev.assay.registry;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.util.Timestamps;
+import dev.assay.orchestration.archive.JobArchive;
+import dev.assay.orchestration.archive.JobIndex;
+import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.workflow.archive.ArchivedJob;
-import dev.assay.workflow.archive.JobArchive;
 import dev.assay.workflow.archive.JobEntry;
-import dev.assay.workflow.archive.JobIndex;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
-import dev.assay.workflow.job.TrainingJob;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;

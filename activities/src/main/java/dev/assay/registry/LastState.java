@@ -1,6 +1,6 @@
 package dev.assay.registry;
 
-import dev.assay.workflow.Workflows;
+import dev.assay.orchestration.Workflows;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.message.Text;
 import io.temporal.api.history.v1.History;

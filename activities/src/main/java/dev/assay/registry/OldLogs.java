@@ -1,10 +1,10 @@
 package dev.assay.registry;
 
 import com.google.common.collect.Lists;
+import dev.assay.orchestration.payload.Converter;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.host.HostFile;
 import dev.assay.workflow.host.HostLog;
-import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.JobKey;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.History;

@@ -1,9 +1,9 @@
 package dev.assay.registry;
 
+import dev.assay.orchestration.inference.InferenceJob;
+import dev.assay.orchestration.inference.InferenceJobWorkflow;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Sealed;
-import dev.assay.workflow.inference.InferenceJob;
-import dev.assay.workflow.inference.InferenceJobWorkflow;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.JobKey;

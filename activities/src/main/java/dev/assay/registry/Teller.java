@@ -2,14 +2,14 @@ package dev.assay.registry;
 
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Signature;
+import dev.assay.orchestration.activity.BankActivities;
+import dev.assay.orchestration.ledger.Ledger;
 import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.HostIdentity;
-import dev.assay.workflow.ledger.BankActivities;
 import dev.assay.workflow.ledger.Entry;
 import dev.assay.workflow.ledger.Funding;
-import dev.assay.workflow.ledger.Ledger;
 import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.ledger.Wallet;

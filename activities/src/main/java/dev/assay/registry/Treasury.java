@@ -1,15 +1,15 @@
 package dev.assay.registry;
 
+import dev.assay.orchestration.ledger.Ledger;
+import dev.assay.orchestration.ledger.LedgerWorkflow;
+import dev.assay.orchestration.payload.Converter;
+import dev.assay.orchestration.payload.FailureType;
 import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.workflow.ledger.Books;
 import dev.assay.workflow.ledger.Entry;
 import dev.assay.workflow.ledger.Funding;
-import dev.assay.workflow.ledger.Ledger;
-import dev.assay.workflow.ledger.LedgerWorkflow;
 import dev.assay.workflow.ledger.Settlement;
-import dev.assay.workflow.message.Converter;
-import dev.assay.workflow.message.FailureType;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;

@@ -3,8 +3,8 @@ package dev.assay.hosting;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.training.Pulse;
-import dev.assay.workflow.host.HostActivities;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.message.JobKey;
 import java.time.Duration;

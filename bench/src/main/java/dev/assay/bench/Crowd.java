@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.assay.crypto.KeyFile;
 import dev.assay.executor.Numerics;
+import dev.assay.gateway.wire.Addresses;
+import dev.assay.gateway.wire.Invitation;
 import dev.assay.host.Host;
 import dev.assay.host.HostModule;
 import dev.assay.host.HostSettings;
 import dev.assay.host.Policy;
-import dev.assay.temporal.wire.Addresses;
-import dev.assay.temporal.wire.Invitation;
 import dev.assay.training.Engines;
 import dev.assay.workflow.message.HostName;
 import java.io.IOException;

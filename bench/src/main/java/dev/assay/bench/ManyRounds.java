@@ -1,8 +1,8 @@
 package dev.assay.bench;
 
 import com.google.common.base.Verify;
+import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.temporal.connection.TemporalConnection;
-import dev.assay.workflow.job.TrainingJob;
 import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import dev.assay.cli.cluster.HeadStart;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Logging;
-import dev.assay.temporal.wire.Addresses;
+import dev.assay.gateway.wire.Addresses;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
 import java.util.Set;
@@ -42,7 +42,7 @@ public final class Main {
     }
 
     /** Knows at least the command of this name. */
-    static CommandLine parser(String name) {
+    public static CommandLine parser(String name) {
         System.setProperty("picocli.converters.excludes", "java\\.sql\\..*,java\\.time\\..*");
         System.setProperty("picocli.disable.closures", "true");
         CommandLine parser = new CommandLine(new Main());

@@ -1,7 +1,7 @@
 package dev.assay.host;
 
 import dev.assay.crypto.CryptoException;
-import dev.assay.temporal.wire.GatewayLink;
+import dev.assay.gateway.wire.GatewayLink;
 import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.ledger.Wallet;
 import dev.assay.workflow.ledger.Withdrawal;

@@ -2,12 +2,12 @@ package dev.assay.host;
 
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
+import dev.assay.gateway.wire.GatewayLink;
+import dev.assay.gateway.wire.Invitation;
+import dev.assay.gateway.wire.Protocol;
+import dev.assay.gateway.wire.Refusal;
 import dev.assay.hosting.Slot;
 import dev.assay.site.ResidentData;
-import dev.assay.temporal.wire.GatewayLink;
-import dev.assay.temporal.wire.Invitation;
-import dev.assay.temporal.wire.Protocol;
-import dev.assay.temporal.wire.Refusal;
 import dev.assay.workflow.host.Announcement;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;

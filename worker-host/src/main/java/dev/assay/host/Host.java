@@ -1,11 +1,11 @@
 package dev.assay.host;
 
 import dev.assay.dataset.InvalidDataException;
+import dev.assay.gateway.wire.GatewayLink;
+import dev.assay.gateway.wire.Invitation;
 import dev.assay.hosting.Reception;
 import dev.assay.hosting.Slot;
 import dev.assay.site.ResidentData;
-import dev.assay.temporal.wire.GatewayLink;
-import dev.assay.temporal.wire.Invitation;
 import io.grpc.StatusRuntimeException;
 import io.temporal.worker.WorkerFactory;
 import java.io.IOException;

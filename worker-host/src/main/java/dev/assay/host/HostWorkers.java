@@ -2,7 +2,7 @@ package dev.assay.host;
 
 import dev.assay.hosting.Reception;
 import dev.assay.hosting.Slot;
-import dev.assay.workflow.host.HostActivities;
+import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Queues;
 import io.temporal.worker.WorkerFactory;

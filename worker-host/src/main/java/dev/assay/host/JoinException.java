@@ -1,6 +1,6 @@
 package dev.assay.host;
 
-import dev.assay.temporal.wire.Refusal;
+import dev.assay.gateway.wire.Refusal;
 import dev.assay.workflow.message.Text;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;

@@ -1,12 +1,12 @@
 package dev.assay.host;
 
+import dev.assay.gateway.wire.GatewayLink;
+import dev.assay.gateway.wire.Protocol;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.BlobContent;
 import dev.assay.store.BlobStore;
 import dev.assay.store.KuboPeer;
 import dev.assay.store.StoreUnavailableException;
-import dev.assay.temporal.wire.GatewayLink;
-import dev.assay.temporal.wire.Protocol;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.message.Text;
 import io.grpc.Status;

@@ -1,6 +1,6 @@
 package dev.assay.cli.audit;
 
-import dev.assay.workflow.message.Converter;
+import dev.assay.orchestration.payload.Converter;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.common.converter.DataConverterException;

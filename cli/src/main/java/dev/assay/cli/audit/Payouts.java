@@ -2,12 +2,12 @@ package dev.assay.cli.audit;
 
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.Signature;
-import dev.assay.workflow.host.HostActivities;
+import dev.assay.orchestration.activity.HostActivities;
+import dev.assay.orchestration.round.Terms;
 import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Plan;
-import dev.assay.workflow.round.Terms;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Payments;

@@ -1,9 +1,9 @@
 package dev.assay.cli.cluster;
 
 import dev.assay.cli.terminal.CommandException;
+import dev.assay.orchestration.payload.Converter;
 import dev.assay.store.BlobStore;
 import dev.assay.temporal.connection.TemporalConnection;
-import dev.assay.workflow.message.Converter;
 import dev.assay.workflow.message.Text;
 import java.io.IOException;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.assay.cli.cluster;
 
 import com.google.common.net.HostAndPort;
 import dev.assay.cli.terminal.CommandException;
-import dev.assay.temporal.wire.Addresses;
+import dev.assay.gateway.wire.Addresses;
 import dev.assay.workflow.message.Text;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.instrumentation.jvm.JvmMetrics;

@@ -15,7 +15,7 @@ import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
 import dev.assay.executor.drill.Drill;
-import dev.assay.temporal.wire.Addresses;
+import dev.assay.gateway.wire.Addresses;
 import dev.assay.training.Engines;
 import dev.assay.workflow.message.Text;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.assay.cli.report;
 
 import dev.assay.cli.audit.Call;
 import dev.assay.cli.audit.Run;
-import dev.assay.workflow.host.HostActivities;
+import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.work.TaskId;
 import java.util.ArrayList;

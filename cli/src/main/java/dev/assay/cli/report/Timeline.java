@@ -6,7 +6,7 @@ import com.google.protobuf.util.Timestamps;
 import dev.assay.cli.audit.Call;
 import dev.assay.cli.audit.Run;
 import dev.assay.cli.terminal.StatusText;
-import dev.assay.workflow.host.HostActivities;
+import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.verification.Conviction;

@@ -3,7 +3,7 @@ package dev.assay.cli.report;
 import dev.assay.cli.audit.Call;
 import dev.assay.cli.audit.Run;
 import dev.assay.crypto.Signature;
-import dev.assay.workflow.host.HostActivities;
+import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Ruling;

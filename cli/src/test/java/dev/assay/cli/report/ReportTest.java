@@ -174,7 +174,7 @@ class ReportTest {
     }
 
     private static Bundle bundle(String name) throws IOException {
-        return BundleFile.read(Path.of("src/test/resources/histories", name + ".zip"));
+        return BundleFile.read(Path.of("../audit/src/test/resources/histories", name + ".zip"));
     }
 
     private static JobStatus result(Bundle bundle) {

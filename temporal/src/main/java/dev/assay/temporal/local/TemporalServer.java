@@ -2,8 +2,8 @@ package dev.assay.temporal.local;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.assay.orchestration.job.Listing;
 import dev.assay.temporal.connection.NetworkThread;
-import dev.assay.workflow.job.Listing;
 import dev.assay.workflow.ledger.Price;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;

@@ -1,0 +1,155 @@
+package dev.assay.coordinator;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.util.concurrent.UncheckedExecutionException;
+import dev.assay.crypto.CryptoException;
+import dev.assay.executor.memory.Spool;
+import dev.assay.gateway.Blobs;
+import dev.assay.owner.Outages;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.BlobStore;
+import dev.assay.store.KeyedBlob;
+import dev.assay.store.KuboPeer;
+import dev.assay.store.StoreUnavailableException;
+import dev.assay.store.Vault;
+import dev.assay.training.Grant;
+import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.blob.Purpose;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The owner's store, for the gateway. */
+final class StoredBlobs implements Blobs {
+    private static final Logger LOG = LoggerFactory.getLogger(StoredBlobs.class);
+
+    private static final long RECENT_BYTES = 32 << 20;
+
+    /** Every host of a round asks for the same weights at once, and a verifier for the checkpoint that just came. */
+    private final Cache<BlobRef, ByteBuffer> recent = CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .maximumWeight(RECENT_BYTES)
+            .weigher((BlobRef blob, ByteBuffer bytes) -> bytes.capacity())
+            .expireAfterWrite(Duration.ofSeconds(5))
+            .build();
+
+    private final BlobStore store;
+
+    private final Vault vault;
+    private final Outages outages;
+    private final Optional<KuboPeer> peer;
+
+    StoredBlobs(BlobStore store, Optional<KuboPeer> peer, Vault vault, Outages outages) {
+        this.store = store;
+        this.vault = vault;
+        this.outages = outages;
+        this.peer = peer;
+    }
+
+    @Override
+    public ByteBuffer get(BlobRef blob) {
+        try {
+            return recent.get(blob, () -> ask(() -> store.read(blob))).duplicate();
+        } catch (ExecutionException | UncheckedExecutionException e) {
+            throw Status.fromThrowable(e).asRuntimeException();
+        }
+    }
+
+    @Override
+    public Incoming receive() {
+        Spool spool = new Spool();
+        return new Incoming() {
+            @Override
+            public void append(byte[] part) {
+                try {
+                    spool.append(part);
+                } catch (UncheckedIOException e) {
+                    throw outage(e);
+                } catch (IllegalArgumentException e) {
+                    throw Status.PERMISSION_DENIED
+                            .withDescription(e.getMessage())
+                            .asRuntimeException();
+                }
+            }
+
+            @Override
+            public BlobRef store() {
+                return put(ask(spool::contents));
+            }
+
+            @Override
+            public void close() {
+                spool.close();
+            }
+        };
+    }
+
+    private BlobRef put(ByteBuffer bytes) {
+        BlobRef blob = ask(() -> store.put(bytes));
+        recent.put(blob, bytes);
+
+        return blob;
+    }
+
+    @Override
+    public Set<BlobRef> namedBy(BlobRef grant, String key) {
+        try {
+            return ask(() ->
+                    Grant.open(vault, new KeyedBlob(grant, key, Purpose.GRANT)).blobs());
+        } catch (CryptoException | IllegalArgumentException e) {
+            throw Status.PERMISSION_DENIED
+                    .withDescription("that is not the key of the task's grant")
+                    .asRuntimeException();
+        }
+    }
+
+    @Override
+    public List<String> peers() {
+        return ask(() -> peer.map(KuboPeer::addresses).orElse(List.of()));
+    }
+
+    @Override
+    public BlobRef collect(BlobRef blob) {
+        return put(fromPeers(blob));
+    }
+
+    private ByteBuffer fromPeers(BlobRef blob) {
+        try {
+            return peer.orElseThrow(() -> new BadBlobException(blob, "has no peer"))
+                    .fetch(blob);
+        } catch (BadBlobException | StoreUnavailableException e) {
+            // No outage is noted: a host can make this time out by naming a blob that nobody has.
+            throw Status.DATA_LOSS
+                    .withDescription("the owner's node could not fetch it from this host's")
+                    .asRuntimeException();
+        }
+    }
+
+    private <T> T ask(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (BadBlobException e) {
+            throw Status.DATA_LOSS
+                    .withDescription("the blob is missing or damaged")
+                    .asRuntimeException();
+        } catch (StoreUnavailableException | UncheckedIOException e) {
+            throw outage(e);
+        }
+    }
+
+    private StatusRuntimeException outage(RuntimeException cause) {
+        outages.note();
+        LOG.warn("A host's blob was not moved: {}", cause.getMessage());
+        return Status.UNAVAILABLE.withDescription("the owner's store is down").asRuntimeException();
+    }
+}

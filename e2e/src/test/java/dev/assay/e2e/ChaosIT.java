@@ -1,0 +1,25 @@
+package dev.assay.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.assay.bench.Chaos;
+import dev.assay.bench.Sandbox;
+import dev.assay.temporal.testing.RealPrograms;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(value = 8, unit = TimeUnit.MINUTES)
+class ChaosIT {
+    @Test
+    void everyJobEndsWithTheCleanHashWhicheverProcessIsKilled() throws Exception {
+        var unusedUnlessMissing = List.of(RealPrograms.temporal(), RealPrograms.ipfs());
+        try (Sandbox assay = new Sandbox(RealCluster.ROOT)) {
+            Chaos.Report report = Chaos.run(assay, 1, 5, 20);
+
+            assertThat(report.wrong()).isEmpty();
+            assertThat(report.killsByRole()).containsOnlyKeys("temporal", "ipfs", "coordinator", "host");
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.assay.e2e;
+
+import static dev.assay.e2e.RealCluster.hash;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.executor.drill.Drill;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+@Timeout(value = 5, unit = TimeUnit.MINUTES)
+class DrillsIT {
+    /** A shard for each host of the largest cluster here, so that every drill has to train. */
+    private static final String JOB =
+            RealCluster.JOB.replace("shards: 3", "shards: 5").replace("rounds: 3", "rounds: 2");
+
+    private static final Set<Drill> UNCONVICTED = EnumSet.of(Drill.GARBAGE, Drill.HANG, Drill.CRASH);
+
+    private static RealCluster cluster;
+    private static String clean;
+
+    @BeforeAll
+    static void runUndisturbed() throws Exception {
+        cluster = new RealCluster();
+        cluster.up("--hosts", 2);
+        clean = hash(cluster.run(JOB));
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        if (cluster != null) {
+            cluster.close();
+        }
+    }
+
+    /** Drills that misbehave in the same job, and the verification that is sure to catch them. */
+    record Gang(String verify, List<Drill> drills) {}
+
+    static List<Gang> gangs() {
+        return List.of(
+                new Gang("{}", List.of(Drill.NOISE, Drill.NAN, Drill.SIGNFLIP)),
+                new Gang("{}", List.of(Drill.LAZY, Drill.LABELFLIP, Drill.COPY)),
+                // Two of twenty segments catch the next only by chance. Eleven must hit a false half, and all a lone
+                // segment.
+                new Gang("{checks: 11}", List.of(Drill.HALF, Drill.GARBAGE, Drill.CRASH)),
+                new Gang("{mode: full}", List.of(Drill.ONESEGMENT, Drill.HANG)),
+                // Alone, it is one of the two verifiers of every shard but its own.
+                new Gang("{verifiers: 2}", List.of(Drill.SLANDER)));
+    }
+
+    @Test
+    void everyDrillIsInAGang() {
+        assertThat(gangs().stream().flatMap(gang -> gang.drills().stream())).containsExactlyInAnyOrder(Drill.values());
+    }
+
+    @ParameterizedTest
+    @MethodSource("gangs")
+    void jobEndsWithTheCleanHashAndNoHonestHostIsConvicted(Gang gang) throws Exception {
+        List<Drill> drills = gang.drills();
+        cluster.up("--hosts", 2, "--drill", drills.stream().map(Drill::toString).collect(Collectors.joining(",")));
+
+        JsonNode result = cluster.run(JOB + "hosts: {min: " + (2 + drills.size())
+                + "}\ntimeouts: {heartbeat: 4s, late: 10m}\nverify: " + gang.verify());
+
+        assertThat(hash(result)).isEqualTo(clean);
+        assertThat(result.path("convictions").findValuesAsText("host"))
+                .containsExactlyInAnyOrderElementsOf(drills.stream()
+                        .filter(drill -> !UNCONVICTED.contains(drill))
+                        .map(drill -> "drill-" + drill)
+                        .toList());
+        drills.stream()
+                .filter(UNCONVICTED::contains)
+                .forEach(drill ->
+                        assertThat(result.path("notes").toString()).contains("drill-" + drill + " lost its task"));
+        assertThat(result.path("reassignments").asInt()).isGreaterThanOrEqualTo(drills.size());
+    }
+}

@@ -1,0 +1,236 @@
+package dev.assay.e2e.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.dataset.Manifest;
+import dev.assay.executor.Numerics;
+import dev.assay.host.Host;
+import dev.assay.host.Policy;
+import dev.assay.hosting.Conditions;
+import dev.assay.store.MeteredStore;
+import dev.assay.store.Records;
+import dev.assay.training.Engines;
+import dev.assay.training.Pulse;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.host.Presence;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.spec.JobParser;
+import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.Traffic;
+import io.temporal.activity.Activity;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** A host as its operator sets it up: the device that it shares, what it allows, and how it leaves. */
+class HostingTest extends ProtocolTest {
+    private static final String ENDLESS = "{'training': {'rounds': 5000}}";
+    private static final Engines PLAIN = Engines.installed(Numerics.DEFAULT);
+
+    @Test
+    void twoHostsOnOneSlotNeverComputeAtOnce() throws Exception {
+        AtomicInteger computing = new AtomicInteger();
+        AtomicInteger most = new AtomicInteger();
+        Engines watched = Altered.engines("cpu", (real, start, steps) -> {
+            most.accumulateAndGet(computing.incrementAndGet(), Math::max);
+            try {
+                Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(5));
+                return real.runSegment(start, steps.iterator());
+            } finally {
+                computing.decrementAndGet();
+            }
+        });
+        cluster.host("a", sharing(), watched);
+        cluster.host("b", sharing(), watched);
+
+        // Each job takes its own host, so only the lock keeps them apart.
+        List<JobEntry> jobs =
+                List.of(cluster.start("{'hosts': {'only': ['a']}}"), cluster.start("{'hosts': {'only': ['b']}}"));
+
+        for (JobEntry job : jobs) {
+            cluster.requireClean(cluster.result(job), "{}");
+        }
+        assertThat(most).hasValue(1);
+    }
+
+    @Test
+    void flockBlocksBothHostsUntilItIsKilled() throws Exception {
+        Path lock = Files.writeString(folder.resolve("slot"), "another program's\n");
+        Object inode = Files.getAttribute(lock, "unix:ino");
+        cluster.host("a", sharing(), PLAIN);
+        cluster.host("b", sharing(), PLAIN);
+        Process holder = flock(lock);
+        try {
+            for (String host : List.of("a", "b")) {
+                assertThat(awaitState(host, Presence.State.BLOCKED).detail())
+                        .isEqualTo("held by flock (pid " + holder.pid() + ")");
+            }
+            JobEntry job = cluster.start("{}");
+            cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_HOSTS);
+            await().during(Duration.ofSeconds(1))
+                    .atMost(Duration.ofMinutes(1))
+                    .until(() -> cluster.workflow(job).status().hosts().isEmpty());
+
+            holder.destroyForcibly();
+
+            cluster.requireClean(cluster.result(job), "{}");
+        } finally {
+            holder.destroyForcibly();
+        }
+        assertThat(Files.getAttribute(lock, "unix:ino")).isEqualTo(inode);
+        assertThat(lock).hasContent("another program's");
+    }
+
+    @Test
+    void hostThatWorksKeepsOtherProgramsOutAndIsNamedToOtherHosts() throws Exception {
+        cluster.host("a", sharing(), PLAIN);
+        cluster.host("b", sharing(), PLAIN);
+        JobEntry job = cluster.start("{'training': {'rounds': 5000}, 'hosts': {'only': ['a']}}");
+
+        assertThat(awaitState("b", Presence.State.BLOCKED).detail()).startsWith("held by assay host a (pid ");
+        assertThat(new ProcessBuilder("flock", "-n", folder.resolve("slot").toString(), "true")
+                        .start()
+                        .waitFor())
+                .isOne();
+
+        cluster.workflow(job).stop();
+        awaitState("b", Presence.State.IDLE);
+    }
+
+    @Test
+    void modelOverTheLimitIsLeftToOtherHosts() throws Exception {
+        cluster.host("a", new Policy(null, new Conditions(1_000, 0), 0, false, null), PLAIN);
+        JobEntry job = cluster.start("{}");
+        cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_HOSTS);
+        cluster.honest("b");
+
+        cluster.requireClean(cluster.result(job), "{}");
+        assertThat(cluster.bundle(job).hosts()).containsOnlyKeys(new HostName("b"));
+    }
+
+    @Test
+    void decryptedDataGoesWithTheJobAndEncryptedChunksAreFetchedOnce() throws Exception {
+        cluster.honest("a");
+        cluster.host("keeper", new Policy(null, new Conditions(Long.MAX_VALUE, 0), 0, true, null), PLAIN);
+        MeteredStore traffic = cluster.part("a", MeteredStore.class);
+        String alone = "{'hosts': {'only': ['a']}}";
+
+        Traffic counted = cluster.runClean(alone).rounds().stream()
+                .map(round -> round.traffic().get(new HostName("a")))
+                .reduce(Traffic::plus)
+                .orElseThrow();
+        long first = traffic.received();
+        assertThat(counted).isEqualTo(new Traffic(traffic.sent(), first));
+        cluster.runClean(alone);
+        cluster.runClean("{'hosts': {'only': ['keeper']}}");
+
+        long chunks =
+                Manifest.open(
+                                cluster.vault,
+                                JobParser.parse(cluster.input("{}")).data().packed())
+                        .shards()
+                        .stream()
+                        .flatMap(List::stream)
+                        .mapToLong(entry -> entry.chunk().blob().size())
+                        .sum();
+        assertThat(traffic.received() - first).isEqualTo(first - chunks);
+        assertThat(cluster.folder.resolve("a/checkpoints")).isEmptyDirectory();
+        assertThat(cluster.folder.resolve("keeper/checkpoints")).isNotEmptyDirectory();
+        assertThat(cluster.folder.resolve("keeper/cache")).isEmptyDirectory();
+    }
+
+    @Test
+    void drainingHostFinishesItsTaskAndProvesIt() throws Exception {
+        CountDownLatch training = new CountDownLatch(1);
+        cluster.honest("b");
+        Host leaving = cluster.host("a", Altered.engines("cpu", (real, start, steps) -> {
+            if (Altered.isJob(steps)) {
+                training.countDown();
+                Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(100));
+            }
+            return real.runSegment(start, steps.iterator());
+        }));
+        String job = "{'hosts': {'min': 2}, 'shards': 2}";
+        JobEntry started = cluster.start(job);
+        training.await();
+
+        leaving.drain();
+        leaving.close();
+
+        String notes = TestCluster.notes(cluster.requireClean(cluster.result(started), job));
+        assertThat(notes)
+                .contains("it is shutting down")
+                .doesNotContain("round 1, shard 0 is reassigned", "were not opened");
+    }
+
+    @Test
+    void revokedHostLosesItsTaskWithoutATimeout() throws Exception {
+        CountDownLatch training = new CountDownLatch(1);
+        cluster.honest("b");
+        Host revoked = cluster.host("a", null, (honest, identity) -> new Forwarding(honest) {
+            @Override
+            public Trained train(TrainTask task) {
+                return Pulse.during(pulse -> {
+                    Activity.getExecutionContext().heartbeat(null);
+                    training.countDown();
+                    await().forever().until(() -> false);
+                    return null;
+                });
+            }
+        });
+        String job = "{'hosts': {'min': 2}, 'timeouts': {'heartbeat': '1h'}}";
+        JobEntry started = cluster.start(job);
+        training.await();
+
+        cluster.hosts.revoke(new HostName("a"), Instant.now());
+
+        assertThat(TestCluster.notes(cluster.requireClean(cluster.result(started), job)))
+                .contains("the owner has revoked it");
+        assertThat(revoked.shutOut().orElseThrow().isRevoked()).isTrue();
+    }
+
+    @Test
+    void logOfAJobReachesTheOwnerCutToItsEnd() throws Exception {
+        Host host = cluster.host("a", PLAIN);
+        JobEntry job = cluster.start(ENDLESS);
+        cluster.awaitStatus(job, status -> !status.hosts().isEmpty());
+        IntStream.range(0, 3_000).forEach(line -> host.log("line " + line + " " + "é".repeat(50)));
+        cluster.workflow(job).stop();
+
+        String text = await().atMost(Duration.ofMinutes(1))
+                .until(
+                        () -> cluster.hosts
+                                .log(new HostName("a"), job.job())
+                                .map(log -> new Records(cluster.vault).load(log.text(), String.class))
+                                .orElse(""),
+                        sent -> sent.contains("line 2999 "));
+        assertThat(text).startsWith("(earlier lines were dropped)\nline ");
+        assertThat(text.getBytes(UTF_8).length).isBetween(60_000, 65_536);
+    }
+
+    private Policy sharing() {
+        return new Policy(folder.resolve("slot"), new Conditions(Long.MAX_VALUE, 0), 0, false, null);
+    }
+
+    /** Its child does not inherit the lock, and ends when this JVM closes its input. */
+    private static Process flock(Path file) throws IOException {
+        return new ProcessBuilder("flock", "--close", file.toString(), "cat").start();
+    }
+
+    private Presence awaitState(String host, Presence.State state) {
+        return await().atMost(Duration.ofMinutes(1))
+                .until(
+                        () -> cluster.hosts.contact(new HostName(host)).presence(),
+                        presence -> presence != null && presence.state() == state);
+    }
+}

@@ -1,0 +1,275 @@
+package dev.assay.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.job.CheckedJob;
+import dev.assay.cli.job.JobFile;
+import dev.assay.cli.job.Jobs;
+import dev.assay.cli.job.PredictionFiles;
+import dev.assay.cli.job.Requests;
+import dev.assay.cli.terminal.CommandException;
+import dev.assay.crypto.Sha256;
+import dev.assay.dataset.Manifest;
+import dev.assay.executor.Model;
+import dev.assay.executor.ModelSpec;
+import dev.assay.executor.Numerics;
+import dev.assay.executor.drill.Drill;
+import dev.assay.host.Policy;
+import dev.assay.hosting.Conditions;
+import dev.assay.inference.RequestPacker;
+import dev.assay.orchestration.inference.InferenceJob;
+import dev.assay.registry.Treasury;
+import dev.assay.tensor.Safetensors;
+import dev.assay.training.Engines;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.ledger.Accounts;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.ledger.Settlement;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.JobParser;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.ReadingOptions;
+import io.temporal.client.WorkflowStub;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class InferenceTest extends ProtocolTest {
+    private static final Engines PLAIN = Engines.installed(Numerics.DEFAULT);
+    private static final HostName A = new HostName("a");
+    private static final HostName B = new HostName("b");
+    private static final int ROWS = 1_797;
+
+    @Test
+    void testImagesGiveTheJobsAccuracyAndALiarIsBannedAndUnpaid() throws Exception {
+        Path images = digitsAsIdx();
+        JobFile file = new JobFile(
+                Files.writeString(
+                        cluster.folder.resolve("idx.yaml"),
+                        "{data: {path: idx}, model: {layers: [flatten, {linear: 10}]}, training: {rounds: 1}, shards: 1, verify: {mode: none}}"));
+        cluster.honest("a");
+        ArchivedJob job;
+        try (CheckedJob checked = new CheckedJob(new Home(cluster.folder), file, file.dataPath(), false)) {
+            job = Jobs.awaitEnd(cluster.jobs, cluster.start(checked.pack(cluster.vault)));
+        }
+        cluster.drill("b", Drill.ONESEGMENT);
+        Treasury treasury = funded();
+        Sealed packed = RequestPacker.pack(
+                cluster.vault,
+                Requests.model(cluster.jobs, job),
+                new RequestPacker.Input(images, ReadingOptions.DETECTED, false, 110));
+
+        RequestStatus result = end(start(packed, "'reward': 600, 'hosts': {'min': 2}"));
+
+        assertThat(result.accuracy()).isEqualTo(job.result().accuracy()).isGreaterThan(0.5);
+        assertThat(result.parts()).isEqualTo(3);
+        assertThat(table(result)).hasSize(298).first().asString().startsWith("row,label,score,score_0,");
+        assertThat(result.convictions()).extracting(RequestStatus.Liar::host).containsExactly(B);
+        assertThat(cluster.hosts.standing(B).orElseThrow().ban()).contains(result.id());
+        assertThat(result.ledger().paid()).isEqualTo(Map.of(A, 600L));
+        assertThat(treasury.books().balance(Accounts.host(A))).isEqualTo(600);
+    }
+
+    @Test
+    void matchingHostsShareTheRewardAndNeitherAHungHostNorGarbageHoldsThemUp() throws Exception {
+        cluster.honest("a", "b");
+        cluster.drill("hung", Drill.HANG);
+        cluster.drill("garbage", Drill.GARBAGE);
+        funded();
+
+        RequestStatus result = end(start(digits(false, 600), "'reward': 101, 'hosts': {'min': 4}"));
+
+        assertThat(result.ledger().settlement()).isEqualTo(new Settlement(101, Map.of(A, 50L, B, 50L), 1));
+        assertThat(result.refereedParts()).isZero();
+        assertThat(result.convictions()).isEmpty();
+        assertThat(table(result).stream().skip(1).map(line -> Integer.valueOf(line.substring(0, line.indexOf(',')))))
+                .isSorted()
+                .hasSize(ROWS);
+        await().atMost(Duration.ofMinutes(1)).until(() -> cluster.isFree("hung"));
+    }
+
+    @Test
+    void lazyHostsThatMatchEachOtherAreBothConvicted() throws Exception {
+        cluster.drill("a", Drill.LAZY);
+        cluster.drill("b", Drill.LAZY);
+
+        RequestStatus result = end(start(digits(false, null), "'hosts': {'min': 2}"));
+
+        assertThat(result.convictions()).extracting(RequestStatus.Liar::host).containsExactlyInAnyOrder(A, B);
+        assertThat(table(result).stream()
+                        .skip(1)
+                        .map(line -> line.substring(line.indexOf(',')))
+                        .distinct())
+                .hasSizeGreaterThan(ROWS / 2);
+    }
+
+    @Test
+    void requestExpiresWithoutHostsAndOneThatRoundsDifferentlyGetsNoWorkAndNoBan() throws Exception {
+        Treasury treasury = funded();
+        Sealed packed = digits(false, null);
+        RequestStatus expired = end(start(packed, "'reward': 10, 'expires': '1s'"));
+        assertThat(expired.state()).isEqualTo(RequestStatus.State.EXPIRED);
+        assertThat(expired.ledger().refunded()).isEqualTo(10);
+
+        cluster.host("a", Inventive.engines(1.000001f));
+        String id = start(packed, "'reward': 10");
+        awaitNote(id, "a gets no work: its numeric profile.*");
+        cluster.client.newUntypedWorkflowStub(id).cancel();
+        RequestStatus cancelled = end(id);
+
+        assertThat(cancelled.state()).isEqualTo(RequestStatus.State.CANCELLED);
+        assertThat(cancelled.requestHash()).isNotEqualTo(expired.requestHash());
+        assertThat(treasury.books().balance(Accounts.OWNER)).isEqualTo(1_000);
+        assertThat(cluster.hosts.standing(A).orElseThrow().ban()).isNull();
+    }
+
+    @Test
+    void rivalsNeverHoldARequestTogetherAndATerminationRefundsIt() throws Exception {
+        cluster.host("a", new Policy(null, new Conditions(Long.MAX_VALUE, 0, List.of(B)), 0, false, null), PLAIN);
+        Treasury treasury = funded();
+        String id = start(digits(false, null), "'reward': 10, 'hosts': {'min': 2}");
+        cluster.honest("b");
+        InferenceJob request = cluster.client.newWorkflowStub(InferenceJob.class, id);
+
+        awaitNote(id, "a .*does not compete with b.*");
+        assertThat(request.status().state()).isEqualTo(RequestStatus.State.AWAITING_HOSTS);
+        assertThat(treasury.books().balance(Accounts.OWNER)).isEqualTo(990);
+
+        WorkflowStub.fromTyped(request).terminate("enough");
+        await().atMost(Duration.ofMinutes(1)).until(() -> treasury.books().balance(Accounts.OWNER) == 1_000);
+        assertThat(treasury.books().escrows()).isEmpty();
+    }
+
+    @Test
+    void filesFollowTheSeedHoweverTheInputIsSplit() throws Exception {
+        cluster.close();
+        cluster = new TestCluster(folder.resolve("files"), Inventive.engines(1));
+        cluster.host("a", Inventive.engines(1));
+        Path few = Files.write(
+                folder.resolve("few.csv"),
+                Files.readAllLines(cluster.folder.resolve("digits.csv")).subList(0, 4));
+
+        RequestStatus whole = end(start(pack(few, true, null), "'seed': 7, 'agree': 1"));
+        RequestStatus split = end(start(pack(few, true, 1), "'seed': 7, 'agree': 1"));
+        RequestStatus other = end(start(pack(few, true, null), "'seed': 8, 'agree': 1"));
+
+        assertThat(split.output().sha256())
+                .isEqualTo(whole.output().sha256())
+                .isNotEqualTo(other.output().sha256());
+        new PredictionFiles(folder.resolve("made")).write(cluster.vault, whole.output());
+        assertThat(folder.resolve("made").toFile().list())
+                .containsExactlyInAnyOrder("000001.txt", "000002.txt", "000003.txt");
+        assertThat(Files.readString(folder.resolve("made/000001.txt")))
+                .contains("[0, 1, 2")
+                .isNotEqualTo(Files.readString(folder.resolve("made/000002.txt")));
+    }
+
+    @Test
+    void badRequestIsRefusedWithItsWayOut() throws Exception {
+        Sealed packed = digits(false, null);
+        Map.of(
+                        start(packed, "'agre': 3"),
+                        "agree",
+                        start(packed, "'reward': 5"),
+                        "assay credits add 5",
+                        start(packed, "'publish': true"),
+                        "--store ipfs",
+                        start(digits(true, ROWS), "'seed': 1"),
+                        "Ask for its scores")
+                .forEach((id, wayOut) -> assertThatThrownBy(() -> end(id))
+                        .extracting(CommandException::explaining)
+                        .satisfies(refusal -> {
+                            assertThat(refusal.getMessage()).contains(wayOut);
+                            assertThat(refusal.exitStatus()).isEqualTo(CommandException.BAD_INPUT);
+                        }));
+    }
+
+    private void awaitNote(String id, String pattern) {
+        InferenceJob request = cluster.client.newWorkflowStub(InferenceJob.class, id);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> request.status().notes().stream()
+                        .anyMatch(note -> note.text().matches(pattern)));
+    }
+
+    private Treasury funded() {
+        Treasury treasury = new Treasury(cluster.client, cluster.vault);
+        treasury.issue(new Funding(1_000, "start"));
+        return treasury;
+    }
+
+    private Sealed digits(boolean files, Integer partRows) throws IOException {
+        return pack(cluster.folder.resolve("digits.csv"), files, partRows);
+    }
+
+    /** With the test job's first weights, which predict as verifiably as trained ones. */
+    private Sealed pack(Path data, boolean files, Integer partRows) throws IOException {
+        JobSpec job = JobParser.parse(cluster.input("{}"));
+        ModelSpec spec = Manifest.open(cluster.vault, job.data().packed())
+                .schema()
+                .modelSpec(job.model(), job.training().optimizer());
+        try (Model model = PLAIN.executor("djl").open(spec, Numerics.DEFAULT)) {
+            byte[] bytes = Safetensors.encode(model.initialWeights(1));
+            var trained = new RequestPacker.Trained(
+                    job,
+                    new Weights(cluster.vault.seal(bytes, Purpose.WEIGHTS), Sha256.of(bytes)),
+                    job.data().packed());
+            return RequestPacker.pack(
+                    cluster.vault, trained, new RequestPacker.Input(data, ReadingOptions.DETECTED, files, partRows));
+        }
+    }
+
+    private String start(Sealed packed, String keys) throws IOException {
+        ObjectNode input = (ObjectNode) Json.MAPPER.readTree("{" + keys.replace('\'', '"') + "}");
+        return Requests.start(cluster.client, "test", input.set("packed", Json.MAPPER.valueToTree(packed)));
+    }
+
+    private RequestStatus end(String id) {
+        return Requests.awaitEnd(cluster.client, id, status -> {});
+    }
+
+    private List<String> table(RequestStatus result) throws IOException {
+        assertThat(result.state()).as(Json.pretty(result)).isEqualTo(RequestStatus.State.COMPLETED);
+        Path file = folder.resolve("predictions.csv");
+        new PredictionFiles(file).write(cluster.vault, result.output());
+        return Files.readAllLines(file);
+    }
+
+    private Path digitsAsIdx() throws IOException {
+        Path idx = Files.createDirectory(cluster.folder.resolve("idx"));
+        List<String> lines = Files.readAllLines(cluster.folder.resolve("digits.csv"));
+        int label = List.of(lines.get(0).split(",", -1)).indexOf("digit");
+        for (var split : Map.of("train", lines.subList(1, 1_501), "t10k", lines.subList(1_501, lines.size()))
+                .entrySet()) {
+            int rows = split.getValue().size();
+            ByteBuffer images = ByteBuffer.allocate(16 + 64 * rows)
+                    .putInt(0x803)
+                    .putInt(rows)
+                    .putInt(8)
+                    .putInt(8);
+            ByteBuffer labels = ByteBuffer.allocate(8 + rows).putInt(0x801).putInt(rows);
+            for (String line : split.getValue()) {
+                String[] cells = line.split(",", -1);
+                for (int i = 0; i < cells.length; i++) {
+                    (i == label ? labels : images).put((byte) (Integer.parseInt(cells[i]) * (i == label ? 1 : 15)));
+                }
+            }
+            Files.write(idx.resolve(split.getKey() + "-images-idx3-ubyte"), images.array());
+            Files.write(idx.resolve(split.getKey() + "-labels-idx1-ubyte"), labels.array());
+        }
+        return idx;
+    }
+}

@@ -1,0 +1,382 @@
+package dev.assay.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.cli.audit.Audit;
+import dev.assay.cli.audit.Bundle;
+import dev.assay.executor.Numerics;
+import dev.assay.executor.drill.Drill;
+import dev.assay.gateway.wire.GatewayLink;
+import dev.assay.host.Earnings;
+import dev.assay.host.Policy;
+import dev.assay.hosting.Conditions;
+import dev.assay.orchestration.job.Forecast;
+import dev.assay.orchestration.job.JobEstimate;
+import dev.assay.orchestration.ledger.Ledger;
+import dev.assay.registry.Treasury;
+import dev.assay.store.MeteredStore;
+import dev.assay.training.Engines;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.ledger.Accounts;
+import dev.assay.workflow.ledger.Books;
+import dev.assay.workflow.ledger.Entry;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.ledger.Withdrawal;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Queues;
+import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.work.Calibration;
+import io.temporal.api.history.v1.HistoryEvent;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowStub;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The test job trains 1,438 rows in each of three rounds. */
+class PaymentsTest extends ProtocolTest {
+    // 64 by 16 and 16 by 10 weights, forward and backward, with no gradient for the inputs.
+    private static final long FLOPS_PER_ROW = 2 * 2 * 64 * 16 + 3 * 2 * 16 * 10;
+    private static final long ROUND = 1_438 * FLOPS_PER_ROW;
+    /** A credit for each FLOP, so that nothing is rounded. */
+    private static final String PAY = "'pay': {'creditsPerTflop': 1e12}";
+
+    private static final long PLENTY = 1_000_000_000;
+    private static final HostName A = new HostName("a");
+    private static final Engines PLAIN = Engines.installed(Numerics.DEFAULT);
+
+    private Treasury treasury;
+
+    @BeforeEach
+    void fundTheOwner() {
+        treasury = new Treasury(cluster.client, cluster.vault);
+        treasury.issue(new Funding(10 * PLENTY, "start"));
+    }
+
+    @Test
+    void jobWaitsForItsEstimateWithoutHoldingHostsAndARepeatedDepositCountsOnce() throws Exception {
+        cluster.honest("a", "b");
+        JobEntry job = cluster.start("{'hosts': {'min': 2}, " + PAY + "}");
+        cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_FUNDS);
+        long estimate = cluster.workflow(job).status().estimate().credits();
+        assertThat(cluster.isFree("a") && cluster.isFree("b")).isTrue();
+
+        assertThat(deposit(job, estimate - 1, "most")).isEqualTo(estimate - 1);
+        assertThat(deposit(job, estimate - 1, "most")).isEqualTo(estimate - 1);
+        assertThatThrownBy(() -> deposit(job, 100 * PLENTY, "too much"))
+                .rootCause()
+                .hasMessageContaining("assay credits add");
+        assertThatThrownBy(() -> cluster.workflow(job).deposit(Json.MAPPER.valueToTree(1.5)))
+                .rootCause()
+                .hasMessageContaining("whole number");
+        assertThat(cluster.workflow(job).status().ledger().missing()).isOne();
+        cluster.workflow(job).deposit(Json.MAPPER.valueToTree(1));
+
+        JobStatus result = cluster.requireClean(cluster.result(job), "{}");
+        assertThat(result.outcome().credits()).isBetween(3 * ROUND, estimate);
+        assertThat(result.outcome().tflops())
+                .isEqualTo(result.estimate().tflops())
+                .isEqualTo(3 * ROUND / 1e12);
+        requireBooked(result);
+    }
+
+    @Test
+    void cheatEndsWithNothingAndHonestHostsWithWhatTheFormulaGives() throws Exception {
+        AtomicInteger trainings = new AtomicInteger();
+        cluster.honest("b", "c");
+        // Honest in round 1, for which it earns, and lazy after that.
+        cluster.host(
+                "a",
+                null,
+                Altered.engines(
+                        "cpu",
+                        (real, start, steps) -> trainings.get() > 1 && Altered.isJob(steps)
+                                ? start
+                                : real.runSegment(start, steps.iterator())),
+                (honest, identity) -> new Forwarding(honest) {
+                    @Override
+                    public Trained train(TrainTask task) {
+                        trainings.incrementAndGet();
+                        return super.train(task);
+                    }
+                });
+        String changes = "{'hosts': {'min': 3}, 'verify': {'mode': 'full'}, " + PAY + "}";
+        JobEntry job = cluster.start(changes);
+        deposit(job, PLENTY, "all");
+
+        JobStatus result = cluster.requireClean(cluster.result(job), "{}", "a");
+
+        // In full mode a replay is a whole shard-round too.
+        Map<HostName, Long> formula = new TreeMap<>();
+        cluster.bundle(job).histories().get(0).getEventsList().stream()
+                .map(HistoryEvent::getActivityTaskScheduledEventAttributes)
+                .filter(task -> Set.of("Train", "Replay")
+                        .contains(task.getActivityType().getName()))
+                .forEach(task -> formula.merge(
+                        new HostName(task.getTaskQueue().getName().replace("assay-host-", "")),
+                        FLOPS_PER_ROW
+                                * (Json.parse(
+                                                                task.getInput()
+                                                                        .getPayloads(0)
+                                                                        .getData()
+                                                                        .toByteArray(),
+                                                                JsonNode.class)
+                                                        .at("/work/shard")
+                                                        .asInt()
+                                                == 0
+                                        ? 480
+                                        : 479),
+                        Long::sum));
+        assertThat(formula.remove(A)).isGreaterThan(ROUND / 2);
+        assertThat(result.ledger().paid()).isEqualTo(formula);
+        requireBooked(result);
+
+        Bundle bundle = cluster.bundle(job);
+        for (String host : List.of("a", "b")) {
+            ObjectNode forged = bundle.result().deepCopy();
+            forged.withObject("/ledger/paid")
+                    .put(host, forged.at("/ledger/paid/" + host).asLong() + 1);
+            forged.withObject("/ledger").put("refunded", result.ledger().refunded() - 1);
+            assertThatThrownBy(() ->
+                            Audit.check(new Bundle(bundle.owner(), bundle.hosts(), forged, bundle.histories()), null))
+                    .hasMessageContaining(
+                            host.equals("a") ? "a was convicted, and yet is paid" : "but signed work for");
+        }
+    }
+
+    @Test
+    void jobPausesWhenMoneyRunsShortAndWorkThatARollbackDiscardsIsStillPaid() throws Exception {
+        CompletableFuture<JobEntry> started = new CompletableFuture<>();
+        // Another job convicts it while it fakes round 1 of this one.
+        cluster.host("a", Drill.NOISE, Forwarding.rewriting((task, fake, identity) -> {
+            cluster.workflow(started.join()).hostBanned(A);
+            return fake;
+        }));
+        cluster.honest("b");
+        String changes = "{'hosts': {'min': 2}, 'shards': 2, 'verify': {'mode': 'none'}, " + PAY + "}";
+        JobEntry job = cluster.start(changes);
+        cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_FUNDS);
+        long estimate = cluster.workflow(job).status().estimate().credits();
+        started.complete(job);
+        deposit(job, estimate, "estimate");
+
+        cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_FUNDS && status.rollbacks() == 1);
+        JobStatus paused = cluster.workflow(job).status();
+        assertThat(paused.round()).isEqualTo(2);
+        assertThat(paused.ledger().missing()).isEqualTo(719 * FLOPS_PER_ROW);
+        deposit(job, paused.ledger().missing(), "rest");
+
+        JobStatus result = cluster.requireClean(cluster.result(job), "{'shards': 2}", "a");
+        assertThat(result.ledger().paid()).isEqualTo(Map.of(new HostName("b"), (3 * 1_438 + 719) * FLOPS_PER_ROW));
+        requireBooked(result);
+    }
+
+    @Test
+    void jobThatHasOnlyItsEstimateCompletesBesideACheat() throws Exception {
+        cluster.drill("a", Drill.NOISE);
+        cluster.honest("b", "c");
+        JobEntry job = cluster.start("{'hosts': {'min': 3}, 'verify': {'mode': 'full'}, " + PAY + "}");
+        deposit(job, 6 * ROUND, "the estimate");
+
+        JobStatus result = cluster.requireClean(cluster.result(job), "{}", "a");
+
+        assertThat(result.estimate().credits()).isEqualTo(6 * ROUND);
+        assertThat(result.verification().coverage().full()).isEqualTo(9);
+        requireBooked(result);
+    }
+
+    @Test
+    void lostTasksEarnNothing() throws Exception {
+        cluster.drill("a", Drill.GARBAGE);
+        cluster.honest("b");
+        JobEntry job = cluster.start("{'hosts': {'min': 2}, 'verify': {'mode': 'none'}, " + PAY + "}");
+        deposit(job, PLENTY, "all");
+
+        assertThat(cluster.result(job).ledger().paid()).isEqualTo(Map.of(new HostName("b"), 3 * ROUND));
+    }
+
+    @Test
+    void escrowIsSettledOnStopCancelTerminationAndFailure() throws Exception {
+        cluster.honest("a");
+        Map<JobState, Consumer<JobEntry>> endings = Map.of(
+                JobState.STOPPED, job -> cluster.workflow(job).stop(),
+                JobState.CANCELLED,
+                        job -> WorkflowStub.fromTyped(cluster.workflow(job)).cancel(),
+                JobState.FAILED,
+                        job -> WorkflowStub.fromTyped(cluster.workflow(job)).terminate("enough"));
+        long paid = 0;
+        for (JobState state : List.of(JobState.STOPPED, JobState.CANCELLED, JobState.FAILED)) {
+            JobEntry job = cluster.start("{'training': {'rounds': 100}, " + PAY + "}");
+            deposit(job, PLENTY, "all");
+            cluster.awaitStatus(job, status -> status.round() >= 1);
+            endings.get(state).accept(job);
+
+            JobStatus result = cluster.result(job);
+            assertThat(result.state()).isEqualTo(state);
+            assertThat(result.ledger().paid().get(A)).isGreaterThanOrEqualTo(ROUND);
+            paid += result.ledger().paid().get(A);
+        }
+        cluster.honest("b");
+        JobEntry diverging = cluster.start("{'training': {'optimizer': {'learningRate': 1e20}}, " + PAY + "}");
+        deposit(diverging, PLENTY, "all");
+        assertThat(cluster.result(diverging).ledger().refunded()).isEqualTo(PLENTY);
+
+        assertThat(treasury.books().balances())
+                .isEqualTo(Map.of("issued", -10 * PLENTY, "owner", 10 * PLENTY - paid, "host/a", paid));
+    }
+
+    @Test
+    void convictionInAnotherJobForfeitsWhatIsHeldEvenIfThisOneIsCancelled() throws Exception {
+        CountDownLatch inSecondRound = new CountDownLatch(1);
+        cluster.host("a", null, Forwarding.rewriting((task, honest, identity) -> {
+            if (task.work().round() == 2) {
+                inSecondRound.countDown();
+                await().forever().until(() -> false);
+            }
+            return honest;
+        }));
+        JobEntry job = cluster.start("{'verify': {'mode': 'none'}, " + PAY + "}");
+        deposit(job, PLENTY, "all");
+        inSecondRound.await();
+        assertThat(cluster.workflow(job).status().ledger().held()).isEqualTo(Map.of(A, ROUND));
+
+        cluster.workflow(job).hostBanned(A);
+        WorkflowStub.fromTyped(cluster.workflow(job)).cancel();
+
+        assertThat(cluster.result(job).ledger().refunded()).isEqualTo(PLENTY);
+    }
+
+    @Test
+    void betterPaidJobIsTakenFirstAndOneBelowTheLowestPriceNever() throws Exception {
+        List<JobEntry> jobs = new ArrayList<>();
+        for (String price : List.of("1e3", "1e6", "2e6")) {
+            JobEntry job = cluster.start("{'training': {'rounds': 1}, 'pay': {'creditsPerTflop': " + price + "}}");
+            deposit(job, 1_000, "all");
+            cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_HOSTS);
+            jobs.add(job);
+        }
+        List<JobKey> served = new CopyOnWriteArrayList<>();
+        cluster.host(
+                cluster.invite("a", false),
+                new Policy(null, new Conditions(Long.MAX_VALUE, 1e4), 0, false, 1L),
+                null,
+                PLAIN,
+                (honest, identity) -> new Forwarding(honest) {
+                    @Override
+                    public Calibration calibrate(CalibrateTask task) {
+                        served.add(task.lease().job());
+                        return super.calibrate(task);
+                    }
+                });
+
+        long earned = cluster.result(jobs.get(1)).ledger().paid().get(A)
+                + cluster.result(jobs.get(2)).ledger().paid().get(A);
+
+        assertThat(served).containsExactly(jobs.get(2).job(), jobs.get(1).job());
+        await().atMost(Duration.ofMinutes(2)).until(() -> treasury.books().balance(Accounts.WITHDRAWN) == earned);
+        assertThat(cluster.workflow(jobs.get(0)).status().state()).isEqualTo(JobState.AWAITING_HOSTS);
+    }
+
+    @Test
+    void hostWithdrawsOnlyItsOwnCreditsOnceAndCanFetchALostReceipt() throws Exception {
+        cluster.honest("a", "b");
+        JobEntry job = cluster.start("{'hosts': {'only': ['a']}, 'training': {'rounds': 1}, " + PAY + "}");
+        deposit(job, PLENTY, "all");
+        cluster.result(job);
+        GatewayLink link = cluster.part("a", GatewayLink.class);
+
+        assertThatThrownBy(() -> cluster.part("b", GatewayLink.class).withdraw(new Withdrawal(A, 1, 1)))
+                .hasMessageContaining("b has 0 credits");
+        assertThatThrownBy(() -> link.withdraw(new Withdrawal(A, 1, ROUND + 1)))
+                .hasMessageContaining("cannot withdraw");
+        Receipt receipt = link.withdraw(new Withdrawal(A, 1, 5));
+        assertThat(link.withdraw(new Withdrawal(A, 1, 5))).isEqualTo(receipt);
+
+        Earnings earnings = cluster.part("a", Earnings.class);
+        assertThat(earnings.look().balance()).isEqualTo(ROUND - 5);
+        assertThat(Json.MAPPER.readValue(earnings.file(receipt).toFile(), Receipt.class))
+                .isEqualTo(receipt);
+        assertThat(receipt.owner()).isEqualTo(cluster.owner.publicIdentity());
+    }
+
+    @Test
+    void booksOutliveTheirWorkflowAndKeepEveryEntry() {
+        Ledger ledger = cluster.client.newWorkflowStub(Ledger.class, Ledger.ID);
+        JobKey job = new JobKey("job", "run");
+        ledger.open(job);
+        ledger.deposit(job, new Funding(1_100, "all"));
+        ledger.settle(
+                job,
+                IntStream.range(0, 1_100)
+                        .boxed()
+                        .collect(Collectors.toMap(number -> new HostName("host-" + number), number -> 1L)));
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> !treasury.books().pages().isEmpty());
+        treasury.issue(new Funding(1, "next"));
+        WorkflowStub.fromTyped(ledger).terminate("by mistake");
+
+        assertThat(treasury.issue(new Funding(1, "last"))).isEqualTo(10 * PLENTY - 1_098);
+        assertThat(treasury.entries().map(Entry::number))
+                .containsExactlyElementsOf(
+                        LongStream.rangeClosed(1, 1_104).boxed().toList());
+    }
+
+    @Test
+    void freeJobTakesNoDepositAndAnEstimateTrainsNothing() throws Exception {
+        JobEntry free = cluster.start("{'hosts': {'only': ['nobody']}}");
+        assertThatThrownBy(() -> deposit(free, 1, "any")).rootCause().hasMessageContaining("has no price");
+        cluster.honest("a");
+
+        Forecast forecast = cluster.client
+                .newWorkflowStub(
+                        JobEstimate.class,
+                        WorkflowOptions.newBuilder()
+                                .setTaskQueue(Queues.COORDINATOR)
+                                .build())
+                .run(cluster.input("{'verify': {'mode': 'full'}, " + PAY + "}"));
+
+        assertThat(forecast.estimators()).containsExactly(A);
+        assertThat(forecast.estimate().credits()).isEqualTo(6 * ROUND);
+        assertThat(cluster.isFree("a")).isTrue();
+        assertThat(cluster.part("a", MeteredStore.class).received()).isZero();
+        assertThat(treasury.entries()).hasSize(1);
+    }
+
+    private long deposit(JobEntry job, long credits, String id) {
+        return cluster.workflow(job).deposit(Json.MAPPER.valueToTree(new Funding(credits, id)));
+    }
+
+    private void requireBooked(JobStatus result) {
+        Books.Saved books = treasury.books();
+        assertThat(books.escrows()).isEmpty();
+        result.ledger()
+                .paid()
+                .forEach((host, credits) ->
+                        assertThat(books.balance(Accounts.host(host))).isEqualTo(credits));
+        assertThat(books.balance(Accounts.OWNER))
+                .isEqualTo(10 * PLENTY
+                        - result.ledger().deposited()
+                        + result.ledger().refunded());
+    }
+}

@@ -1,0 +1,70 @@
+package dev.assay.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.assay.cli.audit.Audit;
+import dev.assay.cli.audit.Bundle;
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.job.CheckedJob;
+import dev.assay.cli.job.JobFile;
+import dev.assay.executor.Numerics;
+import dev.assay.executor.drill.Drill;
+import dev.assay.temporal.testing.RealPyTorch;
+import dev.assay.training.Engines;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.JobStatus;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class PyTorchJobTest extends ProtocolTest {
+    private static final String MODEL = """
+            from torch import nn
+
+            def build(input_shape, classes):
+                return nn.Sequential(
+                    nn.Linear(input_shape[0], 32), nn.BatchNorm1d(32), nn.ReLU(), nn.Dropout(0.1), nn.Linear(32, classes))
+            """;
+    private static final String JOB = """
+            data: {path: digits.csv, label: digit}
+            model: {executor: pytorch, file: model.py}
+            training: {rounds: 2, batchSize: 16}
+            hosts: {min: 2}
+            """;
+
+    private final Engines engines = Engines.installed(Numerics.DEFAULT);
+
+    @AfterEach
+    void endPython() {
+        System.clearProperty("assay.python");
+        engines.release();
+    }
+
+    @Test
+    void theOwnersModelIsTrainedAndACheatIsCaughtAndTheAuditNeedsNoPython() throws IOException {
+        System.setProperty("assay.python", RealPyTorch.python().toString());
+        Path model = Files.writeString(cluster.folder.resolve("model.py"), MODEL);
+        JobFile file = new JobFile(Files.writeString(cluster.folder.resolve("pytorch.yaml"), JOB));
+        // Only the job itself can bring the model to the coordinator and the hosts.
+        Files.delete(model);
+        cluster.drill("a", Drill.LAZY);
+        cluster.honest("b");
+
+        Bundle bundle;
+        try (CheckedJob job = new CheckedJob(new Home(cluster.folder), file, file.dataPath(), false)) {
+            bundle = cluster.bundle(cluster.start(job.pack(cluster.vault)));
+        }
+        System.setProperty("assay.python", "no-such-python");
+        JobStatus result = Audit.check(bundle, cluster.owner.publicIdentity().fingerprint())
+                .result();
+
+        assertThat(result.state()).as(Json.pretty(result)).isEqualTo(JobState.COMPLETED);
+        assertThat(result.convictions())
+                .extracting(conviction -> conviction.host().value())
+                .containsExactly("a");
+        assertThat(result.accuracy()).isGreaterThan(0.85);
+    }
+}

@@ -1,0 +1,303 @@
+package dev.assay.e2e.cluster;
+
+import static dev.assay.e2e.cluster.TestCluster.notes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
+import com.google.inject.AbstractModule;
+import com.google.inject.Guice;
+import com.google.inject.Injector;
+import com.google.inject.Provides;
+import com.google.inject.util.Modules;
+import dev.assay.cli.audit.Audit;
+import dev.assay.cli.audit.Bundle;
+import dev.assay.cli.cluster.Home;
+import dev.assay.cli.job.CheckedJob;
+import dev.assay.cli.job.DemoJob;
+import dev.assay.cli.job.JobFile;
+import dev.assay.cli.job.Jobs;
+import dev.assay.coordinator.Coordinator;
+import dev.assay.coordinator.CoordinatorModule;
+import dev.assay.crypto.Identity;
+import dev.assay.crypto.Sha256;
+import dev.assay.executor.Numerics;
+import dev.assay.executor.drill.Drill;
+import dev.assay.gateway.wire.Invitation;
+import dev.assay.host.Host;
+import dev.assay.host.HostModule;
+import dev.assay.host.HostSettings;
+import dev.assay.host.Policy;
+import dev.assay.hosting.HostTasks;
+import dev.assay.hosting.Slot;
+import dev.assay.orchestration.activity.HostActivities;
+import dev.assay.orchestration.job.TrainingJob;
+import dev.assay.registry.HostDirectory;
+import dev.assay.registry.JobDirectory;
+import dev.assay.store.BlobStore;
+import dev.assay.store.DirectoryStore;
+import dev.assay.store.Vault;
+import dev.assay.training.Engines;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.JobStatus;
+import io.temporal.client.WorkflowClient;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** A coordinator and hosts in this JVM, with real training and real encryption, in a namespace of their own. */
+public final class TestCluster implements AutoCloseable {
+    private static final String JOB = """
+            {"name": "test", "data": {"path": "digits.csv", "label": "digit"},
+             "model": {"layers": [{"linear": 16}, "relu", {"dropout": 0.1}, {"linear": 10}]},
+             "training": {"rounds": 3, "batchSize": 16, "optimizer": {"type": "sgd", "momentum": 0.9}},
+             "shards": 3, "verify": {"segments": 10}, "timeouts": {"late": "10m"}}
+            """;
+    private static final Map<JsonNode, Sha256> CLEAN = new ConcurrentHashMap<>();
+
+    public final Identity owner = Identity.generate();
+    public final Path folder;
+    public final BlobStore store;
+    public final Vault vault;
+    public final WorkflowClient client;
+    public final JobDirectory jobs;
+    public final HostDirectory hosts;
+
+    public final HostAndPort gateway;
+    private final Map<String, Injector> parts = new HashMap<>();
+    private final Deque<AutoCloseable> running = new ArrayDeque<>();
+    private final List<Host> started = new ArrayList<>();
+
+    /** Stands between the server and an honest host's tasks. */
+    public interface Tampering {
+        HostActivities around(HostActivities honest, Identity identity);
+    }
+
+    public TestCluster(Path folder) throws IOException {
+        this(folder, Engines.installed(Numerics.DEFAULT));
+    }
+
+    public TestCluster(Path folder, Engines coordinatorEngines) throws IOException {
+        this.folder = Files.createDirectories(folder);
+        Namespace namespace = Namespace.create();
+        running.push(namespace.connection());
+        client = namespace.client();
+        store = new DirectoryStore(folder.resolve("store"));
+        vault = new Vault(store, owner);
+        jobs = new JobDirectory(client, vault);
+        hosts = new HostDirectory(client);
+        Coordinator coordinator = Guice.createInjector(new CoordinatorModule(owner, client, store, coordinatorEngines))
+                .getInstance(Coordinator.class);
+        coordinator.start();
+        running.push(coordinator);
+        gateway = HostAndPort.fromParts(
+                "127.0.0.1", coordinator.listen(new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 0)));
+        DemoJob.unpack(folder);
+    }
+
+    public void honest(String... names) throws IOException {
+        for (String name : names) {
+            host(name, null, (honest, identity) -> honest);
+        }
+    }
+
+    public void drill(String name, Drill drill) throws IOException {
+        host(name, drill, (honest, identity) -> honest);
+    }
+
+    public Host host(String name, Drill drill, Tampering tampering) throws IOException {
+        return host(name, drill, Engines.installed(Numerics.DEFAULT), tampering);
+    }
+
+    public Host host(String name, Engines engines) throws IOException {
+        return host(name, null, engines, (honest, identity) -> honest);
+    }
+
+    public Host host(String name, Drill drill, Engines engines, Tampering tampering) throws IOException {
+        return host(invite(name, false), Policy.DEFAULT, drill, engines, tampering);
+    }
+
+    public Host host(String name, Policy policy, Engines engines) throws IOException {
+        return host(invite(name, false), policy, null, engines, (honest, identity) -> honest);
+    }
+
+    public Invitation invite(String name, boolean trusted) {
+        return Invitation.sign(
+                owner,
+                new Invitation.Terms(new HostName(name), trusted, System.currentTimeMillis(), Long.MAX_VALUE),
+                gateway);
+    }
+
+    public Host host(Invitation invitation, Policy policy, Drill drill, Engines engines, Tampering tampering)
+            throws IOException {
+        return host(invitation, policy, drill, engines, tampering, Map.of());
+    }
+
+    /** A host that holds the file as the dataset "digits". */
+    public Host site(String name, Path rows, Drill drill, Tampering tampering) throws IOException {
+        return host(
+                invite(name, false),
+                Policy.DEFAULT,
+                drill,
+                Engines.installed(Numerics.DEFAULT),
+                tampering,
+                Map.of("digits", rows));
+    }
+
+    private Host host(
+            Invitation invitation,
+            Policy policy,
+            Drill drill,
+            Engines engines,
+            Tampering tampering,
+            Map<String, Path> datasets)
+            throws IOException {
+        String name = invitation.terms().name().value();
+        var settings = new HostSettings(
+                new HostName(name),
+                folder.resolve(name),
+                gateway,
+                invitation.certificate(),
+                false,
+                null,
+                policy,
+                drill,
+                datasets);
+        Injector injector = Guice.createInjector(
+                Modules.override(new HostModule(settings, engines)).with(new AbstractModule() {
+                    @Provides
+                    HostActivities tampered(HostTasks honest, Identity identity) {
+                        return tampering.around(honest, identity);
+                    }
+                }));
+        Host host = injector.getInstance(Host.class);
+        started.add(host);
+        parts.put(name, injector);
+        host.start(invitation);
+        await().atMost(Duration.ofMinutes(1)).pollDelay(Duration.ZERO).until(host::isPresent);
+        return host;
+    }
+
+    public boolean isFree(String name) {
+        return part(name, Slot.class).whenFree().isDone();
+    }
+
+    /** One of the things that a host is made of. */
+    public <T> T part(String host, Class<T> type) {
+        return parts.get(host).getInstance(type);
+    }
+
+    /** The workflow's input for the test job, with the changes merged in. They are JSON with single quotes. */
+    public ObjectNode input(String changes) throws IOException {
+        JsonNode job = Json.MAPPER.readerForUpdating(Json.MAPPER.readTree(JOB)).readValue(changes.replace('\'', '"'));
+        JobFile file = new JobFile(Files.write(folder.resolve("test.json"), Json.bytes(job)));
+        try (CheckedJob checked = new CheckedJob(new Home(folder), file, file.dataPath(), false)) {
+            return (ObjectNode) checked.pack(vault);
+        }
+    }
+
+    public JobEntry start(JsonNode input) {
+        return Jobs.start(client, jobs, input, "test", null);
+    }
+
+    public JobEntry start(String changes) throws IOException {
+        return start(input(changes));
+    }
+
+    public TrainingJob workflow(JobEntry job) {
+        return client.newWorkflowStub(TrainingJob.class, job.job().id());
+    }
+
+    public void awaitStatus(JobEntry job, Predicate<JobStatus> condition) {
+        await().atMost(Duration.ofMinutes(2))
+                .ignoreExceptions()
+                .until(() -> condition.test(workflow(job).status()));
+    }
+
+    public Bundle bundle(JobEntry job) {
+        ArchivedJob ended = Jobs.awaitEnd(jobs, job);
+        return Bundle.of(owner.publicIdentity(), ended.result(), jobs.histories(ended));
+    }
+
+    /** The job's result. However it went, its evidence has to pass the audit. */
+    public JobStatus result(JobEntry job) {
+        return Audit.check(bundle(job), owner.publicIdentity().fingerprint()).result();
+    }
+
+    public JobStatus run(String changes) throws IOException {
+        return result(start(changes));
+    }
+
+    /** The hash that one honest host gets for the job, unverified, in a cluster of its own. */
+    public Sha256 cleanHash(String changes) throws Exception {
+        ObjectNode job = (ObjectNode) Json.MAPPER.readTree(changes.replace('\'', '"'));
+        job.remove(List.of("hosts", "timeouts", "replicas", "sync", "pay"));
+        job.putObject("verify").put("mode", "none");
+        if (!CLEAN.containsKey(job)) {
+            try (TestCluster other = new TestCluster(Files.createTempDirectory(folder, "clean"))) {
+                other.honest("alone");
+                JobStatus clean = other.run(job.toString());
+                assertThat(clean.state()).isEqualTo(JobState.COMPLETED);
+                CLEAN.put(job, clean.weightsSha256());
+            }
+        }
+        return CLEAN.get(job);
+    }
+
+    /** Runs the job, and requires the clean hash and exactly these convictions. */
+    public JobStatus runClean(String changes, String... convicted) throws Exception {
+        return requireClean(run(changes), changes, convicted);
+    }
+
+    public JobStatus requireClean(JobStatus result, String changes, String... convicted) throws Exception {
+        assertThat(result.state()).as(Json.pretty(result)).isEqualTo(JobState.COMPLETED);
+        assertThat(result.convictions().stream()
+                        .map(conviction -> conviction.host().value()))
+                .as(notes(result))
+                .containsExactlyInAnyOrder(convicted);
+        assertThat(result.weightsSha256()).as(notes(result)).isEqualTo(cleanHash(changes));
+        return result;
+    }
+
+    public static String notes(JobStatus status) {
+        return status.notes().stream().map(JobStatus.Note::text).collect(Collectors.joining("\n"));
+    }
+
+    @Override
+    public void close() throws Exception {
+        // All at once, since the SDK takes most of a second to notice that a worker has stopped.
+        List<FutureTask<Host>> closing = started.stream()
+                .map(host -> new FutureTask<>(() -> {
+                    host.close();
+                    return host;
+                }))
+                .toList();
+        started.clear();
+        closing.forEach(task -> new Thread(task).start());
+        for (FutureTask<Host> task : closing) {
+            task.get();
+        }
+        while (!running.isEmpty()) {
+            running.pop().close();
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Credits: the owner's books, prices and receipts. No real money moves. */
+package dev.assay.workflow.ledger;

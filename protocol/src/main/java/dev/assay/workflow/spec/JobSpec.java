@@ -1,0 +1,120 @@
+package dev.assay.workflow.spec;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.assay.executor.Optimizer;
+import dev.assay.workflow.message.HostName;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A valid job, with every default filled in. {@code docs/job-file.md} describes each key. */
+public record JobSpec(
+        String name,
+        DataSpec data,
+        String executor,
+        Map<String, Object> model,
+        @Nullable WeightsSpec weights,
+        Training training,
+        int shards,
+        Hosts hosts,
+        int replicas,
+        Sync sync,
+        Verify verify,
+        Aggregate aggregate,
+        @Nullable CodecSpec codec,
+        Timeouts timeouts,
+        int estimators,
+        double creditsPerTflop) {
+    public boolean isPriced() {
+        return creditsPerTflop > 0;
+    }
+
+    /** Whether the rows stay on their hosts. */
+    @JsonIgnore
+    public boolean isResident() {
+        return data.resident() != null;
+    }
+
+    /** This job once its sites are known: each is one shard, and no other host takes part. */
+    public JobSpec atSites(List<HostName> sites) {
+        return sites.isEmpty()
+                ? this
+                : new JobSpec(
+                        name,
+                        data,
+                        executor,
+                        model,
+                        weights,
+                        training,
+                        sites.size(),
+                        new Hosts(1, sites.size(), sites, hosts.device()),
+                        replicas,
+                        sync,
+                        verify,
+                        aggregate,
+                        codec,
+                        timeouts,
+                        estimators,
+                        creditsPerTflop);
+    }
+
+    /** Krum's guarantee needs more than twice as many updates as false ones, and two more. */
+    public void requireEnoughToAggregate() {
+        int updates = sync.type() == Sync.Type.ALL ? shards : sync.enough();
+        int needed = Math.max(aggregate.keep(), 2 * Objects.requireNonNullElse(aggregate.faulty(), 0) + 3);
+        if (aggregate.type() == Aggregate.Type.KRUM && updates < needed) {
+            throw new InvalidJobException(
+                    "aggregate",
+                    "krum needs " + needed + " updates in a round with these settings, and may get only " + updates
+                            + ". Use more shards or a larger quorum, or another aggregate.");
+        }
+    }
+
+    /** How to train. At most one of {@code epochsPerRound} and {@code stepsPerRound} is given. */
+    public record Training(
+            int rounds,
+            @Nullable Integer epochsPerRound,
+            @Nullable Integer stepsPerRound,
+            int batchSize,
+            double learningRate,
+            RateSchedule schedule,
+            Optimizer optimizer,
+            long seed,
+            @Nullable Double targetAccuracy,
+            @Nullable EarlyStopping earlyStopping,
+            boolean keepBest) {
+        // One epoch over a small table is a few steps: too few to learn from, or to cut into segments.
+        private static final int FEWEST_STEPS_BY_DEFAULT = 30;
+
+        /** The steps of one round on a shard with so many rows, or the largest int if there are more. */
+        public int stepsFor(int rows) {
+            if (stepsPerRound != null) {
+                return stepsPerRound;
+            }
+            int batches = new Batching(rows, batchSize).batches();
+            long epochs = epochsPerRound != null ? epochsPerRound : (FEWEST_STEPS_BY_DEFAULT + batches - 1) / batches;
+            return (int) Math.min(Integer.MAX_VALUE, epochs * batches);
+        }
+    }
+
+    /** Ends a job after {@code patience} rounds in which the held-out loss has not fallen by more than {@code minChange}. */
+    public record EarlyStopping(int patience, double minChange) {}
+
+    /** Which hosts to use. An empty {@code only} admits any name, and a missing {@code device} any kind. */
+    public record Hosts(
+            int min, int max, List<HostName> only, @Nullable String device) {}
+
+    /**
+     * How long a host may be silent, and the most that it may take over one task.
+     *
+     * @param lateMillis the least by which a shard has to overrun its expected time to be late
+     * @param siteMillis how long a site that has dropped out is waited for
+     */
+    public record Timeouts(long heartbeatMillis, long trainMillis, long lateMillis, long siteMillis) {
+        /** For work that has neither shards nor sites. */
+        public Timeouts(long heartbeatMillis, long trainMillis) {
+            this(heartbeatMillis, trainMillis, 0, 0);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.assay.orchestration.activity;
+
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Inspection;
+import dev.assay.workflow.owner.Measurement;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.owner.RoundRecord;
+import dev.assay.workflow.owner.Ruling;
+import dev.assay.workflow.owner.Stale;
+import dev.assay.workflow.spec.Aggregate;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.Coding;
+import dev.assay.workflow.work.Recipe;
+import dev.assay.workflow.work.ShardRound;
+import dev.assay.workflow.work.TaskId;
+import io.temporal.activity.ActivityInterface;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The activities that need the owner's key. Each may run twice, and on any coordinator. */
+@ActivityInterface
+public interface OwnerActivities {
+    /** Checks the model against the packed data, makes or checks the first weights, and calibrates. */
+    Plan prepare(JobSpec job);
+
+    /** The hosts that are online and hold a job's resident dataset, among those that the job allows. */
+    Sites findSites(SiteSearch search);
+
+    /** The same, but it fails, to be retried, for as long as they are too few. */
+    Sites awaitSites(SiteSearch search);
+
+    /** As {@link #prepare}, with the schema pooled from the sites' surveys. */
+    Plan prepareSites(JobSpec job, List<SiteSurvey> surveys);
+
+    /** Checks a host against its record. */
+    Admission admit(HostIdentity host);
+
+    /** Seals to a host the keys that an assignment reads, and no others. */
+    Granted grant(PublicIdentity host, Assignment assignment);
+
+    /** Checks an upload against its commitment, and signs the commitment to seed the draw. */
+    Inspection inspect(Commitment commitment, Weights start, @Nullable Coding coding);
+
+    /** Encodes the opened end weights again, and compares that with the commitment's last two boundaries. */
+    Inspection.Finding checkEncoding(
+            Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start);
+
+    /** Whether each checkpoint is there and has its boundary's hashes. */
+    boolean checkOpening(List<Sealed> checkpoints, List<Boundary> boundaries, Weights start);
+
+    /** Runs an assignment, and stops early at the first boundary that differs from one of the claims. */
+    Ruling referee(TaskId task, Assignment assignment, List<Boundary> claims);
+
+    /** Merges a round's updates in shard order, evaluates the result, and measures each update for the screens. */
+    Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates, Merging merging);
+
+    /** Removes blobs that no verdict can need any more. */
+    void free(List<BlobRef> blobs);
+
+    /** Makes sure that the store has the model that a job delivers, and measures it on the held-out rows. */
+    Measurement measure(Sealed dataset, Recipe recipe, Weights weights);
+
+    /** Bans a convicted host from new jobs, and tells the others that are running. */
+    void ban(JobKey job, Conviction conviction);
+
+    /** Waits until the store works, then says whether the owner's side has been down since the given time. */
+    boolean hadOutage(long sinceEpochMillis);
+
+    Sealed storeRounds(List<RoundRecord> rounds);
+
+    List<RoundRecord> loadRounds(Sealed page);
+
+    /**
+     * Whether a host may work, and if not, why.
+     *
+     * @param genuine whether its keys are those on record under the name that it gave
+     * @param trusted whether it may be the referee
+     */
+    record Admission(
+            boolean genuine, boolean trusted, @Nullable String refusal) {}
+
+    /** A grant, and the size of all that a host fetches for it when it has nothing cached. */
+    record Granted(Sealed grant, long bytes) {}
+
+    /**
+     * One shard's upload, and the rows that it stands for.
+     *
+     * @param stale missing if it was trained from the weights that it is merged into
+     */
+    record Contribution(
+            TaskId task, Sealed upload, int rows, @Nullable Stale stale) {}
+
+    /**
+     * How to merge.
+     *
+     * @param buffers the tensors that an outer optimizer and staleness leave alone
+     * @param screened whether the screens want each update measured
+     */
+    record Merging(Aggregate rule, List<String> buffers, boolean screened) {}
+
+    /** The sites that a job is looking for: all that it names, or else at least so many. */
+    record SiteSearch(String dataset, List<HostName> only, int fewest) {
+        public boolean isMetBy(List<HostName> found) {
+            return found.size() >= fewest && found.containsAll(only);
+        }
+    }
+
+    /** The sites that were found, and the key that they seal their surveys to. */
+    record Sites(List<HostName> hosts, PublicIdentity owner) {}
+
+    /** What one site said of its rows. */
+    record SiteSurvey(HostName host, Sealed survey) {}
+}

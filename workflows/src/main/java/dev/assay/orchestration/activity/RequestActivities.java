@@ -1,0 +1,44 @@
+package dev.assay.orchestration.activity;
+
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.inference.Delivery;
+import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.RequestPlan;
+import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.spec.RequestSpec;
+import io.temporal.activity.ActivityInterface;
+import java.util.List;
+
+/** A request's activities that need the owner's key. Each may run twice, and on any coordinator. */
+@ActivityInterface
+public interface RequestActivities {
+    /** Checks that the packed model runs, hashes the request, and calibrates. */
+    RequestPlan prepareRequest(RequestSpec request, String nonce);
+
+    /** Seals to a host the keys of the weights and of one part's input. */
+    Sealed grantPart(Sealed packed, int part, PublicIdentity host);
+
+    /** Whether the upload is there, and is what its hash says. */
+    boolean inspectResult(PartResult result);
+
+    /** Computes one batch that is drawn only now, and says whether the result has it right. */
+    boolean spotCheck(Work work, PartResult result);
+
+    /** Computes the whole part. */
+    PartResult refereePart(Work work);
+
+    /** Bans a convicted host, and tells the jobs that are running. */
+    void banLiar(JobKey request, RequestStatus.Liar liar);
+
+    /** Joins the parts' results into the one file that the owner gets. */
+    Delivery deliver(Sealed packed, List<PartResult> results, boolean publish);
+
+    /** Settles the escrow of a request that has closed, unless it did so itself. */
+    void closeRequest(JobKey request, Sealed history);
+
+    /** One part, for the coordinator to compute under this numeric profile. */
+    record Work(Sealed packed, int part, long seed, Sha256 profile) {}
+}

@@ -1,0 +1,48 @@
+package dev.assay.orchestration.flow;
+
+import io.temporal.workflow.Async;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Some work that runs beside its caller inside a workflow, and can be cancelled on its own. */
+public final class Branch<T> {
+    private final CancellationScope scope;
+    private final Promise<T> outcome;
+
+    private Branch(CancellationScope scope, Promise<T> outcome) {
+        this.scope = scope;
+        this.outcome = outcome;
+    }
+
+    public static <T> Branch<T> start(Supplier<T> work) {
+        List<Promise<T>> started = new ArrayList<>();
+        CancellationScope scope = Workflow.newCancellationScope(() -> started.add(Async.function(work::get)));
+        scope.run();
+        return new Branch<>(scope, started.get(0));
+    }
+
+    public boolean isDone() {
+        return outcome.isCompleted();
+    }
+
+    public boolean hasFailed() {
+        return outcome.isCompleted() && outcome.getFailure() != null;
+    }
+
+    /** Waits for the result, or throws what the work threw. */
+    public T get() {
+        return outcome.get();
+    }
+
+    /** Returns once the work has ended, in whatever way. */
+    public void cancel() {
+        if (!outcome.isCompleted()) {
+            scope.cancel();
+        }
+        RuntimeException unusedFailure = outcome.getFailure();
+    }
+}

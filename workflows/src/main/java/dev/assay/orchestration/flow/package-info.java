@@ -1,0 +1,2 @@
+/** Concurrency inside a workflow, and the limits of its history. */
+package dev.assay.orchestration.flow;

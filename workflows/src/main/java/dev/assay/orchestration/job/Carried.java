@@ -1,0 +1,37 @@
+package dev.assay.orchestration.job;
+
+import dev.assay.orchestration.ledger.Payroll;
+import dev.assay.orchestration.pool.HostPool;
+import dev.assay.orchestration.round.Progress;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.status.Journal;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job's state on its way from one run to the next.
+ *
+ * @param forecast missing while the job is still waiting for its first hosts
+ * @param deposited missing for a job that is free
+ */
+public record Carried(
+        Plan plan,
+        @Nullable Forecast forecast,
+        Progress progress,
+        Journal.Saved journal,
+        HostPool.Saved pool,
+        Payroll.Saved payroll,
+        @Nullable Long deposited,
+        boolean stopRequested) {
+    static Carried start(Plan plan, Journal journal) {
+        plan.notes().forEach(journal::note);
+        return new Carried(
+                plan,
+                null,
+                Progress.start(plan.initial()),
+                journal.save(),
+                HostPool.Saved.EMPTY,
+                Payroll.Saved.EMPTY,
+                null,
+                false);
+    }
+}

@@ -1,0 +1,51 @@
+package dev.assay.orchestration.job;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.orchestration.pool.HeldHost;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.status.Effort;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * What the first hosts' calibrations settled: the profile, the pace, and the estimate that follows from it.
+ *
+ * @param estimators the hosts whose probes gave the pace; with none it is the coordinator's own
+ */
+public record Forecast(Sha256 profile, double secondsPerStep, List<HostName> estimators, Effort estimate) {
+    // The most that hosts' word can stretch the pace beyond the coordinator's own.
+    private static final double SLOWEST = 10;
+
+    static Forecast of(JobSpec job, Plan plan, Sha256 profile, List<HeldHost> hosts) {
+        List<HeldHost> estimators = hosts.stream()
+                .sorted(Comparator.comparingInt(host -> host.lease().number()))
+                .limit(job.estimators())
+                .toList();
+        double own = plan.calibration().secondsPerStep();
+        double[] probes = estimators.stream()
+                .mapToDouble(host -> host.calibration().secondsPerStep())
+                .sorted()
+                .toArray();
+        double median = probes.length == 0 ? own : (probes[(probes.length - 1) / 2] + probes[probes.length / 2]) / 2;
+        // Another kind of device may well be a hundred times faster than the coordinator.
+        double secondsPerStep = Math.max(plan.refereed() ? own / SLOWEST : 0, Math.min(median, SLOWEST * own));
+
+        Workload work = new Workload(job, plan);
+        int rounds = job.training().rounds();
+        Effort estimate = new Effort(
+                work.price().tflops(work.trainingRows(0, rounds)),
+                work.price().tflops(work.verificationRows(0, rounds)),
+                Math.round(10
+                                * RoundTime.total(
+                                        job,
+                                        plan,
+                                        secondsPerStep,
+                                        Math.max(hosts.size(), job.hosts().min())))
+                        / 10.0,
+                work.price().cover(work.rows(0, rounds)));
+        return new Forecast(
+                profile, secondsPerStep, estimators.stream().map(HeldHost::name).toList(), estimate);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.assay.orchestration.pool;
+
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.spec.JobSpec;
+import java.time.Duration;
+
+/** How long a host may take. Heartbeats show that it lives; only a deadline shows that it makes no progress. */
+public final class Deadlines {
+    private static final double FLOOR_SECONDS = 15;
+
+    // A calibration is a few steps on an idle machine; real work shares that machine with others.
+    private static final double SLACK = 10;
+
+    private static final double SLOW_LINK_BYTES_PER_SECOND = 4e6;
+
+    private final Plan plan;
+    private final double typicalSecondsPerStep;
+    private final long ceilingMillis;
+
+    public Deadlines(Plan plan, double typicalSecondsPerStep, JobSpec.Timeouts timeouts) {
+        this.plan = plan;
+        this.typicalSecondsPerStep = typicalSecondsPerStep;
+        this.ceilingMillis = timeouts.trainMillis();
+    }
+
+    /** Allows for starting an engine, and for a machine far slower than the coordinator. */
+    static Duration calibration(Plan plan) {
+        return Duration.ofSeconds(120 + (long) (1_000 * plan.calibration().secondsPerStep()));
+    }
+
+    /** For a task of so many steps on a shard; opening checkpoints takes none. */
+    public Duration task(HeldHost host, int shard, int steps, int patience) {
+        // A host's own estimate can lengthen its deadline, but only so far.
+        double perStep = Math.min(host.calibration().secondsPerStep(), SLACK * typicalSecondsPerStep);
+        double bytes = (double) plan.shardRows().get(shard) * plan.rowBytes()
+                + 4.0 * plan.initial().sealed().blob().size();
+        double seconds = FLOOR_SECONDS + SLACK * steps * perStep + bytes / SLOW_LINK_BYTES_PER_SECOND;
+        return Duration.ofMillis((long) Math.min((double) ceilingMillis, 1_000 * seconds * patience));
+    }
+}

@@ -1,0 +1,27 @@
+package dev.assay.orchestration.round;
+
+import dev.assay.executor.Evaluation;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.status.Metrics;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model that a job has made.
+ *
+ * @param round the round that made it, or 0 for the first weights
+ * @param metrics only for the model that the job delivers
+ * @param tests what the sites say of that model, by shard
+ * @param loss the mean of those, if there are any
+ */
+public record Outcome(
+        int round,
+        Weights weights,
+        @Nullable Metrics metrics,
+        Map<Integer, Evaluation> tests,
+        @Nullable Double loss,
+        @Nullable Double accuracy) {
+    public Outcome(int round, Weights weights, @Nullable Metrics metrics) {
+        this(round, weights, metrics, Map.of(), null, null);
+    }
+}

@@ -1,0 +1,170 @@
+package dev.assay.orchestration.round;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.orchestration.activity.Owner;
+import dev.assay.orchestration.activity.OwnerActivities;
+import dev.assay.orchestration.flow.Parallel;
+import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.owner.RoundRecord;
+import dev.assay.workflow.status.Coverage;
+import dev.assay.workflow.status.RoundStatus;
+import dev.assay.workflow.status.Traffic;
+import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Screens;
+import io.temporal.workflow.Workflow;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One round, from its start weights to the next. */
+final class Round {
+    private final Parts parts;
+    private final Terms terms;
+    private final Shards shards;
+    private final Progress progress;
+    private final int number;
+
+    Round(Parts parts, Shards shards, Progress progress) {
+        this.parts = parts;
+        this.terms = parts.terms();
+        this.shards = shards;
+        this.progress = progress;
+        this.number = progress.round() + 1;
+    }
+
+    Progress run() {
+        long started = Workflow.currentTimeMillis();
+        if (!terms.job().isResident()) {
+            parts.pool().spread(terms.job().shards(), terms.steps(0));
+        }
+        while (true) {
+            List<Shard> results = shards.gather(progress);
+            Aggregation.Merged merged = allStand(results) ? aggregate(results) : null;
+            if (merged != null && passesScreens(results, merged)) {
+                Progress next =
+                        progress.next(merged.weights(), report(results, merged, started), workOnHostsWord(results));
+                shards.close(number, results);
+                return next;
+            }
+        }
+    }
+
+    /** Whether every result is still accepted, after setting aside those of hosts that were convicted in the meantime. */
+    private boolean allStand(List<Shard> results) {
+        for (Shard shard : results) {
+            if (shard.isAccepted() && parts.journal().isConvicted(shard.trainer())) {
+                shard.settle(new Verdict.Rejected());
+            }
+        }
+        return results.stream().allMatch(Shard::isAccepted);
+    }
+
+    private Aggregation.@Nullable Merged aggregate(List<Shard> results) {
+        Plan plan = terms.plan();
+        List<OwnerActivities.Contribution> updates =
+                results.stream().map(this::contribution).toList();
+        Aggregation aggregation = Owner.at("round " + number)
+                .aggregate(plan.dataset(), plan.recipe(), progress.weights(), updates, terms.merging());
+        for (Shard shard : results) {
+            if (aggregation.missingShards().contains(shard.work().shard())) {
+                shard.settle(
+                        parts.verification().lose(shard.accepted().submission(), "its upload is gone from the store"));
+            }
+        }
+        Aggregation.Merged merged = aggregation.model();
+        String fault = merged != null && merged.loss() != null && !Double.isFinite(merged.loss())
+                ? Verification.DIVERGED
+                : aggregation.fault();
+        if (fault == null) {
+            return merged;
+        }
+        // It is the job's own fault only if every update is true.
+        Parallel.forEach(results, this::prove);
+        if (allStand(results)) {
+            throw FailureType.JOB_FAULT.failure("round " + number + ": " + fault);
+        }
+        return null;
+    }
+
+    private OwnerActivities.Contribution contribution(Shard shard) {
+        Commitment result = shard.accepted().submission().commitment();
+        return new OwnerActivities.Contribution(
+                result.task(),
+                result.upload(),
+                terms.plan().shardRows().get(shard.work().shard()),
+                shard.staleIn(number));
+    }
+
+    private boolean passesScreens(List<Shard> results, Aggregation.Merged merged) {
+        Map<Shard, String> outliers = new LinkedHashMap<>();
+        for (int index = 0; index < merged.updates().size(); index++) {
+            Shard shard = results.get(index);
+            Screens.update(index, merged.updates(), merged.startLoss()).ifPresent(why -> outliers.put(shard, why));
+        }
+        Parallel.forEach(outliers.entrySet(), outlier -> outlier.getKey().replayInFull(outlier.getValue()));
+        return allStand(results);
+    }
+
+    private void prove(Shard shard) {
+        Verdict.Accepted result = shard.accepted();
+        parts.replays()
+                .prove(result.submission(), result.draw())
+                .ifPresentOrElse(shard::settle, () -> shard.replayInFull("the aggregate has no finite loss"));
+    }
+
+    private RoundStatus report(List<Shard> results, Aggregation.Merged merged, long started) {
+        SiteScores sites = new SiteScores(parts);
+        SiteScores.Pooled reported = terms.job().isResident()
+                ? sites.validate(
+                        number,
+                        merged.weights(),
+                        results.stream().map(shard -> shard.work().shard()).toList(),
+                        Workflow.currentTimeMillis() - started)
+                : null;
+        Map<HostName, Traffic> traffic = parts.tasks().takeTraffic();
+        return new RoundStatus(
+                number,
+                merged.weights().sha256(),
+                reported == null ? merged.accuracy() : reported.accuracy(),
+                reported == null ? requireNonNull(merged.loss()) : reported.loss(),
+                (Workflow.currentTimeMillis() - started) / 1_000.0,
+                results.stream()
+                        .mapToLong(shard -> terms.rows(shard.work(), shard.assignment.ranges()))
+                        .sum(),
+                results.stream()
+                        .mapToLong(shard -> contribution(shard).upload().blob().size())
+                        .sum(),
+                traffic.values().stream()
+                        .mapToLong(moved -> moved.sent() + moved.received())
+                        .sum(),
+                traffic,
+                results.stream().map(shard -> shard.accepted().coverage()).reduce(Coverage.NOTHING, Coverage::plus),
+                terms.isReproducible()
+                        ? null
+                        : results.stream()
+                                .map(shard -> new RoundStatus.Included(
+                                        shard.work().shard(),
+                                        shard.trainer(),
+                                        number - shard.work().round()))
+                                .toList(),
+                reported == null ? null : sites.describe(reported));
+    }
+
+    /** What a review would replay. A site's work is left out: there is nothing to replay it on, and nobody to redo it. */
+    private List<RoundRecord.Work> workOnHostsWord(List<Shard> results) {
+        return results.stream()
+                .filter(shard -> !shard.accepted().proved() && !terms.job().isResident())
+                .map(shard -> new RoundRecord.Work(
+                        shard.work().shard(),
+                        shard.trainer(),
+                        shard.accepted().verifiers(),
+                        shard.accepted().submission().commitment().end().weights(),
+                        shard.staleIn(number)))
+                .toList();
+    }
+}

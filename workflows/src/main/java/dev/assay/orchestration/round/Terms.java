@@ -1,0 +1,95 @@
+package dev.assay.orchestration.round;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.executor.Evaluation;
+import dev.assay.orchestration.activity.Owner;
+import dev.assay.orchestration.activity.OwnerActivities;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.spec.Batching;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Partition;
+import dev.assay.workflow.spec.Sync;
+import dev.assay.workflow.spec.Verify;
+import dev.assay.workflow.verification.Odds;
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.SegmentRange;
+import dev.assay.workflow.work.ShardRound;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is fixed for a job before round 1.
+ *
+ * @param secondsPerStep what a step is expected to take
+ */
+public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double secondsPerStep) {
+    // The SDK visits every thread of a workflow after each local activity, but only once for all the server's answers.
+    private static final int MOST_SHARDS_FOR_LOCAL_CALLS = 12;
+
+    public ShardRound work(int round, int shard) {
+        int steps = steps(shard);
+        return new ShardRound(round, shard, steps, Math.min(job.verify().segments(), steps), plan.recipe(), profile);
+    }
+
+    public int steps(int shard) {
+        return job.training().stepsFor(plan.shardRows().get(shard));
+    }
+
+    public List<Integer> shards() {
+        return IntStream.range(0, job.shards()).boxed().toList();
+    }
+
+    /** The odds for the shard that has the worst. */
+    public Odds odds() {
+        return shards().stream()
+                .map(shard -> Odds.of(job.verify(), work(1, shard).segments()))
+                .reduce(Odds::worst)
+                .orElseThrow();
+    }
+
+    /** The rows that these segments run, which is what they are paid by. */
+    public long rows(ShardRound work, List<SegmentRange> ranges) {
+        Batching batching =
+                new Batching(plan.shardRows().get(work.shard()), job.training().batchSize());
+        long first = (work.round() - 1L) * work.steps();
+        return ranges.stream()
+                .mapToLong(range -> batching.rowsBefore(first + work.stepsBefore(range.to()))
+                        - batching.rowsBefore(first + work.stepsBefore(range.from())))
+                .sum();
+    }
+
+    /** Whether every round has every shard, so that the model does not depend on who came when. */
+    public boolean isReproducible() {
+        return job.sync().type() == Sync.Type.ALL && !job.isResident();
+    }
+
+    /** Shards that differ by design would trip the screens that compare them, and be replayed in full every round. */
+    public OwnerActivities.Merging merging() {
+        boolean screened = job.verify().mode() != Verify.Mode.NONE
+                && job.data().partition().equals(Partition.IID);
+        return new OwnerActivities.Merging(job.aggregate(), plan.model().buffers(), screened);
+    }
+
+    public boolean hasClasses() {
+        return plan.recipe().model().classes() > 0;
+    }
+
+    public @Nullable Double accuracy(Evaluation score) {
+        return hasClasses() ? score.accuracy() : null;
+    }
+
+    Assignment whole(int round, int shard, Weights start) {
+        return Assignment.whole(plan.dataset(), work(round, shard), start);
+    }
+
+    /** Has the owner make a small check or grant, on blobs of so many bytes. */
+    <T> T askOwner(String summary, long blobBytes, Function<OwnerActivities, T> call) {
+        return job.shards() <= MOST_SHARDS_FOR_LOCAL_CALLS
+                ? Owner.quickly(summary, blobBytes, call)
+                : call.apply(Owner.at(summary));
+    }
+}

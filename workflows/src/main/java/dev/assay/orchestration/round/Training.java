@@ -1,0 +1,141 @@
+package dev.assay.orchestration.round;
+
+import dev.assay.executor.Evaluation;
+import dev.assay.orchestration.activity.Owner;
+import dev.assay.orchestration.payload.FailureType;
+import dev.assay.orchestration.pool.HostPool;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Measurement;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Journal;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.ApplicationFailure;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.Promise;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/** Takes a job's progress forward round by round, and back where a round turns out to be false. */
+public final class Training {
+    private final Terms terms;
+    private final Journal journal;
+    private final HostPool pool;
+    private final Review review;
+    private final Parts parts;
+    private final Shards shards;
+    private Progress progress;
+    private boolean watching;
+
+    public Training(Terms terms, Journal journal, HostPool pool, Progress progress) {
+        this.terms = terms;
+        this.journal = journal;
+        this.pool = pool;
+        this.parts = Parts.of(terms, journal, pool);
+        this.shards = new Shards(parts);
+        this.review = new Review(parts);
+        this.progress = progress;
+    }
+
+    public Terms terms() {
+        return terms;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    /** The shards of the round under way; none between rounds. */
+    public List<JobStatus.Shard> shards() {
+        return shards.status();
+    }
+
+    public void runRound() {
+        if (!watching) {
+            watching = true;
+            Promise<Void> unused = Async.procedure(pool.stragglers()::watch).exceptionally(cancelled -> null);
+        }
+        try {
+            progress = new Round(parts, shards, progress).run();
+            parts.tasks().leftovers().freeSome();
+        } catch (ActivityFailure | ApplicationFailure failure) {
+            pause();
+            progress = recover(failure).orElseThrow(() -> failure);
+        }
+    }
+
+    /** Gives up the shard-rounds that are under way. */
+    public void pause() {
+        shards.callOff();
+    }
+
+    /** Does the work while the store frees what the rounds have left in it. */
+    public <T> T tidyDuring(Supplier<T> work) {
+        Leftovers leftovers = parts.tasks().leftovers();
+        leftovers.freeAll();
+        T result = work.get();
+        leftovers.await();
+        return result;
+    }
+
+    /** Checks the earlier work of every host that was convicted since the last call, in this job or in another. */
+    public void reviewSuspects() {
+        for (Optional<HostName> convict = journal.nextSuspect(); convict.isPresent(); convict = journal.nextSuspect()) {
+            // Work that runs on from an earlier round may rest on this host, or on a round that is about to be undone.
+            pause();
+            pool.drop(convict.get(), "it was convicted");
+
+            progress = review.afterConvictionOf(convict.get(), progress);
+            journal.reviewedSuspect();
+        }
+    }
+
+    /** Picks the model to deliver and measures it. If the store has lost it, goes back to make it again. */
+    public Optional<Outcome> deliver() {
+        int round = Stopping.keptRound(terms.job().training(), progress.rounds());
+        Weights weights = progress.weightsAfter(round);
+        Measurement measured;
+        try {
+            measured = Owner.at("the model of round " + round)
+                    .measure(terms.plan().dataset(), terms.plan().recipe(), weights);
+        } catch (ActivityFailure failure) {
+            if (!FailureType.WEIGHTS_LOST.matches(failure)) {
+                throw failure;
+            }
+            progress = review.afterLostWeights(progress, round);
+            return Optional.empty();
+        }
+        if (measured.fault() != null) {
+            journal.note("there are no metrics, since the model failed to predict: " + measured.fault());
+        }
+        return Optional.of(
+                terms.job().isResident() ? tested(round, weights) : new Outcome(round, weights, measured.metrics()));
+    }
+
+    private Outcome tested(int round, Weights weights) {
+        Optional<SiteScores.Pooled> scores = new SiteScores(parts).test(round, weights);
+        if (scores.isEmpty()) {
+            journal.note("no site has tested the model, so its figures are those of the validation rows");
+            return new Outcome(round, weights, null);
+        }
+        Map<Integer, Evaluation> tests = new TreeMap<>();
+        scores.get().bySite().forEach((shard, scored) -> tests.put(shard, scored.heldOut()));
+        return new Outcome(
+                round, weights, null, tests, scores.get().loss(), scores.get().accuracy());
+    }
+
+    private Optional<Progress> recover(RuntimeException failure) {
+        if (FailureType.WEIGHTS_LOST.matches(failure)) {
+            return Optional.of(review.afterLostWeights(progress, progress.round()));
+        }
+        if (!FailureType.JOB_FAULT.matches(failure)) {
+            return Optional.empty();
+        }
+        int finished = progress.round();
+        reviewSuspects();
+        return progress.round() < finished ? Optional.of(progress) : review.afterFault(progress);
+    }
+}

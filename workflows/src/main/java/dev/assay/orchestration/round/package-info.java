@@ -1,0 +1,2 @@
+/** One round: training each shard until its result is verified, aggregating, and looking back after a conviction. */
+package dev.assay.orchestration.round;

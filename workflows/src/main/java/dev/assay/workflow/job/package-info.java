@@ -1,2 +1,0 @@
-/** The {@code TrainingJob} workflow: a job from its input to its end. */
-package dev.assay.workflow.job;

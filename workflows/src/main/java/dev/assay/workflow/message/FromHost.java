@@ -1,4 +1,0 @@
-package dev.assay.workflow.message;
-
-/** Marks what a host sends, which the {@link Converter} holds to a stricter rule than the owner's own messages. */
-public interface FromHost {}

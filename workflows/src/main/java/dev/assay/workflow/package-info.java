@@ -1,2 +1,0 @@
-/** The workflows, their messages and the activity interfaces. All of it is deterministic, and none of it does I/O. */
-package dev.assay.workflow;

@@ -1,2 +1,0 @@
-/** The hosts that a job holds: finding them, calling them, and letting them go. */
-package dev.assay.workflow.pool;

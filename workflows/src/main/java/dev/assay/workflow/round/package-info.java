@@ -1,2 +1,0 @@
-/** One round: training each shard until its result is verified, aggregating, and looking back after a conviction. */
-package dev.assay.workflow.round;
