@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.audit.Bundle;
+import dev.assay.audit.BundleFile;
 import dev.assay.bench.Sandbox;
-import dev.assay.cli.audit.Bundle;
-import dev.assay.cli.audit.BundleFile;
 import dev.assay.cli.cluster.ClusterState;
 import dev.assay.cli.cluster.Home;
 import dev.assay.dataset.Manifest;

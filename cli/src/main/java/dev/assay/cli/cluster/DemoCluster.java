@@ -2,6 +2,7 @@ package dev.assay.cli.cluster;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.assay.audit.text.FileErrors;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import java.io.IOException;
@@ -56,7 +57,7 @@ public final class DemoCluster implements AutoCloseable {
             new LocalCluster(home).down();
             MoreFiles.deleteRecursively(home.root(), RecursiveDeleteOption.ALLOW_INSECURE);
         } catch (IOException e) {
-            Console.say("assay: could not clean up " + home.root() + ": " + CommandException.describe(e));
+            Console.say("assay: could not clean up " + home.root() + ": " + FileErrors.describe(e));
         }
     }
 }

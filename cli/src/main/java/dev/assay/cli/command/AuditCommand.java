@@ -2,12 +2,13 @@ package dev.assay.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.assay.cli.audit.Account;
-import dev.assay.cli.audit.Audit;
-import dev.assay.cli.audit.AuditException;
-import dev.assay.cli.audit.Bundle;
-import dev.assay.cli.audit.BundleFile;
-import dev.assay.cli.audit.Recomputation;
+import dev.assay.audit.Audit;
+import dev.assay.audit.AuditException;
+import dev.assay.audit.AuditResult;
+import dev.assay.audit.Bundle;
+import dev.assay.audit.BundleFile;
+import dev.assay.audit.Recomputation;
+import dev.assay.audit.text.Shell;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.NumericsOptions;
@@ -15,15 +16,18 @@ import dev.assay.cli.job.Jobs;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
-import dev.assay.cli.terminal.Shell;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
+import dev.assay.executor.ModelException;
 import dev.assay.store.BadBlobException;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.message.Text;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -70,19 +74,21 @@ public final class AuditCommand implements Callable<Integer> {
         }
         Sha256 pinned = pinned();
         try {
-            Account account = BundleFile.named(subject).isPresent() ? auditBundle(pinned) : auditJob(pinned);
+            AuditResult account = bundleNamed(subject).isPresent() ? auditBundle(pinned) : auditJob(pinned);
             output.show(account, () -> account.lines().forEach(Console::print));
             return 0;
         } catch (AuditException e) {
             String finding = String.valueOf(e.getMessage());
             output.show(new Failure(false, finding), () -> {});
             throw CommandException.failed("the audit FAILED: " + finding);
+        } catch (ModelException e) {
+            throw CommandException.failed("the model failed: " + Text.passage(e.getMessage()));
         }
     }
 
-    private Account auditBundle(@Nullable Sha256 pinned) throws IOException {
+    private AuditResult auditBundle(@Nullable Sha256 pinned) throws IOException {
         Bundle bundle = BundleFile.read(Path.of(subject));
-        Account account = Audit.check(bundle, pinned);
+        AuditResult account = Audit.check(bundle, pinned);
         if (recompute && data == null) {
             try (Access access = Access.existing(Home.fromEnvironment())) {
                 return recomputed(account, bundle, access);
@@ -91,7 +97,7 @@ public final class AuditCommand implements Callable<Integer> {
         return recomputed(account, bundle, null);
     }
 
-    private Account auditJob(@Nullable Sha256 pinned) throws IOException {
+    private AuditResult auditJob(@Nullable Sha256 pinned) throws IOException {
 
         try (Access access = Access.existing(Home.fromEnvironment())) {
             JobEntry entry = access.job(subject);
@@ -106,11 +112,11 @@ public final class AuditCommand implements Callable<Integer> {
         }
     }
 
-    private Account recomputed(Account account, Bundle bundle, @Nullable Access access) throws IOException {
+    private AuditResult recomputed(AuditResult account, Bundle bundle, @Nullable Access access) throws IOException {
         if (!recompute) {
             return account;
         }
-        Recomputation again = new Recomputation(bundle, numerics.startEngines());
+        Recomputation again = new Recomputation(bundle, numerics.startEngines(), Console::say);
         if (data != null) {
             again.fromFiles(data);
         } else {
@@ -131,5 +137,15 @@ public final class AuditCommand implements Callable<Integer> {
             throw CommandException.badInput(
                     "--owner takes the 64 hexadecimal digits that 'assay key' prints for the owner.");
         }
+    }
+
+    /** The bundle that a command's argument names, or nothing if it names a job. */
+    static Optional<Path> bundleNamed(String argument) {
+        boolean isFile = Files.isRegularFile(Path.of(argument));
+        if (!isFile && argument.endsWith(".zip")) {
+            throw CommandException.badInput(
+                    "there is no bundle at " + Text.harmless(argument) + ". Name an audit.zip, or a job's id.");
+        }
+        return isFile ? Optional.of(Path.of(argument)) : Optional.empty();
     }
 }

@@ -1,12 +1,12 @@
 package dev.assay.cli.command;
 
+import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.job.CheckedJob;
 import dev.assay.cli.job.JobOptions;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
-import dev.assay.cli.terminal.StatusText;
 import dev.assay.workflow.spec.JobSpec;
 import java.io.IOException;
 import java.util.concurrent.Callable;

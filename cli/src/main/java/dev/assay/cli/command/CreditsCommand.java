@@ -1,5 +1,6 @@
 package dev.assay.cli.command;
 
+import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.credits.HostAccount;
@@ -8,7 +9,6 @@ import dev.assay.cli.job.Jobs;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
-import dev.assay.cli.terminal.StatusText;
 import dev.assay.crypto.CryptoException;
 import dev.assay.host.Membership;
 import dev.assay.registry.Treasury;

@@ -1,5 +1,6 @@
 package dev.assay.cli.command;
 
+import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.ClusterShape;
 import dev.assay.cli.cluster.Home;
@@ -7,7 +8,6 @@ import dev.assay.cli.job.CheckedJob;
 import dev.assay.cli.job.JobOptions;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
-import dev.assay.cli.terminal.StatusText;
 import dev.assay.orchestration.job.Forecast;
 import dev.assay.orchestration.job.JobEstimate;
 import dev.assay.workflow.message.HostName;

@@ -1,11 +1,11 @@
 package dev.assay.cli.command;
 
+import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.job.Cleanup;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
-import dev.assay.cli.terminal.StatusText;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.concurrent.Callable;

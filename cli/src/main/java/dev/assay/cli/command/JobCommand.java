@@ -1,11 +1,11 @@
 package dev.assay.cli.command;
 
+import dev.assay.audit.text.ClassNames;
+import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
-import dev.assay.cli.terminal.ClassNames;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
-import dev.assay.cli.terminal.StatusText;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;

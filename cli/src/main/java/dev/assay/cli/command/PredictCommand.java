@@ -3,6 +3,7 @@ package dev.assay.cli.command;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.audit.text.Shell;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.job.Farewell;
@@ -12,7 +13,6 @@ import dev.assay.cli.job.Requests;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
-import dev.assay.cli.terminal.Shell;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.inference.RequestPacker;
 import dev.assay.workflow.archive.ArchivedJob;

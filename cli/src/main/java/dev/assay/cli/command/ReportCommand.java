@@ -3,17 +3,17 @@ package dev.assay.cli.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.assay.cli.audit.Audit;
-import dev.assay.cli.audit.AuditException;
-import dev.assay.cli.audit.Bundle;
-import dev.assay.cli.audit.BundleFile;
+import dev.assay.audit.Audit;
+import dev.assay.audit.AuditException;
+import dev.assay.audit.Bundle;
+import dev.assay.audit.BundleFile;
+import dev.assay.audit.report.Report;
+import dev.assay.audit.text.ClassNames;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.WholeFile;
 import dev.assay.cli.job.Jobs;
 import dev.assay.cli.job.OutputFolder;
-import dev.assay.cli.report.Report;
-import dev.assay.cli.terminal.ClassNames;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
@@ -62,7 +62,7 @@ public final class ReportCommand implements Callable<Integer> {
         boolean pageAlone = out.toString().matches("(?is).*\\.html?") && !Files.isDirectory(out);
         OutputFolder folder =
                 new OutputFolder(pageAlone ? requireNonNull(out.toAbsolutePath().getParent()) : out);
-        Optional<Path> bundle = BundleFile.named(subject);
+        Optional<Path> bundle = AuditCommand.bundleNamed(subject);
         Report report = bundle.isPresent() ? ofBundle(bundle.get()) : ofJob();
         folder.requireWritable();
         if (pageAlone) {

@@ -1,5 +1,6 @@
 package dev.assay.cli.command;
 
+import dev.assay.audit.text.Shell;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.ClusterShape;
 import dev.assay.cli.cluster.Home;
@@ -10,7 +11,6 @@ import dev.assay.cli.job.Jobs;
 import dev.assay.cli.job.Outputs;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
-import dev.assay.cli.terminal.Shell;
 import dev.assay.workflow.archive.JobEntry;
 import java.io.IOException;
 import java.util.concurrent.Callable;

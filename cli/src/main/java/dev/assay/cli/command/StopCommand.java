@@ -1,10 +1,10 @@
 package dev.assay.cli.command;
 
+import dev.assay.audit.text.Shell;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.job.Jobs;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
-import dev.assay.cli.terminal.Shell;
 import dev.assay.workflow.archive.JobEntry;
 import picocli.CommandLine.Command;
 

@@ -1,5 +1,6 @@
 package dev.assay.cli.doctor;
 
+import dev.assay.audit.text.FileErrors;
 import dev.assay.cli.cluster.ClusterState;
 import dev.assay.cli.cluster.Endpoints;
 import dev.assay.cli.cluster.Home;
@@ -81,7 +82,7 @@ public final class Doctor {
         try {
             return Finding.ok(name, Programs.version(installed.get()) + " at " + installed.get());
         } catch (IOException e) {
-            return Finding.broken(name, CommandException.describe(e) + ". Repair it, or remove it.");
+            return Finding.broken(name, FileErrors.describe(e) + ". Repair it, or remove it.");
         }
     }
 

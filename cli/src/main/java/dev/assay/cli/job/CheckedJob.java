@@ -1,10 +1,10 @@
 package dev.assay.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.audit.text.Shell;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Shell;
 import dev.assay.dataset.Schema;
 import dev.assay.executor.Numerics;
 import dev.assay.registry.JobDirectory;

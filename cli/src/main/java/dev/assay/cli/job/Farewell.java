@@ -1,7 +1,7 @@
 package dev.assay.cli.job;
 
+import dev.assay.audit.text.FileErrors;
 import dev.assay.cli.cluster.Access;
-import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import java.io.IOException;
 
@@ -15,7 +15,7 @@ public final class Farewell implements AutoCloseable {
             try {
                 access.keepCluster();
             } catch (IOException e) {
-                Console.say("assay: " + CommandException.describe(e));
+                Console.say("assay: " + FileErrors.describe(e));
             }
         });
         Runtime.getRuntime().addShutdownHook(hook);

@@ -1,10 +1,10 @@
 package dev.assay.cli.job;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.audit.text.Shell;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.ProgressView;
-import dev.assay.cli.terminal.Shell;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.status.JobStatus;

@@ -1,9 +1,9 @@
 package dev.assay.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.cli.terminal.CommandException;
+import dev.assay.audit.text.FileErrors;
+import dev.assay.audit.text.Shell;
 import dev.assay.cli.terminal.Console;
-import dev.assay.cli.terminal.Shell;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Model;
@@ -79,7 +79,7 @@ final class GivenWeights {
         try {
             weights = fit(SavedTensors.read(path));
         } catch (IOException e) {
-            throw invalid("cannot read " + CommandException.describe(e));
+            throw invalid("cannot read " + FileErrors.describe(e));
         } catch (IllegalArgumentException e) {
             throw invalid(source + ": " + e.getMessage());
         }

@@ -1,10 +1,10 @@
 package dev.assay.cli.job;
 
+import dev.assay.audit.text.FileErrors;
+import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.WholeFile;
-import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
-import dev.assay.cli.terminal.StatusText;
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Statement;
@@ -143,7 +143,7 @@ final class JobData implements AutoCloseable {
                     new CheckedOutputStream(new CheckedOutputStream(OutputStream.nullOutputStream(), first), second)) {
                 inputs.number(Files.copy(file, summing));
             } catch (IOException e) {
-                throw new InvalidDataException("cannot read the data: " + CommandException.describe(e), e);
+                throw new InvalidDataException("cannot read the data: " + FileErrors.describe(e), e);
             }
             // A file's name can decide its format, and its folder is an image's class.
             inputs.text(String.valueOf(file.getFileName()))

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.assay.audit.text.FileErrors;
 import dev.assay.cli.cluster.NumericsOptions;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.executor.Executor;
@@ -133,7 +134,7 @@ public final class JobFile {
             boolean wide = bytes.length > 1 && (bytes[0] == (byte) 0xff || bytes[0] == (byte) 0xfe);
             return new String(bytes, wide ? StandardCharsets.UTF_16 : UTF_8).replaceFirst("^\ufeff", "");
         } catch (IOException e) {
-            throw CommandException.badInput("cannot read the job file " + CommandException.describe(e));
+            throw CommandException.badInput("cannot read the job file " + FileErrors.describe(e));
         }
     }
 

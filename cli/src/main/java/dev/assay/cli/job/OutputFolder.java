@@ -2,12 +2,13 @@ package dev.assay.cli.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.assay.cli.audit.Bundle;
-import dev.assay.cli.audit.BundleFile;
+import dev.assay.audit.Bundle;
+import dev.assay.audit.BundleFile;
+import dev.assay.audit.report.Report;
+import dev.assay.audit.text.ClassNames;
+import dev.assay.audit.text.FileErrors;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.WholeFile;
-import dev.assay.cli.report.Report;
-import dev.assay.cli.terminal.ClassNames;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.dataset.Manifest;
@@ -34,7 +35,7 @@ public record OutputFolder(Path path) {
             Files.delete(Files.createTempFile(Files.createDirectories(path), ".assay", ".tmp"));
         } catch (IOException e) {
             throw CommandException.badInput(
-                    "--out cannot be written to: " + CommandException.describe(e) + ". Name a folder.");
+                    "--out cannot be written to: " + FileErrors.describe(e) + ". Name a folder.");
         }
     }
 

@@ -1,12 +1,12 @@
 package dev.assay.cli.job;
 
+import dev.assay.audit.text.ClassNames;
+import dev.assay.audit.text.Shell;
+import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.Access;
-import dev.assay.cli.terminal.ClassNames;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
-import dev.assay.cli.terminal.Shell;
-import dev.assay.cli.terminal.StatusText;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;

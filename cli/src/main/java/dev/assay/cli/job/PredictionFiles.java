@@ -2,6 +2,7 @@ package dev.assay.cli.job;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.assay.audit.text.FileErrors;
 import dev.assay.cli.cluster.WholeFile;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.store.Vault;
@@ -28,8 +29,8 @@ public record PredictionFiles(Path path) {
             Files.delete(Files.createTempFile(
                     Files.isDirectory(folder) ? folder : Files.createDirectories(folder), ".assay", ".tmp"));
         } catch (IOException e) {
-            throw CommandException.badInput("--out cannot be written to: " + CommandException.describe(e)
-                    + ". Name another " + (files ? "folder." : "file."));
+            throw CommandException.badInput("--out cannot be written to: " + FileErrors.describe(e) + ". Name another "
+                    + (files ? "folder." : "file."));
         }
     }
 

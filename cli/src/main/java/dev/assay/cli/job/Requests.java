@@ -2,7 +2,7 @@ package dev.assay.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.assay.cli.audit.Run;
+import dev.assay.audit.RunHistory;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.inference.RequestPacker;
 import dev.assay.orchestration.inference.InferenceJob;
@@ -45,7 +45,7 @@ public final class Requests {
             throw CommandException.badInput("job " + Text.harmless(result.id()) + " is " + result.state()
                     + ", and has no model. Name one that completed or was stopped.");
         }
-        JobSpec spec = Run.all(
+        JobSpec spec = RunHistory.all(
                         jobs.histories(new ArchivedJob(result, job.histories().subList(0, 1))))
                 .get(0)
                 .job();

@@ -1,6 +1,8 @@
 package dev.assay.cli.terminal;
 
 import com.google.common.base.Throwables;
+import dev.assay.audit.CannotRecomputeException;
+import dev.assay.audit.text.FileErrors;
 import dev.assay.crypto.CryptoException;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.orchestration.payload.FailureType;
@@ -11,9 +13,6 @@ import dev.assay.workflow.spec.InvalidJobException;
 import io.grpc.StatusRuntimeException;
 import io.temporal.failure.ApplicationFailure;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
 
 /** Ends a command with a message that names the cause and the way out, and with no stack trace. */
 public final class CommandException extends RuntimeException {
@@ -43,7 +42,9 @@ public final class CommandException extends RuntimeException {
             if (cause instanceof CommandException known) {
                 return known;
             }
-            if (cause instanceof InvalidDataException || cause instanceof InvalidJobException) {
+            if (cause instanceof InvalidDataException
+                    || cause instanceof InvalidJobException
+                    || cause instanceof CannotRecomputeException) {
                 return badInput(String.valueOf(cause.getMessage()));
             }
             if (FailureType.REFUSED.matches(cause) || FailureType.INVALID_JOB.matches(cause)) {
@@ -60,25 +61,12 @@ public final class CommandException extends RuntimeException {
                         + "). Run 'assay up', or check TEMPORAL_ADDRESS and that 'assay coordinator' is running.");
             }
             if (cause instanceof IOException io) {
-                return failed(describe(io));
+                return failed(FileErrors.describe(io));
             }
         }
         Throwable root = Throwables.getRootCause(failure);
         return failed(Text.harmless(root instanceof ApplicationFailure ? FailureType.message(root) : root.toString())
                 + " (ASSAY_DEBUG=1 shows where)");
-    }
-
-    /** Java names only the file for the commonest failures. */
-    public static String describe(IOException failure) {
-        if (failure instanceof FileSystemException file && file.getReason() == null) {
-            String reason = failure instanceof AccessDeniedException
-                    ? "permission denied"
-                    : failure instanceof NoSuchFileException
-                            ? "no such file or folder"
-                            : "something else is in the way";
-            return Text.harmless(file.getFile()) + ": " + reason;
-        }
-        return String.valueOf(failure.getMessage());
     }
 
     public int exitStatus() {

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.assay.cli.audit.Audit;
-import dev.assay.cli.audit.Bundle;
-import dev.assay.cli.audit.Recomputation;
-import dev.assay.cli.terminal.StatusText;
+import dev.assay.audit.Audit;
+import dev.assay.audit.Bundle;
+import dev.assay.audit.Recomputation;
+import dev.assay.audit.text.StatusText;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Numerics;
 import dev.assay.training.Engines;
@@ -74,11 +74,11 @@ class BestRoundTest extends ProtocolTest {
         Bundle bundle = cluster.bundle(started);
         assertThat(bundle.histories()).hasSizeGreaterThan(1);
         Engines engines = Engines.installed(Numerics.DEFAULT);
-        new Recomputation(bundle, engines).fromStore(cluster.vault);
+        new Recomputation(bundle, engines, line -> {}).fromStore(cluster.vault);
         assertThatThrownBy(() -> Audit.check(changed(bundle, "", "modelRound", result.round()), null))
                 .hasMessageContaining("weightsSha256 is not the hash that round " + result.round());
-        assertThatThrownBy(() ->
-                        new Recomputation(changed(bundle, "/rounds/0", "loss", 0), engines).fromStore(cluster.vault))
+        assertThatThrownBy(() -> new Recomputation(changed(bundle, "/rounds/0", "loss", 0), engines, line -> {})
+                        .fromStore(cluster.vault))
                 .hasMessageStartingWith("round 1: the loss on the held-out rows is");
     }
 

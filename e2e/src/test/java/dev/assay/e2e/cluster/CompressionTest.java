@@ -2,7 +2,7 @@ package dev.assay.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.assay.cli.audit.Recomputation;
+import dev.assay.audit.Recomputation;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.Tensors;
 import dev.assay.executor.drill.Drill;
@@ -37,7 +37,7 @@ class CompressionTest extends ProtocolTest {
 
         JobStatus result = cluster.requireClean(cluster.result(job), changes, "a");
 
-        new Recomputation(cluster.bundle(job), Engines.installed(Numerics.DEFAULT))
+        new Recomputation(cluster.bundle(job), Engines.installed(Numerics.DEFAULT), line -> {})
                 .fromFiles(cluster.folder.resolve("digits.csv"));
         long modelBytes = result.stored().weights().blob().size();
         RoundStatus last = result.rounds().get(2);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.assay.cli.audit.Recomputation;
+import dev.assay.audit.Recomputation;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.job.CheckedJob;
 import dev.assay.cli.job.JobFile;
@@ -50,7 +50,8 @@ class GivenWeightsTest extends ProtocolTest {
                         .sha256())
                 .isEqualTo(first.weightsSha256());
 
-        Recomputation again = new Recomputation(cluster.bundle(second), Engines.installed(Numerics.DEFAULT));
+        Recomputation again =
+                new Recomputation(cluster.bundle(second), Engines.installed(Numerics.DEFAULT), line -> {});
         again.fromStore(cluster.vault);
         assertThatThrownBy(() -> again.fromFiles(digits)).hasMessageContaining("start.safetensors, beside the data");
         Files.copy(saved, cluster.folder.resolve("start.safetensors"));

@@ -2,7 +2,7 @@ package dev.assay.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.assay.cli.terminal.StatusText;
+import dev.assay.audit.text.StatusText;
 import dev.assay.executor.Executor;
 import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.Model;

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.assay.cli.audit.Audit;
-import dev.assay.cli.audit.Bundle;
+import dev.assay.audit.Audit;
+import dev.assay.audit.Bundle;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.gateway.wire.GatewayLink;

@@ -2,8 +2,8 @@ package dev.assay.e2e.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.assay.cli.audit.Audit;
-import dev.assay.cli.audit.Bundle;
+import dev.assay.audit.Audit;
+import dev.assay.audit.Bundle;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.job.CheckedJob;
 import dev.assay.cli.job.JobFile;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.cli.audit.Recomputation;
+import dev.assay.audit.Recomputation;
+import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.job.CheckedJob;
 import dev.assay.cli.job.JobFile;
-import dev.assay.cli.terminal.StatusText;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.training.Engines;
@@ -57,7 +57,7 @@ class RegressionJobTest extends ProtocolTest {
         assertThat(String.join("\n", StatusText.summary(result)))
                 .contains("RMSE", "MAE")
                 .doesNotContain("accuracy");
-        new Recomputation(cluster.bundle(job), Engines.installed(Numerics.DEFAULT)).fromFiles(prices);
+        new Recomputation(cluster.bundle(job), Engines.installed(Numerics.DEFAULT), line -> {}).fromFiles(prices);
         assertThatThrownBy(() -> input(", targetAccuracy: 0.9"))
                 .hasMessageContaining("job.yaml:3: training.targetAccuracy: a regression has no accuracy");
     }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.assay.cli.audit.Bundle;
+import dev.assay.audit.Bundle;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.job.CheckedJob;
 import dev.assay.cli.job.JobFile;

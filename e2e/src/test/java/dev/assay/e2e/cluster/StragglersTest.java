@@ -4,7 +4,7 @@ import static dev.assay.e2e.cluster.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.assay.cli.audit.Recomputation;
+import dev.assay.audit.Recomputation;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
@@ -205,7 +205,8 @@ class StragglersTest extends ProtocolTest {
     }
 
     private void recompute(JobEntry job) {
-        new Recomputation(cluster.bundle(job), Engines.installed(Numerics.DEFAULT)).fromStore(cluster.vault);
+        new Recomputation(cluster.bundle(job), Engines.installed(Numerics.DEFAULT), line -> {})
+                .fromStore(cluster.vault);
     }
 
     private static RoundStatus.Included included(int shard, String host, int staleness) {

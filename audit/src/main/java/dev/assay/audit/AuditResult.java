@@ -1,0 +1,52 @@
+package dev.assay.audit;
+
+import dev.assay.audit.text.StatusText;
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.status.JobStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * What an audit that passed has shown.
+ *
+ * @param ownerPinned whether the auditor said which owner to expect
+ * @param recomputed whether the job was trained again, so that the aggregates are no longer the owner's word
+ */
+public record AuditResult(
+        boolean passed,
+        Sha256 owner,
+        boolean ownerPinned,
+        boolean recomputed,
+        List<HostName> hosts,
+        Checked checked,
+        JobStatus result) {
+    /** How much evidence there was. */
+    public record Checked(int runs, int events, int commitments, int replays, int rulings) {}
+
+    public AuditResult afterRecomputing() {
+        return new AuditResult(passed, owner, ownerPinned, true, hosts, checked, result);
+    }
+
+    public List<String> lines() {
+        List<String> lines = new ArrayList<>(StatusText.summary(result));
+        lines.add("  owner         " + owner + (ownerPinned ? "" : " (not pinned: give --owner to check who this is)"));
+        lines.add("  hosts         " + hosts.stream().map(HostName::value).collect(Collectors.joining(", ")));
+        lines.add("  histories     " + StatusText.count(checked.runs, "run") + " of " + checked.events
+                + " events in all replay through the workflow code, with the same inputs and result");
+        lines.add("  signatures    " + StatusText.count(checked.commitments, "commitment") + " with their draws, "
+                + StatusText.count(checked.replays, "replay") + " by verifiers and " + checked.rulings
+                + " by the referee");
+        lines.add(
+                "  hash links    " + StatusText.count(result.round(), "round") + " from the first weights to the last");
+        lines.add("  payments      " + result.ledger().deposited() + " credits deposited, "
+                + (result.ledger().deposited() - result.ledger().refunded()) + " paid for signed work, "
+                + result.ledger().refunded() + " refunded");
+        lines.add(
+                recomputed
+                        ? "The audit passed, and training again gave the same bits in every round."
+                        : "The audit passed. The aggregates and the referee's replays are the owner's word; --recompute tests them.");
+        return lines;
+    }
+}

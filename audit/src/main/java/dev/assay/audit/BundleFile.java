@@ -1,0 +1,162 @@
+package dev.assay.audit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.util.JsonFormat;
+import dev.assay.crypto.Identity;
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
+import dev.assay.crypto.Signature;
+import dev.assay.crypto.Statement;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Json;
+import io.temporal.api.history.v1.History;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
+import java.util.zip.ZipOutputStream;
+
+/** A {@link Bundle} as {@code audit.zip}. Its manifest lists the hash of every other file, and the owner signs that. */
+public final class BundleFile {
+    private static final int VERSION = 1;
+    private static final String MANIFEST = "manifest.json";
+    private static final String KEYS = "keys.json";
+    private static final String RESULT = "result.json";
+
+    // A history of 50 MiB, the server's limit, as JSON.
+    private static final int LARGEST_FILE_BYTES = 200 << 20;
+
+    private BundleFile() {}
+
+    private record Contents(int version, Map<String, Sha256> files, Signature signature) {}
+
+    private record Keys(PublicIdentity owner, Map<HostName, PublicIdentity> hosts) {}
+
+    public static byte[] write(Bundle bundle, Identity signer) throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        Map<String, Sha256> hashes = new TreeMap<>();
+        try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+            zip.setLevel(Deflater.BEST_SPEED);
+            hashes.put(RESULT, add(zip, RESULT, Json.pretty(bundle.result())));
+            hashes.put(KEYS, add(zip, KEYS, Json.pretty(new Keys(bundle.owner(), bundle.hosts()))));
+            for (int run = 1; run <= bundle.histories().size(); run++) {
+                String name = historyName(run);
+                hashes.put(
+                        name,
+                        add(
+                                zip,
+                                name,
+                                JsonFormat.printer()
+                                        .omittingInsignificantWhitespace()
+                                        .print(bundle.histories().get(run - 1))));
+            }
+            add(zip, MANIFEST, Json.pretty(new Contents(VERSION, hashes, signer.sign(statement(hashes)))));
+        }
+        return bytes.toByteArray();
+    }
+
+    /** Reads a bundle, and returns only if the owner that it names signed every file of it. */
+    public static Bundle read(Path file) throws IOException {
+        try (ZipFile zip = new ZipFile(file.toFile())) {
+            byte[] manifest = bytes(zip, MANIFEST);
+            int version =
+                    parse(MANIFEST, manifest, JsonNode.class).path("version").asInt();
+            if (version != VERSION) {
+                throw new AuditException(MANIFEST, "the bundle has format " + version + ", which takes a newer Assay");
+            }
+            Contents contents = parse(MANIFEST, manifest, Contents.class);
+            if (contents.files == null || contents.signature == null || contents.files.containsValue(null)) {
+                throw new AuditException(MANIFEST, "it does not list the files with a signature");
+            }
+            Keys keys = parse(KEYS, signed(zip, contents, KEYS), Keys.class);
+            try {
+                requireNonNull(keys.owner).verify(statement(contents.files), contents.signature);
+            } catch (RuntimeException e) {
+                throw new AuditException(MANIFEST, "the owner's signature is not valid");
+            }
+            List<History> histories = new ArrayList<>();
+            for (int run = 1; run <= contents.files.size() - 2; run++) {
+                histories.add(history(historyName(run), signed(zip, contents, historyName(run))));
+            }
+            if (zip.stream().filter(entry -> !entry.isDirectory()).count() != contents.files.size() + 1) {
+                throw new AuditException(MANIFEST, "the bundle holds a file that the owner did not sign");
+            }
+            JsonNode result = parse(RESULT, signed(zip, contents, RESULT), JsonNode.class);
+            return new Bundle(keys.owner, Objects.requireNonNullElse(keys.hosts, Map.of()), result, histories);
+        } catch (ZipException | EOFException e) {
+            throw new AuditException(file.toString(), "it is not a whole zip file");
+        }
+    }
+
+    static String historyName(int run) {
+        return String.format(Locale.ROOT, "histories/%04d.json", run);
+    }
+
+    private static Statement statement(Map<String, Sha256> files) {
+        Statement statement = Statement.of("assay/bundle/1").number(files.size());
+        new TreeMap<>(files).forEach((name, hash) -> statement.text(name).hash(hash));
+        return statement;
+    }
+
+    private static Sha256 add(ZipOutputStream zip, String name, String text) throws IOException {
+        byte[] bytes = text.getBytes(UTF_8);
+        zip.putNextEntry(new ZipEntry(name));
+        zip.write(bytes);
+        return Sha256.of(bytes);
+    }
+
+    private static byte[] signed(ZipFile zip, Contents contents, String name) throws IOException {
+        byte[] bytes = bytes(zip, name);
+        if (!Sha256.of(bytes).equals(contents.files.get(name))) {
+            throw new AuditException(name, "it is not the file that the owner signed");
+        }
+        return bytes;
+    }
+
+    private static byte[] bytes(ZipFile zip, String name) throws IOException {
+        ZipEntry entry = zip.getEntry(name);
+        if (entry == null) {
+            throw new AuditException(name, "it is missing from the bundle");
+        }
+        try (InputStream in = zip.getInputStream(entry)) {
+            byte[] bytes = in.readNBytes(LARGEST_FILE_BYTES + 1);
+            if (bytes.length > LARGEST_FILE_BYTES) {
+                throw new AuditException(name, "it is larger than any history can be");
+            }
+            return bytes;
+        }
+    }
+
+    private static <T> T parse(String name, byte[] json, Class<T> type) {
+        try {
+            return requireNonNull(Json.parse(json, type));
+        } catch (RuntimeException e) {
+            throw new AuditException(name, "it is malformed");
+        }
+    }
+
+    private static History history(String name, byte[] json) {
+        History.Builder history = History.newBuilder();
+        try {
+            JsonFormat.parser().ignoringUnknownFields().merge(new String(json, UTF_8), history);
+        } catch (InvalidProtocolBufferException e) {
+            throw new AuditException(name, "it is not a Temporal history");
+        }
+        return history.build();
+    }
+}

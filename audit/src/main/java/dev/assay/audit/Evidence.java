@@ -1,0 +1,229 @@
+package dev.assay.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
+import dev.assay.orchestration.activity.HostActivities;
+import dev.assay.orchestration.activity.OwnerActivities;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Inspection;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.owner.Ruling;
+import dev.assay.workflow.owner.Stale;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.WeightsSpec;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.RoundStatus;
+import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.work.TaskId;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Checks the signatures and hash links in a job's histories, each on its own and without the workflow code. */
+final class Evidence {
+    private final Bundle bundle;
+    private final List<RunHistory> runs;
+
+    Evidence(Bundle bundle, List<RunHistory> runs) {
+        this.bundle = bundle;
+        this.runs = runs;
+    }
+
+    static Map<HostName, PublicIdentity> admittedHosts(List<RunHistory> runs) {
+        Map<HostName, PublicIdentity> hosts = new TreeMap<>();
+        RunHistory.calls(runs, "Admit")
+                .filter(call -> call.answer(OwnerActivities.Admission.class)
+                        .filter(answer -> answer.refusal() == null)
+                        .isPresent())
+                .forEach(call -> {
+                    HostIdentity host = call.argument(0, HostIdentity.class);
+                    if (!hosts.computeIfAbsent(host.name(), name -> host.keys()).equals(host.keys())) {
+                        throw new AuditException(call.place(), "the host was admitted with other keys before");
+                    }
+                });
+        return hosts;
+    }
+
+    /** The plan, unless the job was refused or ended before it had one. */
+    Optional<Plan> plan() {
+        return preparations().flatMap(call -> call.answer(Plan.class).stream()).findFirst();
+    }
+
+    void checkKeys() {
+        if (plan().filter(plan -> !bundle.owner().equals(plan.owner())).isPresent()) {
+            throw new AuditException(
+                    "keys.json", "the job ran under another owner's key than the one that signed the bundle");
+        }
+        Trees.requireSame("keys.json", "the list of hosts", Trees.of(bundle.hosts()), Trees.of(admittedHosts(runs)));
+    }
+
+    /** Each commitment that the owner drew for is what its host sent and signed, and its draw is the owner's signature. */
+    int checkCommitmentsAndDraws() {
+        Map<TaskId, ActivityCall> trained = new HashMap<>();
+        RunHistory.calls(runs, "Train")
+                .forEach(call -> trained.put(
+                        call.argument(0, HostActivities.TrainTask.class).id(), call));
+        List<ActivityCall> inspections = RunHistory.calls(runs, "Inspect").toList();
+        for (ActivityCall inspection : inspections) {
+            Commitment commitment = inspection.argument(0, Commitment.class);
+            ActivityCall training = trained.get(commitment.task());
+            if (training == null) {
+                throw new AuditException(inspection.place(), "the commitment is for a task that no host was given");
+            }
+            Commitment sent = training.answer(HostActivities.Trained.class)
+                    .orElseThrow(
+                            () -> new AuditException(training.place(), "the host's commitment is missing or malformed"))
+                    .commitment();
+            verify(training, "the host's signature on its commitment", () -> sent.verify(keysOf(training)));
+            Trees.requireSame(inspection.place(), "the commitment", Trees.of(commitment), Trees.of(sent));
+            inspection
+                    .answer(Inspection.class)
+                    .ifPresent(found -> verify(
+                            inspection,
+                            "the owner's signature that seeds the draw",
+                            () -> bundle.owner().verify(commitment.drawStatement(), found.draw())));
+        }
+        return inspections.size();
+    }
+
+    /** Counts the verifiers' replays that are signed. The workflow takes any other for a lost task, as its replay shows. */
+    int countSignedReplays() {
+        return (int) RunHistory.calls(runs, "Replay")
+                .filter(call -> call.answer(HostActivities.Replayed.class)
+                        .filter(answer -> isSigned(answer.replay(), call))
+                        .isPresent())
+                .count();
+    }
+
+    int checkRulings() {
+        int rulings = 0;
+        for (ActivityCall call : RunHistory.calls(runs, "Referee").toList()) {
+            Replay replay = call.answer(Ruling.class).map(Ruling::replay).orElse(null);
+            if (replay != null) {
+                verify(call, "the owner's signature on the referee's replay", () -> replay.verify(bundle.owner()));
+                Trees.requireSame(
+                        call.place(),
+                        "the referee's task",
+                        Trees.of(replay.task()),
+                        Trees.of(call.argument(0, TaskId.class)));
+                rulings++;
+            }
+        }
+        return rulings;
+    }
+
+    /** The result's rounds form a chain of aggregates from the first weights to the model. */
+    void checkLinks(JobStatus result) {
+        Set<List<Sha256>> links = new HashSet<>();
+        RunHistory.calls(runs, "Aggregate")
+                .forEach(call -> call.answer(Aggregation.class)
+                        .map(Aggregation::model)
+                        .ifPresent(merged -> links.add(List.of(
+                                call.argument(2, Weights.class).sha256(),
+                                merged.weights().sha256()))));
+        Sha256 first = plan().map(plan -> plan.initial().sha256()).orElse(null);
+        Sha256 weights = first;
+        for (int number = 1; number <= Math.max(result.round(), result.rounds().size()); number++) {
+            RoundStatus round =
+                    number <= result.rounds().size() ? result.rounds().get(number - 1) : null;
+            if (round == null || round.round() != number) {
+                throw new AuditException("round " + number, "it is missing from result.json");
+            }
+            if (weights == null || !links.contains(List.of(weights, round.weightsSha256()))) {
+                throw new AuditException(
+                        "round " + number,
+                        "the histories have no aggregate that leads from the weights before it to "
+                                + round.weightsSha256());
+            }
+            weights = round.weightsSha256();
+        }
+        int kept = result.modelRound();
+        if (kept < 0 || kept > result.round()) {
+            throw new AuditException("result.json", "modelRound is none of the job's rounds");
+        }
+        Sha256 model = kept == 0 ? first : result.rounds().get(kept - 1).weightsSha256();
+        if (result.weightsSha256() != null && !result.weightsSha256().equals(model)) {
+            throw new AuditException("result.json", "weightsSha256 is not the hash that round " + kept + " led to");
+        }
+    }
+
+    /** For each of the result's rounds, the tasks whose updates its aggregate merged. */
+    List<List<TaskId>> included(JobStatus result) {
+        Map<String, List<TaskId>> byOutcome = new HashMap<>();
+        // Where a round was aggregated more than once, the last is the one that stood.
+        RunHistory.calls(runs, "Aggregate")
+                .forEach(call -> call.answer(Aggregation.class)
+                        .map(Aggregation::model)
+                        .ifPresent(merged -> {
+                            var updates = List.of(call.argument(3, OwnerActivities.Contribution[].class));
+                            int round = updates.get(0).task().round()
+                                    + Optional.ofNullable(updates.get(0).stale())
+                                            .map(Stale::rounds)
+                                            .orElse(0);
+                            byOutcome.put(
+                                    round + " " + merged.weights().sha256(),
+                                    updates.stream()
+                                            .map(OwnerActivities.Contribution::task)
+                                            .toList());
+                        }));
+        return result.rounds().stream()
+                .map(round -> requireNonNull(byOutcome.get(round.round() + " " + round.weightsSha256())))
+                .toList();
+    }
+
+    private Stream<ActivityCall> preparations() {
+        return Stream.concat(RunHistory.calls(runs, "Prepare"), RunHistory.calls(runs, "PrepareSites"));
+    }
+
+    /** A job that was given weights started from those, and not from others. */
+    void checkGivenWeights() {
+        plan().ifPresent(plan -> {
+            WeightsSpec given = preparations()
+                    .findFirst()
+                    .orElseThrow()
+                    .argument(0, JobSpec.class)
+                    .weights();
+            if (given != null && !plan.initial().equals(given.packed())) {
+                throw new AuditException("the first weights", "they are not those that the job was given");
+            }
+        });
+    }
+
+    boolean isSigned(Replay replay, ActivityCall call) {
+        try {
+            replay.verify(keysOf(call));
+            return true;
+        } catch (CryptoException e) {
+            return false;
+        }
+    }
+
+    private PublicIdentity keysOf(ActivityCall call) {
+        return bundle.hosts().entrySet().stream()
+                .filter(host -> host.getKey().queue().equals(call.queue()))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElseThrow(
+                        () -> new AuditException(call.place(), "the task went to a host that the job never admitted"));
+    }
+
+    private static void verify(ActivityCall call, String what, Runnable check) {
+        try {
+            check.run();
+        } catch (CryptoException e) {
+            throw new AuditException(call.place(), what + " is not valid");
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package dev.assay.audit;
+
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.Signature;
+import dev.assay.orchestration.activity.HostActivities;
+import dev.assay.orchestration.round.Terms;
+import dev.assay.workflow.ledger.Price;
+import dev.assay.workflow.ledger.Settlement;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Payments;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Checks a job's payments against its signed records, without the workflow code. That shows that nobody got too much;
+ * replaying the workflow then shows the exact amounts.
+ */
+final class Payouts {
+    private static final String PLACE = "result.json, ledger";
+
+    private final Bundle bundle;
+    private final List<RunHistory> runs;
+    private final Evidence evidence;
+
+    Payouts(Bundle bundle, List<RunHistory> runs, Evidence evidence) {
+        this.bundle = bundle;
+        this.runs = runs;
+        this.evidence = evidence;
+    }
+
+    void check(JobStatus result) {
+        Payments stated = result.ledger();
+        Settlement settlement = Settlement.of(stated.deposited(), stated.paid());
+        if (stated.refunded() != settlement.refunded() || stated.refunded() < 0) {
+            throw new AuditException(PLACE, "the payouts and the refund do not add up to the deposits");
+        }
+        long deposited = RunHistory.calls(runs, "Deposit")
+                .flatMap(call -> call.answer(Long.class).stream())
+                .reduce(0L, Math::max);
+        if (stated.deposited() != deposited) {
+            throw new AuditException(
+                    PLACE, "the histories show " + deposited + " credits deposited, not " + stated.deposited());
+        }
+        stated.paid().forEach((host, credits) -> {
+            if (result.convictions().stream()
+                    .anyMatch(conviction -> conviction.host().equals(host))) {
+                throw new AuditException(PLACE, host + " was convicted, and yet is paid");
+            }
+            long most = worth(host, result);
+            if (credits < 0 || credits > most) {
+                throw new AuditException(PLACE, host + " is paid " + credits + " credits, but signed work for " + most);
+            }
+        });
+        RunHistory.calls(runs, "Settle").forEach(call -> {
+            Trees.requireSame(
+                    call.place(), "the settlement", Trees.of(call.argument(1, Settlement.class)), Trees.of(settlement));
+            try {
+                call.answer(Signature.class)
+                        .ifPresent(signature -> bundle.owner().verify(settlement.statement(result.key()), signature));
+            } catch (CryptoException e) {
+                throw new AuditException(call.place(), "the owner's signature on the settlement is not valid");
+            }
+        });
+    }
+
+    /** The pay for every task that the host answered, whether or not the answer was accepted. */
+    private long worth(HostName host, JobStatus result) {
+        Plan plan = evidence.plan().orElseThrow(() -> new AuditException(PLACE, "the job pays, though it never began"));
+        JobSpec job = runs.get(0).job();
+        Terms terms = new Terms(result.key(), job, plan, plan.calibration().profile(), 0);
+        long trained = callsOn(host, "Train")
+                .filter(call -> call.answer(HostActivities.Trained.class).isPresent())
+                .map(call -> call.argument(0, HostActivities.TrainTask.class).work())
+                .mapToLong(work -> terms.rows(work, List.of(work.whole())))
+                .sum();
+        long replayed = callsOn(host, "Replay")
+                .filter(call -> call.answer(HostActivities.Replayed.class)
+                        .filter(answer -> evidence.isSigned(answer.replay(), call))
+                        .isPresent())
+                .map(call -> call.argument(0, HostActivities.ReplayTask.class))
+                .mapToLong(task -> terms.rows(task.work(), task.ranges()))
+                .sum();
+        return new Price(job.creditsPerTflop(), plan.model().trainingFlopsPerRow()).pay(trained + replayed);
+    }
+
+    private Stream<ActivityCall> callsOn(HostName host, String type) {
+        return RunHistory.calls(runs, type).filter(call -> call.queue().equals(host.queue()));
+    }
+}

@@ -1,0 +1,175 @@
+package dev.assay.audit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.base.Throwables;
+import dev.assay.orchestration.Workflows;
+import dev.assay.orchestration.job.TrainingJob;
+import dev.assay.orchestration.job.TrainingJobWorkflow;
+import dev.assay.orchestration.payload.Converter;
+import dev.assay.registry.LastState;
+import dev.assay.workflow.message.Queues;
+import dev.assay.workflow.status.JobStatus;
+import io.temporal.api.history.v1.HistoryEvent;
+import io.temporal.client.WorkflowClientOptions;
+import io.temporal.common.WorkflowExecutionHistory;
+import io.temporal.common.interceptors.WorkerInterceptorBase;
+import io.temporal.common.interceptors.WorkflowInboundCallsInterceptor;
+import io.temporal.common.interceptors.WorkflowInboundCallsInterceptorBase;
+import io.temporal.common.interceptors.WorkflowOutboundCallsInterceptor;
+import io.temporal.common.interceptors.WorkflowOutboundCallsInterceptorBase;
+import io.temporal.testing.TestEnvironmentOptions;
+import io.temporal.testing.TestWorkflowEnvironment;
+import io.temporal.worker.Worker;
+import io.temporal.worker.WorkerFactoryOptions;
+import io.temporal.worker.WorkerOptions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replays one run through the workflow code. Temporal's replay compares only the kind and id of each command, so this
+ * also compares each input: that is where the draws, the choice of verifiers and the verdicts show.
+ */
+final class Reenactment extends WorkerInterceptorBase {
+    private final RunHistory run;
+    private final Map<String, Computed> computed = new ConcurrentHashMap<>();
+    private final List<Computed> local = new CopyOnWriteArrayList<>();
+    private volatile @Nullable JsonNode carried;
+    private volatile @Nullable TrainingJob workflow;
+
+    private record Computed(String type, String queue, JsonNode input) {}
+
+    Reenactment(RunHistory run) {
+        this.run = run;
+    }
+
+    /** Returns the status that the workflow code arrives at. */
+    JobStatus check(String workflowId) {
+        Exception failure = replay(workflowId);
+        for (ActivityCall call : run.calls()) {
+            Computed expected = call.queue().isEmpty() ? takeLocal(call) : computed.get(call.id());
+            if (expected == null || !expected.type.equals(call.type())) {
+                throw new AuditException(
+                        call.place(),
+                        "the workflow does not come to this " + call.type() + " from the records before it");
+            }
+            Trees.requireSame(
+                    call.place(), "the host of " + call.type(), Trees.of(call.queue()), Trees.of(expected.queue));
+            Trees.requireSame(
+                    call.place(), "the input of " + call.type(), Trees.ofPayloads(call.input()), expected.input);
+        }
+        if (failure != null) {
+            String cause = String.valueOf(Throwables.getRootCause(failure).getMessage());
+            throw new AuditException(run.file(), "it does not replay through the workflow code: " + cause);
+        }
+        JobStatus status = workflow == null ? null : workflow.status();
+        if (status == null) {
+            throw new AuditException(run.file(), "the workflow never ran in it");
+        }
+        checkClose(status);
+        return status;
+    }
+
+    /** The SDK does not tell a local activity's id, so it is found by its input, or else by its turn. */
+    private @Nullable Computed takeLocal(ActivityCall call) {
+        JsonNode input = Trees.ofPayloads(call.input());
+        List<Computed> ofType =
+                local.stream().filter(known -> known.type.equals(call.type())).toList();
+        Computed found = ofType.stream()
+                .filter(known -> known.input.equals(input))
+                .findFirst()
+                .or(() -> ofType.stream().findFirst())
+                .orElse(null);
+        local.remove(found);
+        return found;
+    }
+
+    private void checkClose(JobStatus status) {
+        HistoryEvent close = run.close();
+        String place = run.file() + ", event " + close.getEventId();
+        if (close.hasWorkflowExecutionCompletedEventAttributes()) {
+            JsonNode result = Trees.ofPayloads(
+                    close.getWorkflowExecutionCompletedEventAttributes().getResult());
+            Trees.requireSame(place, "the workflow's result", result.path(0), Trees.of(status));
+        } else if (close.hasWorkflowExecutionContinuedAsNewEventAttributes()) {
+            JsonNode input = Trees.ofPayloads(
+                    close.getWorkflowExecutionContinuedAsNewEventAttributes().getInput());
+            Trees.requireSame(
+                    place,
+                    "the state for the next run",
+                    input,
+                    Objects.requireNonNullElse(carried, MissingNode.getInstance()));
+        }
+    }
+
+    private @Nullable Exception replay(String workflowId) {
+        TestEnvironmentOptions options = TestEnvironmentOptions.newBuilder()
+                .setWorkflowClientOptions(WorkflowClientOptions.newBuilder()
+                        .setDataConverter(Converter.JSON)
+                        .build())
+                .setWorkerFactoryOptions(WorkerFactoryOptions.newBuilder()
+                        .setWorkerInterceptors(this)
+                        .setMaxWorkflowThreadCount(5_000)
+                        .build())
+                .build();
+        try (TestWorkflowEnvironment environment = TestWorkflowEnvironment.newInstance(options)) {
+            Worker worker = environment.newWorker(
+                    Queues.COORDINATOR,
+                    WorkerOptions.newBuilder()
+                            .setDefaultDeadlockDetectionTimeout(
+                                    Duration.ofMinutes(1).toMillis())
+                            .build());
+            worker.registerWorkflowImplementationFactory(
+                    TrainingJob.class, input -> workflow = TrainingJobWorkflow.from(input), Workflows.OPTIONS);
+            worker.replayWorkflowExecution(
+                    new WorkflowExecutionHistory(LastState.withoutTermination(run.history()), workflowId));
+            return null;
+        } catch (Exception e) {
+            return e;
+        }
+    }
+
+    @Override
+    public WorkflowInboundCallsInterceptor interceptWorkflow(WorkflowInboundCallsInterceptor next) {
+        return new WorkflowInboundCallsInterceptorBase(next) {
+            @Override
+            public void init(WorkflowOutboundCallsInterceptor outbound) {
+                super.init(new Recorder(outbound));
+            }
+        };
+    }
+
+    private final class Recorder extends WorkflowOutboundCallsInterceptorBase {
+        Recorder(WorkflowOutboundCallsInterceptor next) {
+            super(next);
+        }
+
+        @Override
+        public <R> ActivityOutput<R> executeActivity(ActivityInput<R> input) {
+            ActivityOutput<R> output = super.executeActivity(input);
+            String queue = Objects.requireNonNullElse(
+                    input.getOptions().getTaskQueue(),
+                    run.start().getTaskQueue().getName());
+            computed.put(
+                    output.getActivityId(), new Computed(input.getActivityName(), queue, Trees.of(input.getArgs())));
+            return output;
+        }
+
+        @Override
+        public <R> LocalActivityOutput<R> executeLocalActivity(LocalActivityInput<R> input) {
+            local.add(new Computed(input.getActivityName(), "", Trees.of(input.getArgs())));
+            return super.executeLocalActivity(input);
+        }
+
+        @Override
+        public void continueAsNew(ContinueAsNewInput input) {
+            carried = Trees.of(input.getArgs());
+            super.continueAsNew(input);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package dev.assay.audit;
+
+import dev.assay.registry.LastState;
+import dev.assay.workflow.spec.JobParser;
+import dev.assay.workflow.spec.JobSpec;
+import io.temporal.api.common.v1.Payloads;
+import io.temporal.api.history.v1.History;
+import io.temporal.api.history.v1.HistoryEvent;
+import io.temporal.api.history.v1.WorkflowExecutionStartedEventAttributes;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One run's history, with its activities picked out. */
+public record RunHistory(String file, History history, List<ActivityCall> calls) {
+    public static List<RunHistory> all(List<History> histories) {
+        return IntStream.range(0, histories.size())
+                .mapToObj(index -> of(BundleFile.historyName(index + 1), histories.get(index)))
+                .toList();
+    }
+
+    public static Stream<ActivityCall> calls(List<RunHistory> runs, String type) {
+        return runs.stream()
+                .flatMap(run -> run.calls.stream())
+                .filter(call -> call.type().equals(type));
+    }
+
+    public WorkflowExecutionStartedEventAttributes start() {
+        return history.getEvents(0).getWorkflowExecutionStartedEventAttributes();
+    }
+
+    /** The last event so far. */
+    public HistoryEvent close() {
+        return history.getEvents(history.getEventsCount() - 1);
+    }
+
+    /** The job file, as the workflow was given it. */
+    public JobSpec job() {
+        return JobParser.parse(Trees.ofPayloads(start().getInput()).path(0));
+    }
+
+    private static RunHistory of(String file, History history) {
+        if (history.getEventsCount() < 2 || !history.getEvents(0).hasWorkflowExecutionStartedEventAttributes()) {
+            throw new AuditException(file, "it does not start with the start of a workflow");
+        }
+        Map<Long, HistoryEvent> closings = new HashMap<>();
+        LastState.withoutTermination(history).getEventsList().forEach(event -> closings.put(scheduledBy(event), event));
+        List<ActivityCall> calls = new ArrayList<>();
+        for (HistoryEvent event : history.getEventsList()) {
+            if (event.hasActivityTaskScheduledEventAttributes()) {
+                calls.add(scheduled(place(file, event), event, closings.get(event.getEventId())));
+            } else if (event.getMarkerRecordedEventAttributes().getMarkerName().equals("LocalActivity")) {
+                calls.add(local(place(file, event), event));
+            }
+        }
+        return new RunHistory(file, history, calls);
+    }
+
+    /** The id of the event that scheduled the activity which this one closes, or else -1. */
+    private static long scheduledBy(HistoryEvent event) {
+        return switch (event.getAttributesCase()) {
+            case ACTIVITY_TASK_COMPLETED_EVENT_ATTRIBUTES ->
+                event.getActivityTaskCompletedEventAttributes().getScheduledEventId();
+            case ACTIVITY_TASK_FAILED_EVENT_ATTRIBUTES ->
+                event.getActivityTaskFailedEventAttributes().getScheduledEventId();
+            case ACTIVITY_TASK_TIMED_OUT_EVENT_ATTRIBUTES ->
+                event.getActivityTaskTimedOutEventAttributes().getScheduledEventId();
+            case ACTIVITY_TASK_CANCELED_EVENT_ATTRIBUTES ->
+                event.getActivityTaskCanceledEventAttributes().getScheduledEventId();
+            default -> -1;
+        };
+    }
+
+    private static ActivityCall scheduled(String place, HistoryEvent event, @Nullable HistoryEvent closing) {
+        var scheduled = event.getActivityTaskScheduledEventAttributes();
+        Payloads result = closing != null && closing.hasActivityTaskCompletedEventAttributes()
+                ? closing.getActivityTaskCompletedEventAttributes().getResult()
+                : null;
+        return new ActivityCall(
+                place,
+                scheduled.getActivityId(),
+                scheduled.getActivityType().getName(),
+                scheduled.getTaskQueue().getName(),
+                scheduled.getInput(),
+                result,
+                event,
+                closing);
+    }
+
+    private static ActivityCall local(String place, HistoryEvent marker) {
+        Map<String, Payloads> details =
+                marker.getMarkerRecordedEventAttributes().getDetailsMap();
+        Function<String, Payloads> detail = key -> details.getOrDefault(key, Payloads.getDefaultInstance());
+        return new ActivityCall(
+                place,
+                Trees.ofPayloads(detail.apply("activityId")).path(0).asText(),
+                Trees.ofPayloads(detail.apply("type")).path(0).asText(),
+                "",
+                detail.apply("input"),
+                details.get("result"),
+                marker,
+                marker);
+    }
+
+    private static String place(String file, HistoryEvent event) {
+        String summary = ActivityCall.summaryOf(event);
+        String position = file + ", event " + event.getEventId();
+        return summary.isEmpty() ? position : summary + " (" + position + ")";
+    }
+}

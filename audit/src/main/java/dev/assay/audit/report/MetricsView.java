@@ -1,0 +1,104 @@
+package dev.assay.audit.report;
+
+import dev.assay.audit.text.ClassNames;
+import dev.assay.audit.text.StatusText;
+import dev.assay.workflow.status.Metrics;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The delivered model's hits and misses. */
+record MetricsView(@Nullable Matrix matrix, List<TableView> tables) {
+    private static final int MOST_CLASSES_WITH_COUNTS = 20;
+
+    /** A dense one has no room for counts, and shows them as hints. */
+    record Matrix(List<String> classes, List<Line> lines, boolean dense) {
+        /** Whether the names above the columns have to stand on end. */
+        boolean upright() {
+            return dense || classes.stream().anyMatch(name -> name.length() > 3);
+        }
+    }
+
+    record Line(String name, List<Square> squares) {}
+
+    /** The shade is the square's share of its true class. */
+    record Square(long count, String shade, String style, String hint) {}
+
+    static MetricsView of(Metrics metrics, List<String> names) {
+        if (metrics instanceof Metrics.Regression errors) {
+            return new MetricsView(
+                    null,
+                    List.of(TableView.of(
+                            "Errors",
+                            List.of(TableView.text("Measure"), TableView.number("Value")),
+                            Stream.of(
+                                    List.of("Root mean square", NumberText.brief(errors.rmse())),
+                                    List.of("Mean absolute", NumberText.brief(errors.mae()))),
+                            "In the target's own units, on " + NumberText.whole(errors.labels())
+                                    + " held-out values.")));
+        }
+        Metrics.Classification scores = (Metrics.Classification) metrics;
+        IntFunction<String> name = index -> index < names.size() ? ClassNames.shown(names.get(index)) : "#" + index;
+        TableView classes = TableView.of(
+                "Classes",
+                List.of(
+                        TableView.text("Class"),
+                        TableView.number("Labels"),
+                        TableView.number("Precision"),
+                        TableView.number("Recall")),
+                scores.perClass().stream()
+                        .map(score -> List.of(
+                                name.apply(score.index()),
+                                NumberText.whole(score.labels()),
+                                share(score.precision()),
+                                share(score.recall()))),
+                null);
+        if (scores.confusion() != null) {
+            return new MetricsView(matrix(scores.confusion(), name), List.of(classes));
+        }
+        return new MetricsView(
+                null,
+                List.of(
+                        classes,
+                        TableView.of(
+                                "Commonest mistakes",
+                                List.of(
+                                        TableView.text("Class"),
+                                        TableView.text("Taken for"),
+                                        TableView.number("Times")),
+                                scores.mistakes().stream()
+                                        .map(mistake -> List.of(
+                                                name.apply(mistake.actual()),
+                                                name.apply(mistake.predicted()),
+                                                NumberText.whole(mistake.count()))),
+                                "There are too many classes for a confusion matrix.")));
+    }
+
+    private static Matrix matrix(List<List<Long>> counts, IntFunction<String> name) {
+        List<String> classes = IntStream.range(0, counts.size()).mapToObj(name).toList();
+        List<Line> lines = new ArrayList<>();
+        for (int actual = 0; actual < counts.size(); actual++) {
+            long labels = counts.get(actual).stream().mapToLong(Long::longValue).sum();
+            List<Square> squares = new ArrayList<>();
+            for (int predicted = 0; predicted < counts.size(); predicted++) {
+                long count = counts.get(actual).get(predicted);
+                // The root keeps a few mistakes visible beside many hits.
+                double shade = count == 0 ? 0 : Math.sqrt((double) count / (double) labels);
+                squares.add(new Square(
+                        count,
+                        Axis.percent(0.6 * shade),
+                        actual == predicted ? "hit" : "miss",
+                        count == 0 ? "" : classes.get(actual) + " taken for " + classes.get(predicted) + ": " + count));
+            }
+            lines.add(new Line(classes.get(actual), squares));
+        }
+        return new Matrix(classes, lines, counts.size() > MOST_CLASSES_WITH_COUNTS);
+    }
+
+    private static String share(@Nullable Double share) {
+        return share == null ? "" : StatusText.percent(share);
+    }
+}

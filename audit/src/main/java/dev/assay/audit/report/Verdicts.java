@@ -1,0 +1,152 @@
+package dev.assay.audit.report;
+
+import dev.assay.audit.ActivityCall;
+import dev.assay.audit.RunHistory;
+import dev.assay.crypto.Signature;
+import dev.assay.orchestration.activity.HostActivities;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.owner.Ruling;
+import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.verification.Replay;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Sets beside each conviction the signed records that it rests on. */
+final class Verdicts {
+    private final List<RunHistory> runs;
+
+    record Verdict(
+            String host,
+            String place,
+            String reason,
+            @Nullable TableView evidence) {}
+
+    /** What one party signed about a shard-round, and where in the histories it stands. */
+    private record Word(
+            String who, boolean isCommitment, List<Boundary> boundaries, Signature signature, String event) {
+        Optional<Boundary> at(int index) {
+            return boundaries.stream()
+                    .filter(boundary -> boundary.index() == index)
+                    .findFirst();
+        }
+    }
+
+    Verdicts(List<RunHistory> runs) {
+        this.runs = runs;
+    }
+
+    List<Verdict> of(List<Conviction> convictions) {
+        return convictions.stream()
+                .map(conviction -> new Verdict(
+                        conviction.host().value(),
+                        "round " + conviction.round() + ", shard " + conviction.shard(),
+                        Text.harmless(conviction.reason()),
+                        evidence(conviction)))
+                .toList();
+    }
+
+    private @Nullable TableView evidence(Conviction conviction) {
+        List<Word> words = wordsBefore(conviction);
+        int own = lastIndex(words, word -> word.who.equals(conviction.host().value()));
+        if (own < 0) {
+            return null;
+        }
+        Word convict = words.get(own);
+        int commitment = lastIndex(words.subList(0, own + 1), Word::isCommitment);
+        List<Word> heard = words.subList(Math.max(0, commitment), words.size());
+        // The referee speaks last, whether that is the coordinator or a trusted host.
+        Word referee = words.get(words.size() - 1);
+        OptionalInt disputed = convict.boundaries.stream()
+                .filter(claim -> !referee.isCommitment
+                        && referee.at(claim.index())
+                                .filter(truth -> !truth.equals(claim))
+                                .isPresent())
+                .mapToInt(Boundary::index)
+                .findFirst();
+        if (disputed.isEmpty()) {
+            return TableView.of(
+                    "The signed record",
+                    List.of(TableView.text("Signed by"), TableView.hash("Signature"), TableView.text("In the history")),
+                    Stream.of(List.of(role(convict), convict.signature.hex(), convict.event)),
+                    "It breaks the protocol by itself, so it took no replay.");
+        }
+        int index = disputed.getAsInt();
+        Boundary truth = referee.at(index).orElseThrow();
+        return TableView.of(
+                "What each party signed for the end of segment " + (index - 1),
+                List.of(
+                        TableView.text("Signed by"),
+                        TableView.hash("Weights"),
+                        TableView.hash("Optimizer"),
+                        TableView.number("Norm"),
+                        TableView.text("Against the referee"),
+                        TableView.text("In the history")),
+                heard.stream()
+                        .flatMap(word -> word.at(index).stream()
+                                .map(claim -> List.of(
+                                        word.equals(referee) ? word.who + ", as referee" : role(word),
+                                        claim.weights().abbreviated(),
+                                        claim.optimizer().abbreviated(),
+                                        NumberText.brief(claim.norm()),
+                                        word.equals(referee) ? "" : claim.equals(truth) ? "the same" : "DIFFERS",
+                                        word.event))),
+                null);
+    }
+
+    /** What was signed about the shard-round, in the order in which it was asked for, until the host was banned. */
+    private List<Word> wordsBefore(Conviction conviction) {
+        String place = "round " + conviction.round() + ", shard " + conviction.shard();
+        List<Word> words = new ArrayList<>();
+        for (RunHistory run : runs) {
+            for (ActivityCall call : run.calls()) {
+                if (call.type().equals("Ban")
+                        && call.argument(1, Conviction.class).equals(conviction)) {
+                    return words;
+                }
+                if (call.closing() != null && (call.summary() + ",").startsWith(place + ",")) {
+                    word(call, run.file() + ", event " + call.closing().getEventId())
+                            .ifPresent(words::add);
+                }
+            }
+        }
+        return words;
+    }
+
+    private static Optional<Word> word(ActivityCall call, String event) {
+        String who = HostName.ofQueue(call.queue()).map(HostName::value).orElse(Timeline.OWNER);
+        Function<Replay, Word> replayed =
+                replay -> new Word(who, false, replay.boundaries(), replay.signature(), event);
+        return switch (call.type()) {
+            case "Train" ->
+                call.answer(HostActivities.Trained.class)
+                        .map(HostActivities.Trained::commitment)
+                        .map(signed -> new Word(who, true, signed.boundaries(), signed.signature(), event));
+            case "Replay" ->
+                call.answer(HostActivities.Replayed.class)
+                        .map(HostActivities.Replayed::replay)
+                        .map(replayed);
+            case "Referee" -> call.answer(Ruling.class).map(Ruling::replay).map(replayed);
+            default -> Optional.empty();
+        };
+    }
+
+    private static String role(Word word) {
+        return word.who + (word.isCommitment ? ", as trainer" : ", as verifier");
+    }
+
+    private static int lastIndex(List<Word> words, Predicate<Word> wanted) {
+        return IntStream.range(0, words.size())
+                .filter(index -> wanted.test(words.get(index)))
+                .max()
+                .orElse(-1);
+    }
+}

@@ -1,2 +1,0 @@
-/** A job as one page for a browser, and its rounds as a table. */
-package dev.assay.cli.report;
