@@ -19,12 +19,12 @@ final class Aggregates extends FashionBenchmark {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Rig rig = new Rig().up(2);
-        Table table = new Table("Choice", "`byLabel`", "`{dirichlet: 0.5}`", "`iid`");
+        BenchCluster cluster = new BenchCluster().up(2);
+        Markdown table = new Markdown("Choice", "`byLabel`", "`{dirichlet: 0.5}`", "`iid`");
         for (String choice : CHOICES) {
             List<String> cells = new ArrayList<>(List.of("`" + choice + "`"));
             for (String partition : List.of("byLabel", "{dirichlet: 0.5}", "iid")) {
-                cells.add(Table.percent(rig.run(rig.reference(
+                cells.add(Markdown.percent(cluster.run(cluster.reference(
                                 "mlp",
                                 data,
                                 "shards: 4, verify: {mode: none, segments: 1, checks: 1}, data: {partition: "

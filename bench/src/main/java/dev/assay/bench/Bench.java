@@ -33,8 +33,8 @@ public final class Bench {
     }
 
     /** A sandbox that is also cleaned away on Ctrl-C. */
-    static Sandbox sandbox() throws IOException {
-        Sandbox sandbox = new Sandbox(Path.of(System.getProperty("assay.root", ".")));
+    static ScratchHome sandbox() throws IOException {
+        ScratchHome sandbox = new ScratchHome(Path.of(System.getProperty("assay.root", ".")));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             try {
                 sandbox.close();

@@ -19,33 +19,33 @@ final class Breakdown extends FashionBenchmark {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Rig rig = new Rig().up(2);
-        Path job = rig.reference("mlp", data, "");
+        BenchCluster cluster = new BenchCluster().up(2);
+        Path job = cluster.reference("mlp", data, "");
         for (int warmUp = 0; warmUp < 2; warmUp++) {
-            var unused = rig.run(job);
+            var unused = cluster.run(job);
         }
-        List<Double> before = cpuSeconds(rig);
-        Run run = rig.run(job);
-        List<Double> between = cpuSeconds(rig);
-        var unusedBeyondItsCost = rig.run(rig.reference("mlp", data, "verify: {mode: none}"));
-        List<Double> after = cpuSeconds(rig);
-        Table processes = new Table("Process", "CPU time", "With `mode: none`");
+        List<Double> before = cpuSeconds(cluster);
+        TimedJob run = cluster.run(job);
+        List<Double> between = cpuSeconds(cluster);
+        var unusedBeyondItsCost = cluster.run(cluster.reference("mlp", data, "verify: {mode: none}"));
+        List<Double> after = cpuSeconds(cluster);
+        Markdown processes = new Markdown("Process", "CPU time", "With `mode: none`");
         for (int index = 0; index < PROCESSES.size(); index++) {
             processes.row(
                     PROCESSES.get(index),
-                    Table.seconds(between.get(index) - before.get(index)),
-                    Table.seconds(after.get(index) - between.get(index)));
+                    Markdown.seconds(between.get(index) - before.get(index)),
+                    Markdown.seconds(after.get(index) - between.get(index)));
         }
         System.out.println();
-        Table steps = new Table("Step", "Times", "Median, from being scheduled to its end");
-        durations(rig.histories(run).get(0))
+        Markdown steps = new Markdown("Step", "Times", "Median, from being scheduled to its end");
+        durations(cluster.histories(run).get(0))
                 .forEach((step, times) -> steps.row(
-                        step, times.size(), Table.millis(Quantiles.median().compute(times))));
+                        step, times.size(), Markdown.millis(Quantiles.median().compute(times))));
         steps.row(
                 "A whole round",
                 run.result().path("round"),
-                Table.millis(run.medianRoundSeconds(0, Integer.MAX_VALUE)));
-        steps.row("Outside the rounds", 1, Table.millis(run.seconds() - run.total("seconds")));
+                Markdown.millis(run.medianRoundSeconds(0, Integer.MAX_VALUE)));
+        steps.row("Outside the rounds", 1, Markdown.millis(run.seconds() - run.total("seconds")));
         return 0;
     }
 
@@ -71,7 +71,7 @@ final class Breakdown extends FashionBenchmark {
         return seconds;
     }
 
-    private static List<Double> cpuSeconds(Rig rig) {
-        return PROCESSES.stream().map(name -> rig.usage(name).cpuSeconds()).toList();
+    private static List<Double> cpuSeconds(BenchCluster cluster) {
+        return PROCESSES.stream().map(name -> cluster.usage(name).cpuSeconds()).toList();
     }
 }

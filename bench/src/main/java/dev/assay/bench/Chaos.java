@@ -65,7 +65,8 @@ public final class Chaos implements Callable<Integer> {
         return report.wrong.isEmpty() ? 0 : 1;
     }
 
-    public static Report run(Sandbox assay, long seed, int kills, int rounds) throws IOException, InterruptedException {
+    public static Report run(ScratchHome assay, long seed, int kills, int rounds)
+            throws IOException, InterruptedException {
         Files.copy(
                 assay.root().resolve("examples/digits/digits.csv"),
                 assay.folder().resolve("digits.csv"));
@@ -106,14 +107,14 @@ public final class Chaos implements Callable<Integer> {
     }
 
     private static final class Killer {
-        private final Sandbox assay;
+        private final ScratchHome assay;
         private final Random random;
         private final Map<String, Integer> byRole = new TreeMap<>();
         private final Map<String, JsonNode> processes = new TreeMap<>();
         private final Deque<String> turns = new ArrayDeque<>();
         private int total;
 
-        Killer(Sandbox assay, Random random) throws IOException, InterruptedException {
+        Killer(ScratchHome assay, Random random) throws IOException, InterruptedException {
             this.assay = assay;
             this.random = random;
             restart();
@@ -140,7 +141,7 @@ public final class Chaos implements Callable<Integer> {
             }
             for (String name : victims) {
                 JsonNode victim = requireNonNull(processes.get(name));
-                Sandbox.kill(victim);
+                ScratchHome.kill(victim);
                 byRole.merge(victim.path("role").asText(), 1, Integer::sum);
                 total++;
             }

@@ -12,22 +12,22 @@ import picocli.CommandLine;
 final class Disk extends FashionBenchmark {
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Rig rig = new Rig().up(2);
-        Table table = new Table("After", "Kubo's blocks");
-        Run run = rig.run(rig.reference("mlp", data, ""));
-        table.row("a job that moved " + Table.megabytes(run.total("totalBytes")), blocks(rig));
+        BenchCluster cluster = new BenchCluster().up(2);
+        Markdown table = new Markdown("After", "Kubo's blocks");
+        TimedJob run = cluster.run(cluster.reference("mlp", data, ""));
+        table.row("a job that moved " + Markdown.megabytes(run.total("totalBytes")), blocks(cluster));
         // A coordinator gives Kubo a minute to collect what it has unpinned.
         Thread.sleep(70_000);
-        table.row("Kubo's next collection", blocks(rig));
-        rig.assay.run("gc", "--json").json();
-        table.row("`assay gc`", blocks(rig));
-        rig.assay.run("result", run.id(), "--out", "out", "--json").json();
-        return rig.assay.run("audit", "out/audit.zip").status();
+        table.row("Kubo's next collection", blocks(cluster));
+        cluster.assay.run("gc", "--json").json();
+        table.row("`assay gc`", blocks(cluster));
+        cluster.assay.run("result", run.id(), "--out", "out", "--json").json();
+        return cluster.assay.run("audit", "out/audit.zip").status();
     }
 
-    private static String blocks(Rig rig) throws IOException {
-        try (Stream<Path> files = Files.walk(rig.assay.home().resolve("ipfs/kubo/blocks"))) {
-            return Table.megabytes((double) files.map(Path::toFile)
+    private static String blocks(BenchCluster cluster) throws IOException {
+        try (Stream<Path> files = Files.walk(cluster.assay.home().resolve("ipfs/kubo/blocks"))) {
+            return Markdown.megabytes((double) files.map(Path::toFile)
                     .filter(File::isFile)
                     .mapToLong(File::length)
                     .sum());

@@ -16,18 +16,18 @@ final class LargeModel implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Rig rig = new Rig();
-        rig.assay.environment().put("ASSAY_JAVA_OPTIONS", "-Xmx1g");
-        rig.up(2);
-        Table table = new Table("Aggregate", "Job", "Round", "Moved", "Shards replayed", "Reassignments");
+        BenchCluster cluster = new BenchCluster();
+        cluster.assay.environment().put("ASSAY_JAVA_OPTIONS", "-Xmx1g");
+        cluster.up(2);
+        Markdown table = new Markdown("Aggregate", "Job", "Round", "Moved", "Shards replayed", "Reassignments");
         for (String aggregate : List.of("mean", "median")) {
-            Run run = rig.run(rig.digits(JOB.formatted(aggregate)));
+            TimedJob run = cluster.run(cluster.digits(JOB.formatted(aggregate)));
             JsonNode coverage = run.result().at("/verification/coverage");
             table.row(
                     aggregate,
-                    Table.seconds(run.seconds()),
-                    Table.seconds(run.total("seconds")),
-                    Table.megabytes(run.total("totalBytes")),
+                    Markdown.seconds(run.seconds()),
+                    Markdown.seconds(run.total("seconds")),
+                    Markdown.megabytes(run.total("totalBytes")),
                     coverage.path("sampled").asInt() + coverage.path("full").asInt(),
                     run.result().path("reassignments"));
         }

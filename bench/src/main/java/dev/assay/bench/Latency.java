@@ -18,20 +18,20 @@ final class Latency implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Rig rig = new Rig().withIdleExecutor().up(2);
-        Run run = rig.run(rig.digits(JOB.formatted(ROUNDS)));
-        Table table = new Table("Measure", "Median");
-        table.row("A verified round with two hosts and no work", Table.millis(run.medianRoundSeconds(0, ROUNDS)));
-        table.row("`assay status` of an ended job", Table.millis(status(rig, run.id())));
-        Path sleeping = rig.digits("model: {executor: idle, stepMillis: 100}, training: {rounds: 100}");
-        table.row("`assay status` of a running job", Table.millis(status(rig, rig.start(sleeping))));
+        BenchCluster cluster = new BenchCluster().withIdleExecutor().up(2);
+        TimedJob run = cluster.run(cluster.digits(JOB.formatted(ROUNDS)));
+        Markdown table = new Markdown("Measure", "Median");
+        table.row("A verified round with two hosts and no work", Markdown.millis(run.medianRoundSeconds(0, ROUNDS)));
+        table.row("`assay status` of an ended job", Markdown.millis(status(cluster, run.id())));
+        Path sleeping = cluster.digits("model: {executor: idle, stepMillis: 100}, training: {rounds: 100}");
+        table.row("`assay status` of a running job", Markdown.millis(status(cluster, cluster.start(sleeping))));
         return 0;
     }
 
-    private static double status(Rig rig, String id) throws IOException, InterruptedException {
+    private static double status(BenchCluster cluster, String id) throws IOException, InterruptedException {
         List<Double> times = new ArrayList<>();
         for (int trial = 0; trial < 11; trial++) {
-            Command.Outcome status = rig.assay.run("status", id);
+            Command.Outcome status = cluster.assay.run("status", id);
             Verify.verify(status.status() == 0, "%s", status.err());
             times.add(status.seconds());
         }

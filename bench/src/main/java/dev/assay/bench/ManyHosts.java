@@ -21,8 +21,8 @@ final class ManyHosts implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Rig rig = new Rig().withIdleExecutor().up(0);
-        Table table = new Table(
+        BenchCluster cluster = new BenchCluster().withIdleExecutor().up(0);
+        Markdown table = new Markdown(
                 "Hosts",
                 "Median round",
                 "For each host",
@@ -37,29 +37,29 @@ final class ManyHosts implements Callable<Integer> {
                             .mapToObj(number -> "host-" + number)
                             .toList(),
                     HOSTS_IN_A_PROCESS)) {
-                Crowd.start(rig, names);
+                IdleHosts.start(cluster, names);
             }
             present = hosts;
-            Run run = rig.run(rig.digits(
+            TimedJob run = cluster.run(cluster.digits(
                     "model: {executor: idle}, training: {rounds: %d, stepsPerRound: 20, batchSize: 4}, shards: %d, hosts: {min: %d}"
                             .formatted(ROUNDS, hosts, hosts)));
-            List<History> histories = rig.histories(run);
+            List<History> histories = cluster.histories(run);
             double round = run.medianRoundSeconds(0, ROUNDS);
             table.row(
                     hosts,
-                    Table.seconds(round),
-                    Table.millis(round / hosts),
-                    Table.figure(
+                    Markdown.seconds(round),
+                    Markdown.millis(round / hosts),
+                    Markdown.figure(
                             histories.stream()
                                     .mapToInt(History::getEventsCount)
                                     .max()
                                     .orElseThrow(),
                             0),
-                    Table.megabytes(histories.stream()
+                    Markdown.megabytes(histories.stream()
                             .mapToInt(History::getSerializedSize)
                             .max()
                             .orElseThrow()),
-                    Table.figure(
+                    Markdown.figure(
                                     histories.stream()
                                                     .flatMap(history -> history.getEventsList().stream())
                                                     .mapToInt(HistoryEvent::getSerializedSize)

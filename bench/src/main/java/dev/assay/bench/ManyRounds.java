@@ -20,13 +20,13 @@ final class ManyRounds implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Rig rig = new Rig().up(2);
+        BenchCluster cluster = new BenchCluster().up(2);
         // It runs on past the last mark, since a host frees its model when a job ends.
-        Path job = rig.digits(
+        Path job = cluster.digits(
                 "model: {layers: [{linear: 64}, relu, {linear: 10}]}, training: {rounds: 1020, stepsPerRound: 20}, hosts: {min: 2}");
-        String id = rig.start(job);
+        String id = cluster.start(job);
         List<List<Long>> memory = new ArrayList<>();
-        try (TemporalConnection server = rig.connect()) {
+        try (TemporalConnection server = cluster.connect()) {
             TrainingJob running = server.client().newWorkflowStub(TrainingJob.class, id);
             for (int mark : MARKS) {
                 for (JobStatus status = running.status(); status.round() < mark; status = running.status()) {
@@ -34,19 +34,19 @@ final class ManyRounds implements Callable<Integer> {
                     Thread.sleep(2_000);
                 }
                 memory.add(Stream.of("host-1", "coordinator")
-                        .map(name -> rig.usage(name).residentBytes())
+                        .map(name -> cluster.usage(name).residentBytes())
                         .toList());
             }
         }
-        Run run = new Run(rig.assay.run("result", id, "--json").json(), 0);
-        Table table = new Table("Round", "Median of the last " + WINDOW, "A host's memory", "The coordinator's");
+        TimedJob run = new TimedJob(cluster.assay.run("result", id, "--json").json(), 0);
+        Markdown table = new Markdown("Round", "Median of the last " + WINDOW, "A host's memory", "The coordinator's");
         for (int index = 0; index < MARKS.size(); index++) {
             int mark = MARKS.get(index);
             table.row(
-                    Table.figure(mark, 0),
-                    Table.millis(run.medianRoundSeconds(mark - WINDOW, mark)),
-                    Table.megabytes(memory.get(index).get(0).doubleValue()),
-                    Table.megabytes(memory.get(index).get(1).doubleValue()));
+                    Markdown.figure(mark, 0),
+                    Markdown.millis(run.medianRoundSeconds(mark - WINDOW, mark)),
+                    Markdown.megabytes(memory.get(index).get(0).doubleValue()),
+                    Markdown.megabytes(memory.get(index).get(1).doubleValue()));
         }
         return 0;
     }

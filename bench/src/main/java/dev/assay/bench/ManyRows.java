@@ -17,32 +17,33 @@ import picocli.CommandLine;
 final class ManyRows extends FashionBenchmark {
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Table table =
-                new Table("Rows", "Packing", "Its peak memory", "Median round", "A host's peak", "The coordinator's");
+        Markdown table = new Markdown(
+                "Rows", "Packing", "Its peak memory", "Median round", "A host's peak", "The coordinator's");
         for (int times : List.of(1, 10)) {
-            Rig rig = new Rig().up(2);
-            Path job = rig.reference("mlp", repeated(times, rig.assay.folder().resolve("rows")), "hosts: {min: 2}");
+            BenchCluster cluster = new BenchCluster().up(2);
+            Path job = cluster.reference(
+                    "mlp", repeated(times, cluster.assay.folder().resolve("rows")), "hosts: {min: 2}");
             long started = System.nanoTime();
-            Process packing = rig.assay
+            Process packing = cluster.assay
                     .command("check", job, "--json")
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .redirectError(ProcessBuilder.Redirect.DISCARD)
                     .start();
             long peak = 0;
             while (!packing.waitFor(20, TimeUnit.MILLISECONDS)) {
-                peak = Math.max(peak, new Usage(packing.pid()).peakBytes());
+                peak = Math.max(peak, new ProcessUsage(packing.pid()).peakBytes());
             }
             Verify.verify(packing.exitValue() == 0, "packing failed");
             double seconds = (double) (System.nanoTime() - started) / 1e9;
-            Run run = rig.run(job);
+            TimedJob run = cluster.run(job);
             table.row(
-                    Table.figure(run.result().at("/rounds/0/rows").asLong() * 1.0, 0),
-                    Table.seconds(seconds),
-                    Table.megabytes((double) peak),
-                    Table.seconds(run.medianRoundSeconds(0, Integer.MAX_VALUE)),
-                    Table.megabytes((double) rig.usage("host-1").peakBytes()),
-                    Table.megabytes((double) rig.usage("coordinator").peakBytes()));
-            rig.assay.run("down");
+                    Markdown.figure(run.result().at("/rounds/0/rows").asLong() * 1.0, 0),
+                    Markdown.seconds(seconds),
+                    Markdown.megabytes((double) peak),
+                    Markdown.seconds(run.medianRoundSeconds(0, Integer.MAX_VALUE)),
+                    Markdown.megabytes((double) cluster.usage("host-1").peakBytes()),
+                    Markdown.megabytes((double) cluster.usage("coordinator").peakBytes()));
+            cluster.assay.run("down");
         }
         return 0;
     }

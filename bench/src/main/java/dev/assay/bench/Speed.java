@@ -27,7 +27,7 @@ final class Speed implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Sandbox assay = Bench.sandbox();
+        ScratchHome assay = Bench.sandbox();
         Path job = assay.root().resolve("bench/jobs/fashion-" + model + ".yaml");
         String rows = data.toAbsolutePath().toString();
         assay.run("up", "--hosts", 2, "--store", "ipfs", "--json").json();

@@ -20,36 +20,36 @@ final class Straggler implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Rig rig = new Rig().withIdleExecutor().up(0);
+        BenchCluster cluster = new BenchCluster().withIdleExecutor().up(0);
         AtomicLong slowFrom = new AtomicLong(Long.MAX_VALUE);
         for (int host = 1; host <= 5; host++) {
             // Shards are dealt in the order of the names, so the first host has one and the last is idle.
             int factor = host == 1 ? SLOWDOWN : 1;
-            Crowd.join(
-                    rig.assay.home(),
-                    rig.address("gateway"),
+            IdleHosts.join(
+                    cluster.assay.home(),
+                    cluster.address("gateway"),
                     "host-" + host,
                     new IdleExecutor(() -> System.currentTimeMillis() >= slowFrom.get() ? factor : 1));
         }
-        Path job = rig.pack(rig.digits(
+        Path job = cluster.pack(cluster.digits(
                 "model: {executor: idle, stepMillis: %d}, training: {rounds: %d, stepsPerRound: 100}, shards: 4, hosts: {min: 5}"
                         .formatted(stepMillis, rounds)));
-        var unusedWarmUp = rig.run(job);
-        Run clean = rig.run(job);
-        Table table = new Table("One host is slow", "Time", "Times as long", "Reassignments", "Hash");
+        var unusedWarmUp = cluster.run(job);
+        TimedJob clean = cluster.run(job);
+        Markdown table = new Markdown("One host is slow", "Time", "Times as long", "Reassignments", "Hash");
         row(table, "never", clean, clean);
         slowFrom.set(0);
-        row(table, "from the start", rig.run(job), clean);
+        row(table, "from the start", cluster.run(job), clean);
         slowFrom.set(System.currentTimeMillis() + Math.round(1_000 * clean.seconds() / 3));
-        row(table, "after a third of the job", rig.run(job), clean);
+        row(table, "after a third of the job", cluster.run(job), clean);
         return 0;
     }
 
-    private static void row(Table table, String when, Run run, Run clean) {
+    private static void row(Markdown table, String when, TimedJob run, TimedJob clean) {
         table.row(
                 when,
-                Table.seconds(run.seconds()),
-                Table.figure(run.seconds() / clean.seconds(), 2),
+                Markdown.seconds(run.seconds()),
+                Markdown.figure(run.seconds() / clean.seconds(), 2),
                 run.result().path("reassignments"),
                 run.hash().equals(clean.hash()) ? "clean" : "DIFFERENT");
     }

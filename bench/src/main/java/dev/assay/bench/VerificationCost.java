@@ -18,20 +18,20 @@ final class VerificationCost extends FashionBenchmark {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Rig rig = new Rig().up(2);
-        Path sampled = rig.reference("mlp", data, "");
-        Path unverified = rig.reference("mlp", data, "verify: {mode: none}");
+        BenchCluster cluster = new BenchCluster().up(2);
+        Path sampled = cluster.reference("mlp", data, "");
+        Path unverified = cluster.reference("mlp", data, "verify: {mode: none}");
         // Otherwise the first of the pairs would be charged with packing and compiling.
-        var unusedWarmUp = rig.run(sampled);
-        Table table = new Table("`sample`", "`none`", "Ratio");
+        var unusedWarmUp = cluster.run(sampled);
+        Markdown table = new Markdown("`sample`", "`none`", "Ratio");
         List<Double> ratios = new ArrayList<>();
         for (int pair = 0; pair < pairs; pair++) {
-            double with = rig.run(sampled).seconds();
-            double without = rig.run(unverified).seconds();
+            double with = cluster.run(sampled).seconds();
+            double without = cluster.run(unverified).seconds();
             ratios.add(with / without);
-            table.row(Table.seconds(with), Table.seconds(without), Table.figure(with / without, 2));
+            table.row(Markdown.seconds(with), Markdown.seconds(without), Markdown.figure(with / without, 2));
         }
-        table.row("Median", "", Table.figure(Quantiles.median().compute(ratios), 2));
+        table.row("Median", "", Markdown.figure(Quantiles.median().compute(ratios), 2));
         return 0;
     }
 }

@@ -3,7 +3,7 @@ package dev.assay.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.bench.Command;
-import dev.assay.bench.Sandbox;
+import dev.assay.bench.ScratchHome;
 import dev.assay.crypto.Sha256;
 import dev.assay.temporal.testing.RealPrograms;
 import java.io.File;
@@ -40,7 +40,7 @@ class ArchiveIT {
 
     @Test
     void demoCatchesItsCheatAndLeavesNothingBehind() throws Exception {
-        try (Sandbox assay = sandbox()) {
+        try (ScratchHome assay = sandbox()) {
             Path scratch = Files.createTempDirectory("assay-test");
             assay.environment().put("JAVA_TOOL_OPTIONS", "-Djava.io.tmpdir=" + scratch);
 
@@ -67,7 +67,7 @@ class ArchiveIT {
     /** The README's come first and leave the job {@code digits-1}. The other pages find a cluster up. */
     @Test
     void commandsOfTheManualRun() throws Exception {
-        try (Sandbox assay = sandbox()) {
+        try (ScratchHome assay = sandbox()) {
             // What the launcher is told for these tests, for the page that starts a Java of its own.
             assay.environment().put("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
             assay.environment().put("TEMPORAL", RealPrograms.temporal().toString());
@@ -102,9 +102,9 @@ class ArchiveIT {
     }
 
     /** With a cache of its own, so that nothing of this copy stays behind in the user's. */
-    private static Sandbox sandbox() throws IOException {
+    private static ScratchHome sandbox() throws IOException {
         Path cache = Files.createDirectories(folder.resolve("cache"));
-        Sandbox assay = new Sandbox(root);
+        ScratchHome assay = new ScratchHome(root);
         assay.environment().put("ASSAY_CACHE", cache.toString());
         assay.environment()
                 .put(

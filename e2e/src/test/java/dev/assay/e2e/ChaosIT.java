@@ -3,7 +3,7 @@ package dev.assay.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.bench.Chaos;
-import dev.assay.bench.Sandbox;
+import dev.assay.bench.ScratchHome;
 import dev.assay.temporal.testing.RealPrograms;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -15,7 +15,7 @@ class ChaosIT {
     @Test
     void everyJobEndsWithTheCleanHashWhicheverProcessIsKilled() throws Exception {
         var unusedUnlessMissing = List.of(RealPrograms.temporal(), RealPrograms.ipfs());
-        try (Sandbox assay = new Sandbox(RealCluster.ROOT)) {
+        try (ScratchHome assay = new ScratchHome(RealCluster.ROOT)) {
             Chaos.Report report = Chaos.run(assay, 1, 5, 20);
 
             assertThat(report.wrong()).isEmpty();

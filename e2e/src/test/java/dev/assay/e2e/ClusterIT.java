@@ -9,7 +9,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.bench.Command;
-import dev.assay.bench.Sandbox;
+import dev.assay.bench.ScratchHome;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,7 +34,7 @@ class ClusterIT {
     private static final String ENDLESS = JOB.replace("rounds: 3", "rounds: 5000");
 
     private static RealCluster cluster;
-    private static Sandbox assay;
+    private static ScratchHome assay;
     private static JsonNode deleted;
     private static String clean;
     private static String cleanSlow;
@@ -81,7 +81,7 @@ class ClusterIT {
         String id = cluster.detach(SLOW + "hosts: {min: 2}");
         cluster.awaitStatus(id, status -> isTraining(status, "host-2"));
 
-        Sandbox.kill(cluster.process("host-2"));
+        ScratchHome.kill(cluster.process("host-2"));
 
         JsonNode result = assay.run("result", id, "--json").json();
         assertThat(hash(result)).isEqualTo(cleanSlow);
@@ -136,7 +136,7 @@ class ClusterIT {
             String id = cluster.detach(SLOW);
             cluster.awaitStatus(id, status -> status.path("round").asInt() >= 1);
 
-            Sandbox.kill(cluster.process("coordinator"));
+            ScratchHome.kill(cluster.process("coordinator"));
 
             assertThat(hash(assay.run("result", id, "--json").json())).isEqualTo(cleanSlow);
             assertThat(second.log()).contains("The gateway listens");
@@ -286,7 +286,7 @@ class ClusterIT {
         assertThat(assay.run("result", id, "--out", "kept", "--json").json()).isEqualTo(deleted);
 
         String owner = assay.run("key").out().strip();
-        try (Sandbox auditor = new Sandbox(RealCluster.ROOT)) {
+        try (ScratchHome auditor = new ScratchHome(RealCluster.ROOT)) {
             Path bundle = assay.folder().resolve("kept/audit.zip");
             Path engines = auditor.folder().resolve("engines");
             auditor.environment().put("DJL_CACHE_DIR", engines.toString());

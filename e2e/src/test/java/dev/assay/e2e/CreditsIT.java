@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.assay.bench.Sandbox;
+import dev.assay.bench.ScratchHome;
 import dev.assay.orchestration.ledger.Ledger;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.temporal.connection.TemporalConnection;
@@ -29,7 +29,7 @@ class CreditsIT {
     @Test
     void killsDuringSettlementPayNobodyTwiceAndLoseNothing() throws Exception {
         try (RealCluster cluster = new RealCluster()) {
-            Sandbox assay = cluster.assay;
+            ScratchHome assay = cluster.assay;
             String address =
                     cluster.up("--hosts", 2, "--drill", "lazy").path("temporal").asText();
             assay.run("credits", "add", 5_000, "--id", "=first", "--json").json();

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import dev.assay.bench.Command;
-import dev.assay.bench.Sandbox;
+import dev.assay.bench.ScratchHome;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ class DemoIT {
                 }
             }
         }
-        try (Sandbox assay = new Sandbox(RealCluster.ROOT)) {
+        try (ScratchHome assay = new ScratchHome(RealCluster.ROOT)) {
             assay.environment()
                     .putAll(Map.of("PATH", tools.toString(), "JAVA_HOME", javaHome(), "ASSAY_CACHE", bare.toString()));
 
@@ -48,7 +48,7 @@ class DemoIT {
 
     @Test
     void stoppedWhileItsClusterStartsItLeavesNothingBehind(@TempDir Path temporary) throws Exception {
-        try (Sandbox assay = new Sandbox(RealCluster.ROOT)) {
+        try (ScratchHome assay = new ScratchHome(RealCluster.ROOT)) {
             assay.environment().put("ASSAY_JAVA_OPTIONS", "-Djava.io.tmpdir=" + temporary);
             Path said = assay.folder().resolve("said");
             Process demo = assay.command("demo").redirectError(said.toFile()).start();

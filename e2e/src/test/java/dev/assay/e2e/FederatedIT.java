@@ -4,7 +4,7 @@ import static dev.assay.e2e.RealCluster.hash;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.bench.Sandbox;
+import dev.assay.bench.ScratchHome;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ class FederatedIT {
         List<Process> sites = new ArrayList<>();
         try (RealCluster cluster = new RealCluster()) {
             cluster.up("--hosts", 0);
-            Sandbox assay = cluster.assay;
+            ScratchHome assay = cluster.assay;
             List<String> lines = Files.readAllLines(assay.folder().resolve("digits.csv"));
             for (String name : List.of("north", "south")) {
                 int own = sites.size();

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.bench.Command;
-import dev.assay.bench.Sandbox;
+import dev.assay.bench.ScratchHome;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.temporal.testing.RealPrograms;
@@ -33,13 +33,13 @@ final class RealCluster implements AutoCloseable {
             shards: 3
             """;
 
-    final Sandbox assay;
+    final ScratchHome assay;
     private final Path temporal = RealPrograms.temporal();
     private JsonNode up;
 
     RealCluster() throws IOException {
         var unusedUnlessMissing = RealPrograms.ipfs();
-        assay = new Sandbox(ROOT);
+        assay = new ScratchHome(ROOT);
         Files.copy(ROOT.resolve("examples/digits/digits.csv"), assay.folder().resolve("digits.csv"));
     }
 

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.bench.Command;
-import dev.assay.bench.Sandbox;
+import dev.assay.bench.ScratchHome;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.job.CheckedJob;
 import dev.assay.cli.job.JobFile;
@@ -40,7 +40,7 @@ class RemoteHostsIT {
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
     private final Map<String, Service> running = new HashMap<>();
     private Network network;
-    private Sandbox assay;
+    private ScratchHome assay;
 
     @AfterEach
     void closeAll() throws Exception {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.audit.Bundle;
 import dev.assay.audit.BundleFile;
-import dev.assay.bench.Sandbox;
+import dev.assay.bench.ScratchHome;
 import dev.assay.cli.cluster.ClusterState;
 import dev.assay.cli.cluster.Home;
 import dev.assay.dataset.Manifest;
@@ -46,7 +46,7 @@ class SecrecyIT {
     @Test
     void storeAndHistoryHoldNoRowWeightOrKey() throws Exception {
         try (RealCluster cluster = new RealCluster()) {
-            Sandbox assay = cluster.assay;
+            ScratchHome assay = cluster.assay;
             cluster.up("--hosts", 2);
             JsonNode json = assay.run("run", cluster.job(RealCluster.JOB), "--out", "out", "--json")
                     .json();
@@ -80,7 +80,7 @@ class SecrecyIT {
         }
     }
 
-    private static Map<String, byte[]> secrets(Sandbox assay, Vault owner, JobStatus result) throws IOException {
+    private static Map<String, byte[]> secrets(ScratchHome assay, Vault owner, JobStatus result) throws IOException {
         Map<String, byte[]> secrets = new TreeMap<>();
         List<Manifest.Entry> chunks =
                 Manifest.open(owner, result.stored().dataset()).entries().toList();

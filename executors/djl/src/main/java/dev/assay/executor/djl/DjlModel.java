@@ -21,7 +21,7 @@ final class DjlModel implements Model {
 
     private final Architecture architecture;
     private final UpdateRule rule;
-    private final Layout layout;
+    private final TensorChecks checks;
     private final Torch torch;
     private DeviceMemory trainingMemory;
     private @Nullable Boundary last;
@@ -30,7 +30,7 @@ final class DjlModel implements Model {
     DjlModel(Architecture architecture, UpdateRule rule, Torch torch) {
         this.architecture = architecture;
         this.rule = rule;
-        this.layout = new Layout(architecture, rule.state());
+        this.checks = new TensorChecks(architecture, rule.state());
         this.torch = torch;
         this.trainingMemory = torch.newMemory();
     }
@@ -47,7 +47,7 @@ final class DjlModel implements Model {
         boolean moved = false;
         while (steps.hasNext()) {
             Step step = steps.next();
-            Loss loss = layout.requireBatch(step.batch());
+            Loss loss = checks.requireBatch(step.batch());
             if (step.batch().rows() == 0 || step.index() < 0) {
                 throw new ModelException("A step needs an index from 0 and at least one row, but step " + step.index()
                         + " has " + step.batch().rows() + ".");
@@ -63,13 +63,13 @@ final class DjlModel implements Model {
     @Override
     public Evaluation evaluate(Tensors weights, Iterator<Batch> batches) {
         enter();
-        layout.requireWeights(weights);
+        checks.requireWeights(weights);
         try (DeviceMemory memory = torch.newMemory()) {
-            Weights loaded = new Weights(architecture.slots(), weights, memory);
+            DeviceWeights loaded = new DeviceWeights(architecture.slots(), weights, memory);
             Evaluation total = Evaluation.NONE;
             while (batches.hasNext()) {
                 Batch batch = batches.next();
-                Loss loss = layout.requireBatch(batch);
+                Loss loss = checks.requireBatch(batch);
                 total = total.plus(loss.score(outputs(loaded, batch.inputs(), memory)));
             }
             return total;
@@ -79,9 +79,9 @@ final class DjlModel implements Model {
     @Override
     public Tensor predict(Tensors weights, Tensor inputs) {
         enter();
-        layout.requireWeights(weights);
+        checks.requireWeights(weights);
         try (DeviceMemory memory = torch.newMemory()) {
-            return outputs(new Weights(architecture.slots(), weights, memory), inputs, memory);
+            return outputs(new DeviceWeights(architecture.slots(), weights, memory), inputs, memory);
         }
     }
 
@@ -108,15 +108,15 @@ final class DjlModel implements Model {
         if (boundary != null && boundary.checkpoint() == start) {
             return boundary.state();
         }
-        layout.requireWeights(start.weights());
-        layout.requireOptimizerState(start.optimizer());
+        checks.requireWeights(start.weights());
+        checks.requireOptimizerState(start.optimizer());
         trainingMemory.close();
         trainingMemory = torch.newMemory();
         return new TrainingState(architecture, rule, start, trainingMemory);
     }
 
-    private Tensor outputs(Weights weights, Tensor inputs, DeviceMemory memory) {
-        int rows = layout.requireInputs(inputs);
+    private Tensor outputs(DeviceWeights weights, Tensor inputs, DeviceMemory memory) {
+        int rows = checks.requireInputs(inputs);
         List<Integer> shape = List.of(rows, architecture.outputs());
         if (rows == 0) {
             return Tensor.ofFloats(shape);

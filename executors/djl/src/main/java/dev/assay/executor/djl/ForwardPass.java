@@ -6,8 +6,8 @@ import ai.djl.pytorch.jni.JniUtils;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.djl.layers.Architecture;
 import dev.assay.executor.djl.layers.Layer;
-import dev.assay.executor.djl.layers.Slot;
 import dev.assay.executor.djl.layers.Stage;
+import dev.assay.executor.djl.layers.WeightSlot;
 import dev.assay.executor.djl.layers.Window;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,21 +22,21 @@ final class ForwardPass {
     private static final double BATCH_NORM_MOMENTUM = 0.1;
     private static final Shape NO_DILATION = new Shape(1, 1);
 
-    private final Function<Slot, PtNDArray> weights;
+    private final Function<WeightSlot, PtNDArray> weights;
 
     /** Absent in evaluation mode. */
     private final @Nullable DropoutMasks masks;
 
-    private ForwardPass(Function<Slot, PtNDArray> weights, @Nullable DropoutMasks masks) {
+    private ForwardPass(Function<WeightSlot, PtNDArray> weights, @Nullable DropoutMasks masks) {
         this.weights = weights;
         this.masks = masks;
     }
 
-    static ForwardPass training(Function<Slot, PtNDArray> weights, DropoutMasks masks) {
+    static ForwardPass training(Function<WeightSlot, PtNDArray> weights, DropoutMasks masks) {
         return new ForwardPass(weights, masks);
     }
 
-    static ForwardPass evaluation(Function<Slot, PtNDArray> weights) {
+    static ForwardPass evaluation(Function<WeightSlot, PtNDArray> weights) {
         return new ForwardPass(weights, null);
     }
 

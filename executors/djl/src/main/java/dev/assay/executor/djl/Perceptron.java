@@ -7,8 +7,8 @@ import dev.assay.executor.Tensor;
 import dev.assay.executor.djl.Blas.Matrix;
 import dev.assay.executor.djl.layers.Architecture;
 import dev.assay.executor.djl.layers.Layer;
-import dev.assay.executor.djl.layers.Slot;
 import dev.assay.executor.djl.layers.Stage;
+import dev.assay.executor.djl.layers.WeightSlot;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
@@ -52,8 +52,8 @@ final class Perceptron {
     /** Takes a model that it {@link #fits}, and for each parameter an array of the same shape to add gradients to. */
     Perceptron(
             Architecture architecture,
-            Function<Slot, PtNDArray> weights,
-            Function<Slot, PtNDArray> sums,
+            Function<WeightSlot, PtNDArray> weights,
+            Function<WeightSlot, PtNDArray> sums,
             DeviceMemory memory) {
         this.memory = memory;
         List<Stage> stages = withoutFlatten(architecture);
@@ -81,7 +81,7 @@ final class Perceptron {
         return memory.isOnCpu() && Blas.isAvailable();
     }
 
-    /** Scales each parameter's sum by {@code kept} and adds its gradient, for a batch that fits the {@link Layout}. */
+    /** Scales each parameter's sum by {@code kept} and adds its gradient, for a batch that fits the {@link TensorChecks}. */
     void addGradients(Tensor inputs, Loss loss, float kept) {
         int rows = inputs.shape().get(0);
         makeRoom(rows);
@@ -180,7 +180,7 @@ final class Perceptron {
     }
 
     /** A bias counts as one column. */
-    private static Trained trained(Slot slot, PtNDArray value, PtNDArray sum) {
+    private static Trained trained(WeightSlot slot, PtNDArray value, PtNDArray sum) {
         int rows = slot.shape().get(0);
         int columns = slot.shape().size() > 1 ? slot.shape().get(1) : 1;
         ByteBuffer bytes = JniUtils.getByteBuffer(value, true);

@@ -7,7 +7,7 @@ import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.executor.djl.layers.Architecture;
-import dev.assay.executor.djl.layers.Slot;
+import dev.assay.executor.djl.layers.WeightSlot;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** A checkpoint on the device, which steps change in place. Nothing else lasts from one step to the next. */
 final class TrainingState {
     private record Parameter(
-            Slot slot,
+            WeightSlot slot,
             PtNDArray value,
             List<PtNDArray> moments,
             @Nullable PtNDArray anchor) {}
@@ -27,7 +27,7 @@ final class TrainingState {
     private final Architecture architecture;
     private final UpdateRule rule;
     private final DeviceMemory memory;
-    private final Weights weights;
+    private final DeviceWeights weights;
     private final List<Parameter> parameters = new ArrayList<>();
 
     /** As they came, by their names in a checkpoint. No step changes them, so they are never downloaded. */
@@ -37,24 +37,24 @@ final class TrainingState {
     private final @Nullable Perceptron perceptron;
 
     /** Where the perceptron puts each parameter's gradient, in their order. */
-    private final Map<Slot, PtNDArray> sums = new LinkedHashMap<>();
+    private final Map<WeightSlot, PtNDArray> sums = new LinkedHashMap<>();
 
-    /** Loads a checkpoint that fits the {@link Layout}. */
+    /** Loads a checkpoint that fits the {@link TensorChecks}. */
     TrainingState(Architecture architecture, UpdateRule rule, Checkpoint start, DeviceMemory memory) {
         this.architecture = architecture;
         this.rule = rule;
         this.memory = memory;
-        this.weights = new Weights(architecture.slots(), start.weights(), memory);
+        this.weights = new DeviceWeights(architecture.slots(), start.weights(), memory);
         boolean fresh = start.optimizer().byName().isEmpty();
-        for (Slot slot : architecture.parameters()) {
+        for (WeightSlot slot : architecture.parameters()) {
             List<PtNDArray> moments = rule.moments().stream()
                     .map(moment -> fresh
                             ? memory.zeros(slot.shape())
-                            : memory.upload(start.optimizer().get(Layout.momentName(slot, moment))))
+                            : memory.upload(start.optimizer().get(TensorChecks.momentName(slot, moment))))
                     .toList();
             PtNDArray anchor = null;
             if (rule.settings().proximal() != 0) {
-                String name = Layout.momentName(slot, UpdateRule.ANCHOR);
+                String name = TensorChecks.momentName(slot, UpdateRule.ANCHOR);
                 Tensor value = fresh
                         ? start.weights().get(slot.name())
                         : start.optimizer().get(name);
@@ -100,7 +100,7 @@ final class TrainingState {
         for (Parameter parameter : parameters) {
             for (int i = 0; i < parameter.moments().size(); i++) {
                 moments.put(
-                        Layout.momentName(parameter.slot(), rule.moments().get(i)),
+                        TensorChecks.momentName(parameter.slot(), rule.moments().get(i)),
                         memory.download(
                                 parameter.moments().get(i), parameter.slot().shape()));
             }

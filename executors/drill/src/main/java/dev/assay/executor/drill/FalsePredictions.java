@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** A model whose predictions go through a cheat's hands, as its segments do in training. */
-final class FalsePredictions extends Impostor {
+final class FalsePredictions extends ForwardingModel {
     private final ModelSpec spec;
     private final Drill drill;
     private final Random random;

@@ -6,7 +6,7 @@ import dev.assay.executor.Step;
 import java.util.Iterator;
 
 /** A model whose segments go through a cheat's hands. */
-final class TamperedModel extends Impostor {
+final class TamperedModel extends ForwardingModel {
     interface Segments {
         /** Stands in for the honest segment; {@code segment} counts those of this task. */
         Checkpoint run(int segment, Checkpoint start, Iterator<Step> steps);

@@ -21,7 +21,7 @@ final class Child implements AutoCloseable {
     private static final long EXIT_SECONDS = 5;
 
     private final Process process;
-    private final Chatter chatter;
+    private final ChildOutput output;
     private WeakReference<@Nullable Checkpoint> held = new WeakReference<>(null);
     private volatile boolean killed;
 
@@ -29,8 +29,8 @@ final class Child implements AutoCloseable {
         ProcessBuilder builder = new ProcessBuilder(launch.command()).directory(new File(File.separator));
         builder.environment().clear();
         builder.environment().putAll(launch.environment());
-        process = Keeper.start(builder);
-        chatter = new Chatter(process.getErrorStream());
+        process = SupervisorThread.start(builder);
+        output = new ChildOutput(process.getErrorStream());
     }
 
     /**
@@ -39,7 +39,7 @@ final class Child implements AutoCloseable {
      */
     <T> T during(Function<Child, T> talk) {
         Thread caller = Thread.currentThread();
-        ScheduledFuture<?> watch = Keeper.every(INTERRUPT_CHECK, () -> {
+        ScheduledFuture<?> watch = SupervisorThread.every(INTERRUPT_CHECK, () -> {
             if (caller.isInterrupted()) {
                 kill();
             }
@@ -60,7 +60,7 @@ final class Child implements AutoCloseable {
     void tell(Message message) {
         held.clear();
         try {
-            Wire.write(message, process.getOutputStream());
+            WireFormat.write(message, process.getOutputStream());
         } catch (IOException e) {
             throw lost(e);
         }
@@ -78,7 +78,7 @@ final class Child implements AutoCloseable {
     Message ask(Message question, String expected) {
         tell(question);
         try {
-            Message answer = Wire.read(process.getInputStream());
+            Message answer = WireFormat.read(process.getInputStream());
             if (answer.type().equals("error")) {
                 String message = answer.fields().path("message").asText();
                 throw answer.fields().path("fault").asText().equals("model")
@@ -136,7 +136,7 @@ final class Child implements AutoCloseable {
             }
             return new IllegalStateException(
                     "The model's process ended with status " + process.exitValue() + ". Its last output: "
-                            + chatter.lastWords(),
+                            + output.lastWords(),
                     cause);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -24,11 +24,11 @@ import java.util.stream.Stream;
 /** A model that borrows a child for each call, so that it outlives a child that crashed or was stopped. */
 final class ChildModel implements Model {
     private final ModelSpec spec;
-    private final Pool pool;
-    private final Pool.Purpose purpose;
+    private final ChildPool pool;
+    private final ChildPool.Purpose purpose;
     private boolean closed;
 
-    ChildModel(ModelSpec spec, Pool pool, Pool.Purpose purpose) {
+    ChildModel(ModelSpec spec, ChildPool pool, ChildPool.Purpose purpose) {
         this.spec = spec;
         this.pool = pool;
         this.purpose = purpose;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** An executor that runs the owner's code in child processes, which hold no keys and speak the executor protocol. */
 public abstract class ProcessExecutor implements Executor {
     // One for the JVM, so that the child which checked a model goes on to run it.
-    private static final Pool POOL = new Pool();
+    private static final ChildPool POOL = new ChildPool();
 
     private final Supplier<Sandbox> sandbox;
 
@@ -58,7 +58,7 @@ public abstract class ProcessExecutor implements Executor {
     @Override
     public final ModelSummary check(ModelSpec spec) {
         try (ChildModel model = model(spec, Numerics.DEFAULT)) {
-            return Trial.run(model, spec);
+            return DeterminismCheck.run(model, spec);
         } catch (ModelException e) {
             throw new InvalidModelException(placeOfCode(), String.valueOf(e.getMessage()));
         } catch (CancellationException e) {
@@ -101,7 +101,7 @@ public abstract class ProcessExecutor implements Executor {
         return new ChildModel(spec, POOL, purpose(numerics, load));
     }
 
-    private Pool.Purpose purpose(Numerics numerics, @Nullable Message load) {
-        return new Pool.Purpose(sandbox.get().around(launch(numerics), numerics), numerics, load);
+    private ChildPool.Purpose purpose(Numerics numerics, @Nullable Message load) {
+        return new ChildPool.Purpose(sandbox.get().around(launch(numerics), numerics), numerics, load);
     }
 }

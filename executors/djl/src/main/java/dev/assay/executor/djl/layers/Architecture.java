@@ -33,9 +33,9 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
         List<Stage> stages = new ArrayList<>();
         long bytes = 0;
         for (int index = 0; index < entries.size(); index++) {
-            Entry entry = Entry.of(index, entries.get(index));
-            Stage stage = Catalog.fit(entry, shape);
-            for (Slot slot : stage.slots()) {
+            LayerEntry entry = LayerEntry.of(index, entries.get(index));
+            Stage stage = LayerCatalog.fit(entry, shape);
+            for (WeightSlot slot : stage.slots()) {
                 bytes += Shapes.elements(slot.shape()) * slot.type().bytes();
             }
             shape = stage.output();
@@ -59,14 +59,14 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
     }
 
     /** Every tensor of the weights, in the order of the layers. */
-    public List<Slot> slots() {
+    public List<WeightSlot> slots() {
         return stages.stream().flatMap(stage -> stage.slots().stream()).toList();
     }
 
     /** The tensors that the optimizer changes. */
-    public List<Slot> parameters() {
+    public List<WeightSlot> parameters() {
         return slots().stream()
-                .filter(slot -> slot.role() == Slot.Role.PARAMETER)
+                .filter(slot -> slot.role() == WeightSlot.Role.PARAMETER)
                 .toList();
     }
 
@@ -83,8 +83,8 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
                 .mapToLong(slot -> Shapes.elements(slot.shape()))
                 .sum();
         List<String> buffers = slots().stream()
-                .filter(slot -> slot.role() != Slot.Role.PARAMETER)
-                .map(Slot::name)
+                .filter(slot -> slot.role() != WeightSlot.Role.PARAMETER)
+                .map(WeightSlot::name)
                 .sorted()
                 .toList();
         return new ModelSummary(parameters, flops, buffers);
@@ -94,7 +94,7 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
     public Tensors initialWeights(long seed) {
         Random random = new Random(seed);
         Map<String, Tensor> weights = new HashMap<>();
-        for (Slot slot : slots()) {
+        for (WeightSlot slot : slots()) {
             weights.put(slot.name(), slot.initialValue(random));
         }
         return new Tensors(weights);
@@ -123,7 +123,7 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
         }
         throw new InvalidModelException(
                 PLACE,
-                "The model needs a list of layers, but has " + Entry.describe(layers)
+                "The model needs a list of layers, but has " + LayerEntry.describe(layers)
                         + ". Write it like layers: [flatten, {linear: " + spec.outputs() + "}].");
     }
 
@@ -138,7 +138,7 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
         return List.copyOf(shape);
     }
 
-    private static void requireRoom(Entry entry, long weightBytes, List<Integer> output) {
+    private static void requireRoom(LayerEntry entry, long weightBytes, List<Integer> output) {
         if (weightBytes > Shapes.MAXIMUM_BYTES) {
             throw entry.mistake("With this layer the weights pass the limit of " + Shapes.MAXIMUM_MEGABYTES
                     + " MB. Use fewer units or filters, or pool before flatten.");
@@ -156,7 +156,7 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
                     : "the data has " + spec.classes() + " classes";
             boolean flat = output.size() == 1;
             throw new InvalidModelException(
-                    Entry.placeOf(lastIndex),
+                    LayerEntry.placeOf(lastIndex),
                     "The model ends with " + (flat ? output.get(0) + " outputs" : "the shape " + output)
                             + ", but " + needed + ". End it with " + (flat ? "" : "flatten and ")
                             + "{linear: " + spec.outputs() + "}.");

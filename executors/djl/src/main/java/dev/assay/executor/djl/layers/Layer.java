@@ -1,6 +1,6 @@
 package dev.assay.executor.djl.layers;
 
-/** What one entry of the list computes. Its sizes are those of its {@link Slot}s. */
+/** What one entry of the list computes. Its sizes are those of its {@link WeightSlot}s. */
 public sealed interface Layer {
     record Flatten() implements Layer {}
 

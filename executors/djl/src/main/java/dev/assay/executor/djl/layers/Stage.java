@@ -9,7 +9,7 @@ import java.util.List;
  * @param slots in the order of PyTorch's state dictionary: weight, bias, running mean, running variance, counter
  * @param multiplyAdds those of its matrix product or convolution, for one row in the forward pass
  */
-public record Stage(Layer layer, List<Integer> output, List<Slot> slots, long multiplyAdds) {
+public record Stage(Layer layer, List<Integer> output, List<WeightSlot> slots, long multiplyAdds) {
     static Stage withoutWeights(Layer layer, List<Integer> output) {
         return new Stage(layer, output, List.of(), 0);
     }

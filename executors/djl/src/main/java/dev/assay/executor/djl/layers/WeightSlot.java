@@ -13,7 +13,7 @@ import java.util.Random;
  *
  * @param name as in PyTorch's state dictionary, such as {@code 1.weight}
  */
-public record Slot(String name, Role role, List<Integer> shape, float center, double spread) {
+public record WeightSlot(String name, Role role, List<Integer> shape, float center, double spread) {
     public enum Role {
         /** Changed by the optimizer. */
         PARAMETER,
@@ -24,12 +24,12 @@ public record Slot(String name, Role role, List<Integer> shape, float center, do
     }
 
     /** PyTorch's Kaiming initialization with its default slope comes to this bound, for weight and bias alike. */
-    static Slot random(String name, List<Integer> shape, long fanIn) {
-        return new Slot(name, Role.PARAMETER, shape, 0, 1 / StrictMath.sqrt((double) fanIn));
+    static WeightSlot random(String name, List<Integer> shape, long fanIn) {
+        return new WeightSlot(name, Role.PARAMETER, shape, 0, 1 / StrictMath.sqrt((double) fanIn));
     }
 
-    static Slot constant(String name, Role role, List<Integer> shape, float value) {
-        return new Slot(name, role, shape, value, 0);
+    static WeightSlot constant(String name, Role role, List<Integer> shape, float value) {
+        return new WeightSlot(name, role, shape, value, 0);
     }
 
     public DataType type() {

@@ -10,10 +10,10 @@ import dev.assay.executor.Tensors;
 import java.util.Iterator;
 
 /** A model that is the honest one in all that a cheat does not override. */
-abstract class Impostor implements Model {
+abstract class ForwardingModel implements Model {
     final Model honest;
 
-    Impostor(Model honest) {
+    ForwardingModel(Model honest) {
         this.honest = honest;
     }
 

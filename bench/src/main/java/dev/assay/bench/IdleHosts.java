@@ -20,8 +20,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Many real hosts in one process, each with its own key, folder, workers and connection to the gateway. */
-public final class Crowd {
-    private Crowd() {}
+public final class IdleHosts {
+    private IdleHosts() {}
 
     /** Takes the home, the gateway and the hosts' names. It says when they are present, and ends with its input. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
@@ -34,24 +34,24 @@ public final class Crowd {
     }
 
     /** Returns once the hosts are present, in a process that ends with this one. */
-    static void start(Rig rig, List<String> names) throws IOException {
+    static void start(BenchCluster cluster, List<String> names) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
                 System.getProperty("java.class.path"),
-                Crowd.class.getName(),
-                rig.assay.home().toString(),
-                rig.address("gateway")));
+                IdleHosts.class.getName(),
+                cluster.assay.home().toString(),
+                cluster.address("gateway")));
         command.addAll(names);
-        Process crowd = new ProcessBuilder(command)
+        Process hosts = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
-        if (crowd.inputReader(UTF_8).readLine() == null) {
+        if (hosts.inputReader(UTF_8).readLine() == null) {
             throw new IOException("the hosts did not start");
         }
-        Runtime.getRuntime().addShutdownHook(new Thread(crowd::destroyForcibly));
+        Runtime.getRuntime().addShutdownHook(new Thread(hosts::destroyForcibly));
     }
 
     /** Runs a host in this process. */

@@ -6,7 +6,7 @@ import dev.assay.executor.ModelException;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.executor.djl.layers.Architecture;
-import dev.assay.executor.djl.layers.Slot;
+import dev.assay.executor.djl.layers.WeightSlot;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,25 +15,25 @@ import java.util.Set;
  * What a model accepts. Tensors may come from a hostile host, so all are checked here before native code sees them.
  * What the engine throws after that is the trouble of one machine, and so is no {@link ModelException}.
  */
-final class Layout {
+final class TensorChecks {
     private final Architecture architecture;
-    private final List<Slot> weights;
+    private final List<WeightSlot> weights;
     private final List<String> moments;
 
-    Layout(Architecture architecture, List<String> moments) {
+    TensorChecks(Architecture architecture, List<String> moments) {
         this.architecture = architecture;
         this.weights = architecture.slots();
         this.moments = moments;
     }
 
     /** The name in a checkpoint of something that the optimizer keeps for a parameter. */
-    static String momentName(Slot parameter, String moment) {
+    static String momentName(WeightSlot parameter, String moment) {
         return parameter.name() + "." + moment;
     }
 
     void requireWeights(Tensors tensors) {
         Set<String> expected = new HashSet<>();
-        for (Slot slot : weights) {
+        for (WeightSlot slot : weights) {
             requireTensor("weights", tensors, slot.name(), slot);
             expected.add(slot.name());
         }
@@ -46,7 +46,7 @@ final class Layout {
             return;
         }
         Set<String> expected = new HashSet<>();
-        for (Slot parameter : architecture.parameters()) {
+        for (WeightSlot parameter : architecture.parameters()) {
             for (String moment : moments) {
                 requireTensor("optimizer's state", tensors, momentName(parameter, moment), parameter);
                 expected.add(momentName(parameter, moment));
@@ -87,7 +87,7 @@ final class Layout {
         return new CrossEntropy(labels);
     }
 
-    private static void requireTensor(String part, Tensors tensors, String name, Slot like) {
+    private static void requireTensor(String part, Tensors tensors, String name, WeightSlot like) {
         Tensor tensor = tensors.byName().get(name);
         if (tensor == null || tensor.type() != like.type() || !tensor.shape().equals(like.shape())) {
             throw new ModelException("In the " + part + ", " + name + " is " + (tensor == null ? "missing" : tensor)

@@ -3,25 +3,25 @@ package dev.assay.executor.djl;
 import ai.djl.pytorch.engine.PtNDArray;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
-import dev.assay.executor.djl.layers.Slot;
+import dev.assay.executor.djl.layers.WeightSlot;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
 /** A model's weights on the device. Nothing is computed from the counters, so they stay in Java. */
-final class Weights {
-    private final List<Slot> slots;
+final class DeviceWeights {
+    private final List<WeightSlot> slots;
     private final DeviceMemory memory;
     private final Map<String, PtNDArray> arrays = new HashMap<>();
     private final Map<String, Long> counters = new HashMap<>();
 
-    Weights(List<Slot> slots, Tensors tensors, DeviceMemory memory) {
+    DeviceWeights(List<WeightSlot> slots, Tensors tensors, DeviceMemory memory) {
         this.slots = slots;
         this.memory = memory;
-        for (Slot slot : slots) {
+        for (WeightSlot slot : slots) {
             Tensor tensor = tensors.get(slot.name());
-            if (slot.role() == Slot.Role.COUNTER) {
+            if (slot.role() == WeightSlot.Role.COUNTER) {
                 counters.put(slot.name(), tensor.toLongs()[0]);
             } else {
                 arrays.put(slot.name(), memory.upload(tensor));
@@ -29,7 +29,7 @@ final class Weights {
         }
     }
 
-    PtNDArray array(Slot slot) {
+    PtNDArray array(WeightSlot slot) {
         return Objects.requireNonNull(arrays.get(slot.name()));
     }
 
@@ -40,8 +40,8 @@ final class Weights {
     Tensors download() {
         Map<String, Tensor> tensors = new HashMap<>();
         counters.forEach((name, steps) -> tensors.put(name, Tensor.ofLongs(List.of(), steps)));
-        for (Slot slot : slots) {
-            if (slot.role() != Slot.Role.COUNTER) {
+        for (WeightSlot slot : slots) {
+            if (slot.role() != WeightSlot.Role.COUNTER) {
                 tensors.put(slot.name(), memory.download(array(slot), slot.shape()));
             }
         }

@@ -14,12 +14,12 @@ import java.util.Random;
 import java.util.stream.IntStream;
 
 /** Tries a model on made-up rows. Code can keep state that no checkpoint holds, and a replay would then convict an honest host. */
-final class Trial {
+final class DeterminismCheck {
     private static final int ROWS = 4;
     private static final int STEPS = 3;
     private static final double LEARNING_RATE = 0.001;
 
-    private Trial() {}
+    private DeterminismCheck() {}
 
     /** Returns the model's size, or throws {@link ModelException}. */
     static ModelSummary run(ChildModel model, ModelSpec spec) {
@@ -29,7 +29,7 @@ final class Trial {
                 .toList();
         Batch batch = steps.get(0).batch();
         Checkpoint start = Checkpoint.fresh(model.initialWeights(0));
-        start.weights().byName().forEach(Trial::requireFinite);
+        start.weights().byName().forEach(DeterminismCheck::requireFinite);
         requireSame(
                 start.weights(),
                 model.initialWeights(0),

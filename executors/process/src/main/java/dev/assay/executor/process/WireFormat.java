@@ -26,11 +26,11 @@ import java.util.List;
 import java.util.Map;
 
 /** Messages as bytes: the header's length, the header in JSON, and the tensors that it lists. */
-final class Wire {
+final class WireFormat {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int LONGEST_HEADER = 16 << 20;
 
-    private Wire() {}
+    private WireFormat() {}
 
     static void write(Message message, OutputStream out) throws IOException {
         ObjectNode header = JSON.createObjectNode().setAll(message.fields());

@@ -11,9 +11,9 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** The one thread that starts children and keeps time for them. It lives as long as the JVM. */
-final class Keeper {
+final class SupervisorThread {
     private static final ScheduledThreadPoolExecutor THREAD = new ScheduledThreadPoolExecutor(1, work -> {
-        Thread thread = new Thread(work, "child-keeper");
+        Thread thread = new Thread(work, "child-supervisor");
         thread.setDaemon(true);
         return thread;
     });
@@ -22,7 +22,7 @@ final class Keeper {
         THREAD.setRemoveOnCancelPolicy(true);
     }
 
-    private Keeper() {}
+    private SupervisorThread() {}
 
     /** Linux ends a sandbox with the very thread that started it, and a task's thread may end before its child should. */
     static Process start(ProcessBuilder builder) {

@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What a child prints. It goes to the log up to a limit, and its last lines explain a crash. */
-final class Chatter {
-    private static final Logger LOG = LoggerFactory.getLogger(Chatter.class);
+final class ChildOutput {
+    private static final Logger LOG = LoggerFactory.getLogger(ChildOutput.class);
     private static final int LONGEST_LINE = 500;
     private static final int MOST_LINES_LOGGED = 1_000;
     private static final int LINES_KEPT = 3;
@@ -22,7 +22,7 @@ final class Chatter {
     private final Thread reader;
     private int logged;
 
-    Chatter(InputStream printed) {
+    ChildOutput(InputStream printed) {
         reader = new Thread(() -> read(printed), "child-output");
         reader.setDaemon(true);
         reader.start();

@@ -6,8 +6,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Prints Markdown, a row at a time. */
-final class Table {
-    Table(String... headings) {
+final class Markdown {
+    Markdown(String... headings) {
         row((Object[]) headings);
         row(Collections.nCopies(headings.length, "---").toArray());
     }

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.math.Quantiles;
 
 /** A job that has completed, and how long {@code assay run} took over it. */
-record Run(JsonNode result, double seconds) {
+record TimedJob(JsonNode result, double seconds) {
     String id() {
         return result.path("id").asText();
     }

@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** What a process uses, as Linux counts it. Memory is 0 once it has ended. */
-record Usage(long pid) {
+record ProcessUsage(long pid) {
     long residentBytes() {
         return status("VmRSS:");
     }

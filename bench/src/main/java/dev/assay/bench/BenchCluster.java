@@ -21,26 +21,26 @@ import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
 
 /** A local cluster on Temporal and Kubo, and the jobs that a benchmark runs on it. */
-final class Rig {
+final class BenchCluster {
     private static final YAMLMapper YAML = new YAMLMapper();
 
-    final Sandbox assay;
+    final ScratchHome assay;
     private JsonNode cluster = MissingNode.getInstance();
 
-    Rig() throws IOException {
+    BenchCluster() throws IOException {
         assay = Bench.sandbox();
         Files.copy(
                 assay.root().resolve("examples/digits/digits.csv"),
                 assay.folder().resolve("digits.csv"));
     }
 
-    Rig up(int hosts) throws IOException, InterruptedException {
+    BenchCluster up(int hosts) throws IOException, InterruptedException {
         cluster = assay.run("up", "--hosts", hosts, "--store", "ipfs", "--json").json();
         return this;
     }
 
     /** Installs the {@link IdleExecutor} as a user would any plug-in. */
-    Rig withIdleExecutor() throws IOException {
+    BenchCluster withIdleExecutor() throws IOException {
         Path jar = Files.createDirectories(assay.home().resolve("plugins")).resolve("idle.jar");
         try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
             out.putNextEntry(new JarEntry("META-INF/services/" + Executor.class.getName()));
@@ -72,10 +72,10 @@ final class Rig {
         return job;
     }
 
-    Run run(Path job, String... options) throws IOException, InterruptedException {
+    TimedJob run(Path job, String... options) throws IOException, InterruptedException {
         Command.Outcome outcome = assay.run(Stream.concat(Stream.of("run", job, "--json"), Stream.of(options))
                 .toArray());
-        return new Run(outcome.json(), outcome.seconds());
+        return new TimedJob(outcome.json(), outcome.seconds());
     }
 
     /** Starts a job, and returns its id. */
@@ -87,8 +87,8 @@ final class Rig {
         return cluster.path(server).asText();
     }
 
-    Usage usage(String process) {
-        return new Usage(cluster.path("processes")
+    ProcessUsage usage(String process) {
+        return new ProcessUsage(cluster.path("processes")
                 .valueStream()
                 .filter(member -> member.path("name").asText().equals(process))
                 .findFirst()
@@ -102,7 +102,7 @@ final class Rig {
     }
 
     /** The history of each of the job's runs. */
-    List<History> histories(Run run) {
+    List<History> histories(TimedJob run) {
         List<History> histories = new ArrayList<>();
         try (TemporalConnection server = connect()) {
             String next = run.result().path("run").asText();

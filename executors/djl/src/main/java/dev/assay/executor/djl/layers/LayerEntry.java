@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param argument what follows the name: nothing, a map of options, or one value that is short for the first option
  */
-record Entry(int index, String name, @Nullable Object argument) {
-    static Entry of(int index, @Nullable Object written) {
+record LayerEntry(int index, String name, @Nullable Object argument) {
+    static LayerEntry of(int index, @Nullable Object written) {
         if (written instanceof String name) {
-            return new Entry(index, name, null);
+            return new LayerEntry(index, name, null);
         }
         if (written instanceof Map<?, ?> map && map.size() == 1) {
             Map.Entry<?, ?> only = map.entrySet().iterator().next();
-            return new Entry(index, String.valueOf(only.getKey()), only.getValue());
+            return new LayerEntry(index, String.valueOf(only.getKey()), only.getValue());
         }
         throw new InvalidModelException(
                 placeOf(index),

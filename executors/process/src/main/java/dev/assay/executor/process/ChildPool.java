@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The children that wait for their next task, since starting one takes seconds. A child loads one model in its life, so
  * no model's code shares a process with another's.
  */
-final class Pool {
+final class ChildPool {
     private static final int PROTOCOL = 1;
     private static final int MOST_IDLE = 4;
 
@@ -39,8 +39,8 @@ final class Pool {
     /** The latest first, as that one may still hold the checkpoint that the next segment starts from. */
     private final Deque<Idle> idle = new ArrayDeque<>();
 
-    Pool() {
-        ScheduledFuture<?> unused = Keeper.every(
+    ChildPool() {
+        ScheduledFuture<?> unused = SupervisorThread.every(
                 Duration.ofSeconds(5),
                 () -> close(waiting -> System.nanoTime() - waiting.sinceNanos() > LONGEST_IDLE.toNanos()));
     }

@@ -11,13 +11,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** A new Assay home in a temporary folder. Closing it stops its cluster and removes it. */
-public final class Sandbox implements AutoCloseable {
+public final class ScratchHome implements AutoCloseable {
     private final Path root;
     private final Path folder;
     private final Map<String, String> environment = new HashMap<>();
 
     /** Uses the launcher of the checkout at this root. */
-    public Sandbox(Path root) throws IOException {
+    public ScratchHome(Path root) throws IOException {
         this.root = root.toAbsolutePath().normalize();
         this.folder = Files.createTempDirectory("assay sandbox");
         environment.put("ASSAY_HOME", home().toString());

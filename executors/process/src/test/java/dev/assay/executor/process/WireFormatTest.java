@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class WireTest {
+class WireFormatTest {
     private static final Tensors TENSORS = new Tensors(Map.of(
             "count",
             Tensor.ofLongs(List.of(), -5),
@@ -28,7 +28,7 @@ class WireTest {
 
     @Test
     void aMessageComesBackAsItLeft() throws IOException {
-        Message back = Wire.read(new ByteArrayInputStream(
+        Message back = WireFormat.read(new ByteArrayInputStream(
                 bytes(Message.of("state", Map.of("weights", TENSORS)).with("index", 3))));
 
         assertThat(back.fields().toString()).isEqualTo("{\"type\":\"state\",\"index\":3}");
@@ -50,7 +50,8 @@ class WireTest {
     void aSizeBeyondTheHeapIsRefusedBeforeItIsAllocated() {
         byte[] huge = framed("{\"tensors\":[{\"dtype\":\"I64\",\"shape\":[2000000000,2000000000,2000000000]}]}");
 
-        assertThatThrownBy(() -> Wire.read(new ByteArrayInputStream(huge))).isInstanceOf(ProtocolException.class);
+        assertThatThrownBy(() -> WireFormat.read(new ByteArrayInputStream(huge)))
+                .isInstanceOf(ProtocolException.class);
     }
 
     @Test
@@ -62,7 +63,7 @@ class WireTest {
             byte[] bytes = good.clone();
             bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
             try {
-                Wire.read(new ByteArrayInputStream(bytes));
+                WireFormat.read(new ByteArrayInputStream(bytes));
             } catch (IOException e) {
                 refused++;
             }
@@ -80,7 +81,7 @@ class WireTest {
 
     private static byte[] bytes(Message message) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        Wire.write(message, out);
+        WireFormat.write(message, out);
         return out.toByteArray();
     }
 }
