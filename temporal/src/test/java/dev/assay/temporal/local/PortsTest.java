@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PortsTest {
@@ -15,6 +16,13 @@ class PortsTest {
             assertThat(other).isNotEqualTo(server.getLocalPort());
             assertThat(Ports.preferred(other)).isEqualTo(other);
         }
+    }
+
+    @Test
+    void chosenPortsDifferAndAreNoneThatTheSystemGivesToOtherSockets() {
+        assertThat(IntStream.range(0, 500).map(unused -> Ports.preferred(0)))
+                .doesNotHaveDuplicates()
+                .allMatch(port -> port > 1024 && port < 32_768);
     }
 
     @Test
@@ -32,7 +40,7 @@ class PortsTest {
 
     private static ServerSocket listen() throws IOException {
         ServerSocket server = new ServerSocket();
-        server.bind(Ports.onLoopback(0));
+        server.bind(Ports.onLoopback(Ports.preferred(0)));
         return server;
     }
 }
