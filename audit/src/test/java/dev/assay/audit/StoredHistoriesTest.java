@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import dev.assay.orchestration.Workflows;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.workflow.message.Queues;
+import dev.assay.workflow.status.JobState;
 import io.temporal.client.WorkflowClientOptions;
 import io.temporal.testing.TestEnvironmentOptions;
 import io.temporal.testing.TestWorkflowEnvironment;
@@ -14,6 +15,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -22,12 +25,33 @@ import org.junit.jupiter.params.provider.MethodSource;
 class StoredHistoriesTest {
     private static final Path HISTORIES = Path.of("src/test/resources/histories");
 
+    /** By the first word of a bundle's name. The others completed. */
+    private static final Map<String, JobState> ENDINGS = Map.of(
+            "stopped",
+            JobState.STOPPED,
+            "cancelled",
+            JobState.CANCELLED,
+            "failed",
+            JobState.FAILED,
+            "terminated",
+            JobState.FAILED);
+
+    private static final Set<String> NEVER_TRAINED = Set.of(
+            "failed-as-refused.zip",
+            "stopped-awaiting-funds.zip",
+            "stopped-awaiting-hosts.zip",
+            "stopped-awaiting-sites.zip");
+
     @ParameterizedTest
     @MethodSource("bundles")
     void storedBundlePassesItsAudit(Path bundle) throws IOException {
         AuditResult account = Audit.check(BundleFile.read(bundle), null);
 
-        assertThat(account.checked().commitments()).isPositive();
+        String name = bundle.getFileName().toString();
+        assertThat(account.result().state())
+                .isEqualTo(ENDINGS.getOrDefault(name.split("[-.]", 2)[0], JobState.COMPLETED));
+        assertThat(account.result().rollbacks() > 0).isEqualTo(name.startsWith("rolled-back"));
+        assertThat(account.checked().commitments() == 0).isEqualTo(NEVER_TRAINED.contains(name));
     }
 
     @ParameterizedTest
