@@ -21,26 +21,5 @@
       <groupId>dev.assay</groupId>
       <artifactId>assay-compute</artifactId>
     </dependency>
-    <dependency>
-      <groupId>dev.assay</groupId>
-      <artifactId>assay-data</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.assay</groupId>
-      <artifactId>assay-temporal</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.temporal</groupId>
-      <artifactId>temporal-testing</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>

@@ -15,15 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>
-      <artifactId>assay-activities</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.assay</groupId>
       <artifactId>assay-gateway</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.google.inject</groupId>
-      <artifactId>guice</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -10,17 +10,16 @@
   </parent>
 
   <artifactId>assay-gateway</artifactId>
-  <description>Both ends of the hosts' door.</description>
+  <description>Both ends of the gateway, through which hosts reach Temporal and the store.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>
-      <artifactId>assay-temporal</artifactId>
+      <artifactId>assay-activities</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
-      <scope>test</scope>
+      <groupId>dev.assay</groupId>
+      <artifactId>assay-temporal</artifactId>
     </dependency>
   </dependencies>
 </project>

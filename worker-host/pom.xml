@@ -15,10 +15,6 @@
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>
-      <artifactId>assay-activities</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.assay</groupId>
       <artifactId>assay-gateway</artifactId>
     </dependency>
     <dependency>
@@ -34,10 +30,6 @@
       <groupId>dev.assay</groupId>
       <artifactId>assay-executor-pytorch</artifactId>
       <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.google.inject</groupId>
-      <artifactId>guice</artifactId>
     </dependency>
     <dependency>
       <groupId>net.java.dev.jna</groupId>

@@ -1,8 +1,8 @@
 package dev.assay.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.activities.registry.LastState;
 import dev.assay.crypto.Sha256;
-import dev.assay.registry.LastState;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.HistoryEvent;

@@ -4,9 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import dev.assay.aggregation.Merger;
-import dev.assay.aggregation.Update;
 import dev.assay.audit.text.FileErrors;
+import dev.assay.compute.aggregation.Merger;
+import dev.assay.compute.aggregation.Update;
+import dev.assay.compute.model.Calibrator;
+import dev.assay.compute.model.CheckedRecipe;
+import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.Grant;
+import dev.assay.compute.model.SegmentRunner;
+import dev.assay.compute.model.Upload;
+import dev.assay.compute.scoring.HeldOut;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.ChunkCache;
@@ -18,18 +25,11 @@ import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
 import dev.assay.executor.Tensors;
 import dev.assay.orchestration.round.Terms;
-import dev.assay.owner.HeldOut;
 import dev.assay.store.DirectoryStore;
 import dev.assay.store.Vault;
+import dev.assay.tensor.MatchedWeights;
 import dev.assay.tensor.Safetensors;
 import dev.assay.tensor.SavedTensors;
-import dev.assay.tensor.Transplant;
-import dev.assay.training.Calibrator;
-import dev.assay.training.Engines;
-import dev.assay.training.Fit;
-import dev.assay.training.Grant;
-import dev.assay.training.SegmentRunner;
-import dev.assay.training.Upload;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Text;
@@ -116,7 +116,7 @@ public final class Recomputation {
                     "the job started from given weights. Copy them to " + shown + ", beside the data.");
         }
         try {
-            return Transplant.into(model, job.training().seed(), SavedTensors.read(file), given.fresh())
+            return MatchedWeights.into(model, job.training().seed(), SavedTensors.read(file), given.fresh())
                     .weights();
         } catch (IOException e) {
             throw new CannotRecomputeException("cannot read " + FileErrors.describe(e));
@@ -127,8 +127,8 @@ public final class Recomputation {
 
     private void train(Vault vault, Sealed dataset, BiFunction<Model, WeightsSpec, Tensors> givenWeights) {
         Manifest manifest = Manifest.open(vault, dataset);
-        Recipe recipe =
-                Fit.of(job, manifest.schema(), manifest.shardRows(), engines).recipe();
+        Recipe recipe = CheckedRecipe.of(job, manifest.schema(), manifest.shardRows(), engines)
+                .recipe();
         if (!manifest.shardRows().equals(plan.shardRows()) || !Trees.of(recipe).equals(Trees.of(plan.recipe()))) {
             throw new AuditException(
                     "the data", "it has not the rows, inputs and classes that the job was planned for");

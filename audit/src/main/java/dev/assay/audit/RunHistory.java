@@ -1,6 +1,6 @@
 package dev.assay.audit;
 
-import dev.assay.registry.LastState;
+import dev.assay.activities.registry.LastState;
 import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
 import io.temporal.api.common.v1.Payloads;

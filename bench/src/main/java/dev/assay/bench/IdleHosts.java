@@ -2,15 +2,14 @@ package dev.assay.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.assay.compute.model.Engines;
 import dev.assay.crypto.KeyFile;
 import dev.assay.executor.Numerics;
 import dev.assay.gateway.wire.Addresses;
 import dev.assay.gateway.wire.Invitation;
 import dev.assay.host.Host;
-import dev.assay.host.HostModule;
 import dev.assay.host.HostSettings;
 import dev.assay.host.Policy;
-import dev.assay.training.Engines;
 import dev.assay.workflow.message.HostName;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -61,7 +60,7 @@ public final class IdleHosts {
                 KeyFile.load(home.resolve("owner.key")),
                 new Invitation.Terms(new HostName(name), false, System.currentTimeMillis(), Long.MAX_VALUE),
                 Addresses.parse(gateway));
-        Host host = HostModule.assemble(
+        Host host = new Host(
                 new HostSettings(
                         new HostName(name),
                         home.resolve("hosts").resolve(name),

@@ -6,7 +6,6 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
-import com.google.inject.Guice;
 import com.sun.net.httpserver.HttpServer;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.HeadStart;
@@ -20,14 +19,13 @@ import dev.assay.cli.job.Outputs;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Logging;
 import dev.assay.cli.terminal.Output;
+import dev.assay.compute.model.Engines;
 import dev.assay.coordinator.Coordinator;
-import dev.assay.coordinator.CoordinatorModule;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Numerics;
 import dev.assay.gateway.wire.Invitation;
 import dev.assay.host.Host;
-import dev.assay.host.HostModule;
 import dev.assay.host.HostSettings;
 import dev.assay.host.Policy;
 import dev.assay.store.BlobStore;
@@ -36,7 +34,6 @@ import dev.assay.store.KuboStore;
 import dev.assay.temporal.local.InMemoryServer;
 import dev.assay.temporal.local.Ports;
 import dev.assay.temporal.local.TemporalServer;
-import dev.assay.training.Engines;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import io.temporal.client.WorkflowClient;
@@ -85,8 +82,7 @@ public final class Rehearsal {
         BlobStore store = new DirectoryStore(home.folder("store"));
         Engines engines = Engines.installed(Numerics.DEFAULT);
         Identity owner = home.owner();
-        Coordinator coordinator = Guice.createInjector(new CoordinatorModule(owner, client, store, engines))
-                .getInstance(Coordinator.class);
+        Coordinator coordinator = new Coordinator(owner, client, store, engines);
         coordinator.start();
         HostAndPort gateway = HostAndPort.fromParts(
                 "127.0.0.1", coordinator.listen(new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 0)));
@@ -103,9 +99,7 @@ public final class Rehearsal {
                     Policy.DEFAULT,
                     null,
                     Map.of());
-            Guice.createInjector(new HostModule(settings, engines))
-                    .getInstance(Host.class)
-                    .start(invitation);
+            new Host(settings, engines).start(invitation);
         }
 
         JobFile file = DemoJob.unpack(home.root());

@@ -2,9 +2,10 @@ package dev.assay.coordinator;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.activities.registry.HostDirectory;
+import dev.assay.activities.registry.JobDirectory;
 import dev.assay.orchestration.job.TrainingJob;
-import dev.assay.registry.HostDirectory;
-import dev.assay.registry.JobDirectory;
+import dev.assay.store.Vault;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.Text;
@@ -38,10 +39,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The jobs and the hosts, asked of Temporal at each scrape. Every coordinator of a namespace gives the same. */
-public final class ClusterMetrics implements MultiCollector {
+final class ClusterMetrics implements MultiCollector {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterMetrics.class);
     // Prometheus gives up after ten seconds, and is to get this process's own metrics even if Temporal is down.
-    private static final Duration PATIENCE = Duration.ofSeconds(7);
+    private static final Duration LONGEST_SCRAPE = Duration.ofSeconds(7);
 
     private final ExecutorService asking = Executors.newSingleThreadExecutor(
             new ThreadFactoryBuilder().setNameFormat("metrics").setDaemon(true).build());
@@ -49,10 +50,10 @@ public final class ClusterMetrics implements MultiCollector {
     private final JobDirectory jobs;
     private final HostDirectory hosts;
 
-    ClusterMetrics(WorkflowClient client, JobDirectory jobs, HostDirectory hosts) {
+    ClusterMetrics(WorkflowClient client, Vault vault) {
         this.client = client;
-        this.jobs = jobs;
-        this.hosts = hosts;
+        this.jobs = new JobDirectory(client, vault);
+        this.hosts = new HostDirectory(client);
     }
 
     @Override
@@ -60,7 +61,7 @@ public final class ClusterMetrics implements MultiCollector {
         List<MetricSnapshot> all = new ArrayList<>();
         Future<List<MetricSnapshot>> answer = asking.submit(this::ask);
         try {
-            all.addAll(Uninterruptibles.getUninterruptibly(answer, PATIENCE));
+            all.addAll(Uninterruptibles.getUninterruptibly(answer, LONGEST_SCRAPE));
         } catch (ExecutionException | TimeoutException e) {
             answer.cancel(true);
             LOG.debug("The cluster gave no metrics", e);

@@ -1,16 +1,21 @@
 package dev.assay.coordinator;
 
+import dev.assay.activities.owner.Outages;
+import dev.assay.activities.owner.OwnerTasks;
+import dev.assay.activities.owner.RequestTasks;
+import dev.assay.activities.registry.Archiver;
+import dev.assay.activities.registry.BankTasks;
+import dev.assay.compute.model.Engines;
+import dev.assay.crypto.Identity;
 import dev.assay.gateway.Gateway;
 import dev.assay.orchestration.Workflows;
-import dev.assay.orchestration.activity.ArchiveActivities;
-import dev.assay.orchestration.activity.BankActivities;
-import dev.assay.orchestration.activity.OwnerActivities;
-import dev.assay.orchestration.activity.RequestActivities;
-import dev.assay.owner.Outages;
+import dev.assay.store.BlobStore;
+import dev.assay.store.Vault;
 import dev.assay.temporal.metrics.TaskMeter;
 import dev.assay.workflow.message.Queues;
 import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.temporal.client.WorkflowClient;
 import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactory;
@@ -28,26 +33,23 @@ public final class Coordinator implements AutoCloseable {
 
     private final WorkerFactory workers;
     private final ManagedChannel channel;
-    private final Outages outages;
     private final Gateway gateway;
+    private final Outages outages = new Outages();
+    private final PrometheusRegistry metrics = new PrometheusRegistry();
 
-    Coordinator(
-            WorkflowClient client,
-            OwnerActivities owner,
-            ArchiveActivities archive,
-            BankActivities bank,
-            RequestActivities requests,
-            Outages outages,
-            Gateway gateway,
-            TaskMeter meter) {
-        this.gateway = gateway;
+    public Coordinator(Identity owner, WorkflowClient client, BlobStore store, Engines engines) {
+        BlobStore recent = store.keepingRecent();
+        Vault vault = new Vault(store, owner);
+        Archiver archive = new Archiver(client, vault);
+        this.gateway = new Gateway(owner, client, recent, outages);
+        metrics.register(new ClusterMetrics(client, vault));
         this.channel = client.getWorkflowServiceStubs().getRawChannel();
-        this.outages = outages;
+
         this.workers = WorkerFactory.newInstance(
                 client,
                 WorkerFactoryOptions.newBuilder()
                         .setMaxWorkflowThreadCount(WORKFLOW_THREADS)
-                        .setWorkerInterceptors(meter)
+                        .setWorkerInterceptors(new TaskMeter(metrics))
                         .build());
         Worker main = workers.newWorker(
                 Queues.COORDINATOR,
@@ -59,7 +61,11 @@ public final class Coordinator implements AutoCloseable {
                         .setStickyQueueScheduleToStartTimeout(Duration.ofSeconds(2))
                         .build());
         Workflows.register(main);
-        main.registerActivitiesImplementations(owner, archive, bank, requests);
+        main.registerActivitiesImplementations(
+                new OwnerTasks(owner, recent, engines, client, outages),
+                archive,
+                new BankTasks(owner, client, vault),
+                new RequestTasks(owner, store, engines, client));
         workers.newWorker(
                         Queues.ARCHIVE,
                         WorkerOptions.newBuilder()
@@ -79,6 +85,11 @@ public final class Coordinator implements AutoCloseable {
         // Hosts may have had no gateway until now.
         outages.note();
         return port;
+    }
+
+    /** The metrics of this process's tasks, and of the whole cluster. */
+    public PrometheusRegistry metrics() {
+        return metrics;
     }
 
     /** Notes when the server goes and when it is back, since hosts time out for that through no fault of theirs. */

@@ -98,17 +98,6 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheTwoProgramsUseGuice() {
-        noClasses()
-                .that()
-                .resideOutsideOfPackages("dev.assay.cli..", "dev.assay.host..")
-                .should()
-                .dependOnClassesThat()
-                .resideInAPackage("com.google.inject..")
-                .check(CODE);
-    }
-
-    @Test
     void workflowsTouchNoFileNetworkClockOrThread() {
         noClasses()
                 .that()

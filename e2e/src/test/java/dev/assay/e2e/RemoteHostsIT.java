@@ -13,7 +13,7 @@ import dev.assay.cli.job.JobFile;
 import dev.assay.e2e.cluster.TestCluster;
 import dev.assay.gateway.wire.Addresses;
 import dev.assay.temporal.local.KuboNode;
-import dev.assay.temporal.local.Launch;
+import dev.assay.temporal.local.ProgramCommand;
 import dev.assay.temporal.testing.RealPrograms;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -151,7 +151,7 @@ class RemoteHostsIT {
 
     /** It listens on loopback alone, as behind a NAT: the owner's node cannot call it. */
     private void startKubo(String host, Path program) throws IOException {
-        Launch launch = KuboNode.prepareForPeers(
+        ProgramCommand launch = KuboNode.prepareForPeers(
                 program, assay.folder().resolve(host + "-kubo"), 5001, Addresses.parse("127.0.0.1:4001"));
         ProcessBuilder daemon = new ProcessBuilder(launch.command());
         daemon.environment().putAll(launch.environment());

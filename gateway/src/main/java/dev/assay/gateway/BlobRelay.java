@@ -2,13 +2,13 @@ package dev.assay.gateway;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.assay.gateway.wire.Protocol;
+import dev.assay.executor.memory.Spool;
+import dev.assay.gateway.wire.GatewayApi;
 import dev.assay.workflow.blob.BlobRef;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.nio.ByteBuffer;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
@@ -20,9 +20,8 @@ final class BlobRelay {
     // A host that restarts in mid-task encrypts and uploads afresh.
     private static final int TRIES = 3;
 
-    private final Blobs blobs;
+    private final StoredBlobs blobs;
     private final TaskTokens tokens;
-    private final Clock clock;
     private final Cache<BlobRef, Set<BlobRef>> grants = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumWeight(200_000)
@@ -32,16 +31,15 @@ final class BlobRelay {
     private final Cache<String, AtomicInteger> uploaded =
             CacheBuilder.newBuilder().maximumSize(20_000).build();
 
-    BlobRelay(Blobs blobs, TaskTokens tokens, Clock clock) {
+    BlobRelay(StoredBlobs blobs, TaskTokens tokens) {
         this.blobs = blobs;
         this.tokens = tokens;
-        this.clock = clock;
     }
 
-    void fetch(Protocol.Fetch request, StreamObserver<byte[]> observer) {
+    void fetch(GatewayApi.Fetch request, StreamObserver<byte[]> observer) {
         var reply = (ServerCallStreamObserver<byte[]>) observer;
         try {
-            if (!names(ticket(Caller.current()), request)) {
+            if (!names(permit(Caller.current()), request)) {
                 throw Calls.denied("the task does not name this blob");
             }
             Download download = new Download(blobs.get(request.blob()), reply);
@@ -55,7 +53,7 @@ final class BlobRelay {
 
     StreamObserver<byte[]> upload(StreamObserver<BlobRef> reply) {
         try {
-            return new Upload(ticket(Caller.current()), reply);
+            return new Upload(permit(Caller.current()), reply);
         } catch (RuntimeException e) {
             reply.onError(Calls.forHost(e));
             return new Upload(null, reply);
@@ -63,14 +61,14 @@ final class BlobRelay {
     }
 
     BlobRef collect(Caller host, BlobRef blob) {
-        Ticket ticket = ticket(host);
-        requireSize(ticket, blob.size());
-        count(ticket);
+        TaskPermit permit = permit(host);
+        requireSize(permit, blob.size());
+        count(permit);
         return blobs.collect(blob);
     }
 
-    private boolean names(Ticket ticket, Protocol.Fetch request) {
-        BlobRef grant = ticket.grant();
+    private boolean names(TaskPermit permit, GatewayApi.Fetch request) {
+        BlobRef grant = permit.grant();
         if (grant == null || grant.equals(request.blob())) {
             return grant != null;
         }
@@ -82,28 +80,28 @@ final class BlobRelay {
         return named.contains(request.blob());
     }
 
-    private Ticket ticket(Caller host) {
-        Ticket ticket = tokens.unwrap(host, host.task());
-        if (clock.millis() > ticket.deadlineEpochMillis()) {
+    private TaskPermit permit(Caller host) {
+        TaskPermit permit = tokens.unwrap(host, host.task());
+        if (System.currentTimeMillis() > permit.deadlineEpochMillis()) {
             throw Calls.denied("the task is past its deadline");
         }
-        return ticket;
+        return permit;
     }
 
-    private static void requireSize(Ticket ticket, long bytes) {
-        if (ticket.uploads() == 0) {
+    private static void requireSize(TaskPermit permit, long bytes) {
+        if (permit.uploads() == 0) {
             throw Calls.denied("the task makes no blob");
         }
-        if (bytes > ticket.uploadBytes()) {
-            throw Calls.denied("a blob of this task may have " + ticket.uploadBytes() + " bytes");
+        if (bytes > permit.uploadBytes()) {
+            throw Calls.denied("a blob of this task may have " + permit.uploadBytes() + " bytes");
         }
     }
 
-    private void count(Ticket ticket) {
+    private void count(TaskPermit permit) {
         if (uploaded.asMap()
-                        .computeIfAbsent(ticket.token(), token -> new AtomicInteger())
+                        .computeIfAbsent(permit.token(), token -> new AtomicInteger())
                         .incrementAndGet()
-                > TRIES * ticket.uploads()) {
+                > TRIES * permit.uploads()) {
             throw Calls.denied("the task has stored all the blobs that it may");
         }
     }
@@ -122,7 +120,7 @@ final class BlobRelay {
         @Override
         public void run() {
             while (bytes.hasRemaining() && reply.isReady()) {
-                byte[] part = new byte[Math.min(Protocol.PART_BYTES, bytes.remaining())];
+                byte[] part = new byte[Math.min(GatewayApi.PART_BYTES, bytes.remaining())];
                 bytes.get(part);
                 reply.onNext(part);
             }
@@ -134,29 +132,29 @@ final class BlobRelay {
     }
 
     private final class Upload implements StreamObserver<byte[]> {
-        private final Blobs.Incoming received = blobs.receive();
+        private final Spool received = new Spool();
         private final StreamObserver<BlobRef> reply;
         /** Missing once the upload has been refused. */
-        private @Nullable Ticket ticket;
+        private @Nullable TaskPermit permit;
 
         private long size;
 
-        Upload(@Nullable Ticket ticket, StreamObserver<BlobRef> reply) {
-            this.ticket = ticket;
+        Upload(@Nullable TaskPermit permit, StreamObserver<BlobRef> reply) {
+            this.permit = permit;
             this.reply = reply;
         }
 
         @Override
         public void onNext(byte[] part) {
-            if (ticket == null) {
+            if (permit == null) {
                 return;
             }
             try {
                 size += part.length;
-                requireSize(ticket, size);
-                received.append(part);
+                requireSize(permit, size);
+                blobs.append(received, part);
             } catch (StatusRuntimeException refusal) {
-                ticket = null;
+                permit = null;
                 received.close();
                 reply.onError(refusal);
             }
@@ -169,12 +167,12 @@ final class BlobRelay {
 
         @Override
         public void onCompleted() {
-            Ticket allowed = ticket;
+            TaskPermit allowed = permit;
             if (allowed != null) {
                 Calls.answer(reply, () -> {
                     try (received) {
                         count(allowed);
-                        return received.store();
+                        return blobs.put(received);
                     }
                 });
             }

@@ -1,12 +1,20 @@
 package dev.assay.gateway;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.assay.activities.owner.Outages;
+import dev.assay.activities.registry.BankTasks;
+import dev.assay.activities.registry.HostDirectory;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.TlsIdentity;
+import dev.assay.gateway.wire.GatewayApi;
+import dev.assay.gateway.wire.GatewayLimits;
 import dev.assay.gateway.wire.GatewayLink;
-import dev.assay.gateway.wire.Limits;
-import dev.assay.gateway.wire.Protocol;
 import dev.assay.gateway.wire.Tls;
+import dev.assay.store.BlobStore;
+import dev.assay.store.Vault;
+import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.ledger.Withdrawal;
 import io.grpc.HandlerRegistry;
 import io.grpc.Metadata;
 import io.grpc.Server;
@@ -18,9 +26,9 @@ import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
 import io.grpc.stub.ServerCalls;
 import io.temporal.client.WorkflowClient;
+import io.temporal.failure.ApplicationFailure;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.time.Clock;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -31,44 +39,50 @@ import org.jspecify.annotations.Nullable;
 /** The gateway. It keeps only caches and counts, so a restart or a second coordinator loses nothing. */
 public final class Gateway implements AutoCloseable {
     private final SslContext tls;
-    private final Door door;
+    private final CallGuard guard;
     private final List<ServerServiceDefinition> services;
     private final ExecutorService threads = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
             .setNameFormat("gateway-%d")
             .setDaemon(true)
             .build());
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
-            new ThreadFactoryBuilder().setNameFormat("patrol").setDaemon(true).build());
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
+            .setNameFormat("revocations")
+            .setDaemon(true)
+            .build());
     private @Nullable Server server;
 
-    public Gateway(Identity owner, WorkflowClient client, Roster roster, Blobs blobs, Till till, Clock clock) {
+    public Gateway(Identity owner, WorkflowClient client, BlobStore store, Outages outages) {
+        Vault vault = new Vault(store, owner);
+        HostDirectory hosts = new HostDirectory(client);
+        StoredBlobs blobs = new StoredBlobs(store, vault, outages);
+        BankTasks bank = new BankTasks(owner, client, vault);
         this.tls = Tls.server(new TlsIdentity(owner));
-        Members members = new Members(roster);
+        HostStandings standings = new HostStandings(hosts);
         TaskTokens tokens = new TaskTokens(owner);
         TaskQueues queues = new TaskQueues(client);
-        WorkerRelay workers = new WorkerRelay(queues, tokens, members, clock);
-        BlobRelay relay = new BlobRelay(blobs, tokens, clock);
-        Admissions admissions = new Admissions(owner.publicIdentity(), roster, members, tokens, blobs, clock);
+        WorkerRelay workers = new WorkerRelay(queues, tokens, standings);
+        BlobRelay relay = new BlobRelay(blobs, tokens);
+        HostRecordCalls records = new HostRecordCalls(owner.publicIdentity(), hosts, standings, tokens, blobs, vault);
         OpenCalls open = new OpenCalls();
-        this.door = new Door(members, tokens, open, clock);
+        this.guard = new CallGuard(standings, tokens, open);
         var unused = timer.scheduleWithFixedDelay(
-                new Patrol(open, members, queues, threads), 500, 500, TimeUnit.MILLISECONDS);
+                new RevocationWatcher(open, standings, queues, threads), 500, 500, TimeUnit.MILLISECONDS);
         this.services = List.of(
                 workers.service(),
-                ServerServiceDefinition.builder(Protocol.SERVICE)
-                        .addMethod(Protocol.JOIN, Calls.unary(admissions::join))
-                        .addMethod(Protocol.GREET, Calls.unary(admissions::greet))
-                        .addMethod(Protocol.ANNOUNCE, Calls.unary(admissions::announce))
-                        .addMethod(Protocol.LOG, Calls.unary(admissions::log))
+                ServerServiceDefinition.builder(GatewayApi.SERVICE)
+                        .addMethod(GatewayApi.JOIN, Calls.unary(records::join))
+                        .addMethod(GatewayApi.GREET, Calls.unary(records::greet))
+                        .addMethod(GatewayApi.ANNOUNCE, Calls.unary(records::announce))
+                        .addMethod(GatewayApi.LOG, Calls.unary(records::log))
                         .addMethod(
-                                Protocol.BALANCE, Calls.unary((host, nothing) -> till.wallet(members.identity(host))))
+                                GatewayApi.BALANCE,
+                                Calls.unary((host, nothing) -> bank.wallet(standings.identity(host))))
                         .addMethod(
-                                Protocol.WITHDRAW,
-                                Calls.unary((host, request) ->
-                                        till.withdraw(members.identity(host), request.sequence(), request.credits())))
-                        .addMethod(Protocol.FETCH, ServerCalls.asyncServerStreamingCall(relay::fetch))
-                        .addMethod(Protocol.UPLOAD, ServerCalls.asyncClientStreamingCall(relay::upload))
-                        .addMethod(Protocol.COLLECT, Calls.unary(relay::collect))
+                                GatewayApi.WITHDRAW,
+                                Calls.unary((host, request) -> withdraw(bank, standings.identity(host), request)))
+                        .addMethod(GatewayApi.FETCH, ServerCalls.asyncServerStreamingCall(relay::fetch))
+                        .addMethod(GatewayApi.UPLOAD, ServerCalls.asyncClientStreamingCall(relay::upload))
+                        .addMethod(GatewayApi.COLLECT, Calls.unary(relay::collect))
                         .build());
     }
 
@@ -82,9 +96,9 @@ public final class Gateway implements AutoCloseable {
                 .executor(threads)
                 .addServices(services)
                 .fallbackHandlerRegistry(new Forbidden())
-                .intercept(door)
-                .maxInboundMessageSize(Limits.MESSAGE_BYTES)
-                .maxConcurrentCallsPerConnection(2 * Limits.OPEN_CALLS)
+                .intercept(guard)
+                .maxInboundMessageSize(GatewayLimits.MESSAGE_BYTES)
+                .maxConcurrentCallsPerConnection(2 * GatewayLimits.OPEN_CALLS)
                 .maxConnectionIdle(1, TimeUnit.MINUTES)
                 // The polls of a host that was cut off must not go on taking its tasks.
                 .keepAliveTime(GatewayLink.PING.toSeconds(), TimeUnit.SECONDS)
@@ -109,12 +123,22 @@ public final class Gateway implements AutoCloseable {
         threads.shutdownNow();
     }
 
+    private static Receipt withdraw(BankTasks bank, HostIdentity host, Withdrawal request) {
+        try {
+            return bank.withdraw(host, request.sequence(), request.credits());
+        } catch (ApplicationFailure refusal) {
+            throw Status.FAILED_PRECONDITION
+                    .withDescription(refusal.getOriginalMessage())
+                    .asRuntimeException();
+        }
+    }
+
     /** Every call that is not listed. */
     private static final class Forbidden extends HandlerRegistry {
         @Override
         public ServerMethodDefinition<?, ?> lookupMethod(String name, @Nullable String authority) {
             return ServerMethodDefinition.create(
-                    Protocol.LOG.toBuilder().setFullMethodName(name).build(), (call, headers) -> {
+                    GatewayApi.LOG.toBuilder().setFullMethodName(name).build(), (call, headers) -> {
                         call.close(
                                 Status.PERMISSION_DENIED.withDescription(
                                         "a host may work on its own tasks, and do nothing else"),

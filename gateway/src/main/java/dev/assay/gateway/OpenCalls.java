@@ -1,6 +1,6 @@
 package dev.assay.gateway;
 
-import dev.assay.gateway.wire.Protocol;
+import dev.assay.gateway.wire.GatewayApi;
 import io.grpc.Context;
 import io.grpc.Contexts;
 import io.grpc.Deadline;
@@ -65,7 +65,7 @@ final class OpenCalls {
     /** One for each host that has a call open. */
     Collection<Caller> callers() {
         return calls.stream()
-                .filter(call -> !call.getMethodDescriptor().equals(Protocol.JOIN))
+                .filter(call -> !call.getMethodDescriptor().equals(GatewayApi.JOIN))
                 .map(call -> call.caller)
                 .collect(Collectors.toMap(Caller::name, caller -> caller, (first, second) -> first))
                 .values();

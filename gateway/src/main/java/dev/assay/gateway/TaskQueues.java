@@ -2,7 +2,7 @@ package dev.assay.gateway;
 
 import com.google.common.base.Ascii;
 import com.google.protobuf.ByteString;
-import dev.assay.gateway.wire.Limits;
+import dev.assay.gateway.wire.GatewayLimits;
 import dev.assay.workflow.message.HostName;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -70,7 +70,7 @@ final class TaskQueues {
                 .setIdentity(host.value())
                 .setTaskToken(token)
                 .setFailure(Failure.newBuilder()
-                        .setMessage(Ascii.truncate(message, Limits.FAILURE_CHARACTERS, "..."))
+                        .setMessage(Ascii.truncate(message, GatewayLimits.FAILURE_CHARACTERS, "..."))
                         .setApplicationFailureInfo(
                                 ApplicationFailureInfo.newBuilder().setType(Ascii.truncate(type, 100, ""))))
                 .build()));

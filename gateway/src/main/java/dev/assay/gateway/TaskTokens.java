@@ -8,7 +8,7 @@ import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Statement;
 import dev.assay.workflow.message.Json;
 
-/** Turns a ticket into a token that only the host that polled the task can use, at any of the owner's coordinators. */
+/** Turns a permit into a token that only the host that polled the task can use, at any of the owner's coordinators. */
 final class TaskTokens {
     private final Authenticator authenticator;
 
@@ -16,12 +16,12 @@ final class TaskTokens {
         this.authenticator = new Authenticator(owner, "task tokens");
     }
 
-    ByteString wrap(Caller host, Ticket ticket) {
-        byte[] content = Json.bytes(ticket);
+    ByteString wrap(Caller host, TaskPermit permit) {
+        byte[] content = Json.bytes(permit);
         return ByteString.copyFrom(authenticator.tag(statement(host, content))).concat(ByteString.copyFrom(content));
     }
 
-    Ticket unwrap(Caller host, ByteString token) {
+    TaskPermit unwrap(Caller host, ByteString token) {
         int tag = Math.min(token.size(), Authenticator.TAG_BYTES);
         byte[] content = token.substring(tag).toByteArray();
         try {
@@ -30,7 +30,7 @@ final class TaskTokens {
         } catch (CryptoException e) {
             throw Calls.denied("this task was not given to " + host.name());
         }
-        return Json.parse(content, Ticket.class);
+        return Json.parse(content, TaskPermit.class);
     }
 
     private static Statement statement(Caller host, byte[] content) {

@@ -1,7 +1,7 @@
 package dev.assay.gateway;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.assay.gateway.wire.Limits;
+import dev.assay.gateway.wire.GatewayLimits;
 import dev.assay.workflow.host.HostStanding;
 import dev.assay.workflow.message.Queues;
 import io.grpc.Context;
@@ -27,7 +27,6 @@ import io.temporal.api.workflowservice.v1.RespondActivityTaskFailedRequest;
 import io.temporal.api.workflowservice.v1.RespondActivityTaskFailedResponse;
 import io.temporal.api.workflowservice.v1.ShutdownWorkerResponse;
 import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -40,14 +39,12 @@ final class WorkerRelay {
 
     private final TaskQueues queues;
     private final TaskTokens tokens;
-    private final Members members;
-    private final Clock clock;
+    private final HostStandings standings;
 
-    WorkerRelay(TaskQueues queues, TaskTokens tokens, Members members, Clock clock) {
+    WorkerRelay(TaskQueues queues, TaskTokens tokens, HostStandings standings) {
         this.queues = queues;
         this.tokens = tokens;
-        this.members = members;
-        this.clock = clock;
+        this.standings = standings;
     }
 
     ServerServiceDefinition service() {
@@ -107,7 +104,7 @@ final class WorkerRelay {
     private boolean awaitTurn(Caller host) {
         Deadline deadline = Deadline.after(LONGEST_WAIT_FOR_A_TURN.toMillis(), TimeUnit.MILLISECONDS);
         while (!deadline.isExpired() && !Context.current().isCancelled()) {
-            if (host.quota().offers().isDue() && members.standing(host).ban() == null) {
+            if (host.quota().offers().isDue() && standings.standing(host).ban() == null) {
                 return true;
             }
             Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
@@ -120,73 +117,74 @@ final class WorkerRelay {
             return task;
         }
         // A poll may be a minute old by now.
-        if (members.find(host.name(), host.certificate())
+        if (standings
+                .find(host.name(), host.certificate())
                 .map(HostStanding::revoked)
                 .orElse(true)) {
             queues.giveUp(host.name(), task.getTaskToken());
-            throw Members.revoked(host.name());
+            throw HostStandings.revoked(host.name());
         }
-        Ticket ticket = Ticket.of(task, clock.millis());
-        if (ticket.job() != null) {
+        TaskPermit permit = TaskPermit.of(task, System.currentTimeMillis());
+        if (permit.job() != null) {
             host.quota().running().put(task.getTaskToken(), true);
         }
-        return task.toBuilder().setTaskToken(tokens.wrap(host, ticket)).build();
+        return task.toBuilder().setTaskToken(tokens.wrap(host, permit)).build();
     }
 
     private RecordActivityTaskHeartbeatResponse heartbeat(Caller host, RecordActivityTaskHeartbeatRequest request) {
-        Ticket ticket = tokens.unwrap(host, request.getTaskToken());
+        TaskPermit permit = tokens.unwrap(host, request.getTaskToken());
         requireShort(request.getDetails(), "a heartbeat");
-        if (ticket.job() != null) {
-            host.quota().running().put(ticket.temporalToken(), true);
+        if (permit.job() != null) {
+            host.quota().running().put(permit.temporalToken(), true);
         }
         // Details end up in the history of a task that times out, and only a host's presence has any.
-        Payloads details = ticket.job() == null && request.hasDetails() ? request.getDetails() : null;
-        RecordActivityTaskHeartbeatResponse answer = queues.heartbeat(host.name(), ticket.temporalToken(), details);
-        if (ticket.job() == null && answer.getCancelRequested()) {
+        Payloads details = permit.job() == null && request.hasDetails() ? request.getDetails() : null;
+        RecordActivityTaskHeartbeatResponse answer = queues.heartbeat(host.name(), permit.temporalToken(), details);
+        if (permit.job() == null && answer.getCancelRequested()) {
             // A record cancels its host's presence when it has news, such as a revocation.
-            members.forget(host.name());
+            standings.forget(host.name());
         }
         return answer;
     }
 
     private RespondActivityTaskCompletedResponse complete(Caller host, RespondActivityTaskCompletedRequest request) {
-        Ticket ticket = tokens.unwrap(host, request.getTaskToken());
+        TaskPermit permit = tokens.unwrap(host, request.getTaskToken());
         // A workflow reads the first payload alone, so any other would only fill its history.
         if (request.getResult().getPayloadsCount() > 1) {
             throw Calls.invalid("an answer is one payload");
         }
-        if (ticket.brief()) {
+        if (permit.brief()) {
             requireShort(request.getResult(), "this answer");
         }
-        ended(host, ticket);
-        return queues.complete(host.name(), ticket.temporalToken(), request.hasResult() ? request.getResult() : null);
+        ended(host, permit);
+        return queues.complete(host.name(), permit.temporalToken(), request.hasResult() ? request.getResult() : null);
     }
 
     private RespondActivityTaskFailedResponse fail(Caller host, RespondActivityTaskFailedRequest request) {
-        Ticket ticket = tokens.unwrap(host, request.getTaskToken());
-        ended(host, ticket);
+        TaskPermit permit = tokens.unwrap(host, request.getTaskToken());
+        ended(host, permit);
         Failure failure = request.getFailure();
         return queues.fail(
                 host.name(),
-                ticket.temporalToken(),
+                permit.temporalToken(),
                 failure.getApplicationFailureInfo().getType(),
                 failure.getMessage());
     }
 
     private RespondActivityTaskCanceledResponse cancel(Caller host, RespondActivityTaskCanceledRequest request) {
-        Ticket ticket = tokens.unwrap(host, request.getTaskToken());
-        ended(host, ticket);
-        return queues.cancel(host.name(), ticket.temporalToken());
+        TaskPermit permit = tokens.unwrap(host, request.getTaskToken());
+        ended(host, permit);
+        return queues.cancel(host.name(), permit.temporalToken());
     }
 
-    private static void ended(Caller host, Ticket ticket) {
-        host.quota().offers().answered(ticket.temporalToken());
-        host.quota().running().invalidate(ticket.temporalToken());
+    private static void ended(Caller host, TaskPermit permit) {
+        host.quota().offers().answered(permit.temporalToken());
+        host.quota().running().invalidate(permit.temporalToken());
     }
 
     private static void requireShort(Payloads payloads, String what) {
-        if (payloads.getSerializedSize() > Limits.SHORT_MESSAGE_BYTES) {
-            throw Calls.invalid(what + " may have " + Limits.SHORT_MESSAGE_BYTES + " bytes");
+        if (payloads.getSerializedSize() > GatewayLimits.SHORT_MESSAGE_BYTES) {
+            throw Calls.invalid(what + " may have " + GatewayLimits.SHORT_MESSAGE_BYTES + " bytes");
         }
     }
 

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Ticker;
 import com.google.protobuf.ByteString;
-import dev.assay.gateway.wire.Limits;
-import dev.assay.gateway.wire.Protocol;
+import dev.assay.gateway.wire.GatewayApi;
+import dev.assay.gateway.wire.GatewayLimits;
 import io.grpc.Context;
 import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc;
 import java.time.Duration;
@@ -30,23 +30,23 @@ class QuotaTest {
 
     @Test
     void callsBeyondTheBurstAreRefusedUntilTimeHasPassed() {
-        for (int call = 0; call < Limits.BURST_OF_CALLS; call++) {
-            quota.begin(Protocol.FETCH).run();
+        for (int call = 0; call < GatewayLimits.BURST_OF_CALLS; call++) {
+            quota.begin(GatewayApi.FETCH).run();
         }
-        assertThatThrownBy(() -> quota.begin(Protocol.FETCH))
+        assertThatThrownBy(() -> quota.begin(GatewayApi.FETCH))
                 .hasMessageContaining("RESOURCE_EXHAUSTED")
                 .hasMessageContaining("200 calls a second");
 
         pass(Duration.ofSeconds(1));
-        for (int call = 0; call < Limits.CALLS_PER_SECOND; call++) {
-            quota.begin(Protocol.FETCH).run();
+        for (int call = 0; call < GatewayLimits.CALLS_PER_SECOND; call++) {
+            quota.begin(GatewayApi.FETCH).run();
         }
-        assertThatThrownBy(() -> quota.begin(Protocol.FETCH)).hasMessageContaining("200 calls a second");
+        assertThatThrownBy(() -> quota.begin(GatewayApi.FETCH)).hasMessageContaining("200 calls a second");
     }
 
     @Test
     void datasetsCannotBeChangedWithoutEnd() {
-        for (int change = 0; change < Limits.DATASET_CHANGES_PER_HOUR; change++) {
+        for (int change = 0; change < GatewayLimits.DATASET_CHANGES_PER_HOUR; change++) {
             quota.changeDatasets();
         }
         assertThatThrownBy(quota::changeDatasets).hasMessageContaining("20 times an hour");
@@ -57,14 +57,14 @@ class QuotaTest {
 
     @Test
     void openTransfersAreBoundedAndLeaveRoomForHeartbeats() {
-        List<Runnable> open = Stream.generate(() -> quota.begin(Protocol.UPLOAD))
-                .limit(Limits.OPEN_TRANSFERS)
+        List<Runnable> open = Stream.generate(() -> quota.begin(GatewayApi.UPLOAD))
+                .limit(GatewayLimits.OPEN_TRANSFERS)
                 .toList();
-        assertThatThrownBy(() -> quota.begin(Protocol.FETCH)).hasMessageContaining("4 blobs at once");
+        assertThatThrownBy(() -> quota.begin(GatewayApi.FETCH)).hasMessageContaining("4 blobs at once");
         quota.begin(WorkflowServiceGrpc.getRecordActivityTaskHeartbeatMethod()).run();
 
         open.get(0).run();
-        assertThatCode(() -> quota.begin(Protocol.FETCH)).doesNotThrowAnyException();
+        assertThatCode(() -> quota.begin(GatewayApi.FETCH)).doesNotThrowAnyException();
     }
 
     @Test
@@ -118,7 +118,7 @@ class QuotaTest {
 
     @Test
     void logsAreBoundedByTheDay() {
-        IntStream.range(0, 64).forEach(log -> quota.storeLog(Limits.LOG_BYTES));
+        IntStream.range(0, 64).forEach(log -> quota.storeLog(GatewayLimits.LOG_BYTES));
 
         assertThatThrownBy(() -> quota.storeLog(1)).hasMessageContaining("32 MiB of logs a day");
     }

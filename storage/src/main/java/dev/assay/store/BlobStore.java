@@ -2,11 +2,25 @@ package dev.assay.store;
 
 import dev.assay.tensor.Buffers;
 import dev.assay.workflow.blob.BlobRef;
+import java.net.URI;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.Collection;
+import java.util.Optional;
 
 /** Bytes by reference. Safe for several threads and processes at once. */
 public interface BlobStore {
+    /**
+     * Opens the store at a location: the URL of a Kubo node's RPC API, or a folder. Nothing else chooses a kind of store.
+     *
+     * @throws IllegalArgumentException if the location is neither
+     */
+    static BlobStore open(String location) {
+        return location.matches("(?i)https?://.*")
+                ? new KuboStore(URI.create(location))
+                : new DirectoryStore(Path.of(location));
+    }
+
     /**
      * Stores the remaining bytes so that they outlive a kill of any process. The buffer's position stays.
      *
@@ -50,4 +64,14 @@ public interface BlobStore {
 
     /** Returns once the space of all that was freed is back. Most stores give it back at once. */
     default void reclaim() {}
+
+    /** The store as a node of IPFS, if it is one. Only then can it publish, or deal with a host's own node. */
+    default Optional<KuboPeer> peer() {
+        return Optional.empty();
+    }
+
+    /** The store for a process that reads blobs within moments of storing them. A folder's files are in the system's cache anyway. */
+    default BlobStore keepingRecent() {
+        return this;
+    }
 }

@@ -49,7 +49,7 @@ public final class DirectoryStore implements BlobStore {
             .build());
 
     private final Path folder;
-    private final Patience patience;
+    private final TransferTimeout patience;
     private final Executor disk;
 
     /**
@@ -58,10 +58,10 @@ public final class DirectoryStore implements BlobStore {
      * @throws StoreUnavailableException if that fails, or the folder holds a store of another format
      */
     public DirectoryStore(Path folder) {
-        this(folder, Patience.DEFAULT, DISK_THREADS);
+        this(folder, TransferTimeout.DEFAULT, DISK_THREADS);
     }
 
-    DirectoryStore(Path folder, Patience patience, Executor disk) {
+    DirectoryStore(Path folder, TransferTimeout patience, Executor disk) {
         this.folder = folder;
         this.patience = patience;
         this.disk = disk;

@@ -23,7 +23,7 @@ public final class KuboPeer {
     /** Where other nodes can reach it; empty if it listens for none. */
     public List<String> addresses() {
         try {
-            return rpc.call("id", null, Patience.DEFAULT.base(), KuboRpc.Reply::document)
+            return rpc.call("id", null, TransferTimeout.DEFAULT.base(), KuboRpc.Reply::document)
                     .path("Addresses")
                     .valueStream()
                     .map(JsonNode::asText)
@@ -40,7 +40,7 @@ public final class KuboPeer {
                 .collect(Collectors.joining("&"));
         try {
             for (String command : List.of("swarm/connect?", "swarm/peering/add?")) {
-                rpc.call(command + arguments, null, Patience.DEFAULT.base(), KuboRpc.Reply::document);
+                rpc.call(command + arguments, null, TransferTimeout.DEFAULT.base(), KuboRpc.Reply::document);
             }
         } catch (KuboRpc.Refusal e) {
             throw rpc.unavailable("cannot reach the owner's node: " + Text.harmless(e.reason()), e);

@@ -11,6 +11,7 @@ import java.net.URI;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 
@@ -39,15 +40,15 @@ public final class KuboStore implements BlobStore {
     private static final int UNPINNED_AT_ONCE = 50;
 
     private final KuboRpc rpc;
-    private final Patience patience;
+    private final TransferTimeout patience;
     private final KuboSweeper sweeper;
 
     /** Takes an address such as {@code http://127.0.0.1:5001}, and does not connect yet. */
     public KuboStore(URI rpcAddress) {
-        this(rpcAddress, Patience.DEFAULT);
+        this(rpcAddress, TransferTimeout.DEFAULT);
     }
 
-    KuboStore(URI rpcAddress, Patience patience) {
+    KuboStore(URI rpcAddress, TransferTimeout patience) {
         this.rpc = new KuboRpc(rpcAddress);
         this.patience = patience;
         this.sweeper = new KuboSweeper(rpc);
@@ -128,6 +129,16 @@ public final class KuboStore implements BlobStore {
     @Override
     public void reclaim() {
         sweeper.collect();
+    }
+
+    @Override
+    public Optional<KuboPeer> peer() {
+        return Optional.of(new KuboPeer(this));
+    }
+
+    @Override
+    public BlobStore keepingRecent() {
+        return new RecentBlobs(this);
     }
 
     KuboRpc rpc() {

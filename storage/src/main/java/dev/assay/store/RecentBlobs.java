@@ -6,9 +6,10 @@ import dev.assay.workflow.blob.BlobRef;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Optional;
 
 /** A store with the latest blobs in memory. Each is read within moments of being stored, and Kubo is slow to give it back. */
-public final class RecentBlobs implements BlobStore {
+final class RecentBlobs implements BlobStore {
     private static final long MOST_BYTES = 32 << 20;
 
     private final BlobStore store;
@@ -22,11 +23,6 @@ public final class RecentBlobs implements BlobStore {
 
     RecentBlobs(BlobStore store) {
         this.store = store;
-    }
-
-    /** Leaves a folder as it is, since its files are in the system's cache anyway. */
-    public static BlobStore before(BlobStore store) {
-        return store instanceof KuboStore ? new RecentBlobs(store) : store;
     }
 
     @Override
@@ -62,5 +58,10 @@ public final class RecentBlobs implements BlobStore {
     @Override
     public void reclaim() {
         store.reclaim();
+    }
+
+    @Override
+    public Optional<KuboPeer> peer() {
+        return store.peer();
     }
 }

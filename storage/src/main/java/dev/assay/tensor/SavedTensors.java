@@ -90,7 +90,7 @@ public record SavedTensors(Tensors tensors, Map<String, String> metadata) {
 
     private static Tensor tensor(String name, JsonNode description, ByteBuffer values) {
         String saved = description.path("dtype").asText();
-        Element element = Element.named(saved)
+        SavedType element = SavedType.named(saved)
                 .orElseThrow(() -> new IllegalArgumentException("'" + Text.harmless(name) + "' has the type '"
                         + Text.harmless(saved) + "', which Assay does not read. Convert it with tensor.float()."));
         List<Integer> shape = sizes(name, description.path("shape"));

@@ -79,7 +79,7 @@ class DirectoryStoreTest extends BlobStoreContract {
     @Test
     void diskThatNeverAnswersIsAnOutage() {
         BlobRef blob = open().put(bytes);
-        BlobStore hung = new DirectoryStore(folder(), new Patience(Duration.ofMillis(50)), neverRun -> {});
+        BlobStore hung = new DirectoryStore(folder(), new TransferTimeout(Duration.ofMillis(50)), neverRun -> {});
         assertThatThrownBy(() -> hung.get(blob))
                 .isInstanceOf(StoreUnavailableException.class)
                 .hasMessageContaining("did not answer");

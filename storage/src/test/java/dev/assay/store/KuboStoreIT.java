@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.assay.crypto.Sha256;
 import dev.assay.temporal.local.Daemon;
 import dev.assay.temporal.local.KuboNode;
-import dev.assay.temporal.local.Launch;
 import dev.assay.temporal.local.Ports;
+import dev.assay.temporal.local.ProgramCommand;
 import dev.assay.temporal.testing.Daemons;
 import dev.assay.temporal.testing.RealPrograms;
 import dev.assay.workflow.blob.BlobRef;
@@ -36,7 +36,7 @@ class KuboStoreIT extends BlobStoreContract {
 
     private static Daemons daemons;
     private static int port;
-    private static Launch launch;
+    private static ProgramCommand launch;
     private static Daemon node;
 
     @BeforeAll

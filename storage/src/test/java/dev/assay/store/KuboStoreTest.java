@@ -145,7 +145,7 @@ class KuboStoreTest {
     }
 
     private BlobStore store(Duration patience) {
-        return new KuboStore(URI.create("http://127.0.0.1:" + server.getLocalPort()), new Patience(patience));
+        return new KuboStore(URI.create("http://127.0.0.1:" + server.getLocalPort()), new TransferTimeout(patience));
     }
 
     private static String error(String message) {

@@ -1,9 +1,9 @@
 package dev.assay.host;
 
+import dev.assay.activities.host.Models;
+import dev.assay.compute.model.Engines;
 import dev.assay.executor.Model;
 import dev.assay.executor.drill.Cheat;
-import dev.assay.hosting.Models;
-import dev.assay.training.Engines;
 import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.work.Recipe;
 

@@ -35,24 +35,8 @@ public final class HostFolder implements AutoCloseable {
         return folder.resolve("host.key");
     }
 
-    Path tasks() {
-        return path.resolve("tasks");
-    }
-
-    Path cache() {
-        return path.resolve("cache");
-    }
-
-    Path scratch() {
-        return path.resolve("scratch");
-    }
-
-    Path logs() {
-        return path.resolve("logs");
-    }
-
-    Path checkpoints() {
-        return path.resolve("checkpoints");
+    Path resolve(String part) {
+        return path.resolve(part);
     }
 
     @Override

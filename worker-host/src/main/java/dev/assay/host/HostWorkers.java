@@ -1,7 +1,7 @@
 package dev.assay.host;
 
-import dev.assay.hosting.Reception;
-import dev.assay.hosting.Slot;
+import dev.assay.activities.host.AvailabilityTasks;
+import dev.assay.activities.host.LeaseSlot;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Queues;
@@ -23,14 +23,14 @@ final class HostWorkers {
             WorkerFactory factory,
             HostName name,
             Set<String> executors,
-            Reception reception,
+            AvailabilityTasks availability,
             HostActivities tasks,
-            Slot slot) {
+            LeaseSlot slot) {
         WorkerOptions own = WorkerOptions.newBuilder()
                 .setMaxConcurrentActivityTaskPollers(2)
                 .setMaxHeartbeatThrottleInterval(HEARTBEAT_THROTTLE)
                 .build();
-        factory.newWorker(name.queue(), own).registerActivitiesImplementations(reception, tasks);
+        factory.newWorker(name.queue(), own).registerActivitiesImplementations(availability, tasks);
         for (String executor : executors) {
             var tuner = new CompositeTuner(
                     new FixedSizeSlotSupplier<>(2),
@@ -41,7 +41,7 @@ final class HostWorkers {
                     .setMaxConcurrentActivityTaskPollers(1)
                     .setWorkerTuner(tuner)
                     .build();
-            factory.newWorker(Queues.offers(executor), offers).registerActivitiesImplementations(reception);
+            factory.newWorker(Queues.offers(executor), offers).registerActivitiesImplementations(availability);
         }
     }
 }

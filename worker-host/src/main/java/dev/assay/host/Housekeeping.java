@@ -2,9 +2,8 @@ package dev.assay.host;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.assay.hosting.Slot;
-import dev.assay.hosting.Workspace;
-import dev.assay.site.ResidentData;
+import dev.assay.activities.host.LeaseSlot;
+import dev.assay.activities.host.Workspace;
 import dev.assay.workflow.ledger.Wallet;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
@@ -28,23 +27,16 @@ final class Housekeeping implements AutoCloseable {
             .setNameFormat("housekeeping")
             .setDaemon(true)
             .build());
-    private final Slot slot;
+    private final LeaseSlot slot;
     private final JobLogs logs;
     private final Workspace workspace;
-    private final ResidentData data;
 
     private final Earnings earnings;
     private final @Nullable Long withdrawFrom;
     private int looks;
 
-    Housekeeping(
-            Slot slot,
-            JobLogs logs,
-            Workspace workspace,
-            ResidentData data,
-            Earnings earnings,
-            @Nullable Long withdrawFrom) {
-        this.data = data;
+    Housekeeping(LeaseSlot slot, JobLogs logs, Workspace workspace, Earnings earnings, @Nullable Long withdrawFrom) {
+
         this.earnings = earnings;
         this.withdrawFrom = withdrawFrom;
         this.slot = slot;
@@ -100,7 +92,6 @@ final class Housekeeping implements AutoCloseable {
         try {
             if (slot.unusedFor().compareTo(least) >= 0) {
                 workspace.clear();
-                data.release();
             }
         } catch (UncheckedIOException e) {
             LOG.warn("Cannot delete a job's data: {}", e.getMessage());

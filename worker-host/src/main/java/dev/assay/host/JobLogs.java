@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import dev.assay.gateway.wire.GatewayLimits;
 import dev.assay.gateway.wire.GatewayLink;
-import dev.assay.gateway.wire.Limits;
 import dev.assay.workflow.message.JobKey;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -58,7 +58,7 @@ final class JobLogs {
         try {
             if (!Files.exists(file)) {
                 dropOldFiles();
-            } else if (Files.size(file) > 2 * Limits.LOG_BYTES) {
+            } else if (Files.size(file) > 2 * GatewayLimits.LOG_BYTES) {
                 Files.write(file, end(job));
             }
             Files.write(
@@ -97,12 +97,15 @@ final class JobLogs {
     /** The last whole lines that fit the gateway's limit. */
     private synchronized byte[] end(JobKey job) throws IOException {
         byte[] all = Files.readAllBytes(file(job));
-        if (all.length <= Limits.LOG_BYTES) {
+        if (all.length <= GatewayLimits.LOG_BYTES) {
             return all;
         }
         String cut = "(earlier lines were dropped)\n";
-        String last =
-                new String(all, all.length - Limits.LOG_BYTES + cut.length(), Limits.LOG_BYTES - cut.length(), UTF_8);
+        String last = new String(
+                all,
+                all.length - GatewayLimits.LOG_BYTES + cut.length(),
+                GatewayLimits.LOG_BYTES - cut.length(),
+                UTF_8);
         return (cut + last.substring(last.indexOf('\n') + 1)).getBytes(UTF_8);
     }
 

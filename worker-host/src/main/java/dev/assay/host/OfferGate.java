@@ -1,6 +1,6 @@
 package dev.assay.host;
 
-import dev.assay.hosting.Slot;
+import dev.assay.activities.host.LeaseSlot;
 import io.temporal.worker.tuning.ActivitySlotInfo;
 import io.temporal.worker.tuning.SlotMarkUsedContext;
 import io.temporal.worker.tuning.SlotPermit;
@@ -16,10 +16,10 @@ import java.util.concurrent.CompletableFuture;
  * worker would not do: its next poll is under way before the offer is answered, and would take one more.
  */
 final class OfferGate implements SlotSupplier<ActivitySlotInfo> {
-    private final Slot slot;
+    private final LeaseSlot slot;
     private volatile CompletableFuture<Void> answered = CompletableFuture.completedFuture(null);
 
-    OfferGate(Slot slot) {
+    OfferGate(LeaseSlot slot) {
         this.slot = slot;
     }
 

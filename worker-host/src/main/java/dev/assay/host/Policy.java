@@ -1,6 +1,6 @@
 package dev.assay.host;
 
-import dev.assay.hosting.Conditions;
+import dev.assay.activities.host.Conditions;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

@@ -1,16 +1,18 @@
 package dev.assay.host;
 
+import dev.assay.gateway.wire.GatewayApi;
 import dev.assay.gateway.wire.GatewayLink;
-import dev.assay.gateway.wire.Protocol;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.BlobContent;
 import dev.assay.store.BlobStore;
 import dev.assay.store.KuboPeer;
+import dev.assay.store.KuboStore;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.message.Text;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
@@ -33,14 +35,14 @@ final class RemoteStore implements BlobStore {
     private final Semaphore transfers = new Semaphore(OPEN_TRANSFERS, true);
     private volatile List<String> owners = List.of();
 
-    RemoteStore(GatewayLink link, CurrentTask task, @Nullable KuboPeer own) {
+    RemoteStore(GatewayLink link, CurrentTask task, @Nullable URI ipfs) {
         this.link = link;
         this.task = task;
-        this.own = own;
+        this.own = ipfs == null ? null : new KuboPeer(new KuboStore(ipfs));
     }
 
     /** Connects this host's Kubo node, if it has one, to the owner's. */
-    void meet(Protocol.Welcome welcome) throws JoinException {
+    void meet(GatewayApi.Welcome welcome) throws JoinException {
         if (own == null) {
             return;
         }
@@ -78,7 +80,7 @@ final class RemoteStore implements BlobStore {
         ByteBuffer bytes = BlobContent.allocate(blob);
         return transfer(() -> {
             try {
-                link.fetch(proof.token, new Protocol.Fetch(blob, proof.grantKey), bytes.clear());
+                link.fetch(proof.token, new GatewayApi.Fetch(blob, proof.grantKey), bytes.clear());
                 return BlobContent.requireHash(blob, bytes.flip());
             } catch (StatusRuntimeException e) {
                 if (e.getStatus().getCode() == Status.Code.DATA_LOSS) {

@@ -7,7 +7,7 @@ import com.sun.jna.LastErrorException;
 import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.Platform;
-import dev.assay.hosting.DeviceLock;
+import dev.assay.activities.host.DeviceLock;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
 import java.io.File;

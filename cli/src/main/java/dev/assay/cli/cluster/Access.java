@@ -1,12 +1,12 @@
 package dev.assay.cli.cluster;
 
+import dev.assay.activities.registry.HostDirectory;
+import dev.assay.activities.registry.JobDirectory;
 import dev.assay.cli.cluster.ClusterState.Role;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.crypto.Identity;
 import dev.assay.executor.Numerics;
-import dev.assay.registry.HostDirectory;
-import dev.assay.registry.JobDirectory;
 import dev.assay.store.Vault;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.temporal.local.Daemon;

@@ -10,8 +10,8 @@ import dev.assay.executor.drill.Drill;
 import dev.assay.gateway.wire.Addresses;
 import dev.assay.temporal.local.InMemoryServer;
 import dev.assay.temporal.local.KuboNode;
-import dev.assay.temporal.local.Launch;
 import dev.assay.temporal.local.Ports;
+import dev.assay.temporal.local.ProgramCommand;
 import dev.assay.temporal.local.TemporalServer;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -229,7 +229,7 @@ public final class LocalCluster {
         arguments.addAll(List.of("--ready-file", readyFile(name).toString()));
         return processes.ensure(role, name, arguments, () -> {
             Files.deleteIfExists(readyFile(name));
-            return new Launch(
+            return new ProgramCommand(
                     Jvm.command(arguments), Map.of(Home.VARIABLE, home.root().toString()));
         });
     }

@@ -9,7 +9,6 @@ import io.prometheus.metrics.instrumentation.jvm.JvmMetrics;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
@@ -22,12 +21,12 @@ public final class MetricsOption {
             description = "Serve Prometheus metrics at /metrics, on loopback unless an address is given.")
     private @Nullable String listening;
 
-    /** If that was asked for, serves the registry until the process ends, with the JVM's metrics and what the caller adds. */
-    public void serve(PrometheusRegistry registry, Consumer<PrometheusRegistry> additions) {
+    /** If that was asked for, serves the registry until the process ends, with the JVM's metrics. */
+    public void serve(PrometheusRegistry registry) {
         if (listening == null) {
             return;
         }
-        additions.accept(registry);
+
         JvmMetrics.builder().register(registry);
         try {
             HostAndPort address = Addresses.parse(listening.matches("\\d+") ? "127.0.0.1:" + listening : listening);

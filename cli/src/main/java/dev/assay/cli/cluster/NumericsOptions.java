@@ -1,9 +1,9 @@
 package dev.assay.cli.cluster;
 
 import dev.assay.cli.terminal.CommandException;
+import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.WarmUp;
 import dev.assay.executor.Numerics;
-import dev.assay.training.Engines;
-import dev.assay.training.WarmUp;
 import dev.assay.workflow.message.Text;
 import java.io.IOException;
 import java.util.ArrayList;

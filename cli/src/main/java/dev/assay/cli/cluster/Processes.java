@@ -6,7 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.cli.cluster.ClusterState.Member;
 import dev.assay.cli.cluster.ClusterState.Role;
 import dev.assay.temporal.local.Daemon;
-import dev.assay.temporal.local.Launch;
+import dev.assay.temporal.local.ProgramCommand;
 import dev.assay.workflow.message.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,7 +44,7 @@ final class Processes {
 
     /** Something to launch, worked out only if it is needed. */
     interface Launcher {
-        Launch launch() throws IOException;
+        ProgramCommand launch() throws IOException;
     }
 
     /** Starts the process unless it is running with these arguments. */

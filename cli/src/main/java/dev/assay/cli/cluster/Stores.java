@@ -2,11 +2,7 @@ package dev.assay.cli.cluster;
 
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.store.BlobStore;
-import dev.assay.store.DirectoryStore;
-import dev.assay.store.KuboStore;
 import dev.assay.workflow.message.Text;
-import java.net.URI;
-import java.nio.file.Path;
 
 /** Opens a store by its location: the URL of a Kubo node's RPC API, or a folder. */
 final class Stores {
@@ -20,9 +16,7 @@ final class Stores {
 
     static BlobStore open(String location) {
         try {
-            return location.matches("(?i)https?://.*")
-                    ? new KuboStore(URI.create(location))
-                    : new DirectoryStore(Path.of(location));
+            return BlobStore.open(location);
         } catch (IllegalArgumentException e) {
             throw CommandException.badInput(VARIABLE + " must be a folder or a URL such as http://127.0.0.1:5001, not '"
                     + Text.harmless(location) + "'.");

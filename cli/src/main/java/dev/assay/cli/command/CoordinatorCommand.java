@@ -2,8 +2,6 @@ package dev.assay.cli.command;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
-import com.google.inject.Guice;
-import com.google.inject.Injector;
 import dev.assay.cli.cluster.ClusterState;
 import dev.assay.cli.cluster.Endpoints;
 import dev.assay.cli.cluster.GatewayAddress;
@@ -13,13 +11,10 @@ import dev.assay.cli.cluster.NumericsOptions;
 import dev.assay.cli.cluster.ServiceOptions;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Logging;
-import dev.assay.coordinator.ClusterMetrics;
+import dev.assay.compute.model.Engines;
 import dev.assay.coordinator.Coordinator;
-import dev.assay.coordinator.CoordinatorModule;
 import dev.assay.temporal.connection.TemporalConnection;
-import dev.assay.training.Engines;
 import dev.assay.workflow.message.Text;
-import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -81,12 +76,8 @@ public final class CoordinatorCommand implements Callable<Integer> {
         Engines engines = numerics.startEngines();
         TemporalConnection temporal = endpoints.connect("coordinator");
         temporal.requireReachable(Duration.ofSeconds(30));
-        Injector parts = Guice.createInjector(
-                new CoordinatorModule(home.owner(), temporal.client(), endpoints.store(), engines));
-        Coordinator coordinator = parts.getInstance(Coordinator.class);
-        metrics.serve(
-                parts.getInstance(PrometheusRegistry.class),
-                registry -> registry.register(parts.getInstance(ClusterMetrics.class)));
+        Coordinator coordinator = new Coordinator(home.owner(), temporal.client(), endpoints.store(), engines);
+        metrics.serve(coordinator.metrics());
         coordinator.start();
         ServiceOptions.closeAtExit(coordinator);
 

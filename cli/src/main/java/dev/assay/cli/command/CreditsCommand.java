@@ -1,5 +1,6 @@
 package dev.assay.cli.command;
 
+import dev.assay.activities.registry.LedgerClient;
 import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
@@ -11,7 +12,6 @@ import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
 import dev.assay.crypto.CryptoException;
 import dev.assay.host.Membership;
-import dev.assay.registry.Treasury;
 import dev.assay.workflow.ledger.Accounts;
 import dev.assay.workflow.ledger.Books;
 import dev.assay.workflow.ledger.Entry;
@@ -183,8 +183,8 @@ public final class CreditsCommand {
         return new Funding(credits, id != null ? id : UUID.randomUUID().toString());
     }
 
-    private static Treasury treasury(Access access) {
-        return new Treasury(access.client(), access.vault());
+    private static LedgerClient treasury(Access access) {
+        return new LedgerClient(access.client(), access.vault());
     }
 
     private static Balances balances(Books.Saved books) {

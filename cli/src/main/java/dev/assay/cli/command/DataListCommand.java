@@ -1,10 +1,10 @@
 package dev.assay.cli.command;
 
+import dev.assay.activities.registry.HostDirectory;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
-import dev.assay.registry.HostDirectory;
 import dev.assay.workflow.host.HeldDataset;
 import dev.assay.workflow.host.HostFile;
 import dev.assay.workflow.host.HostStanding;

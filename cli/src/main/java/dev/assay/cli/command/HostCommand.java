@@ -1,8 +1,6 @@
 package dev.assay.cli.command;
 
 import com.google.common.net.HostAndPort;
-import com.google.inject.Guice;
-import com.google.inject.Injector;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.MetricsOption;
 import dev.assay.cli.cluster.NumericsOptions;
@@ -14,18 +12,14 @@ import dev.assay.cli.hosting.Shift;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Logging;
 import dev.assay.cli.terminal.Quantities;
+import dev.assay.compute.model.Engines;
 import dev.assay.executor.drill.Drill;
 import dev.assay.gateway.wire.Addresses;
-import dev.assay.host.Dashboard;
 import dev.assay.host.Host;
-import dev.assay.host.HostMetrics;
-import dev.assay.host.HostModule;
 import dev.assay.host.HostSettings;
 import dev.assay.host.JoinException;
 import dev.assay.host.Membership;
-import dev.assay.training.Engines;
 import dev.assay.workflow.message.HostName;
-import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -114,13 +108,12 @@ public final class HostCommand implements Callable<Integer> {
                 drill,
                 data.datasets());
         Engines engines = startEngines();
-        Injector parts = Guice.createInjector(new HostModule(settings, engines));
-        Host host = parts.getInstance(Host.class);
+        Host host = new Host(settings, engines);
         ServiceOptions.closeAtExit(host);
         Logging.copyTo(host::log);
-        metrics.serve(parts.getInstance(PrometheusRegistry.class), parts.getInstance(HostMetrics.class)::addTo);
+        metrics.serve(host.metrics());
 
-        Shift shift = new Shift(host, parts.getInstance(Dashboard.class), idleTimeout);
+        Shift shift = new Shift(host, idleTimeout);
         try {
             if (shift.begin(affiliation.invitation(), settings.gateway())) {
 

@@ -1,11 +1,11 @@
 package dev.assay.cli.command;
 
+import dev.assay.activities.registry.HostDirectory;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
 import dev.assay.crypto.Sha256;
-import dev.assay.registry.HostDirectory;
 import dev.assay.workflow.host.HostStanding;
 import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.HostName;

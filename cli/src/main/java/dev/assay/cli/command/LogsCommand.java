@@ -1,11 +1,11 @@
 package dev.assay.cli.command;
 
 import com.google.common.base.Splitter;
+import dev.assay.activities.registry.HostDirectory;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
-import dev.assay.registry.HostDirectory;
 import dev.assay.store.Records;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.HostName;

@@ -1,11 +1,11 @@
 package dev.assay.cli.hosting;
 
+import dev.assay.activities.host.Conditions;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Quantities;
+import dev.assay.compute.model.Engines;
 import dev.assay.executor.Spelling;
 import dev.assay.host.Policy;
-import dev.assay.hosting.Conditions;
-import dev.assay.training.Engines;
 import dev.assay.workflow.inference.Readiness;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;

@@ -4,7 +4,6 @@ import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import dev.assay.cli.terminal.Console;
 import dev.assay.gateway.wire.Invitation;
-import dev.assay.host.Dashboard;
 import dev.assay.host.Host;
 import dev.assay.host.JoinException;
 import dev.assay.workflow.message.Text;
@@ -25,13 +24,12 @@ public final class Shift {
     private static final Duration RETRY = Duration.ofMillis(200);
 
     private final Host host;
-    private final Dashboard dashboard;
     private final @Nullable Duration idleTimeout;
     private final CountDownLatch toldToLeave = new CountDownLatch(1);
 
-    public Shift(Host host, Dashboard dashboard, @Nullable Duration idleTimeout) {
+    public Shift(Host host, @Nullable Duration idleTimeout) {
         this.host = host;
-        this.dashboard = dashboard;
+
         this.idleTimeout = idleTimeout;
         Signals.onTerminate(toldToLeave::countDown);
     }
@@ -68,7 +66,7 @@ public final class Shift {
     /** Returns when the host has drained. */
     public void work() throws IOException, InterruptedException {
         while (!endsWithin(GLANCE)) {
-            Console.flash(dashboard.line());
+            Console.flash(host.statusLine());
         }
         host.drain();
         LOG.info("This host has stopped");

@@ -1,16 +1,16 @@
 package dev.assay.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.activities.registry.JobDirectory;
 import dev.assay.audit.text.Shell;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.terminal.CommandException;
+import dev.assay.compute.model.CheckedRecipe;
+import dev.assay.compute.model.Engines;
 import dev.assay.dataset.Schema;
 import dev.assay.executor.Numerics;
-import dev.assay.registry.JobDirectory;
 import dev.assay.store.Vault;
-import dev.assay.training.Engines;
-import dev.assay.training.Fit;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class CheckedJob implements AutoCloseable {
     private final JobFile file;
     private final @Nullable JobData data;
-    private final @Nullable Fit fit;
+    private final @Nullable CheckedRecipe fit;
     private final @Nullable GivenWeights weights;
 
     /** For a job whose rows stay on their hosts. The coordinator fits it to them, once they are surveyed. */
@@ -54,7 +54,7 @@ public final class CheckedJob implements AutoCloseable {
             }
         });
         Engines engines = Engines.installed(Numerics.DEFAULT);
-        Fit found = file.located(() -> Fit.of(file.spec(), schema, shardRows, engines));
+        CheckedRecipe found = file.located(() -> CheckedRecipe.of(file.spec(), schema, shardRows, engines));
         WeightsSpec given = file.spec().weights();
         this.data = rows;
         this.fit = found;
@@ -85,7 +85,7 @@ public final class CheckedJob implements AutoCloseable {
     }
 
     /** Empty for resident data. */
-    public Optional<Fit> fit() {
+    public Optional<CheckedRecipe> fit() {
         return Optional.ofNullable(fit);
     }
 

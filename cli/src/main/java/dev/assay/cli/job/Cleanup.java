@@ -1,8 +1,8 @@
 package dev.assay.cli.job;
 
+import dev.assay.activities.registry.GarbageSearch;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.WholeFile;
-import dev.assay.registry.Garbage;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.message.Json;
@@ -24,8 +24,8 @@ public final class Cleanup {
     public static Report run(Home home, WorkflowClient client, Vault vault, boolean dryRun) throws IOException {
         Path memory = home.folder("gc").resolve("collected.json");
         Reservations reservations = new Reservations(home);
-        Garbage.Found found = reservations.whileNoneIsAdded(() -> {
-            Garbage.Found garbage = Garbage.find(client, vault, recall(memory), reservations.current());
+        GarbageSearch.Found found = reservations.whileNoneIsAdded(() -> {
+            GarbageSearch.Found garbage = GarbageSearch.find(client, vault, recall(memory), reservations.current());
             if (!dryRun) {
                 vault.free(garbage.blobs());
                 WholeFile.write(memory, Json.bytes(garbage.memory()));
@@ -43,12 +43,14 @@ public final class Cleanup {
                 found.datasetsKept());
     }
 
-    private static Garbage.Memory recall(Path file) {
+    private static GarbageSearch.Memory recall(Path file) {
         try {
-            Garbage.Memory memory = Json.MAPPER.readValue(file.toFile(), Garbage.Memory.class);
-            return memory != null && memory.version() == Garbage.Memory.EMPTY.version() ? memory : Garbage.Memory.EMPTY;
+            GarbageSearch.Memory memory = Json.MAPPER.readValue(file.toFile(), GarbageSearch.Memory.class);
+            return memory != null && memory.version() == GarbageSearch.Memory.EMPTY.version()
+                    ? memory
+                    : GarbageSearch.Memory.EMPTY;
         } catch (IOException e) {
-            return Garbage.Memory.EMPTY;
+            return GarbageSearch.Memory.EMPTY;
         }
     }
 }

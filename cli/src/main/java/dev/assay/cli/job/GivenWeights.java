@@ -4,16 +4,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.audit.text.FileErrors;
 import dev.assay.audit.text.Shell;
 import dev.assay.cli.terminal.Console;
+import dev.assay.compute.model.Engines;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.Tensors;
 import dev.assay.store.Vault;
+import dev.assay.tensor.MatchedWeights;
 import dev.assay.tensor.Safetensors;
 import dev.assay.tensor.SavedTensors;
-import dev.assay.tensor.Transplant;
-import dev.assay.training.Engines;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.Json;
@@ -128,7 +128,7 @@ final class GivenWeights {
             return saved.tensors();
         }
         try (Model model = target.engines.open(target.recipe)) {
-            Transplant transplant = Transplant.into(model, target.recipe.seed(), saved, spec.fresh());
+            MatchedWeights transplant = MatchedWeights.into(model, target.recipe.seed(), saved, spec.fresh());
             transplant.notes().forEach(note -> Console.say("note: " + note));
             return transplant.weights();
         } catch (ModelException e) {

@@ -2,14 +2,14 @@ package dev.assay.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.activities.registry.JobDirectory;
+import dev.assay.activities.registry.LedgerClient;
 import dev.assay.cli.cluster.Access;
 import dev.assay.cli.terminal.CommandException;
 import dev.assay.orchestration.archive.JobIndex;
 import dev.assay.orchestration.job.Details;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.orchestration.ledger.Ledger;
-import dev.assay.registry.JobDirectory;
-import dev.assay.registry.Treasury;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
@@ -128,7 +128,7 @@ public final class Jobs {
         try {
             return workflow(access, entry).deposit(Json.MAPPER.valueToTree(funding));
         } catch (WorkflowUpdateException e) {
-            throw Treasury.refusal(e);
+            throw LedgerClient.refusal(e);
         } catch (WorkflowNotFoundException e) {
             throw CommandException.badInput("the job has ended, and takes no deposit.");
         }

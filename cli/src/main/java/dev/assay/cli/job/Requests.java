@@ -2,12 +2,12 @@ package dev.assay.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.activities.registry.JobDirectory;
 import dev.assay.audit.RunHistory;
 import dev.assay.cli.terminal.CommandException;
-import dev.assay.inference.RequestPacker;
+import dev.assay.compute.prediction.RequestPacker;
 import dev.assay.orchestration.inference.InferenceJob;
 import dev.assay.orchestration.payload.FailureType;
-import dev.assay.registry.JobDirectory;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.inference.RequestStatus;

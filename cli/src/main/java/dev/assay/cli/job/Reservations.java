@@ -1,7 +1,7 @@
 package dev.assay.cli.job;
 
+import dev.assay.activities.registry.GarbageSearch;
 import dev.assay.cli.cluster.Home;
-import dev.assay.registry.Garbage;
 import dev.assay.workflow.blob.Sealed;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -51,7 +51,7 @@ final class Reservations {
     }
 
     /** Deletes the reservations that have run out, and answers by the others. */
-    Garbage.Awaited current() throws IOException {
+    GarbageSearch.Awaited current() throws IOException {
         long oldest = Instant.now().minus(LONGEST).toEpochMilli();
         Map<String, List<Long>> times = new HashMap<>();
         try (DirectoryStream<Path> files = Files.newDirectoryStream(home.folder("gc/reserved"))) {

@@ -3,6 +3,7 @@ package dev.assay.cli.terminal;
 import com.google.common.base.Throwables;
 import dev.assay.audit.CannotRecomputeException;
 import dev.assay.audit.text.FileErrors;
+import dev.assay.compute.JobFailedException;
 import dev.assay.crypto.CryptoException;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.orchestration.payload.FailureType;
@@ -49,6 +50,9 @@ public final class CommandException extends RuntimeException {
             }
             if (FailureType.REFUSED.matches(cause) || FailureType.INVALID_JOB.matches(cause)) {
                 return badInput(Text.passage(FailureType.message(cause)).replaceFirst("\\.?$", "."));
+            }
+            if (cause instanceof JobFailedException) {
+                return failed(String.valueOf(cause.getMessage()));
             }
             if (cause instanceof StoreUnavailableException) {
                 return failed(cause.getMessage() + ". If the store is the local cluster's, 'assay up' restarts it.");

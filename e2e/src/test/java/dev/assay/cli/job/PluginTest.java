@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.compute.model.Engines;
 import dev.assay.e2e.cluster.TestCluster;
 import dev.assay.executor.Model;
 import dev.assay.executor.Numerics;
-import dev.assay.training.Engines;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;

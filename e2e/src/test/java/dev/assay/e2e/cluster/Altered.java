@@ -1,5 +1,6 @@
 package dev.assay.e2e.cluster;
 
+import dev.assay.compute.model.Engines;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Evaluation;
@@ -11,7 +12,6 @@ import dev.assay.executor.Numerics;
 import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
-import dev.assay.training.Engines;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

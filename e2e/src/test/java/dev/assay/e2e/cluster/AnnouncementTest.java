@@ -4,18 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import com.google.inject.Guice;
+import dev.assay.activities.host.LeaseSlot;
+import dev.assay.compute.model.Engines;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.executor.Numerics;
+import dev.assay.gateway.wire.GatewayApi;
 import dev.assay.gateway.wire.Invitation;
-import dev.assay.gateway.wire.Protocol;
 import dev.assay.host.Host;
-import dev.assay.host.HostModule;
 import dev.assay.host.HostSettings;
 import dev.assay.host.Policy;
-import dev.assay.hosting.Slot;
 import dev.assay.site.ResidentData;
-import dev.assay.training.Engines;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.HeldDataset;
@@ -70,12 +68,12 @@ class AnnouncementTest extends ProtocolTest {
         Host host = cluster.host("a", Engines.installed(Numerics.DEFAULT));
         JobEntry job = cluster.start("{'training': {'rounds': 5000}}");
         await().atMost(Duration.ofMinutes(1))
-                .until(() -> cluster.part("a", Slot.class).job().isPresent());
+                .until(() -> cluster.part("a", LeaseSlot.class).job().isPresent());
 
         host.log("12:00 WARN " + ResidentData.PRIVATE_LOG + " 'Smith' is not a number");
         host.log("an ordinary line");
 
-        JobKey key = cluster.part("a", Slot.class).job().orElseThrow();
+        JobKey key = cluster.part("a", LeaseSlot.class).job().orElseThrow();
         assertThat(cluster.folder.resolve("a/logs/" + key.run() + ".log"))
                 .content()
                 .contains("an ordinary line")
@@ -92,7 +90,7 @@ class AnnouncementTest extends ProtocolTest {
                 0,
                 List.of());
 
-        assertThatThrownBy(() -> Protocol.ANNOUNCE.parseRequest(
+        assertThatThrownBy(() -> GatewayApi.ANNOUNCE.parseRequest(
                         new ByteArrayInputStream(Json.bytes(Map.of("datasets", List.of(wide))))))
                 .hasMessageContaining("INVALID_ARGUMENT");
     }
@@ -109,8 +107,7 @@ class AnnouncementTest extends ProtocolTest {
                 Policy.DEFAULT,
                 null,
                 datasets);
-        Host host = Guice.createInjector(new HostModule(settings, Engines.installed(Numerics.DEFAULT)))
-                .getInstance(Host.class);
+        Host host = new Host(settings, Engines.installed(Numerics.DEFAULT));
         try {
             host.start(invitation);
             return host;

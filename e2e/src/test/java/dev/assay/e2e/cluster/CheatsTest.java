@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.assay.compute.model.Grant;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Checkpoint;
@@ -17,7 +18,6 @@ import dev.assay.orchestration.activity.HostActivities.ReplayTask;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
 import dev.assay.orchestration.activity.OfferActivities;
 import dev.assay.store.Vault;
-import dev.assay.training.Grant;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.Enrolment;

@@ -3,14 +3,14 @@ package dev.assay.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.audit.Recomputation;
+import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.Grant;
+import dev.assay.compute.model.Upload;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.Tensors;
 import dev.assay.executor.drill.Drill;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
-import dev.assay.training.Engines;
-import dev.assay.training.Grant;
-import dev.assay.training.Upload;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.status.JobStatus;

@@ -1,8 +1,8 @@
 package dev.assay.e2e.cluster;
 
+import dev.assay.activities.Heartbeat;
 import dev.assay.crypto.Identity;
 import dev.assay.orchestration.activity.HostActivities;
-import dev.assay.training.Pulse;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Predicate;
@@ -27,7 +27,7 @@ final class Gate implements TestCluster.Tampering {
             @Override
             public Trained train(TrainTask task) {
                 if (holds.test(task)) {
-                    Pulse.during(pulse -> {
+                    Heartbeat.during(pulse -> {
                         try {
                             opened.await();
                             return true;

@@ -10,22 +10,22 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.ByteString;
+import dev.assay.compute.model.Engines;
 import dev.assay.crypto.Authenticator;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.TlsIdentity;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Numerics;
+import dev.assay.gateway.wire.GatewayApi;
 import dev.assay.gateway.wire.GatewayLink;
 import dev.assay.gateway.wire.Invitation;
-import dev.assay.gateway.wire.Protocol;
 import dev.assay.gateway.wire.Tls;
 import dev.assay.host.Policy;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
-import dev.assay.training.Engines;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
@@ -228,7 +228,7 @@ class GatewayTest {
                 cluster.vault, JobParser.parse(cluster.input(JOB)).data().packed());
         BlobRef own = manifest.shards().get(task.work().shard()).get(0).chunk().blob();
 
-        assertThat(Sha256.of(worker.fetch(token, new Protocol.Fetch(own, grant.key()))))
+        assertThat(Sha256.of(worker.fetch(token, new GatewayApi.Fetch(own, grant.key()))))
                 .isEqualTo(own.sha256());
         for (BlobRef foreign : List.of(
                 manifest.shards()
@@ -238,9 +238,9 @@ class GatewayTest {
                         .blob(),
                 manifest.test().get(0).chunk().blob(),
                 new BlobRef(manifest.test().get(0).chunk().blob().id(), own.size(), own.sha256()))) {
-            assertDenied(() -> worker.fetch(token, new Protocol.Fetch(foreign, grant.key())));
+            assertDenied(() -> worker.fetch(token, new GatewayApi.Fetch(foreign, grant.key())));
         }
-        assertDenied(() -> other.fetch(token, new Protocol.Fetch(own, grant.key())));
+        assertDenied(() -> other.fetch(token, new GatewayApi.Fetch(own, grant.key())));
     }
 
     @Test
@@ -390,13 +390,13 @@ class GatewayTest {
                         Tls.client(new TlsIdentity(Identity.generate()), new TlsIdentity(cluster.owner).fingerprint()))
                 .build();
         Metadata headers = new Metadata();
-        headers.put(Protocol.VERSION_HEADER, version);
+        headers.put(GatewayApi.VERSION_HEADER, version);
         try {
             assertThatThrownBy(() -> ClientCalls.blockingUnaryCall(
                             ClientInterceptors.intercept(channel, MetadataUtils.newAttachHeadersInterceptor(headers)),
-                            Protocol.GREET,
+                            GatewayApi.GREET,
                             CallOptions.DEFAULT,
-                            new Protocol.Done()))
+                            new GatewayApi.Done()))
                     .hasMessageContaining(advice);
         } finally {
             channel.shutdownNow().awaitTermination(1, TimeUnit.MINUTES);

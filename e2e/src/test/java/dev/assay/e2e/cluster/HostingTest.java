@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.activities.Heartbeat;
+import dev.assay.activities.host.Conditions;
+import dev.assay.compute.model.Engines;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Numerics;
 import dev.assay.host.Host;
 import dev.assay.host.Policy;
-import dev.assay.hosting.Conditions;
 import dev.assay.store.MeteredStore;
 import dev.assay.store.Records;
-import dev.assay.training.Engines;
-import dev.assay.training.Pulse;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.HostName;
@@ -180,7 +180,7 @@ class HostingTest extends ProtocolTest {
         Host revoked = cluster.host("a", null, (honest, identity) -> new Forwarding(honest) {
             @Override
             public Trained train(TrainTask task) {
-                return Pulse.during(pulse -> {
+                return Heartbeat.during(pulse -> {
                     Activity.getExecutionContext().heartbeat(null);
                     training.countDown();
                     await().forever().until(() -> false);

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.activities.host.Conditions;
+import dev.assay.activities.registry.LedgerClient;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.job.CheckedJob;
 import dev.assay.cli.job.JobFile;
@@ -12,6 +14,8 @@ import dev.assay.cli.job.Jobs;
 import dev.assay.cli.job.PredictionFiles;
 import dev.assay.cli.job.Requests;
 import dev.assay.cli.terminal.CommandException;
+import dev.assay.compute.model.Engines;
+import dev.assay.compute.prediction.RequestPacker;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Model;
@@ -19,12 +23,8 @@ import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.host.Policy;
-import dev.assay.hosting.Conditions;
-import dev.assay.inference.RequestPacker;
 import dev.assay.orchestration.inference.InferenceJob;
-import dev.assay.registry.Treasury;
 import dev.assay.tensor.Safetensors;
-import dev.assay.training.Engines;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
@@ -67,7 +67,7 @@ class InferenceTest extends ProtocolTest {
             job = Jobs.awaitEnd(cluster.jobs, cluster.start(checked.pack(cluster.vault)));
         }
         cluster.drill("b", Drill.ONESEGMENT);
-        Treasury treasury = funded();
+        LedgerClient treasury = funded();
         Sealed packed = RequestPacker.pack(
                 cluster.vault,
                 Requests.model(cluster.jobs, job),
@@ -119,7 +119,7 @@ class InferenceTest extends ProtocolTest {
 
     @Test
     void requestExpiresWithoutHostsAndOneThatRoundsDifferentlyGetsNoWorkAndNoBan() throws Exception {
-        Treasury treasury = funded();
+        LedgerClient treasury = funded();
         Sealed packed = digits(false, null);
         RequestStatus expired = end(start(packed, "'reward': 10, 'expires': '1s'"));
         assertThat(expired.state()).isEqualTo(RequestStatus.State.EXPIRED);
@@ -140,7 +140,7 @@ class InferenceTest extends ProtocolTest {
     @Test
     void rivalsNeverHoldARequestTogetherAndATerminationRefundsIt() throws Exception {
         cluster.host("a", new Policy(null, new Conditions(Long.MAX_VALUE, 0, List.of(B)), 0, false, null), PLAIN);
-        Treasury treasury = funded();
+        LedgerClient treasury = funded();
         String id = start(digits(false, null), "'reward': 10, 'hosts': {'min': 2}");
         cluster.honest("b");
         InferenceJob request = cluster.client.newWorkflowStub(InferenceJob.class, id);
@@ -205,8 +205,8 @@ class InferenceTest extends ProtocolTest {
                         .anyMatch(note -> note.text().matches(pattern)));
     }
 
-    private Treasury funded() {
-        Treasury treasury = new Treasury(cluster.client, cluster.vault);
+    private LedgerClient funded() {
+        LedgerClient treasury = new LedgerClient(cluster.client, cluster.vault);
         treasury.issue(new Funding(1_000, "start"));
         return treasury;
     }

@@ -2,6 +2,7 @@ package dev.assay.e2e.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.assay.compute.model.Engines;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Evaluation;
@@ -13,7 +14,6 @@ import dev.assay.executor.Numerics;
 import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
-import dev.assay.training.Engines;
 import java.util.Iterator;
 import java.util.List;
 

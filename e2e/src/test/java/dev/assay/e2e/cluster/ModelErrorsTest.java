@@ -3,12 +3,12 @@ package dev.assay.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.audit.text.StatusText;
+import dev.assay.compute.model.Engines;
 import dev.assay.executor.Executor;
 import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.Numerics;
-import dev.assay.training.Engines;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import java.lang.reflect.InvocationTargetException;

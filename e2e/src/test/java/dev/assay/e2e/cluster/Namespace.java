@@ -8,8 +8,8 @@ import com.google.protobuf.util.Durations;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.temporal.local.Daemon;
-import dev.assay.temporal.local.Launch;
 import dev.assay.temporal.local.Ports;
+import dev.assay.temporal.local.ProgramCommand;
 import dev.assay.temporal.local.Programs;
 import dev.assay.temporal.local.TemporalServer;
 import io.temporal.api.workflowservice.v1.RegisterNamespaceRequest;
@@ -84,11 +84,11 @@ record Namespace(WorkflowClient client, AutoCloseable connection) {
         }
         Path folder = Files.createTempDirectory("assay-temporal");
         int port = Ports.preferred(0);
-        Launch usual = TemporalServer.launch(program.get(), folder, port, Ports.preferred(0));
+        ProgramCommand usual = TemporalServer.launch(program.get(), folder, port, Ports.preferred(0));
         List<String> command = new ArrayList<>(usual.command());
         // The server would run a worker of its own in each namespace, for schedules and batches, until the last test.
         command.addAll(List.of("--dynamic-config-value", "worker.perNamespaceWorkerCount=0"));
-        Daemon server = Daemon.start(new Launch(command, usual.environment()), folder.resolve("log"));
+        Daemon server = Daemon.start(new ProgramCommand(command, usual.environment()), folder.resolve("log"));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             server.stop(Duration.ZERO);
             try {

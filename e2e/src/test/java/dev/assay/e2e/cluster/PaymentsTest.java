@@ -6,20 +6,20 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.activities.host.Conditions;
+import dev.assay.activities.registry.LedgerClient;
 import dev.assay.audit.Audit;
 import dev.assay.audit.Bundle;
+import dev.assay.compute.model.Engines;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.gateway.wire.GatewayLink;
 import dev.assay.host.Earnings;
 import dev.assay.host.Policy;
-import dev.assay.hosting.Conditions;
 import dev.assay.orchestration.job.Forecast;
 import dev.assay.orchestration.job.JobEstimate;
 import dev.assay.orchestration.ledger.Ledger;
-import dev.assay.registry.Treasury;
 import dev.assay.store.MeteredStore;
-import dev.assay.training.Engines;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.ledger.Accounts;
 import dev.assay.workflow.ledger.Books;
@@ -66,11 +66,11 @@ class PaymentsTest extends ProtocolTest {
     private static final HostName A = new HostName("a");
     private static final Engines PLAIN = Engines.installed(Numerics.DEFAULT);
 
-    private Treasury treasury;
+    private LedgerClient treasury;
 
     @BeforeEach
     void fundTheOwner() {
-        treasury = new Treasury(cluster.client, cluster.vault);
+        treasury = new LedgerClient(cluster.client, cluster.vault);
         treasury.issue(new Funding(10 * PLENTY, "start"));
     }
 

@@ -4,6 +4,8 @@ import static dev.assay.e2e.cluster.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.assay.compute.model.Calibrator;
+import dev.assay.compute.model.Engines;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.Step;
@@ -11,8 +13,6 @@ import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.executor.drill.Drill;
 import dev.assay.host.Policy;
-import dev.assay.training.Calibrator;
-import dev.assay.training.Engines;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.work.Calibration;

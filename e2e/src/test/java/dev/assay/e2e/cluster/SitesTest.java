@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.activities.Heartbeat;
 import dev.assay.audit.Bundle;
 import dev.assay.cli.cluster.Home;
 import dev.assay.cli.job.CheckedJob;
 import dev.assay.cli.job.JobFile;
+import dev.assay.compute.model.Engines;
 import dev.assay.dataset.Manifest;
 import dev.assay.dataset.Schema;
 import dev.assay.dataset.reading.InputEncoder;
@@ -29,8 +31,6 @@ import dev.assay.site.ResidentData;
 import dev.assay.site.Survey;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
-import dev.assay.training.Engines;
-import dev.assay.training.Pulse;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.message.HostName;
@@ -239,7 +239,7 @@ class SitesTest extends ProtocolTest {
             @Override
             public Scored score(ScoreTask task) {
                 if (hangs && !task.test()) {
-                    Pulse.during(pulse ->
+                    Heartbeat.during(pulse ->
                             Uninterruptibles.awaitUninterruptibly(new CountDownLatch(1), Duration.ofSeconds(20)));
                 }
                 throw FailureType.JOB_FAULT.failure("it will not");

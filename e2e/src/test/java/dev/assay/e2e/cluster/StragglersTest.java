@@ -4,13 +4,13 @@ import static dev.assay.e2e.cluster.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.activities.Heartbeat;
+import dev.assay.activities.registry.LedgerClient;
 import dev.assay.audit.Recomputation;
+import dev.assay.compute.model.Engines;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
-import dev.assay.registry.Treasury;
-import dev.assay.training.Engines;
-import dev.assay.training.Pulse;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.HostName;
@@ -184,7 +184,7 @@ class StragglersTest extends ProtocolTest {
         cluster.host("b", null, (honest, identity) -> new Forwarding(honest) {
             @Override
             public Trained train(TrainTask task) {
-                Pulse.during(pulse -> Uninterruptibles.awaitUninterruptibly(committed, Duration.ofMinutes(1)));
+                Heartbeat.during(pulse -> Uninterruptibles.awaitUninterruptibly(committed, Duration.ofMinutes(1)));
                 return super.train(task);
             }
         });
@@ -198,7 +198,7 @@ class StragglersTest extends ProtocolTest {
     }
 
     private JobStatus funded(String changes) throws Exception {
-        new Treasury(cluster.client, cluster.vault).issue(new Funding(1_000_000, "test"));
+        new LedgerClient(cluster.client, cluster.vault).issue(new Funding(1_000_000, "test"));
         JobEntry job = cluster.start(changes);
         cluster.workflow(job).deposit(Json.MAPPER.valueToTree(1_000_000));
         return cluster.result(job);

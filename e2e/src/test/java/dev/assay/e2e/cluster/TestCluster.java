@@ -8,11 +8,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
-import com.google.inject.AbstractModule;
-import com.google.inject.Guice;
-import com.google.inject.Injector;
-import com.google.inject.Provides;
-import com.google.inject.util.Modules;
+import dev.assay.activities.host.LeaseSlot;
+import dev.assay.activities.registry.HostDirectory;
+import dev.assay.activities.registry.JobDirectory;
 import dev.assay.audit.Audit;
 import dev.assay.audit.Bundle;
 import dev.assay.cli.cluster.Home;
@@ -20,27 +18,21 @@ import dev.assay.cli.job.CheckedJob;
 import dev.assay.cli.job.DemoJob;
 import dev.assay.cli.job.JobFile;
 import dev.assay.cli.job.Jobs;
+import dev.assay.compute.model.Engines;
 import dev.assay.coordinator.Coordinator;
-import dev.assay.coordinator.CoordinatorModule;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.gateway.wire.Invitation;
 import dev.assay.host.Host;
-import dev.assay.host.HostModule;
 import dev.assay.host.HostSettings;
 import dev.assay.host.Policy;
-import dev.assay.hosting.HostTasks;
-import dev.assay.hosting.Slot;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.job.TrainingJob;
-import dev.assay.registry.HostDirectory;
-import dev.assay.registry.JobDirectory;
 import dev.assay.store.BlobStore;
 import dev.assay.store.DirectoryStore;
 import dev.assay.store.Vault;
-import dev.assay.training.Engines;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.HostName;
@@ -63,6 +55,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A coordinator and hosts in this JVM, with real training and real encryption, in a namespace of their own. */
 public final class TestCluster implements AutoCloseable {
@@ -83,7 +76,7 @@ public final class TestCluster implements AutoCloseable {
     public final HostDirectory hosts;
 
     public final HostAndPort gateway;
-    private final Map<String, Injector> parts = new HashMap<>();
+    private final Map<String, Host> parts = new HashMap<>();
     private final Deque<AutoCloseable> running = new ArrayDeque<>();
     private final List<Host> started = new ArrayList<>();
 
@@ -105,8 +98,7 @@ public final class TestCluster implements AutoCloseable {
         vault = new Vault(store, owner);
         jobs = new JobDirectory(client, vault);
         hosts = new HostDirectory(client);
-        Coordinator coordinator = Guice.createInjector(new CoordinatorModule(owner, client, store, coordinatorEngines))
-                .getInstance(Coordinator.class);
+        Coordinator coordinator = new Coordinator(owner, client, store, coordinatorEngines);
         coordinator.start();
         running.push(coordinator);
         gateway = HostAndPort.fromParts(
@@ -182,28 +174,26 @@ public final class TestCluster implements AutoCloseable {
                 policy,
                 drill,
                 datasets);
-        Injector injector = Guice.createInjector(
-                Modules.override(new HostModule(settings, engines)).with(new AbstractModule() {
-                    @Provides
-                    HostActivities tampered(HostTasks honest, Identity identity) {
-                        return tampering.around(honest, identity);
-                    }
-                }));
-        Host host = injector.getInstance(Host.class);
+        Host host = new Host(settings, engines, tampering::around);
         started.add(host);
-        parts.put(name, injector);
+        parts.put(name, host);
         host.start(invitation);
         await().atMost(Duration.ofMinutes(1)).pollDelay(Duration.ZERO).until(host::isPresent);
         return host;
     }
 
     public boolean isFree(String name) {
-        return part(name, Slot.class).whenFree().isDone();
+        return part(name, LeaseSlot.class).whenFree().isDone();
     }
 
     /** One of the things that a host is made of. */
     public <T> T part(String host, Class<T> type) {
-        return parts.get(host).getInstance(type);
+        Host whole = parts.get(host);
+        return Stream.of(whole.link(), whole.slot(), whole.traffic(), whole.earnings())
+                .filter(type::isInstance)
+                .map(type::cast)
+                .findFirst()
+                .orElseThrow();
     }
 
     /** The workflow's input for the test job, with the changes merged in. They are JSON with single quotes. */

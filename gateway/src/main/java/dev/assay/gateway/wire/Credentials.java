@@ -28,8 +28,8 @@ final class Credentials implements ClientInterceptor {
         return new SimpleForwardingClientCall<>(next.newCall(method, options)) {
             @Override
             public void start(Listener<A> listener, Metadata headers) {
-                headers.put(Protocol.NAME_HEADER, name.value());
-                headers.put(Protocol.VERSION_HEADER, Integer.toString(Protocol.VERSION));
+                headers.put(GatewayApi.NAME_HEADER, name.value());
+                headers.put(GatewayApi.VERSION_HEADER, Integer.toString(GatewayApi.VERSION));
                 super.start(
                         new SimpleForwardingClientCallListener<>(listener) {
                             @Override

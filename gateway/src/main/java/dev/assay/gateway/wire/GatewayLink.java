@@ -94,33 +94,33 @@ public final class GatewayLink implements AutoCloseable {
 
     public void join(Invitation invitation) {
         PublicIdentity keys = identity.publicIdentity();
-        Signature proof = identity.sign(Protocol.Join.statement(name, keys, tls.fingerprint()));
+        Signature proof = identity.sign(GatewayApi.Join.statement(name, keys, tls.fingerprint()));
         ClientCalls.blockingUnaryCall(
-                channel, Protocol.JOIN, within(SHORT_CALL), new Protocol.Join(invitation, keys, proof));
+                channel, GatewayApi.JOIN, within(SHORT_CALL), new GatewayApi.Join(invitation, keys, proof));
     }
 
     /** Says that the host's process has started. */
-    public Protocol.Welcome greet() {
-        Protocol.Welcome welcome =
-                ClientCalls.blockingUnaryCall(channel, Protocol.GREET, within(SHORT_CALL), new Protocol.Done());
+    public GatewayApi.Welcome greet() {
+        GatewayApi.Welcome welcome =
+                ClientCalls.blockingUnaryCall(channel, GatewayApi.GREET, within(SHORT_CALL), new GatewayApi.Done());
         welcomed = true;
         return welcome;
     }
 
     /** What the gateway sends for a blob that is known to be small. The caller checks it. */
-    public byte[] fetch(byte[] task, Protocol.Fetch request) {
+    public byte[] fetch(byte[] task, GatewayApi.Fetch request) {
         ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(request.blob().size()));
         fetch(task, request, bytes);
         return bytes.array();
     }
 
     /** Appends what the gateway sends for a blob to the buffer, which has just the room for it. The caller checks it. */
-    public void fetch(byte[] task, Protocol.Fetch request, ByteBuffer bytes) {
+    public void fetch(byte[] task, GatewayApi.Fetch request, ByteBuffer bytes) {
         try (Context.CancellableContext scope = Context.current().withCancellation()) {
             Context outer = scope.attach();
             try {
                 Iterator<byte[]> parts =
-                        ClientCalls.blockingServerStreamingCall(forTask(task), Protocol.FETCH, transfer(), request);
+                        ClientCalls.blockingServerStreamingCall(forTask(task), GatewayApi.FETCH, transfer(), request);
                 while (parts.hasNext()) {
                     byte[] part = parts.next();
                     if (part.length > bytes.remaining()) {
@@ -142,12 +142,12 @@ public final class GatewayLink implements AutoCloseable {
 
     /** Sends the remaining bytes, and leaves the buffer's position alone. */
     public BlobRef upload(byte[] task, ByteBuffer bytes) {
-        var call = ClientCalls.blockingClientStreamingCall(forTask(task), Protocol.UPLOAD, transfer());
+        var call = ClientCalls.blockingClientStreamingCall(forTask(task), GatewayApi.UPLOAD, transfer());
         try {
             ByteBuffer rest = bytes.duplicate();
             boolean wanted = true;
             while (wanted && rest.hasRemaining()) {
-                byte[] part = new byte[Math.min(Protocol.PART_BYTES, rest.remaining())];
+                byte[] part = new byte[Math.min(GatewayApi.PART_BYTES, rest.remaining())];
                 rest.get(part);
                 wanted = call.write(part);
             }
@@ -167,25 +167,25 @@ public final class GatewayLink implements AutoCloseable {
 
     /** Has the owner fetch a blob from this host's own Kubo node, and returns its name in the owner's store. */
     public BlobRef collect(byte[] task, BlobRef blob) {
-        return ClientCalls.blockingUnaryCall(forTask(task), Protocol.COLLECT, transfer(), blob);
+        return ClientCalls.blockingUnaryCall(forTask(task), GatewayApi.COLLECT, transfer(), blob);
     }
 
     /** Replaces this host's log of the task's job. */
     public void log(byte[] task, byte[] text, Duration limit) {
-        ClientCalls.blockingUnaryCall(forTask(task), Protocol.LOG, within(limit), text);
+        ClientCalls.blockingUnaryCall(forTask(task), GatewayApi.LOG, within(limit), text);
     }
 
     public Wallet balance() {
-        return ClientCalls.blockingUnaryCall(channel, Protocol.BALANCE, within(SHORT_CALL), new Protocol.Done());
+        return ClientCalls.blockingUnaryCall(channel, GatewayApi.BALANCE, within(SHORT_CALL), new GatewayApi.Done());
     }
 
     public Receipt withdraw(Withdrawal request) {
-        return ClientCalls.blockingUnaryCall(channel, Protocol.WITHDRAW, within(SHORT_CALL), request);
+        return ClientCalls.blockingUnaryCall(channel, GatewayApi.WITHDRAW, within(SHORT_CALL), request);
     }
 
     /** Replaces what this host is known to hold. */
     public void announce(Announcement announcement) {
-        ClientCalls.blockingUnaryCall(channel, Protocol.ANNOUNCE, within(SHORT_CALL), announcement);
+        ClientCalls.blockingUnaryCall(channel, GatewayApi.ANNOUNCE, within(SHORT_CALL), announcement);
     }
 
     @Override
@@ -195,7 +195,7 @@ public final class GatewayLink implements AutoCloseable {
 
     private Channel forTask(byte[] task) {
         Metadata headers = new Metadata();
-        headers.put(Protocol.TASK_HEADER, task);
+        headers.put(GatewayApi.TASK_HEADER, task);
         return ClientInterceptors.intercept(channel, MetadataUtils.newAttachHeadersInterceptor(headers));
     }
 

@@ -43,7 +43,7 @@ public final class TemporalConnection implements AutoCloseable {
             String identity) {
         this.network = network;
         options.setConnectionBackoffResetFrequency(RECONNECT_INTERVAL);
-        options.addGrpcClientInterceptor(new PatientCalls());
+        options.addGrpcClientInterceptor(new WaitForServer());
 
         options.setRpcRetryOptions(RpcRetryOptions.newBuilder()
                 .setCongestionInitialInterval(LONGEST_RETRY_INTERVAL)

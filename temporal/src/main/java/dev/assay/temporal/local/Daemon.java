@@ -29,7 +29,7 @@ public record Daemon(long pid, long started) {
      * @param logFile gets the program's output appended
      * @throws IOException if there is no such program, or the log cannot be opened
      */
-    public static Daemon start(Launch launch, Path logFile) throws IOException {
+    public static Daemon start(ProgramCommand launch, Path logFile) throws IOException {
         ProcessBuilder builder = launch.toProcessBuilder();
         String program = launch.command().get(0);
         if (SearchPath.of(builder.environment()).find(program).isEmpty()) {

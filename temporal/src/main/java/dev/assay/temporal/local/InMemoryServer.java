@@ -22,11 +22,11 @@ public final class InMemoryServer {
     private InMemoryServer() {}
 
     /** A JVM like this one that serves on this port of loopback. {@link TemporalServer#isReady} tells when it does. */
-    public static Launch launch(int port) {
+    public static ProgramCommand launch(int port) {
         String classPath = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
                 .map(entry -> new File(entry).getAbsolutePath())
                 .collect(joining(File.pathSeparator));
-        return new Launch(
+        return new ProgramCommand(
                 List.of(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         // The server does little work, so the collector and compiler should not compete with training.

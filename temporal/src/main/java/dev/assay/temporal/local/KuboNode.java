@@ -24,7 +24,7 @@ public final class KuboNode {
     private KuboNode() {}
 
     /** Makes the repository {@code kubo} in the state folder unless it is there, and says how to start its daemon. */
-    public static Launch prepare(Path program, Path stateFolder, int port) throws IOException {
+    public static ProgramCommand prepare(Path program, Path stateFolder, int port) throws IOException {
         Path repository = stateFolder.toAbsolutePath().resolve("kubo");
         // A damaged repository may still hold blobs, so it is never replaced.
         AtomicFolder.create(repository, Files::exists, draft -> {
@@ -36,9 +36,9 @@ public final class KuboNode {
     }
 
     /** The same, for a node that takes connections from peers at this IP address. It looks for none itself. */
-    public static Launch prepareForPeers(Path program, Path stateFolder, int port, HostAndPort swarm)
+    public static ProgramCommand prepareForPeers(Path program, Path stateFolder, int port, HostAndPort swarm)
             throws IOException {
-        Launch offline = prepare(program, stateFolder, port);
+        ProgramCommand offline = prepare(program, stateFolder, port);
         Path repository = stateFolder.toAbsolutePath().resolve("kubo");
         String listening =
                 (swarm.getHost().contains(":") ? "/ip6/" : "/ip4/") + swarm.getHost() + "/tcp/" + swarm.getPort();
@@ -47,7 +47,7 @@ public final class KuboNode {
         run(ipfs(program, repository, "config", "--json", "Addresses.Swarm", "[\"" + listening + "\"]"));
         // Otherwise it would not ask a host for an upload unless that host had sent it something before.
         run(ipfs(program, repository, "config", "--json", "Internal.Bitswap.BroadcastControl.Enable", "false"));
-        return new Launch(
+        return new ProgramCommand(
                 offline.command().stream()
                         .map(word -> word.equals("--offline") ? "--routing=none" : word)
                         .toList(),
@@ -73,15 +73,15 @@ public final class KuboNode {
         }
     }
 
-    private static void run(Launch launch) throws IOException {
+    private static void run(ProgramCommand launch) throws IOException {
         SetupCommand.run(launch.toProcessBuilder(), SETUP_LIMIT);
     }
 
-    private static Launch ipfs(Path program, Path repository, String... arguments) {
+    private static ProgramCommand ipfs(Path program, Path repository, String... arguments) {
         List<String> command = Stream.concat(Stream.of(program.toString()), Stream.of(arguments))
                 .toList();
         // Every blob passes through buffers of its own size, so Go's collector runs far too often by default.
-        return new Launch(
+        return new ProgramCommand(
                 command,
                 Map.of(
                         "IPFS_PATH",

@@ -43,7 +43,7 @@ public final class TemporalServer {
     private TemporalServer() {}
 
     /** Says how to start a server on {@code temporal.db} in the state folder, and makes that folder. */
-    public static Launch launch(Path program, Path stateFolder, int port, int uiPort) {
+    public static ProgramCommand launch(Path program, Path stateFolder, int port, int uiPort) {
         Path folder = stateFolder.toAbsolutePath();
         try {
             Files.createDirectories(folder);
@@ -63,7 +63,8 @@ public final class TemporalServer {
                 .forEach(key -> command.addAll(List.of("--search-attribute", key.getName() + "=Keyword")));
         SETTINGS.forEach(setting -> command.addAll(List.of("--dynamic-config-value", setting)));
         // The server's heap is small, so at Go's default it collects garbage several times in each round.
-        return new Launch(command, Map.of("TEMPORAL_ENV", "default", "OTEL_TRACES_EXPORTER", "none", "GOGC", "400"));
+        return new ProgramCommand(
+                command, Map.of("TEMPORAL_ENV", "default", "OTEL_TRACES_EXPORTER", "none", "GOGC", "400"));
     }
 
     /** Whether a Temporal server on this port of loopback can run workflows in the namespace "default". */

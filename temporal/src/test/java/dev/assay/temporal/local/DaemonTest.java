@@ -92,7 +92,8 @@ class DaemonTest {
 
     @Test
     void missingProgramIsRefused() {
-        Launch launch = new Launch(List.of(folder.resolve("absent").toString()), Map.of());
+        ProgramCommand launch =
+                new ProgramCommand(List.of(folder.resolve("absent").toString()), Map.of());
         assertThatThrownBy(() -> Daemon.start(launch, folder.resolve("log")))
                 .isInstanceOf(IOException.class)
                 .hasMessageContaining("no such program");
@@ -100,7 +101,7 @@ class DaemonTest {
 
     private Daemon start(String script) throws IOException {
         return daemons.start(
-                new Launch(List.of("sh", "-c", script), Map.of("ADDED", "added")),
+                new ProgramCommand(List.of("sh", "-c", script), Map.of("ADDED", "added")),
                 () -> daemons.log().contains("ready"));
     }
 }

@@ -2,7 +2,7 @@ package dev.assay.temporal.local;
 
 class InMemoryServerTest extends ServerContract {
     @Override
-    Launch launch() {
+    ProgramCommand launch() {
         return InMemoryServer.launch(port);
     }
 }

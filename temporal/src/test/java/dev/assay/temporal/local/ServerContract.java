@@ -30,7 +30,7 @@ abstract class ServerContract {
     Daemon server;
     private Daemons daemons;
 
-    abstract Launch launch();
+    abstract ProgramCommand launch();
 
     @BeforeEach
     void startOnAFreePort() throws IOException {

@@ -16,8 +16,8 @@ import org.junit.jupiter.api.Test;
 class TemporalServerIT extends ServerContract {
     /** Starts the server among settings that are meant for another one. */
     @Override
-    Launch launch() {
-        Launch launch =
+    ProgramCommand launch() {
+        ProgramCommand launch =
                 TemporalServer.launch(RealPrograms.temporal(), folder.resolve("state"), port, Ports.preferred(0));
         Map<String, String> environment = new HashMap<>(Map.of(
                 "TEMPORAL_NAMESPACE", "other",
@@ -25,7 +25,7 @@ class TemporalServerIT extends ServerContract {
                 "TEMPORAL_PROFILE", "absent",
                 "TEMPORAL_ENV", "absent"));
         environment.putAll(launch.environment());
-        return new Launch(launch.command(), environment);
+        return new ProgramCommand(launch.command(), environment);
     }
 
     @Test

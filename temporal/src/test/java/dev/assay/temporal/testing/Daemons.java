@@ -3,7 +3,7 @@ package dev.assay.temporal.testing;
 import static org.awaitility.Awaitility.await;
 
 import dev.assay.temporal.local.Daemon;
-import dev.assay.temporal.local.Launch;
+import dev.assay.temporal.local.ProgramCommand;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ public final class Daemons implements AutoCloseable {
         this.log = folder.resolve("daemons.log");
     }
 
-    public Daemon start(Launch launch, Callable<Boolean> ready) throws IOException {
+    public Daemon start(ProgramCommand launch, Callable<Boolean> ready) throws IOException {
         Daemon daemon = Daemon.start(launch, log);
         started.add(daemon);
         await().atMost(Duration.ofMinutes(2))

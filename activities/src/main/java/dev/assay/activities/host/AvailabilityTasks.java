@@ -1,0 +1,131 @@
+package dev.assay.activities.host;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.assay.compute.model.Engines;
+import dev.assay.crypto.Identity;
+import dev.assay.orchestration.activity.OfferActivities;
+import dev.assay.orchestration.activity.PresenceActivities;
+import dev.assay.workflow.host.Acceptance;
+import dev.assay.workflow.host.HostStanding;
+import dev.assay.workflow.host.Offer;
+import dev.assay.workflow.host.Presence;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Text;
+import io.temporal.activity.Activity;
+import io.temporal.client.ActivityWorkerShutdownException;
+import io.temporal.failure.ApplicationErrorCategory;
+import io.temporal.failure.ApplicationFailure;
+import java.time.Duration;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A host's dealings outside any task: it answers offers, and reports what it is doing. */
+public final class AvailabilityTasks implements OfferActivities, PresenceActivities {
+    private static final Logger LOG = LoggerFactory.getLogger(AvailabilityTasks.class);
+    private static final long REPORT_MILLIS = 200;
+    // Each heartbeat is a write for the owner's server, so one that says nothing new comes only so often.
+    private static final Duration REPEAT = Duration.ofSeconds(4);
+
+    private final HostName name;
+    private final Identity identity;
+    private final Engines engines;
+    private final Conditions terms;
+    private final LeaseSlot slot;
+    private final HostTasks tasks;
+    private volatile boolean present;
+    private final Cache<JobKey, Boolean> declined =
+            CacheBuilder.newBuilder().maximumSize(100).build();
+
+    public AvailabilityTasks(
+            HostName name, Identity identity, Engines engines, Conditions terms, LeaseSlot slot, HostTasks tasks) {
+        this.name = name;
+        this.identity = identity;
+        this.engines = engines;
+        this.terms = terms;
+        this.slot = slot;
+        this.tasks = tasks;
+    }
+
+    @Override
+    public Acceptance takeOffer(Offer offer) {
+        boolean suits = engines.names().contains(offer.executor())
+                && (offer.device() == null
+                        || offer.device().equals(engines.numerics().deviceKind()));
+        if (!suits || !meetsTerms(offer) || !slot.accept(offer.lease())) {
+            throw routine(name + " declines the offer");
+        }
+        LOG.info(
+                "Holding the slot for job {}", Text.harmless(offer.lease().job().id()));
+        return Acceptance.sign(name, identity, offer.lease());
+    }
+
+    @Override
+    public void attend(HostStanding standing) {
+        slot.setBanned(standing.ban() != null);
+        if (standing.ban() != null) {
+            LOG.warn("The owner has banned this host: {}", Text.harmless(standing.ban()));
+        }
+        Presence told = null;
+        long toldNanos = 0;
+        try {
+            while (true) {
+                Presence now = presence();
+                if (!now.equals(told) || System.nanoTime() - toldNanos > REPEAT.toNanos()) {
+                    Activity.getExecutionContext().heartbeat(now);
+                    told = now;
+                    toldNanos = System.nanoTime();
+                    present = true;
+                }
+                Thread.sleep(REPORT_MILLIS);
+            }
+        } catch (InterruptedException | ActivityWorkerShutdownException e) {
+            // A failure shows the host as offline at once, where silence would take a timeout.
+            throw routine(name + " has shut down");
+        }
+    }
+
+    /** Whether the owner's side has heard from this host. */
+    public boolean isPresent() {
+        return present;
+    }
+
+    public Presence presence() {
+        String job = slot.job().map(JobKey::id).map(Text::harmless).orElse(null);
+        Optional<String> blocker = slot.blocker();
+        TaskProgress doing = tasks.doing();
+        Presence.State state = doing.state();
+        if (blocker.isPresent()) {
+            state = job == null ? Presence.State.BLOCKED : Presence.State.WAITING_FOR_SLOT;
+        } else if (job == null && slot.isBanned()) {
+            state = Presence.State.BANNED;
+        }
+        return new Presence(
+                state,
+                job,
+                blocker.map(holder -> "held by " + holder).orElse(doing.place()),
+                engines.describe(),
+                tasks.profile());
+    }
+
+    private boolean meetsTerms(Offer offer) {
+        Optional<String> objection = terms.objection(offer);
+        JobKey job = offer.lease().job();
+        if (objection.isPresent() && declined.asMap().put(job, true) == null) {
+            LOG.info("Declining job {}: {}", Text.harmless(job.id()), objection.get());
+        }
+        return objection.isEmpty();
+    }
+
+    static ApplicationFailure routine(String message) {
+        ApplicationFailure failure = ApplicationFailure.newBuilder()
+                .setMessage(message)
+                .setType("Unavailable")
+                .setCategory(ApplicationErrorCategory.BENIGN)
+                .build();
+        failure.setStackTrace(new StackTraceElement[0]);
+        return failure;
+    }
+}

@@ -1,0 +1,74 @@
+package dev.assay.activities.host;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.assay.compute.model.Engines;
+import dev.assay.dataset.ChunkCache;
+import dev.assay.executor.Tensors;
+import dev.assay.site.ResidentData;
+import dev.assay.store.KeyedBlob;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.message.JobKey;
+
+/** What a host holds of a job in the clear: decrypted chunks in memory, checkpoints on disk, and a loaded model. */
+public final class Workspace {
+    private final ChunkCache chunks;
+    private final CheckpointFolder shelf;
+    private final Engines engines;
+    private final ResidentData resident;
+    private final boolean keep;
+    private final Cache<KeyedBlob, Tensors> weights =
+            CacheBuilder.newBuilder().maximumSize(1).build();
+
+    /**
+     * Holds nothing yet.
+     *
+     * @param chunks reads through the host's disk cache
+     * @param keep whether a job's data stays after the job, until another job needs the room
+     */
+    public Workspace(ChunkCache chunks, CheckpointFolder shelf, Engines engines, ResidentData resident, boolean keep) {
+        this.resident = resident;
+        this.engines = engines;
+        this.chunks = chunks;
+        this.shelf = shelf;
+        this.keep = keep;
+    }
+
+    ChunkCache chunks() {
+        return chunks;
+    }
+
+    CheckpointFolder shelf() {
+        return shelf;
+    }
+
+    ResidentData resident() {
+        return resident;
+    }
+
+    /** The latest weights, which are fetched once for all the shards and parts that start from them. */
+    Tensors weights(KeyedBlob keyed, Vault vault) {
+        return weights.asMap().computeIfAbsent(keyed, missing -> Safetensors.decode(vault.read(missing)));
+    }
+
+    void forget(JobKey job) {
+        weights.invalidateAll();
+        engines.release();
+        resident.release();
+        if (!keep) {
+            chunks.clear();
+            shelf.forget(job);
+        }
+    }
+
+    /** For what is left of a job whose end this host did not hear of. */
+    public void clear() {
+        weights.invalidateAll();
+        resident.release();
+        if (!keep) {
+            chunks.clear();
+            shelf.clear();
+        }
+    }
+}

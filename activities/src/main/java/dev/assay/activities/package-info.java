@@ -1,0 +1,2 @@
+/** What the activities of owner and host share. */
+package dev.assay.activities;

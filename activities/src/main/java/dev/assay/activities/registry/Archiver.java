@@ -1,0 +1,179 @@
+package dev.assay.activities.registry;
+
+import dev.assay.activities.Heartbeat;
+import dev.assay.compute.Interrupts;
+import dev.assay.orchestration.activity.ArchiveActivities;
+import dev.assay.orchestration.archive.JobArchive;
+import dev.assay.orchestration.job.Listing;
+import dev.assay.orchestration.job.TrainingJob;
+import dev.assay.orchestration.job.TrainingJobWorkflow;
+import dev.assay.orchestration.payload.Converter;
+import dev.assay.orchestration.payload.FailureType;
+import dev.assay.store.Records;
+import dev.assay.store.Vault;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Markdown;
+import dev.assay.workflow.message.Queues;
+import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Payments;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.temporal.api.common.v1.Payloads;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.enums.v1.HistoryEventFilterType;
+import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
+import io.temporal.api.history.v1.History;
+import io.temporal.api.history.v1.HistoryEvent;
+import io.temporal.api.workflowservice.v1.CountWorkflowExecutionsRequest;
+import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowExecutionAlreadyStarted;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.serviceclient.MetricsTag;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Exports jobs from Temporal to the store. */
+public final class Archiver implements ArchiveActivities {
+    private final WorkflowClient client;
+    private final Vault vault;
+    private final JobDirectory jobs;
+    private final LedgerClient credits;
+
+    public Archiver(WorkflowClient client, Vault vault) {
+        this.client = client;
+        this.vault = vault;
+        this.credits = new LedgerClient(client, vault);
+        this.jobs = new JobDirectory(client, vault);
+    }
+
+    @Override
+    public boolean register(JobEntry entry) {
+        JobArchive archive = client.newWorkflowStub(
+                JobArchive.class,
+                WorkflowOptions.newBuilder()
+                        .setWorkflowId(JobArchive.id(entry.job()))
+                        .setTaskQueue(Queues.COORDINATOR)
+                        .setStaticSummary(
+                                "Archives job " + Markdown.code(entry.job().id()))
+                        .setWorkflowIdReusePolicy(WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
+                        .build());
+        try {
+            WorkflowClient.start(archive::run, entry, entry.job().run(), List.<Sealed>of());
+        } catch (WorkflowExecutionAlreadyStarted e) {
+            // An earlier attempt of this activity started it.
+        }
+        jobs.record(entry);
+        return isSearchable();
+    }
+
+    /** By a search, which a client may make even where it may not list the attributes. */
+    private boolean isSearchable() {
+        try {
+            var unused = client.getWorkflowServiceStubs()
+                    .blockingStub()
+                    .countWorkflowExecutions(CountWorkflowExecutionsRequest.newBuilder()
+                            .setNamespace(client.getOptions().getNamespace())
+                            .setQuery(Listing.NAME.getName() + " = '' AND " + Listing.STATE.getName() + " = ''")
+                            .build());
+            return true;
+        } catch (StatusRuntimeException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public Exported exportRun(JobKey job, String runId) {
+        return Heartbeat.during(heartbeat -> {
+            awaitClose(job, runId);
+            History history = client.fetchHistory(job.id(), runId).getHistory();
+            HistoryEvent close = last(history);
+            String next = close.hasWorkflowExecutionContinuedAsNewEventAttributes()
+                    ? close.getWorkflowExecutionContinuedAsNewEventAttributes().getNewExecutionRunId()
+                    : null;
+            return new Exported(vault.seal(history.toByteArray(), Purpose.RECORDS), next);
+        });
+    }
+
+    @Override
+    public JobEntry finish(JobEntry entry, List<Sealed> histories) {
+        return Heartbeat.during(heartbeat -> {
+            History last = jobs.history(histories.get(histories.size() - 1));
+            // A run that was terminated before it began has what the one before it ended with.
+            JobStatus result = result(
+                    entry.job(),
+                    LastState.ran(last) || histories.size() == 1
+                            ? last
+                            : jobs.history(histories.get(histories.size() - 2)));
+            // A job that was terminated has left its escrow open.
+            credits.settleIfOpen(entry.job(), result.ledger().settlement());
+            Sealed archive = new Records(vault).store(new ArchivedJob(result, histories));
+            var ending = new JobEntry.Ending(result.state(), result.round(), result.accuracy(), result.loss(), archive);
+            JobEntry ended = new JobEntry(entry.job(), entry.startedEpochMillis(), ending);
+            jobs.record(ended);
+            return ended;
+        });
+    }
+
+    @Override
+    public Sealed storeEntries(List<JobEntry> entries) {
+        return new Records(vault).store(entries);
+    }
+
+    private void awaitClose(JobKey job, String runId) {
+        var request = GetWorkflowExecutionHistoryRequest.newBuilder()
+                .setNamespace(client.getOptions().getNamespace())
+                .setExecution(
+                        WorkflowExecution.newBuilder().setWorkflowId(job.id()).setRunId(runId))
+                .setHistoryEventFilterType(HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT)
+                .setWaitNewEvent(true)
+                .build();
+        try {
+            // The server holds each of these calls open until the run closes or its long poll ends.
+            while (client.getWorkflowServiceStubs()
+                            .blockingStub()
+                            .withOption(MetricsTag.HISTORY_LONG_POLL_CALL_OPTIONS_KEY, true)
+                            .getWorkflowExecutionHistory(request)
+                            .getHistory()
+                            .getEventsCount()
+                    == 0) {
+                Interrupts.throwIfInterrupted();
+            }
+        } catch (StatusRuntimeException e) {
+            if (e.getStatus().getCode() == Status.Code.NOT_FOUND) {
+                throw FailureType.JOB_FAULT.failure("Temporal deleted the job's history before it could be archived");
+            }
+            throw e;
+        }
+    }
+
+    private JobStatus result(JobKey job, History lastRun) {
+        HistoryEvent close = last(lastRun);
+        if (close.hasWorkflowExecutionCompletedEventAttributes()) {
+            Payloads result =
+                    close.getWorkflowExecutionCompletedEventAttributes().getResult();
+            return Converter.JSON.fromPayloads(0, Optional.of(result), JobStatus.class, JobStatus.class);
+        }
+
+        JobStatus unknown = JobStatus.unprepared(job, JobState.ESTIMATING, null, Payments.running(0, Map.of(), 0));
+        try {
+            return LastState.of(client, job.id(), lastRun, TrainingJob.class, TrainingJobWorkflow::from)
+                    .map(TrainingJob::status)
+                    .orElse(unknown)
+                    .closed();
+        } catch (IllegalStateException e) {
+            // That may be why it was terminated. Its escrow goes back to the owner.
+            return unknown.closed();
+        }
+    }
+
+    private static HistoryEvent last(History history) {
+        return history.getEvents(history.getEventsCount() - 1);
+    }
+}

@@ -1,0 +1,202 @@
+package dev.assay.activities.registry;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Timestamp;
+import dev.assay.orchestration.host.HostRecord;
+import dev.assay.orchestration.payload.Converter;
+import dev.assay.workflow.host.Announcement;
+import dev.assay.workflow.host.Enrolment;
+import dev.assay.workflow.host.HostFile;
+import dev.assay.workflow.host.HostLog;
+import dev.assay.workflow.host.HostStanding;
+import dev.assay.workflow.host.Presence;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Markdown;
+import dev.assay.workflow.message.Queues;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.enums.v1.PendingActivityState;
+import io.temporal.api.filter.v1.WorkflowTypeFilter;
+import io.temporal.api.workflow.v1.PendingActivityInfo;
+import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
+import io.temporal.api.workflowservice.v1.ListOpenWorkflowExecutionsRequest;
+import io.temporal.api.workflowservice.v1.ListOpenWorkflowExecutionsResponse;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.common.converter.DataConverterException;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The hosts that the owner knows, read and changed through their {@link HostRecord} workflows. */
+public final class HostDirectory {
+    private static final Logger LOG = LoggerFactory.getLogger(HostDirectory.class);
+
+    private final WorkflowClient client;
+
+    /**
+     * What was last heard of a host.
+     *
+     * @param presence missing if it has said nothing since its record last had news for it
+     */
+    public record Contact(
+            boolean online,
+            @Nullable Presence presence,
+            @Nullable Instant last) {
+        /** What a host with this standing says that it is doing now. */
+        public Optional<Presence> now(HostStanding standing) {
+            return Optional.ofNullable(presence).filter(said -> online && !standing.revoked());
+        }
+
+        public Presence.State state(HostStanding standing) {
+            return standing.ban() != null
+                    ? Presence.State.BANNED
+                    : now(standing).map(Presence::state).orElse(Presence.State.OFFLINE);
+        }
+    }
+
+    public HostDirectory(WorkflowClient client) {
+        this.client = client;
+    }
+
+    /** What is on record under the name, but for logs. A coordinator has to be running to answer. */
+    public HostFile file(HostName name) {
+        try {
+            return record(name).file();
+        } catch (WorkflowNotFoundException e) {
+            MissingWorkflow.confirm(e);
+
+            return HostFile.EMPTY;
+        }
+    }
+
+    /** The host's standing, if it has joined. */
+    public Optional<HostStanding> standing(HostName name) {
+        return Optional.ofNullable(file(name).standing());
+    }
+
+    public void enrol(Enrolment enrolment) {
+        signalWithStart(enrolment.identity().name(), "enrol", enrolment);
+    }
+
+    /** Shuts the host out, and voids the invitations under its name so far. It need not have joined. */
+    public void revoke(HostName name, Instant now) {
+        signalWithStart(name, "revoke", now.toEpochMilli());
+    }
+
+    /** Asks for the presence of a host that has just started. */
+    public void connected(HostName name) {
+        record(name).connected();
+    }
+
+    public void announced(HostName name, Announcement announcement) {
+        record(name).announced(announcement);
+    }
+
+    /** The hosts that announce the dataset and are neither banned nor revoked, by name. They need not be online. */
+    public List<HostName> holders(String dataset) {
+        return names().stream().filter(name -> file(name).offers(dataset)).toList();
+    }
+
+    public void ban(HostName name, String reason) {
+        try {
+            record(name).ban(reason);
+        } catch (WorkflowNotFoundException e) {
+            MissingWorkflow.confirm(e);
+            LOG.warn("Cannot ban {}: its record has been removed", name);
+        }
+    }
+
+    public void unban(HostName name) {
+        record(name).unban();
+    }
+
+    public void logged(HostName name, HostLog log) {
+        record(name).logged(log);
+    }
+
+    public Optional<HostLog> log(HostName name, JobKey job) {
+        try {
+            return Optional.ofNullable(record(name).log(job));
+        } catch (WorkflowNotFoundException e) {
+            MissingWorkflow.confirm(e);
+            return Optional.empty();
+        }
+    }
+
+    public List<HostName> names() {
+        var request = ListOpenWorkflowExecutionsRequest.newBuilder()
+                .setNamespace(client.getOptions().getNamespace())
+                .setTypeFilter(WorkflowTypeFilter.newBuilder().setName(HostRecord.TYPE));
+        Set<HostName> names = new TreeSet<>();
+        ByteString page = ByteString.EMPTY;
+        do {
+            ListOpenWorkflowExecutionsResponse response = client.getWorkflowServiceStubs()
+                    .blockingStub()
+                    .listOpenWorkflowExecutions(request.setNextPageToken(page).build());
+            response.getExecutionsList().stream()
+                    .map(execution -> execution.getExecution().getWorkflowId())
+                    .filter(id -> id.startsWith(HostRecord.ID_PREFIX))
+                    .forEach(id -> names.add(new HostName(id.substring(HostRecord.ID_PREFIX.length()))));
+            page = response.getNextPageToken();
+        } while (!page.isEmpty());
+        return List.copyOf(names);
+    }
+
+    public Contact contact(HostName name) {
+        var request = DescribeWorkflowExecutionRequest.newBuilder()
+                .setNamespace(client.getOptions().getNamespace())
+                .setExecution(WorkflowExecution.newBuilder().setWorkflowId(HostRecord.id(name)))
+                .build();
+        return client
+                .getWorkflowServiceStubs()
+                .blockingStub()
+                .describeWorkflowExecution(request)
+                .getPendingActivitiesList()
+                .stream()
+                .map(HostDirectory::contact)
+                .max(Comparator.comparing(Contact::online))
+                .orElse(new Contact(false, null, null));
+    }
+
+    private static Contact contact(PendingActivityInfo activity) {
+        Presence presence = decode(activity);
+        Timestamp heard = activity.hasLastHeartbeatTime()
+                ? activity.getLastHeartbeatTime()
+                : activity.getLastAttemptCompleteTime();
+        return new Contact(
+                presence != null && activity.getState() == PendingActivityState.PENDING_ACTIVITY_STATE_STARTED,
+                presence,
+                heard.getSeconds() <= 0 ? null : Instant.ofEpochSecond(heard.getSeconds()));
+    }
+
+    private static @Nullable Presence decode(PendingActivityInfo activity) {
+        try {
+            return Converter.JSON.fromPayloads(
+                    0, Optional.of(activity.getHeartbeatDetails()), Presence.class, Presence.class);
+        } catch (DataConverterException e) {
+            return null;
+        }
+    }
+
+    private void signalWithStart(HostName name, String signal, Object argument) {
+        WorkflowOptions options = WorkflowOptions.newBuilder()
+                .setWorkflowId(HostRecord.id(name))
+                .setTaskQueue(Queues.COORDINATOR)
+                .setStaticSummary("The keys and the standing of host " + Markdown.code(name.value()))
+                .build();
+        client.newUntypedWorkflowStub(HostRecord.TYPE, options)
+                .signalWithStart(signal, new Object[] {argument}, new Object[] {HostFile.EMPTY});
+    }
+
+    private HostRecord record(HostName name) {
+        return client.newWorkflowStub(HostRecord.class, HostRecord.id(name));
+    }
+}

@@ -1,2 +1,0 @@
-/** The activities that need the owner's key. They keep only caches, so any coordinator can run any of them. */
-package dev.assay.owner;

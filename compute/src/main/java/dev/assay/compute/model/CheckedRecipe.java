@@ -1,0 +1,81 @@
+package dev.assay.compute.model;
+
+import dev.assay.dataset.Schema;
+import dev.assay.executor.InvalidModelException;
+import dev.assay.executor.ModelException;
+import dev.assay.executor.ModelSummary;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.Batching;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.work.Coding;
+import dev.assay.workflow.work.Recipe;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** A job that has been checked against its data. The CLI and the coordinator both check, so both refuse alike. */
+public record CheckedRecipe(Recipe recipe, ModelSummary model) {
+    private static final long MOST_STEPS = 100_000_000;
+    private static final long MOST_VALUES_IN_A_BATCH = 1L << 27;
+
+    /** Returns the fit, or throws {@link InvalidJobException}. It loads no engine. */
+    public static CheckedRecipe of(JobSpec job, Schema schema, List<Integer> shardRows, Engines engines) {
+        JobSpec.Training training = job.training();
+        if (Collections.min(shardRows) < 2) {
+            int rows = shardRows.stream().mapToInt(Integer::intValue).sum();
+            throw new InvalidJobException(
+                    "shards",
+                    "the data has " + rows + " training rows, and each shard needs two. Use at most " + rows / 2 + ".");
+        }
+        Set<Integer> batchShapes = new TreeSet<>(Comparator.reverseOrder());
+        for (int rows : shardRows) {
+            Batching batching = new Batching(rows, training.batchSize());
+            batchShapes.add(batching.rowsIn(0));
+            batchShapes.add(batching.rowsIn(batching.batches() - 1));
+            if (training.stepsFor(rows) > MOST_STEPS) {
+                throw new InvalidJobException(
+                        "training.epochsPerRound", "makes a round of more than " + MOST_STEPS + " steps. Lower it.");
+            }
+        }
+        if ((long) Collections.max(batchShapes) * schema.inputValues() > MOST_VALUES_IN_A_BATCH) {
+            throw new InvalidJobException("training.batchSize", "makes a batch of more than 512 MiB. Lower it.");
+        }
+        if (training.targetAccuracy() != null && schema.classes().isEmpty()) {
+            throw new InvalidJobException(
+                    "training.targetAccuracy",
+                    "a regression has no accuracy. Remove it, or use training.earlyStopping.");
+        }
+        long steps = (long) training.rounds() * training.stepsFor(Collections.min(shardRows));
+        if (training.schedule().warmupSteps() > steps) {
+            throw new InvalidJobException(
+                    "training.schedule.warmupSteps",
+                    "is more than the " + steps + " steps that a shard takes in the whole job. Lower it.");
+        }
+        var spec = schema.modelSpec(job.model(), training.optimizer());
+        try {
+            ModelSummary model = engines.executor(job.executor()).check(spec);
+            Coding coding = job.codec() == null ? null : new Coding(job.codec(), model.buffers());
+            if (coding != null) {
+                var unusedUnlessInvalid = Plugins.codecs().coder(coding);
+            }
+            var recipe = new Recipe(
+                    job.executor(),
+                    spec,
+                    training.batchSize(),
+                    List.copyOf(batchShapes),
+                    training.learningRate(),
+                    training.schedule(),
+                    training.seed(),
+                    coding,
+                    job.isResident() ? job.data() : null);
+            return new CheckedRecipe(recipe, model);
+        } catch (InvalidModelException e) {
+            throw new InvalidJobException(e.place(), Text.passage(e.getMessage()));
+        } catch (ModelException e) {
+            throw new InvalidJobException("model", Text.passage(e.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Running a model, the same way for hosts, referee and auditor: executors, calibration, segments and predictions. */
+package dev.assay.compute.model;

@@ -1,0 +1,165 @@
+package dev.assay.compute.owner;
+
+import dev.assay.compute.aggregation.Merger;
+import dev.assay.compute.aggregation.Update;
+import dev.assay.compute.model.Engines;
+import dev.assay.compute.scoring.HeldOut;
+import dev.assay.compute.scoring.ParallelScoring;
+import dev.assay.dataset.ChunkCache;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Evaluation;
+import dev.assay.executor.Model;
+import dev.assay.executor.ModelException;
+import dev.assay.executor.Tensors;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Geometry;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Measurement;
+import dev.assay.workflow.owner.Stale;
+import dev.assay.workflow.spec.Aggregate;
+import dev.assay.workflow.verification.UpdateStatistics;
+import dev.assay.workflow.work.Recipe;
+import dev.assay.workflow.work.TaskId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Merges a round's updates and scores the result on rows that no host has seen. */
+public final class Aggregator {
+
+    private static final long LARGEST_MODEL_TO_COPY = 64 << 20;
+
+    private final CachedVault cached;
+    private final Engines engines;
+    private final ChunkCache chunks;
+
+    /**
+     * One shard's upload, and the rows that it stands for.
+     *
+     * @param stale missing if it was trained from the weights that it is merged into
+     */
+    public record ShardUpload(
+            TaskId task, Sealed sealed, int rows, @Nullable Stale stale) {}
+
+    public Aggregator(Vault vault, CachedVault cached, Engines engines) {
+        this.cached = cached;
+        this.engines = engines;
+        this.chunks = new ChunkCache(vault);
+    }
+
+    public Aggregation aggregate(
+            Sealed dataset,
+            Recipe recipe,
+            Weights start,
+            List<ShardUpload> uploads,
+            Aggregate rule,
+            Set<String> buffers,
+            boolean screened) {
+        Checkpoint before = cached.withState(start);
+
+        List<Update> updates = new ArrayList<>();
+        List<Integer> missing = new ArrayList<>();
+        for (ShardUpload upload : uploads) {
+            try {
+                updates.add(read(upload, before.weights(), recipe, buffers));
+            } catch (BadBlobException e) {
+                missing.add(upload.task().shard());
+            }
+        }
+        if (!missing.isEmpty()) {
+            return new Aggregation(null, missing, null);
+        }
+        Checkpoint merged = Merger.merge(rule, buffers, before, updates);
+        cached.forget(start, uploads);
+        if (recipe.resident() != null) {
+            return new Aggregation(
+                    new Aggregation.Merged(cached.store(merged), null, null, 0, List.of()), List.of(), null);
+        }
+        HeldOut heldOut = new HeldOut(chunks, cached.manifest(dataset), recipe);
+        // A second copy of the owner's own code would be a second process.
+        boolean split = !engines.executor(recipe.executor()).runsOwnersCode()
+                && start.sealed().blob().size() <= LARGEST_MODEL_TO_COPY;
+        try (ParallelScoring scoring = new ParallelScoring(
+                        split ? heldOut.byChunk() : List.of(heldOut), merged.weights(), () -> engines.open(recipe));
+                Model model = engines.open(recipe)) {
+            double startLoss = 0;
+            List<UpdateStatistics> statistics = List.of();
+            if (screened) {
+                startLoss = heldOut.evaluate(model, before.weights(), HeldOut.SCREENING_ROWS)
+                        .loss();
+                Tensors mean = rule.type() == Aggregate.Type.MEAN ? merged.weights() : Merger.mean(updates);
+                statistics =
+                        statistics(before.weights(), updates, mean, update -> screeningLoss(heldOut, model, update));
+            }
+            Weights stored = cached.store(merged);
+            Evaluation score = scoring.finish(model);
+            Double accuracy = recipe.model().classes() == 0 ? null : score.accuracy();
+            return new Aggregation(
+                    new Aggregation.Merged(stored, accuracy, score.loss(), startLoss, statistics), List.of(), null);
+        } catch (ModelException e) {
+            return new Aggregation(
+                    null, List.of(), "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
+        }
+    }
+
+    private Update read(ShardUpload upload, Tensors current, Recipe recipe, Set<String> buffers) {
+        Stale stale = upload.stale();
+        Tensors from = stale == null ? current : cached.weights(stale.start());
+        Update update = new Update(cached.upload(upload.task(), upload.sealed(), from, recipe.coding()), upload.rows());
+        return stale == null ? update : update.stale(from, current, stale.rounds(), buffers);
+    }
+
+    private static List<UpdateStatistics> statistics(
+            Tensors before, List<Update> updates, Tensors mean, ToDoubleFunction<Tensors> loss) {
+        double allRows = updates.stream().mapToDouble(Update::rows).sum();
+        double meanSquared = Geometry.dot(before, mean, mean);
+        return updates.stream()
+                .map(update -> {
+                    Tensors after = update.weights();
+                    double squared = Geometry.dot(before, after, after);
+                    double cosine = updates.size() == 1
+                            ? 0
+                            : cosineWithOthers(
+                                    squared, Geometry.dot(before, after, mean), meanSquared, update.rows() / allRows);
+                    return new UpdateStatistics(Math.sqrt(squared), cosine, loss.applyAsDouble(after));
+                })
+                .toList();
+    }
+
+    /** An update on which the model fails stands out, as one with no finite loss does. */
+    private static double screeningLoss(HeldOut heldOut, Model model, Tensors update) {
+        try {
+            return heldOut.evaluate(model, update, HeldOut.SCREENING_ROWS).loss();
+        } catch (ModelException e) {
+            return Double.NaN;
+        }
+    }
+
+    /** A model that cannot be measured is still the job's work, so that does not fail the job. */
+    public Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {
+        HeldOut heldOut = new HeldOut(chunks, cached.manifest(dataset), recipe);
+        Tensors stored = cached.reread(weights);
+        if (recipe.resident() != null) {
+            return new Measurement(null, null);
+        }
+        try (Model model = engines.open(recipe)) {
+            return new Measurement(heldOut.measure(model, stored), null);
+        } catch (ModelException e) {
+            return new Measurement(null, Text.passage(e.getMessage()));
+        }
+    }
+
+    /** The others' sum is the merged update less this update's share, so three dot products give the angle to it. */
+    static double cosineWithOthers(double ownSquared, double ownDotMerged, double mergedSquared, double share) {
+        double othersSquared = mergedSquared - 2 * share * ownDotMerged + share * share * ownSquared;
+        return ownSquared > 0 && othersSquared > 0
+                ? (ownDotMerged - share * ownSquared) / Math.sqrt(ownSquared * othersSquared)
+                : 0;
+    }
+}

@@ -1,0 +1,123 @@
+package dev.assay.compute.owner;
+
+import static dev.assay.compute.JobFailedException.Kind.WEIGHTS_LOST;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.assay.compute.JobFailedException;
+import dev.assay.compute.model.Upload;
+import dev.assay.dataset.Manifest;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Tensors;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.work.Coding;
+import dev.assay.workflow.work.TaskId;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The owner's view of the store, with what a round reads again and again kept in memory. */
+public final class CachedVault {
+    private final Vault vault;
+    private final Cache<Sealed, Manifest> manifests =
+            CacheBuilder.newBuilder().maximumSize(32).build();
+    private final Cache<Key, Tensors> tensors = CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .maximumWeight(Runtime.getRuntime().maxMemory() / 8)
+            .weigher((Key key, Tensors value) -> value.byName().values().stream()
+                    .mapToInt(tensor -> tensor.data().remaining())
+                    .sum())
+            .expireAfterAccess(Duration.ofMinutes(10))
+            .build();
+
+    private record Key(Sealed sealed, String purpose) {}
+
+    public CachedVault(Vault vault) {
+        this.vault = vault;
+    }
+
+    public Manifest manifest(Sealed dataset) {
+        Manifest manifest = manifests.getIfPresent(dataset);
+        if (manifest == null) {
+            try {
+                manifest = Manifest.open(vault, dataset);
+            } catch (BadBlobException e) {
+                throw JobFailedException.dataLost(e);
+            }
+            manifests.put(dataset, manifest);
+        }
+        return manifest;
+    }
+
+    /** Stores weights, and the outer optimizer's state if there is any. */
+    Weights store(Checkpoint model) {
+        Tensors state = model.optimizer();
+        return new Weights(
+                store(model.weights(), Purpose.WEIGHTS),
+                Safetensors.sha256(model.weights()),
+                state.byName().isEmpty() ? null : store(state, Purpose.OUTER_STATE));
+    }
+
+    Checkpoint withState(Weights weights) {
+        Sealed outer = weights.outer();
+        return new Checkpoint(weights(weights), outer == null ? Tensors.EMPTY : own(outer, Purpose.OUTER_STATE));
+    }
+
+    Tensors weights(Weights weights) {
+        return own(weights.sealed(), Purpose.WEIGHTS);
+    }
+
+    /** The weights as the store has them now, whatever is in memory. */
+    Tensors reread(Weights weights) {
+        tensors.invalidate(new Key(weights.sealed(), Purpose.WEIGHTS));
+        if (!vault.has(weights.sealed().blob())) {
+            throw WEIGHTS_LOST.because("the store no longer has the model");
+        }
+        return weights(weights);
+    }
+
+    /** A host's upload. It may be missing, undecryptable or malformed, and each throws in its own way. */
+    Tensors upload(TaskId task, Sealed upload, Tensors start, @Nullable Coding coding) {
+        return load(new Key(upload, task.uploadPurpose()), bytes -> Upload.read(bytes, start, coding));
+    }
+
+    /** Frees what a finished round has no more use for. */
+    void forget(Weights start, List<Aggregator.ShardUpload> updates) {
+        tensors.invalidate(new Key(start.sealed(), Purpose.WEIGHTS));
+        if (start.outer() != null) {
+            tensors.invalidate(new Key(start.outer(), Purpose.OUTER_STATE));
+        }
+        updates.forEach(update ->
+                tensors.invalidate(new Key(update.sealed(), update.task().uploadPurpose())));
+    }
+
+    private Sealed store(Tensors content, String purpose) {
+        Sealed sealed = vault.seal(Safetensors.parts(content), purpose);
+        tensors.put(new Key(sealed, purpose), content);
+        return sealed;
+    }
+
+    private Tensors own(Sealed sealed, String purpose) {
+        try {
+            return load(new Key(sealed, purpose), Safetensors::decode);
+        } catch (BadBlobException e) {
+            throw WEIGHTS_LOST.because(e.getMessage());
+        }
+    }
+
+    private Tensors load(Key key, Function<ByteBuffer, Tensors> reader) {
+        Tensors loaded = tensors.getIfPresent(key);
+        if (loaded == null) {
+            loaded = reader.apply(vault.read(key.sealed, key.purpose));
+            tensors.put(key, loaded);
+        }
+        return loaded;
+    }
+}

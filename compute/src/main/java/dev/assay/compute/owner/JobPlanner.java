@@ -1,0 +1,185 @@
+package dev.assay.compute.owner;
+
+import static dev.assay.compute.JobFailedException.Kind.INVALID_JOB;
+import static dev.assay.compute.JobFailedException.Kind.JOB_FAULT;
+
+import dev.assay.compute.model.Calibrator;
+import dev.assay.compute.model.CheckedRecipe;
+import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.Upload;
+import dev.assay.compute.scoring.HeldOut;
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.dataset.ChunkCache;
+import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.Manifest;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Model;
+import dev.assay.executor.Tensors;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.StoreUnavailableException;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Buffers;
+import dev.assay.tensor.MatchedWeights;
+import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.WeightsSpec;
+import dev.assay.workflow.work.Calibration;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Makes a job ready, or refuses it before any host has worked. */
+public final class JobPlanner {
+    private static final String PACK = "Start the job with the output of 'assay check JOB --json'.";
+
+    private final PublicIdentity owner;
+    private final Vault vault;
+    private final CachedVault cached;
+    private final Engines engines;
+    private final Calibrator calibrator;
+
+    public JobPlanner(PublicIdentity owner, Vault vault, CachedVault cached, Engines engines, Calibrator calibrator) {
+        this.owner = owner;
+        this.vault = vault;
+        this.cached = cached;
+        this.engines = engines;
+        this.calibrator = calibrator;
+    }
+
+    public Plan prepare(JobSpec job) {
+        return orRefuse(() -> planPacked(job));
+    }
+
+    public Plan prepareSites(JobSpec job, Map<HostName, Sealed> surveys) {
+        return orRefuse(() -> {
+            SiteSchema pooled = SiteSchema.pool(job, surveys, vault);
+            JobSpec placed =
+                    job.atSites(pooled.sites().stream().map(Plan.Site::host).toList());
+            placed.requireEnoughToAggregate();
+            Manifest manifest = Manifest.ofSchema(pooled.schema());
+            return plan(
+                    placed,
+                    vault.seal(Json.bytes(manifest), Purpose.DATASET),
+                    manifest,
+                    pooled.countedRows(),
+                    pooled.sites(),
+                    pooled.notes());
+        });
+    }
+
+    private static Plan orRefuse(Supplier<Plan> planning) {
+        try {
+            return planning.get();
+        } catch (InvalidJobException | InvalidDataException e) {
+            throw INVALID_JOB.because(e.getMessage());
+        } catch (StoreUnavailableException e) {
+            throw e;
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // Only the store can be better on another try.
+            throw JOB_FAULT.because("the model does not run: " + Text.passage(e.getMessage()));
+        }
+    }
+
+    private Plan planPacked(JobSpec job) {
+        Sealed dataset = job.data().packed();
+        if (dataset == null) {
+            throw new InvalidJobException("data.packed", "is missing, so the data has not been packed. " + PACK);
+        }
+        Manifest manifest = manifest(dataset);
+        if (manifest.shards().size() != job.shards()) {
+            throw new InvalidJobException(
+                    "shards",
+                    "is " + job.shards() + ", but the data was packed for "
+                            + manifest.shards().size() + ". " + PACK);
+        }
+        if (!manifest.partition().equals(job.data().partition())) {
+            throw new InvalidJobException("data.partition", "is not the one that the data was packed with. " + PACK);
+        }
+        return plan(job, dataset, manifest, manifest.shardRows(), List.of(), List.of());
+    }
+
+    private Plan plan(
+            JobSpec job,
+            Sealed dataset,
+            Manifest manifest,
+            List<Integer> shardRows,
+            List<Plan.Site> sites,
+            List<String> notes) {
+        CheckedRecipe checked = CheckedRecipe.of(job, manifest.schema(), shardRows, engines);
+        Calibration calibration = calibrator.calibrate(checked.recipe());
+        String device = job.hosts().device();
+        boolean refereed = device == null || device.equals(engines.numerics().deviceKind());
+        if (refereed && !job.isResident() && !calibration.repeatable()) {
+            throw new InvalidJobException(
+                    "model", "gives other bits each time that it is run, so no host's work on it could be verified.");
+        }
+        try (Model model = engines.open(checked.recipe())) {
+            Tensors seeded = model.initialWeights(job.training().seed());
+            if (checked.recipe().coding() != null) {
+                Upload.requireSmaller(checked.recipe().coding(), seeded);
+            }
+            Weights initial =
+                    job.weights() == null ? cached.store(Checkpoint.fresh(seeded)) : given(job.weights(), seeded);
+            return new Plan(
+                    owner,
+                    dataset,
+                    checked.recipe(),
+                    shardRows,
+                    job.isResident() ? 0 : manifest.schema().rowBytes(),
+                    checked.model(),
+                    initial,
+                    calibration,
+                    new HeldOut(new ChunkCache(vault), manifest, checked.recipe())
+                            .secondsPerRound(model, seeded, job.shards()),
+                    refereed,
+                    sites,
+                    notes);
+        }
+    }
+
+    /** The CLI has checked these, but the input may have been edited since. */
+    private Weights given(WeightsSpec spec, Tensors seeded) {
+        Weights packed = spec.packed();
+        String place = WeightsSpec.PLACE + ".packed";
+        if (packed == null) {
+            throw new InvalidJobException(place, "is missing, so the weights have not been packed. " + PACK);
+        }
+        ByteBuffer bytes;
+        try {
+            bytes = vault.read(packed.sealed(), Purpose.WEIGHTS);
+        } catch (BadBlobException | CryptoException e) {
+            throw new InvalidJobException(
+                    place,
+                    "is not in this coordinator's store, or not under its key (" + e.getMessage() + "). " + PACK);
+        }
+        if (!Buffers.sha256(List.of(bytes)).equals(packed.sha256())) {
+            throw new InvalidJobException(place, "has not the hash that it states. " + PACK);
+        }
+        try {
+            MatchedWeights.requireFit(Safetensors.decode(bytes), seeded);
+        } catch (IllegalArgumentException e) {
+            throw new InvalidJobException(WeightsSpec.PLACE, String.valueOf(e.getMessage()));
+        }
+        return packed;
+    }
+
+    private Manifest manifest(Sealed dataset) {
+        try {
+            return Manifest.open(vault, dataset);
+        } catch (BadBlobException | CryptoException e) {
+            throw new InvalidJobException(
+                    "data.packed",
+                    "was not packed with this coordinator's key and store (" + e.getMessage() + "). " + PACK);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.assay.compute.owner;
+
+import dev.assay.compute.model.Upload;
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.Identity;
+import dev.assay.crypto.Signature;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Tensors;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Checkpoints;
+import dev.assay.tensor.Geometry;
+import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.host.Lease;
+import dev.assay.workflow.owner.Inspection;
+import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.work.Coding;
+import dev.assay.workflow.work.ShardRound;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Holds what a host uploaded against what it signed. */
+public final class UploadInspector {
+
+    private final Identity owner;
+    private final Vault vault;
+    private final CachedVault cached;
+
+    public UploadInspector(Identity owner, Vault vault, CachedVault cached) {
+        this.owner = owner;
+        this.vault = vault;
+        this.cached = cached;
+    }
+
+    public Inspection inspect(Commitment commitment, Weights start, @Nullable Coding coding) {
+        Signature draw = owner.sign(commitment.drawStatement());
+        Tensors before = cached.weights(start);
+        Tensors after;
+        try {
+            after = cached.upload(commitment.task(), commitment.upload(), before, coding);
+        } catch (BadBlobException e) {
+            return missing(commitment);
+        } catch (CryptoException | IllegalArgumentException e) {
+            return new Inspection(Inspection.Finding.BREACH, "it signed an upload that cannot be read", 0, draw);
+        }
+        if (!after.hasLayoutOf(before)) {
+            return new Inspection(Inspection.Finding.BREACH, "its upload has not the model's tensors", 0, draw);
+        }
+        if (!Safetensors.sha256(after).equals(commitment.end().weights())) {
+            return new Inspection(
+                    Inspection.Finding.BREACH, "its upload is not the weights that it committed to", 0, draw);
+        }
+        return new Inspection(Inspection.Finding.SOUND, "", Geometry.distance(before, after), draw);
+    }
+
+    public Inspection missing(Commitment commitment) {
+        return new Inspection(
+                Inspection.Finding.MISSING,
+                "its upload is missing or damaged",
+                0,
+                owner.sign(commitment.drawStatement()));
+    }
+
+    public boolean checkOpening(List<Sealed> checkpoints, List<Boundary> boundaries, Weights start) {
+        Tensors layout = cached.weights(start);
+        long largest = Lease.largestCheckpoint(start.sealed().blob().size());
+        return IntStream.range(0, boundaries.size())
+                .allMatch(i -> checkpoints.get(i).blob().size() <= largest
+                        && opens(checkpoints.get(i), boundaries.get(i), layout));
+    }
+
+    /** The trainer signed both boundaries, so an encoding that does not follow from the weights convicts it. */
+    public Inspection.Finding checkEncoding(
+            Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start) {
+        Tensors before = cached.weights(start);
+        Tensors end;
+        try {
+            if (endWeights.blob().size()
+                    > Lease.largestCheckpoint(start.sealed().blob().size())) {
+                return Inspection.Finding.MISSING;
+            }
+            end = Checkpoints.decode(vault.read(endWeights, Purpose.CHECKPOINT)).weights();
+        } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
+            return Inspection.Finding.MISSING;
+        }
+        if (!end.hasLayoutOf(before) || !Safetensors.sha256(end).equals(trained.weights())) {
+            return Inspection.Finding.MISSING;
+        }
+        return Upload.of(work, before, end).boundaries().equals(List.of(encoded))
+                ? Inspection.Finding.SOUND
+                : Inspection.Finding.BREACH;
+    }
+
+    private boolean opens(Sealed checkpoint, Boundary boundary, Tensors layout) {
+        try {
+            Checkpoint state = Checkpoints.decode(vault.read(checkpoint, Purpose.CHECKPOINT));
+            return state.weights().hasLayoutOf(layout)
+                    && Checkpoints.boundary(boundary.index(), state, boundary.norm())
+                            .equals(boundary);
+        } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
+            return false;
+        }
+    }
+}

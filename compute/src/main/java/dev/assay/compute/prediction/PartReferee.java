@@ -1,0 +1,64 @@
+package dev.assay.compute.prediction;
+
+import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.PredictionCalibrator;
+import dev.assay.compute.model.Predictor;
+import dev.assay.crypto.Sha256;
+import dev.assay.executor.Model;
+import dev.assay.orchestration.activity.RequestActivities.Work;
+import dev.assay.store.Vault;
+import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.inference.Computation;
+import dev.assay.workflow.inference.PartResult;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.function.BiFunction;
+
+/** Computes on the coordinator what hosts were asked to, so that their results can be held against it. */
+public final class PartReferee {
+    private final Vault vault;
+    private final Engines engines;
+    private final PredictionCalibrator calibrator;
+    private final SecureRandom draws = new SecureRandom();
+
+    public PartReferee(Vault vault, Engines engines, PredictionCalibrator calibrator) {
+        this.vault = vault;
+        this.engines = engines;
+        this.calibrator = calibrator;
+    }
+
+    /** Whether the result has the part's layout, and is right in one batch that is drawn at random. */
+    public boolean spotCheck(Work work, PartResult result) {
+        PackedRequest packed = PackedRequest.open(vault, work.packed());
+        return packed.pieces(vault, work.part(), result)
+                .filter(claimed -> compute(packed, work, (predictor, model) -> {
+                    int batch = draws.nextInt(predictor.batches());
+                    return Arrays.equals(claimed.get(batch), predictor.piece(model, batch));
+                }))
+                .isPresent();
+    }
+
+    public PartResult recompute(Work work) {
+        byte[] result = compute(
+                PackedRequest.open(vault, work.packed()), work, (predictor, model) -> predictor.run(model, done -> {}));
+        return new PartResult(Sha256.of(result), vault.seal(result, PartResult.PURPOSE));
+    }
+
+    /** With another profile than the request's, this coordinator would convict honest hosts. */
+    private <T> T compute(PackedRequest packed, Work work, BiFunction<Predictor, Model, T> task) {
+        Computation computation = packed.computation();
+        if (!calibrator.has(computation, work.profile())) {
+            throw new IllegalStateException("its numeric profile has changed since the request began. Ask again.");
+        }
+        Predictor predictor = Predictor.fetch(
+                vault,
+                keyed -> Safetensors.decode(vault.get(keyed)),
+                packed.grant(work.part(), vault),
+                computation,
+                packed.parts().get(work.part()).part(),
+                work.seed());
+        try (Model model = engines.open(computation)) {
+            return task.apply(predictor, model);
+        }
+    }
+}

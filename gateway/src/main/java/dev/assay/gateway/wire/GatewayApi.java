@@ -1,0 +1,152 @@
+package dev.assay.gateway.wire;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
+import dev.assay.crypto.Signature;
+import dev.assay.crypto.Statement;
+import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.host.Announcement;
+import dev.assay.workflow.ledger.Receipt;
+import dev.assay.workflow.ledger.Wallet;
+import dev.assay.workflow.ledger.Withdrawal;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Json;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The gateway's own calls. Beside them it serves those of a Temporal activity worker. */
+public final class GatewayApi {
+    /** Covers these calls, the tasks and their answers. A host and a coordinator must have the same one. */
+    public static final int VERSION = 1;
+
+    public static final String SERVICE = "assay.Gateway";
+    public static final int PART_BYTES = 256 << 10;
+
+    public static final Metadata.Key<String> VERSION_HEADER =
+            Metadata.Key.of("assay-protocol", Metadata.ASCII_STRING_MARSHALLER);
+    public static final Metadata.Key<String> NAME_HEADER =
+            Metadata.Key.of("assay-host", Metadata.ASCII_STRING_MARSHALLER);
+    /** The token of the task for whose sake a blob or a log is moved. */
+    public static final Metadata.Key<byte[]> TASK_HEADER =
+            Metadata.Key.of("assay-task-bin", Metadata.BINARY_BYTE_MARSHALLER);
+
+    public static final MethodDescriptor<Join, Done> JOIN = unary("Join", Join.class, Done.class);
+    public static final MethodDescriptor<Done, Welcome> GREET = unary("Greet", Done.class, Welcome.class);
+    public static final MethodDescriptor<Announcement, Done> ANNOUNCE =
+            unary("Announce", Announcement.class, Done.class);
+    public static final MethodDescriptor<Fetch, byte[]> FETCH =
+            method("Fetch", MethodDescriptor.MethodType.SERVER_STREAMING, new AsJson<>(Fetch.class), new AsBytes());
+    public static final MethodDescriptor<byte[], BlobRef> UPLOAD =
+            method("Upload", MethodDescriptor.MethodType.CLIENT_STREAMING, new AsBytes(), new AsJson<>(BlobRef.class));
+    /** Has the owner's Kubo node fetch an upload from the host's. */
+    public static final MethodDescriptor<BlobRef, BlobRef> COLLECT = unary("Collect", BlobRef.class, BlobRef.class);
+
+    public static final MethodDescriptor<byte[], Done> LOG =
+            method("Log", MethodDescriptor.MethodType.UNARY, new AsBytes(), new AsJson<>(Done.class));
+
+    public static final MethodDescriptor<Done, Wallet> BALANCE = unary("Balance", Done.class, Wallet.class);
+    public static final MethodDescriptor<Withdrawal, Receipt> WITHDRAW =
+            unary("Withdraw", Withdrawal.class, Receipt.class);
+
+    private GatewayApi() {}
+
+    /** A host's request to be enrolled. The proof ties its keys to the certificate that it connected with. */
+    public record Join(Invitation invitation, PublicIdentity keys, Signature proof) {
+        public Join {
+            requireNonNull(invitation, "invitation");
+            requireNonNull(keys, "keys");
+            requireNonNull(proof, "proof");
+        }
+
+        public static Statement statement(HostName name, PublicIdentity keys, Sha256 certificate) {
+            return Statement.of("assay/join/1")
+                    .text(name.value())
+                    .hash(keys.fingerprint())
+                    .hash(certificate);
+        }
+    }
+
+    /** The answer to a greeting. {@code peers} has the addresses of the owner's Kubo node, if that takes peers. */
+    public record Welcome(List<String> peers) {}
+
+    /**
+     * A request for a blob.
+     *
+     * @param grantKey the key of the task's grant, once the host has it. The owner made that key and did not keep it,
+     *     and the gateway needs it to read which blobs the grant names.
+     */
+    public record Fetch(BlobRef blob, @Nullable String grantKey) {
+        public Fetch {
+            requireNonNull(blob, "blob");
+        }
+
+        @Override
+        public String toString() {
+            return "Fetch[" + blob.id() + "]";
+        }
+    }
+
+    /** A message with nothing to say. */
+    public record Done() {}
+
+    private static <Q, A> MethodDescriptor<Q, A> unary(String name, Class<Q> request, Class<A> answer) {
+        return method(name, MethodDescriptor.MethodType.UNARY, new AsJson<>(request), new AsJson<>(answer));
+    }
+
+    private static <Q, A> MethodDescriptor<Q, A> method(
+            String name,
+            MethodDescriptor.MethodType type,
+            MethodDescriptor.Marshaller<Q> request,
+            MethodDescriptor.Marshaller<A> answer) {
+        return MethodDescriptor.newBuilder(request, answer)
+                .setType(type)
+                .setFullMethodName(SERVICE + "/" + name)
+                .build();
+    }
+
+    private record AsJson<T>(Class<T> type) implements MethodDescriptor.Marshaller<T> {
+        @Override
+        public InputStream stream(T value) {
+            return new ByteArrayInputStream(Json.bytes(value));
+        }
+
+        @Override
+        public T parse(InputStream stream) {
+            try {
+                T value = Json.MAPPER.readValue(stream, type);
+                if (value != null) {
+                    return value;
+                }
+            } catch (IOException e) {
+                // Refused below.
+            }
+            throw Status.INVALID_ARGUMENT
+                    .withDescription("the message is malformed")
+                    .asRuntimeException();
+        }
+    }
+
+    private record AsBytes() implements MethodDescriptor.Marshaller<byte[]> {
+        @Override
+        public InputStream stream(byte[] value) {
+            return new ByteArrayInputStream(value);
+        }
+
+        @Override
+        public byte[] parse(InputStream stream) {
+            try {
+                return stream.readAllBytes();
+            } catch (IOException e) {
+                throw Status.INTERNAL.withCause(e).asRuntimeException();
+            }
+        }
+    }
+}
