@@ -91,12 +91,12 @@ public final class RequestTasks implements RequestActivities {
 
     @Override
     public boolean spotCheck(Work work, PartResult result) {
-        return run(() -> referee.spotCheck(work, result));
+        return run(() -> referee.spotCheck(part(work), result));
     }
 
     @Override
     public PartResult refereePart(Work work) {
-        return run(() -> referee.recompute(work));
+        return run(() -> referee.recompute(part(work)));
     }
 
     @Override
@@ -152,5 +152,9 @@ public final class RequestTasks implements RequestActivities {
             }
             throw FailureType.JOB_FAULT.failure("the coordinator cannot do its part: " + Text.passage(e.getMessage()));
         }
+    }
+
+    private static PartReferee.Work part(Work work) {
+        return new PartReferee.Work(work.packed(), work.part(), work.profile(), work.seed());
     }
 }

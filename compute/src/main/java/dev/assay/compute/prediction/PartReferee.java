@@ -5,9 +5,9 @@ import dev.assay.compute.model.PredictionCalibrator;
 import dev.assay.compute.model.Predictor;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Model;
-import dev.assay.orchestration.activity.RequestActivities.Work;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.inference.PartResult;
 import java.security.SecureRandom;
@@ -20,6 +20,9 @@ public final class PartReferee {
     private final Engines engines;
     private final PredictionCalibrator calibrator;
     private final SecureRandom draws = new SecureRandom();
+
+    /** One part of a packed request, with the request's numeric profile and seed. */
+    public record Work(Sealed packed, int part, Sha256 profile, long seed) {}
 
     public PartReferee(Vault vault, Engines engines, PredictionCalibrator calibrator) {
         this.vault = vault;
