@@ -22,6 +22,20 @@
       <artifactId>assay-temporal</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.assay</groupId>
+      <artifactId>assay-executor-drill</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.assay</groupId>
+      <artifactId>assay-executor-djl</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.assay</groupId>
+      <artifactId>assay-executor-pytorch</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>
       <artifactId>jackson-dataformat-yaml</artifactId>
     </dependency>

@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>
-      <artifactId>assay-cli</artifactId>
+      <artifactId>assay-client</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

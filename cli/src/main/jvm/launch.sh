@@ -65,10 +65,10 @@ archive_classes() {
   # Two steps, because an archive that is written at exit leaves out libraries that were compiled for an old Java.
   {
     "$java" "${options[@]}" -XX:TieredStopAtLevel=1 "-XX:DumpLoadedClassList=$classes.list" -cp "$jar" \
-      dev.assay.cli.Rehearsal &&
+      dev.assay.cli.ClassListRun &&
       "$java" -XX:+UseSerialGC -Xshare:dump "-XX:SharedClassListFile=$classes.list" \
         "-XX:SharedArchiveFile=$classes.new" -cp "$jar"
-  } >"$cache/rehearsal.log" 2>&1 </dev/null 9>&- || : >"$classes.new"
+  } >"$cache/class-list.log" 2>&1 </dev/null 9>&- || : >"$classes.new"
   ln -sfn "$(realpath "$java" 2>/dev/null || echo "$java")" "$classes.java"
   touch -r "$jar" "$classes.new" && mv -f "$classes.new" "$classes"
 }

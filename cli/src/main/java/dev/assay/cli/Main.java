@@ -2,10 +2,10 @@ package dev.assay.cli;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
-import dev.assay.cli.cluster.HeadStart;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Logging;
+import dev.assay.client.connection.ClassPreloader;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
 import dev.assay.gateway.wire.Addresses;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
@@ -36,7 +36,7 @@ public final class Main {
             Logging.doWithout();
         }
         if (ABOUT_A_JOB.contains(name)) {
-            HeadStart.begin();
+            ClassPreloader.begin();
         }
         System.exit(parser(name).execute(arguments));
     }
@@ -76,11 +76,11 @@ public final class Main {
         } else {
             Console.say("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
         }
-        return CommandException.BAD_INPUT;
+        return ClientException.BAD_INPUT;
     }
 
     private static int failed(Exception failure) {
-        CommandException explained = CommandException.explaining(failure);
+        ClientException explained = ClientException.explaining(failure);
         Console.say("assay: " + explained.getMessage());
         if (System.getenv("ASSAY_DEBUG") != null) {
             Console.say(Throwables.getStackTraceAsString(failure));

@@ -3,8 +3,10 @@ package dev.assay.cli.cluster;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.assay.audit.text.FileErrors;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.ClusterShape;
+import dev.assay.client.home.Home;
 import java.io.IOException;
 import java.nio.file.Files;
 
@@ -24,11 +26,11 @@ public final class DemoCluster implements AutoCloseable {
     }
 
     /** Ctrl-C waits for this, since a process that started after the removal would run for ever. */
-    public synchronized Access start(ClusterShape shape) throws IOException {
+    public synchronized CommandConnection start(ClusterShape shape) throws IOException {
         requireNotEnding();
-        new LocalCluster(home).up(shape);
+        new LocalCluster(home).up(shape, null, null);
         requireNotEnding();
-        return Access.local(home, shape);
+        return CommandConnection.local(home, shape);
     }
 
     @Override
@@ -38,7 +40,7 @@ public final class DemoCluster implements AutoCloseable {
 
     private void requireNotEnding() {
         if (ending) {
-            throw CommandException.failed("The demo was stopped.");
+            throw ClientException.failed("The demo was stopped.");
         }
     }
 

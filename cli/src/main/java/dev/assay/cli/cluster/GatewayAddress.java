@@ -1,9 +1,7 @@
 package dev.assay.cli.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.google.common.net.HostAndPort;
+import dev.assay.client.home.Home;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.TlsIdentity;
 import dev.assay.gateway.wire.Addresses;
@@ -11,11 +9,8 @@ import dev.assay.gateway.wire.GatewayLink;
 import dev.assay.gateway.wire.Refusal;
 import dev.assay.temporal.local.Ports;
 import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.message.Json;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,27 +18,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param chosen whether the user named it; if not, a port that another program has taken is replaced
  */
-public record GatewayAddress(int version, String address, boolean chosen) {
+public record GatewayAddress(int version, String address, boolean chosen) implements Home.Versioned {
     private static final int VERSION = 1;
     private static final String FILE = "gateway.json";
     private static final GatewayAddress DEFAULT = new GatewayAddress(VERSION, "127.0.0.1:7243", false);
 
+    public GatewayAddress {
+        var unusedUnlessMalformed = Addresses.parse(address);
+    }
+
     public static GatewayAddress of(Home home) throws IOException {
-        Path file = home.root().resolve(FILE);
-        if (!Files.exists(file)) {
-            return DEFAULT;
-        }
-        try {
-            GatewayAddress stored = Json.MAPPER.readValue(file.toFile(), GatewayAddress.class);
-            if (stored.version != VERSION) {
-                throw new IOException(
-                        file + " has format " + stored.version + ", which takes a newer Assay. Upgrade this one.");
-            }
-            var unusedUnlessMalformed = stored.listening();
-            return stored;
-        } catch (JsonProcessingException | IllegalArgumentException e) {
-            throw new IOException(file + " is damaged. Give --gateway again, or remove the file.", e);
-        }
+        return home.read(FILE, GatewayAddress.class, VERSION, "Give --gateway again, or remove the file.")
+                .orElse(DEFAULT);
     }
 
     /**
@@ -59,7 +45,7 @@ public record GatewayAddress(int version, String address, boolean chosen) {
                 && (Ports.preferred(port) == port || !isOwners(settled.reachable(), home.owner()))) {
             settled = new GatewayAddress(VERSION, "127.0.0.1:" + new PortClaims(home).claim(port), false);
         }
-        WholeFile.write(home.file(FILE), Json.pretty(settled).getBytes(UTF_8));
+        home.write(FILE, settled);
         return settled;
     }
 

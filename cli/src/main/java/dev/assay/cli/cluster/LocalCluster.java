@@ -1,10 +1,16 @@
 package dev.assay.cli.cluster;
 
-import dev.assay.cli.cluster.ClusterShape.Store;
-import dev.assay.cli.cluster.ClusterState.Member;
-import dev.assay.cli.cluster.ClusterState.Role;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
+import com.google.common.net.HostAndPort;
+import dev.assay.client.connection.ClassPreloader;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.ClusterShape;
+import dev.assay.client.home.ClusterShape.Store;
+import dev.assay.client.home.ClusterState;
+import dev.assay.client.home.ClusterState.Member;
+import dev.assay.client.home.ClusterState.Role;
+import dev.assay.client.home.EngineSetup;
+import dev.assay.client.home.Home;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.gateway.wire.Addresses;
@@ -17,7 +23,6 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +33,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Temporal, Kubo, a coordinator and some hosts on this machine, each a background process of its own. */
 public final class LocalCluster {
+    /** In place of an address for Kubo's peers. */
+    public static final String NO_SWARM = "off";
+
+    /** Whoever holds it keeps other commands from starting or stopping the cluster. */
     static final String LOCK = "cluster.lock";
 
     private static final int TEMPORAL_PORT = 7233;
@@ -41,59 +50,55 @@ public final class LocalCluster {
         this.home = home;
     }
 
-    /** Makes the cluster what the shape says, starting only what is not running, and returns once it can take jobs. */
-    public ClusterState up(ClusterShape shape) throws IOException {
-        return up(shape, Exposure.AS_BEFORE);
-    }
-
-    public ClusterState up(ClusterShape shape, Exposure exposure) throws IOException {
-        try (FileChannel unused = lock()) {
-            return start(shape, exposure, false);
+    /**
+     * Makes the cluster what the shape says, starting only what is not running, and returns once it can take jobs.
+     *
+     * @param gateway where hosts connect; missing for what the home used last
+     * @param swarm where Kubo listens for the nodes of hosts, or {@link #NO_SWARM}; missing likewise
+     */
+    public ClusterState up(ClusterShape shape, @Nullable HostAndPort gateway, @Nullable String swarm)
+            throws IOException {
+        try (FileChannel unused = home.lock(LOCK)) {
+            return start(shape, gateway, swarm, false);
         }
     }
 
     /** Returns whether there was anything to stop. */
     public boolean down() throws IOException {
-        try (FileChannel unused = lock()) {
+        try (FileChannel unused = home.lock(LOCK)) {
             return stop();
         }
     }
 
-    /** Keeps other commands from starting or stopping this cluster until it is closed. */
-    FileChannel lock() throws IOException {
-        FileChannel channel = FileChannel.open(home.file(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        channel.lock();
-        return channel;
-    }
-
     boolean stop() throws IOException {
-        Optional<ClusterState> running = ClusterState.read(home).filter(ClusterState::isUp);
+        Optional<ClusterState> running = ClusterState.ifUp(home);
         if (running.isPresent()) {
             new Processes(home, running.get()).stop(member -> true);
         }
         return running.isPresent();
     }
 
-    ClusterState start(ClusterShape shape, boolean temporary) throws IOException {
-        return start(shape, Exposure.AS_BEFORE, temporary);
+    ClusterState startTemporary(ClusterShape shape) throws IOException {
+        return start(shape, null, null, true);
     }
 
-    private ClusterState start(ClusterShape shape, Exposure exposure, boolean temporary) throws IOException {
+    private ClusterState start(
+            ClusterShape shape, @Nullable HostAndPort newGateway, @Nullable String newSwarm, boolean temporary)
+            throws IOException {
         Optional<ClusterState> last = ClusterState.read(home);
         boolean wasUp = last.filter(ClusterState::isUp).isPresent();
-        Servers servers = Servers.choose(shape, last);
-        String swarm = exposure.swarm() != null
-                ? exposure.swarm()
-                : last.map(ClusterState::swarm).orElse(Exposure.OFF);
-        if (exposure.swarm() != null && !swarm.equals(Exposure.OFF) && servers.store() != Store.IPFS) {
-            throw CommandException.badInput("--swarm needs the ipfs store.");
+        ServerPrograms servers = ServerPrograms.choose(shape, last);
+        String swarm =
+                newSwarm != null ? newSwarm : last.map(ClusterState::swarm).orElse(NO_SWARM);
+        if (newSwarm != null && !swarm.equals(NO_SWARM) && servers.store() != Store.IPFS) {
+            throw ClientException.badInput("--swarm needs the ipfs store.");
         }
         home.owner();
         boolean called = last.filter(state -> state.runs(Role.COORDINATOR) || state.runs(Role.HOST))
                 .isPresent();
-        GatewayAddress gateway = GatewayAddress.settle(home, exposure.gateway(), called);
+        GatewayAddress gateway = GatewayAddress.settle(home, newGateway, called);
         try {
-            ClusterState planned = plan(shape, servers, last, swarm.equals(Exposure.OFF) ? null : swarm, temporary);
+            ClusterState planned = plan(shape, servers, last, swarm.equals(NO_SWARM) ? null : swarm, temporary);
             return startAll(shape, servers, gateway, new Processes(home, planned));
         } catch (IOException | RuntimeException e) {
             if (!wasUp) {
@@ -104,7 +109,11 @@ public final class LocalCluster {
     }
 
     private ClusterState plan(
-            ClusterShape shape, Servers servers, Optional<ClusterState> last, @Nullable String swarm, boolean temporary)
+            ClusterShape shape,
+            ServerPrograms servers,
+            Optional<ClusterState> last,
+            @Nullable String swarm,
+            boolean temporary)
             throws IOException {
         boolean temporalRuns = last.filter(state -> state.runs(Role.TEMPORAL)).isPresent();
         boolean ipfsRuns = last.filter(state -> state.runs(Role.IPFS)).isPresent();
@@ -128,7 +137,8 @@ public final class LocalCluster {
         return isOurs ? wanted : new PortClaims(home).claim(wanted);
     }
 
-    private ClusterState startAll(ClusterShape shape, Servers servers, GatewayAddress gateway, Processes processes)
+    private ClusterState startAll(
+            ClusterShape shape, ServerPrograms servers, GatewayAddress gateway, Processes processes)
             throws IOException {
         ClusterState state = processes.state();
         Member temporal = processes.ensure(
@@ -153,7 +163,7 @@ public final class LocalCluster {
                                     Addresses.parse(state.swarm())));
             processes.awaitReady(ipfs, () -> KuboNode.isReady(state.ipfsPort()));
         }
-        HeadStart.await();
+        ClassPreloader.await();
         processes.awaitReady(temporal, () -> TemporalServer.isReady(state.temporalPort()));
 
         Map<String, List<String>> hosts = hosts(shape);
@@ -170,7 +180,7 @@ public final class LocalCluster {
                 "--gateway",
                 gateway.reachable().toString(),
                 "--executors",
-                String.join(",", NumericsOptions.installed(state.numerics()).names()));
+                String.join(",", EngineSetup.installed(state.numerics()).names()));
         for (Map.Entry<String, List<String>> host : hosts.entrySet()) {
             ours.add(own(
                     processes,
@@ -212,7 +222,11 @@ public final class LocalCluster {
         ClusterState state = processes.state();
         List<String> arguments = new ArrayList<>(List.of(role.toString()));
         arguments.addAll(options);
-        arguments.addAll(NumericsOptions.arguments(state.numerics()));
+        Numerics numerics = state.numerics();
+        arguments.addAll(List.of("--device", numerics.device(), "--threads", Integer.toString(numerics.threads())));
+        arguments.addAll(List.of("--numerics", numerics.portable() ? "portable" : "native"));
+        EngineSetup.keepPython(Home.fromEnvironment())
+                .ifPresent(python -> arguments.addAll(List.of("--python", python)));
 
         if (state.shape().metrics()) {
             Optional<Integer> kept = state.members().stream()
@@ -230,7 +244,8 @@ public final class LocalCluster {
         return processes.ensure(role, name, arguments, () -> {
             Files.deleteIfExists(readyFile(name));
             return new ProgramCommand(
-                    Jvm.command(arguments), Map.of(Home.VARIABLE, home.root().toString()));
+                    JvmCommand.command(arguments),
+                    Map.of(Home.VARIABLE, home.root().toString()));
         });
     }
 

@@ -1,5 +1,7 @@
 package dev.assay.cli.cluster;
 
+import dev.assay.client.home.ClusterState;
+import dev.assay.client.home.Home;
 import dev.assay.temporal.local.Ports;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -46,9 +48,7 @@ final class PortClaims {
         }
         try (FileChannel starting = FileChannel.open(other.resolve(LocalCluster.LOCK), StandardOpenOption.WRITE)) {
             return starting.tryLock() == null
-                    || ClusterState.read(new Home(other))
-                            .filter(ClusterState::isUp)
-                            .isPresent();
+                    || ClusterState.ifUp(new Home(other)).isPresent();
         } catch (IOException e) {
             // That home is gone.
             return false;

@@ -3,8 +3,10 @@ package dev.assay.cli.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.assay.cli.cluster.ClusterState.Member;
-import dev.assay.cli.cluster.ClusterState.Role;
+import dev.assay.client.home.ClusterState;
+import dev.assay.client.home.ClusterState.Member;
+import dev.assay.client.home.ClusterState.Role;
+import dev.assay.client.home.Home;
 import dev.assay.temporal.local.Daemon;
 import dev.assay.temporal.local.ProgramCommand;
 import dev.assay.workflow.message.Text;

@@ -1,2 +1,2 @@
-/** The owner's state on this machine, the local cluster, and how a command reaches whichever cluster is meant. */
+/** Starts and stops the processes of a home's local cluster. */
 package dev.assay.cli.cluster;

@@ -9,13 +9,11 @@ import dev.assay.audit.Bundle;
 import dev.assay.audit.BundleFile;
 import dev.assay.audit.Recomputation;
 import dev.assay.audit.text.Shell;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.cluster.NumericsOptions;
-import dev.assay.cli.job.Jobs;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.job.JobHandle;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.ModelException;
@@ -70,7 +68,7 @@ public final class AuditCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (data != null && !recompute) {
-            throw CommandException.badInput("--data goes with --recompute.");
+            throw ClientException.badInput("--data goes with --recompute.");
         }
         Sha256 pinned = pinned();
         try {
@@ -80,9 +78,9 @@ public final class AuditCommand implements Callable<Integer> {
         } catch (AuditException e) {
             String finding = String.valueOf(e.getMessage());
             output.show(new Failure(false, finding), () -> {});
-            throw CommandException.failed("the audit FAILED: " + finding);
+            throw ClientException.failed("the audit FAILED: " + finding);
         } catch (ModelException e) {
-            throw CommandException.failed("the model failed: " + Text.passage(e.getMessage()));
+            throw ClientException.failed("the model failed: " + Text.passage(e.getMessage()));
         }
     }
 
@@ -90,7 +88,7 @@ public final class AuditCommand implements Callable<Integer> {
         Bundle bundle = BundleFile.read(Path.of(subject));
         AuditResult account = Audit.check(bundle, pinned);
         if (recompute && data == null) {
-            try (Access access = Access.existing(Home.fromEnvironment())) {
+            try (CommandConnection access = CommandConnection.existing()) {
                 return recomputed(account, bundle, access);
             }
         }
@@ -99,10 +97,11 @@ public final class AuditCommand implements Callable<Integer> {
 
     private AuditResult auditJob(@Nullable Sha256 pinned) throws IOException {
 
-        try (Access access = Access.existing(Home.fromEnvironment())) {
-            JobEntry entry = access.job(subject);
-            if (entry.ending() == null && !Jobs.status(access, entry).state().ended()) {
-                throw CommandException.badInput(
+        try (CommandConnection access = CommandConnection.existing()) {
+            JobEntry entry = JobHandle.find(access, subject).entry();
+            if (entry.ending() == null
+                    && !new JobHandle(access, entry).status().state().ended()) {
+                throw ClientException.badInput(
                         "the job is still running. 'assay result " + Shell.word(subject) + "' waits for its end.");
             }
             ArchivedJob job = access.jobs().awaitArchive(entry);
@@ -112,7 +111,8 @@ public final class AuditCommand implements Callable<Integer> {
         }
     }
 
-    private AuditResult recomputed(AuditResult account, Bundle bundle, @Nullable Access access) throws IOException {
+    private AuditResult recomputed(AuditResult account, Bundle bundle, @Nullable CommandConnection access)
+            throws IOException {
         if (!recompute) {
             return account;
         }
@@ -123,7 +123,7 @@ public final class AuditCommand implements Callable<Integer> {
             try {
                 again.fromStore(requireNonNull(access).vault());
             } catch (BadBlobException e) {
-                throw CommandException.badInput(
+                throw ClientException.badInput(
                         "the store no longer has the job's packed data, which 'assay gc' frees. Name the data's files with --data PATH.");
             }
         }
@@ -134,7 +134,7 @@ public final class AuditCommand implements Callable<Integer> {
         try {
             return owner == null ? null : new Sha256(owner.toLowerCase(Locale.ROOT));
         } catch (IllegalArgumentException e) {
-            throw CommandException.badInput(
+            throw ClientException.badInput(
                     "--owner takes the 64 hexadecimal digits that 'assay key' prints for the owner.");
         }
     }
@@ -143,7 +143,7 @@ public final class AuditCommand implements Callable<Integer> {
     static Optional<Path> bundleNamed(String argument) {
         boolean isFile = Files.isRegularFile(Path.of(argument));
         if (!isFile && argument.endsWith(".zip")) {
-            throw CommandException.badInput(
+            throw ClientException.badInput(
                     "there is no bundle at " + Text.harmless(argument) + ". Name an audit.zip, or a job's id.");
         }
         return isFile ? Optional.of(Path.of(argument)) : Optional.empty();

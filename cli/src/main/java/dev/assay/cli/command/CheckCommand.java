@@ -1,12 +1,11 @@
 package dev.assay.cli.command;
 
 import dev.assay.audit.text.StatusText;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.CheckedJob;
-import dev.assay.cli.job.JobOptions;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.Home;
+import dev.assay.client.packing.CheckedJob;
 import dev.assay.workflow.spec.JobSpec;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -33,7 +32,7 @@ public final class CheckCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Home home = Home.fromEnvironment();
         try (CheckedJob checked = job.check(home);
-                Access access = Access.starting(home, 0)) {
+                CommandConnection access = CommandConnection.starting(0)) {
             JobSpec spec = checked.spec();
             output.show(
                     checked.pack(access.vault(), access.jobs()),

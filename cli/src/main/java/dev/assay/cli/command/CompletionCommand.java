@@ -2,7 +2,7 @@ package dev.assay.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.assay.cli.terminal.Console;
+import dev.assay.client.console.Console;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;

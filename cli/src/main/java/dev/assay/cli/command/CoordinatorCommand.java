@@ -2,15 +2,12 @@ package dev.assay.cli.command;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
-import dev.assay.cli.cluster.ClusterState;
-import dev.assay.cli.cluster.Endpoints;
 import dev.assay.cli.cluster.GatewayAddress;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.cluster.MetricsOption;
-import dev.assay.cli.cluster.NumericsOptions;
-import dev.assay.cli.cluster.ServiceOptions;
-import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Logging;
+import dev.assay.client.connection.Endpoints;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.home.ClusterState;
+import dev.assay.client.home.Home;
 import dev.assay.compute.model.Engines;
 import dev.assay.coordinator.Coordinator;
 import dev.assay.temporal.connection.TemporalConnection;
@@ -86,7 +83,7 @@ public final class CoordinatorCommand implements Callable<Integer> {
         if (refused.isPresent()
                 && !GatewayAddress.isOwners(GatewayAddress.reachable(address), home.owner())
                 && listen(coordinator, address).isPresent()) {
-            throw CommandException.badInput("the gateway cannot listen on " + address + ": "
+            throw ClientException.badInput("the gateway cannot listen on " + address + ": "
                     + Text.harmless(Throwables.getRootCause(refused.get()).getMessage()) + ". Name another --gateway.");
         }
         log.info(
@@ -108,8 +105,8 @@ public final class CoordinatorCommand implements Callable<Integer> {
 
     /** A coordinator beside a local cluster leaves that cluster's address as it is. */
     private HostAndPort address(Home home) throws IOException {
-        boolean besideCluster = service.isPartOfLocalCluster()
-                || ClusterState.read(home).filter(ClusterState::isUp).isPresent();
+        boolean besideCluster =
+                service.isPartOfLocalCluster() || ClusterState.ifUp(home).isPresent();
         if (besideCluster) {
             return gateway != null ? gateway : GatewayAddress.of(home).listening();
         }

@@ -2,14 +2,13 @@ package dev.assay.cli.command;
 
 import dev.assay.activities.registry.LedgerClient;
 import dev.assay.audit.text.StatusText;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.credits.HostAccount;
-import dev.assay.cli.credits.StatementCsv;
-import dev.assay.cli.job.Jobs;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
+import dev.assay.cli.hosting.HostAccount;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.Home;
+import dev.assay.client.job.JobHandle;
 import dev.assay.crypto.CryptoException;
 import dev.assay.host.Membership;
 import dev.assay.workflow.ledger.Accounts;
@@ -55,7 +54,7 @@ public final class CreditsCommand {
             @Option(names = "--id", paramLabel = "ID", description = ID_HELP) @Nullable String id,
             @Mixin Output output)
             throws IOException {
-        try (Access access = Access.starting(Home.fromEnvironment(), 0)) {
+        try (CommandConnection access = CommandConnection.starting(0)) {
             long balance = treasury(access).issue(funding(credits, id));
             output.show(
                     Map.of("owner", balance),
@@ -74,8 +73,8 @@ public final class CreditsCommand {
             @Option(names = "--id", paramLabel = "ID", description = ID_HELP) @Nullable String id,
             @Mixin Output output)
             throws IOException {
-        try (Access access = Access.existing(Home.fromEnvironment())) {
-            long deposited = Jobs.deposit(access, access.job(job), funding(credits, id));
+        try (CommandConnection access = CommandConnection.existing()) {
+            long deposited = JobHandle.find(access, job).deposit(funding(credits, id));
             output.show(
                     Map.of("deposited", deposited),
                     () -> Console.print(
@@ -99,10 +98,10 @@ public final class CreditsCommand {
                 return show(new HostBalance(account.name(), account.look().balance()), output);
             }
         }
-        try (Access access = Access.existing(home)) {
+        try (CommandConnection access = CommandConnection.existing()) {
             Books.Saved books = treasury(access).books();
             if (host != null && access.hosts().standing(host).isEmpty()) {
-                throw CommandException.badInput("there is no host '" + host + "'. 'assay hosts' lists them.");
+                throw ClientException.badInput("there is no host '" + host + "'. 'assay hosts' lists them.");
             }
             return host != null
                     ? show(new HostBalance(host, books.balance(Accounts.host(host))), output)
@@ -141,9 +140,9 @@ public final class CreditsCommand {
             receipt = Json.MAPPER.readValue(file.toFile(), Receipt.class);
             receipt.verify();
         } catch (CryptoException e) {
-            throw CommandException.failed(Text.harmless(file.toString()) + ": the owner's signature is not valid.");
+            throw ClientException.failed(Text.harmless(file.toString()) + ": the owner's signature is not valid.");
         } catch (IOException | RuntimeException e) {
-            throw CommandException.badInput(Text.harmless(file.toString())
+            throw ClientException.badInput(Text.harmless(file.toString())
                     + " cannot be read as a receipt. Name a file that 'assay credits withdraw' wrote.");
         }
         output.show(
@@ -163,7 +162,7 @@ public final class CreditsCommand {
             @Option(names = "--out", paramLabel = "FILE", description = "Write it to this file.") @Nullable Path out,
             @Mixin Output output)
             throws IOException {
-        try (Access access = Access.existing(Home.fromEnvironment())) {
+        try (CommandConnection access = CommandConnection.existing()) {
             List<Entry> entries = treasury(access).entries().toList();
             List<String> lines = Stream.concat(
                             Stream.of(StatementCsv.header()), entries.stream().map(StatementCsv::line))
@@ -183,7 +182,7 @@ public final class CreditsCommand {
         return new Funding(credits, id != null ? id : UUID.randomUUID().toString());
     }
 
-    private static LedgerClient treasury(Access access) {
+    private static LedgerClient treasury(CommandConnection access) {
         return new LedgerClient(access.client(), access.vault());
     }
 

@@ -1,10 +1,10 @@
 package dev.assay.cli.command;
 
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.ProgressBar;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.console.ProgressBar;
+import dev.assay.client.home.Home;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.reading.DatasetReader;
 import dev.assay.dataset.reading.Summary;
@@ -39,7 +39,7 @@ public final class DataInspectCommand implements Callable<Integer> {
             summary = DatasetReader.inspect(
                     path, options.spec(), Home.fromEnvironment().folder("scratch"), bar);
         } catch (InvalidDataException | InvalidJobException e) {
-            throw CommandException.badInput(DataOptions.withFlags(String.valueOf(e.getMessage())));
+            throw ClientException.badInput(DataOptions.withFlags(String.valueOf(e.getMessage())));
         }
         summary.notes().forEach(note -> Console.say("note: " + DataOptions.withFlags(note)));
         output.show(summary, () -> DataText.print(summary));

@@ -1,10 +1,9 @@
 package dev.assay.cli.command;
 
 import dev.assay.activities.registry.HostDirectory;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
 import dev.assay.workflow.host.HeldDataset;
 import dev.assay.workflow.host.HostFile;
 import dev.assay.workflow.host.HostStanding;
@@ -42,7 +41,7 @@ public final class DataListCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (Access access = Access.existing(Home.fromEnvironment())) {
+        try (CommandConnection access = CommandConnection.existing()) {
             HostDirectory hosts = access.hosts();
             List<Row> rows = hosts.names().stream()
                     .flatMap(name -> rows(hosts, name))

@@ -1,6 +1,6 @@
 package dev.assay.cli.command;
 
-import dev.assay.cli.terminal.Console;
+import dev.assay.client.console.Console;
 import dev.assay.dataset.reading.Summary;
 import dev.assay.workflow.message.Text;
 import java.util.List;

@@ -1,18 +1,15 @@
 package dev.assay.cli.command;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.ClusterShape;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.cluster.DemoCluster;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.CheckedJob;
-import dev.assay.cli.job.DemoJob;
-import dev.assay.cli.job.Follower;
-import dev.assay.cli.job.JobFile;
-import dev.assay.cli.job.Jobs;
-import dev.assay.cli.job.Outputs;
-import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.ClusterShape;
+import dev.assay.client.home.Home;
+import dev.assay.client.job.Jobs;
+import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.JobFile;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.workflow.archive.ArchivedJob;
@@ -52,13 +49,13 @@ public final class DemoCommand implements Callable<Integer> {
         JobFile file = DemoJob.unpack(home.root());
         Console.say("Training on the UCI handwritten digits (E. Alpaydin and C. Kaynak) with three hosts.");
         Console.say("One of them, drill-lazy, signs results that it never trained. Nobody has told the verifier.");
-        try (Access access = cluster.start(SHAPE);
+        try (CommandConnection access = cluster.start(SHAPE);
                 CheckedJob checked = new CheckedJob(home, file, file.dataPath(), false)) {
             ObjectNode input = (ObjectNode) checked.pack(access.vault());
             input.withObjectProperty("hosts")
                     .put("min", SHAPE.hosts() + SHAPE.drills().size());
             ArchivedJob job =
-                    new Follower(access, Jobs.start(access.client(), access.jobs(), input, "digits", null)).follow();
+                    new JobFollower(access, Jobs.start(access.client(), access.jobs(), input, "digits", null)).follow();
             return outputs.deliver(
                     access,
                     job,

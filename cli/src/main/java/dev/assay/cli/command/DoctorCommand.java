@@ -1,13 +1,13 @@
 package dev.assay.cli.command;
 
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.cluster.NumericsOptions;
-import dev.assay.cli.cluster.PythonOption;
 import dev.assay.cli.doctor.Doctor;
 import dev.assay.cli.doctor.Finding;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.EngineSetup;
+import dev.assay.client.home.Home;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -31,9 +31,9 @@ public final class DoctorCommand implements Callable<Integer> {
     private record Examined(boolean ready, List<Finding> checks) {}
 
     @Override
-    public Integer call() {
+    public Integer call() throws IOException {
         Home home = Home.fromEnvironment();
-        new PythonOption().defaultToThatOfCluster(home);
+        EngineSetup.defaultToPythonOf(home);
         List<Finding> findings = new Doctor(home, numerics.numerics()).examine();
         boolean ready = findings.stream().noneMatch(finding -> finding.status() == Finding.Status.BROKEN);
         output.show(new Examined(ready, findings), () -> {
@@ -42,6 +42,6 @@ public final class DoctorCommand implements Callable<Integer> {
                     .toList());
             Console.print(ready ? "Assay can run here." : "Mend what is broken, and Assay can run here.");
         });
-        return ready ? 0 : CommandException.FAILED;
+        return ready ? 0 : ClientException.FAILED;
     }
 }

@@ -1,9 +1,9 @@
 package dev.assay.cli.command;
 
-import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.LocalCluster;
-import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.Home;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.Callable;

@@ -1,23 +1,18 @@
 package dev.assay.cli.command;
 
 import dev.assay.audit.text.StatusText;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.ClusterShape;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.CheckedJob;
-import dev.assay.cli.job.JobOptions;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.ClusterShape;
+import dev.assay.client.home.Home;
+import dev.assay.client.job.Jobs;
+import dev.assay.client.packing.CheckedJob;
 import dev.assay.orchestration.job.Forecast;
-import dev.assay.orchestration.job.JobEstimate;
 import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.message.Markdown;
-import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.status.Effort;
-import io.temporal.client.WorkflowOptions;
 import java.io.IOException;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -43,20 +38,9 @@ public final class EstimateCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Home home = Home.fromEnvironment();
         try (CheckedJob checked = job.check(home);
-                Access access = Access.starting(
-                        home,
-                        Math.max(
-                                ClusterShape.DEFAULT_HOSTS,
-                                checked.spec().hosts().min()))) {
-            WorkflowOptions options = WorkflowOptions.newBuilder()
-                    .setWorkflowId(JobEstimate.ID_PREFIX + UUID.randomUUID())
-                    .setTaskQueue(Queues.COORDINATOR)
-                    .setStaticSummary(
-                            "Estimates " + Markdown.code(checked.spec().name()))
-                    .build();
-            Forecast forecast = access.client()
-                    .newWorkflowStub(JobEstimate.class, options)
-                    .run(checked.pack(access.vault(), access.jobs()));
+                CommandConnection access = CommandConnection.starting(Math.max(
+                        ClusterShape.DEFAULT_HOSTS, checked.spec().hosts().min()))) {
+            Forecast forecast = Jobs.estimate(access, checked);
             if (forecast.estimators().isEmpty()) {
                 Console.say("No host took the offer, so the time is by the coordinator's own pace.");
             }

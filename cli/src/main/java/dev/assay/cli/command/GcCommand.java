@@ -1,11 +1,11 @@
 package dev.assay.cli.command;
 
 import dev.assay.audit.text.StatusText;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.Cleanup;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.Home;
+import dev.assay.client.packing.Cleanup;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -28,14 +28,14 @@ public final class GcCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Home home = Home.fromEnvironment();
-        try (Access access = Access.existing(home)) {
-            Cleanup.Report report = Cleanup.run(home, access.client(), access.vault(), dryRun);
+        try (CommandConnection access = CommandConnection.existing()) {
+            Cleanup.Freed report = Cleanup.run(home, access.client(), access.vault(), dryRun);
             output.show(report, () -> print(report));
         }
         return 0;
     }
 
-    private static void print(Cleanup.Report report) {
+    private static void print(Cleanup.Freed report) {
         Console.print(
                 report.blobs() == 0
                         ? "There is nothing to free."

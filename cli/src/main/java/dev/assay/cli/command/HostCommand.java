@@ -1,17 +1,14 @@
 package dev.assay.cli.command;
 
 import com.google.common.net.HostAndPort;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.cluster.MetricsOption;
-import dev.assay.cli.cluster.NumericsOptions;
-import dev.assay.cli.cluster.ServiceOptions;
-import dev.assay.cli.hosting.Affiliation;
 import dev.assay.cli.hosting.DatasetOptions;
+import dev.assay.cli.hosting.HostLoop;
+import dev.assay.cli.hosting.HostMembership;
 import dev.assay.cli.hosting.PolicyOptions;
-import dev.assay.cli.hosting.Shift;
-import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Logging;
 import dev.assay.cli.terminal.Quantities;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.home.Home;
 import dev.assay.compute.model.Engines;
 import dev.assay.executor.drill.Drill;
 import dev.assay.gateway.wire.Addresses;
@@ -91,11 +88,11 @@ public final class HostCommand implements Callable<Integer> {
         Logging.serve();
         if (ipfs != null
                 && (ipfs.getHost() == null || !String.valueOf(ipfs.getScheme()).matches("https?"))) {
-            throw CommandException.badInput("--ipfs takes a Kubo node's RPC address, such as http://127.0.0.1:5001.");
+            throw ClientException.badInput("--ipfs takes a Kubo node's RPC address, such as http://127.0.0.1:5001.");
         }
         Home home = Home.fromEnvironment();
-        Affiliation affiliation =
-                Affiliation.find(home, invitation, name, new HostName(drill == null ? "host" : "drill-" + drill));
+        HostMembership affiliation =
+                HostMembership.find(home, invitation, name, new HostName(drill == null ? "host" : "drill-" + drill));
         Membership member = affiliation.membership();
         var settings = new HostSettings(
                 member.name(),
@@ -113,7 +110,7 @@ public final class HostCommand implements Callable<Integer> {
         Logging.copyTo(host::log);
         metrics.serve(host.metrics());
 
-        Shift shift = new Shift(host, idleTimeout);
+        HostLoop shift = new HostLoop(host, idleTimeout);
         try {
             if (shift.begin(affiliation.invitation(), settings.gateway())) {
 
@@ -132,19 +129,19 @@ public final class HostCommand implements Callable<Integer> {
             if (e.isRevoked()) {
                 service.report(String.valueOf(e.getMessage()));
             }
-            throw CommandException.failed("this host is refused: " + e.getMessage());
+            throw ClientException.failed("this host is refused: " + e.getMessage());
         }
     }
 
     /** What an operator has named must work now. A local cluster names all there is, whether or not it is set up. */
-    private Engines startEngines() {
+    private Engines startEngines() throws IOException {
         Engines engines = numerics.startEngines(policy::allowed);
         try {
             if (!service.isPartOfLocalCluster()) {
                 engines.names().forEach(executor -> engines.executor(executor).start(engines.numerics()));
             }
         } catch (IllegalStateException e) {
-            throw CommandException.badInput(String.valueOf(e.getMessage()));
+            throw ClientException.badInput(String.valueOf(e.getMessage()));
         }
         return engines;
     }

@@ -1,10 +1,9 @@
 package dev.assay.cli.command;
 
 import dev.assay.activities.registry.HostDirectory;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.host.HostStanding;
 import dev.assay.workflow.host.Presence;
@@ -42,7 +41,7 @@ public final class HostsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (Access access = Access.existing(Home.fromEnvironment())) {
+        try (CommandConnection access = CommandConnection.existing()) {
             HostDirectory hosts = access.hosts();
             List<Row> rows = hosts.names().stream()
                     .flatMap(name -> hosts.standing(name).map(standing -> row(standing, hosts.contact(name))).stream())

@@ -3,13 +3,13 @@ package dev.assay.cli.command;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.net.HostAndPort;
-import dev.assay.cli.cluster.Access;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.cluster.GatewayAddress;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
 import dev.assay.cli.terminal.Quantities;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.Home;
 import dev.assay.crypto.Sha256;
 import dev.assay.gateway.wire.Addresses;
 import dev.assay.gateway.wire.Invitation;
@@ -70,11 +70,11 @@ public final class InviteCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         HostName host = requireNonNull(name);
         Home home = Home.fromEnvironment();
-        try (Access access = Access.existing(home)) {
+        try (CommandConnection access = CommandConnection.existing()) {
             HostFile file = access.hosts().file(host);
             HostStanding standing = file.standing();
             if (standing != null && !standing.revoked()) {
-                throw CommandException.badInput(
+                throw ClientException.badInput(
                         host
                                 + " has joined already, and starts again with just 'assay host'. A new machine needs a new name.");
             }

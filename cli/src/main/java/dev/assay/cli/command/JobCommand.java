@@ -2,10 +2,10 @@ package dev.assay.cli.command;
 
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.StatusText;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
+import dev.assay.client.job.JobHandle;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;
@@ -23,16 +23,16 @@ abstract class JobCommand implements Callable<Integer> {
     private Output output = new Output();
 
     /** Returns the exit status. */
-    abstract int call(Access access, JobEntry job, Output output) throws IOException;
+    abstract int call(CommandConnection access, JobEntry job, Output output) throws IOException;
 
     @Override
     public final Integer call() throws IOException {
-        try (Access access = Access.existing(Home.fromEnvironment())) {
-            return call(access, access.job(id), output);
+        try (CommandConnection access = CommandConnection.existing()) {
+            return call(access, JobHandle.find(access, id).entry(), output);
         }
     }
 
-    static int show(Access access, JobStatus status, Output output) {
+    static int show(CommandConnection access, JobStatus status, Output output) {
         output.show(
                 status,
                 () -> StatusText.summary(status, ClassNames.of(status, access.vault()))

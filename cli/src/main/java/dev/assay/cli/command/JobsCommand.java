@@ -1,11 +1,10 @@
 package dev.assay.cli.command;
 
 import dev.assay.audit.text.StatusText;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.Jobs;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
+import dev.assay.client.job.JobHandle;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobState;
@@ -38,7 +37,7 @@ public final class JobsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        try (Access access = Access.existing(Home.fromEnvironment())) {
+        try (CommandConnection access = CommandConnection.existing()) {
             List<Row> rows = access.jobs().all().stream()
                     .map(entry -> row(access, entry))
                     .toList();
@@ -52,13 +51,13 @@ public final class JobsCommand implements Callable<Integer> {
         return 0;
     }
 
-    private static Row row(Access access, JobEntry entry) {
+    private static Row row(CommandConnection access, JobEntry entry) {
         String started = Instant.ofEpochMilli(entry.startedEpochMillis()).toString();
         JobEntry.Ending ending = entry.ending();
         if (ending != null) {
             return new Row(entry.job().id(), ending.state(), ending.round(), ending.accuracy(), ending.loss(), started);
         }
-        JobStatus status = Jobs.status(access, entry);
+        JobStatus status = new JobHandle(access, entry).status();
         return new Row(status.id(), status.state(), status.round(), status.accuracy(), status.loss(), started);
     }
 

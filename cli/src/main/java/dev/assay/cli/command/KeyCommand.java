@@ -1,8 +1,8 @@
 package dev.assay.cli.command;
 
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.Home;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
 import java.io.IOException;

@@ -2,10 +2,10 @@ package dev.assay.cli.command;
 
 import com.google.common.base.Splitter;
 import dev.assay.activities.registry.HostDirectory;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
 import dev.assay.store.Records;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.HostName;
@@ -27,10 +27,10 @@ public final class LogsCommand extends JobCommand {
     private record Log(HostName host, List<String> lines) {}
 
     @Override
-    int call(Access access, JobEntry job, Output output) {
+    int call(CommandConnection access, JobEntry job, Output output) {
         HostDirectory hosts = access.hosts();
         if (only != null && hosts.standing(only).isEmpty()) {
-            throw CommandException.badInput("there is no host '" + only + "'. 'assay hosts' lists them.");
+            throw ClientException.badInput("there is no host '" + only + "'. 'assay hosts' lists them.");
         }
         Records records = new Records(access.vault());
         List<Log> logs = (only == null ? hosts.names() : List.of(only))

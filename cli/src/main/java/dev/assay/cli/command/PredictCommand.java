@@ -4,15 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.audit.text.Shell;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.Farewell;
-import dev.assay.cli.job.Jobs;
-import dev.assay.cli.job.PredictionFiles;
-import dev.assay.cli.job.Requests;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.job.JobHandle;
+import dev.assay.client.job.Jobs;
+import dev.assay.client.job.PredictionFiles;
+import dev.assay.client.job.Requests;
 import dev.assay.compute.prediction.RequestPacker;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.workflow.archive.ArchivedJob;
@@ -90,7 +89,7 @@ public final class PredictCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         requireSense();
-        try (Access access = Access.existing(Home.fromEnvironment())) {
+        try (CommandConnection access = CommandConnection.existing()) {
             String request = id;
             if (data != null) {
                 JsonNode input = options.input(pack(access, data));
@@ -106,43 +105,43 @@ public final class PredictCommand implements Callable<Integer> {
         }
     }
 
-    private RequestStatus follow(Access access, String request) {
+    private RequestStatus follow(CommandConnection access, String request) {
         String resuming = "assay predict " + Shell.word(request) + " --resume --out " + Shell.word(String.valueOf(out));
-        try (Farewell unused = new Farewell(access, "The request goes on. To wait for its output: " + resuming)) {
-            return Requests.awaitEnd(access.client(), request, this::showProgress);
-        }
+        return access.keepingOnInterrupt(
+                "The request goes on. To wait for its output: " + resuming,
+                () -> Requests.awaitEnd(access.client(), request, this::showProgress));
     }
 
     private void requireSense() {
         if (resume == (data != null) || (resume && printInput)) {
-            throw CommandException.badInput(
+            throw ClientException.badInput(
                     resume
                             ? "--resume takes a request's id and --out, and no input."
                             : "--data is missing. Name the input to predict on.");
         }
         if (out == null && !printInput) {
-            throw CommandException.badInput("--out is missing. Name the file for the predictions.");
+            throw ClientException.badInput("--out is missing. Name the file for the predictions.");
         }
         if (partRows != null && partRows < 1) {
-            throw CommandException.badInput("--part-rows takes a whole number above 0.");
+            throw ClientException.badInput("--part-rows takes a whole number above 0.");
         }
         if (out != null && data != null && !printInput) {
             if (out.toAbsolutePath().normalize().equals(data.toAbsolutePath().normalize())) {
-                throw CommandException.badInput("--out would overwrite the input. Name another place.");
+                throw ClientException.badInput("--out would overwrite the input. Name another place.");
             }
             new PredictionFiles(out).requireWritable(files);
         }
     }
 
-    private Sealed pack(Access access, Path input) {
-        JobEntry job = access.job(id);
-        if (job.ending() == null && !Jobs.status(access, job).state().ended()) {
-            throw CommandException.badInput(
+    private Sealed pack(CommandConnection access, Path input) {
+        JobEntry job = JobHandle.find(access, id).entry();
+        if (job.ending() == null && !new JobHandle(access, job).status().state().ended()) {
+            throw ClientException.badInput(
                     "job " + Text.harmless(id) + " has not ended. 'assay result " + Shell.word(id) + "' waits for it.");
         }
         ArchivedJob ended = Jobs.awaitEnd(access.jobs(), job);
         if (ended.result().federation() != null && !shareModel) {
-            throw CommandException.badInput("only the sites of job " + Text.harmless(id)
+            throw ClientException.badInput("only the sites of job " + Text.harmless(id)
                     + " have seen its model, and a prediction gives it to any host. Add --share-model to allow that.");
         }
         RequestPacker.Trained model = Requests.model(access.jobs(), ended);
@@ -152,7 +151,7 @@ public final class PredictCommand implements Callable<Integer> {
                     model,
                     new RequestPacker.Input(input, options.spec().reading(), files, partRows));
         } catch (InvalidDataException e) {
-            throw CommandException.badInput(DataOptions.withFlags(String.valueOf(e.getMessage())));
+            throw ClientException.badInput(DataOptions.withFlags(String.valueOf(e.getMessage())));
         }
     }
 
@@ -169,7 +168,7 @@ public final class PredictCommand implements Callable<Integer> {
                         : status.filledParts() + " of " + status.parts() + " parts are filled");
     }
 
-    private int deliver(Access access, RequestStatus result) throws IOException {
+    private int deliver(CommandConnection access, RequestStatus result) throws IOException {
         showProgress(result);
         if (result.output() != null) {
             new PredictionFiles(requireNonNull(out)).write(access.vault(), result.output());
@@ -186,7 +185,7 @@ public final class PredictCommand implements Callable<Integer> {
                     case CANCELLED -> " was cancelled.";
                     default -> " failed: " + Text.passage(result.error());
                 });
-        return CommandException.FAILED;
+        return ClientException.FAILED;
     }
 
     private void summarise(RequestStatus result) {

@@ -8,19 +8,14 @@ import dev.assay.audit.AuditException;
 import dev.assay.audit.Bundle;
 import dev.assay.audit.BundleFile;
 import dev.assay.audit.report.Report;
-import dev.assay.audit.text.ClassNames;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.cluster.WholeFile;
-import dev.assay.cli.job.Jobs;
-import dev.assay.cli.job.OutputFolder;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
-import dev.assay.workflow.archive.ArchivedJob;
-import dev.assay.workflow.archive.JobEntry;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.WholeFile;
+import dev.assay.client.job.JobHandle;
+import dev.assay.client.job.OutputFolder;
 import dev.assay.workflow.message.Text;
-import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,16 +75,8 @@ public final class ReportCommand implements Callable<Integer> {
     }
 
     private Report ofJob() throws IOException {
-        try (Access access = Access.existing(Home.fromEnvironment())) {
-            JobEntry entry = access.job(subject);
-            if (entry.ending() == null) {
-                JobStatus status = Jobs.status(access, entry);
-                if (!status.state().ended()) {
-                    return Report.of(status, access.jobs().historiesSoFar(entry.job()), List.of());
-                }
-            }
-            ArchivedJob job = Jobs.awaitEnd(access.jobs(), entry);
-            return Report.of(job.result(), access.jobs().histories(job), ClassNames.of(job.result(), access.vault()));
+        try (CommandConnection access = CommandConnection.existing()) {
+            return JobHandle.find(access, subject).report();
         }
     }
 
@@ -98,7 +85,7 @@ public final class ReportCommand implements Callable<Integer> {
             Bundle bundle = BundleFile.read(file);
             return Report.of(Audit.check(bundle, null).result(), bundle.histories(), List.of());
         } catch (AuditException e) {
-            throw CommandException.failed("the audit FAILED, so there is no report: " + e.getMessage());
+            throw ClientException.failed("the audit FAILED, so there is no report: " + e.getMessage());
         }
     }
 }

@@ -1,8 +1,6 @@
 package dev.assay.cli.command;
 
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.job.Follower;
-import dev.assay.cli.job.Outputs;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
@@ -20,10 +18,10 @@ public final class ResultCommand extends JobCommand {
     private Outputs outputs = new Outputs();
 
     @Override
-    int call(Access access, JobEntry job, Output output) throws IOException {
+    int call(CommandConnection access, JobEntry job, Output output) throws IOException {
         outputs.requireWritable();
         ArchivedJob ended = job.ending() == null
-                ? new Follower(access, job).followUntilInterrupted()
+                ? new JobFollower(access, job).followUntilInterrupted()
                 : access.jobs().awaitArchive(job);
         return outputs.deliver(access, ended, output);
     }

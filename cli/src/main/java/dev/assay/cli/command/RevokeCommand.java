@@ -2,10 +2,9 @@ package dev.assay.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
 import dev.assay.workflow.message.HostName;
 import java.io.IOException;
 import java.time.Instant;
@@ -32,7 +31,7 @@ public final class RevokeCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         HostName host = requireNonNull(name);
-        try (Access access = Access.existing(Home.fromEnvironment())) {
+        try (CommandConnection access = CommandConnection.existing()) {
             // First, so that a host that is joining at this moment cannot slip through.
             access.hosts().revoke(host, Instant.now());
             boolean joined = access.hosts().standing(host).isPresent();

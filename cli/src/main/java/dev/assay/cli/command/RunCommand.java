@@ -1,16 +1,14 @@
 package dev.assay.cli.command;
 
 import dev.assay.audit.text.Shell;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.ClusterShape;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.CheckedJob;
-import dev.assay.cli.job.Follower;
-import dev.assay.cli.job.JobOptions;
-import dev.assay.cli.job.Jobs;
-import dev.assay.cli.job.Outputs;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.ClusterShape;
+import dev.assay.client.home.Home;
+import dev.assay.client.job.JobHandle;
+import dev.assay.client.job.Jobs;
+import dev.assay.client.packing.CheckedJob;
 import dev.assay.workflow.archive.JobEntry;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -53,24 +51,26 @@ public final class RunCommand implements Callable<Integer> {
             outputs.requireWritable();
             int hosts =
                     Math.max(ClusterShape.DEFAULT_HOSTS, checked.spec().hosts().min());
-            try (Access access = Access.starting(home, hosts)) {
-                JobEntry entry = checked.start(access, id);
+            try (CommandConnection access = CommandConnection.starting(hosts)) {
+                JobEntry entry = JobHandle.start(access, checked, id).entry();
                 Console.say("Started job " + entry.job().id());
                 return detach
                         ? leave(access, entry)
-                        : outputs.deliver(access, new Follower(access, entry).followUntilInterrupted(), output);
+                        : outputs.deliver(access, new JobFollower(access, entry).followUntilInterrupted(), output);
             }
         }
     }
 
-    private int leave(Access access, JobEntry entry) throws IOException {
+    private int leave(CommandConnection access, JobEntry entry) throws IOException {
         access.needHosts();
         access.keepCluster();
         if (outputs.isWanted()) {
             Console.say("A detached run writes no files. 'assay result "
                     + Shell.word(entry.job().id()) + " --out DIR' waits for them.");
         }
-        output.show(Jobs.status(access, entry), () -> Console.print(entry.job().id()));
+        output.show(
+                new JobHandle(access, entry).status(),
+                () -> Console.print(entry.job().id()));
         return 0;
     }
 }

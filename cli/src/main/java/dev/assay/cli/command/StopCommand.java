@@ -1,10 +1,10 @@
 package dev.assay.cli.command;
 
 import dev.assay.audit.text.Shell;
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.job.Jobs;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.Console;
+import dev.assay.client.job.JobHandle;
 import dev.assay.workflow.archive.JobEntry;
 import picocli.CommandLine.Command;
 
@@ -15,13 +15,13 @@ import picocli.CommandLine.Command;
         footer = "assay stop digits-1")
 public final class StopCommand extends JobCommand {
     @Override
-    int call(Access access, JobEntry job, Output output) {
-        if (Jobs.stop(access, job)) {
+    int call(CommandConnection access, JobEntry job, Output output) {
+        if (new JobHandle(access, job).stop()) {
             Console.say("The job ends after this round. 'assay result "
                     + Shell.word(job.job().id()) + " --out DIR' waits for its model.");
         } else {
             sayEnded(job);
         }
-        return show(access, Jobs.status(access, job), output);
+        return show(access, new JobHandle(access, job).status(), output);
     }
 }

@@ -2,11 +2,10 @@ package dev.assay.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
 import dev.assay.workflow.host.HostStanding;
 import dev.assay.workflow.message.HostName;
 import java.io.IOException;
@@ -29,11 +28,11 @@ public final class UnbanCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         HostName host = requireNonNull(name);
-        try (Access access = Access.existing(Home.fromEnvironment())) {
+        try (CommandConnection access = CommandConnection.existing()) {
             HostStanding standing = access.hosts()
                     .standing(host)
                     .orElseThrow(() ->
-                            CommandException.badInput("there is no host '" + host + "'. 'assay hosts' lists them."));
+                            ClientException.badInput("there is no host '" + host + "'. 'assay hosts' lists them."));
             boolean banned = standing.ban() != null;
             if (banned) {
                 access.hosts().unban(host);

@@ -4,16 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
-import dev.assay.cli.cluster.ClusterShape;
-import dev.assay.cli.cluster.ClusterState;
-import dev.assay.cli.cluster.Exposure;
 import dev.assay.cli.cluster.GatewayAddress;
-import dev.assay.cli.cluster.Home;
 import dev.assay.cli.cluster.LocalCluster;
-import dev.assay.cli.cluster.NumericsOptions;
-import dev.assay.cli.terminal.CommandException;
-import dev.assay.cli.terminal.Console;
 import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.ClusterShape;
+import dev.assay.client.home.ClusterState;
+import dev.assay.client.home.Home;
 import dev.assay.compute.model.Engines;
 import dev.assay.executor.drill.Drill;
 import dev.assay.gateway.wire.Addresses;
@@ -98,10 +96,10 @@ public final class UpCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (hosts < 0 || hosts > MOST_HOSTS) {
-            throw CommandException.badInput("--hosts takes a number from 0 to " + MOST_HOSTS + ".");
+            throw ClientException.badInput("--hosts takes a number from 0 to " + MOST_HOSTS + ".");
         }
-        if (swarm != null && !swarm.equals(Exposure.OFF) && !isIpAndPort(swarm)) {
-            throw CommandException.badInput("--swarm takes an IP address and a port, such as 0.0.0.0:4001, or off.");
+        if (swarm != null && !swarm.equals(LocalCluster.NO_SWARM) && !isIpAndPort(swarm)) {
+            throw ClientException.badInput("--swarm takes an IP address and a port, such as 0.0.0.0:4001, or off.");
         }
         Home home = Home.fromEnvironment();
         ClusterShape asked =
@@ -116,7 +114,8 @@ public final class UpCommand implements Callable<Integer> {
                                         && !last.members().isEmpty())
                                 .map(ClusterState::shape)
                                 .orElse(asked),
-                        new Exposure(gateway, swarm));
+                        gateway,
+                        swarm);
         String listening = GatewayAddress.of(home).address();
 
         if (swarm != null && state.swarm() != null) {

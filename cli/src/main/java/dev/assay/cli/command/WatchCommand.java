@@ -1,8 +1,6 @@
 package dev.assay.cli.command;
 
-import dev.assay.cli.cluster.Access;
-import dev.assay.cli.job.Follower;
-import dev.assay.cli.job.Outputs;
+import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.terminal.Output;
 import dev.assay.workflow.archive.JobEntry;
 import java.io.IOException;
@@ -12,7 +10,7 @@ import picocli.CommandLine.Command;
 @Command(name = "watch", description = "Follow a job live until it ends.", footer = "assay watch digits-1")
 public final class WatchCommand extends JobCommand {
     @Override
-    int call(Access access, JobEntry job, Output output) throws IOException {
-        return new Outputs().deliver(access, new Follower(access, job).followUntilInterrupted(), output);
+    int call(CommandConnection access, JobEntry job, Output output) throws IOException {
+        return new Outputs().deliver(access, new JobFollower(access, job).followUntilInterrupted(), output);
     }
 }

@@ -1,10 +1,10 @@
 package dev.assay.cli.doctor;
 
 import dev.assay.audit.text.FileErrors;
-import dev.assay.cli.cluster.ClusterState;
-import dev.assay.cli.cluster.Endpoints;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.terminal.CommandException;
+import dev.assay.client.connection.Endpoints;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.home.ClusterState;
+import dev.assay.client.home.Home;
 import dev.assay.compute.model.Engines;
 import dev.assay.executor.Executor;
 import dev.assay.executor.Numerics;
@@ -66,7 +66,7 @@ public final class Doctor {
                     ? Finding.missing("home", found + ". 'assay gc' frees what ended jobs left.")
                     : Finding.ok("home", found);
         } catch (IOException | RuntimeException e) {
-            return Finding.broken("home", CommandException.explaining(e).getMessage());
+            return Finding.broken("home", ClientException.explaining(e).getMessage());
         }
     }
 
@@ -122,12 +122,11 @@ public final class Doctor {
                             "cluster", "namespace " + temporal.namespace() + " answers at " + temporal.address());
                 }
             }
-            return ClusterState.read(home)
-                    .filter(ClusterState::isUp)
+            return ClusterState.ifUp(home)
                     .map(Doctor::local)
                     .orElse(Finding.ok("cluster", "none is up. 'assay up' starts one, and 'assay run' its own."));
         } catch (IOException | RuntimeException e) {
-            return Finding.broken("cluster", CommandException.explaining(e).getMessage());
+            return Finding.broken("cluster", ClientException.explaining(e).getMessage());
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.assay.cli.hosting;
 
-import dev.assay.cli.terminal.CommandException;
+import dev.assay.client.console.ClientException;
 import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.HeldDataset;
 import dev.assay.workflow.message.Text;
@@ -22,25 +22,25 @@ public final class DatasetOptions {
     /** The paths by name. What they hold is read when the host starts. */
     public Map<String, Path> datasets() {
         if (given.size() > Announcement.MOST_DATASETS) {
-            throw CommandException.badInput("a host takes --dataset up to " + Announcement.MOST_DATASETS
+            throw ClientException.badInput("a host takes --dataset up to " + Announcement.MOST_DATASETS
                     + " times. Run a second host for the others.");
         }
         Map<String, Path> datasets = new TreeMap<>();
         for (String option : given) {
             int equals = option.indexOf('=');
             if (equals < 0 || equals == option.length() - 1) {
-                throw CommandException.badInput("--dataset takes NAME=PATH, such as patients=patients.csv, not '"
+                throw ClientException.badInput("--dataset takes NAME=PATH, such as patients=patients.csv, not '"
                         + Text.harmless(option) + "'.");
             }
             String name = option.substring(0, equals);
             try {
                 HeldDataset.requireName(name);
                 if (datasets.put(name, Path.of(option.substring(equals + 1))) != null) {
-                    throw CommandException.badInput(
+                    throw ClientException.badInput(
                             "--dataset names " + name + " twice. Give each dataset a name of its own.");
                 }
             } catch (IllegalArgumentException e) {
-                throw CommandException.badInput("--dataset: " + Text.harmless(e.getMessage()) + ".");
+                throw ClientException.badInput("--dataset: " + Text.harmless(e.getMessage()) + ".");
             }
         }
         return datasets;

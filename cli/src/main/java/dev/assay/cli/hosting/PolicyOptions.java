@@ -1,8 +1,8 @@
 package dev.assay.cli.hosting;
 
 import dev.assay.activities.host.Conditions;
-import dev.assay.cli.terminal.CommandException;
 import dev.assay.cli.terminal.Quantities;
+import dev.assay.client.console.ClientException;
 import dev.assay.compute.model.Engines;
 import dev.assay.executor.Spelling;
 import dev.assay.host.Policy;
@@ -74,11 +74,11 @@ public final class PolicyOptions {
 
     public Policy policy() {
         if (!Double.isFinite(lowestPrice) || lowestPrice < 0 || (withdrawFrom != null && withdrawFrom < 1)) {
-            throw CommandException.badInput(
+            throw ClientException.badInput(
                     "--min-price takes a number of 0 or more, and --auto-withdraw a whole number above 0.");
         }
         if (rivals.size() > Readiness.MOST_RIVALS) {
-            throw CommandException.badInput("--rivals takes up to " + Readiness.MOST_RIVALS + " names.");
+            throw ClientException.badInput("--rivals takes up to " + Readiness.MOST_RIVALS + " names.");
         }
         String named = System.getenv().getOrDefault(SLOT_VARIABLE, "");
         Path lock = slotLock != null || named.isEmpty() ? slotLock : Path.of(named);
@@ -87,7 +87,7 @@ public final class PolicyOptions {
                 Policy.requireUsableLock(lock);
             }
         } catch (IOException e) {
-            throw CommandException.badInput(String.valueOf(e.getMessage()));
+            throw ClientException.badInput(String.valueOf(e.getMessage()));
         }
         return new Policy(
                 lock,
@@ -101,7 +101,7 @@ public final class PolicyOptions {
     public Engines allowed(Engines installed) {
         for (String name : executors) {
             if (!installed.names().contains(name)) {
-                throw CommandException.badInput("--executors: unknown executor '" + Text.harmless(name) + "'. "
+                throw ClientException.badInput("--executors: unknown executor '" + Text.harmless(name) + "'. "
                         + Spelling.suggest(name, installed.names()));
             }
         }

@@ -1,5 +1,6 @@
 package dev.assay.cli.terminal;
 
+import dev.assay.client.console.Console;
 import dev.assay.workflow.message.Json;
 import picocli.CommandLine.Option;
 

@@ -2,6 +2,7 @@ package dev.assay.cli.terminal;
 
 import dev.assay.audit.text.ProgressText;
 import dev.assay.audit.text.StatusText;
+import dev.assay.client.console.Console;
 import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;

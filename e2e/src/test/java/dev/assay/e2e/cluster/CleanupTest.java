@@ -7,9 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Sets;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.Cleanup;
-import dev.assay.cli.job.Jobs;
+import dev.assay.client.home.Home;
+import dev.assay.client.job.Jobs;
+import dev.assay.client.packing.Cleanup;
 import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Manifest;
@@ -54,9 +54,9 @@ class CleanupTest {
             JsonNode checked = cluster.input("{'shards': 1, 'hosts': {'min': 2}}");
 
             Set<String> before = stored();
-            Cleanup.Report planned = collect(cluster, true);
+            Cleanup.Freed planned = collect(cluster, true);
             assertThat(stored()).containsAll(before);
-            Cleanup.Report freed = collect(cluster, false);
+            Cleanup.Freed freed = collect(cluster, false);
             assertThat(planned.blobs()).isPositive();
             assertThat(Sets.difference(before, stored())).hasSizeGreaterThanOrEqualTo(planned.blobs());
             assertThat(freed.datasetsKept())
@@ -133,7 +133,7 @@ class CleanupTest {
         }
     }
 
-    private Cleanup.Report collect(TestCluster cluster, boolean dryRun) throws IOException {
+    private Cleanup.Freed collect(TestCluster cluster, boolean dryRun) throws IOException {
         return Cleanup.run(new Home(folder), cluster.client, cluster.vault, dryRun);
     }
 

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.audit.Recomputation;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.CheckedJob;
-import dev.assay.cli.job.JobFile;
-import dev.assay.cli.terminal.CommandException;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.home.Home;
+import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.JobFile;
 import dev.assay.compute.model.Engines;
 import dev.assay.executor.Numerics;
 import dev.assay.workflow.archive.JobEntry;
@@ -86,7 +86,7 @@ class GivenWeightsTest extends ProtocolTest {
 
     private void assertRefused(String data, int width, String weights, String... words) {
         assertThatThrownBy(() -> input(data, width, weights))
-                .isInstanceOf(CommandException.class)
+                .isInstanceOf(ClientException.class)
                 .hasMessageContainingAll(words);
     }
 

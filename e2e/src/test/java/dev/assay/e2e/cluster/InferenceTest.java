@@ -7,13 +7,13 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.activities.host.Conditions;
 import dev.assay.activities.registry.LedgerClient;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.CheckedJob;
-import dev.assay.cli.job.JobFile;
-import dev.assay.cli.job.Jobs;
-import dev.assay.cli.job.PredictionFiles;
-import dev.assay.cli.job.Requests;
-import dev.assay.cli.terminal.CommandException;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.home.Home;
+import dev.assay.client.job.Jobs;
+import dev.assay.client.job.PredictionFiles;
+import dev.assay.client.job.Requests;
+import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.JobFile;
 import dev.assay.compute.model.Engines;
 import dev.assay.compute.prediction.RequestPacker;
 import dev.assay.crypto.Sha256;
@@ -191,10 +191,10 @@ class InferenceTest extends ProtocolTest {
                         start(digits(true, ROWS), "'seed': 1"),
                         "Ask for its scores")
                 .forEach((id, wayOut) -> assertThatThrownBy(() -> end(id))
-                        .extracting(CommandException::explaining)
+                        .extracting(ClientException::explaining)
                         .satisfies(refusal -> {
                             assertThat(refusal.getMessage()).contains(wayOut);
-                            assertThat(refusal.exitStatus()).isEqualTo(CommandException.BAD_INPUT);
+                            assertThat(refusal.exitStatus()).isEqualTo(ClientException.BAD_INPUT);
                         }));
     }
 

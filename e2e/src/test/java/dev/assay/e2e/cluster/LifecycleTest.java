@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.assay.cli.job.Jobs;
+import dev.assay.client.job.Jobs;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.drill.Drill;
 import dev.assay.orchestration.archive.JobIndex;

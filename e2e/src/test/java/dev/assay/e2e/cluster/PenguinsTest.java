@@ -3,10 +3,10 @@ package dev.assay.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.CheckedJob;
-import dev.assay.cli.job.JobFile;
-import dev.assay.cli.job.Jobs;
+import dev.assay.client.home.Home;
+import dev.assay.client.job.Jobs;
+import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.JobFile;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;

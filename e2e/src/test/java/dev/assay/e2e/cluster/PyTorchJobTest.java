@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.audit.Audit;
 import dev.assay.audit.Bundle;
-import dev.assay.cli.cluster.Home;
-import dev.assay.cli.job.CheckedJob;
-import dev.assay.cli.job.JobFile;
+import dev.assay.client.home.Home;
+import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.JobFile;
 import dev.assay.compute.model.Engines;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;

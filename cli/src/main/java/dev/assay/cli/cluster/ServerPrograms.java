@@ -1,0 +1,46 @@
+package dev.assay.cli.cluster;
+
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.ClusterShape;
+import dev.assay.client.home.ClusterShape.Store;
+import dev.assay.client.home.ClusterState;
+import dev.assay.temporal.local.Programs;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** The programs that a local cluster will run, and the store that follows from them. */
+record ServerPrograms(Optional<Path> temporal, Optional<Path> ipfs, Store store) {
+    private static final String HOW =
+            "Put 'temporal' and 'ipfs' on the PATH, or install micromamba and Assay will fetch them.";
+
+    /** Finds or installs the programs. It falls back to less only where that hides nothing that the home has stored. */
+    static ServerPrograms choose(ClusterShape shape, Optional<ClusterState> last) throws IOException {
+        Programs programs = new Programs(System.getenv(), Console::say);
+        Optional<Path> temporal = programs.temporal();
+        if (temporal.isEmpty() && last.filter(ClusterState::durable).isPresent()) {
+            throw ClientException.failed("this home's jobs are in a Temporal server, but the program is gone. " + HOW);
+        }
+        Optional<Store> before =
+                last.filter(state -> state.durable() || state.isUp()).map(ClusterState::store);
+        Optional<Store> wanted = Optional.ofNullable(shape.store()).or(() -> before);
+        if (before.isPresent() && !wanted.equals(before)) {
+            if (last.orElseThrow().isUp()) {
+                throw ClientException.badInput(
+                        "the cluster is running on the " + before.get() + " store. Run 'assay down' first.");
+            }
+            Console.say("Jobs and data in the " + before.get() + " store stay there, and open again with --store "
+                    + before.get() + ".");
+        }
+        Optional<Path> ipfs = wanted.equals(Optional.of(Store.DIR)) ? Optional.empty() : programs.ipfs();
+        if (ipfs.isEmpty() && wanted.equals(Optional.of(Store.IPFS))) {
+            throw ClientException.failed("the ipfs store needs Kubo, which is not installed. " + HOW);
+        }
+        if (temporal.isEmpty()) {
+            Console.say(
+                    "This cluster is not durable: Temporal runs in memory, and forgets all jobs when it stops. " + HOW);
+        }
+        return new ServerPrograms(temporal, ipfs, ipfs.isPresent() ? Store.IPFS : Store.DIR);
+    }
+}

@@ -1,0 +1,32 @@
+package dev.assay.cli.command;
+
+import dev.assay.client.home.EngineSetup;
+import dev.assay.client.home.Home;
+import dev.assay.client.packing.CheckedJob;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments that name a job and its data. */
+public final class JobOptions {
+    @Parameters(paramLabel = "JOB", description = "The job file, in YAML or JSON.")
+    private Path job = Path.of("");
+
+    @Option(names = "--data", paramLabel = "PATH", description = "The data, in place of the file's data.path.")
+    private @Nullable Path data;
+
+    @Option(names = "--repack", description = "Pack the data again, even if it has not changed.")
+    private boolean repack;
+
+    @Mixin
+    private PythonOption unusedPython = new PythonOption();
+
+    /** Reads the job and checks it against its data. That takes no cluster. */
+    public CheckedJob check(Home home) throws IOException {
+        EngineSetup.defaultToPythonOf(home);
+        return CheckedJob.read(home, job, data, repack);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.assay.cli.command;
+
+import dev.assay.audit.text.ClassNames;
+import dev.assay.audit.text.Shell;
+import dev.assay.audit.text.StatusText;
+import dev.assay.cli.cluster.CommandConnection;
+import dev.assay.cli.terminal.Output;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.job.OutputFolder;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.status.JobStatus;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The {@code --out} option, and how a command ends once its job has. */
+public final class Outputs {
+    @Option(
+            names = "--out",
+            paramLabel = "DIR",
+            description = "Write the model, the result, the report and the evidence into this folder.")
+    private @Nullable Path folder;
+
+    public boolean isWanted() {
+        return folder != null;
+    }
+
+    public void requireWritable() {
+        if (folder != null) {
+            new OutputFolder(folder).requireWritable();
+        }
+    }
+
+    /** Writes the files, shows the result, and returns the exit status that goes with it. */
+    public int deliver(CommandConnection access, ArchivedJob job, Output output) throws IOException {
+        return deliver(
+                access,
+                job,
+                output,
+                "'assay result " + Shell.word(job.result().id()) + " --out DIR' writes the model and a report.");
+    }
+
+    /** The same, with other words for how to get a model that was not asked for. */
+    public int deliver(CommandConnection access, ArchivedJob job, Output output, String hint) throws IOException {
+        JobStatus result = job.result();
+        boolean hasModel = result.state().hasModel();
+        List<String> written = folder == null ? List.of() : new OutputFolder(folder).write(access, job);
+        output.show(
+                result,
+                () -> StatusText.withoutError(result, ClassNames.of(result, access.vault()))
+                        .forEach(Console::print));
+        if (folder != null) {
+            Console.say("Wrote to " + Text.harmless(folder.toString()) + ": " + String.join(", ", written));
+        } else if (hasModel) {
+            Console.say(hint);
+        }
+        if (!hasModel) {
+            Console.say("assay: job " + Text.harmless(result.id())
+                    + (result.error() == null
+                            ? " was cancelled"
+                            : " failed: " + StatusText.indented(result.error(), "  ")));
+        }
+        return hasModel ? 0 : ClientException.FAILED;
+    }
+}

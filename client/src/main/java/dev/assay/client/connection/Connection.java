@@ -1,0 +1,78 @@
+package dev.assay.client.connection;
+
+import dev.assay.activities.registry.HostDirectory;
+import dev.assay.activities.registry.JobDirectory;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.home.ClusterState;
+import dev.assay.client.home.Home;
+import dev.assay.crypto.Identity;
+import dev.assay.store.Vault;
+import dev.assay.temporal.connection.TemporalConnection;
+import io.temporal.client.WorkflowClient;
+import java.io.IOException;
+import java.time.Duration;
+
+/** The way to the owner's cluster: Temporal, and the store under the owner's key. */
+public class Connection implements AutoCloseable {
+    private final TemporalConnection temporal;
+    private final Identity owner;
+    private final Vault vault;
+
+    protected Connection(Home home, Endpoints endpoints) throws IOException {
+        this.owner = home.owner();
+        this.vault = new Vault(endpoints.store(), owner);
+        this.temporal = endpoints.connect("assay");
+    }
+
+    /** For a program that starts and stops nothing. */
+    public static Connection toRunning(Home home) throws IOException {
+        Endpoints endpoints = Endpoints.elsewhere(home).orElse(null);
+        if (endpoints == null) {
+            // A cluster that a command started for itself would end with that command.
+            ClusterState state = ClusterState.ifUp(home)
+                    .filter(found -> !found.temporary())
+                    .orElseThrow(() -> ClientException.failed(
+                            "no cluster is up in " + home.root() + ". Run 'assay up', or set TEMPORAL_ADDRESS."));
+            state.requireServing();
+            endpoints = Endpoints.of(state, home);
+        }
+        Connection connection = new Connection(home, endpoints);
+        connection.requireReachable();
+        return connection;
+    }
+
+    /** Closes the connection if Temporal does not answer. */
+    protected final void requireReachable() throws IOException {
+        try {
+            temporal.requireReachable(Duration.ofSeconds(10));
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
+    }
+
+    public WorkflowClient client() {
+        return temporal.client();
+    }
+
+    public Identity owner() {
+        return owner;
+    }
+
+    public Vault vault() {
+        return vault;
+    }
+
+    public JobDirectory jobs() {
+        return new JobDirectory(client(), vault);
+    }
+
+    public HostDirectory hosts() {
+        return new HostDirectory(client());
+    }
+
+    @Override
+    public void close() throws IOException {
+        temporal.close();
+    }
+}

@@ -1,0 +1,147 @@
+package dev.assay.client.job;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.activities.registry.LedgerClient;
+import dev.assay.audit.report.Report;
+import dev.assay.audit.text.ClassNames;
+import dev.assay.client.connection.Connection;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.packing.CheckedJob;
+import dev.assay.orchestration.job.TrainingJob;
+import dev.assay.store.StoreUnavailableException;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.status.JobStatus;
+import io.temporal.client.WorkflowException;
+import io.temporal.client.WorkflowFailedException;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowStub;
+import io.temporal.client.WorkflowUpdateException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** One job in a cluster, as the Java API and the commands both ask and tell it. The entry is as old as the handle. */
+public record JobHandle(Connection cluster, JobEntry entry) {
+    public static JobHandle find(Connection cluster, String id) {
+        return cluster.jobs()
+                .find(id)
+                .map(entry -> new JobHandle(cluster, entry))
+                .orElseThrow(() -> ClientException.badInput(
+                        "there is no job '" + Text.harmless(id) + "'. 'assay jobs' lists them."));
+    }
+
+    /** Packs the job and starts it, under this id or else under its name with a number. */
+    public static JobHandle start(Connection cluster, CheckedJob job, @Nullable String id) throws IOException {
+        JsonNode input = job.pack(cluster.vault(), cluster.jobs());
+        return new JobHandle(
+                cluster,
+                Jobs.start(cluster.client(), cluster.jobs(), input, job.spec().name(), id));
+    }
+
+    public String id() {
+        return entry.job().id();
+    }
+
+    /** Whether the job had ended, and was in the archive, when the handle was made. */
+    public boolean isArchived() {
+        return entry.ending() != null;
+    }
+
+    public boolean isRunning() {
+        return !isArchived() && !status().state().ended();
+    }
+
+    /** The job as it stands, from its workflow or from the archive. */
+    public JobStatus status() {
+        return isArchived() ? archive().result() : workflow().status();
+    }
+
+    /** Empty while the cluster is down. */
+    public Optional<JobStatus> statusIfAnswered() {
+        try {
+            return Optional.of(status());
+        } catch (WorkflowException | StoreUnavailableException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** That of a job that has ended. It fails if part of the cluster is down. */
+    public ArchivedJob archive() {
+        return cluster.jobs().awaitArchive(entry);
+    }
+
+    /** Waits until the job has ended and is archived, through any outage of the cluster. */
+    public ArchivedJob awaitEnd() {
+        return Jobs.awaitEnd(cluster.jobs(), entry);
+    }
+
+    /** The same for so long, or else empty. */
+    public Optional<ArchivedJob> endWithin(Duration wait) throws InterruptedException {
+        try {
+            return Optional.of(cluster.jobs().awaitArchive(entry, wait));
+        } catch (WorkflowFailedException e) {
+            throw e;
+        } catch (WorkflowException | StoreUnavailableException e) {
+            Thread.sleep(Jobs.RETRY.toMillis());
+        } catch (TimeoutException e) {
+            // It is still running.
+        }
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        return Optional.empty();
+    }
+
+    /** Returns all that has been deposited. */
+    public long deposit(Funding funding) {
+        try {
+            return workflow().deposit(Json.MAPPER.valueToTree(funding));
+        } catch (WorkflowUpdateException e) {
+            throw LedgerClient.refusal(e);
+        } catch (WorkflowNotFoundException e) {
+            throw ClientException.badInput("the job has ended, and takes no deposit.");
+        }
+    }
+
+    /** Returns whether the job was running. */
+    public boolean stop() {
+        return tell(workflow()::stop);
+    }
+
+    /** Returns whether the job was running. */
+    public boolean cancel() {
+        return tell(WorkflowStub.fromTyped(workflow())::cancel);
+    }
+
+    /** The report on the job so far, or on all of it if it has ended. */
+    public Report report() {
+        JobStatus status = isArchived() ? null : status();
+        if (status != null && !status.state().ended()) {
+            return Report.of(status, cluster.jobs().historiesSoFar(entry.job()), List.of());
+        }
+        ArchivedJob job = awaitEnd();
+        return Report.of(job.result(), cluster.jobs().histories(job), ClassNames.of(job.result(), cluster.vault()));
+    }
+
+    private boolean tell(Runnable message) {
+        try {
+            if (!isArchived()) {
+                message.run();
+            }
+            return !isArchived();
+        } catch (WorkflowNotFoundException endedJustNow) {
+            return false;
+        }
+    }
+
+    private TrainingJob workflow() {
+        return cluster.client().newWorkflowStub(TrainingJob.class, id());
+    }
+}

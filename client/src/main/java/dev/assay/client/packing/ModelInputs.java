@@ -1,0 +1,20 @@
+package dev.assay.client.packing;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.dataset.Schema;
+import dev.assay.workflow.message.Json;
+import java.util.List;
+
+/** The {@code inputs.json} beside a model: how raw values become its inputs, and what its outputs stand for. */
+public record ModelInputs(int version, List<Integer> inputShape, List<String> classes, JsonNode encoding) {
+    public static final String FILE = "inputs.json";
+
+    /** The model that it lies beside. */
+    public static final String MODEL_FILE = "model.safetensors";
+
+    public static ModelInputs of(Schema schema) {
+        // Through JSON and back, so that a number has the same type as in a document that was read.
+        return new ModelInputs(
+                1, schema.inputShape(), schema.classes(), Json.parse(Json.bytes(schema.encoding()), JsonNode.class));
+    }
+}
