@@ -3,7 +3,7 @@ package dev.assay.audit;
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.Signature;
 import dev.assay.orchestration.activity.HostActivities;
-import dev.assay.orchestration.round.Terms;
+import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;

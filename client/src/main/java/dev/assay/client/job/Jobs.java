@@ -1,5 +1,6 @@
 package dev.assay.client.job;
 
+import dev.assay.workflow.job.Forecast;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.activities.registry.JobDirectory;
@@ -8,7 +9,6 @@ import dev.assay.client.console.ClientException;
 import dev.assay.client.packing.CheckedJob;
 import dev.assay.orchestration.archive.JobIndex;
 import dev.assay.orchestration.job.Details;
-import dev.assay.orchestration.job.Forecast;
 import dev.assay.orchestration.job.JobEstimate;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.orchestration.ledger.Ledger;

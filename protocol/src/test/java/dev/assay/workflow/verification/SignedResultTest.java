@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
-import dev.assay.orchestration.payload.Converter;
 import dev.assay.workflow.Examples;
 import dev.assay.workflow.Mutations;
 import dev.assay.workflow.host.Acceptance;
@@ -147,6 +146,6 @@ class SignedResultTest {
     }
 
     private static <T> T roundTrip(T value, Class<T> type) {
-        return Converter.JSON.fromPayload(Converter.JSON.toPayload(value).orElseThrow(), type, type);
+        return Json.parse(Json.bytes(value), type);
     }
 }

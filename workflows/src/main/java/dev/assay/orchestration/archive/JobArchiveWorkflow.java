@@ -1,7 +1,7 @@
 package dev.assay.orchestration.archive;
 
 import dev.assay.orchestration.activity.ArchiveActivities;
-import dev.assay.orchestration.activity.Archives;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Queues;
@@ -20,13 +20,13 @@ public final class JobArchiveWorkflow implements JobArchive {
             if (Workflow.getInfo().isContinueAsNewSuggested()) {
                 Workflow.continueAsNew(entry, next, histories);
             }
-            ArchiveActivities.Exported run = Archives.on(
+            ArchiveActivities.Exported run = Stubs.archive(
                             Queues.ARCHIVE,
                             "wait for run " + (histories.size() + 1) + " to close, and store its history")
                     .exportRun(entry.job(), next);
             histories.add(run.history());
             next = run.nextRunId();
         }
-        return Archives.on(Queues.ARCHIVE, "store the result").finish(entry, histories);
+        return Stubs.archive(Queues.ARCHIVE, "store the result").finish(entry, histories);
     }
 }

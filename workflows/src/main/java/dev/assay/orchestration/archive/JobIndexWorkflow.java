@@ -1,6 +1,7 @@
 package dev.assay.orchestration.archive;
 
-import dev.assay.orchestration.activity.Archives;
+import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.job.Listing;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.JobKey;
@@ -32,7 +33,7 @@ public final class JobIndexWorkflow implements JobIndex {
         List<JobEntry> ended =
                 recent.values().stream().filter(entry -> entry.ending() != null).toList();
         if (ended.size() >= ENTRIES_PER_PAGE) {
-            pages.add(Archives.on(Queues.COORDINATOR, ended.size() + " ended jobs")
+            pages.add(Stubs.archive(Queues.COORDINATOR, ended.size() + " ended jobs")
                     .storeEntries(ended));
             ended.forEach(entry -> recent.remove(entry.job()));
         }

@@ -1,11 +1,10 @@
 package dev.assay.orchestration.inference;
 
 import dev.assay.crypto.Sha256;
-import dev.assay.orchestration.activity.Desk;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.RequestActivities;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
-import dev.assay.orchestration.pool.HeldHost;
 import dev.assay.orchestration.pool.HostCalls;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Sealed;
@@ -16,6 +15,7 @@ import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.inference.Tally;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.RequestSpec;
 import dev.assay.workflow.status.Journal;
 import io.temporal.activity.ActivityCancellationType;
@@ -99,7 +99,7 @@ final class Contest {
     }
 
     private void judge(Tally tally) {
-        RequestActivities coordinator = Desk.at(tally.part().place());
+        RequestActivities coordinator = Stubs.requests(tally.part().place());
         var work = new RequestActivities.Work(
                 request.packed(),
                 tally.part().index(),
@@ -127,7 +127,7 @@ final class Contest {
         tallies.forEach(tally -> tally.strike(host));
         crew.bar(host, "it was convicted: " + liar.reason());
         // A ban has to happen even if the request is cut short.
-        Workflow.newDetachedCancellationScope(() -> Desk.at(host.value()).banLiar(key, liar))
+        Workflow.newDetachedCancellationScope(() -> Stubs.requests(host.value()).banLiar(key, liar))
                 .run();
     }
 
@@ -172,7 +172,7 @@ final class Contest {
         String place = tally.part().place();
         boolean sound = result.upload().blob().size()
                         <= plan.computation().largestUpload(tally.part().rows())
-                && Desk.at(place + ", " + host.name()).inspectResult(result);
+                && Stubs.requests(place + ", " + host.name()).inspectResult(result);
         if (!sound) {
             crew.lost(
                     host.name(),
@@ -186,7 +186,7 @@ final class Contest {
     }
 
     private Reply<PartResult> predict(HeldHost host, Part part) {
-        Sealed grant = Desk.at(part.place() + ", " + host.name())
+        Sealed grant = Stubs.requests(part.place() + ", " + host.name())
                 .grantPart(request.packed(), part.index(), host.identity().keys());
         var task = new HostActivities.PredictTask(
                 host.lease(),

@@ -1,10 +1,9 @@
 package dev.assay.orchestration.inference;
 
 import dev.assay.orchestration.activity.HostActivities;
-import dev.assay.orchestration.activity.Owner;
 import dev.assay.orchestration.activity.OwnerActivities;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.HistoryBudget;
-import dev.assay.orchestration.pool.HeldHost;
 import dev.assay.orchestration.pool.HostCalls;
 import dev.assay.orchestration.pool.Offers;
 import dev.assay.orchestration.pool.Reply;
@@ -16,6 +15,7 @@ import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Text;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.RequestSpec;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.work.Calibration;
@@ -172,7 +172,8 @@ final class Crew {
         admitting++;
         try {
             CancellationScope.throwCanceled();
-            OwnerActivities.Admission admission = Owner.at(host.name().value()).admit(host);
+            OwnerActivities.Admission admission =
+                    Stubs.owner(host.name().value()).admit(host);
             if (!admission.genuine()) {
                 // No release: it would reach the real bearer of the name.
                 journal.note("a host that calls itself " + host.name() + " gets no work: " + admission.refusal());

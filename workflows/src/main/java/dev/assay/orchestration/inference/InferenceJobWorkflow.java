@@ -1,7 +1,7 @@
 package dev.assay.orchestration.inference;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.orchestration.activity.Desk;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.archive.JobArchive;
 import dev.assay.orchestration.ledger.Escrow;
 import dev.assay.orchestration.payload.FailureType;
@@ -48,7 +48,7 @@ public final class InferenceJobWorkflow implements InferenceJob {
     public RequestStatus run(@Nullable JsonNode input) {
         try {
             RequestSpec request = RequestSpec.parse(input);
-            RequestPlan plan = Desk.at("check the model and the input")
+            RequestPlan plan = Stubs.requests("check the model and the input")
                     .prepareRequest(request, Objects.requireNonNullElse(request.nonce(), key.run()));
             fund(request.reward());
 
@@ -65,7 +65,7 @@ public final class InferenceJobWorkflow implements InferenceJob {
             return end(
                     RequestStatus.State.COMPLETED,
                     null,
-                    Desk.at("join the parts").deliver(request.packed(), results, request.publish()));
+                    Stubs.requests("join the parts").deliver(request.packed(), results, request.publish()));
         } catch (InvalidJobException e) {
             throw fail(FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage())));
         } catch (TemporalFailure e) {

@@ -1,7 +1,6 @@
 package dev.assay.orchestration.inference;
 
-import dev.assay.orchestration.activity.Archives;
-import dev.assay.orchestration.activity.Desk;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
@@ -10,9 +9,9 @@ import dev.assay.workflow.message.Queues;
 public final class RequestWatchWorkflow implements RequestWatch {
     @Override
     public void run(JobKey request) {
-        Sealed history = Archives.on(Queues.ARCHIVE, "wait for the request to close")
+        Sealed history = Stubs.archive(Queues.ARCHIVE, "wait for the request to close")
                 .exportRun(request, request.run())
                 .history();
-        Desk.at("settle what is left").closeRequest(request, history);
+        Stubs.requests("settle what is left").closeRequest(request, history);
     }
 }

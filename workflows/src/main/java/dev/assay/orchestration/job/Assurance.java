@@ -1,9 +1,9 @@
 package dev.assay.orchestration.job;
 
 import dev.assay.executor.Evaluation;
-import dev.assay.orchestration.round.Outcome;
 import dev.assay.orchestration.round.Progress;
-import dev.assay.orchestration.round.Terms;
+import dev.assay.workflow.job.Outcome;
+import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Partition;

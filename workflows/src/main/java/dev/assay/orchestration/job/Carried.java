@@ -1,8 +1,9 @@
 package dev.assay.orchestration.job;
 
-import dev.assay.orchestration.ledger.Payroll;
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.orchestration.round.Progress;
+import dev.assay.workflow.job.Forecast;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.status.Journal;
 import org.jspecify.annotations.Nullable;

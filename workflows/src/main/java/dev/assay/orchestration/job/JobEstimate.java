@@ -1,6 +1,7 @@
 package dev.assay.orchestration.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.workflow.job.Forecast;
 import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,10 @@
 package dev.assay.orchestration.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.orchestration.activity.Owner;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.ledger.Escrow;
 import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.InvalidJobException;
@@ -30,7 +31,7 @@ public final class JobEstimateWorkflow implements JobEstimate {
             job = JobParser.parse(input);
             plan = job.isResident()
                     ? new SiteFinder(key, job, journal).plan(/* patient= */ false)
-                    : Owner.at("check the model and the data").prepare(job);
+                    : Stubs.owner("check the model and the data").prepare(job);
         } catch (InvalidJobException e) {
             throw FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage()));
         }

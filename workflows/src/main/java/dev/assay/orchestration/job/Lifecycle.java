@@ -1,8 +1,7 @@
 package dev.assay.orchestration.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.orchestration.activity.Archives;
-import dev.assay.orchestration.activity.Owner;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.ledger.Escrow;
 import dev.assay.orchestration.payload.FailureType;
@@ -111,8 +110,8 @@ final class Lifecycle {
     private @Nullable JobRun begin() {
         JobEntry entry = new JobEntry(key, Workflow.currentTimeMillis(), null);
         // Even a job that is refused or cancelled at once gets listed and archived.
-        boolean searchable =
-                Parallel.regardless(() -> Archives.on(Queues.COORDINATOR, "list the job, and follow it for the archive")
+        boolean searchable = Parallel.regardless(
+                () -> Stubs.archive(Queues.COORDINATOR, "list the job, and follow it for the archive")
                         .register(entry));
         JobSpec spec = JobParser.parse(input);
         if (searchable) {
@@ -125,7 +124,7 @@ final class Lifecycle {
         }
         Optional<Plan> plan = spec.isResident()
                 ? planAtSites(spec)
-                : Optional.of(Owner.at("check the model and the data").prepare(spec));
+                : Optional.of(Stubs.owner("check the model and the data").prepare(spec));
         return plan.map(ready -> new JobRun(key, spec, Carried.start(ready, prelude), escrow, inbox))
                 .orElse(null);
     }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.orchestration.activity.HostActivities;
-import dev.assay.orchestration.activity.Owner;
 import dev.assay.orchestration.activity.OwnerActivities;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HostCalls;
@@ -69,7 +69,7 @@ final class SiteFinder {
                     site -> survey(site, sites.owner())
                             .ifPresent(survey -> surveys.put(site, new OwnerActivities.SiteSurvey(site, survey))));
             if (search.isMetBy(List.copyOf(surveys.keySet()))) {
-                return Owner.at("pool the sites' surveys, and check the model")
+                return Stubs.owner("pool the sites' surveys, and check the model")
                         .prepareSites(job, List.copyOf(surveys.values()));
             }
             if (tried == MOST_TRIES) {
@@ -82,7 +82,7 @@ final class SiteFinder {
     }
 
     private OwnerActivities.Sites find(boolean patient) {
-        OwnerActivities owner = Owner.at("the sites of " + Markdown.code(search.dataset()));
+        OwnerActivities owner = Stubs.owner("the sites of " + Markdown.code(search.dataset()));
         OwnerActivities.Sites found = owner.findSites(search);
         if (search.isMetBy(found.hosts())) {
             return found;

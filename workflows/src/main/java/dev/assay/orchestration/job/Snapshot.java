@@ -1,13 +1,15 @@
 package dev.assay.orchestration.job;
 
-import dev.assay.orchestration.pool.HeldHost;
 import dev.assay.orchestration.pool.HostPool;
-import dev.assay.orchestration.round.Outcome;
 import dev.assay.orchestration.round.Progress;
-import dev.assay.orchestration.round.Stopping;
 import dev.assay.orchestration.round.Training;
+import dev.assay.workflow.job.Forecast;
+import dev.assay.workflow.job.Outcome;
+import dev.assay.workflow.job.Stopping;
+import dev.assay.workflow.job.Workload;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.JobState;

@@ -1,6 +1,6 @@
 package dev.assay.orchestration.ledger;
 
-import dev.assay.orchestration.activity.Bank;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.ledger.Settlement;
@@ -27,7 +27,7 @@ public final class Escrow {
 
     /** Whatever happens afterwards, the job has to {@link #settle}. */
     public void open() {
-        regardless(() -> Bank.at("open the escrow").openEscrow(job));
+        regardless(() -> Stubs.bank("open the escrow").openEscrow(job));
         open = true;
     }
 
@@ -58,7 +58,7 @@ public final class Escrow {
             Workflow.await(() -> open || closing);
             requireDepositable();
             try {
-                long held = Bank.at(funding.credits() + " credits").deposit(job, funding);
+                long held = Stubs.bank(funding.credits() + " credits").deposit(job, funding);
                 deposited = Math.max(deposited, held);
             } catch (ActivityFailure refusal) {
                 throw FailureType.REFUSED.failure(FailureType.message(refusal));
@@ -73,7 +73,7 @@ public final class Escrow {
         regardless(() -> {
             Workflow.await(Workflow::isEveryHandlerFinished);
             if (open) {
-                Bank.at("pay and refund").settle(job, Settlement.of(deposited, earned));
+                Stubs.bank("pay and refund").settle(job, Settlement.of(deposited, earned));
             }
         });
         return Settlement.of(deposited, earned);

@@ -1,6 +1,6 @@
 package dev.assay.orchestration.ledger;
 
-import dev.assay.orchestration.activity.Bank;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.workflow.ledger.Accounts;
 import dev.assay.workflow.ledger.Books;
 import dev.assay.workflow.ledger.Entry;
@@ -35,7 +35,8 @@ public final class LedgerWorkflow implements Ledger {
                         List<Entry> page = books.save().recent().subList(0, ENTRIES_PER_PAGE);
                         books.paged(
                                 page.size(),
-                                Bank.at("entries from " + page.get(0).number()).storePage(page));
+                                Stubs.bank("entries from " + page.get(0).number())
+                                        .storePage(page));
                     }
                     Workflow.await(Workflow::isEveryHandlerFinished);
                 })

@@ -1,12 +1,16 @@
 package dev.assay.orchestration.pool;
 
 import dev.assay.orchestration.activity.HostActivities;
-import dev.assay.orchestration.activity.Owner;
-import dev.assay.orchestration.ledger.Payroll;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.workflow.host.Lease;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Text;
+import dev.assay.workflow.pool.Conduct;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.pool.Paces;
+import dev.assay.workflow.pool.Placement;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.verification.Conviction;
@@ -209,7 +213,7 @@ public final class HostPool {
         Conduct before = conduct(host);
         Conduct after = before.afterLoss(Workflow.currentTimeMillis(), wasted);
         conduct.put(host, loss.cause() == Reply.Cause.DEADLINE ? after.afterMissedDeadline() : after);
-        if (Owner.at(place + ", " + host).hadOutage(loss.startedEpochMillis())) {
+        if (Stubs.owner(place + ", " + host).hadOutage(loss.startedEpochMillis())) {
             conduct.put(host, before);
             journal.note("the owner's side was down, so that does not count against " + host);
         }
@@ -225,7 +229,7 @@ public final class HostPool {
         paces.forget(conviction.host());
         drop(conviction.host(), "it was convicted: " + conviction.reason());
         // A ban has to happen even if the round is cut short.
-        Workflow.newDetachedCancellationScope(() -> Owner.at("round " + conviction.round() + ", shard "
+        Workflow.newDetachedCancellationScope(() -> Stubs.owner("round " + conviction.round() + ", shard "
                                 + conviction.shard() + ", " + conviction.host())
                         .ban(job, conviction))
                 .run();

@@ -2,13 +2,15 @@ package dev.assay.orchestration.pool;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.HostActivities;
-import dev.assay.orchestration.activity.Owner;
 import dev.assay.orchestration.activity.OwnerActivities;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.pool.Deadlines;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.work.Calibration;
@@ -119,7 +121,7 @@ public final class Intake {
     private OwnerActivities.Admission identify(HostIdentity host) {
         identifying++;
         try {
-            return Owner.at(host.name().value()).admit(host);
+            return Stubs.owner(host.name().value()).admit(host);
         } finally {
             identifying--;
         }

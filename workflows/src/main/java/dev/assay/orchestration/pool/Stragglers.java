@@ -1,6 +1,8 @@
 package dev.assay.orchestration.pool;
 
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.pool.Paces;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.HashSet;

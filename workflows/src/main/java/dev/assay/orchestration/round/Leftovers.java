@@ -1,6 +1,6 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.orchestration.activity.Owner;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.work.ShardRound;
@@ -48,7 +48,7 @@ final class Leftovers {
         if (!closed.isEmpty()) {
             List<BlobRef> blobs = List.copyOf(closed);
             closed.clear();
-            calls.add(Async.procedure(Owner.inPassing(blobs.size() + " blobs")::free, blobs)
+            calls.add(Async.procedure(Stubs.ownerInPassing(blobs.size() + " blobs")::free, blobs)
                     .exceptionally(leftForGc -> null));
         }
     }

@@ -1,6 +1,6 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.orchestration.activity.Owner;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.owner.RoundRecord;
 import java.util.List;
@@ -15,7 +15,7 @@ public record Lineage(List<Page> pages, List<RoundRecord> recent) {
     /** Stored records. Those after {@code lastRound} were undone by a rollback. */
     public record Page(int firstRound, int lastRound, Sealed records) {
         List<RoundRecord> load() {
-            return Owner.at("rounds " + firstRound + " to " + lastRound).loadRounds(records).stream()
+            return Stubs.owner("rounds " + firstRound + " to " + lastRound).loadRounds(records).stream()
                     .filter(record -> record.round() <= lastRound)
                     .toList();
         }
@@ -65,7 +65,7 @@ public record Lineage(List<Page> pages, List<RoundRecord> recent) {
         int first = recent.get(0).round();
         int last = recent.get(recent.size() - 1).round();
         Page page = new Page(
-                first, last, Owner.at("rounds " + first + " to " + last).storeRounds(recent));
+                first, last, Stubs.owner("rounds " + first + " to " + last).storeRounds(recent));
         return new Lineage(Stream.concat(pages.stream(), Stream.of(page)).toList(), List.of());
     }
 }

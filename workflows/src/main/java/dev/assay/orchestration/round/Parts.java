@@ -1,6 +1,7 @@
 package dev.assay.orchestration.round;
 
 import dev.assay.orchestration.pool.HostPool;
+import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.status.Journal;
 
 /** The parts that all of a job's shard-rounds work with. */

@@ -1,6 +1,7 @@
 package dev.assay.orchestration.round;
 
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.job.Stopping;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.RoundStatus;

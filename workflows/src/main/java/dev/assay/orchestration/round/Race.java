@@ -1,12 +1,12 @@
 package dev.assay.orchestration.round;
 
 import dev.assay.orchestration.flow.Branch;
-import dev.assay.orchestration.ledger.Payroll;
-import dev.assay.orchestration.pool.HeldHost;
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.orchestration.pool.Stragglers;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.work.Assignment;

@@ -1,13 +1,14 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.orchestration.activity.Owner;
-import dev.assay.orchestration.ledger.Payroll;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
-import dev.assay.orchestration.pool.HeldHost;
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.orchestration.pool.Reply;
+import dev.assay.workflow.job.Terms;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Ruling;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Checks;
 import dev.assay.workflow.verification.Replay;
@@ -36,7 +37,7 @@ final class Referee {
         }
         String place = assignment.work().place();
         Ruling ruling = terms.plan().refereed()
-                ? Owner.at(place).referee(tasks.newTask(assignment.work()), assignment, claims)
+                ? Stubs.owner(place).referee(tasks.newTask(assignment.work()), assignment, claims)
                 : Ruling.NO_REFEREE;
         for (HostName trusted : pool.trusted()) {
             if (ruling.equals(Ruling.NO_REFEREE)) {

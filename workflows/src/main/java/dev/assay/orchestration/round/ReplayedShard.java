@@ -2,10 +2,10 @@ package dev.assay.orchestration.round;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.payload.FailureType;
-import dev.assay.orchestration.pool.HeldHost;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.verification.Commitment;

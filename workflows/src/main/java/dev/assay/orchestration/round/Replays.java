@@ -1,12 +1,13 @@
 package dev.assay.orchestration.round;
 
 import dev.assay.orchestration.flow.Parallel;
-import dev.assay.orchestration.ledger.Payroll;
-import dev.assay.orchestration.pool.HeldHost;
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.orchestration.pool.Reply;
+import dev.assay.workflow.job.Terms;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Ruling;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.verification.Checks;
 import dev.assay.workflow.verification.Commitment;

@@ -1,8 +1,9 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.orchestration.activity.Owner;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HostPool;
+import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.owner.Stale;
@@ -65,7 +66,8 @@ final class Review {
             throw FailureType.JOB_FAULT.failure("the store has lost the first weights. Run the job again.");
         }
         return round == 0
-                ? Progress.start(Owner.at("first weights").prepare(terms.job()).initial())
+                ? Progress.start(
+                        Stubs.owner("first weights").prepare(terms.job()).initial())
                 : rollBack(progress, progress.lineage().record(round), "the store has lost the weights that it made");
     }
 

@@ -2,10 +2,11 @@ package dev.assay.orchestration.round;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.assay.orchestration.activity.Owner;
 import dev.assay.orchestration.activity.OwnerActivities;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.owner.Plan;
@@ -68,8 +69,14 @@ final class Round {
         Plan plan = terms.plan();
         List<OwnerActivities.Contribution> updates =
                 results.stream().map(this::contribution).toList();
-        Aggregation aggregation = Owner.at("round " + number)
-                .aggregate(plan.dataset(), plan.recipe(), progress.weights(), updates, terms.merging());
+        Aggregation aggregation = Stubs.owner("round " + number)
+                .aggregate(
+                        plan.dataset(),
+                        plan.recipe(),
+                        progress.weights(),
+                        updates,
+                        new OwnerActivities.Merging(
+                                terms.job().aggregate(), plan.model().buffers(), terms.screensUpdates()));
         for (Shard shard : results) {
             if (aggregation.missingShards().contains(shard.work().shard())) {
                 shard.settle(

@@ -2,8 +2,8 @@ package dev.assay.orchestration.round;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.assay.orchestration.ledger.Payroll;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Stale;
 import dev.assay.workflow.status.Coverage;

@@ -1,12 +1,12 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.orchestration.activity.Owner;
-import dev.assay.orchestration.pool.HeldHost;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.verification.Commitment;
 import io.temporal.workflow.Workflow;
@@ -86,7 +86,7 @@ final class SiteShard extends Shard {
                 waitedMillis += Workflow.currentTimeMillis() - since;
                 return;
             }
-            if (Owner.at(site.value()).hadOutage(since)) {
+            if (Stubs.owner(site.value()).hadOutage(since)) {
                 waitedMillis = 0;
                 return;
             }

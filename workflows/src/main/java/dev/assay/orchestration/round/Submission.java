@@ -1,7 +1,7 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.orchestration.pool.HeldHost;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.work.ShardRound;
 

@@ -2,14 +2,16 @@ package dev.assay.orchestration.round;
 
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.OwnerActivities;
-import dev.assay.orchestration.ledger.Payroll;
-import dev.assay.orchestration.pool.Deadlines;
-import dev.assay.orchestration.pool.HeldHost;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.pool.HostCalls;
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.job.Terms;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.pool.Deadlines;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.Traffic;
 import dev.assay.workflow.verification.Commitment;
@@ -17,7 +19,9 @@ import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
+import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.CanceledFailure;
+import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Workflow;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +31,10 @@ import java.util.function.Function;
 
 /** Gives a round's tasks to hosts: a grant, a deadline, and a check that the answer is signed and is for that task. */
 final class Tasks {
+    // The SDK visits every thread of a workflow after each local activity, but only once for all the server's answers.
+    private static final int MOST_SHARDS_FOR_LOCAL_CALLS = 12;
+    private static final long LARGEST_LOCAL_BLOB_BYTES = 8 << 20;
+
     private final Terms terms;
     private final Journal journal;
     private final HostPool pool;
@@ -110,6 +118,19 @@ final class Tasks {
         }
     }
 
+    /** Has the owner make a check or a grant. On small blobs that takes less time than a trip to the server. */
+    <T> T askOwner(String summary, long blobBytes, Function<OwnerActivities, T> call) {
+        if (terms.job().shards() <= MOST_SHARDS_FOR_LOCAL_CALLS && blobBytes <= LARGEST_LOCAL_BLOB_BYTES) {
+            try {
+                return call.apply(Stubs.ownerLocally(summary));
+            } catch (ActivityFailure e) {
+                // The server's retries add nothing to the history, however long the store is down.
+                CancellationScope.throwCanceled();
+            }
+        }
+        return call.apply(Stubs.owner(summary));
+    }
+
     TaskId newTask(ShardRound work) {
         return new TaskId(terms.key(), work.round(), work.shard(), journal.nextAttempt());
     }
@@ -140,7 +161,7 @@ final class Tasks {
             BiFunction<HostActivities, OwnerActivities.Granted, T> task) {
         ShardRound work = assignment.work();
         try {
-            OwnerActivities.Granted granted = terms.askOwner(
+            OwnerActivities.Granted granted = askOwner(
                     work.place() + ", " + host.name(),
                     0,
                     owner -> owner.grant(host.identity().keys(), assignment));

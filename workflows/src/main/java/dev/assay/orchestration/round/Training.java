@@ -1,10 +1,13 @@
 package dev.assay.orchestration.round;
 
 import dev.assay.executor.Evaluation;
-import dev.assay.orchestration.activity.Owner;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.job.Outcome;
+import dev.assay.workflow.job.Stopping;
+import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Measurement;
 import dev.assay.workflow.status.JobStatus;
@@ -99,7 +102,7 @@ public final class Training {
         Weights weights = progress.weightsAfter(round);
         Measurement measured;
         try {
-            measured = Owner.at("the model of round " + round)
+            measured = Stubs.owner("the model of round " + round)
                     .measure(terms.plan().dataset(), terms.plan().recipe(), weights);
         } catch (ActivityFailure failure) {
             if (!FailureType.WEIGHTS_LOST.matches(failure)) {

@@ -1,12 +1,13 @@
 package dev.assay.orchestration.round;
 
 import dev.assay.orchestration.payload.FailureType;
-import dev.assay.orchestration.pool.HeldHost;
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Inspection;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.Journal;
@@ -73,7 +74,7 @@ final class Verification {
             return convict(submission, breach.get());
         }
 
-        Inspection inspection = terms.askOwner(
+        Inspection inspection = tasks.askOwner(
                 submission.place(),
                 submission.modelBytes(),
                 owner -> owner.inspect(commitment, submission.start(), coding));
@@ -168,7 +169,7 @@ final class Verification {
                         : Inspection.Finding.MISSING;
         if (finding == Inspection.Finding.SOUND && checkpoints.size() > starts.size()) {
             Commitment commitment = submission.commitment();
-            finding = terms.askOwner(
+            finding = tasks.askOwner(
                     submission.place(),
                     2 * submission.modelBytes(),
                     owner -> owner.checkEncoding(
@@ -207,7 +208,7 @@ final class Verification {
         List<Boundary> committed = boundaries.stream()
                 .map(submission.commitment().boundaries()::get)
                 .toList();
-        return terms.askOwner(
+        return tasks.askOwner(
                 submission.place(),
                 submission.modelBytes() * checkpoints.size(),
                 owner -> owner.checkOpening(checkpoints, committed, submission.start()));

@@ -1,4 +1,4 @@
-package dev.assay.orchestration.pool;
+package dev.assay.workflow.pool;
 
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.Lease;

@@ -1,4 +1,4 @@
-package dev.assay.orchestration.pool;
+package dev.assay.workflow.pool;
 
 import java.time.Duration;
 
@@ -10,7 +10,7 @@ import java.time.Duration;
  * @param shutOutUntil until then it gets none even if it is the only one
  */
 public record Conduct(int lost, int lostInARow, int late, long restsUntil, long shutOutUntil) {
-    static final Conduct CLEAN = new Conduct(0, 0, 0, 0, 0);
+    public static final Conduct CLEAN = new Conduct(0, 0, 0, 0, 0);
 
     private static final int MOST_IN_A_ROW = 6;
     private static final long SHUT_OUT_MILLIS = Duration.ofMinutes(10).toMillis();
@@ -18,39 +18,39 @@ public record Conduct(int lost, int lostInARow, int late, long restsUntil, long 
     // Resting ten times what it wasted, a host's lost tasks can slow a job down by a tenth at most.
     private static final int REST_FACTOR = 10;
 
-    Conduct afterLoss(long now, long wastedMillis) {
+    public Conduct afterLoss(long now, long wastedMillis) {
         long shutOut = lostInARow + 1 >= MOST_IN_A_ROW ? now + SHUT_OUT_MILLIS : 0;
         return new Conduct(lost + 1, lostInARow + 1, late, now + rest(wastedMillis), shutOut);
     }
 
-    Conduct afterMissedDeadline() {
+    public Conduct afterMissedDeadline() {
         return new Conduct(lost, lostInARow, late + 1, restsUntil, shutOutUntil);
     }
 
     /** After a task that was in time only because its deadline had been lengthened. */
-    Conduct afterDawdling(long now, long tookMillis) {
+    public Conduct afterDawdling(long now, long tookMillis) {
         return new Conduct(lost, lostInARow, late, now + rest(tookMillis), shutOutUntil);
     }
 
-    Conduct afterSuccess() {
+    public Conduct afterSuccess() {
         return new Conduct(lost, 0, late, restsUntil, 0);
     }
 
-    boolean isResting(long now) {
+    public boolean isResting(long now) {
         return now < restsUntil;
     }
 
-    boolean isShutOut(long now) {
+    public boolean isShutOut(long now) {
         return now < shutOutUntil;
     }
 
     /** How long it waits before it may try again; shorter than a lease, so that it still holds its slot by then. */
-    Duration pause() {
+    public Duration pause() {
         return Duration.ofSeconds(lostInARow < 2 ? 0 : 1L << Math.min(lostInARow - 2, 4));
     }
 
     /** What its deadlines are multiplied by, so that an estimate that was too low cannot starve the job. */
-    int patience() {
+    public int patience() {
         return 1 << Math.min(late, 5);
     }
 

@@ -1,4 +1,4 @@
-package dev.assay.orchestration.pool;
+package dev.assay.workflow.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

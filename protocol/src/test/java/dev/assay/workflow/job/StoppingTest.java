@@ -1,4 +1,4 @@
-package dev.assay.orchestration.round;
+package dev.assay.workflow.job;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

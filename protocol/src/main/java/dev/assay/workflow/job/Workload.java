@@ -1,4 +1,4 @@
-package dev.assay.orchestration.job;
+package dev.assay.workflow.job;
 
 import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.owner.Plan;
@@ -7,8 +7,8 @@ import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verify;
 
 /** How many rows a job's plan has its hosts run, to train and to verify. */
-record Workload(JobSpec job, Plan plan) {
-    long trainingRows(int afterRound, int throughRound) {
+public record Workload(JobSpec job, Plan plan) {
+    public long trainingRows(int afterRound, int throughRound) {
         long rows = 0;
         for (int shardRows : plan.shardRows()) {
             Batching batching = new Batching(shardRows, job.training().batchSize());
@@ -19,7 +19,7 @@ record Workload(JobSpec job, Plan plan) {
     }
 
     /** With every replica, with every draw on the longest segments, and with no replay that a screen or a cheat calls for. */
-    long verificationRows(int afterRound, int throughRound) {
+    public long verificationRows(int afterRound, int throughRound) {
         Verify verify = job.verify();
         long sampled = 0;
         for (int shardRows : plan.shardRows()) {
@@ -34,11 +34,11 @@ record Workload(JobSpec job, Plan plan) {
         return (job.replicas() - 1) * trained + (long) Math.ceil(verify.rate() * verify.verifiers() * (double) rows);
     }
 
-    long rows(int afterRound, int throughRound) {
+    public long rows(int afterRound, int throughRound) {
         return trainingRows(afterRound, throughRound) + verificationRows(afterRound, throughRound);
     }
 
-    Price price() {
+    public Price price() {
         return new Price(job.creditsPerTflop(), plan.model().trainingFlopsPerRow());
     }
 }

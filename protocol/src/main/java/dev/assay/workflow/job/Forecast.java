@@ -1,9 +1,9 @@
-package dev.assay.orchestration.job;
+package dev.assay.workflow.job;
 
 import dev.assay.crypto.Sha256;
-import dev.assay.orchestration.pool.HeldHost;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Effort;
 import java.util.Comparator;
@@ -18,7 +18,7 @@ public record Forecast(Sha256 profile, double secondsPerStep, List<HostName> est
     // The most that hosts' word can stretch the pace beyond the coordinator's own.
     private static final double SLOWEST = 10;
 
-    static Forecast of(JobSpec job, Plan plan, Sha256 profile, List<HeldHost> hosts) {
+    public static Forecast of(JobSpec job, Plan plan, Sha256 profile, List<HeldHost> hosts) {
         List<HeldHost> estimators = hosts.stream()
                 .sorted(Comparator.comparingInt(host -> host.lease().number()))
                 .limit(job.estimators())

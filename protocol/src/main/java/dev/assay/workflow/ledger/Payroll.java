@@ -1,8 +1,6 @@
-package dev.assay.orchestration.ledger;
+package dev.assay.workflow.ledger;
 
-import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.message.HostName;
-import io.temporal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -10,12 +8,15 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /** The rows that each of a job's hosts is to be paid for. It never promises more than the deposits cover. */
 public final class Payroll {
     private final Price price;
     private final LongSupplier deposited;
+    private final Consumer<Supplier<Boolean>> await;
     private final SortedMap<HostName, Long> rows;
     private final SortedSet<HostName> convicted;
     /** Those that are promised or earned in the round under way. */
@@ -52,7 +53,9 @@ public final class Payroll {
         }
     }
 
-    public Payroll(Saved saved, Price price, LongSupplier deposited) {
+    /** {@code await} returns once its condition holds. */
+    public Payroll(Saved saved, Price price, LongSupplier deposited, Consumer<Supplier<Boolean>> await) {
+        this.await = await;
         this.price = price;
         this.deposited = deposited;
         this.rows = new TreeMap<>(saved.rows());
@@ -86,7 +89,7 @@ public final class Payroll {
         if (missingFor(moreRows) > 0) {
             waiting.add(moreRows);
             try {
-                Workflow.await(() -> missingFor(moreRows) == 0);
+                await.accept(() -> missingFor(moreRows) == 0);
             } finally {
                 waiting.remove(Long.valueOf(moreRows));
             }

@@ -1,4 +1,4 @@
-package dev.assay.orchestration.pool;
+package dev.assay.workflow.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,14 +22,14 @@ class PlacementTest {
     @Test
     void newShardsAreDealtInTurn() {
         Placement placement = new Placement(Map.of());
-        placement.spread(3, List.of(A, B));
+        placement.spread(3, List.of(A, B), host -> 1);
         assertThat(placement.save()).isEqualTo(Map.of(0, A, 1, B, 2, A));
     }
 
     @Test
     void fasterHostTakesMoreShardsAndAVerySlowOneNone() {
         Placement placement = new Placement(Map.of());
-        placement.spread(8, List.of(A, B));
+        placement.spread(8, List.of(A, B), host -> 1);
 
         placement.spread(8, List.of(A, B), host -> host.equals(A) ? 3 : 1);
         assertThat(placement.load(A)).isEqualTo(2);
@@ -40,21 +40,21 @@ class PlacementTest {
     @Test
     void withNoHostNothingIsPlaced() {
         Placement placement = new Placement(Map.of());
-        placement.spread(3, List.of());
+        placement.spread(3, List.of(), host -> 1);
         assertThat(placement.home(0)).isNull();
     }
 
     @Test
     void newcomerTakesItsShareAndTheRestStay() {
         Placement placement = new Placement(Map.of(0, A, 1, A, 2, A, 3, A, 4, A));
-        placement.spread(5, List.of(A, B));
+        placement.spread(5, List.of(A, B), host -> 1);
         assertThat(placement.save().values()).containsExactlyInAnyOrder(A, A, A, B, B);
     }
 
     @Test
     void shardOfAHostThatIsGoneWaitsToBeMoved() {
         Placement placement = new Placement(Map.of(0, A, 1, A, 2, A));
-        placement.spread(3, List.of(B));
+        placement.spread(3, List.of(B), host -> 1);
         assertThat(placement.load(A)).isEqualTo(3);
         placement.move(1, B);
         assertThat(placement.save()).isEqualTo(Map.of(0, A, 1, B, 2, A));
@@ -72,7 +72,7 @@ class PlacementTest {
                 IntStream.range(0, shards).forEach(shard -> homes.put(shard, hosts.get(random.nextInt(occupied))));
             }
             Placement placement = new Placement(homes);
-            placement.spread(shards, hosts);
+            placement.spread(shards, hosts, host -> 1);
             Map<Integer, HostName> even = placement.save();
             assertThat(even).hasSize(shards);
             for (HostName host : hosts) {
@@ -82,7 +82,7 @@ class PlacementTest {
             }
 
             Collections.shuffle(hosts, random);
-            placement.spread(shards, hosts);
+            placement.spread(shards, hosts, host -> 1);
             assertThat(placement.save()).isEqualTo(even);
         }
     }

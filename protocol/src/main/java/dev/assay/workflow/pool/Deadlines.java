@@ -1,4 +1,4 @@
-package dev.assay.orchestration.pool;
+package dev.assay.workflow.pool;
 
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
@@ -24,7 +24,7 @@ public final class Deadlines {
     }
 
     /** Allows for starting an engine, and for a machine far slower than the coordinator. */
-    static Duration calibration(Plan plan) {
+    public static Duration calibration(Plan plan) {
         return Duration.ofSeconds(120 + (long) (1_000 * plan.calibration().secondsPerStep()));
     }
 

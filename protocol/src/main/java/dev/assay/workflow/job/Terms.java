@@ -1,9 +1,7 @@
-package dev.assay.orchestration.round;
+package dev.assay.workflow.job;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Evaluation;
-import dev.assay.orchestration.activity.Owner;
-import dev.assay.orchestration.activity.OwnerActivities;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.owner.Plan;
@@ -17,7 +15,6 @@ import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.ShardRound;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  * @param secondsPerStep what a step is expected to take
  */
 public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double secondsPerStep) {
-    // The SDK visits every thread of a workflow after each local activity, but only once for all the server's answers.
-    private static final int MOST_SHARDS_FOR_LOCAL_CALLS = 12;
 
     public ShardRound work(int round, int shard) {
         int steps = steps(shard);
@@ -67,13 +62,6 @@ public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double s
         return job.sync().type() == Sync.Type.ALL && !job.isResident();
     }
 
-    /** Shards that differ by design would trip the screens that compare them, and be replayed in full every round. */
-    public OwnerActivities.Merging merging() {
-        boolean screened = job.verify().mode() != Verify.Mode.NONE
-                && job.data().partition().equals(Partition.IID);
-        return new OwnerActivities.Merging(job.aggregate(), plan.model().buffers(), screened);
-    }
-
     public boolean hasClasses() {
         return plan.recipe().model().classes() > 0;
     }
@@ -82,14 +70,12 @@ public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double s
         return hasClasses() ? score.accuracy() : null;
     }
 
-    Assignment whole(int round, int shard, Weights start) {
+    public Assignment whole(int round, int shard, Weights start) {
         return Assignment.whole(plan.dataset(), work(round, shard), start);
     }
 
-    /** Has the owner make a small check or grant, on blobs of so many bytes. */
-    <T> T askOwner(String summary, long blobBytes, Function<OwnerActivities, T> call) {
-        return job.shards() <= MOST_SHARDS_FOR_LOCAL_CALLS
-                ? Owner.quickly(summary, blobBytes, call)
-                : call.apply(Owner.at(summary));
+    /** Shards that differ by design would trip the screens that compare them, and be replayed in full every round. */
+    public boolean screensUpdates() {
+        return job.verify().mode() != Verify.Mode.NONE && job.data().partition().equals(Partition.IID);
     }
 }

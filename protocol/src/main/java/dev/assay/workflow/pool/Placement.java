@@ -1,4 +1,4 @@
-package dev.assay.orchestration.pool;
+package dev.assay.workflow.pool;
 
 import dev.assay.workflow.message.HostName;
 import java.util.Collections;
@@ -12,40 +12,35 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Which host each shard lives on. A shard moves only when it has to, so that its data moves once. */
-final class Placement {
+public final class Placement {
     private final SortedMap<Integer, HostName> homes;
 
-    Placement(Map<Integer, HostName> homes) {
+    public Placement(Map<Integer, HostName> homes) {
         this.homes = new TreeMap<>(homes);
     }
 
-    Map<Integer, HostName> save() {
+    public Map<Integer, HostName> save() {
         return new TreeMap<>(homes);
     }
 
     @Nullable
-    HostName home(int shard) {
+    public HostName home(int shard) {
         return homes.get(shard);
     }
 
-    void move(int shard, HostName host) {
+    public void move(int shard, HostName host) {
         homes.put(shard, host);
     }
 
-    int load(HostName host) {
+    public int load(HostName host) {
         return Collections.frequency(homes.values(), host);
-    }
-
-    /** The same for hosts that are all as fast. */
-    void spread(int shards, List<HostName> hosts) {
-        spread(shards, hosts, host -> 1);
     }
 
     /**
      * Gives new shards a home, and moves shards for as long as that makes the round shorter. A shard whose host is gone
      * is left to be reassigned.
      */
-    void spread(int shards, List<HostName> hosts, ToIntFunction<HostName> slowness) {
+    public void spread(int shards, List<HostName> hosts, ToIntFunction<HostName> slowness) {
         if (hosts.isEmpty()) {
             return;
         }

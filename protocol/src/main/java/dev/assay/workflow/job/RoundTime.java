@@ -1,4 +1,4 @@
-package dev.assay.orchestration.job;
+package dev.assay.workflow.job;
 
 import dev.assay.executor.Optimizer;
 import dev.assay.workflow.owner.Plan;

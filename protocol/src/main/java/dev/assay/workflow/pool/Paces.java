@@ -1,4 +1,4 @@
-package dev.assay.orchestration.pool;
+package dev.assay.workflow.pool;
 
 import dev.assay.workflow.message.HostName;
 import java.util.List;
@@ -28,16 +28,16 @@ public final class Paces {
      */
     public record Pace(double millisPerStep, boolean timed, int relapses, long believedUntil) {}
 
-    Paces(Map<HostName, Pace> saved) {
+    public Paces(Map<HostName, Pace> saved) {
         paces = new TreeMap<>(saved);
         typical = medianTimed();
     }
 
-    Map<HostName, Pace> save() {
+    public Map<HostName, Pace> save() {
         return new TreeMap<>(paces);
     }
 
-    void record(HostName host, int steps, long millis, long now) {
+    public void record(HostName host, int steps, long millis, long now) {
         double pace = (double) Math.max(1, millis) / steps;
         Pace last = paces.get(host);
         int relapses = last != null && last.millisPerStep > 2 * typical.orElse(pace) ? last.relapses + 1 : 0;
@@ -48,13 +48,13 @@ public final class Paces {
     }
 
     /** A cheat's pace says nothing of how long honest work takes. */
-    void forget(HostName host) {
+    public void forget(HostName host) {
         paces.remove(host);
         typical = medianTimed();
     }
 
     /** Empty until some host has been timed. */
-    OptionalDouble expectedMillis(HostName host, int steps, long now) {
+    public OptionalDouble expectedMillis(HostName host, int steps, long now) {
         return typical.isEmpty()
                 ? typical
                 : OptionalDouble.of(steps
@@ -66,7 +66,7 @@ public final class Paces {
      *
      * @param noiseMillis a host that takes no more than this longer over a shard counts as equal
      */
-    Map<HostName, Integer> slowness(List<HeldHost> hosts, int steps, long noiseMillis, long now) {
+    public Map<HostName, Integer> slowness(List<HeldHost> hosts, int steps, long noiseMillis, long now) {
         double usualProbe = median(hosts.stream().mapToDouble(Paces::probe)).orElse(0);
         for (HeldHost host : hosts) {
             // A claim to be fast is not believed: it would draw every shard to a host that then dawdles.
@@ -111,7 +111,7 @@ public final class Paces {
         return 1_000 * host.calibration().secondsPerStep();
     }
 
-    static OptionalDouble median(DoubleStream values) {
+    public static OptionalDouble median(DoubleStream values) {
         double[] sorted = values.sorted().toArray();
         return sorted.length == 0 ? OptionalDouble.empty() : OptionalDouble.of(sorted[(sorted.length - 1) / 2]);
     }

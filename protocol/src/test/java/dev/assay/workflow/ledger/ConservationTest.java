@@ -1,4 +1,4 @@
-package dev.assay.orchestration.ledger;
+package dev.assay.workflow.ledger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,14 +6,6 @@ import dev.assay.crypto.Sha256;
 import dev.assay.crypto.WrappedKey;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Sealed;
-import dev.assay.workflow.ledger.Accounts;
-import dev.assay.workflow.ledger.Books;
-import dev.assay.workflow.ledger.Entry;
-import dev.assay.workflow.ledger.Funding;
-import dev.assay.workflow.ledger.Price;
-import dev.assay.workflow.ledger.RefusedException;
-import dev.assay.workflow.ledger.Settlement;
-import dev.assay.workflow.ledger.Withdrawal;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
@@ -55,7 +47,11 @@ class ConservationTest {
         final Map<HostName, Long> rows = new TreeMap<>();
         final Set<HostName> convicted = new HashSet<>();
         long deposited;
-        Payroll payroll = new Payroll(Payroll.Saved.EMPTY, PRICE, () -> deposited);
+        Payroll payroll = new Payroll(
+                Payroll.Saved.EMPTY,
+                PRICE,
+                () -> deposited,
+                covered -> assertThat(covered.get()).isTrue());
         Settlement settlement;
     }
 
@@ -132,7 +128,10 @@ class ConservationTest {
         job.accepted.clear();
         job.open.clear();
         job.payroll = new Payroll(
-                Json.parse(Json.bytes(job.payroll.save()), Payroll.Saved.class), PRICE, () -> job.deposited);
+                Json.parse(Json.bytes(job.payroll.save()), Payroll.Saved.class),
+                PRICE,
+                () -> job.deposited,
+                covered -> assertThat(covered.get()).isTrue());
     }
 
     private void convict(Job job) {

@@ -1,4 +1,4 @@
-package dev.assay.orchestration.round;
+package dev.assay.workflow.job;
 
 import dev.assay.executor.Evaluation;
 import dev.assay.workflow.blob.Weights;

@@ -1,4 +1,4 @@
-package dev.assay.orchestration.round;
+package dev.assay.workflow.job;
 
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Finish;
@@ -28,7 +28,7 @@ public final class Stopping {
     }
 
     /** The last round, or the first with the lowest loss. A round that reached the target is what was asked for. */
-    static int keptRound(JobSpec.Training training, List<RoundStatus> rounds) {
+    public static int keptRound(JobSpec.Training training, List<RoundStatus> rounds) {
         if (!training.keepBest() || reachedTarget(training, rounds)) {
             return rounds.size();
         }
