@@ -48,11 +48,11 @@ public final class Packer {
      * @throws InvalidJobException if the partition makes no sense for the dataset
      */
     public static Sealed pack(Dataset dataset, int shards, Partition partition, Vault vault) {
-        return pack(dataset, shards, partition, vault, Progress.UNSEEN);
+        return pack(dataset, shards, partition, vault, RowProgress.UNSEEN);
     }
 
     /** Tells its progress after each chunk. */
-    public static Sealed pack(Dataset dataset, int shards, Partition partition, Vault vault, Progress progress) {
+    public static Sealed pack(Dataset dataset, int shards, Partition partition, Vault vault, RowProgress progress) {
         long total = (long) dataset.train().rows() + dataset.test().rows();
         long[] done = {0};
         IntConsumer stored = rows -> {

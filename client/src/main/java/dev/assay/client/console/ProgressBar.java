@@ -1,11 +1,11 @@
 package dev.assay.client.console;
 
-import dev.assay.dataset.Progress;
+import dev.assay.dataset.RowProgress;
 import java.time.Duration;
 import java.util.Locale;
 
 /** Shows on a terminal how far reading or packing has come, and clears its line when closed. */
-public final class ProgressBar implements Progress, AutoCloseable {
+public final class ProgressBar implements RowProgress, AutoCloseable {
     private static final int WIDTH = 30;
     private static final long REDRAW_NANOS = Duration.ofMillis(100).toNanos();
 

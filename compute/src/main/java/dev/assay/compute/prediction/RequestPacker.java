@@ -7,7 +7,7 @@ import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Manifest;
 import dev.assay.dataset.Schema;
 import dev.assay.dataset.reading.Caption;
-import dev.assay.dataset.reading.RawInput;
+import dev.assay.dataset.reading.DatasetReader;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
@@ -94,7 +94,7 @@ public final class RequestPacker {
         ModelSpec spec = schema.modelSpec(job.model(), job.training().optimizer());
         RequestPacker packer =
                 new RequestPacker(vault, input, new Computation(job.executor(), spec, batchRows, input.files));
-        RawInput.read(input.data, schema, input.options, packer::add);
+        DatasetReader.readInputs(input.data, schema, input.options, packer::add);
         packer.flush();
         if (packer.parts.isEmpty()) {
             throw packer.refuse("it has no rows. Give it at least one.");

@@ -2,13 +2,17 @@ package dev.assay.dataset.reading;
 
 import dev.assay.dataset.Dataset;
 import dev.assay.dataset.InvalidDataException;
-import dev.assay.dataset.Progress;
+import dev.assay.dataset.RowProgress;
+import dev.assay.dataset.Schema;
+import dev.assay.executor.Tensor;
 import dev.assay.workflow.spec.DataSpec;
+import dev.assay.workflow.spec.ReadingOptions;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /** Reads a user's files in any of the supported formats. */
 public final class DatasetReader {
@@ -19,7 +23,7 @@ public final class DatasetReader {
 
     /** As with progress that nobody sees. */
     public static Dataset read(Path path, DataSpec data, Path scratchFolder) {
-        return read(path, data, scratchFolder, Progress.UNSEEN);
+        return read(path, data, scratchFolder, RowProgress.UNSEEN);
     }
 
     /**
@@ -30,12 +34,12 @@ public final class DatasetReader {
      * @throws InvalidDataException if the files cannot be read as a dataset
      * @throws UncheckedIOException if the scratch folder cannot take the rows, which is no fault of the data
      */
-    public static Dataset read(Path path, DataSpec data, Path scratchFolder, Progress progress) {
+    public static Dataset read(Path path, DataSpec data, Path scratchFolder, RowProgress progress) {
         return store(path, data, scratchFolder, progress, false);
     }
 
     /** Reads the dataset as {@link #read} does, and tells what was understood. */
-    public static Summary inspect(Path path, DataSpec data, Path scratchFolder, Progress progress) {
+    public static Summary inspect(Path path, DataSpec data, Path scratchFolder, RowProgress progress) {
         try (StoredDataset dataset = store(path, data, scratchFolder, progress, false)) {
             return Summary.of(dataset);
         }
@@ -52,11 +56,17 @@ public final class DatasetReader {
                 : Formats.ofFolder(path).files();
     }
 
+    /** Visits each row to predict on, encoded as the model's training rows were. */
+    public static void readInputs(
+            Path path, Schema schema, ReadingOptions options, BiConsumer<Tensor, Caption> visitor) {
+        RawInput.read(path, schema, options, visitor);
+    }
+
     static Source source(Path path, DataSpec data) {
         return Files.isRegularFile(path) ? Formats.ofFile(path, data) : Formats.ofFolder(path);
     }
 
-    static StoredDataset store(Path path, DataSpec data, Path scratchFolder, Progress progress, boolean slice) {
+    static StoredDataset store(Path path, DataSpec data, Path scratchFolder, RowProgress progress, boolean slice) {
         Source source = source(path, data);
         RowFile rows = RowFile.create(scratchFolder);
         try {

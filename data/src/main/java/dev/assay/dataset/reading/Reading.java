@@ -1,6 +1,6 @@
 package dev.assay.dataset.reading;
 
-import dev.assay.dataset.Progress;
+import dev.assay.dataset.RowProgress;
 import dev.assay.workflow.spec.ReadingOptions;
 import dev.assay.workflow.spec.ReadingOptions.Task;
 import java.nio.ByteBuffer;
@@ -18,7 +18,7 @@ record Reading(
         @Nullable String label,
         ReadingOptions options,
         RowFile rows,
-        Progress progress,
+        RowProgress progress,
         List<String> notes,
         boolean slice) {
     void note(String note) {

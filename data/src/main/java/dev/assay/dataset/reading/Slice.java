@@ -1,6 +1,6 @@
 package dev.assay.dataset.reading;
 
-import dev.assay.dataset.Progress;
+import dev.assay.dataset.RowProgress;
 import dev.assay.dataset.Schema;
 import dev.assay.workflow.spec.DataSpec;
 import dev.assay.workflow.spec.ReadingOptions.ColumnType;
@@ -51,7 +51,7 @@ public final class Slice implements AutoCloseable {
                                 "Name the columns with words, or set data.header to false if it is data.");
             }
         }
-        return new Slice(DatasetReader.store(path, data, scratchFolder, Progress.UNSEEN, true));
+        return new Slice(DatasetReader.store(path, data, scratchFolder, RowProgress.UNSEEN, true));
     }
 
     /** What these rows would look like on their own. Its encoding is fitted to them, and must not leave the holder. */

@@ -9,7 +9,7 @@ import dev.assay.dataset.BatchBuilder;
 import dev.assay.dataset.Chunk;
 import dev.assay.dataset.Dataset;
 import dev.assay.dataset.InvalidDataException;
-import dev.assay.dataset.Progress;
+import dev.assay.dataset.RowProgress;
 import dev.assay.dataset.Schema;
 import dev.assay.executor.Batch;
 import dev.assay.workflow.message.Json;
@@ -143,7 +143,7 @@ record Samples(Path folder) {
     }
 
     Summary inspect(Path path, String keys) {
-        return DatasetReader.inspect(path, options(keys), scratch(), Progress.UNSEEN);
+        return DatasetReader.inspect(path, options(keys), scratch(), RowProgress.UNSEEN);
     }
 
     Read readWith(Path path, String keys) {
