@@ -1,6 +1,5 @@
 package dev.assay.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Throwables;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -9,19 +8,16 @@ import com.google.common.net.InetAddresses;
 import com.sun.net.httpserver.HttpServer;
 import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.command.DemoJob;
-import dev.assay.cli.command.JobFollower;
-import dev.assay.cli.command.Outputs;
+import dev.assay.cli.option.OutOption;
+import dev.assay.cli.option.Output;
+import dev.assay.cli.terminal.JobFollower;
 import dev.assay.cli.terminal.Logging;
-import dev.assay.cli.terminal.Output;
 import dev.assay.client.connection.ClassPreloader;
 import dev.assay.client.console.Console;
 import dev.assay.client.home.ClusterShape;
 import dev.assay.client.home.ClusterState;
 import dev.assay.client.home.Home;
 import dev.assay.client.job.JobHandle;
-import dev.assay.client.job.Jobs;
-import dev.assay.client.packing.CheckedJob;
-import dev.assay.client.packing.JobFile;
 import dev.assay.compute.model.Engines;
 import dev.assay.coordinator.Coordinator;
 import dev.assay.crypto.Identity;
@@ -59,10 +55,10 @@ public final class ClassListRun {
     private ClassListRun() {}
 
     public static void main(String[] arguments) throws IOException {
-        Path folder = Files.createTempDirectory("assay-rehearsal");
+        Path folder = Files.createTempDirectory("assay-class-list");
         int status = 1;
         try {
-            rehearse(new Home(folder));
+            runJob(new Home(folder));
             status = 0;
         } catch (IOException | RuntimeException e) {
             Console.say(Throwables.getStackTraceAsString(e));
@@ -72,7 +68,7 @@ public final class ClassListRun {
         }
     }
 
-    private static void rehearse(Home home) throws IOException {
+    private static void runJob(Home home) throws IOException {
         Logging.takeOver();
         Logging.serve();
         Main.parser("").getUsageMessage();
@@ -82,8 +78,8 @@ public final class ClassListRun {
         InMemoryServer.start(port);
         var unusedAnswer = TemporalServer.isReady(port);
         ClassPreloader.begin();
-        CommandConnection access = connectWithin(home, port);
-        WorkflowClient client = access.client();
+        CommandConnection cluster = connectWithin(home, port);
+        WorkflowClient client = cluster.client();
         BlobStore store = new DirectoryStore(home.folder("store"));
         Engines engines = Engines.installed(Numerics.DEFAULT);
         Identity owner = home.owner();
@@ -107,19 +103,14 @@ public final class ClassListRun {
             new Host(settings, engines).start(invitation);
         }
 
-        JobFile file = DemoJob.unpack(home.root());
-        try (CheckedJob job = new CheckedJob(home, file, file.dataPath(), false)) {
-            ObjectNode input = (ObjectNode) job.pack(access.vault());
-            input.withObjectProperty("training").put("rounds", 1).put("epochsPerRound", 1);
-            Jobs.start(client, access.jobs(), input, "rehearsal", "rehearsal");
-        }
-        Outputs outputs = CommandLine.populateCommand(
-                new Outputs(), "--out", home.folder("out").toString());
-        outputs.deliver(
-                access,
-                new JobFollower(access, JobHandle.find(access, "rehearsal").entry()).follow(),
-                new Output());
-        access.close();
+        JobHandle job = DemoJob.start(
+                home,
+                cluster,
+                input -> input.withObjectProperty("training").put("rounds", 1).put("epochsPerRound", 1));
+        OutOption out = CommandLine.populateCommand(
+                new OutOption(), "--out", home.folder("out").toString());
+        out.deliver(cluster, new JobFollower(JobHandle.find(cluster, job.id())).follow(), new Output());
+        cluster.close();
     }
 
     private static void askAStandInForKubo() throws IOException {

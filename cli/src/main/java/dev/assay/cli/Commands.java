@@ -1,95 +1,84 @@
 package dev.assay.cli;
 
-import com.google.common.base.Strings;
-import dev.assay.cli.command.AuditCommand;
-import dev.assay.cli.command.CancelCommand;
-import dev.assay.cli.command.CheckCommand;
-import dev.assay.cli.command.CompletionCommand;
+import com.google.common.collect.ImmutableMap;
 import dev.assay.cli.command.CoordinatorCommand;
 import dev.assay.cli.command.CreditsCommand;
 import dev.assay.cli.command.DataCommand;
-import dev.assay.cli.command.DemoCommand;
-import dev.assay.cli.command.DoctorCommand;
-import dev.assay.cli.command.DownCommand;
-import dev.assay.cli.command.EstimateCommand;
-import dev.assay.cli.command.GcCommand;
+import dev.assay.cli.command.EvidenceCommands;
+import dev.assay.cli.command.HomeCommands;
 import dev.assay.cli.command.HostCommand;
-import dev.assay.cli.command.HostsCommand;
-import dev.assay.cli.command.InviteCommand;
-import dev.assay.cli.command.JobsCommand;
-import dev.assay.cli.command.KeyCommand;
-import dev.assay.cli.command.LogsCommand;
+import dev.assay.cli.command.JobCommands;
+import dev.assay.cli.command.MembershipCommands;
 import dev.assay.cli.command.PredictCommand;
-import dev.assay.cli.command.ReportCommand;
-import dev.assay.cli.command.ResultCommand;
-import dev.assay.cli.command.RevokeCommand;
-import dev.assay.cli.command.RunCommand;
-import dev.assay.cli.command.StatusCommand;
-import dev.assay.cli.command.StopCommand;
-import dev.assay.cli.command.UnbanCommand;
+import dev.assay.cli.command.TrainingCommands;
 import dev.assay.cli.command.UpCommand;
-import dev.assay.cli.command.WatchCommand;
+import dev.assay.cli.option.Output;
+import java.lang.reflect.AnnotatedElement;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.UsageMessageSpec;
+import picocli.CommandLine.Parameters;
 
 /** All commands, as the help lists them. */
 final class Commands {
-    private record Group(String title, List<Class<?>> commands) {}
+    /** Each is a command, or has a static method for each of several. */
+    private static final List<Class<?>> SOURCES = List.of(
+            JobCommands.class,
+            TrainingCommands.class,
+            EvidenceCommands.class,
+            MembershipCommands.class,
+            HomeCommands.class,
+            UpCommand.class,
+            DataCommand.class,
+            PredictCommand.class,
+            CreditsCommand.class,
+            HostCommand.class,
+            CoordinatorCommand.class,
+            Commands.class);
 
-    private static final List<Group> GROUPS = List.of(
-            new Group(
-                    "Start",
-                    List.of(
-                            DemoCommand.class,
-                            DoctorCommand.class,
-                            UpCommand.class,
-                            DownCommand.class,
-                            CompletionCommand.class)),
-            new Group(
-                    "Train",
-                    List.of(
-                            RunCommand.class,
-                            CheckCommand.class,
-                            EstimateCommand.class,
-                            DataCommand.class,
-                            PredictCommand.class)),
-            new Group(
-                    "Follow a job",
-                    List.of(
-                            JobsCommand.class,
-                            StatusCommand.class,
-                            WatchCommand.class,
-                            LogsCommand.class,
-                            ReportCommand.class,
-                            ResultCommand.class,
-                            StopCommand.class,
-                            CancelCommand.class)),
-            new Group(
-                    "Hosts",
-                    List.of(
-                            HostsCommand.class,
-                            InviteCommand.class,
-                            HostCommand.class,
-                            RevokeCommand.class,
-                            UnbanCommand.class,
-                            CreditsCommand.class)),
-            new Group("Audit", List.of(AuditCommand.class, KeyCommand.class)),
-            new Group("Operate", List.of(CoordinatorCommand.class, GcCommand.class)));
+    private static final Map<String, List<String>> GROUPS = ImmutableMap.of(
+            "Start", List.of("demo", "doctor", "up", "down", "completion"),
+            "Train", List.of("run", "check", "estimate", "data", "predict"),
+            "Follow a job", List.of("jobs", "status", "watch", "logs", "report", "result", "stop", "cancel"),
+            "Hosts", List.of("hosts", "invite", "host", "revoke", "unban", "credits"),
+            "Audit", List.of("audit", "key"),
+            "Operate", List.of("coordinator", "gc"));
+
+    enum Dialect {
+        BASH,
+        ZSH;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
 
     private Commands() {}
 
+    @Command(
+            description = {
+                "Print a script that completes commands and options.",
+                "It serves bash and zsh. Put the example into the shell's start-up file."
+            },
+            footer = "source <(assay completion)")
+    static void completion(
+            @Parameters(paramLabel = "bash|zsh", arity = "0..1", description = "Both get the same script.") @Nullable
+                    Dialect unused) {
+        Output.print(AutoComplete.bash("assay", Main.parser("")));
+    }
+
     /** Adds only the command of this name if there is one, since setting up them all takes a fifth of a second. */
     static void addTo(CommandLine parser, String wanted) {
-        List<Class<?>> all =
-                GROUPS.stream().flatMap(group -> group.commands.stream()).toList();
-        all.stream()
-                .filter(command -> name(command).equals(wanted) && command != CompletionCommand.class)
-                .findFirst()
-                .ifPresentOrElse(parser::addSubcommand, () -> all.forEach(parser::addSubcommand));
+        List<String> all = GROUPS.values().stream().flatMap(List::stream).toList();
+        (all.contains(wanted) ? List.of(wanted) : all).forEach(name -> parser.addSubcommand(named(name)));
         showExamples(parser);
         parser.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING, help -> "");
         parser.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, help -> listing());
@@ -108,19 +97,26 @@ final class Commands {
 
     private static String listing() {
         StringBuilder text = new StringBuilder();
-        for (Group group : GROUPS) {
-            text.append('\n').append(group.title).append(":\n");
-            for (Class<?> command : group.commands) {
-                text.append("  ")
-                        .append(Strings.padEnd(name(command), 13, ' '))
-                        .append(command.getAnnotation(Command.class).description()[0])
-                        .append('\n');
+        GROUPS.forEach((title, names) -> {
+            text.append('\n').append(title).append(":\n");
+            for (String name : names) {
+                text.append(String.format(
+                        "  %-13s%s\n",
+                        name, named(name).getAnnotation(Command.class).description()[0]));
             }
-        }
+        });
         return text.toString();
     }
 
-    private static String name(Class<?> command) {
-        return command.getAnnotation(Command.class).name();
+    private static AnnotatedElement named(String name) {
+        return SOURCES.stream()
+                .<AnnotatedElement>flatMap(source -> {
+                    Command whole = source.getAnnotation(Command.class);
+                    return whole == null
+                            ? CommandLine.getCommandMethods(source, name).stream()
+                            : Stream.of(source).filter(any -> whole.name().equals(name));
+                })
+                .findFirst()
+                .orElseThrow();
     }
 }

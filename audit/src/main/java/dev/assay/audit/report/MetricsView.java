@@ -2,12 +2,12 @@ package dev.assay.audit.report;
 
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.StatusText;
+import dev.assay.audit.text.TextTable;
 import dev.assay.workflow.status.Metrics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The delivered model's hits and misses. */
@@ -29,52 +29,35 @@ record MetricsView(@Nullable Matrix matrix, List<TableView> tables) {
 
     static MetricsView of(Metrics metrics, List<String> names) {
         if (metrics instanceof Metrics.Regression errors) {
-            return new MetricsView(
-                    null,
-                    List.of(TableView.of(
-                            "Errors",
-                            List.of(TableView.text("Measure"), TableView.number("Value")),
-                            Stream.of(
-                                    List.of("Root mean square", NumberText.brief(errors.rmse())),
-                                    List.of("Mean absolute", NumberText.brief(errors.mae()))),
-                            "In the target's own units, on " + NumberText.whole(errors.labels())
-                                    + " held-out values.")));
+            TextTable table = new TextTable()
+                    .text("Measure")
+                    .number("Value")
+                    .row("Root mean square", NumberText.brief(errors.rmse()))
+                    .row("Mean absolute", NumberText.brief(errors.mae()));
+            String units = "In the target's own units, on " + NumberText.whole(errors.labels()) + " held-out values.";
+            return new MetricsView(null, List.of(new TableView("Errors", table, units)));
         }
         Metrics.Classification scores = (Metrics.Classification) metrics;
         IntFunction<String> name = index -> index < names.size() ? ClassNames.shown(names.get(index)) : "#" + index;
-        TableView classes = TableView.of(
-                "Classes",
-                List.of(
-                        TableView.text("Class"),
-                        TableView.number("Labels"),
-                        TableView.number("Precision"),
-                        TableView.number("Recall")),
-                scores.perClass().stream()
-                        .map(score -> List.of(
-                                name.apply(score.index()),
-                                NumberText.whole(score.labels()),
-                                share(score.precision()),
-                                share(score.recall()))),
-                null);
+        TextTable table = new TextTable().text("Class").number("Labels", "Precision", "Recall");
+        for (Metrics.ClassScore score : scores.perClass()) {
+            table.row(
+                    name.apply(score.index()),
+                    NumberText.whole(score.labels()),
+                    StatusText.percent(score.precision()),
+                    StatusText.percent(score.recall()));
+        }
+        TableView classes = new TableView("Classes", table, null);
         if (scores.confusion() != null) {
             return new MetricsView(matrix(scores.confusion(), name), List.of(classes));
         }
-        return new MetricsView(
-                null,
-                List.of(
-                        classes,
-                        TableView.of(
-                                "Commonest mistakes",
-                                List.of(
-                                        TableView.text("Class"),
-                                        TableView.text("Taken for"),
-                                        TableView.number("Times")),
-                                scores.mistakes().stream()
-                                        .map(mistake -> List.of(
-                                                name.apply(mistake.actual()),
-                                                name.apply(mistake.predicted()),
-                                                NumberText.whole(mistake.count()))),
-                                "There are too many classes for a confusion matrix.")));
+        TextTable mistakes = new TextTable().text("Class", "Taken for").number("Times");
+        for (var mistake : scores.mistakes()) {
+            mistakes.row(
+                    name.apply(mistake.actual()), name.apply(mistake.predicted()), NumberText.whole(mistake.count()));
+        }
+        String why = "There are too many classes for a confusion matrix.";
+        return new MetricsView(null, List.of(classes, new TableView("Commonest mistakes", mistakes, why)));
     }
 
     private static Matrix matrix(List<List<Long>> counts, IntFunction<String> name) {
@@ -96,9 +79,5 @@ record MetricsView(@Nullable Matrix matrix, List<TableView> tables) {
             lines.add(new Line(classes.get(actual), squares));
         }
         return new Matrix(classes, lines, counts.size() > MOST_CLASSES_WITH_COUNTS);
-    }
-
-    private static String share(@Nullable Double share) {
-        return share == null ? "" : StatusText.percent(share);
     }
 }

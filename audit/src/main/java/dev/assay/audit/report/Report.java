@@ -29,7 +29,7 @@ public record Report(String html, String roundsCsv) {
      */
     public static Report of(JobStatus status, List<History> histories, List<String> classNames) {
         List<RunHistory> runs = RunHistory.all(histories);
-        String csv = RoundsCsv.of(status.rounds());
+        String csv = StatusTables.roundsCsv(status.rounds());
         Map<String, @Nullable Object> page = new HashMap<>();
         page.put("id", Text.harmless(status.id()));
         page.put("state", status.state());

@@ -2,6 +2,7 @@ package dev.assay.audit.report;
 
 import dev.assay.audit.text.Durations;
 import dev.assay.audit.text.StatusText;
+import dev.assay.audit.text.TextTable;
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
@@ -14,12 +15,11 @@ import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.status.Traffic;
 import dev.assay.workflow.verification.Odds;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The tables that follow from a job's status alone. */
@@ -33,23 +33,22 @@ final class StatusTables {
         }
         Odds odds = verification.odds();
         Coverage coverage = verification.coverage();
+        TextTable caught = new TextTable()
+                .text("A shard-round that is")
+                .number("Caught")
+                .row("wholly fake", share(odds.whollyFake()))
+                .row("half fake", share(odds.halfFake()))
+                .row("false in one segment", share(odds.oneSegment()));
+        TextTable replayed = new TextTable()
+                .text("Replayed")
+                .number("Shard-rounds")
+                .row("in drawn segments", NumberText.whole(coverage.sampled()))
+                .row("in full", NumberText.whole(coverage.full()))
+                .row("not at all", NumberText.whole(coverage.unverified()));
+        String premise = "In each round, by the draw alone, for a trainer that has no accomplice among its verifiers.";
         return List.of(
-                TableView.of(
-                        "Odds of catching a cheat",
-                        List.of(TableView.text("A shard-round that is"), TableView.number("Caught")),
-                        Stream.of(
-                                List.of("wholly fake", share(odds.whollyFake())),
-                                List.of("half fake", share(odds.halfFake())),
-                                List.of("false in one segment", share(odds.oneSegment()))),
-                        "In each round, by the draw alone, for a trainer that has no accomplice among its verifiers."),
-                TableView.of(
-                        "What was replayed",
-                        List.of(TableView.text("Replayed"), TableView.number("Shard-rounds")),
-                        Stream.of(
-                                List.of("in drawn segments", NumberText.whole(coverage.sampled())),
-                                List.of("in full", NumberText.whole(coverage.full())),
-                                List.of("not at all", NumberText.whole(coverage.unverified()))),
-                        settings(verification.settings())));
+                new TableView("Odds of catching a cheat", caught, premise),
+                new TableView("What was replayed", replayed, settings(verification.settings())));
     }
 
     /** Estimate, payouts, traffic and sites, as far as the job has them. */
@@ -69,40 +68,49 @@ final class StatusTables {
     }
 
     static TableView rounds(List<RoundStatus> rounds) {
-        return TableView.of(
-                "Rounds",
-                List.of(
-                        TableView.number("Round"),
-                        TableView.number("Accuracy"),
-                        TableView.number("Loss"),
-                        TableView.number("Time"),
-                        TableView.number("Updates"),
-                        TableView.number("All data"),
-                        TableView.number("Sampled"),
-                        TableView.number("In full"),
-                        TableView.number("Unverified"),
-                        TableView.hash("Weights")),
-                rounds.stream()
-                        .map(round -> List.of(
-                                Integer.toString(round.round()),
-                                round.accuracy() == null ? "" : StatusText.percent(round.accuracy()),
-                                StatusText.loss(round.loss()),
-                                Durations.words(round.seconds()),
-                                NumberText.bytes(round.updateBytes()),
-                                NumberText.bytes(round.totalBytes()),
-                                Integer.toString(round.coverage().sampled()),
-                                Integer.toString(round.coverage().full()),
-                                Integer.toString(round.coverage().unverified()),
-                                round.weightsSha256().abbreviated())),
-                null);
+        TextTable table = new TextTable()
+                .number("Round", "Accuracy", "Loss", "Time", "Updates", "All data", "Sampled", "In full", "Unverified")
+                .hash("Weights");
+        rounds.forEach(round -> table.row(
+                round.round(),
+                StatusText.percent(round.accuracy()),
+                StatusText.loss(round.loss()),
+                Durations.words(round.seconds()),
+                NumberText.bytes(round.updateBytes()),
+                NumberText.bytes(round.totalBytes()),
+                round.coverage().sampled(),
+                round.coverage().full(),
+                round.coverage().unverified(),
+                round.weightsSha256().abbreviated()));
+        return new TableView("Rounds", table, null);
+    }
+
+    /** The finished rounds for a spreadsheet. Its columns are named as in the status document. */
+    static String roundsCsv(List<RoundStatus> rounds) {
+        TextTable table = new TextTable()
+                .number("round", "accuracy", "loss", "seconds", "rows", "updateBytes", "totalBytes")
+                .number("sampled", "full", "unverified")
+                .hash("weightsSha256");
+        rounds.forEach(round -> table.row(
+                round.round(),
+                round.accuracy(),
+                round.loss(),
+                round.seconds(),
+                round.rows(),
+                round.updateBytes(),
+                round.totalBytes(),
+                round.coverage().sampled(),
+                round.coverage().full(),
+                round.coverage().unverified(),
+                round.weightsSha256()));
+        return String.join("\n", table.csv()) + "\n";
     }
 
     static TableView notes(List<JobStatus.Note> notes) {
-        return TableView.of(
-                "Events",
-                List.of(TableView.number("No."), TableView.text("What happened")),
-                notes.stream().map(note -> List.of(Integer.toString(note.number()), Text.passage(note.text()))),
-                notes.get(0).number() > 1 ? "A job keeps only its latest events in words." : null);
+        TextTable table = new TextTable().number("No.").text("What happened");
+        notes.forEach(note -> table.row(note.number(), Text.passage(note.text())));
+        return new TableView(
+                "Events", table, notes.get(0).number() > 1 ? "A job keeps only its latest events in words." : null);
     }
 
     private static String settings(Verify verify) {
@@ -117,38 +125,30 @@ final class StatusTables {
     }
 
     private static TableView estimate(Effort estimate, @Nullable Effort outcome) {
-        Map<String, Function<Effort, String>> rows = new LinkedHashMap<>();
-        rows.put("Time in rounds", effort -> Durations.words(effort.seconds()));
-        rows.put("Training, TFLOP", effort -> NumberText.brief(effort.tflops()));
-        rows.put("Verification, TFLOP", effort -> NumberText.brief(effort.verificationTflops()));
-        rows.put("Credits", effort -> NumberText.whole(effort.credits()));
-        return TableView.of(
-                "Estimate and outcome",
-                List.of(TableView.text("Figure"), TableView.number("Estimate"), TableView.number("Outcome")),
-                rows.entrySet().stream()
-                        .map(row -> List.of(
-                                row.getKey(),
-                                row.getValue().apply(estimate),
-                                outcome == null ? "" : row.getValue().apply(outcome))),
-                outcome == null ? "The outcome is known once the job has ended." : null);
+        TextTable table = new TextTable().text("Figure").number("Estimate", "Outcome");
+        BiConsumer<String, Function<Effort, String>> row =
+                (name, figure) -> table.row(name, figure.apply(estimate), outcome == null ? "" : figure.apply(outcome));
+        row.accept("Time in rounds", effort -> Durations.words(effort.seconds()));
+        row.accept("Training, TFLOP", effort -> NumberText.brief(effort.tflops()));
+        row.accept("Verification, TFLOP", effort -> NumberText.brief(effort.verificationTflops()));
+        row.accept("Credits", effort -> NumberText.whole(effort.credits()));
+        return new TableView(
+                "Estimate and outcome", table, outcome == null ? "The outcome is known once the job has ended." : null);
     }
 
     private static TableView payouts(JobStatus status) {
         Settlement settlement = status.ledger().settlement();
-        List<TableView.Cell> columns = List.of(TableView.text("Account"), TableView.number("Credits"));
+        TextTable table = new TextTable().text("Account").number("Credits");
         if (settlement.deposited() == 0) {
-            return TableView.of("Payouts", columns, Stream.empty(), "No credits were deposited, so no host is paid.");
+            return new TableView("Payouts", table, "No credits were deposited, so no host is paid.");
         }
         boolean ended = status.state().ended();
-        List<List<String>> rows = new ArrayList<>();
-        settlement
-                .paid()
-                .forEach((host, credits) ->
-                        rows.add(List.of((ended ? "Paid to " : "Held for ") + host, NumberText.whole(credits))));
-        status.convictions().forEach(conviction -> rows.add(List.of(conviction.host() + ", convicted", "0")));
-        rows.add(List.of(ended ? "Refunded" : "Left", NumberText.whole(settlement.refunded())));
-        rows.add(List.of("Deposited in all", NumberText.whole(settlement.deposited())));
-        return TableView.of("Payouts", columns, rows.stream(), null);
+        String verb = ended ? "Paid to " : "Held for ";
+        settlement.paid().forEach((host, credits) -> table.row(verb + host, NumberText.whole(credits)));
+        status.convictions().forEach(conviction -> table.row(conviction.host() + ", convicted", 0));
+        table.row(ended ? "Refunded" : "Left", NumberText.whole(settlement.refunded()));
+        table.row("Deposited in all", NumberText.whole(settlement.deposited()));
+        return new TableView("Payouts", table, null);
     }
 
     private static TableView traffic(List<RoundStatus> rounds) {
@@ -160,34 +160,24 @@ final class StatusTables {
                 round.traffic().forEach((host, moved) -> byHost.merge(host, moved, Traffic::plus));
             }
         }
-        return TableView.of(
-                "Data by host",
-                List.of(TableView.text("Host"), TableView.number("Sent"), TableView.number("Received")),
-                byHost.entrySet().stream()
-                        .map(host -> List.of(
-                                host.getKey().value(),
-                                NumberText.bytes(host.getValue().sent()),
-                                NumberText.bytes(host.getValue().received()))),
-                (first > 1 ? "From round " + first + " on. " : "") + "What a host received is its own word.");
+        TextTable table = new TextTable().text("Host").number("Sent", "Received");
+        byHost.forEach(
+                (host, moved) -> table.row(host, NumberText.bytes(moved.sent()), NumberText.bytes(moved.received())));
+        String since = first > 1 ? "From round " + first + " on. " : "";
+        return new TableView("Data by host", table, since + "What a host received is its own word.");
     }
 
     private static TableView sites(Federation federation) {
-        return TableView.of(
-                "Sites",
-                List.of(
-                        TableView.text("Site"),
-                        TableView.number("Rows"),
-                        TableView.number("Counted"),
-                        TableView.number("Test loss"),
-                        TableView.number("Accuracy")),
-                federation.sites().stream()
-                        .map(site -> List.of(
-                                site.host().value(),
-                                NumberText.whole(site.rows()),
-                                NumberText.whole(site.countedRows()),
-                                site.testLoss() == null ? "" : StatusText.loss(site.testLoss()),
-                                site.testAccuracy() == null ? "" : StatusText.percent(site.testAccuracy()))),
-                "All of these are self-reported.");
+        TextTable table = new TextTable().text("Site").number("Rows", "Counted", "Test loss", "Accuracy");
+        for (Federation.Site site : federation.sites()) {
+            table.row(
+                    site.host(),
+                    NumberText.whole(site.rows()),
+                    NumberText.whole(site.countedRows()),
+                    StatusText.loss(site.testLoss()),
+                    StatusText.percent(site.testAccuracy()));
+        }
+        return new TableView("Sites", table, "All of these are self-reported.");
     }
 
     private static String share(double share) {

@@ -2,6 +2,7 @@ package dev.assay.audit.report;
 
 import dev.assay.audit.ActivityCall;
 import dev.assay.audit.RunHistory;
+import dev.assay.audit.text.TextTable;
 import dev.assay.crypto.Signature;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.workflow.message.HostName;
@@ -17,7 +18,6 @@ import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Sets beside each conviction the signed records that it rests on. */
@@ -73,33 +73,29 @@ final class Verdicts {
                 .mapToInt(Boundary::index)
                 .findFirst();
         if (disputed.isEmpty()) {
-            return TableView.of(
-                    "The signed record",
-                    List.of(TableView.text("Signed by"), TableView.hash("Signature"), TableView.text("In the history")),
-                    Stream.of(List.of(role(convict), convict.signature.hex(), convict.event)),
-                    "It breaks the protocol by itself, so it took no replay.");
+            TextTable table =
+                    new TextTable().text("Signed by").hash("Signature").text("In the history");
+            table.row(role(convict), convict.signature.hex(), convict.event);
+            return new TableView("The signed record", table, "It breaks the protocol by itself, so it took no replay.");
         }
         int index = disputed.getAsInt();
         Boundary truth = referee.at(index).orElseThrow();
-        return TableView.of(
-                "What each party signed for the end of segment " + (index - 1),
-                List.of(
-                        TableView.text("Signed by"),
-                        TableView.hash("Weights"),
-                        TableView.hash("Optimizer"),
-                        TableView.number("Norm"),
-                        TableView.text("Against the referee"),
-                        TableView.text("In the history")),
-                heard.stream()
-                        .flatMap(word -> word.at(index).stream()
-                                .map(claim -> List.of(
-                                        word.equals(referee) ? word.who + ", as referee" : role(word),
-                                        claim.weights().abbreviated(),
-                                        claim.optimizer().abbreviated(),
-                                        NumberText.brief(claim.norm()),
-                                        word.equals(referee) ? "" : claim.equals(truth) ? "the same" : "DIFFERS",
-                                        word.event))),
-                null);
+        TextTable table = new TextTable()
+                .text("Signed by")
+                .hash("Weights", "Optimizer")
+                .number("Norm")
+                .text("Against the referee", "In the history");
+        for (Word word : heard) {
+            word.at(index)
+                    .ifPresent(claim -> table.row(
+                            word.equals(referee) ? word.who + ", as referee" : role(word),
+                            claim.weights().abbreviated(),
+                            claim.optimizer().abbreviated(),
+                            NumberText.brief(claim.norm()),
+                            word.equals(referee) ? "" : claim.equals(truth) ? "the same" : "DIFFERS",
+                            word.event));
+        }
+        return new TableView("What each party signed for the end of segment " + (index - 1), table, null);
     }
 
     /** What was signed about the shard-round, in the order in which it was asked for, until the host was banned. */

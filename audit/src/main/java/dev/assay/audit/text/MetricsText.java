@@ -2,14 +2,12 @@ package dev.assay.audit.text;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Strings;
+import com.google.common.collect.Streams;
 import dev.assay.workflow.status.Metrics;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,9 +40,9 @@ final class MetricsText {
                 + StatusText.percent(metrics.macroRecall()) + ", as means over the classes");
         List<List<Long>> matrix = metrics.confusion();
         if (matrix != null && matrix.size() <= MOST_CLASSES) {
-            lines.addAll(aligned(withMatrix(matrix)));
+            lines.addAll(withMatrix(matrix).lines());
         } else {
-            lines.addAll(aligned(weakest()));
+            lines.addAll(weakest().lines());
             metrics.mistakes().stream()
                     .limit(MOST_MISTAKES)
                     .forEach(mistake -> lines.add(name(mistake.actual()) + " is taken for " + name(mistake.predicted())
@@ -53,35 +51,28 @@ final class MetricsText {
         return lines;
     }
 
-    private List<List<String>> withMatrix(List<List<Long>> matrix) {
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(Stream.concat(
-                        Stream.of("class", "labels", "precision", "recall", "taken for"),
-                        IntStream.range(0, matrix.size()).mapToObj(index -> "#" + index))
-                .toList());
+    private TextTable withMatrix(List<List<Long>> matrix) {
+        TextTable table = new TextTable().text("class").number("labels", "precision", "recall", "taken for");
+        IntStream.range(0, matrix.size()).forEach(index -> table.number("#" + index));
         for (Metrics.ClassScore score : metrics.perClass()) {
-            List<String> row = new ArrayList<>(cells(score));
-            row.add("");
-            matrix.get(score.index()).forEach(count -> row.add(count.toString()));
-            rows.add(row);
+            table.row(Streams.concat(cells(score), Stream.of(""), matrix.get(score.index()).stream())
+                    .toArray());
         }
-        return rows;
+        return table;
     }
 
-    private List<List<String>> weakest() {
-        return Stream.concat(
-                        Stream.of(List.of("weakest classes", "labels", "precision", "recall")),
-                        metrics.perClass().stream()
-                                .filter(score -> score.labels() > 0)
-                                .sorted(Comparator.comparingDouble(score -> requireNonNull(score.recall())))
-                                .limit(MOST_MISTAKES)
-                                .map(this::cells))
-                .toList();
+    private TextTable weakest() {
+        TextTable table = new TextTable().text("weakest classes").number("labels", "precision", "recall");
+        metrics.perClass().stream()
+                .filter(score -> score.labels() > 0)
+                .sorted(Comparator.comparingDouble(score -> requireNonNull(score.recall())))
+                .limit(MOST_MISTAKES)
+                .forEach(score -> table.row(cells(score).toArray()));
+        return table;
     }
 
-    private List<String> cells(Metrics.ClassScore score) {
-        return List.of(
-                name(score.index()), Long.toString(score.labels()), share(score.precision()), share(score.recall()));
+    private Stream<Object> cells(Metrics.ClassScore score) {
+        return Stream.of(name(score.index()), score.labels(), share(score.precision()), share(score.recall()));
     }
 
     private String name(int index) {
@@ -90,19 +81,5 @@ final class MetricsText {
 
     private static String share(@Nullable Double share) {
         return share == null ? "-" : StatusText.percent(share);
-    }
-
-    /** Names to the left, numbers to the right. */
-    private static List<String> aligned(List<List<String>> rows) {
-        int[] widths = new int[rows.get(0).size()];
-        rows.forEach(row -> Arrays.setAll(
-                widths, column -> Math.max(widths[column], row.get(column).length())));
-        return rows.stream()
-                .map(row -> IntStream.range(0, widths.length)
-                        .mapToObj(column -> column == 0
-                                ? Strings.padEnd(row.get(column), widths[column], ' ')
-                                : Strings.padStart(row.get(column), widths[column], ' '))
-                        .collect(Collectors.joining("  ")))
-                .toList();
     }
 }

@@ -139,8 +139,9 @@ public final class StatusText {
         return Text.passage(passage).stripTrailing().replace("\n", "\n" + margin);
     }
 
-    public static String loss(double loss) {
-        return String.format(Locale.ROOT, "%.4f", loss);
+    /** Empty for none. */
+    public static String loss(@Nullable Double loss) {
+        return loss == null ? "" : String.format(Locale.ROOT, "%.4f", loss);
     }
 
     public static List<String> verification(JobStatus.Verification verification) {
@@ -162,8 +163,9 @@ public final class StatusText {
                 + Text.harmless(conviction.reason());
     }
 
-    public static String percent(double share) {
-        return String.format(Locale.ROOT, "%.2f%%", 100 * share);
+    /** Empty for none. */
+    public static String percent(@Nullable Double share) {
+        return share == null ? "" : String.format(Locale.ROOT, "%.2f%%", 100 * share);
     }
 
     public static String count(long number, String noun) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.audit.Bundle;
 import dev.assay.audit.BundleFile;
 import dev.assay.audit.RunHistory;
+import dev.assay.audit.text.TextTable;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.status.JobState;
@@ -74,9 +75,8 @@ class ReportTest {
         List<RunHistory> runs = RunHistory.all(bundle.histories());
 
         List<List<String>> evidence = new Verdicts(runs)
-                .of(result(bundle).convictions()).get(0).evidence().rows().stream()
-                        .map(row ->
-                                row.cells().stream().map(TableView.Cell::text).toList())
+                .of(result(bundle).convictions()).get(0).evidence().table().rows().stream()
+                        .map(row -> row.stream().map(TextTable.Cell::text).toList())
                         .toList();
 
         List<String> referee = evidence.get(evidence.size() - 1);

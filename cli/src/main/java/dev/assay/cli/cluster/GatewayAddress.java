@@ -1,6 +1,7 @@
 package dev.assay.cli.cluster;
 
 import com.google.common.net.HostAndPort;
+import dev.assay.client.console.Console;
 import dev.assay.client.home.Home;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.TlsIdentity;
@@ -11,6 +12,11 @@ import dev.assay.temporal.local.Ports;
 import dev.assay.workflow.message.HostName;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,5 +77,33 @@ public record GatewayAddress(int version, String address, boolean chosen) implem
 
     public HostAndPort reachable() {
         return reachable(listening());
+    }
+
+    /** The likeliest address for a host that is invited. */
+    public HostAndPort fromOutside() throws SocketException {
+        HostAndPort listening = listening();
+        if (Addresses.isWildcard(listening)) {
+            HostAndPort guess = HostAndPort.fromParts(ownAddress(), listening.getPort());
+            Console.say(
+                    "The invitation names " + guess + ". If the host reaches this machine otherwise, give --address.");
+            return guess;
+        }
+        if (listening.getHost().matches("127\\..*|localhost|::1")) {
+            Console.say("The gateway listens on " + listening
+                    + ", which only this machine reaches. 'assay up --gateway 0.0.0.0:" + listening.getPort()
+                    + "' opens it to others.");
+        }
+        return listening;
+    }
+
+    private static String ownAddress() throws SocketException {
+        return NetworkInterface.networkInterfaces()
+                .sorted(Comparator.comparingInt(NetworkInterface::getIndex))
+                .flatMap(NetworkInterface::inetAddresses)
+                .filter(found ->
+                        found instanceof Inet4Address && !found.isLoopbackAddress() && !found.isLinkLocalAddress())
+                .map(InetAddress::getHostAddress)
+                .findFirst()
+                .orElse("127.0.0.1");
     }
 }

@@ -3,6 +3,8 @@ package dev.assay.cli.command;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import dev.assay.cli.cluster.GatewayAddress;
+import dev.assay.cli.option.NumericsOptions;
+import dev.assay.cli.option.ServiceOptions;
 import dev.assay.cli.terminal.Logging;
 import dev.assay.client.connection.Endpoints;
 import dev.assay.client.console.ClientException;
@@ -56,9 +58,6 @@ public final class CoordinatorCommand implements Callable<Integer> {
     private NumericsOptions numerics = new NumericsOptions();
 
     @Mixin
-    private MetricsOption metrics = new MetricsOption();
-
-    @Mixin
     private ServiceOptions service = new ServiceOptions();
 
     @Override
@@ -74,7 +73,7 @@ public final class CoordinatorCommand implements Callable<Integer> {
         TemporalConnection temporal = endpoints.connect("coordinator");
         temporal.requireReachable(Duration.ofSeconds(30));
         Coordinator coordinator = new Coordinator(home.owner(), temporal.client(), endpoints.store(), engines);
-        metrics.serve(coordinator.metrics());
+        service.serveMetrics(coordinator.metrics());
         coordinator.start();
         ServiceOptions.closeAtExit(coordinator);
 

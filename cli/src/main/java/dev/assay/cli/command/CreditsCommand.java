@@ -2,11 +2,12 @@ package dev.assay.cli.command;
 
 import dev.assay.activities.registry.LedgerClient;
 import dev.assay.audit.text.StatusText;
+import dev.assay.audit.text.TextTable;
 import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.hosting.HostAccount;
-import dev.assay.cli.terminal.Output;
+import dev.assay.cli.option.Output;
+import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
-import dev.assay.client.console.Console;
 import dev.assay.client.home.Home;
 import dev.assay.client.job.JobHandle;
 import dev.assay.crypto.CryptoException;
@@ -23,12 +24,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,46 +48,39 @@ public final class CreditsCommand {
 
     private record HostBalance(HostName host, long balance) {}
 
-    @Command(name = "add", description = "Make credits for the owner.", footer = "assay credits add 1000")
-    int add(
+    @Command(description = "Make credits for the owner.", footer = "assay credits add 1000")
+    void add(
             @Parameters(paramLabel = "CREDITS") long credits,
             @Option(names = "--id", paramLabel = "ID", description = ID_HELP) @Nullable String id,
             @Mixin Output output)
             throws IOException {
-        try (CommandConnection access = CommandConnection.starting(0)) {
-            long balance = treasury(access).issue(funding(credits, id));
-            output.show(
-                    Map.of("owner", balance),
-                    () -> Console.print("The owner has " + StatusText.count(balance, "credit") + "."));
+        try (CommandConnection cluster = CommandConnection.starting(0)) {
+            long balance = ledger(cluster).issue(funding(credits, id));
+            output.show(Map.of("owner", balance), "The owner has " + StatusText.count(balance, "credit") + ".");
         }
-        return 0;
     }
 
     @Command(
-            name = "deposit",
             description = "Move the owner's credits into a job's escrow.",
             footer = "assay credits deposit digits-1 100")
-    int deposit(
+    void deposit(
             @Parameters(index = "0", paramLabel = "ID", description = "The job's id.") String job,
             @Parameters(index = "1", paramLabel = "CREDITS") long credits,
             @Option(names = "--id", paramLabel = "ID", description = ID_HELP) @Nullable String id,
             @Mixin Output output)
             throws IOException {
-        try (CommandConnection access = CommandConnection.existing()) {
-            long deposited = JobHandle.find(access, job).deposit(funding(credits, id));
+        try (CommandConnection cluster = CommandConnection.existing()) {
+            long deposited = JobHandle.find(cluster, job).deposit(funding(credits, id));
             output.show(
                     Map.of("deposited", deposited),
-                    () -> Console.print(
-                            Text.harmless(job) + " has " + StatusText.count(deposited, "credit") + " in escrow."));
+                    Text.harmless(job) + " has " + StatusText.count(deposited, "credit") + " in escrow.");
         }
-        return 0;
     }
 
     @Command(
-            name = "balance",
             description = "Show every account; on a host's machine, that host's.",
             footer = "assay credits balance --host host-1")
-    int balance(
+    void balance(
             @Option(names = "--host", paramLabel = "NAME", description = "Only this host's.") @Nullable HostName host,
             @Mixin Output output)
             throws IOException {
@@ -95,25 +88,25 @@ public final class CreditsCommand {
         if (!home.hasOwner()
                 || (host != null && Membership.read(home.host(host)).isPresent())) {
             try (HostAccount account = new HostAccount(home, host)) {
-                return show(new HostBalance(account.name(), account.look().balance()), output);
+                show(new HostBalance(account.name(), account.look().balance()), output);
             }
+            return;
         }
-        try (CommandConnection access = CommandConnection.existing()) {
-            Books.Saved books = treasury(access).books();
-            if (host != null && access.hosts().standing(host).isEmpty()) {
-                throw ClientException.badInput("there is no host '" + host + "'. 'assay hosts' lists them.");
+        try (CommandConnection cluster = CommandConnection.existing()) {
+            Books.Saved books = ledger(cluster).books();
+            if (host == null) {
+                show(balances(books), output);
+            } else {
+                var unusedUnlessUnknown = cluster.standing(host);
+                show(new HostBalance(host, books.balance(Accounts.host(host))), output);
             }
-            return host != null
-                    ? show(new HostBalance(host, books.balance(Accounts.host(host))), output)
-                    : show(balances(books), output);
         }
     }
 
     @Command(
-            name = "withdraw",
             description = "On a host's machine: take its credits out, for a receipt that the owner signs.",
             footer = "assay credits withdraw 50")
-    int withdraw(
+    void withdraw(
             @Parameters(paramLabel = "CREDITS", arity = "0..1", description = "Default: all.") @Nullable Long credits,
             @Option(names = "--host", paramLabel = "NAME", description = "Which of this machine's hosts.") @Nullable
                     HostName host,
@@ -123,18 +116,16 @@ public final class CreditsCommand {
             Receipt receipt = account.withdraw(credits);
             output.show(
                     receipt,
-                    () -> Console.print(account.name() + " has withdrawn "
+                    account.name() + " has withdrawn "
                             + StatusText.count(receipt.withdrawal().credits(), "credit") + ". The receipt is "
-                            + account.file(receipt)));
+                            + account.file(receipt));
         }
-        return 0;
     }
 
     @Command(
-            name = "receipt",
             description = "Check a receipt's signature. It needs no cluster.",
             footer = "assay credits receipt receipt.json")
-    int receipt(@Parameters(paramLabel = "FILE") Path file, @Mixin Output output) {
+    void receipt(@Parameters(paramLabel = "FILE") Path file, @Mixin Output output) {
         Receipt receipt;
         try {
             receipt = Json.MAPPER.readValue(file.toFile(), Receipt.class);
@@ -147,43 +138,49 @@ public final class CreditsCommand {
         }
         output.show(
                 receipt,
-                () -> Console.print("The owner " + receipt.owner().fingerprint() + " has signed that "
+                "The owner " + receipt.owner().fingerprint() + " has signed that "
                         + receipt.withdrawal().host() + " withdrew "
                         + StatusText.count(receipt.withdrawal().credits(), "credit") + " at "
-                        + Instant.ofEpochMilli(receipt.epochMillis()) + "."));
-        return 0;
+                        + Instant.ofEpochMilli(receipt.epochMillis()) + ".");
     }
 
     @Command(
-            name = "statement",
             description = "Print every entry of the ledger as CSV.",
             footer = "assay credits statement --out ledger.csv")
-    int statement(
+    void statement(
             @Option(names = "--out", paramLabel = "FILE", description = "Write it to this file.") @Nullable Path out,
             @Mixin Output output)
             throws IOException {
-        try (CommandConnection access = CommandConnection.existing()) {
-            List<Entry> entries = treasury(access).entries().toList();
-            List<String> lines = Stream.concat(
-                            Stream.of(StatementCsv.header()), entries.stream().map(StatementCsv::line))
-                    .toList();
+        try (CommandConnection cluster = CommandConnection.existing()) {
+            List<Entry> entries = ledger(cluster).entries().toList();
+            List<String> lines = csv(entries);
             if (out != null) {
                 Files.write(out, lines);
             }
-            output.show(
-                    entries,
-                    () -> (out == null ? lines : List.of("Wrote " + Text.harmless(out.toString())))
-                            .forEach(Console::print));
+            output.show(entries, () -> out == null ? lines : List.of("Wrote " + Text.harmless(out.toString())));
         }
-        return 0;
+    }
+
+    /** The ledger's entries as a table for a spreadsheet. */
+    static List<String> csv(List<Entry> entries) {
+        TextTable table = new TextTable().text("entry", "time", "kind", "from", "to", "credits", "memo");
+        entries.forEach(entry -> table.row(
+                entry.number(),
+                Instant.ofEpochMilli(entry.epochMillis()),
+                entry.kind().name().toLowerCase(Locale.ROOT),
+                Text.inert(entry.from()),
+                Text.inert(entry.to()),
+                entry.credits(),
+                Text.inert(entry.memo())));
+        return table.csv();
     }
 
     private static Funding funding(long credits, @Nullable String id) {
         return new Funding(credits, id != null ? id : UUID.randomUUID().toString());
     }
 
-    private static LedgerClient treasury(CommandConnection access) {
-        return new LedgerClient(access.client(), access.vault());
+    private static LedgerClient ledger(Connection cluster) {
+        return new LedgerClient(cluster.client(), cluster.vault());
     }
 
     private static Balances balances(Books.Saved books) {
@@ -202,22 +199,15 @@ public final class CreditsCommand {
                 -books.balance(Accounts.ISSUED));
     }
 
-    private static int show(Balances balances, Output output) {
-        List<List<String>> rows = new ArrayList<>(
-                List.of(List.of("ACCOUNT", "CREDITS"), List.of("owner", Long.toString(balances.owner))));
-        balances.escrow.forEach(
-                (job, credits) -> rows.add(List.of("escrow of " + Text.harmless(job), credits.toString())));
-        balances.hosts.forEach((host, credits) -> rows.add(List.of("host " + host, credits.toString())));
-        rows.add(List.of("withdrawn by hosts", Long.toString(balances.withdrawn)));
-        rows.add(List.of("all that were made", Long.toString(balances.issued)));
-        output.show(balances, () -> Console.table(rows));
-        return 0;
+    private static void show(Balances balances, Output output) {
+        TextTable table = new TextTable().text("ACCOUNT", "CREDITS").row("owner", balances.owner);
+        balances.escrow.forEach((job, credits) -> table.row("escrow of " + Text.harmless(job), credits));
+        balances.hosts.forEach((host, credits) -> table.row("host " + host, credits));
+        table.row("withdrawn by hosts", balances.withdrawn).row("all that were made", balances.issued);
+        output.show(balances, table::lines);
     }
 
-    private static int show(HostBalance balance, Output output) {
-        output.show(
-                balance,
-                () -> Console.print(balance.host + " has " + StatusText.count(balance.balance, "credit") + "."));
-        return 0;
+    private static void show(HostBalance balance, Output output) {
+        output.show(balance, balance.host + " has " + StatusText.count(balance.balance, "credit") + ".");
     }
 }

@@ -2,12 +2,19 @@ package dev.assay.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.client.connection.Connection;
+import dev.assay.client.home.Home;
+import dev.assay.client.job.JobHandle;
+import dev.assay.client.job.Jobs;
+import dev.assay.client.packing.CheckedJob;
 import dev.assay.client.packing.JobFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** The job of {@code examples/digits}, which the build puts inside the program. */
 public final class DemoJob {
@@ -21,5 +28,15 @@ public final class DemoJob {
             }
         }
         return new JobFile(folder.resolve("job.yaml"));
+    }
+
+    /** Starts the job in a new home, with this change to its input. */
+    public static JobHandle start(Home home, Connection cluster, Consumer<JsonNode> change) throws IOException {
+        JobFile file = unpack(home.root());
+        try (CheckedJob checked = new CheckedJob(home, file, file.dataPath(), false)) {
+            JsonNode input = checked.pack(cluster.vault());
+            change.accept(input);
+            return new JobHandle(cluster, Jobs.start(cluster.client(), cluster.jobs(), input, "digits", null));
+        }
     }
 }

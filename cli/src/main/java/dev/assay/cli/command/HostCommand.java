@@ -1,12 +1,14 @@
 package dev.assay.cli.command;
 
 import com.google.common.net.HostAndPort;
-import dev.assay.cli.hosting.DatasetOptions;
 import dev.assay.cli.hosting.HostLoop;
 import dev.assay.cli.hosting.HostMembership;
-import dev.assay.cli.hosting.PolicyOptions;
+import dev.assay.cli.option.DatasetOptions;
+import dev.assay.cli.option.NumericsOptions;
+import dev.assay.cli.option.PolicyOptions;
+import dev.assay.cli.option.Quantities;
+import dev.assay.cli.option.ServiceOptions;
 import dev.assay.cli.terminal.Logging;
-import dev.assay.cli.terminal.Quantities;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.home.Home;
 import dev.assay.compute.model.Engines;
@@ -78,9 +80,6 @@ public final class HostCommand implements Callable<Integer> {
     private NumericsOptions numerics = new NumericsOptions();
 
     @Mixin
-    private MetricsOption metrics = new MetricsOption();
-
-    @Mixin
     private ServiceOptions service = new ServiceOptions();
 
     @Override
@@ -91,15 +90,15 @@ public final class HostCommand implements Callable<Integer> {
             throw ClientException.badInput("--ipfs takes a Kubo node's RPC address, such as http://127.0.0.1:5001.");
         }
         Home home = Home.fromEnvironment();
-        HostMembership affiliation =
+        HostMembership found =
                 HostMembership.find(home, invitation, name, new HostName(drill == null ? "host" : "drill-" + drill));
-        Membership member = affiliation.membership();
+        Membership member = found.membership();
         var settings = new HostSettings(
                 member.name(),
                 home.host(member.name()),
                 gateway != null ? gateway : Addresses.parse(member.address()),
                 member.certificate(),
-                affiliation.remembered(),
+                found.remembered(),
                 ipfs,
                 policy.policy(),
                 drill,
@@ -108,11 +107,11 @@ public final class HostCommand implements Callable<Integer> {
         Host host = new Host(settings, engines);
         ServiceOptions.closeAtExit(host);
         Logging.copyTo(host::log);
-        metrics.serve(host.metrics());
+        service.serveMetrics(host.metrics());
 
-        HostLoop shift = new HostLoop(host, idleTimeout);
+        HostLoop loop = new HostLoop(host, idleTimeout);
         try {
-            if (shift.begin(affiliation.invitation(), settings.gateway())) {
+            if (loop.begin(found.invitation(), settings.gateway())) {
 
                 LoggerFactory.getLogger(HostCommand.class)
                         .info(
@@ -122,7 +121,7 @@ public final class HostCommand implements Callable<Integer> {
                                 String.join(", ", engines.names()),
                                 settings.gateway());
                 service.report("");
-                shift.work();
+                loop.work();
             }
             return 0;
         } catch (JoinException e) {

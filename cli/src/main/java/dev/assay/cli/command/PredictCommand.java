@@ -4,18 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.audit.text.Shell;
+import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.CommandConnection;
-import dev.assay.cli.terminal.Output;
+import dev.assay.cli.option.Output;
+import dev.assay.cli.option.ReadingFlags;
+import dev.assay.cli.option.RequestOptions;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
 import dev.assay.client.job.JobHandle;
-import dev.assay.client.job.Jobs;
 import dev.assay.client.job.PredictionFiles;
 import dev.assay.client.job.Requests;
 import dev.assay.compute.prediction.RequestPacker;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.workflow.archive.ArchivedJob;
-import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.Json;
@@ -23,7 +24,8 @@ import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Locale;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -79,6 +81,9 @@ public final class PredictCommand implements Callable<Integer> {
     private boolean shareModel;
 
     @Mixin
+    private ReadingFlags reading = new ReadingFlags();
+
+    @Mixin
     private RequestOptions options = new RequestOptions();
 
     @Mixin
@@ -89,27 +94,27 @@ public final class PredictCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         requireSense();
-        try (CommandConnection access = CommandConnection.existing()) {
+        try (CommandConnection cluster = CommandConnection.existing()) {
             String request = id;
             if (data != null) {
-                JsonNode input = options.input(pack(access, data));
+                JsonNode input = options.input(pack(cluster, data));
                 if (printInput) {
-                    Console.print(Json.pretty(input));
+                    Output.print(Json.pretty(input));
                     return 0;
                 }
-                access.needHosts();
-                request = Requests.start(access.client(), id, input);
+                cluster.needHosts();
+                request = Requests.start(cluster.client(), id, input);
                 Console.say("Started request " + Text.harmless(request) + ".");
             }
-            return deliver(access, follow(access, request));
+            return deliver(cluster, follow(cluster, request));
         }
     }
 
-    private RequestStatus follow(CommandConnection access, String request) {
+    private RequestStatus follow(CommandConnection cluster, String request) {
         String resuming = "assay predict " + Shell.word(request) + " --resume --out " + Shell.word(String.valueOf(out));
-        return access.keepingOnInterrupt(
+        return cluster.keepingOnInterrupt(
                 "The request goes on. To wait for its output: " + resuming,
-                () -> Requests.awaitEnd(access.client(), request, this::showProgress));
+                () -> Requests.awaitEnd(cluster.client(), request, this::showProgress));
     }
 
     private void requireSense() {
@@ -133,25 +138,25 @@ public final class PredictCommand implements Callable<Integer> {
         }
     }
 
-    private Sealed pack(CommandConnection access, Path input) {
-        JobEntry job = JobHandle.find(access, id).entry();
-        if (job.ending() == null && !new JobHandle(access, job).status().state().ended()) {
+    private Sealed pack(CommandConnection cluster, Path input) {
+        JobHandle job = JobHandle.find(cluster, id);
+        if (job.isRunning()) {
             throw ClientException.badInput(
                     "job " + Text.harmless(id) + " has not ended. 'assay result " + Shell.word(id) + "' waits for it.");
         }
-        ArchivedJob ended = Jobs.awaitEnd(access.jobs(), job);
+        ArchivedJob ended = job.awaitEnd();
         if (ended.result().federation() != null && !shareModel) {
             throw ClientException.badInput("only the sites of job " + Text.harmless(id)
                     + " have seen its model, and a prediction gives it to any host. Add --share-model to allow that.");
         }
-        RequestPacker.Trained model = Requests.model(access.jobs(), ended);
+        RequestPacker.Trained model = Requests.model(cluster.jobs(), ended);
         try {
             return RequestPacker.pack(
-                    access.vault(),
+                    cluster.vault(),
                     model,
-                    new RequestPacker.Input(input, options.spec().reading(), files, partRows));
+                    new RequestPacker.Input(input, reading.spec().reading(), files, partRows));
         } catch (InvalidDataException e) {
-            throw ClientException.badInput(DataOptions.withFlags(String.valueOf(e.getMessage())));
+            throw ClientException.badInput(ReadingFlags.withFlags(String.valueOf(e.getMessage())));
         }
     }
 
@@ -168,12 +173,12 @@ public final class PredictCommand implements Callable<Integer> {
                         : status.filledParts() + " of " + status.parts() + " parts are filled");
     }
 
-    private int deliver(CommandConnection access, RequestStatus result) throws IOException {
+    private int deliver(CommandConnection cluster, RequestStatus result) throws IOException {
         showProgress(result);
         if (result.output() != null) {
-            new PredictionFiles(requireNonNull(out)).write(access.vault(), result.output());
+            new PredictionFiles(requireNonNull(out)).write(cluster.vault(), result.output());
         }
-        output.show(result, () -> summarise(result));
+        output.show(result, () -> summary(result));
         if (result.output() != null) {
             return 0;
         }
@@ -188,22 +193,24 @@ public final class PredictCommand implements Callable<Integer> {
         return ClientException.FAILED;
     }
 
-    private void summarise(RequestStatus result) {
+    private List<String> summary(RequestStatus result) {
+        List<String> lines = new ArrayList<>();
         if (result.output() != null) {
-            Console.print("Wrote predictions for " + result.rows() + " rows to " + Text.harmless(String.valueOf(out)));
-            Console.print("Parts: " + result.parts() + ", of which the coordinator computed " + result.refereedParts()
+            lines.add("Wrote predictions for " + result.rows() + " rows to " + Text.harmless(String.valueOf(out)));
+            lines.add("Parts: " + result.parts() + ", of which the coordinator computed " + result.refereedParts()
                     + ". Matching hosts: " + result.hosts());
         }
         if (result.accuracy() != null) {
-            Console.print(String.format(Locale.ROOT, "Accuracy: %.2f%%", 100 * result.accuracy()));
+            lines.add("Accuracy: " + StatusText.percent(result.accuracy()));
         }
-        result.convictions().forEach(liar -> Console.print("Convicted " + liar.host() + ": " + liar.reason()));
+        result.convictions().forEach(liar -> lines.add("Convicted " + liar.host() + ": " + liar.reason()));
         if (result.ledger().deposited() > 0) {
-            Console.print("Paid " + result.ledger().paid() + ", refunded "
+            lines.add("Paid " + result.ledger().paid() + ", refunded "
                     + result.ledger().refunded());
         }
         if (result.cid() != null) {
-            Console.print("CID: " + result.cid());
+            lines.add("CID: " + result.cid());
         }
+        return lines;
     }
 }

@@ -1,12 +1,14 @@
 package dev.assay.cli.command;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import dev.assay.cli.cluster.GatewayAddress;
 import dev.assay.cli.cluster.LocalCluster;
-import dev.assay.cli.terminal.Output;
+import dev.assay.cli.option.NumericsOptions;
+import dev.assay.cli.option.Output;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
 import dev.assay.client.home.ClusterShape;
@@ -20,7 +22,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -106,16 +107,11 @@ public final class UpCommand implements Callable<Integer> {
                 new ClusterShape(hosts, drills, store, numerics.given().orElse(null), metrics);
         boolean bare = requireNonNull(command).commandLine().getParseResult().matchedOptions().stream()
                 .allMatch(option -> List.of("--json", "--gateway", "--swarm").contains(option.longestName()));
-        ClusterState state = new LocalCluster(home)
-                .up(
-                        ClusterState.read(home)
-                                .filter(last -> bare
-                                        && !last.temporary()
-                                        && !last.members().isEmpty())
-                                .map(ClusterState::shape)
-                                .orElse(asked),
-                        gateway,
-                        swarm);
+        ClusterShape shape = ClusterState.read(home)
+                .filter(last -> bare && !last.temporary() && !last.members().isEmpty())
+                .map(ClusterState::shape)
+                .orElse(asked);
+        ClusterState state = new LocalCluster(home).up(shape, gateway, swarm);
         String listening = GatewayAddress.of(home).address();
 
         if (swarm != null && state.swarm() != null) {
@@ -142,31 +138,24 @@ public final class UpCommand implements Callable<Integer> {
                                 .map(port -> "http://127.0.0.1:" + port + "/metrics")
                                 .orElse(null)))
                 .toList();
-        output.show(
-                new Started(
-                        state.temporalAddress(),
-                        "default",
-                        state.ui().orElse(null),
-                        listening,
-                        state.store(),
-                        state.durable(),
-                        processes),
-                () -> {
-                    Console.print("The cluster is up: "
-                            + processes.stream().map(Running::name).collect(Collectors.joining(", ")));
-                    Console.print("  Temporal  " + state.temporalAddress()
-                            + state.ui().map(ui -> ", with its UI at " + ui).orElse(""));
-                    Console.print("  gateway   " + listening);
-                    Console.print("  store     " + state.store()
-                            + (state.swarm() == null ? "" : ", with peers on " + state.swarm()));
-                    Console.print(
-                            "  numerics  " + Engines.installed(state.numerics()).describe());
-                    processes.stream()
-                            .filter(process -> process.metrics != null)
-                            .forEach(process ->
-                                    Console.print("  metrics   " + process.metrics + " for " + process.name));
-                    Console.print("  logs      " + home.root().resolve("logs"));
-                });
+        String ui = state.ui().orElse(null);
+        var started = new Started(
+                state.temporalAddress(), "default", ui, listening, state.store(), state.durable(), processes);
+        output.show(started, () -> {
+            List<String> lines = new ArrayList<>();
+            lines.add("The cluster is up: "
+                    + processes.stream().map(Running::name).collect(joining(", ")));
+            lines.add("  Temporal  " + state.temporalAddress() + (ui == null ? "" : ", with its UI at " + ui));
+            lines.add("  gateway   " + listening);
+            lines.add(
+                    "  store     " + state.store() + (state.swarm() == null ? "" : ", with peers on " + state.swarm()));
+            lines.add("  numerics  " + Engines.installed(state.numerics()).describe());
+            processes.stream()
+                    .filter(process -> process.metrics != null)
+                    .forEach(process -> lines.add("  metrics   " + process.metrics + " for " + process.name));
+            lines.add("  logs      " + home.root().resolve("logs"));
+            return lines;
+        });
     }
 
     private static boolean isIpAndPort(String text) {

@@ -34,7 +34,7 @@ public final class HostLoop {
         Signals.onTerminate(toldToLeave::countDown);
     }
 
-    /** Waits until the gateway has let the host in and heard from it. Returns false if the shift ended first. */
+    /** Waits until the gateway has let the host in and heard from it. Returns false if the host had to leave first. */
     public boolean begin(@Nullable Invitation invitation, HostAndPort gateway)
             throws IOException, InterruptedException {
         boolean said = false;

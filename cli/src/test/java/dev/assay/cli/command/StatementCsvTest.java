@@ -6,6 +6,7 @@ import dev.assay.workflow.ledger.Accounts;
 import dev.assay.workflow.ledger.Entry;
 import java.io.IOException;
 import java.io.StringReader;
+import java.util.List;
 import org.apache.commons.csv.CSVFormat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,14 +31,14 @@ class StatementCsvTest {
                 "＝1"
             })
     void noMemoBecomesAFormulaWhicheverSeparatorASpreadsheetTakes(String memo) {
-        String line = StatementCsv.line(entry(memo));
+        String line = CreditsCommand.csv(List.of(entry(memo))).get(1);
 
         assertThat(line.split("[,;\t\r\n]", -1)).noneMatch(cell -> cell.matches("[\\s\"]*[=+\\-@＝].*"));
     }
 
     @Test
     void plainMemoComesBackAsItWas() throws IOException {
-        String table = StatementCsv.header() + "\n" + StatementCsv.line(entry("digits-1, \"new\" é"));
+        String table = String.join("\n", CreditsCommand.csv(List.of(entry("digits-1, \"new\" é"))));
 
         assertThat(CSVFormat.RFC4180.parse(new StringReader(table)).getRecords().get(1))
                 .containsExactly("1", "1970-01-01T00:00:00Z", "issue", "issued", "owner", "5", "digits-1, \"new\" é");

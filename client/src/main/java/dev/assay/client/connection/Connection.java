@@ -8,6 +8,8 @@ import dev.assay.client.home.Home;
 import dev.assay.crypto.Identity;
 import dev.assay.store.Vault;
 import dev.assay.temporal.connection.TemporalConnection;
+import dev.assay.workflow.host.HostStanding;
+import dev.assay.workflow.message.HostName;
 import io.temporal.client.WorkflowClient;
 import java.io.IOException;
 import java.time.Duration;
@@ -74,5 +76,12 @@ public class Connection implements AutoCloseable {
     @Override
     public void close() throws IOException {
         temporal.close();
+    }
+
+    /** That of a host that has joined. */
+    public HostStanding standing(HostName host) {
+        return hosts().standing(host)
+                .orElseThrow(
+                        () -> ClientException.badInput("there is no host '" + host + "'. 'assay hosts' lists them."));
     }
 }

@@ -5,15 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
-import java.util.Arrays;
-import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Standard output and standard error, in UTF-8 whatever the locale. */
+/** Standard error, in UTF-8 whatever the locale. */
 public final class Console {
-    private static final PrintStream OUT = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+
     private static final PrintStream ERR = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
 
     // Java cannot tell whether standard error is a terminal, so the launcher says how wide it is if it is one.
@@ -47,26 +43,6 @@ public final class Console {
         if (COLUMNS > 0 && maySpeak()) {
             ERR.print(CLEAR_LINE + line.substring(0, Math.min(line.length(), COLUMNS - 1)));
             ERR.flush();
-        }
-    }
-
-    /** A line of the command's result. */
-    public static void print(String line) {
-        flash("");
-        OUT.println(line);
-    }
-
-    /** The command's result as rows of aligned columns. */
-    public static void table(List<List<String>> rows) {
-        int[] widths = new int[rows.get(0).size()];
-        rows.forEach(row -> Arrays.setAll(
-                widths, column -> Math.max(widths[column], row.get(column).length())));
-        for (List<String> row : rows) {
-            print(IntStream.range(0, widths.length)
-                    .mapToObj(column -> row.get(column)
-                            + " ".repeat(widths[column] - row.get(column).length()))
-                    .collect(Collectors.joining("  "))
-                    .stripTrailing());
         }
     }
 

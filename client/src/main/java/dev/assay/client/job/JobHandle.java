@@ -2,8 +2,10 @@ package dev.assay.client.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.registry.LedgerClient;
+import dev.assay.audit.Bundle;
 import dev.assay.audit.report.Report;
 import dev.assay.audit.text.ClassNames;
+import dev.assay.audit.text.Shell;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.packing.CheckedJob;
@@ -128,6 +130,17 @@ public record JobHandle(Connection cluster, JobEntry entry) {
         }
         ArchivedJob job = awaitEnd();
         return Report.of(job.result(), cluster.jobs().histories(job), ClassNames.of(job.result(), cluster.vault()));
+    }
+
+    /** The evidence of a job that has ended. */
+    public Bundle bundle() {
+        if (isRunning()) {
+            throw ClientException.badInput(
+                    "the job is still running. 'assay result " + Shell.word(id()) + "' waits for its end.");
+        }
+        ArchivedJob job = archive();
+        return Bundle.of(
+                cluster.owner().publicIdentity(), job.result(), cluster.jobs().histories(job));
     }
 
     private boolean tell(Runnable message) {

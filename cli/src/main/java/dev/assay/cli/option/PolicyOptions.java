@@ -1,7 +1,6 @@
-package dev.assay.cli.hosting;
+package dev.assay.cli.option;
 
 import dev.assay.activities.host.Conditions;
-import dev.assay.cli.terminal.Quantities;
 import dev.assay.client.console.ClientException;
 import dev.assay.compute.model.Engines;
 import dev.assay.executor.Spelling;

@@ -1,4 +1,4 @@
-package dev.assay.cli.command;
+package dev.assay.cli.option;
 
 import dev.assay.client.home.EngineSetup;
 import dev.assay.client.home.Home;
@@ -25,7 +25,8 @@ public final class JobOptions {
     private PythonOption unusedPython = new PythonOption();
 
     /** Reads the job and checks it against its data. That takes no cluster. */
-    public CheckedJob check(Home home) throws IOException {
+    public CheckedJob check() throws IOException {
+        Home home = Home.fromEnvironment();
         EngineSetup.defaultToPythonOf(home);
         return CheckedJob.read(home, job, data, repack);
     }

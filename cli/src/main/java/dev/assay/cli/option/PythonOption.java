@@ -1,4 +1,4 @@
-package dev.assay.cli.command;
+package dev.assay.cli.option;
 
 import dev.assay.client.home.EngineSetup;
 import picocli.CommandLine.Option;

@@ -1,4 +1,4 @@
-package dev.assay.cli.terminal;
+package dev.assay.cli.option;
 
 import java.time.Duration;
 import java.util.Locale;

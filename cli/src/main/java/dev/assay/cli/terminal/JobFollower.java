@@ -1,14 +1,11 @@
-package dev.assay.cli.command;
+package dev.assay.cli.terminal;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.audit.text.Shell;
 import dev.assay.cli.cluster.CommandConnection;
-import dev.assay.cli.terminal.ProgressView;
 import dev.assay.client.console.Console;
 import dev.assay.client.job.JobHandle;
-import dev.assay.client.job.Jobs;
 import dev.assay.workflow.archive.ArchivedJob;
-import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,23 +15,22 @@ public final class JobFollower {
     // Each look costs the coordinator and the server time that a small machine would rather train in.
     private static final Duration REFRESH = Duration.ofSeconds(Console.isWatched() ? 1 : 3);
 
-    private final CommandConnection access;
-    private final JobEntry entry;
+    private final JobHandle job;
     private final ProgressView view = new ProgressView();
     private boolean ended;
 
-    public JobFollower(CommandConnection access, JobEntry entry) {
-        this.access = access;
-        this.entry = entry;
+    public JobFollower(JobHandle job) {
+        this.job = job;
     }
 
     public ArchivedJob follow() {
-        if (entry.ending() == null) {
+        if (!job.isArchived()) {
+            // On a thread of its own, so that a slow look does not hold up the result.
             Thread progress = new Thread(this::showProgress, "progress");
             progress.setDaemon(true);
             progress.start();
         }
-        ArchivedJob archived = Jobs.awaitEnd(access.jobs(), entry);
+        ArchivedJob archived = job.awaitEnd();
         synchronized (this) {
             view.show(archived.result());
             ended = true;
@@ -43,12 +39,12 @@ public final class JobFollower {
     }
 
     /** Follows a job that outlives this command, and says so on Ctrl-C. */
-    public ArchivedJob followUntilInterrupted() throws IOException {
-        String id = Shell.word(entry.job().id());
-        if (entry.ending() == null) {
-            access.needHosts();
+    public ArchivedJob followUntilInterrupted(CommandConnection cluster) throws IOException {
+        if (!job.isArchived()) {
+            cluster.needHosts();
         }
-        return access.keepingOnInterrupt(
+        String id = Shell.word(job.id());
+        return cluster.keepingOnInterrupt(
                 "The job goes on. To follow it: assay watch " + id + "\nTo end it: assay cancel " + id, this::follow);
     }
 
@@ -56,7 +52,7 @@ public final class JobFollower {
         boolean answering = true;
         while (true) {
             Uninterruptibles.sleepUninterruptibly(REFRESH);
-            JobStatus status = new JobHandle(access, entry).statusIfAnswered().orElse(null);
+            JobStatus status = job.statusIfAnswered().orElse(null);
             synchronized (this) {
                 if (ended) {
                     return;

@@ -1,10 +1,9 @@
-package dev.assay.cli.command;
+package dev.assay.cli.option;
 
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.Shell;
 import dev.assay.audit.text.StatusText;
-import dev.assay.cli.cluster.CommandConnection;
-import dev.assay.cli.terminal.Output;
+import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
 import dev.assay.client.job.OutputFolder;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The {@code --out} option, and how a command ends once its job has. */
-public final class Outputs {
+public final class OutOption {
     @Option(
             names = "--out",
             paramLabel = "DIR",
@@ -36,23 +35,17 @@ public final class Outputs {
     }
 
     /** Writes the files, shows the result, and returns the exit status that goes with it. */
-    public int deliver(CommandConnection access, ArchivedJob job, Output output) throws IOException {
-        return deliver(
-                access,
-                job,
-                output,
-                "'assay result " + Shell.word(job.result().id()) + " --out DIR' writes the model and a report.");
+    public int deliver(Connection cluster, ArchivedJob job, Output output) throws IOException {
+        String id = Shell.word(job.result().id());
+        return deliver(cluster, job, output, "'assay result " + id + " --out DIR' writes the model and a report.");
     }
 
     /** The same, with other words for how to get a model that was not asked for. */
-    public int deliver(CommandConnection access, ArchivedJob job, Output output, String hint) throws IOException {
+    public int deliver(Connection cluster, ArchivedJob job, Output output, String hint) throws IOException {
         JobStatus result = job.result();
         boolean hasModel = result.state().hasModel();
-        List<String> written = folder == null ? List.of() : new OutputFolder(folder).write(access, job);
-        output.show(
-                result,
-                () -> StatusText.withoutError(result, ClassNames.of(result, access.vault()))
-                        .forEach(Console::print));
+        List<String> written = folder == null ? List.of() : new OutputFolder(folder).write(cluster, job);
+        output.show(result, () -> StatusText.withoutError(result, ClassNames.of(result, cluster.vault())));
         if (folder != null) {
             Console.say("Wrote to " + Text.harmless(folder.toString()) + ": " + String.join(", ", written));
         } else if (hasModel) {

@@ -1,4 +1,4 @@
-package dev.assay.cli.command;
+package dev.assay.cli.option;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -7,12 +7,12 @@ import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.RequestSpec;
 import picocli.CommandLine.Option;
 
-/** A flag for each key of a request, and for how its table is read. The workflow's own parsers check them. */
-final class RequestOptions extends TableOptions {
+/** A flag for each key of a request. The workflow's own parser checks them. */
+public final class RequestOptions {
     private final ObjectNode request = Json.MAPPER.createObjectNode().put("version", RequestSpec.VERSION);
 
     /** The workflow's input. */
-    JsonNode input(Sealed packed) {
+    public JsonNode input(Sealed packed) {
         JsonNode input = request.deepCopy().set("packed", Json.MAPPER.valueToTree(packed));
         var unusedUnlessInvalid = RequestSpec.parse(input);
         return input;

@@ -1,4 +1,4 @@
-package dev.assay.cli.hosting;
+package dev.assay.cli.option;
 
 import dev.assay.client.console.ClientException;
 import dev.assay.workflow.host.Announcement;

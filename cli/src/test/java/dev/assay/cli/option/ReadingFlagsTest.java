@@ -1,4 +1,4 @@
-package dev.assay.cli.command;
+package dev.assay.cli.option;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,16 +8,16 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine;
 
-class DataOptionsTest {
+class ReadingFlagsTest {
     @Test
     void everyReadingKeyHasAFlag() {
         for (String key : ReadingOptions.KEYS) {
-            String flag = DataOptions.withFlags("Set data." + key + ".").replaceAll(".*Here: (.*)\\.\\)", "$1");
+            String flag = ReadingFlags.withFlags("Set data." + key + ".").replaceAll(".*Here: (.*)\\.\\)", "$1");
 
-            assertThat(new CommandLine(new DataOptions()).getCommandSpec().optionsMap())
+            assertThat(new CommandLine(new ReadingFlags.All()).getCommandSpec().optionsMap())
                     .containsKey(flag);
         }
-        assertThat(DataOptions.withFlags("data.csv: check data.path.")).doesNotContain("--");
+        assertThat(ReadingFlags.withFlags("data.csv: check data.path.")).doesNotContain("--");
     }
 
     @Test
@@ -35,7 +35,7 @@ class DataOptionsTest {
     }
 
     private static ReadingOptions parse(String flags) {
-        return CommandLine.populateCommand(new DataOptions(), flags.split(" ", -1))
+        return CommandLine.populateCommand(new ReadingFlags.All(), flags.split(" ", -1))
                 .spec()
                 .reading();
     }

@@ -1,0 +1,186 @@
+package dev.assay.cli.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.assay.audit.Audit;
+import dev.assay.audit.AuditException;
+import dev.assay.audit.AuditResult;
+import dev.assay.audit.Bundle;
+import dev.assay.audit.BundleFile;
+import dev.assay.audit.Recomputation;
+import dev.assay.audit.report.Report;
+import dev.assay.cli.cluster.CommandConnection;
+import dev.assay.cli.option.NumericsOptions;
+import dev.assay.cli.option.Output;
+import dev.assay.client.connection.Connection;
+import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
+import dev.assay.client.home.Home;
+import dev.assay.client.home.WholeFile;
+import dev.assay.client.job.JobHandle;
+import dev.assay.client.job.OutputFolder;
+import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
+import dev.assay.executor.ModelException;
+import dev.assay.store.BadBlobException;
+import dev.assay.workflow.message.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands that read a job's evidence, from the cluster or from a bundle. */
+public final class EvidenceCommands {
+    private record Failure(boolean passed, String error) {}
+
+    private record Written(String report, @Nullable String rounds) {}
+
+    private record Key(Sha256 fingerprint, PublicIdentity keys) {}
+
+    private EvidenceCommands() {}
+
+    @Command(
+            description = {"Check a job's evidence.", "A bundle needs no cluster, no secret and no native library."},
+            footer = {"assay audit digits-1", "assay audit out/audit.zip --recompute --data digits.csv"})
+    static void audit(
+            @Parameters(paramLabel = "ID|BUNDLE", description = "An ended job's id, or an audit.zip.") String subject,
+            @Option(
+                            names = "--owner",
+                            paramLabel = "FINGERPRINT",
+                            description = "Fail unless this owner signed it; see 'assay key'.")
+                    @Nullable
+                    String owner,
+            @Option(names = "--recompute", description = "Also train again from the data, and compare the bits.")
+                    boolean recompute,
+            @Option(
+                            names = "--data",
+                            paramLabel = "PATH",
+                            description = "Recompute from these files, not from the owner's store.")
+                    @Nullable
+                    Path data,
+            @Mixin NumericsOptions numerics,
+            @Mixin Output output)
+            throws IOException {
+        if (data != null && !recompute) {
+            throw ClientException.badInput("--data goes with --recompute.");
+        }
+        Sha256 pinned = owner == null ? null : fingerprint(owner);
+        boolean isBundle = isBundle(subject);
+        try (CommandConnection ofJob = isBundle ? null : CommandConnection.existing()) {
+            Bundle bundle = ofJob == null
+                    ? BundleFile.read(Path.of(subject))
+                    : JobHandle.find(ofJob, subject).bundle();
+            AuditResult checked = Audit.check(
+                    bundle, pinned == null && !isBundle ? bundle.owner().fingerprint() : pinned);
+            if (recompute) {
+                recompute(bundle, numerics, data, ofJob);
+            }
+            AuditResult result = recompute ? checked.afterRecomputing() : checked;
+            output.show(result, result::lines);
+        } catch (AuditException e) {
+            output.show(new Failure(false, String.valueOf(e.getMessage())), List::of);
+            throw ClientException.failed("the audit FAILED: " + e.getMessage());
+        }
+    }
+
+    @Command(
+            description = {
+                "Write a job's report.html and rounds.csv.",
+                "The job may still be running. A bundle is audited first, and needs no cluster."
+            },
+            footer = {"assay report digits-1 --out out", "assay report audit.zip --out digits.html"})
+    static void report(
+            @Parameters(paramLabel = "ID|BUNDLE", description = "A job's id, or an audit.zip.") String subject,
+            @Option(
+                            names = "--out",
+                            paramLabel = "DIR|FILE.html",
+                            defaultValue = ".",
+                            description = "The folder (default: this one), or a file for the page alone.")
+                    Path out,
+            @Mixin Output output)
+            throws IOException {
+        boolean pageAlone = out.toString().matches("(?is).*\\.html?") && !Files.isDirectory(out);
+        OutputFolder folder =
+                new OutputFolder(pageAlone ? requireNonNull(out.toAbsolutePath().getParent()) : out);
+        Report report = reportOn(subject);
+        folder.requireWritable();
+        if (pageAlone) {
+            WholeFile.write(out.toAbsolutePath(), report.html().getBytes(UTF_8));
+        }
+        List<String> files = (pageAlone
+                        ? Stream.of(out)
+                        : folder.write(report).stream().map(out::resolve))
+                .map(file -> file.normalize().toString())
+                .toList();
+        output.show(
+                new Written(files.get(0), pageAlone ? null : files.get(1)),
+                "Wrote " + Text.harmless(String.join(" and ", files)));
+    }
+
+    @Command(description = "Print the owner's fingerprint, for an auditor to pin.", footer = "assay key")
+    static void key(@Mixin Output output) throws IOException {
+        PublicIdentity owner = Home.fromEnvironment().owner().publicIdentity();
+        output.show(new Key(owner.fingerprint(), owner), owner.fingerprint().hex());
+    }
+
+    /** From the files if there are any, and else from the store, to which the caller may have a connection. */
+    private static void recompute(
+            Bundle bundle, NumericsOptions numerics, @Nullable Path data, @Nullable Connection open)
+            throws IOException {
+        try (Connection opened = data == null && open == null ? CommandConnection.existing() : null) {
+            Recomputation again = new Recomputation(bundle, numerics.startEngines(), Console::say);
+            if (data != null) {
+                again.fromFiles(data);
+            } else {
+                again.fromStore(requireNonNullElse(open, opened).vault());
+            }
+        } catch (BadBlobException e) {
+            throw ClientException.badInput(
+                    "the store no longer has the job's packed data, which 'assay gc' frees. Name the data's files with --data PATH.");
+        } catch (ModelException e) {
+            throw ClientException.failed("the model failed: " + Text.passage(e.getMessage()));
+        }
+    }
+
+    private static Report reportOn(String subject) throws IOException {
+        if (!isBundle(subject)) {
+            try (CommandConnection cluster = CommandConnection.existing()) {
+                return JobHandle.find(cluster, subject).report();
+            }
+        }
+        try {
+            Bundle bundle = BundleFile.read(Path.of(subject));
+            return Report.of(Audit.check(bundle, null).result(), bundle.histories(), List.of());
+        } catch (AuditException e) {
+            throw ClientException.failed("the audit FAILED, so there is no report: " + e.getMessage());
+        }
+    }
+
+    /** Whether the argument names a file, and not a job. */
+    private static boolean isBundle(String subject) {
+        boolean isFile = Files.isRegularFile(Path.of(subject));
+        if (!isFile && subject.endsWith(".zip")) {
+            throw ClientException.badInput(
+                    "there is no bundle at " + Text.harmless(subject) + ". Name an audit.zip, or a job's id.");
+        }
+        return isFile;
+    }
+
+    private static Sha256 fingerprint(String owner) {
+        try {
+            return new Sha256(owner.toLowerCase(Locale.ROOT));
+        } catch (IllegalArgumentException e) {
+            throw ClientException.badInput(
+                    "--owner takes the 64 hexadecimal digits that 'assay key' prints for the owner.");
+        }
+    }
+}

@@ -1,0 +1,186 @@
+package dev.assay.cli.command;
+
+import com.google.common.base.Splitter;
+import dev.assay.audit.text.ClassNames;
+import dev.assay.audit.text.Shell;
+import dev.assay.audit.text.StatusText;
+import dev.assay.audit.text.TextTable;
+import dev.assay.cli.cluster.CommandConnection;
+import dev.assay.cli.option.OutOption;
+import dev.assay.cli.option.Output;
+import dev.assay.cli.terminal.JobFollower;
+import dev.assay.client.connection.Connection;
+import dev.assay.client.console.Console;
+import dev.assay.client.job.JobHandle;
+import dev.assay.store.Records;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.JobStatus;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The commands about jobs that have been started. */
+public final class JobCommands {
+    private static final DateTimeFormatter LOCAL_TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
+
+    private record Row(
+            String id,
+            JobState state,
+            int round,
+            @Nullable Double accuracy,
+            @Nullable Double loss,
+            String started) {}
+
+    private record Log(HostName host, List<String> lines) {}
+
+    private static final class JobId {
+        @Parameters(paramLabel = "ID", description = "The job's id.")
+        private String id = "";
+
+        JobHandle in(Connection cluster) {
+            return JobHandle.find(cluster, id);
+        }
+    }
+
+    private JobCommands() {}
+
+    @Command(description = "List all jobs, oldest first.", footer = "assay jobs --json")
+    static void jobs(@Mixin Output output) throws IOException {
+        try (CommandConnection cluster = CommandConnection.existing()) {
+            List<Row> rows = cluster.jobs().all().stream()
+                    .map(entry -> row(new JobHandle(cluster, entry)))
+                    .toList();
+            TextTable table = new TextTable().text("ID", "STATE", "ROUND", "ACCURACY", "LOSS", "STARTED");
+            for (Row row : rows) {
+                String started = LOCAL_TIME.format(Instant.parse(row.started).atZone(ZoneId.systemDefault()));
+                table.row(
+                        Text.harmless(row.id),
+                        row.state.name(),
+                        row.round,
+                        StatusText.percent(row.accuracy),
+                        StatusText.loss(row.loss),
+                        started);
+            }
+            output.show(rows, table::lines);
+        }
+    }
+
+    @Command(description = "Show one job as it stands.", footer = "assay status digits-1 --json")
+    static void status(@Mixin JobId id, @Mixin Output output) throws IOException {
+        try (CommandConnection cluster = CommandConnection.existing()) {
+            show(cluster, id.in(cluster).status(), output);
+        }
+    }
+
+    @Command(description = "Follow a job live until it ends.", footer = "assay watch digits-1")
+    static int watch(@Mixin JobId id, @Mixin Output output) throws IOException {
+        try (CommandConnection cluster = CommandConnection.existing()) {
+            return new OutOption()
+                    .deliver(cluster, new JobFollower(id.in(cluster)).followUntilInterrupted(cluster), output);
+        }
+    }
+
+    @Command(description = "Wait for a job to end, and write its outputs.", footer = "assay result digits-1 --out out")
+    static int result(@Mixin JobId id, @Mixin OutOption out, @Mixin Output output) throws IOException {
+        try (CommandConnection cluster = CommandConnection.existing()) {
+            JobHandle job = id.in(cluster);
+            out.requireWritable();
+            ArchivedJob ended = job.isArchived() ? job.archive() : new JobFollower(job).followUntilInterrupted(cluster);
+            return out.deliver(cluster, ended, output);
+        }
+    }
+
+    @Command(description = "End a job after the round under way, and keep the model.", footer = "assay stop digits-1")
+    static void stop(@Mixin JobId id, @Mixin Output output) throws IOException {
+        try (CommandConnection cluster = CommandConnection.existing()) {
+            JobHandle job = id.in(cluster);
+            String waiting = "'assay result " + Shell.word(job.id()) + " --out DIR' waits for its model.";
+            Console.say(job.stop() ? "The job ends after this round. " + waiting : hasEnded(job));
+            show(cluster, job.status(), output);
+        }
+    }
+
+    @Command(description = "End a job now, and free its hosts.", footer = "assay cancel digits-1")
+    static void cancel(@Mixin JobId id, @Mixin Output output) throws IOException {
+        try (CommandConnection cluster = CommandConnection.existing()) {
+            JobHandle job = id.in(cluster);
+            if (!job.cancel()) {
+                Console.say(hasEnded(job));
+            }
+            show(cluster, job.awaitEnd().result(), output);
+        }
+    }
+
+    @Command(
+            description = {"Show the hosts' logs of a job.", "They are each host's own word."},
+            footer = "assay logs digits-1 --host host-2")
+    static void logs(
+            @Mixin JobId id,
+            @Option(names = "--host", paramLabel = "NAME", description = "Only this host's.") @Nullable HostName only,
+            @Mixin Output output)
+            throws IOException {
+        try (CommandConnection cluster = CommandConnection.existing()) {
+            JobKey job = id.in(cluster).entry().job();
+            Records records = new Records(cluster.vault());
+            List<HostName> hosts = only == null
+                    ? cluster.hosts().names()
+                    : List.of(cluster.standing(only).identity().name());
+            List<Log> logs = new ArrayList<>();
+            for (HostName host : hosts) {
+                cluster.hosts()
+                        .log(host, job)
+                        .ifPresent(log -> logs.add(new Log(host, lines(records.load(log.text(), String.class)))));
+            }
+            if (logs.isEmpty()) {
+                Console.say((only == null ? "No host has" : only + " has not") + " sent a log of this job.");
+            }
+            output.show(
+                    logs,
+                    () -> logs.stream()
+                            .flatMap(log -> log.lines.stream().map(line -> log.host + "  " + line))
+                            .toList());
+        }
+    }
+
+    private static void show(Connection cluster, JobStatus status, Output output) {
+        output.show(status, () -> StatusText.summary(status, ClassNames.of(status, cluster.vault())));
+    }
+
+    private static String hasEnded(JobHandle job) {
+        return "Job " + Text.harmless(job.id()) + " has already ended.";
+    }
+
+    private static Row row(JobHandle job) {
+        String started = Instant.ofEpochMilli(job.entry().startedEpochMillis()).toString();
+        JobEntry.Ending ending = job.entry().ending();
+        if (ending != null) {
+            return new Row(job.id(), ending.state(), ending.round(), ending.accuracy(), ending.loss(), started);
+        }
+        JobStatus status = job.status();
+        return new Row(job.id(), status.state(), status.round(), status.accuracy(), status.loss(), started);
+    }
+
+    /** A long line is folded, since harmless text is cut short. */
+    private static List<String> lines(String text) {
+        return Splitter.on('\n')
+                .omitEmptyStrings()
+                .splitToStream(text)
+                .flatMap(Splitter.fixedLength(400)::splitToStream)
+                .map(Text::harmless)
+                .toList();
+    }
+}
