@@ -32,6 +32,19 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <!-- The parser reads jobs by the same file that editors do. -->
+        <directory>../docs</directory>
+        <targetPath>dev/assay/workflow/spec</targetPath>
+        <includes>
+          <include>job.schema.json</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -15,6 +15,7 @@ import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobParser;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +23,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,7 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Holds the schema against the parser, which has the last word. */
+/** The parser reads the schema by rules of its own, so this holds it against a full validator. */
 class JobSchemaTest {
     private static final Path FILE = Path.of("../docs/job.schema.json");
     private static final String LEAST = "{'data': {'path': 'x'}, 'model': {'layers': ['relu']}}";
@@ -43,6 +46,8 @@ class JobSchemaTest {
             Map.entry(
                     "training.schedule.(everyRounds|factor)",
                     "{'training': {'schedule': {'type': 'step', 'everyRounds': 1}}}"),
+            Map.entry("data.resident", "{'data': {'path': null}}"),
+            Map.entry("model.weights.(fresh|packed)", "{'model': {'weights': {'file': 'x'}}}"),
             Map.entry("replicas", "{'hosts': {'max': 16}}"),
             Map.entry("sync.*", "{'shards': 256}"),
             Map.entry("verify.checks", "{'verify': {'segments': 1000}}"),
@@ -135,6 +140,23 @@ class JobSchemaTest {
         }
     }
 
+    @Test
+    void parserReadsEveryKeyOfTheSchema() throws IOException {
+        Set<String> keys = new TreeSet<>();
+        visit("", document, (path, node) -> keys.add(path));
+        keys.removeAll(List.of("", "$schema"));
+
+        assertThat(keys).hasSizeGreaterThan(90);
+        for (String key : keys) {
+            JsonNode job = jobWith(key, Json.MAPPER.readTree("[[]]"));
+            assertThatThrownBy(() -> JobParser.parse(job))
+                    .as(key)
+                    .isInstanceOfSatisfying(
+                            InvalidJobException.class,
+                            refusal -> assertThat(refusal.place()).isEqualTo(key));
+        }
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             {layers: [flatten, {linear: {units: 3, bias: false}}, {dropout: 0.1}, {maxPool: 2}]} | true
@@ -162,6 +184,10 @@ class JobSchemaTest {
             hosts.only | [lab-1.a] | true
             hosts.only | [a b] | false
             name | '' | false
+            aggregate | median | true
+            aggregate | middle | false
+            training.schedule | cosine | true
+            training.schedule | sine | false
             """)
     void bothAgreeOnEmptySectionsAndOnNames(String key, String value, boolean valid) throws IOException {
         JsonNode job = jobWith(key, new YAMLMapper().readTree(value));

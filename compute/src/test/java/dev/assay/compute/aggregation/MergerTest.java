@@ -10,6 +10,7 @@ import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.Aggregate;
+import dev.assay.workflow.spec.JobParser;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -149,8 +150,9 @@ class MergerTest {
     }
 
     private static Aggregate rule(String settings) {
-        return Aggregate.parse(
-                Json.parse(("{" + settings + "}").replace('\'', '"').getBytes(UTF_8), JsonNode.class));
+        String job = "{'data': {'path': 'x'}, 'model': {}, 'shards': 9, 'aggregate': {" + settings + "}}";
+        return JobParser.parse(Json.parse(job.replace('\'', '"').getBytes(UTF_8), JsonNode.class))
+                .aggregate();
     }
 
     private static List<Update> single(float... values) {

@@ -1,7 +1,7 @@
 package dev.assay.workflow.spec;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.CaseFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,30 +23,17 @@ public record Aggregate(
         double beta2,
         double epsilon,
         double maxWeight) {
-    public static final Aggregate MEAN = AggregateParser.defaults(Type.MEAN);
-
-    /** Reads an {@code aggregate} section that stands outside a job. */
-    public static Aggregate parse(JsonNode section) {
-        return AggregateParser.parse(new Section("aggregate", section), /* resident= */ false);
-    }
-
     public enum Type {
-        MEAN("mean"),
-        MEDIAN("median"),
-        TRIMMED_MEAN("trimmedMean"),
-        KRUM("krum"),
-        NESTEROV("nesterov"),
-        ADAM("adam");
-
-        private final String key;
-
-        Type(String key) {
-            this.key = key;
-        }
+        MEAN,
+        MEDIAN,
+        TRIMMED_MEAN,
+        KRUM,
+        NESTEROV,
+        ADAM;
 
         @JsonValue
         public String key() {
-            return key;
+            return CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, name());
         }
 
         /** Whether a minority of false updates can move it only so far. */

@@ -16,13 +16,9 @@ public record DataSpec(
         Partition partition,
         @Nullable String resident,
         @Nullable Sealed packed) {
-    /** For a file that is dealt evenly. */
-    public DataSpec(String path, @Nullable String label, ReadingOptions reading, @Nullable Sealed packed) {
-        this(path, label, reading, Partition.IID, null, packed);
-    }
     /** With everything else detected. */
     public DataSpec(String path, @Nullable String label, @Nullable Sealed packed) {
-        this(path, label, ReadingOptions.DETECTED, packed);
+        this(path, label, ReadingOptions.DETECTED, Partition.IID, null, packed);
     }
 
     /**
@@ -31,6 +27,6 @@ public record DataSpec(
      * @throws InvalidJobException as in a job
      */
     public static DataSpec parse(JsonNode section) {
-        return DataParser.parse(new Section("data", section));
+        return DataParser.parse(new Setting("data", section, Rule.JOB.of("data")).section());
     }
 }

@@ -2,22 +2,18 @@ package dev.assay.workflow.spec;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.assay.executor.Optimizer;
+import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
-import dev.assay.workflow.spec.Section.Range;
-import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a job from its JSON or YAML tree. The executor checks the {@code model} section later, against the data. */
 public final class JobParser {
-
-    // Each shard takes one of the coordinator's workflow threads.
-    public static final int MOST_SHARDS = 256;
+    public static final int MOST_SHARDS = Rule.JOB.of("shards").get("maximum").asInt();
 
     // In boundaries of about 200 bytes; a task's other fields come to about fifty.
     private static final int MOST_EVIDENCE = 75_000;
@@ -26,92 +22,48 @@ public final class JobParser {
 
     /** Returns the job, or throws {@link InvalidJobException} for its first mistake. */
     public static JobSpec parse(@Nullable JsonNode input) {
-        Section job = new Section("", input == null ? MissingNode.getInstance() : input)
-                .allowing(
-                        "$schema",
-                        "version",
-                        "name",
-                        "data",
-                        "model",
-                        "training",
-                        "shards",
-                        "hosts",
-                        "replicas",
-                        "sync",
-                        "verify",
-                        "aggregate",
-                        "codec",
-                        "timeouts",
-                        "estimators",
-                        "pay");
-        only(job, "version", "1");
-        job.require("data", "Name the rows to train on, as in data: {path: table.csv}.");
-        job.require("model", "Describe the model, as in model: {layers: [{linear: 32}, relu, {linear: 10}]}.");
-        DataSpec data = DataParser.parse(job.section("data"));
+        Setting job = Setting.root(input, Rule.JOB);
+        job.get("version").value();
+        Setting rows = job.get("data");
+        Setting model = job.get("model");
+        DataSpec data = DataParser.parse(rows.section());
         boolean resident = data.resident() != null;
         if (resident) {
             refuseForSites(job);
         }
-        int shards = job.whole("shards", 2, 1, MOST_SHARDS);
+        int shards = job.get("shards").whole();
         return requireCoherent(new JobSpec(
-                name(job),
+                name(job.get("name")),
                 data,
-                job.section("model").text("executor", "djl"),
-                model(job),
-                weights(job.section("model")),
-                TrainingParser.parse(job.section("training")),
+                model.section().get("executor").text(),
+                definition(model),
+                model.get("weights").section().ifGiven(JobParser::weights),
+                training(job.get("training").section()),
                 shards,
-                hosts(job.section("hosts")),
-                job.whole("replicas", 1, 1, 16),
-                sync(job, resident ? MOST_SHARDS : shards),
-                resident ? Verify.NONE : verify(job.section("verify")),
-                AggregateParser.parse(job.sectionOr("aggregate", "type"), resident),
-                CodecSpec.parse(job),
-                timeouts(job.section("timeouts")),
-                job.whole("estimators", 3, 1, 1_000),
-                price(job)));
+                hosts(job.get("hosts").section()),
+                job.get("replicas").whole(),
+                sync(job.get("sync").section(), resident ? MOST_SHARDS : shards),
+                resident ? Verify.NONE : verify(job.get("verify").section()),
+                aggregate(job.get("aggregate").section(), resident),
+                codec(job.get("codec")),
+                timeouts(job.get("timeouts").section()),
+                job.get("estimators").whole(),
+                job.has("pay") ? job.get("pay").section().get("creditsPerTflop").number() : 0));
     }
 
-    private static void refuseForSites(Section job) {
+    private static void refuseForSites(Setting job) {
         if (job.has("shards")) {
-            throw job.invalid(
+            throw new InvalidJobException(
                     "shards",
                     "cannot stand beside data.resident: each site is one shard. Remove it, and give hosts.min for the sites to wait for.");
         }
         String why = "cannot apply to data.resident: no other host has a site's rows to repeat its work on. Remove it.";
-        if (job.whole("replicas", 1, 1, 16) > 1) {
-            throw job.invalid("replicas", why);
+        if (job.get("replicas").whole() > 1) {
+            throw job.get("replicas").invalid(why);
         }
-        if (job.has("verify") && verify(job.section("verify")).mode() != Verify.Mode.NONE) {
-            throw job.invalid("verify", why);
+        if (job.has("verify") && verify(job.get("verify").section()).mode() != Verify.Mode.NONE) {
+            throw job.get("verify").invalid(why);
         }
-    }
-
-    private static Sync sync(Section job, int shards) {
-        if (!job.has("sync") || job.get("sync").asText().equals("all")) {
-            return Sync.ALL;
-        }
-        if (!job.get("sync").isObject() || job.get("sync").size() != 1) {
-            throw job.expected("sync", "all, {quorum: 3} or {async: {buffer: 2, maxStaleness: 4}}");
-        }
-        Section sync = job.section("sync").allowing("quorum", "async");
-        if (job.get("sync").has("quorum")) {
-            sync.require("quorum", "Say how many shards close a round, as in {quorum: 3}.");
-            return new Sync(Sync.Type.QUORUM, sync.whole("quorum", 1, 1, shards), 0);
-        }
-        Section async = sync.section("async").allowing("buffer", "maxStaleness");
-        return new Sync(
-                Sync.Type.ASYNC,
-                async.whole("buffer", Math.min(2, shards), 1, shards),
-                async.whole("maxStaleness", 4, 0, 100));
-    }
-
-    private static double price(Section job) {
-        Section pay = job.section("pay").allowing("creditsPerTflop");
-        if (job.has("pay")) {
-            pay.require("creditsPerTflop", "Give the price, as in pay: {creditsPerTflop: 100}, or leave pay out.");
-        }
-        return pay.number("creditsPerTflop", 0, Range.POSITIVE);
     }
 
     private static JobSpec requireCoherent(JobSpec job) {
@@ -134,76 +86,156 @@ public final class JobParser {
         return job;
     }
 
-    private static String name(Section job) {
-        String name = job.text("name", "job");
-        if (name.length() > 100 || !Text.harmless(name).equals(name)) {
-            throw job.expected("name", "at most 100 printable characters");
+    private static String name(Setting name) {
+        if (!Text.harmless(name.text()).equals(name.text())) {
+            throw name.expected();
         }
-        return name;
+        return name.isGiven() ? name.text() : "job";
     }
 
-    private static Map<String, Object> model(Section job) {
-        Map<String, Object> model = Json.MAPPER.convertValue(job.get("model"), new TypeReference<>() {});
-        model.remove("executor");
-        model.remove("weights");
-        return model;
+    private static Map<String, Object> definition(Setting model) {
+        Map<String, Object> definition = Json.MAPPER.convertValue(model.given(), new TypeReference<>() {});
+        definition.keySet().removeAll(List.of("executor", "weights"));
+        return definition;
     }
 
-    private static @Nullable WeightsSpec weights(Section model) {
-        return model.has("weights") ? WeightsSpec.parse(model.sectionOr("weights", "file")) : null;
+    private static WeightsSpec weights(Setting weights) {
+        weights.refuseBeside("job", "file");
+        Setting file = weights.get("file");
+        return new WeightsSpec(
+                (weights.has("job") || weights.has("packed") ? file : file.required()).ifGiven(Setting::text),
+                weights.get("job").ifGiven(Setting::text),
+                weights.get("fresh").texts().stream().distinct().toList(),
+                weights.get("packed").ifGiven(packed -> packed.packed(Weights.class)));
     }
 
-    private static JobSpec.Hosts hosts(Section hosts) {
-        hosts.allowing("min", "max", "only", "device");
-        int min = hosts.whole("min", 1, 1, 1_000);
-        List<HostName> only = names(hosts);
+    private static JobSpec.Training training(Setting training) {
+        training.refuseBeside("stepsPerRound", "epochsPerRound");
+        Optimizer optimizer = optimizer(training.get("optimizer").section());
+        double usualRate = optimizer.type() == Optimizer.Type.SGD ? 0.02 : 0.001;
+        int rounds = training.get("rounds").whole();
+        return new JobSpec.Training(
+                rounds,
+                training.get("epochsPerRound").ifGiven(Setting::whole),
+                training.get("stepsPerRound").ifGiven(Setting::whole),
+                training.get("batchSize").whole(),
+                training.get("optimizer").get("learningRate").numberOr(usualRate),
+                schedule(training.get("schedule").section(), rounds),
+                optimizer,
+                training.get("seed").longWhole(),
+                training.get("targetAccuracy").ifGiven(Setting::number),
+                training.get("earlyStopping").section().ifGiven(JobParser::earlyStopping),
+                training.has("keep") ? training.get("keep").text().equals("best") : training.has("earlyStopping"));
+    }
+
+    private static JobSpec.EarlyStopping earlyStopping(Setting rule) {
+        return new JobSpec.EarlyStopping(
+                rule.get("patience").whole(), rule.get("minChange").number());
+    }
+
+    private static Optimizer optimizer(Setting optimizer) {
+        Optimizer.Type type = optimizer.get("type").choice(Optimizer.Type.class);
+        optimizer.refuseKeysNotFor(optimizer.get("type").text());
+        return new Optimizer(
+                type,
+                optimizer.isGiven() ? optimizer.get("momentum").number() : 0.9,
+                optimizer.get("weightDecay").numberOr(type == Optimizer.Type.ADAMW ? 0.01 : 0),
+                optimizer.get("beta1").number(),
+                optimizer.get("beta2").number(),
+                optimizer.get("epsilon").number(),
+                optimizer.get("clipNorm").numberOr(0),
+                optimizer.get("proximal").number());
+    }
+
+    private static RateSchedule schedule(Setting schedule, int rounds) {
+        RateSchedule.Type type = schedule.get("type").choice(RateSchedule.Type.class);
+        int warmup = schedule.get("warmupSteps").whole();
+        schedule.refuseKeysNotFor(schedule.get("type").text());
+        return switch (type) {
+            case CONSTANT -> new RateSchedule(type, warmup, 1, 1);
+            case COSINE, LINEAR ->
+                new RateSchedule(
+                        type, warmup, rounds, schedule.get("finalFactor").number());
+            case STEP ->
+                new RateSchedule(
+                        type,
+                        warmup,
+                        schedule.get("everyRounds").required().whole(),
+                        schedule.get("factor").number());
+        };
+    }
+
+    private static JobSpec.Hosts hosts(Setting hosts) {
+        int min = hosts.get("min").whole();
+        List<HostName> only =
+                hosts.get("only").texts().stream().distinct().map(HostName::new).toList();
         if (!only.isEmpty() && min > only.size()) {
-            throw hosts.invalid("min", "is more than the " + only.size() + " that hosts.only names. Lower it.");
+            throw hosts.get("min").invalid("is more than the " + only.size() + " that hosts.only names. Lower it.");
         }
-        return new JobSpec.Hosts(
-                min,
-                hosts.whole("max", Math.max(min, Math.max(8, only.size())), min, 1_000),
-                only,
-                hosts.has("device") ? hosts.choice("device", "cpu", "cpu", "cuda") : null);
+        int fewest = hosts.has("max") ? min : Math.max(min, only.size());
+        int max = Math.max(fewest, hosts.get("max").with("minimum", min).whole());
+        return new JobSpec.Hosts(min, max, only, hosts.get("device").ifGiven(Setting::text));
     }
 
-    private static List<HostName> names(Section hosts) {
-        String what = "a list of one or more host names";
-        List<String> names = hosts.has("only") ? hosts.names("only", what) : List.of();
-        if (hosts.has("only") && names.isEmpty()) {
-            throw hosts.expected("only", what);
+    private static Sync sync(Setting sync, int shards) {
+        if (!sync.given().isObject()) {
+            return Sync.ALL;
         }
-        try {
-            return names.stream().map(HostName::new).toList();
-        } catch (IllegalArgumentException e) {
-            throw hosts.invalid("only", String.valueOf(e.getMessage()));
+        if (sync.given().has("quorum")) {
+            return new Sync(
+                    Sync.Type.QUORUM,
+                    sync.get("quorum").required().with("maximum", shards).whole(),
+                    0);
         }
+        Setting async = sync.get("async").section();
+        int buffer = async.get("buffer").with("maximum", shards).whole();
+        return new Sync(Sync.Type.ASYNC, buffer, async.get("maxStaleness").whole());
     }
 
-    private static Verify verify(Section verify) {
-        verify.allowing("mode", "segments", "checks", "rate", "verifiers");
-        int segments = verify.whole("segments", 20, 1, 1_000);
+    private static Verify verify(Setting verify) {
+        int segments = verify.get("segments").whole();
         return new Verify(
-                Verify.Mode.valueOf(verify.choice("mode", "sample", "sample", "full", "none")
-                        .toUpperCase(Locale.ROOT)),
+                verify.get("mode").choice(Verify.Mode.class),
                 segments,
-                verify.whole("checks", Math.min(2, segments), 1, segments),
-                verify.number("rate", 1, Range.SHARE),
-                verify.whole("verifiers", 1, 1, 16));
+                verify.get("checks").with("maximum", segments).whole(),
+                verify.get("rate").number(),
+                verify.get("verifiers").whole());
     }
 
-    private static JobSpec.Timeouts timeouts(Section timeouts) {
-        timeouts.allowing("heartbeat", "train", "late", "site");
-        return new JobSpec.Timeouts(
-                timeouts.millis("heartbeat", Duration.ofSeconds(10), Duration.ofSeconds(1)),
-                timeouts.millis("train", Duration.ofDays(1), Duration.ofSeconds(1)),
-                timeouts.millis("late", Duration.ofSeconds(1), Duration.ZERO),
-                timeouts.millis("site", Duration.ofMinutes(5), Duration.ofSeconds(1)));
-    }
-
-    static void only(Section section, String key, String value) {
-        if (section.has(key) && !section.get(key).asText().equals(value)) {
-            throw section.expected(key, value + ", the one value that this version of Assay supports");
+    private static Aggregate aggregate(Setting aggregate, boolean resident) {
+        Aggregate.Type usual = resident ? Aggregate.Type.TRIMMED_MEAN : Aggregate.Type.MEAN;
+        Aggregate.Type type = aggregate.has("type") ? aggregate.get("type").choice(Aggregate.Type.class) : usual;
+        aggregate.refuseKeysNotFor(type.key());
+        Setting maxWeight = aggregate.get("maxWeight");
+        if (!resident && maxWeight.isGiven()) {
+            throw maxWeight.invalid("is for the sites of data.resident, whose rows nobody can count. Remove it.");
         }
+        boolean adam = type == Aggregate.Type.ADAM;
+        return new Aggregate(
+                type,
+                aggregate.get("trim").number(),
+                aggregate.get("faulty").ifGiven(Setting::whole),
+                aggregate.get("keep").whole(),
+                aggregate.get("learningRate").numberOr(adam ? 0.01 : 0.7),
+                aggregate.get(adam ? "beta1" : "momentum").number(),
+                aggregate.get("beta2").number(),
+                aggregate.get("epsilon").number(),
+                maxWeight.number());
+    }
+
+    private static @Nullable CodecSpec codec(Setting codec) {
+        if (!codec.value().isObject()) {
+            return codec.text().equals("none") ? null : new CodecSpec(codec.text(), null);
+        }
+        String name = codec.given().fieldNames().next();
+        return new CodecSpec(name, codec.get(name).required().number());
+    }
+
+    private static JobSpec.Timeouts timeouts(Setting timeouts) {
+        return new JobSpec.Timeouts(
+                timeouts.get("heartbeat").millis(),
+                timeouts.get("train").millis(),
+                timeouts.get("late").millis(),
+                timeouts.get("site").millis());
     }
 }

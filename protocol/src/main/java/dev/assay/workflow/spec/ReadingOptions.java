@@ -41,8 +41,10 @@ public record ReadingOptions(
     public static final List<String> KEYS = Arrays.stream(ReadingOptions.class.getRecordComponents())
             .map(RecordComponent::getName)
             .toList();
-    public static final int DEFAULT_CONTEXT = 64;
-    public static final int LARGEST_VOCABULARY = 1 << 18;
+    public static final int DEFAULT_CONTEXT =
+            Rule.JOB.of("data").of("context").get("default").asInt();
+    public static final int LARGEST_VOCABULARY =
+            Rule.JOB.of("data").of("vocabulary").get("maximum").asInt();
     public static final ReadingOptions DETECTED = new ReadingOptions(
             null, null, null, null, null, null, List.of(), List.of(), Map.of(), null, null, null, null, null, null,
             List.of(), null);

@@ -1,11 +1,8 @@
 package dev.assay.workflow.spec;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.ledger.Funding;
-import dev.assay.workflow.message.Json;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,56 +24,29 @@ public record RequestSpec(
         JobSpec.Timeouts timeouts) {
     public static final int VERSION = 1;
     public static final int MOST_AGREEING = 8;
-    private static final int MOST_HOSTS = 32;
+    private static final Rule SCHEMA = Rule.load("request.schema.json");
 
     /** Returns the request, or throws {@link InvalidJobException} for its first mistake. */
     public static RequestSpec parse(@Nullable JsonNode input) {
-        Section request = new Section("", input == null ? MissingNode.getInstance() : input)
-                .allowing(
-                        "version",
-                        "packed",
-                        "nonce",
-                        "agree",
-                        "reward",
-                        "seed",
-                        "publish",
-                        "hosts",
-                        "expires",
-                        "timeouts");
-        JobParser.only(request, "version", Integer.toString(VERSION));
-        long reward = request.anyWhole("reward", 0);
-        if (reward < 0 || reward > Funding.MOST_CREDITS) {
-            throw request.expected("reward", "a whole number from 0 to " + Funding.MOST_CREDITS);
-        }
-        if (request.has("publish") && !request.get("publish").isBoolean()) {
-            throw request.expected("publish", "true or false");
-        }
-        Section hosts = request.section("hosts").allowing("min", "max");
-        int fewest = hosts.whole("min", 1, 1, MOST_HOSTS);
-        Section timeouts = request.section("timeouts").allowing("heartbeat", "part");
-        Duration second = Duration.ofSeconds(1);
+        Setting request = Setting.root(input, SCHEMA);
+        request.get("version").value();
+        long reward =
+                request.get("reward").with("maximum", Funding.MOST_CREDITS).longWhole();
+        boolean publish = request.get("publish").flag();
+        Setting hosts = request.get("hosts").section();
+        int fewest = hosts.get("min").whole();
+        Setting timeouts = request.get("timeouts").section();
         return new RequestSpec(
-                packed(request),
-                request.has("nonce") ? request.text("nonce", "") : null,
-                request.whole("agree", 2, 1, MOST_AGREEING),
+                request.get("packed").packed(Sealed.class),
+                request.get("nonce").ifGiven(Setting::text),
+                request.get("agree").with("maximum", MOST_AGREEING).whole(),
                 reward,
-                request.anyWhole("seed", 0),
-                request.get("publish").asBoolean(),
+                request.get("seed").longWhole(),
+                publish,
                 fewest,
-                hosts.whole("max", Math.max(fewest, MOST_AGREEING), fewest, MOST_HOSTS),
-                request.millis("expires", Duration.ofMinutes(10), second),
+                hosts.get("max").with("minimum", fewest).whole(),
+                request.get("expires").millis(),
                 new JobSpec.Timeouts(
-                        timeouts.millis("heartbeat", Duration.ofSeconds(10), second),
-                        timeouts.millis("part", Duration.ofDays(1), second)));
-    }
-
-    private static Sealed packed(Section request) {
-        String wayOut = "Start from the output of 'assay predict ID --data PATH --print-input'.";
-        request.require("packed", wayOut);
-        try {
-            return Json.MAPPER.convertValue(request.get("packed"), Sealed.class);
-        } catch (IllegalArgumentException e) {
-            throw request.invalid("packed", "is not a reference to packed input. " + wayOut);
-        }
+                        timeouts.get("heartbeat").millis(), timeouts.get("part").millis()));
     }
 }

@@ -1,2 +1,5 @@
-/** The job file. The CLI and the workflow read it with the same parser, so both refuse it in the same words. */
+/**
+ * The job file and the request for predictions. Their JSON Schemas define each key's type, range and default; the
+ * parsers read the keys by them, and add the rules that tie keys to each other.
+ */
 package dev.assay.workflow.spec;

@@ -52,6 +52,11 @@ class DataParserTest {
         assertThat(Json.parse(Json.bytes(data), DataSpec.class)).isEqualTo(data);
     }
 
+    @Test
+    void textThatReadsAsNoNumberIsStillText() {
+        assertThat(parse("'missing': ['NaN', 'Infinity']").reading().missing()).containsExactly("NaN", "Infinity");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             'contxt': 8                  | Did you mean 'context'?
@@ -61,7 +66,7 @@ class DataParserTest {
             'decimal': 'dot'             | data.decimal: expected point or comma
             'header': 'maybe'            | data.header: expected true or false
             'drop': [true]               | data.drop: expected a list of texts
-            'drop': 'a', 'columns': 'b'  | cannot be used with data.columns
+            'drop': 'a', 'columns': 'b'  | data.drop: cannot stand beside columns
             'types': ['a']               | data.types: expected keys with values
             'types': {'a': 'text'}       | data.types.a: unknown value 'text'
             'imageSize': [1, 2, 3]       | data.imageSize: expected one side

@@ -62,7 +62,7 @@ class JobParserTest {
                         1,
                         Sync.ALL,
                         new Verify(Verify.Mode.SAMPLE, 20, 2, 1, 1),
-                        Aggregate.MEAN,
+                        new Aggregate(Aggregate.Type.MEAN, 0.2, null, 1, 0.7, 0.9, 0.99, 1e-3, 2),
                         null,
                         new JobSpec.Timeouts(10_000, 86_400_000, 1_000, 300_000),
                         3,
@@ -214,7 +214,7 @@ class JobParserTest {
             training: {targetAccuracy: 90} | training.targetAccuracy | above 0 and at most 1
             training: {optimizer: {learningRate: 0}} | training.optimizer.learningRate | above 0
             training: {optimizer: {learningRate: 1e999}} | training.optimizer.learningRate | found Infinity
-            training: {optimizer: {momentum: 1}} | training.optimizer.momentum | not including, 1
+            training: {optimizer: {momentum: 1}} | training.optimizer.momentum | and below 1
             training: {optimizer: {weightDecay: -1}} | training.optimizer.weightDecay | 0 or more
             training: {optimizer: {beta1: 0.5}} | training.optimizer.beta1 | no option of sgd
             training: {optimizer: {type: 'adam', momentum: 0}} | training.optimizer.momentum | no option of adam
@@ -234,7 +234,7 @@ class JobParserTest {
             hosts: {min: 2, only: ['a', 'a']} | hosts.min | more than the 1 that hosts.only names
             hosts: {only: []} | hosts.only | one or more host names
             hosts: {only: 'a'} | hosts.only | a list
-            hosts: {only: ['../a']} | hosts.only | not '../a'
+            hosts: {only: ['../a']} | hosts.only | found the text '../a'
             verify: {segments: 4, checks: 5} | verify.checks | from 1 to 4
             verify: {rate: 0} | verify.rate | above 0 and at most 1
             timeouts: {heartbeat: 10} | timeouts.heartbeat | such as 10s
