@@ -10,7 +10,7 @@ import dev.assay.compute.aggregation.Update;
 import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.CheckedRecipe;
 import dev.assay.compute.model.Engines;
-import dev.assay.compute.model.Grant;
+import dev.assay.compute.model.Rows;
 import dev.assay.compute.model.SegmentRunner;
 import dev.assay.compute.model.Upload;
 import dev.assay.compute.scoring.HeldOut;
@@ -28,7 +28,6 @@ import dev.assay.store.DirectoryStore;
 import dev.assay.store.Vault;
 import dev.assay.tensor.MatchedWeights;
 import dev.assay.tensor.Safetensors;
-import dev.assay.tensor.SavedTensors;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.job.Terms;
@@ -116,7 +115,7 @@ public final class Recomputation {
                     "the job started from given weights. Copy them to " + shown + ", beside the data.");
         }
         try {
-            return MatchedWeights.into(model, job.training().seed(), SavedTensors.read(file), given.fresh())
+            return MatchedWeights.into(model, job.training().seed(), Safetensors.read(file), given.fresh())
                     .weights();
         } catch (IOException e) {
             throw new CannotRecomputeException("cannot read " + FileErrors.describe(e));
@@ -141,7 +140,7 @@ public final class Recomputation {
         }
         Terms terms = new Terms(result.key(), job, plan, profile, 0);
         ChunkCache chunks = new ChunkCache(vault);
-        SegmentRunner runner = new SegmentRunner(vault, chunks);
+
         HeldOut heldOut = new HeldOut(chunks, manifest, recipe);
         try (Model model = engines.open(recipe)) {
             Tensors weights = job.weights() == null
@@ -159,7 +158,7 @@ public final class Recomputation {
                 for (TaskId task : included.get(round.round() - 1)) {
                     Tensors from = requireNonNull(starts.get(task.round()));
                     Update update = new Update(
-                            trainShard(runner, model, terms.work(task.round(), task.shard()), manifest, from),
+                            trainShard(chunks, model, terms.work(task.round(), task.shard()), manifest, from),
                             plan.shardRows().get(task.shard()));
                     updates.add(
                             task.round() == round.round()
@@ -182,11 +181,11 @@ public final class Recomputation {
     }
 
     private static Tensors trainShard(
-            SegmentRunner runner, Model model, ShardRound work, Manifest manifest, Tensors start) {
+            ChunkCache chunks, Model model, ShardRound work, Manifest manifest, Tensors start) {
         List<SegmentRange> whole = List.of(work.whole());
-        Grant grant = Grant.of(work, whole, manifest, List.of());
-        Checkpoint end = runner.run(
-                        model, work, whole, List.of(Checkpoint.fresh(start)), grant, (boundary, state) -> true)
+        Rows rows = Rows.of(manifest.shards().get(work.shard()), chunks);
+        Checkpoint end = new SegmentRunner(model, work, rows)
+                .run(whole, List.of(Checkpoint.fresh(start)), (boundary, state) -> true)
                 .end();
         return Upload.of(work, start, end.weights()).weights();
     }

@@ -3,7 +3,7 @@ package dev.assay.bench;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.assay.compute.model.Engines;
-import dev.assay.compute.model.Grant;
+import dev.assay.compute.model.Rows;
 import dev.assay.compute.model.SegmentRunner;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.ChunkCache;
@@ -28,8 +28,7 @@ import java.util.List;
 final class ShardTrainer {
     private final Engines engines;
     private final Recipe recipe;
-    private final Manifest manifest;
-    private final SegmentRunner runner;
+    private final Rows rows;
     private final Path shelf;
     private Tensors weights;
     private int round;
@@ -37,8 +36,8 @@ final class ShardTrainer {
     ShardTrainer(Engines engines, Recipe recipe, Manifest manifest, Vault vault, Path shelf) {
         this.engines = engines;
         this.recipe = recipe;
-        this.manifest = manifest;
-        this.runner = new SegmentRunner(vault, new ChunkCache(vault));
+
+        this.rows = Rows.of(manifest.shards().get(0), new ChunkCache(vault));
         this.shelf = shelf;
         try (Model model = engines.open(recipe)) {
             this.weights = model.initialWeights(recipe.seed());
@@ -52,8 +51,9 @@ final class ShardTrainer {
         Checkpoint start = Checkpoint.fresh(weights);
         MoreFiles.deleteDirectoryContents(Files.createDirectories(shelf), RecursiveDeleteOption.ALLOW_INSECURE);
         try (Model model = engines.open(recipe)) {
-            Grant grant = Grant.of(work, whole, manifest, List.of());
-            weights = runner.run(model, work, whole, List.of(start), grant, (boundary, state) -> {
+
+            weights = new SegmentRunner(model, work, rows)
+                    .run(whole, List.of(start), (boundary, state) -> {
                         if (boundary.index() < segments) {
                             save(boundary, state);
                         }

@@ -1,13 +1,10 @@
 package dev.assay.crypto;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +22,7 @@ public final class KeyFile {
     /** Loads the file, making it first if there is none. Processes that race to make it end up with the same keys. */
     public static Identity loadOrCreate(Path file) throws IOException {
         if (!Files.exists(file)) {
-            create(file.toAbsolutePath());
+            create(file);
         }
         return load(file);
     }
@@ -44,20 +41,9 @@ public final class KeyFile {
 
     private static void create(Path file) throws IOException {
         Identity identity = Identity.generate();
-        Path folder = Files.createDirectories(requireNonNull(file.getParent()));
-        // A temporary file is private from its first moment.
-        Path draft = Files.createTempFile(folder, "key", ".tmp");
-        try {
-            String text = HEADER + "\ned25519 " + Hex.encode(identity.signingSecret()) + "\nx25519 "
-                    + Hex.encode(identity.wrappingSecret()) + "\n";
-            Files.writeString(draft, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-            // Unlike a rename, a link never replaces a key that another process has just made.
-            Files.createLink(file, draft);
-        } catch (FileAlreadyExistsException e) {
-            // The other process won, and its keys are the ones to load.
-        } finally {
-            Files.delete(draft);
-        }
+        String text = HEADER + "\ned25519 " + Hex.encode(identity.signingSecret()) + "\nx25519 "
+                + Hex.encode(identity.wrappingSecret()) + "\n";
+        AtomicFile.createPrivate(file, text.getBytes(UTF_8));
     }
 
     private static void requirePrivate(Path file) throws IOException {

@@ -73,8 +73,7 @@ final class CallGuard implements ServerInterceptor {
             limit = joining ? LONGEST_JOIN : limit(caller, call.getMethodDescriptor());
             ended = joining ? beginJoin() : caller.quota().begin(call.getMethodDescriptor());
         } catch (StatusRuntimeException refusal) {
-            call.close(refusal.getStatus(), Objects.requireNonNullElseGet(refusal.getTrailers(), Metadata::new));
-            return new ServerCall.Listener<>() {};
+            return Calls.refuse(call, refusal);
         }
         return open.watch(caller, call, headers, next, limit, ended);
     }

@@ -1,10 +1,13 @@
 package dev.assay.gateway;
 
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
+import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -31,6 +34,11 @@ final class Calls {
         }
         reply.onNext(answer);
         reply.onCompleted();
+    }
+
+    static <Q> ServerCall.Listener<Q> refuse(ServerCall<Q, ?> call, StatusRuntimeException why) {
+        call.close(why.getStatus(), Objects.requireNonNullElseGet(why.getTrailers(), Metadata::new));
+        return new ServerCall.Listener<>() {};
     }
 
     /** A failure of the owner's side can name its paths and addresses, so a host is told only that there was one. */

@@ -16,9 +16,7 @@ import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.ledger.Withdrawal;
 import io.grpc.HandlerRegistry;
-import io.grpc.Metadata;
 import io.grpc.Server;
-import io.grpc.ServerCall;
 import io.grpc.ServerMethodDefinition;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
@@ -138,13 +136,9 @@ public final class Gateway implements AutoCloseable {
         @Override
         public ServerMethodDefinition<?, ?> lookupMethod(String name, @Nullable String authority) {
             return ServerMethodDefinition.create(
-                    GatewayApi.LOG.toBuilder().setFullMethodName(name).build(), (call, headers) -> {
-                        call.close(
-                                Status.PERMISSION_DENIED.withDescription(
-                                        "a host may work on its own tasks, and do nothing else"),
-                                new Metadata());
-                        return new ServerCall.Listener<>() {};
-                    });
+                    GatewayApi.LOG.toBuilder().setFullMethodName(name).build(),
+                    (call, headers) ->
+                            Calls.refuse(call, Calls.denied("a host may work on its own tasks, and do nothing else")));
         }
     }
 }

@@ -9,7 +9,6 @@ import dev.assay.gateway.wire.GatewayApi;
 import dev.assay.gateway.wire.GatewayLimits;
 import dev.assay.gateway.wire.Invitation;
 import dev.assay.gateway.wire.Refusal;
-import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.Enrolment;
@@ -34,7 +33,7 @@ final class HostRecordCalls {
     private final HostStandings standings;
     private final TaskTokens tokens;
     private final StoredBlobs blobs;
-    private final Records records;
+    private final Vault vault;
 
     HostRecordCalls(
             PublicIdentity owner,
@@ -48,7 +47,7 @@ final class HostRecordCalls {
         this.standings = standings;
         this.tokens = tokens;
         this.blobs = blobs;
-        this.records = new Records(vault);
+        this.vault = vault;
     }
 
     GatewayApi.Done join(Caller host, GatewayApi.Join request) {
@@ -106,7 +105,7 @@ final class HostRecordCalls {
         }
         host.quota().storeLog(text.length);
         String printable = new String(text, UTF_8).replaceAll("[\\x00-\\x09\\x0b-\\x1f]", "?");
-        hosts.logged(host.name(), new HostLog(job, records.store(printable)));
+        hosts.logged(host.name(), new HostLog(job, vault.storeRecord(printable)));
         return new GatewayApi.Done();
     }
 

@@ -10,14 +10,12 @@ import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** The calls that are being served. It ends one that lasts too long, and all of a host that has been revoked. */
 final class OpenCalls {
@@ -71,18 +69,10 @@ final class OpenCalls {
                 .values();
     }
 
-    void endAllOf(Caller host, StatusRuntimeException why) {
+    void endAllOf(Caller revoked) {
         calls.stream()
-                .filter(call -> call.caller.quota().equals(host.quota()))
-                .forEach(call -> call.close(why.getStatus(), copy(why.getTrailers())));
-    }
-
-    private static Metadata copy(@Nullable Metadata trailers) {
-        Metadata copy = new Metadata();
-        if (trailers != null) {
-            copy.merge(trailers);
-        }
-        return copy;
+                .filter(call -> call.caller.quota().equals(revoked.quota()))
+                .forEach(call -> Calls.refuse(call, HostStandings.revoked(revoked.name())));
     }
 
     /** A call that another thread may close under its handler, which gRPC's own does not allow. */

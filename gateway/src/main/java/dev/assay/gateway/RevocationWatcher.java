@@ -47,7 +47,7 @@ final class RevocationWatcher implements Runnable {
 
     private void shutOut(Caller host) {
         recent.invalidate(host.name());
-        open.endAllOf(host, HostStandings.revoked(host.name()));
+        open.endAllOf(host);
         giveUpAll(host);
         threads.execute(() -> {
             try {

@@ -66,13 +66,6 @@ public final class BlobContent {
         }
     }
 
-    static void write(ByteBuffer bytes, FileChannel channel) throws IOException {
-        ByteBuffer rest = bytes.duplicate();
-        while (rest.hasRemaining()) {
-            channel.write(rest);
-        }
-    }
-
     public static ByteBuffer requireHash(BlobRef blob, ByteBuffer bytes) {
         if (!sha256(bytes).equals(blob.sha256())) {
             throw new BadBlobException(blob, "does not have the stated SHA-256");

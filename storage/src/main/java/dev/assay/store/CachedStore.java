@@ -1,5 +1,10 @@
 package dev.assay.store;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.primitives.Ints;
 import dev.assay.crypto.BufferStreams;
 import dev.assay.workflow.blob.BlobRef;
 import java.io.File;
@@ -10,12 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.Comparator;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -25,27 +25,35 @@ import org.slf4j.LoggerFactory;
  * Keeps what it reads from another store in a folder, up to a size, and drops the least recently read first. The blobs
  * stay encrypted. A cache that fails only makes reading slower. For one process at a time.
  */
-public final class CachedStore implements BlobStore {
+public final class CachedStore extends ForwardingStore {
     private static final Logger LOG = LoggerFactory.getLogger(CachedStore.class);
 
-    private final BlobStore store;
     private final Path folder;
     private final long largestBytes;
-    /** The files' sizes by name, least recently read first. */
-    private final Map<String, Long> sizes = new LinkedHashMap<>(16, 0.75f, true);
-
-    private long bytes;
+    /** The files' sizes by name. A file goes when its entry does. */
+    private final Cache<String, Long> sizes;
 
     public CachedStore(BlobStore store, Path folder, long largestBytes) throws IOException {
-        this.store = store;
+        super(store);
         this.folder = Files.createDirectories(folder);
         this.largestBytes = largestBytes;
+        this.sizes = CacheBuilder.newBuilder()
+                .concurrencyLevel(1)
+                .maximumWeight(largestBytes)
+                .weigher((String name, Long size) -> Ints.saturatedCast(size))
+                .removalListener(gone -> {
+                    if (gone.wasEvicted()) {
+                        var unused = folder.resolve(requireNonNull(gone.getKey()))
+                                .toFile()
+                                .delete();
+                    }
+                })
+                .build();
         try (Stream<Path> files = Files.list(folder)) {
             files.map(Path::toFile)
                     .sorted(Comparator.comparingLong(File::lastModified))
-                    .forEach(file -> add(file.getName(), file.length()));
+                    .forEach(file -> sizes.put(file.getName(), file.length()));
         }
-        makeRoom(0);
     }
 
     @Override
@@ -54,34 +62,14 @@ public final class CachedStore implements BlobStore {
         if (cached.isPresent()) {
             return cached.get();
         }
-        ByteBuffer fetched = store.read(blob);
+        ByteBuffer fetched = super.read(blob);
         write(blob.id(), fetched);
         return fetched;
     }
 
-    @Override
-    public void free(Collection<BlobRef> blobs) {
-        store.free(blobs);
-    }
-
-    @Override
-    public void reclaim() {
-        store.reclaim();
-    }
-
-    @Override
-    public BlobRef put(ByteBuffer content) {
-        return store.put(content);
-    }
-
-    @Override
-    public boolean has(BlobRef blob) {
-        return store.has(blob);
-    }
-
     private synchronized Optional<ByteBuffer> cached(BlobRef blob) {
         String name = blob.id();
-        if (sizes.get(name) == null) {
+        if (sizes.getIfPresent(name) == null) {
             return Optional.empty();
         }
         try {
@@ -96,29 +84,12 @@ public final class CachedStore implements BlobStore {
         if (content.remaining() > largestBytes) {
             return;
         }
-        try {
-            makeRoom(content.remaining());
-            // Counted first, so that half a file on a full disk is dropped in its turn.
-            add(name, content.remaining());
-            try (OutputStream file = Files.newOutputStream(folder.resolve(name))) {
-                BufferStreams.write(content, file);
-            }
+        // Counted first, which makes room, and has half a file on a full disk dropped in its turn.
+        sizes.put(name, (long) content.remaining());
+        try (OutputStream file = Files.newOutputStream(folder.resolve(name))) {
+            BufferStreams.write(content, file);
         } catch (IOException e) {
             LOG.debug("Cannot cache a chunk", e);
-        }
-    }
-
-    private void add(String name, long size) {
-        bytes += size - Objects.requireNonNullElse(sizes.put(name, size), 0L);
-    }
-
-    private void makeRoom(long needed) throws IOException {
-        Iterator<Map.Entry<String, Long>> oldest = sizes.entrySet().iterator();
-        while (bytes + needed > largestBytes && oldest.hasNext()) {
-            Map.Entry<String, Long> entry = oldest.next();
-            Files.deleteIfExists(folder.resolve(entry.getKey()));
-            bytes -= entry.getValue();
-            oldest.remove();
         }
     }
 }

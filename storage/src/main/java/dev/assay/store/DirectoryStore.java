@@ -2,17 +2,14 @@ package dev.assay.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.assay.crypto.AtomicFile;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.BlobRef;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -22,7 +19,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -124,17 +120,7 @@ public final class DirectoryStore implements BlobStore {
     }
 
     private void write(Path target, ByteBuffer bytes) throws IOException {
-        Path partial = folder.resolve(INCOMING).resolve(UUID.randomUUID().toString());
-        try {
-            try (FileChannel channel = FileChannel.open(partial, CREATE_NEW, WRITE)) {
-                BlobContent.write(bytes, channel);
-                // Some file systems report a full disk only now.
-                channel.force(false);
-            }
-            Files.move(partial, target, ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(partial);
-        }
+        AtomicFile.writeDurably(target, bytes, folder.resolve(INCOMING));
     }
 
     private void requireFormat() throws IOException {

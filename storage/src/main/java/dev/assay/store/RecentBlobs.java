@@ -6,13 +6,11 @@ import dev.assay.workflow.blob.BlobRef;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.Optional;
 
 /** A store with the latest blobs in memory. Each is read within moments of being stored, and Kubo is slow to give it back. */
-final class RecentBlobs implements BlobStore {
+final class RecentBlobs extends ForwardingStore {
     private static final long MOST_BYTES = 32 << 20;
 
-    private final BlobStore store;
     /** By the whole reference as the store gave it, so that no other id reads as these bytes. */
     private final Cache<BlobRef, ByteBuffer> recent = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
@@ -22,14 +20,14 @@ final class RecentBlobs implements BlobStore {
             .build();
 
     RecentBlobs(BlobStore store) {
-        this.store = store;
+        super(store);
     }
 
     @Override
     public ByteBuffer read(BlobRef blob) {
         ByteBuffer bytes = recent.getIfPresent(blob);
         return bytes == null
-                ? store.read(blob)
+                ? super.read(blob)
                 : BlobContent.allocate(blob).put(bytes.duplicate()).flip();
     }
 
@@ -37,7 +35,7 @@ final class RecentBlobs implements BlobStore {
     @Override
     public BlobRef put(ByteBuffer bytes) {
         ByteBuffer kept = bytes.duplicate();
-        BlobRef blob = store.put(bytes);
+        BlobRef blob = super.put(bytes);
         recent.put(blob, kept);
         return blob;
     }
@@ -46,22 +44,12 @@ final class RecentBlobs implements BlobStore {
     @Override
     public boolean has(BlobRef blob) {
         recent.invalidate(blob);
-        return store.has(blob);
+        return super.has(blob);
     }
 
     @Override
     public void free(Collection<BlobRef> blobs) {
         recent.invalidateAll(blobs);
-        store.free(blobs);
-    }
-
-    @Override
-    public void reclaim() {
-        store.reclaim();
-    }
-
-    @Override
-    public Optional<KuboPeer> peer() {
-        return store.peer();
+        super.free(blobs);
     }
 }

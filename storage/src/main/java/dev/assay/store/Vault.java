@@ -1,11 +1,14 @@
 package dev.assay.store;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.tensor.Buffers;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.Json;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
@@ -15,8 +18,12 @@ import java.util.List;
  * blob that was read for one purpose is no blob of another, even if whoever named it knows that one's key.
  */
 public final class Vault {
+    private static final int RECORD_VERSION = 1;
+
     private final BlobStore store;
     private final Identity identity;
+
+    private record Envelope(int version, JsonNode content) {}
 
     public Vault(BlobStore store, Identity identity) {
         this.store = store;
@@ -89,5 +96,19 @@ public final class Vault {
 
     public byte[] open(Sealed sealed, String purpose) {
         return get(unlock(sealed, purpose));
+    }
+
+    /** Stores a JSON document for this identity itself, under the version of its format. */
+    public Sealed storeRecord(Object content) {
+        return seal(Json.bytes(new Envelope(RECORD_VERSION, Json.MAPPER.valueToTree(content))), Purpose.RECORDS);
+    }
+
+    public <T> T loadRecord(Sealed sealed, Class<T> type) {
+        Envelope envelope = Json.parse(open(sealed, Purpose.RECORDS), Envelope.class);
+        if (envelope.version != RECORD_VERSION) {
+            throw new IllegalStateException(
+                    "a newer Assay wrote this record, in format " + envelope.version + ". Upgrade this one.");
+        }
+        return Json.MAPPER.convertValue(envelope.content, type);
     }
 }

@@ -37,11 +37,11 @@ public record MatchedWeights(Tensors weights, List<String> notes) {
      *
      * @param fresh the tensors and modules that start from the seed
      */
-    public static MatchedWeights into(Model model, long seed, SavedTensors saved, List<String> fresh) {
+    public static MatchedWeights into(Model model, long seed, Safetensors.Contents saved, List<String> fresh) {
         return of(saved, model.initialWeights(seed), model.initialWeights(seed + 1), fresh);
     }
 
-    static MatchedWeights of(SavedTensors saved, Tensors seeded, Tensors reseeded, List<String> fresh) {
+    static MatchedWeights of(Safetensors.Contents saved, Tensors seeded, Tensors reseeded, List<String> fresh) {
         requireKnown(fresh, seeded);
         List<String> notes = new ArrayList<>();
         String wrapper = wrapper(saved.tensors(), seeded);

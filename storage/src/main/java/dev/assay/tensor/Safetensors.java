@@ -3,17 +3,26 @@ package dev.assay.tensor;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Enums;
 import dev.assay.crypto.Sha256;
-import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
+import dev.assay.executor.memory.Memory;
 import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -21,11 +30,36 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The safetensors format, in one canonical form: tensors in the order of their names, no gaps and no metadata. Equal
- * tensors therefore have equal bytes, and the hash of those bytes is what a commitment holds.
+ * The safetensors format. Assay writes one canonical form: tensors in the order of their names, no gaps and no metadata.
+ * Equal tensors therefore have equal bytes, and the hash of those bytes is what a commitment holds.
  */
 public final class Safetensors {
-    private static final int LONGEST_HEADER = 4 << 20;
+    private static final int LONGEST_CANONICAL_HEADER = 4 << 20;
+    private static final int LONGEST_HEADER = 16 << 20;
+    private static final String SAVE =
+            "Save the weights with safetensors.torch.save_model(model, 'model.safetensors').";
+    private static final ObjectReader ENTRY = Json.MAPPER
+            .reader()
+            .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.ACCEPT_FLOAT_AS_INT);
+
+    /** What a file holds. */
+    public record Contents(Tensors tensors, Map<String, String> metadata) {}
+
+    /** One tensor in the header. */
+    record Description(
+            String dtype,
+            List<Integer> shape,
+            @JsonProperty("data_offsets") List<Integer> offsets) {
+        Description {
+            requireNonNull(dtype, "dtype");
+            if (offsets.size() != 2
+                    || offsets.get(0) < 0
+                    || offsets.get(0) > offsets.get(1)
+                    || shape.stream().anyMatch(size -> size < 0)) {
+                throw new IllegalArgumentException("impossible sizes");
+            }
+        }
+    }
 
     private Safetensors() {}
 
@@ -50,72 +84,109 @@ public final class Safetensors {
     }
 
     /**
-     * Reads canonical bytes. The tensors are views of them, so no size that a header claims is ever allocated.
+     * Reads a buffer's remaining bytes, and leaves its position alone. The tensors are views of them, so no size that a header claims is ever allocated.
      *
-     * @throws IllegalArgumentException for any other bytes
+     * @throws IllegalArgumentException unless they are canonical
      */
-    public static Tensors decode(byte[] bytes) {
-        return decode(ByteBuffer.wrap(bytes));
-    }
-
-    /** The same for a buffer's remaining bytes. Its position stays. */
     public static Tensors decode(ByteBuffer file) {
-        ByteBuffer bytes = file.slice().order(ByteOrder.LITTLE_ENDIAN);
-        long length = bytes.limit() < Long.BYTES ? -1 : bytes.getLong(0);
-        if (length < 0 || length > Math.min(LONGEST_HEADER, bytes.limit() - Long.BYTES)) {
-            throw new IllegalArgumentException("the header's length is impossible");
-        }
-        int dataStart = Long.BYTES + (int) length;
-        byte[] header = new byte[dataStart];
-        bytes.get(header);
-        Map<String, Tensor> byName = new HashMap<>();
-        int position = dataStart;
-        for (Map.Entry<String, Description> entry :
-                parseHeader(header, (int) length).entrySet()) {
-            long size = entry.getValue().size();
-            if (size < 0 || size > bytes.limit() - position) {
-                throw new IllegalArgumentException("a tensor lies outside the file");
-            }
-            ByteBuffer data = bytes.slice(position, (int) size);
-            byName.put(
-                    entry.getKey(),
-                    new Tensor(entry.getValue().dtype(), entry.getValue().shape(), data));
-            position += (int) size;
-        }
-        Tensors tensors = new Tensors(byName);
-        if (position != bytes.limit() || !Arrays.equals(header(tensors), header)) {
+        Tensors tensors = parse(file, true).tensors();
+        List<ByteBuffer> canonical = parts(tensors);
+        if (Buffers.size(canonical) != file.remaining()
+                || !canonical.get(0).equals(file.slice().limit(canonical.get(0).remaining()))) {
             throw new IllegalArgumentException("the file is not in canonical form");
         }
         return tensors;
     }
 
-    /** One tensor in the header. Each is checked as it is read, so a header of junk ends at its first entry. */
-    record Description(
-            DataType dtype,
-            List<Integer> shape,
-            @JsonProperty("data_offsets") List<Integer> offsets) {
-        Description {
-            requireNonNull(dtype, "dtype");
-            shape = List.copyOf(shape);
-            offsets = List.of(offsets.get(0), offsets.get(1));
-        }
+    public static Tensors decode(byte[] bytes) {
+        return decode(ByteBuffer.wrap(bytes));
+    }
 
-        long size() {
-            return (long) offsets.get(1) - offsets.get(0);
+    /**
+     * Reads a file as any program may have saved it: in any order, with metadata, and with any of PyTorch's usual types. Real numbers become {@code F32}, and whole numbers and booleans {@code I64}.
+     *
+     * @throws IllegalArgumentException with what is wrong with it, and the way out
+     */
+    public static Contents read(Path file) throws IOException {
+        try (FileChannel channel = FileChannel.open(file)) {
+            if (channel.size() > Integer.MAX_VALUE) {
+                throw tooLarge();
+            }
+            return parse(channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size()), false);
         }
     }
 
-    private static Map<String, Description> parseHeader(byte[] bytes, int length) {
-        try {
-            Map<String, Description> header =
-                    Json.MAPPER.readValue(bytes, Long.BYTES, length, new TypeReference<>() {});
-            if (header == null || header.containsValue(null)) {
-                throw new IllegalArgumentException("the header lacks a tensor's description");
-            }
-            return header;
-        } catch (IOException e) {
-            throw new IllegalArgumentException("the header is not a list of tensors", e);
+    /** Checks each entry as it is read, so a header of junk ends at its first. A canonical file's values are not copied. */
+    static Contents parse(ByteBuffer file, boolean canonical) {
+        ByteBuffer bytes = file.slice().order(ByteOrder.LITTLE_ENDIAN);
+        long length = bytes.limit() <= Long.BYTES ? -1 : bytes.getLong(0);
+        if (length < 2
+                || length > (canonical ? LONGEST_CANONICAL_HEADER : LONGEST_HEADER)
+                || bytes.get(Long.BYTES) != '{') {
+            throw new IllegalArgumentException(whatItIs(bytes));
         }
+        ByteBuffer header = slice(bytes, Long.BYTES, Long.BYTES + (int) length);
+        ByteBuffer data = slice(bytes, Long.BYTES + (int) length, bytes.limit());
+        Map<String, Tensor> tensors = new HashMap<>();
+        Map<String, String> metadata = new HashMap<>();
+        long claimed = 0;
+        String name = "";
+        try (JsonParser json = ENTRY.createParser(Buffers.toArray(header))) {
+            json.nextToken();
+            while ((name = json.nextFieldName()) != null) {
+                json.nextToken();
+                if (!canonical && name.equals("__metadata__")) {
+                    ENTRY.readValue(json, JsonNode.class)
+                            .forEachEntry((key, value) -> metadata.put(key, value.asText()));
+                    continue;
+                }
+                Description entry = ENTRY.readValue(json, Description.class);
+                if (entry == null) {
+                    throw damaged(name);
+                }
+                ByteBuffer values = slice(data, entry.offsets.get(0), entry.offsets.get(1));
+                // Tensors that overlap would let a small file claim any amount of memory.
+                claimed += values.remaining();
+                if (claimed > data.remaining()) {
+                    throw damaged(name);
+                }
+                tensors.put(name, tensor(name, entry, values, canonical));
+            }
+            if (json.nextToken() != null) {
+                throw new IOException("more follows the header");
+            }
+        } catch (JsonMappingException e) {
+            throw damaged(String.valueOf(name));
+        } catch (IOException e) {
+            throw new IllegalArgumentException("its header is damaged. " + SAVE, e);
+        }
+        return new Contents(new Tensors(tensors), metadata);
+    }
+
+    private static Tensor tensor(String name, Description entry, ByteBuffer values, boolean canonical) {
+        SavedType saved = Enums.getIfPresent(SavedType.class, entry.dtype).orNull();
+        if (saved == null || (canonical && !saved.type().name().equals(entry.dtype))) {
+            throw new IllegalArgumentException("'" + Text.harmless(name) + "' has the type '"
+                    + Text.harmless(entry.dtype) + "', which Assay does not read. Convert it with tensor.float().");
+        }
+        long count = 1;
+        for (int size : entry.shape) {
+            count = Math.min(count * size, Integer.MAX_VALUE + 1L);
+        }
+        if (count * saved.bytes() != values.remaining()) {
+            throw damaged(name);
+        }
+        if (count * saved.type().bytes() > Memory.LARGEST) {
+            throw tooLarge();
+        }
+        return new Tensor(saved.type(), entry.shape, canonical ? values : saved.convert(values));
+    }
+
+    private static ByteBuffer slice(ByteBuffer bytes, int from, int to) {
+        if (to > bytes.limit()) {
+            throw new IllegalArgumentException("it is cut short. Copy or download it again.");
+        }
+        return bytes.slice(from, to - from).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     /** The length, then the JSON padded with spaces to a multiple of eight bytes. */
@@ -138,5 +209,25 @@ public final class Safetensors {
         Arrays.fill(bytes, (byte) ' ');
         ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).putLong(padded).put(json);
         return bytes;
+    }
+
+    private static String whatItIs(ByteBuffer bytes) {
+        String start = StandardCharsets.ISO_8859_1
+                .decode(bytes.slice(0, Math.min(bytes.remaining(), 40)))
+                .toString();
+        if (start.startsWith("PK\3\4") || start.startsWith("\200\2")) {
+            return "it looks like a file from torch.save, which holds pickled code that Assay never runs. " + SAVE;
+        }
+        return start.startsWith("version https://git-lfs")
+                ? "it is a Git LFS pointer, and not the weights. Run 'git lfs pull'."
+                : "it is not a safetensors file. " + SAVE;
+    }
+
+    private static IllegalArgumentException damaged(String name) {
+        return new IllegalArgumentException("its description of '" + Text.harmless(name) + "' is damaged. " + SAVE);
+    }
+
+    private static IllegalArgumentException tooLarge() {
+        return new IllegalArgumentException("it holds over 2 GiB of weights, which is more than Assay trains.");
     }
 }

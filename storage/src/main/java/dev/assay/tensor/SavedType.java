@@ -3,8 +3,6 @@ package dev.assay.tensor;
 import dev.assay.executor.DataType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
-import java.util.Optional;
 
 /** The types of value that are read from other programs' safetensors files, under their names there. */
 enum SavedType {
@@ -25,12 +23,6 @@ enum SavedType {
     SavedType(int bytes, DataType type) {
         this.bytes = bytes;
         this.type = type;
-    }
-
-    static Optional<SavedType> named(String name) {
-        return Arrays.stream(values())
-                .filter(element -> element.name().equals(name))
-                .findFirst();
     }
 
     int bytes() {

@@ -22,40 +22,39 @@ class RecordsTest {
     Path folder;
 
     private Vault vault;
-    private Records records;
 
     @BeforeEach
     void openStore() {
         vault = new Vault(new DirectoryStore(folder), Identity.generate());
-        records = new Records(vault);
     }
 
     @ParameterizedTest
     @ValueSource(doubles = {0.1, -0.0, Double.MIN_VALUE, Double.NaN, Double.POSITIVE_INFINITY})
     void recordComesBackBitForBit(double norm) {
         Boundary boundary = new Boundary(1, Sha256.of(new byte[1]), Sha256.of(new byte[2]), norm);
-        assertThat(records.load(records.store(boundary), Boundary.class)).isEqualTo(boundary);
+        assertThat(vault.loadRecord(vault.storeRecord(boundary), Boundary.class))
+                .isEqualTo(boundary);
     }
 
     @Test
     void versionOneStillLoadsWithPropertiesThatItDoesNotKnow() {
-        assertThat(records.load(
+        assertThat(vault.loadRecord(
                         sealed("{\"version\":1,\"content\":{\"from\":2,\"to\":5,\"later\":true}}"), SegmentRange.class))
                 .isEqualTo(new SegmentRange(2, 5));
     }
 
     @Test
     void newerFormatAsksForAnUpgrade() {
-        assertThatThrownBy(() -> records.load(sealed("{\"version\":2,\"content\":[]}"), SegmentRange.class))
+        assertThatThrownBy(() -> vault.loadRecord(sealed("{\"version\":2,\"content\":[]}"), SegmentRange.class))
                 .isInstanceOf(IllegalStateException.class)
                 .hasMessageContainingAll("format 2", "Upgrade");
     }
 
     @Test
     void anotherIdentityCannotLoad() {
-        Sealed sealed = records.store(new SegmentRange(2, 5));
-        Records others = new Records(new Vault(new DirectoryStore(folder), Identity.generate()));
-        assertThatThrownBy(() -> others.load(sealed, SegmentRange.class)).isInstanceOf(CryptoException.class);
+        Sealed sealed = vault.storeRecord(new SegmentRange(2, 5));
+        Vault others = new Vault(new DirectoryStore(folder), Identity.generate());
+        assertThatThrownBy(() -> others.loadRecord(sealed, SegmentRange.class)).isInstanceOf(CryptoException.class);
     }
 
     private Sealed sealed(String json) {

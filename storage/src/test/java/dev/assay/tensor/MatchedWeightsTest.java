@@ -113,7 +113,8 @@ class MatchedWeightsTest {
     }
 
     private static MatchedWeights transplant(Map<String, Tensor> saved, Map<String, String> metadata, String... fresh) {
-        return MatchedWeights.of(new SavedTensors(new Tensors(saved), metadata), model(1), model(2), List.of(fresh));
+        return MatchedWeights.of(
+                new Safetensors.Contents(new Tensors(saved), metadata), model(1), model(2), List.of(fresh));
     }
 
     private static Tensors model(float seed) {

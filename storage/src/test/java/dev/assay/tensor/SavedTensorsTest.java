@@ -29,7 +29,7 @@ class SavedTensorsTest {
 
     @Test
     void otherTypesAndMetadataAreReadInAnyOrder() {
-        SavedTensors saved = decode(file(HEADER));
+        Safetensors.Contents saved = decode(file(HEADER));
 
         assertThat(saved.metadata()).isEqualTo(Map.of("format", "pt"));
         assertThat(saved.tensors().byName())
@@ -48,6 +48,7 @@ class SavedTensorsTest {
 
         assertRefused(Arrays.copyOf(whole, whole.length - 1), "cut short");
         assertRefused(Arrays.copyOf(whole, 30), "cut short");
+        assertRefused(file(HEADER + "{}"), "header is damaged");
         assertRefused(new byte[0], "not a safetensors file");
         assertRefused("PK\3\4 archive/data.pkl".getBytes(UTF_8), "torch.save");
         assertRefused("version https://git-lfs.github.com/spec/v1".getBytes(UTF_8), "git lfs pull");
@@ -80,8 +81,8 @@ class SavedTensorsTest {
                 .hasMessageContaining(words);
     }
 
-    private static SavedTensors decode(byte[] bytes) {
-        return SavedTensors.decode(ByteBuffer.wrap(bytes));
+    private static Safetensors.Contents decode(byte[] bytes) {
+        return Safetensors.parse(ByteBuffer.wrap(bytes), false);
     }
 
     private static byte[] file(String header) {

@@ -8,27 +8,26 @@ import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.work.Recipe;
 
 /** Puts a drill between a host's tasks and its executors. Calibration does not come through here, so it stays honest. */
-final class DrilledModels implements Models {
-    private final Engines engines;
+final class DrilledModels extends Models {
     private final Cheat cheat;
 
     DrilledModels(Engines engines, Cheat cheat) {
-        this.engines = engines;
+        super(engines);
         this.cheat = cheat;
     }
 
     @Override
     public Model forTraining(Recipe recipe) {
-        return cheat.trainer(engines.open(recipe), recipe.model().classes());
+        return cheat.trainer(super.forTraining(recipe), recipe.model().classes());
     }
 
     @Override
     public Model forPrediction(Computation computation) {
-        return cheat.predictor(Models.of(engines).forPrediction(computation), computation.model());
+        return cheat.predictor(super.forPrediction(computation), computation.model());
     }
 
     @Override
     public Model forReplay(Recipe recipe) {
-        return cheat.verifier(engines.open(recipe));
+        return cheat.verifier(super.forReplay(recipe));
     }
 }

@@ -1,5 +1,8 @@
 package dev.assay.host;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.assay.crypto.AtomicFile;
 import dev.assay.crypto.CryptoException;
 import dev.assay.gateway.wire.GatewayLink;
 import dev.assay.workflow.ledger.Receipt;
@@ -10,8 +13,6 @@ import dev.assay.workflow.message.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -66,12 +67,6 @@ public final class Earnings {
             throw new IOException(
                     "the owner's signature on receipt " + receipt.withdrawal().sequence() + " is not valid", e);
         }
-        Path draft = Files.createTempFile(Files.createDirectories(receipts), ".receipt", ".tmp");
-        try {
-            Files.writeString(draft, Json.pretty(receipt) + "\n", StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-            Files.move(draft, file(receipt), StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(draft);
-        }
+        AtomicFile.createPrivate(file(receipt), (Json.pretty(receipt) + "\n").getBytes(UTF_8));
     }
 }

@@ -85,7 +85,7 @@ public final class Host implements AutoCloseable {
                 resident,
                 policy.keepData());
         Models models = settings.drill() == null
-                ? Models.of(engines)
+                ? new Models(engines)
                 : new DrilledModels(engines, new Cheat(settings.drill(), new Random()));
         HostTasks tasks = new HostTasks(
                 identity, traffic, models, engines, policy.conditions().rivals(), slot, workspace);

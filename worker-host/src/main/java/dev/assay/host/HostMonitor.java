@@ -30,18 +30,18 @@ final class HostMonitor {
 
     String line() {
         Presence presence = availability.presence();
-        TaskProgress doing = tasks.doing();
+        TaskProgress progress = tasks.progress();
         return Stream.of(
                         presence.state().key(),
                         presence.job(),
                         presence.detail(),
-                        doing.place() == null
+                        progress.place() == null
                                 ? null
                                 : String.format(
                                         Locale.ROOT,
                                         "%.0f%% at %.0f rows/s",
-                                        100 * doing.done(),
-                                        doing.rowsPerSecond()),
+                                        100 * progress.done(),
+                                        progress.rowsPerSecond()),
                         earnings.lastSeen()
                                 .map(wallet -> wallet.balance() + " credits")
                                 .orElse(null),
@@ -68,7 +68,7 @@ final class HostMonitor {
         GaugeWithCallback.builder()
                 .name("assay_host_rows_per_second")
                 .help("The speed of the task under way")
-                .callback(gauge -> gauge.call(tasks.doing().rowsPerSecond()))
+                .callback(gauge -> gauge.call(tasks.progress().rowsPerSecond()))
                 .register(registry);
         GaugeWithCallback.builder()
                 .name("assay_host_balance_credits")

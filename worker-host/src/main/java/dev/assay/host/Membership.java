@@ -1,8 +1,11 @@
 package dev.assay.host;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.net.HostAndPort;
+import dev.assay.crypto.AtomicFile;
 import dev.assay.crypto.Sha256;
 import dev.assay.gateway.wire.Addresses;
 import dev.assay.gateway.wire.Invitation;
@@ -11,7 +14,6 @@ import dev.assay.workflow.message.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Optional;
 
 /** What a host keeps of its invitation, to find its gateway again. It holds no secret. */
@@ -28,16 +30,11 @@ public record Membership(int version, HostName name, String address, Sha256 cert
     }
 
     void write(Path hostFolder) throws IOException {
-        Path draft = Files.writeString(hostFolder.resolve(FILE + ".tmp"), Json.pretty(this) + "\n");
-        Files.move(draft, file(hostFolder), StandardCopyOption.ATOMIC_MOVE);
-    }
-
-    private static Path file(Path hostFolder) {
-        return hostFolder.resolve(FILE);
+        AtomicFile.write(hostFolder.resolve(FILE), (Json.pretty(this) + "\n").getBytes(UTF_8));
     }
 
     public static Optional<Membership> read(Path hostFolder) throws IOException {
-        Path file = file(hostFolder);
+        Path file = hostFolder.resolve(FILE);
         if (!Files.exists(file)) {
             return Optional.empty();
         }

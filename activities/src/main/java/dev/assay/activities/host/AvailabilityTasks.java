@@ -95,8 +95,8 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
     public Presence presence() {
         String job = slot.job().map(JobKey::id).map(Text::harmless).orElse(null);
         Optional<String> blocker = slot.blocker();
-        TaskProgress doing = tasks.doing();
-        Presence.State state = doing.state();
+        TaskProgress progress = tasks.progress();
+        Presence.State state = progress.state();
         if (blocker.isPresent()) {
             state = job == null ? Presence.State.BLOCKED : Presence.State.WAITING_FOR_SLOT;
         } else if (job == null && slot.isBanned()) {
@@ -105,7 +105,7 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
         return new Presence(
                 state,
                 job,
-                blocker.map(holder -> "held by " + holder).orElse(doing.place()),
+                blocker.map(holder -> "held by " + holder).orElse(progress.place()),
                 engines.describe(),
                 tasks.profile());
     }

@@ -30,7 +30,7 @@ final class Device {
     private final Cache<TaskId, Boolean> calledOff =
             CacheBuilder.newBuilder().maximumSize(1_000).build();
 
-    private volatile TaskProgress doing = TaskProgress.NOTHING;
+    private volatile TaskProgress progress = TaskProgress.NOTHING;
 
     Device(LeaseSlot slot) {
         this.slot = slot;
@@ -40,16 +40,16 @@ final class Device {
         return lock.isLocked();
     }
 
-    TaskProgress doing() {
-        return doing;
+    TaskProgress progress() {
+        return progress;
     }
 
     void show(TaskProgress now) {
-        doing = now;
+        progress = now;
     }
 
     void show(Presence.State state) {
-        doing = doing.then(state);
+        progress = progress.then(state);
     }
 
     /** Starts to show a task's progress. The caller runs the result at the end of each segment. */
@@ -61,7 +61,7 @@ final class Device {
                 * work.recipe().batchShapes().get(0);
         show(state);
         return () -> {
-            double done = Math.min(1, doing.done() + 1 / segments);
+            double done = Math.min(1, progress.done() + 1 / segments);
             show(new TaskProgress(
                     state, work.place(), done, done * rows * 1e9 / (double) (System.nanoTime() - started)));
         };
@@ -99,7 +99,7 @@ final class Device {
             slot.awaitDevice();
             return task.get();
         } finally {
-            doing = TaskProgress.NOTHING;
+            progress = TaskProgress.NOTHING;
             lock.unlock();
         }
     }

@@ -4,24 +4,40 @@ import dev.assay.activities.Heartbeat;
 import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
 import dev.assay.compute.model.Grant;
+import dev.assay.compute.model.Predictor;
+import dev.assay.compute.model.Rows;
+import dev.assay.compute.model.SegmentRunner;
+import dev.assay.compute.model.Upload;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Model;
 import dev.assay.orchestration.activity.HostActivities;
+import dev.assay.orchestration.activity.HostActivities.PredictTask;
+import dev.assay.orchestration.activity.HostActivities.ReplayTask;
+import dev.assay.orchestration.activity.HostActivities.TrainTask;
+import dev.assay.site.SiteRows;
 import dev.assay.store.MeteredStore;
 import dev.assay.store.Vault;
+import dev.assay.tensor.Checkpoints;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.Presence;
+import dev.assay.workflow.inference.PartResult;
 import dev.assay.workflow.inference.Readiness;
 import dev.assay.workflow.inference.SignedResult;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Text;
+import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Calibration;
+import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.ShardRound;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,18 +46,21 @@ import org.slf4j.LoggerFactory;
 public final class HostTasks implements HostActivities {
     private static final Logger LOG = LoggerFactory.getLogger(HostTasks.class);
 
+    private final Identity identity;
+    private final Models models;
     private final MeteredStore store;
     private final Vault vault;
     private final Calibrator calibrator;
     private final List<HostName> rivals;
     private final LeaseSlot slot;
     private final Workspace workspace;
-    private final ShardTasks shards;
-    private final PredictionTasks predictions;
     private final SiteTasks site;
     private final Device device;
     private long reportedBytes;
     private volatile @Nullable Sha256 profile;
+
+    /** What segments run on: the rows, and the state that each range starts from. */
+    private record Inputs(Rows rows, List<Checkpoint> starts) {}
 
     public HostTasks(
             Identity identity,
@@ -51,6 +70,8 @@ public final class HostTasks implements HostActivities {
             List<HostName> rivals,
             LeaseSlot slot,
             Workspace workspace) {
+        this.identity = identity;
+        this.models = models;
         this.store = store;
         this.vault = new Vault(store, identity);
         this.calibrator = new Calibrator(engines);
@@ -59,12 +80,10 @@ public final class HostTasks implements HostActivities {
         this.workspace = workspace;
         this.site = new SiteTasks(workspace.resident(), vault, engines);
         this.device = new Device(slot);
-        this.shards = new ShardTasks(identity, vault, models, workspace, site, device);
-        this.predictions = new PredictionTasks(identity, vault, models, engines, workspace, device);
     }
 
-    public TaskProgress doing() {
-        return device.doing();
+    public TaskProgress progress() {
+        return device.progress();
     }
 
     /** Of the latest calibration. */
@@ -88,12 +107,12 @@ public final class HostTasks implements HostActivities {
     @Override
     public Trained train(TrainTask task) {
         return device.run(task.lease(), task.id(), () -> {
-            Commitment commitment = shards.train(task, accept(task.work(), task.grant()));
+            Commitment commitment = trainShard(task);
             long received = unreportedBytes();
             LOG.info(
                     "Trained {} at {} rows/s: received {} bytes, sent {}",
                     task.work().place(),
-                    Math.round(doing().rowsPerSecond()),
+                    Math.round(progress().rowsPerSecond()),
                     received,
                     commitment.upload().blob().size());
             return new Trained(commitment, received);
@@ -106,7 +125,9 @@ public final class HostTasks implements HostActivities {
         try {
             return Heartbeat.during(heartbeat -> new Opened(task.boundaries().stream()
                     .map(boundary -> vault.seal(
-                            List.of(workspace.shelf().load(task.id(), boundary)), task.owner(), Purpose.CHECKPOINT))
+                            List.of(workspace.checkpoints().load(task.id(), boundary)),
+                            task.owner(),
+                            Purpose.CHECKPOINT))
                     .toList()));
         } finally {
             slot.opening(-1);
@@ -115,10 +136,7 @@ public final class HostTasks implements HostActivities {
 
     @Override
     public Replayed replay(ReplayTask task) {
-        return device.run(task.lease(), task.id(), () -> {
-            Replay replay = shards.replay(task, accept(task.work(), task.grant()));
-            return new Replayed(replay, unreportedBytes());
-        });
+        return device.run(task.lease(), task.id(), () -> new Replayed(replaySegments(task), unreportedBytes()));
     }
 
     @Override
@@ -144,12 +162,12 @@ public final class HostTasks implements HostActivities {
 
     @Override
     public Readiness calibratePrediction(CalibratePredictionTask task) {
-        return new Readiness(device.run(task.lease(), null, () -> predictions.calibrate(task.computation())), rivals);
+        return new Readiness(device.run(task.lease(), null, () -> calibrator.calibrate(task.computation())), rivals);
     }
 
     @Override
     public SignedResult predict(PredictTask task) {
-        return device.run(task.lease(), null, () -> predictions.predict(task));
+        return device.run(task.lease(), null, () -> predictPart(task));
     }
 
     @Override
@@ -161,16 +179,111 @@ public final class HostTasks implements HostActivities {
         }
     }
 
-    /** A host that was restarted with other numerics would sign results that look false, so it refuses instead. */
-    private Grant accept(ShardRound work, Sealed grant) {
-        if (work.recipe().resident() == null) {
-            if (!calibrator.canRun(work)) {
-                throw new IllegalStateException("its numeric profile is no longer the job's");
-            }
-            profile = work.profile();
+    private Commitment trainShard(TrainTask task) {
+        ShardRound work = task.work();
+        Inputs inputs = fetch(work, List.of(work.whole()), task.grant());
+        Checkpoint start = inputs.starts.get(0);
+        SegmentRunner.Outcome outcome = runRest(task, start, inputs.rows);
+        device.show(Presence.State.UPLOADING);
+        Upload upload = Upload.of(work, start.weights(), outcome.end().weights());
+        Sealed sealed = vault.seal(upload.bytes(), task.owner(), task.id().uploadPurpose());
+        List<Boundary> boundaries = new ArrayList<>(List.of(Checkpoints.boundary(0, start, 0)));
+        boundaries.addAll(outcome.boundaries());
+        boundaries.addAll(upload.boundaries());
+        return Commitment.sign(identity, task.id(), boundaries, sealed);
+    }
+
+    /** Runs all segments, or those that a restart has left. */
+    private SegmentRunner.Outcome runRest(TrainTask task, Checkpoint start, Rows rows) {
+        ShardRound work = task.work();
+        CheckpointFolder checkpoints = workspace.checkpoints();
+        checkpoints.makeRoomFor(task.id(), task.oldestOpenRound());
+        CheckpointFolder.Reached reached = checkpoints.recover(task.id(), start);
+        List<SegmentRange> rest = List.of(new SegmentRange(reached.boundaries().size(), work.segments()));
+        LOG.info(
+                "Training {}{}",
+                work.place(),
+                reached.boundaries().isEmpty()
+                        ? ""
+                        : ", from the checkpoint at boundary " + rest.get(0).from());
+        Runnable progress = device.track(Presence.State.TRAINING, work, rest);
+        try (Model model = models.forTraining(work.recipe())) {
+            SegmentRunner runner = new SegmentRunner(model, work, rows);
+            SegmentRunner.Outcome outcome = runner.run(rest, List.of(reached.state()), (boundary, state) -> {
+                // No segment starts at the last boundary, so it is opened only to check an encoding, which
+                // takes the weights alone.
+                if (boundary.index() < work.lastBoundary()) {
+                    checkpoints.save(
+                            task.id(),
+                            boundary,
+                            boundary.index() < work.segments() ? state : Checkpoint.fresh(state.weights()));
+                }
+                progress.run();
+                return true;
+            });
+            return new SegmentRunner.Outcome(
+                    Stream.concat(reached.boundaries().stream(), outcome.boundaries().stream())
+                            .toList(),
+                    outcome.end());
         }
+    }
+
+    private Replay replaySegments(ReplayTask task) {
+        ShardRound work = task.work();
+        Inputs inputs = fetch(work, task.ranges(), task.grant());
+        LOG.info("Replaying {}", work.place());
+        Runnable progress = device.track(Presence.State.VERIFYING, work, task.ranges());
+        try (Model model = models.forReplay(work.recipe())) {
+            SegmentRunner runner = new SegmentRunner(model, work, inputs.rows);
+            List<Boundary> reached = runner.replay(task.ranges(), inputs.starts, (boundary, end) -> {
+                progress.run();
+                return true;
+            });
+            return Replay.sign(identity, task.id(), reached);
+        }
+    }
+
+    private Inputs fetch(ShardRound work, List<SegmentRange> ranges, Sealed sealed) {
         device.show(new TaskProgress(Presence.State.DOWNLOADING, work.place(), 0, 0));
-        return Grant.open(vault, grant);
+        Grant grant = Grant.open(vault, sealed);
+        Rows rows = work.recipe().resident() == null
+                ? packedRows(work, grant)
+                : site.rows(work.recipe(), grant, SiteRows.Part.TRAIN);
+        return new Inputs(rows, grant.fetchStarts(ranges, vault, weights -> workspace.weights(weights, vault)));
+    }
+
+    /** Work on packed rows is replayed. A host that was restarted with other numerics would sign results that look false, so it refuses instead. */
+    private Rows packedRows(ShardRound work, Grant grant) {
+        if (!calibrator.canRun(work)) {
+            throw new IllegalStateException("its numeric profile is no longer the job's");
+        }
+        profile = work.profile();
+        return grant.rows(workspace.chunks());
+    }
+
+    private SignedResult predictPart(PredictTask task) {
+        if (!calibrator.canRun(task.computation(), task.profile())) {
+            throw new IllegalStateException("its numeric profile is no longer the request's");
+        }
+        String place = "predicting " + task.part().place();
+        device.show(new TaskProgress(Presence.State.DOWNLOADING, place, 0, 0));
+        Predictor predictor = Predictor.fetch(
+                vault,
+                keyed -> workspace.weights(keyed, vault),
+                Grant.open(vault, task.grant()),
+                task.computation(),
+                task.part(),
+                task.seed());
+        device.show(Presence.State.TRAINING);
+        byte[] result;
+        try (Model model = models.forPrediction(task.computation())) {
+            result = predictor.run(
+                    model, done -> device.show(new TaskProgress(Presence.State.TRAINING, place, done, 0)));
+        }
+        device.show(Presence.State.UPLOADING);
+        Sealed upload = vault.seal(result, task.owner(), PartResult.PURPOSE);
+        LOG.info("Predicted {}: {} rows", task.part().place(), task.part().rows());
+        return SignedResult.sign(identity, task.request(), task.part(), new PartResult(Sha256.of(result), upload));
     }
 
     /** A task that was called off has no answer, so what it fetched is told with the next. Call it on the device. */

@@ -5,31 +5,23 @@ import dev.assay.executor.Model;
 import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.work.Recipe;
 
-/** Where a host gets the model for each of its roles. */
-public interface Models {
-    Model forTraining(Recipe recipe);
+/** Where a host gets the model for each of its roles: from the executors as they are, unless a drill overrides that. */
+public class Models {
+    private final Engines engines;
 
-    Model forReplay(Recipe recipe);
+    public Models(Engines engines) {
+        this.engines = engines;
+    }
 
-    Model forPrediction(Computation computation);
+    public Model forTraining(Recipe recipe) {
+        return engines.open(recipe);
+    }
 
-    /** The executors as they are. */
-    static Models of(Engines engines) {
-        return new Models() {
-            @Override
-            public Model forPrediction(Computation computation) {
-                return engines.open(computation);
-            }
+    public Model forReplay(Recipe recipe) {
+        return engines.open(recipe);
+    }
 
-            @Override
-            public Model forTraining(Recipe recipe) {
-                return engines.open(recipe);
-            }
-
-            @Override
-            public Model forReplay(Recipe recipe) {
-                return engines.open(recipe);
-            }
-        };
+    public Model forPrediction(Computation computation) {
+        return engines.open(computation);
     }
 }

@@ -14,7 +14,7 @@ import dev.assay.workflow.message.JobKey;
 /** What a host holds of a job in the clear: decrypted chunks in memory, checkpoints on disk, and a loaded model. */
 public final class Workspace {
     private final ChunkCache chunks;
-    private final CheckpointFolder shelf;
+    private final CheckpointFolder checkpoints;
     private final Engines engines;
     private final ResidentData resident;
     private final boolean keep;
@@ -27,11 +27,12 @@ public final class Workspace {
      * @param chunks reads through the host's disk cache
      * @param keep whether a job's data stays after the job, until another job needs the room
      */
-    public Workspace(ChunkCache chunks, CheckpointFolder shelf, Engines engines, ResidentData resident, boolean keep) {
+    public Workspace(
+            ChunkCache chunks, CheckpointFolder checkpoints, Engines engines, ResidentData resident, boolean keep) {
         this.resident = resident;
         this.engines = engines;
         this.chunks = chunks;
-        this.shelf = shelf;
+        this.checkpoints = checkpoints;
         this.keep = keep;
     }
 
@@ -39,8 +40,8 @@ public final class Workspace {
         return chunks;
     }
 
-    CheckpointFolder shelf() {
-        return shelf;
+    CheckpointFolder checkpoints() {
+        return checkpoints;
     }
 
     ResidentData resident() {
@@ -58,7 +59,7 @@ public final class Workspace {
         resident.release();
         if (!keep) {
             chunks.clear();
-            shelf.forget(job);
+            checkpoints.forget(job);
         }
     }
 
@@ -68,7 +69,7 @@ public final class Workspace {
         resident.release();
         if (!keep) {
             chunks.clear();
-            shelf.clear();
+            checkpoints.clear();
         }
     }
 }

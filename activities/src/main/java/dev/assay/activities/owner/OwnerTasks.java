@@ -20,7 +20,6 @@ import dev.assay.orchestration.activity.OwnerActivities.SiteSearch;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.BlobStore;
-import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
@@ -129,7 +128,7 @@ public final class OwnerTasks implements OwnerActivities {
         return runner.run(() -> {
             Grant grant = Grant.of(assignment, cached.manifest(assignment.dataset()), vault);
             Sealed sealed = vault.seal(Json.bytes(grant), host, Purpose.GRANT);
-            return new Granted(sealed, sealed.blob().size() + grant.chunkBytes() + grant.startBytes());
+            return new Granted(sealed, sealed.blob().size() + grant.bytes());
         });
     }
 
@@ -199,14 +198,14 @@ public final class OwnerTasks implements OwnerActivities {
 
     @Override
     public Sealed storeRounds(List<RoundRecord> rounds) {
-        return runner.run(() -> new Records(vault).store(rounds));
+        return runner.run(() -> vault.storeRecord(rounds));
     }
 
     @Override
     public List<RoundRecord> loadRounds(Sealed page) {
         return runner.run(() -> {
             try {
-                return List.of(new Records(vault).load(page, RoundRecord[].class));
+                return List.of(vault.loadRecord(page, RoundRecord[].class));
             } catch (BadBlobException e) {
                 throw FailureType.JOB_FAULT.failure(
                         "the store has lost the record of earlier rounds, so they cannot be checked again: "

@@ -3,8 +3,8 @@ package dev.assay.activities.owner;
 import dev.assay.activities.Heartbeat;
 import dev.assay.activities.registry.RequestRecords;
 import dev.assay.compute.JobFailedException;
+import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
-import dev.assay.compute.model.PredictionCalibrator;
 import dev.assay.compute.prediction.OutputBuilder;
 import dev.assay.compute.prediction.PackedRequest;
 import dev.assay.compute.prediction.PartReferee;
@@ -50,7 +50,7 @@ public final class RequestTasks implements RequestActivities {
     public RequestTasks(Identity owner, BlobStore store, Engines engines, WorkflowClient client) {
         this.store = store;
         this.vault = new Vault(store, owner);
-        PredictionCalibrator calibrator = new PredictionCalibrator(engines);
+        Calibrator calibrator = new Calibrator(engines);
         this.planner = new RequestPlanner(owner.publicIdentity(), vault, engines, calibrator);
         this.referee = new PartReferee(vault, engines, calibrator);
         this.records = new RequestRecords(client, vault);

@@ -9,7 +9,6 @@ import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.orchestration.job.TrainingJobWorkflow;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.orchestration.payload.FailureType;
-import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
@@ -17,7 +16,6 @@ import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Markdown;
-import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Payments;
@@ -33,7 +31,6 @@ import io.temporal.api.workflowservice.v1.CountWorkflowExecutionsRequest;
 import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowExecutionAlreadyStarted;
-import io.temporal.client.WorkflowOptions;
 import io.temporal.serviceclient.MetricsTag;
 import java.util.List;
 import java.util.Map;
@@ -55,15 +52,11 @@ public final class Archiver implements ArchiveActivities {
 
     @Override
     public boolean register(JobEntry entry) {
-        JobArchive archive = client.newWorkflowStub(
-                JobArchive.class,
-                WorkflowOptions.newBuilder()
-                        .setWorkflowId(JobArchive.id(entry.job()))
-                        .setTaskQueue(Queues.COORDINATOR)
-                        .setStaticSummary(
-                                "Archives job " + Markdown.code(entry.job().id()))
-                        .setWorkflowIdReusePolicy(WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
-                        .build());
+        var options = WorkflowRuns.options(
+                        JobArchive.id(entry.job()),
+                        "Archives job " + Markdown.code(entry.job().id()))
+                .setWorkflowIdReusePolicy(WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE);
+        JobArchive archive = client.newWorkflowStub(JobArchive.class, options.build());
         try {
             WorkflowClient.start(archive::run, entry, entry.job().run(), List.<Sealed>of());
         } catch (WorkflowExecutionAlreadyStarted e) {
@@ -113,7 +106,7 @@ public final class Archiver implements ArchiveActivities {
                             : jobs.history(histories.get(histories.size() - 2)));
             // A job that was terminated has left its escrow open.
             credits.settleIfOpen(entry.job(), result.ledger().settlement());
-            Sealed archive = new Records(vault).store(new ArchivedJob(result, histories));
+            Sealed archive = vault.storeRecord(new ArchivedJob(result, histories));
             var ending = new JobEntry.Ending(result.state(), result.round(), result.accuracy(), result.loss(), archive);
             JobEntry ended = new JobEntry(entry.job(), entry.startedEpochMillis(), ending);
             jobs.record(ended);
@@ -123,7 +116,7 @@ public final class Archiver implements ArchiveActivities {
 
     @Override
     public Sealed storeEntries(List<JobEntry> entries) {
-        return new Records(vault).store(entries);
+        return vault.storeRecord(entries);
     }
 
     private void awaitClose(JobKey job, String runId) {

@@ -4,7 +4,6 @@ import dev.assay.crypto.Identity;
 import dev.assay.crypto.Signature;
 import dev.assay.orchestration.activity.BankActivities;
 import dev.assay.orchestration.ledger.Ledger;
-import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.HostIdentity;
@@ -51,7 +50,7 @@ public final class BankTasks implements BankActivities {
 
     @Override
     public Sealed storePage(List<Entry> entries) {
-        return new Records(vault).store(entries);
+        return vault.storeRecord(entries);
     }
 
     public Wallet wallet(HostIdentity host) {

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 public final class GarbageSearch {
     private final Vault vault;
     private final JobDirectory jobs;
-    private final WorkflowRuns executions;
+    private final WorkflowRuns runs;
 
     /** The ids that a workflow which has not ended names. */
     private final Set<String> inUse = new HashSet<>();
@@ -69,7 +69,7 @@ public final class GarbageSearch {
     private GarbageSearch(WorkflowClient client, Vault vault, Memory memory) {
         this.vault = vault;
         this.jobs = new JobDirectory(client, vault);
-        this.executions = new WorkflowRuns(client);
+        this.runs = new WorkflowRuns(client);
         this.done = new TreeSet<>(memory.done);
         this.inputs = new TreeMap<>(memory.inputs);
     }
@@ -80,7 +80,7 @@ public final class GarbageSearch {
 
     private Found search(Awaited awaited) {
         // The index lacks a job that has only just started, and this list one that is closed but not yet archived.
-        List<WorkflowExecutionInfo> open = executions.open();
+        List<WorkflowExecutionInfo> open = runs.open(null);
         List<JobEntry> all = jobs.all();
         Stream.concat(
                         open.stream()
@@ -90,16 +90,15 @@ public final class GarbageSearch {
                                 .filter(job -> job.ending() == null)
                                 .map(job -> job.job().id()))
                 .distinct()
-                .forEach(id -> executions
-                        .history(id, null)
+                .forEach(id -> runs.history(id, null)
                         .ifPresent(run -> BlobReferences.ids(run).forEach(inUse::add)));
 
         List<JobEntry> ended = all.stream().filter(job -> job.ending() != null).toList();
         ended.stream().filter(job -> !done.contains(job.job().run())).forEach(this::searchJob);
         searchData(ended, awaited);
-        forEachNew(executions.closed(InferenceJob.TYPE), this::searchRequest);
+        forEachNew(runs.closed(InferenceJob.TYPE), this::searchRequest);
         forEachNew(
-                executions.closed(HostRecord.TYPE),
+                runs.closed(HostRecord.TYPE),
                 run -> take(OldLogs.in(run).stream().filter(vault::has)));
         open.stream()
                 .filter(GarbageSearch::isHostRecord)
@@ -110,24 +109,24 @@ public final class GarbageSearch {
 
     private void searchJob(JobEntry job) {
         ArchivedJob archive = jobs.awaitArchive(job);
-        JobBlobs leftovers = new JobBlobs(vault);
+        JobBlobs made = new JobBlobs(vault);
         for (Sealed sealed : archive.histories()) {
             History run = jobs.history(sealed);
             if (sealed.equals(archive.histories().get(0))) {
                 inputs.put(job.job().run(), BlobReferences.in(run.getEvents(0)));
             }
-            leftovers.add(run);
+            made.add(run);
         }
         JsonNode result = Json.MAPPER.valueToTree(archive);
-        if (takeAllBut(BlobReferences.in(result), leftovers)) {
+        if (takeAllBut(BlobReferences.in(result), made)) {
             done.add(job.job().run());
         }
     }
 
     private boolean searchRequest(History run) {
-        JobBlobs leftovers = new JobBlobs(vault);
-        leftovers.add(run);
-        return takeAllBut(BlobReferences.in(run.getEvents(run.getEventsCount() - 1)).stream(), leftovers);
+        JobBlobs made = new JobBlobs(vault);
+        made.add(run);
+        return takeAllBut(BlobReferences.in(run.getEvents(run.getEventsCount() - 1)).stream(), made);
     }
 
     private void searchData(List<JobEntry> ended, Awaited awaited) {
@@ -169,9 +168,9 @@ public final class GarbageSearch {
         }
     }
 
-    private boolean takeAllBut(Stream<Sealed> delivered, JobBlobs leftovers) {
+    private boolean takeAllBut(Stream<Sealed> delivered, JobBlobs made) {
         Set<String> kept = delivered.map(named -> named.blob().id()).collect(Collectors.toSet());
-        return take(leftovers.stored().filter(blob -> !kept.contains(blob.id())));
+        return take(made.stored().filter(blob -> !kept.contains(blob.id())));
     }
 
     /** Takes those that are not in use, and says whether that was all of them. */
@@ -188,7 +187,7 @@ public final class GarbageSearch {
     }
 
     private Optional<History> history(WorkflowExecutionInfo run) {
-        return executions.history(
+        return runs.history(
                 run.getExecution().getWorkflowId(), run.getExecution().getRunId());
     }
 

@@ -1,9 +1,7 @@
 package dev.assay.activities.registry;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.Timestamp;
 import dev.assay.orchestration.host.HostRecord;
-import dev.assay.orchestration.payload.Converter;
 import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostFile;
@@ -13,24 +11,16 @@ import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Markdown;
-import dev.assay.workflow.message.Queues;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.PendingActivityState;
-import io.temporal.api.filter.v1.WorkflowTypeFilter;
 import io.temporal.api.workflow.v1.PendingActivityInfo;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
-import io.temporal.api.workflowservice.v1.ListOpenWorkflowExecutionsRequest;
-import io.temporal.api.workflowservice.v1.ListOpenWorkflowExecutionsResponse;
 import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowNotFoundException;
-import io.temporal.client.WorkflowOptions;
 import io.temporal.common.converter.DataConverterException;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -68,13 +58,7 @@ public final class HostDirectory {
 
     /** What is on record under the name, but for logs. A coordinator has to be running to answer. */
     public HostFile file(HostName name) {
-        try {
-            return record(name).file();
-        } catch (WorkflowNotFoundException e) {
-            MissingWorkflow.confirm(e);
-
-            return HostFile.EMPTY;
-        }
+        return WorkflowRuns.ifExists(record(name)::file).orElse(HostFile.EMPTY);
     }
 
     /** The host's standing, if it has joined. */
@@ -106,10 +90,7 @@ public final class HostDirectory {
     }
 
     public void ban(HostName name, String reason) {
-        try {
-            record(name).ban(reason);
-        } catch (WorkflowNotFoundException e) {
-            MissingWorkflow.confirm(e);
+        if (!WorkflowRuns.reaches(() -> record(name).ban(reason))) {
             LOG.warn("Cannot ban {}: its record has been removed", name);
         }
     }
@@ -123,31 +104,18 @@ public final class HostDirectory {
     }
 
     public Optional<HostLog> log(HostName name, JobKey job) {
-        try {
-            return Optional.ofNullable(record(name).log(job));
-        } catch (WorkflowNotFoundException e) {
-            MissingWorkflow.confirm(e);
-            return Optional.empty();
-        }
+        return WorkflowRuns.ifExists(() -> record(name).log(job));
     }
 
     public List<HostName> names() {
-        var request = ListOpenWorkflowExecutionsRequest.newBuilder()
-                .setNamespace(client.getOptions().getNamespace())
-                .setTypeFilter(WorkflowTypeFilter.newBuilder().setName(HostRecord.TYPE));
-        Set<HostName> names = new TreeSet<>();
-        ByteString page = ByteString.EMPTY;
-        do {
-            ListOpenWorkflowExecutionsResponse response = client.getWorkflowServiceStubs()
-                    .blockingStub()
-                    .listOpenWorkflowExecutions(request.setNextPageToken(page).build());
-            response.getExecutionsList().stream()
-                    .map(execution -> execution.getExecution().getWorkflowId())
-                    .filter(id -> id.startsWith(HostRecord.ID_PREFIX))
-                    .forEach(id -> names.add(new HostName(id.substring(HostRecord.ID_PREFIX.length()))));
-            page = response.getNextPageToken();
-        } while (!page.isEmpty());
-        return List.copyOf(names);
+        return new WorkflowRuns(client)
+                .open(HostRecord.TYPE).stream()
+                        .map(run -> run.getExecution().getWorkflowId())
+                        .filter(id -> id.startsWith(HostRecord.ID_PREFIX))
+                        .map(id -> new HostName(id.substring(HostRecord.ID_PREFIX.length())))
+                        .distinct()
+                        .sorted()
+                        .toList();
     }
 
     public Contact contact(HostName name) {
@@ -179,20 +147,17 @@ public final class HostDirectory {
 
     private static @Nullable Presence decode(PendingActivityInfo activity) {
         try {
-            return Converter.JSON.fromPayloads(
-                    0, Optional.of(activity.getHeartbeatDetails()), Presence.class, Presence.class);
+            return WorkflowRuns.first(activity.getHeartbeatDetails(), Presence.class);
         } catch (DataConverterException e) {
             return null;
         }
     }
 
     private void signalWithStart(HostName name, String signal, Object argument) {
-        WorkflowOptions options = WorkflowOptions.newBuilder()
-                .setWorkflowId(HostRecord.id(name))
-                .setTaskQueue(Queues.COORDINATOR)
-                .setStaticSummary("The keys and the standing of host " + Markdown.code(name.value()))
-                .build();
-        client.newUntypedWorkflowStub(HostRecord.TYPE, options)
+        String summary = "The keys and the standing of host " + Markdown.code(name.value());
+        client.newUntypedWorkflowStub(
+                        HostRecord.TYPE,
+                        WorkflowRuns.options(HostRecord.id(name), summary).build())
                 .signalWithStart(signal, new Object[] {argument}, new Object[] {HostFile.EMPTY});
     }
 

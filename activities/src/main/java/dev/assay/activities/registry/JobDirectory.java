@@ -6,7 +6,6 @@ import com.google.protobuf.util.Timestamps;
 import dev.assay.orchestration.archive.JobArchive;
 import dev.assay.orchestration.archive.JobIndex;
 import dev.assay.orchestration.job.TrainingJob;
-import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
@@ -14,14 +13,11 @@ import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
-import dev.assay.workflow.message.Queues;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.temporal.api.history.v1.History;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowNotFoundException;
-import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -47,16 +43,11 @@ public final class JobDirectory {
 
     /** Every job, oldest first. */
     public List<JobEntry> all() {
-        JobIndex.Listing listing;
-        try {
-            listing = client.newWorkflowStub(JobIndex.class, JobIndex.ID).listing();
-        } catch (WorkflowNotFoundException e) {
-            MissingWorkflow.confirm(e);
-            return List.of();
-        }
-        Records records = new Records(vault);
+        JobIndex index = client.newWorkflowStub(JobIndex.class, JobIndex.ID);
+        JobIndex.Listing listing = WorkflowRuns.ifExists(index::listing).orElse(JobIndex.Listing.EMPTY);
+
         return Stream.concat(
-                        listing.pages().stream().flatMap(page -> Stream.of(records.load(page, JobEntry[].class))),
+                        listing.pages().stream().flatMap(page -> Stream.of(vault.loadRecord(page, JobEntry[].class))),
                         listing.recent().stream())
                 .sorted(Comparator.comparingLong(JobEntry::startedEpochMillis))
                 .toList();
@@ -110,19 +101,16 @@ public final class JobDirectory {
     }
 
     private ArchivedJob load(JobEntry ended) {
-        return new Records(vault).load(requireNonNull(ended.ending()).archive(), ArchivedJob.class);
+        return vault.loadRecord(requireNonNull(ended.ending()).archive(), ArchivedJob.class);
     }
 
     /** Tells every running job but the one that convicted it that a host is banned. */
     public void announceBan(HostName host, JobKey convictedIn) {
         for (JobEntry entry : all()) {
             if (entry.ending() == null && !entry.job().equals(convictedIn)) {
-                try {
-                    client.newWorkflowStub(TrainingJob.class, entry.job().id()).hostBanned(host);
-                } catch (WorkflowNotFoundException e) {
-                    MissingWorkflow.confirm(e);
-                    // It has just ended.
-                }
+                TrainingJob job =
+                        client.newWorkflowStub(TrainingJob.class, entry.job().id());
+                var unusedIfJustEnded = WorkflowRuns.reaches(() -> job.hostBanned(host));
             }
         }
     }
@@ -133,16 +121,16 @@ public final class JobDirectory {
 
     /** The runs so far of a job that has not been archived, without those that retention has deleted. */
     public List<History> historiesSoFar(JobKey job) {
-        WorkflowRuns executions = new WorkflowRuns(client);
+        WorkflowRuns kept = new WorkflowRuns(client);
         Deque<History> runs = new ArrayDeque<>();
-        Optional<History> run = executions.history(job.id(), null);
+        Optional<History> run = kept.history(job.id(), null);
         while (run.isPresent()) {
             runs.addFirst(run.get());
             String earlier = run.get()
                     .getEvents(0)
                     .getWorkflowExecutionStartedEventAttributes()
                     .getContinuedExecutionRunId();
-            run = earlier.isEmpty() ? Optional.empty() : executions.history(job.id(), earlier);
+            run = earlier.isEmpty() ? Optional.empty() : kept.history(job.id(), earlier);
         }
         return List.copyOf(runs);
     }
@@ -156,12 +144,8 @@ public final class JobDirectory {
     }
 
     void record(JobEntry entry) {
-        WorkflowOptions options = WorkflowOptions.newBuilder()
-                .setWorkflowId(JobIndex.ID)
-                .setTaskQueue(Queues.COORDINATOR)
-                .setStaticSummary("The list of all jobs. Leave it running")
-                .build();
-        WorkflowStub.fromTyped(client.newWorkflowStub(JobIndex.class, options))
+        var options = WorkflowRuns.options(JobIndex.ID, "The list of all jobs. Leave it running");
+        WorkflowStub.fromTyped(client.newWorkflowStub(JobIndex.class, options.build()))
                 .signalWithStart("record", new Object[] {entry}, new Object[] {JobIndex.Listing.EMPTY});
     }
 }

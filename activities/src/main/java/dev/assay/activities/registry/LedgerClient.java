@@ -2,9 +2,7 @@ package dev.assay.activities.registry;
 
 import dev.assay.orchestration.ledger.Ledger;
 import dev.assay.orchestration.ledger.LedgerWorkflow;
-import dev.assay.orchestration.payload.Converter;
 import dev.assay.orchestration.payload.FailureType;
-import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.workflow.ledger.Books;
 import dev.assay.workflow.ledger.Entry;
@@ -12,16 +10,12 @@ import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
-import dev.assay.workflow.message.Queues;
 import io.temporal.api.history.v1.History;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowExecutionAlreadyStarted;
-import io.temporal.client.WorkflowNotFoundException;
-import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowQueryException;
 import io.temporal.client.WorkflowUpdateException;
 import io.temporal.failure.ApplicationFailure;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -37,19 +31,11 @@ public final class LedgerClient {
 
     public Books.Saved books() {
         try {
-            return ledger().books();
-        } catch (WorkflowNotFoundException e) {
-            MissingWorkflow.confirm(e);
-            return Books.Saved.EMPTY;
+            return WorkflowRuns.ifExists(ledger()::books).orElse(Books.Saved.EMPTY);
         } catch (WorkflowQueryException e) {
             History history = client.fetchHistory(Ledger.ID).getHistory();
-            Books.Saved start = Converter.JSON.fromPayloads(
-                    0,
-                    Optional.of(history.getEvents(0)
-                            .getWorkflowExecutionStartedEventAttributes()
-                            .getInput()),
-                    Books.Saved.class,
-                    Books.Saved.class);
+            var started = history.getEvents(0).getWorkflowExecutionStartedEventAttributes();
+            Books.Saved start = WorkflowRuns.first(started.getInput(), Books.Saved.class);
             return LastState.of(client, Ledger.ID, history, Ledger.class, input -> new LedgerWorkflow(start))
                     .map(Ledger::books)
                     .orElse(start);
@@ -59,9 +45,9 @@ public final class LedgerClient {
     /** Every entry, oldest first. */
     public Stream<Entry> entries() {
         Books.Saved books = books();
-        Records records = new Records(vault);
+
         return Stream.concat(
-                books.pages().stream().flatMap(page -> Stream.of(records.load(page, Entry[].class))),
+                books.pages().stream().flatMap(page -> Stream.of(vault.loadRecord(page, Entry[].class))),
                 books.recent().stream());
     }
 
@@ -72,10 +58,7 @@ public final class LedgerClient {
 
     Ledger.Holding holding(HostName host) {
         try {
-            return ledger().holding(host);
-        } catch (WorkflowNotFoundException e) {
-            MissingWorkflow.confirm(e);
-            return new Ledger.Holding(0, null);
+            return WorkflowRuns.ifExists(() -> ledger().holding(host)).orElse(new Ledger.Holding(0, null));
         } catch (WorkflowQueryException terminated) {
             start();
             return ledger().holding(host);
@@ -94,13 +77,10 @@ public final class LedgerClient {
     /** A refusal is thrown as the ledger worded it. */
     <T> T change(Function<Ledger, T> update) {
         try {
-            try {
-                return update.apply(ledger());
-            } catch (WorkflowNotFoundException e) {
-                MissingWorkflow.confirm(e);
+            return WorkflowRuns.ifExists(() -> update.apply(ledger())).orElseGet(() -> {
                 start();
                 return update.apply(ledger());
-            }
+            });
         } catch (WorkflowUpdateException e) {
             throw refusal(e);
         }
@@ -115,13 +95,8 @@ public final class LedgerClient {
 
     /** After a ledger that was terminated, the new one starts from its books. */
     private void start() {
-        Ledger fresh = client.newWorkflowStub(
-                Ledger.class,
-                WorkflowOptions.newBuilder()
-                        .setWorkflowId(Ledger.ID)
-                        .setTaskQueue(Queues.COORDINATOR)
-                        .setStaticSummary("The books of all credits. Leave it running")
-                        .build());
+        var options = WorkflowRuns.options(Ledger.ID, "The books of all credits. Leave it running");
+        Ledger fresh = client.newWorkflowStub(Ledger.class, options.build());
         try {
             WorkflowClient.start(fresh::run, books());
         } catch (WorkflowExecutionAlreadyStarted e) {

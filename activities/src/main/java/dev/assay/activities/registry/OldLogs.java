@@ -1,18 +1,15 @@
 package dev.assay.activities.registry;
 
 import com.google.common.collect.Lists;
-import dev.assay.orchestration.payload.Converter;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.host.HostFile;
 import dev.assay.workflow.host.HostLog;
 import dev.assay.workflow.message.JobKey;
-import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.History;
 import io.temporal.api.history.v1.HistoryEvent;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /** The logs that a run of a host's record took and no longer shows. */
@@ -25,11 +22,13 @@ final class OldLogs {
         for (HistoryEvent event : run.getEventsList()) {
             var signal = event.getWorkflowExecutionSignaledEventAttributes();
             if (event.hasWorkflowExecutionStartedEventAttributes()) {
-                logs.addAll(
-                        first(event.getWorkflowExecutionStartedEventAttributes().getInput(), HostFile.class)
-                                .logs());
+                logs.addAll(WorkflowRuns.first(
+                                event.getWorkflowExecutionStartedEventAttributes()
+                                        .getInput(),
+                                HostFile.class)
+                        .logs());
             } else if (signal.getSignalName().equals("logged")) {
-                logs.add(first(signal.getInput(), HostLog.class));
+                logs.add(WorkflowRuns.first(signal.getInput(), HostLog.class));
             }
         }
         Set<JobKey> shown = new HashSet<>();
@@ -40,9 +39,5 @@ final class OldLogs {
             }
         }
         return old;
-    }
-
-    private static <T> T first(Payloads payloads, Class<T> type) {
-        return Converter.JSON.fromPayloads(0, Optional.of(payloads), type, type);
     }
 }

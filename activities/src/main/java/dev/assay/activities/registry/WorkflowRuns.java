@@ -1,7 +1,10 @@
 package dev.assay.activities.registry;
 
+import dev.assay.orchestration.payload.Converter;
+import dev.assay.workflow.message.Queues;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.errordetails.v1.NamespaceNotFoundFailure;
 import io.temporal.api.filter.v1.WorkflowTypeFilter;
 import io.temporal.api.history.v1.History;
@@ -9,13 +12,16 @@ import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import io.temporal.api.workflowservice.v1.ListClosedWorkflowExecutionsRequest;
 import io.temporal.api.workflowservice.v1.ListOpenWorkflowExecutionsRequest;
 import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowOptions;
 import io.temporal.serviceclient.StatusUtils;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The workflow runs that Temporal keeps. */
+/** The workflow runs that Temporal keeps, and what all the owner's records do alike with them. */
 final class WorkflowRuns {
     private final WorkflowClient client;
 
@@ -23,9 +29,13 @@ final class WorkflowRuns {
         this.client = client;
     }
 
-    List<WorkflowExecutionInfo> open() {
+    /** Of any type unless one is named. The server in memory ignores the type. */
+    List<WorkflowExecutionInfo> open(@Nullable String type) {
         var request = ListOpenWorkflowExecutionsRequest.newBuilder()
                 .setNamespace(client.getOptions().getNamespace());
+        if (type != null) {
+            request.setTypeFilter(WorkflowTypeFilter.newBuilder().setName(type));
+        }
         List<WorkflowExecutionInfo> all = new ArrayList<>();
         do {
             var page = client.getWorkflowServiceStubs().blockingStub().listOpenWorkflowExecutions(request.build());
@@ -62,5 +72,40 @@ final class WorkflowRuns {
             }
             throw e;
         }
+    }
+
+    /** Empty if the workflow that is called does not exist. */
+    static <T> Optional<T> ifExists(Supplier<@Nullable T> call) {
+        try {
+            return Optional.ofNullable(call.get());
+        } catch (WorkflowNotFoundException e) {
+            // The SDK throws alike for a server that is starting and lacks the namespace, which is not "no such
+            // record".
+            if (e.getCause() instanceof StatusRuntimeException failed
+                    && StatusUtils.hasFailure(failed, NamespaceNotFoundFailure.class)) {
+                throw failed;
+            }
+            return Optional.empty();
+        }
+    }
+
+    /** Returns whether the workflow that is called exists. */
+    static boolean reaches(Runnable call) {
+        return ifExists(() -> {
+                    call.run();
+                    return true;
+                })
+                .isPresent();
+    }
+
+    static WorkflowOptions.Builder options(String id, String summary) {
+        return WorkflowOptions.newBuilder()
+                .setWorkflowId(id)
+                .setTaskQueue(Queues.COORDINATOR)
+                .setStaticSummary(summary);
+    }
+
+    static <T> T first(Payloads payloads, Class<T> type) {
+        return Converter.JSON.fromPayloads(0, Optional.of(payloads), type, type);
     }
 }

@@ -18,9 +18,9 @@ import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
 import dev.assay.client.home.Home;
-import dev.assay.client.home.WholeFile;
 import dev.assay.client.job.JobHandle;
 import dev.assay.client.job.OutputFolder;
+import dev.assay.crypto.AtomicFile;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.ModelException;
@@ -114,7 +114,7 @@ public final class EvidenceCommands {
         Report report = reportOn(subject);
         folder.requireWritable();
         if (pageAlone) {
-            WholeFile.write(out.toAbsolutePath(), report.html().getBytes(UTF_8));
+            AtomicFile.write(out.toAbsolutePath(), report.html().getBytes(UTF_8));
         }
         List<String> files = (pageAlone
                         ? Stream.of(out)

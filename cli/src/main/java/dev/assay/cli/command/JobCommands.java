@@ -12,7 +12,6 @@ import dev.assay.cli.terminal.JobFollower;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.Console;
 import dev.assay.client.job.JobHandle;
-import dev.assay.store.Records;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.HostName;
@@ -135,7 +134,7 @@ public final class JobCommands {
             throws IOException {
         try (CommandConnection cluster = CommandConnection.existing()) {
             JobKey job = id.in(cluster).entry().job();
-            Records records = new Records(cluster.vault());
+
             List<HostName> hosts = only == null
                     ? cluster.hosts().names()
                     : List.of(cluster.standing(only).identity().name());
@@ -143,7 +142,8 @@ public final class JobCommands {
             for (HostName host : hosts) {
                 cluster.hosts()
                         .log(host, job)
-                        .ifPresent(log -> logs.add(new Log(host, lines(records.load(log.text(), String.class)))));
+                        .ifPresent(log ->
+                                logs.add(new Log(host, lines(cluster.vault().loadRecord(log.text(), String.class)))));
             }
             if (logs.isEmpty()) {
                 Console.say((only == null ? "No host has" : only + " has not") + " sent a log of this job.");

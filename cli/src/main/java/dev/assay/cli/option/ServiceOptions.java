@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.net.HostAndPort;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
-import dev.assay.client.home.WholeFile;
+import dev.assay.crypto.AtomicFile;
 import dev.assay.gateway.wire.Addresses;
 import dev.assay.workflow.message.Text;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
@@ -37,7 +37,7 @@ public final class ServiceOptions {
     /** Tells {@code assay up} to wait no longer: this process is ready, or else is leaving for this reason. */
     public void report(String whyLeaving) throws IOException {
         if (readyFile != null) {
-            WholeFile.write(readyFile, whyLeaving.getBytes(UTF_8));
+            AtomicFile.write(readyFile, whyLeaving.getBytes(UTF_8));
         }
     }
 

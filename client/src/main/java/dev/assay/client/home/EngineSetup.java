@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.assay.client.console.ClientException;
 import dev.assay.compute.model.Engines;
+import dev.assay.crypto.AtomicFile;
 import dev.assay.executor.Numerics;
 import dev.assay.workflow.message.Text;
 import java.io.File;
@@ -44,7 +45,7 @@ public final class EngineSetup {
     public static Optional<String> keepPython(Home home) throws IOException {
         Optional<String> interpreter = python(home);
         if (interpreter.isPresent()) {
-            WholeFile.write(home.file(KEPT), interpreter.get().getBytes(UTF_8));
+            AtomicFile.write(home.file(KEPT), interpreter.get().getBytes(UTF_8));
         }
         return interpreter;
     }

@@ -3,6 +3,7 @@ package dev.assay.client.home;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import dev.assay.crypto.AtomicFile;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.KeyFile;
 import dev.assay.executor.StateFolder;
@@ -79,7 +80,7 @@ public record Home(Path root) {
     }
 
     public void write(String name, Versioned document) throws IOException {
-        WholeFile.write(file(name), Json.pretty(document).getBytes(UTF_8));
+        AtomicFile.write(file(name), Json.pretty(document).getBytes(UTF_8));
     }
 
     /** A document that states its format. */

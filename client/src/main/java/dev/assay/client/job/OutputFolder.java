@@ -10,8 +10,8 @@ import dev.assay.audit.text.FileErrors;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
-import dev.assay.client.home.WholeFile;
 import dev.assay.client.packing.ModelInputs;
+import dev.assay.crypto.AtomicFile;
 import dev.assay.dataset.Manifest;
 import dev.assay.dataset.Schema;
 import dev.assay.workflow.archive.ArchivedJob;
@@ -72,7 +72,7 @@ public record OutputFolder(Path path) {
     }
 
     private String put(String name, byte[] bytes) throws IOException {
-        WholeFile.write(path.resolve(name), bytes);
+        AtomicFile.write(path.resolve(name), bytes);
         return name;
     }
 

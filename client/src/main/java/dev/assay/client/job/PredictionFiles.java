@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.assay.audit.text.FileErrors;
 import dev.assay.client.console.ClientException;
-import dev.assay.client.home.WholeFile;
+import dev.assay.crypto.AtomicFile;
 import dev.assay.store.Vault;
 import dev.assay.workflow.inference.PartResult;
 import dev.assay.workflow.inference.RequestStatus;
@@ -38,12 +38,12 @@ public record PredictionFiles(Path path) {
         requireWritable(output.files());
         byte[] bytes = vault.open(output.sealed(), PartResult.PURPOSE);
         if (!output.files()) {
-            WholeFile.write(path.toAbsolutePath(), bytes);
+            AtomicFile.write(path.toAbsolutePath(), bytes);
             return;
         }
         try (ZipInputStream archive = new ZipInputStream(new ByteArrayInputStream(bytes))) {
             for (ZipEntry entry = archive.getNextEntry(); entry != null; entry = archive.getNextEntry()) {
-                WholeFile.write(path.resolve(Path.of(entry.getName()).getFileName()), archive.readAllBytes());
+                AtomicFile.write(path.resolve(Path.of(entry.getName()).getFileName()), archive.readAllBytes());
             }
         }
     }

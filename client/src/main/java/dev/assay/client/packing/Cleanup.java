@@ -2,7 +2,7 @@ package dev.assay.client.packing;
 
 import dev.assay.activities.registry.GarbageSearch;
 import dev.assay.client.home.Home;
-import dev.assay.client.home.WholeFile;
+import dev.assay.crypto.AtomicFile;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.message.Json;
@@ -28,7 +28,7 @@ public final class Cleanup {
             GarbageSearch.Found garbage = GarbageSearch.find(client, vault, recall(memory), reservations.current());
             if (!dryRun) {
                 vault.free(garbage.blobs());
-                WholeFile.write(memory, Json.bytes(garbage.memory()));
+                AtomicFile.write(memory, Json.bytes(garbage.memory()));
             }
             return garbage;
         });

@@ -13,7 +13,6 @@ import dev.assay.executor.Tensors;
 import dev.assay.store.Vault;
 import dev.assay.tensor.MatchedWeights;
 import dev.assay.tensor.Safetensors;
-import dev.assay.tensor.SavedTensors;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.Json;
@@ -77,7 +76,7 @@ final class GivenWeights {
         }
         Tensors weights;
         try {
-            weights = fit(SavedTensors.read(path));
+            weights = fit(Safetensors.read(path));
         } catch (IOException e) {
             throw invalid("cannot read " + FileErrors.describe(e));
         } catch (IllegalArgumentException e) {
@@ -105,8 +104,8 @@ final class GivenWeights {
                     + " --out DIR' writes.");
         }
         try {
-            Tensors weights =
-                    fit(new SavedTensors(Safetensors.decode(vault.open(stored.weights(), Purpose.WEIGHTS)), Map.of()));
+            Tensors weights = fit(new Safetensors.Contents(
+                    Safetensors.decode(vault.open(stored.weights(), Purpose.WEIGHTS)), Map.of()));
             note(source, change);
             return weights;
         } catch (IllegalArgumentException e) {
@@ -118,7 +117,7 @@ final class GivenWeights {
         return DataChange.between(before, target == null ? before : target.inputs);
     }
 
-    private Tensors fit(SavedTensors saved) {
+    private Tensors fit(Safetensors.Contents saved) {
         if (target == null) {
             if (!spec.fresh().isEmpty()) {
                 throw new InvalidJobException(

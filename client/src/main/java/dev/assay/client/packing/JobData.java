@@ -5,7 +5,7 @@ import dev.assay.audit.text.StatusText;
 import dev.assay.client.console.Console;
 import dev.assay.client.console.ProgressBar;
 import dev.assay.client.home.Home;
-import dev.assay.client.home.WholeFile;
+import dev.assay.crypto.AtomicFile;
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Statement;
@@ -88,7 +88,7 @@ final class JobData implements AutoCloseable {
             manifest = Packer.pack(rows, spec.shards(), spec.data().partition(), vault, bar);
         }
         reservations.add(manifest);
-        WholeFile.write(cacheFile, Json.bytes(new Packed(manifest, rows.schema(), shardRows(), rows.notes())));
+        AtomicFile.write(cacheFile, Json.bytes(new Packed(manifest, rows.schema(), shardRows(), rows.notes())));
         close();
         return manifest;
     }

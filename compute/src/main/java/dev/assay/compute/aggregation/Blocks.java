@@ -74,6 +74,10 @@ final class Blocks {
                 .toList();
     }
 
+    static Tensor map(List<Tensor> inputs, Visitor visitor) {
+        return map(inputs, 1, visitor).get(0);
+    }
+
     private static void widen(float[] from, double[] to, int count) {
         for (int i = 0; i < count; i++) {
             to[i] = from[i];

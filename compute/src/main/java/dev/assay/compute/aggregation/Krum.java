@@ -38,15 +38,14 @@ final class Krum {
     private static double[][] squaredDistances(List<Update> updates, List<String> parameters) {
         double[][] distances = new double[updates.size()][updates.size()];
         for (String name : parameters) {
-            Blocks.forEach(
-                    updates.stream().map(update -> update.weights().get(name)).toList(), (blocks, count) -> {
-                        for (int one = 0; one < blocks.length; one++) {
-                            for (int other = 0; other < one; other++) {
-                                distances[one][other] += squaredDistance(blocks[one], blocks[other], count);
-                                distances[other][one] = distances[one][other];
-                            }
-                        }
-                    });
+            Blocks.forEach(Update.tensors(updates, name), (blocks, count) -> {
+                for (int one = 0; one < blocks.length; one++) {
+                    for (int other = 0; other < one; other++) {
+                        distances[one][other] += squaredDistance(blocks[one], blocks[other], count);
+                        distances[other][one] = distances[one][other];
+                    }
+                }
+            });
         }
         return distances;
     }

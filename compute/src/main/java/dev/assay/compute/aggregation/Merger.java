@@ -85,15 +85,7 @@ public final class Merger {
     private static Tensors combine(List<Update> updates, Blocks.Visitor rule) {
         Map<String, Tensor> merged = new HashMap<>();
         for (String name : updates.get(0).weights().byName().keySet()) {
-            merged.put(
-                    name,
-                    Blocks.map(
-                                    updates.stream()
-                                            .map(update -> update.weights().get(name))
-                                            .toList(),
-                                    1,
-                                    rule)
-                            .get(0));
+            merged.put(name, Blocks.map(Update.tensors(updates, name), rule));
         }
         return new Tensors(merged);
     }

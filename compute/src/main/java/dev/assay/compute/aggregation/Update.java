@@ -17,18 +17,17 @@ public record Update(Tensors weights, int rows) {
         double share = 1 / Math.sqrt(1.0 + staleness);
         Map<String, Tensor> moved = new HashMap<>(weights.byName());
         for (String name : Merger.parameters(current, buffers)) {
-            moved.put(
-                    name,
-                    Blocks.map(
-                                    List.of(current.get(name), weights.get(name), trainedFrom.get(name)),
-                                    1,
-                                    (blocks, count) -> {
-                                        for (int i = 0; i < count; i++) {
-                                            blocks[0][i] += share * (blocks[1][i] - blocks[2][i]);
-                                        }
-                                    })
-                            .get(0));
+            List<Tensor> inputs = List.of(current.get(name), weights.get(name), trainedFrom.get(name));
+            moved.put(name, Blocks.map(inputs, (blocks, count) -> {
+                for (int i = 0; i < count; i++) {
+                    blocks[0][i] += share * (blocks[1][i] - blocks[2][i]);
+                }
+            }));
         }
         return new Update(new Tensors(moved), rows);
+    }
+
+    static List<Tensor> tensors(List<Update> updates, String name) {
+        return updates.stream().map(update -> update.weights.get(name)).toList();
     }
 }

@@ -6,22 +6,33 @@ import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Statement;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
+import dev.assay.executor.DataType;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
+import dev.assay.executor.Numerics;
 import dev.assay.executor.Step;
+import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.work.Calibration;
 import dev.assay.workflow.work.Recipe;
 import dev.assay.workflow.work.ShardRound;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Measures this process's numeric profile for a model. It remembers only until it exits, so a restart measures again. */
+/**
+ * Measures this process's numeric profile for a model. Training's does not serve a request, which runs other batch
+ * shapes, in another mode, and so other kernels. It remembers only until it exits, so a restart measures again.
+ */
 public final class Calibrator {
     private static final int STEPS_PER_SHAPE = 3;
     private static final int STEPS_PER_TRIAL = 4;
@@ -31,23 +42,30 @@ public final class Calibrator {
     // Not the job's own rate: one that diverges ends in NaN on every machine, which would make them all look alike.
     private static final double LEARNING_RATE = 0.001;
 
+    // A few outputs can round alike on unlike machines by chance.
+    private static final int OUTPUT_BYTES_TO_COMPARE = 2_048;
+    private static final int MOST_BATCHES = 128;
+
     private final Engines engines;
-    private final Cache<Recipe, Calibration> known =
-            CacheBuilder.newBuilder().maximumSize(32).build();
+    /** By recipe, or by a request's computation. */
+    private final Cache<Record, Calibration> known =
+            CacheBuilder.newBuilder().maximumSize(64).build();
+
+    private record Trial(Sha256 profile, double secondsPerBatch) {}
 
     public Calibrator(Engines engines) {
         this.engines = engines;
     }
 
     public Calibration calibrate(Recipe recipe) {
-        Calibration calibration = known.getIfPresent(recipe);
-        if (calibration == null) {
-            Sha256 profile = profile(recipe);
-            calibration = new Calibration(
-                    profile, profile.equals(profileOfReplays(recipe)), secondsPerStep(recipe), engines.describe());
-            known.put(recipe, calibration);
-        }
-        return calibration;
+        return once(
+                recipe,
+                () -> new Trial(profile(recipe), 0),
+                () -> new Trial(profileOfReplays(recipe), secondsPerStep(recipe)));
+    }
+
+    public Calibration calibrate(Computation computation) {
+        return once(computation, () -> trial(computation), () -> trial(computation));
     }
 
     /** The same with the pace measured afresh: a process gets quicker as it warms, and its machine's load changes. */
@@ -70,8 +88,28 @@ public final class Calibrator {
 
     /** Whether this process would compute the very bits that the work asks for. */
     public boolean canRun(ShardRound work) {
-        Calibration own = calibrate(work.recipe());
-        return own.repeatable() && own.profile().equals(work.profile());
+        return gives(calibrate(work.recipe()), work.profile());
+    }
+
+    public boolean canRun(Computation computation, Sha256 profile) {
+        return gives(calibrate(computation), profile);
+    }
+
+    private static boolean gives(Calibration own, Sha256 profile) {
+        return own.repeatable() && own.profile().equals(profile);
+    }
+
+    /** The second trial shows whether the first can be repeated, and gives the pace. */
+    private Calibration once(Record subject, Supplier<Trial> firstTrial, Supplier<Trial> secondTrial) {
+        Calibration calibration = known.getIfPresent(subject);
+        if (calibration == null) {
+            Sha256 profile = firstTrial.get().profile;
+            Trial second = secondTrial.get();
+            calibration = new Calibration(
+                    profile, profile.equals(second.profile), second.secondsPerBatch, engines.describe());
+            known.put(subject, calibration);
+        }
+        return calibration;
     }
 
     private Sha256 profile(Recipe recipe) {
@@ -136,5 +174,57 @@ public final class Calibrator {
         return IntStream.range(first, first + count)
                 .mapToObj(index -> new Step(index, index, LEARNING_RATE, batch))
                 .iterator();
+    }
+
+    private Trial trial(Computation computation) {
+        try (Model model = engines.open(computation)) {
+            Random random = new Random(0);
+            Tensors weights = withoutZeros(model.initialWeights(0), random);
+            Statement profile = Statement.of("assay/prediction-profile/1");
+            // A file such as a text hides the last bits of the numbers behind it, so the scores count for files too.
+            Computation scores =
+                    new Computation(computation.executor(), computation.model(), computation.batchRows(), false);
+            int batches =
+                    (int) Math.min(MOST_BATCHES, 1 + OUTPUT_BYTES_TO_COMPARE / scores.outputBytes(scores.batchRows()));
+            double seconds = run(model, scores, weights, batches, random, profile);
+            if (computation.files()) {
+                seconds = run(model, computation, weights, 1, random, profile);
+                // The model's own function can use shapes that no trial reaches, and these choose their kernels.
+                Numerics numerics = engines.numerics();
+                profile.text(numerics.deviceKind()).number(numerics.threads()).number(numerics.portable() ? 1 : 0);
+            }
+            return new Trial(profile.sha256(), seconds);
+        }
+    }
+
+    /** Adds the hash of some made-up batches' result to the profile, and returns the seconds that one took. */
+    private static double run(
+            Model model, Computation computation, Tensors weights, int batches, Random random, Statement profile) {
+        Tensor inputs = computation
+                .model()
+                .madeUpBatch(batches * computation.batchRows(), random)
+                .inputs();
+        List<String> classNames = IntStream.range(0, computation.model().classes())
+                .mapToObj(Integer::toString)
+                .toList();
+        long started = System.nanoTime();
+        profile.hash(Sha256.of(new Predictor(computation, weights, classNames, inputs, 0, 0).run(model, done -> {})));
+        return (double) (System.nanoTime() - started) / 1e9 / batches;
+    }
+
+    /** A layer that starts at zero would give the same outputs on any machine. */
+    private static Tensors withoutZeros(Tensors weights, Random random) {
+        Map<String, Tensor> filled = new TreeMap<>(weights.byName());
+        filled.replaceAll((name, tensor) -> {
+            if (tensor.type() != DataType.F32) {
+                return tensor;
+            }
+            float[] values = tensor.toFloats();
+            for (int i = 0; i < values.length; i++) {
+                values[i] = values[i] == 0 ? (random.nextFloat() - 0.5f) / 16 : values[i];
+            }
+            return Tensor.ofFloats(tensor.shape(), values);
+        });
+        return new Tensors(filled);
     }
 }

@@ -1,21 +1,28 @@
 package dev.assay.compute.model;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.dataset.ChunkCache;
 import dev.assay.dataset.Manifest;
 import dev.assay.dataset.Schedule;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Tensors;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
+import dev.assay.tensor.Checkpoints;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.SegmentRange;
-import dev.assay.workflow.work.ShardRound;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -44,14 +51,10 @@ public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob
                     Map.of(),
                     List.of(starts.get(0), owner.unlock(assignment.dataset(), Purpose.DATASET)));
         }
-        return of(assignment.work(), assignment.ranges(), manifest, starts);
-    }
-
-    public static Grant of(ShardRound work, List<SegmentRange> ranges, Manifest manifest, List<KeyedBlob> starts) {
-        List<Manifest.Entry> shard = manifest.shards().get(work.shard());
+        List<Manifest.Entry> shard = manifest.shards().get(assignment.work().shard());
         List<Integer> chunkRows = shard.stream().map(Manifest.Entry::rows).toList();
         Map<Integer, KeyedBlob> chunks = new TreeMap<>();
-        for (int index : new Schedule(work, chunkRows).chunksOf(ranges)) {
+        for (int index : new Schedule(assignment.work(), chunkRows).chunksOf(assignment.ranges())) {
             chunks.put(index, shard.get(index).chunk());
         }
         return new Grant(VERSION, chunkRows, chunks, starts);
@@ -81,11 +84,24 @@ public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob
                 .collect(Collectors.toSet());
     }
 
-    public long chunkBytes() {
-        return chunks.values().stream().mapToLong(chunk -> chunk.blob().size()).sum();
+    /** The size of all that it names. */
+    public long bytes() {
+        return Stream.concat(chunks.values().stream(), starts.stream())
+                .mapToLong(named -> named.blob().size())
+                .sum();
     }
 
-    public long startBytes() {
-        return starts.stream().mapToLong(start -> start.blob().size()).sum();
+    /** The chunks that it has the keys of. */
+    public Rows rows(ChunkCache cache) {
+        return new Rows(chunkRows, chunk -> cache.get(requireNonNull(chunks.get(chunk))));
+    }
+
+    /** Fetches the state that each range starts from. The round's weights come through a function, so that the caller can keep them. */
+    public List<Checkpoint> fetchStarts(List<SegmentRange> ranges, Vault vault, Function<KeyedBlob, Tensors> weights) {
+        return IntStream.range(0, ranges.size())
+                .mapToObj(i -> ranges.get(i).from() == 0
+                        ? Checkpoint.fresh(weights.apply(starts.get(i)))
+                        : Checkpoints.decode(vault.read(starts.get(i))))
+                .toList();
     }
 }

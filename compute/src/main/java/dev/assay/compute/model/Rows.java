@@ -1,6 +1,8 @@
 package dev.assay.compute.model;
 
 import dev.assay.dataset.Chunk;
+import dev.assay.dataset.ChunkCache;
+import dev.assay.dataset.Manifest;
 import java.util.List;
 import java.util.function.IntFunction;
 
@@ -9,4 +11,11 @@ import java.util.function.IntFunction;
  *
  * @param chunkRows the size of every chunk, which the row order depends on
  */
-public record Rows(List<Integer> chunkRows, IntFunction<Chunk> chunks) {}
+public record Rows(List<Integer> chunkRows, IntFunction<Chunk> chunks) {
+    /** Packed rows, for whoever has their manifest. */
+    public static Rows of(List<Manifest.Entry> entries, ChunkCache cache) {
+        return new Rows(
+                entries.stream().map(Manifest.Entry::rows).toList(),
+                index -> cache.get(entries.get(index).chunk()));
+    }
+}

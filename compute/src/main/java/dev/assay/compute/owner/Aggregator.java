@@ -77,11 +77,11 @@ public final class Aggregator {
         }
         Checkpoint merged = Merger.merge(rule, buffers, before, updates);
         cached.forget(start, uploads);
-        if (recipe.resident() != null) {
+        HeldOut heldOut = heldOut(dataset, recipe);
+        if (heldOut == null) {
             return new Aggregation(
                     new Aggregation.Merged(cached.store(merged), null, null, 0, List.of()), List.of(), null);
         }
-        HeldOut heldOut = new HeldOut(chunks, cached.manifest(dataset), recipe);
         // A second copy of the owner's own code would be a second process.
         boolean split = !engines.executor(recipe.executor()).runsOwnersCode()
                 && start.sealed().blob().size() <= LARGEST_MODEL_TO_COPY;
@@ -106,6 +106,11 @@ public final class Aggregator {
             return new Aggregation(
                     null, List.of(), "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
         }
+    }
+
+    /** Missing where the rows stay on their sites, which then do the scoring. */
+    private @Nullable HeldOut heldOut(Sealed dataset, Recipe recipe) {
+        return recipe.resident() == null ? new HeldOut(chunks, cached.manifest(dataset), recipe) : null;
     }
 
     private Update read(ShardUpload upload, Tensors current, Recipe recipe, Set<String> buffers) {
@@ -143,9 +148,9 @@ public final class Aggregator {
 
     /** A model that cannot be measured is still the job's work, so that does not fail the job. */
     public Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {
-        HeldOut heldOut = new HeldOut(chunks, cached.manifest(dataset), recipe);
+        HeldOut heldOut = heldOut(dataset, recipe);
         Tensors stored = cached.reread(weights);
-        if (recipe.resident() != null) {
+        if (heldOut == null) {
             return new Measurement(null, null);
         }
         try (Model model = engines.open(recipe)) {

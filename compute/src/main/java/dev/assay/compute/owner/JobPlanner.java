@@ -33,6 +33,7 @@ import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.work.Calibration;
+import dev.assay.workflow.work.Recipe;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +48,20 @@ public final class JobPlanner {
     private final CachedVault cached;
     private final Engines engines;
     private final Calibrator calibrator;
+
+    /**
+     * What a plan needs to know of packed or resident data.
+     *
+     * @param rowBytes what a host fetches for a row
+     * @param replayed whether other hosts repeat a shard's work, which then has to give the same bits
+     */
+    private record Data(
+            Manifest manifest,
+            List<Integer> shardRows,
+            int rowBytes,
+            boolean replayed,
+            List<Plan.Site> sites,
+            List<String> notes) {}
 
     public JobPlanner(PublicIdentity owner, Vault vault, CachedVault cached, Engines engines, Calibrator calibrator) {
         this.owner = owner;
@@ -67,13 +82,8 @@ public final class JobPlanner {
                     job.atSites(pooled.sites().stream().map(Plan.Site::host).toList());
             placed.requireEnoughToAggregate();
             Manifest manifest = Manifest.ofSchema(pooled.schema());
-            return plan(
-                    placed,
-                    vault.seal(Json.bytes(manifest), Purpose.DATASET),
-                    manifest,
-                    pooled.countedRows(),
-                    pooled.sites(),
-                    pooled.notes());
+            Data data = new Data(manifest, pooled.countedRows(), 0, false, pooled.sites(), pooled.notes());
+            return plan(placed, vault.seal(Json.bytes(manifest), Purpose.DATASET), data);
         });
     }
 
@@ -105,45 +115,43 @@ public final class JobPlanner {
         if (!manifest.partition().equals(job.data().partition())) {
             throw new InvalidJobException("data.partition", "is not the one that the data was packed with. " + PACK);
         }
-        return plan(job, dataset, manifest, manifest.shardRows(), List.of(), List.of());
+        return plan(
+                job,
+                dataset,
+                new Data(manifest, manifest.shardRows(), manifest.schema().rowBytes(), true, List.of(), List.of()));
     }
 
-    private Plan plan(
-            JobSpec job,
-            Sealed dataset,
-            Manifest manifest,
-            List<Integer> shardRows,
-            List<Plan.Site> sites,
-            List<String> notes) {
-        CheckedRecipe checked = CheckedRecipe.of(job, manifest.schema(), shardRows, engines);
-        Calibration calibration = calibrator.calibrate(checked.recipe());
+    private Plan plan(JobSpec job, Sealed dataset, Data data) {
+        CheckedRecipe checked = CheckedRecipe.of(job, data.manifest.schema(), data.shardRows, engines);
+        Recipe recipe = checked.recipe();
+        Calibration calibration = calibrator.calibrate(recipe);
         String device = job.hosts().device();
         boolean refereed = device == null || device.equals(engines.numerics().deviceKind());
-        if (refereed && !job.isResident() && !calibration.repeatable()) {
+        if (refereed && data.replayed && !calibration.repeatable()) {
             throw new InvalidJobException(
                     "model", "gives other bits each time that it is run, so no host's work on it could be verified.");
         }
-        try (Model model = engines.open(checked.recipe())) {
+        try (Model model = engines.open(recipe)) {
             Tensors seeded = model.initialWeights(job.training().seed());
-            if (checked.recipe().coding() != null) {
-                Upload.requireSmaller(checked.recipe().coding(), seeded);
+            if (recipe.coding() != null) {
+                Upload.requireSmaller(recipe.coding(), seeded);
             }
             Weights initial =
                     job.weights() == null ? cached.store(Checkpoint.fresh(seeded)) : given(job.weights(), seeded);
             return new Plan(
                     owner,
                     dataset,
-                    checked.recipe(),
-                    shardRows,
-                    job.isResident() ? 0 : manifest.schema().rowBytes(),
+                    recipe,
+                    data.shardRows,
+                    data.rowBytes,
                     checked.model(),
                     initial,
                     calibration,
-                    new HeldOut(new ChunkCache(vault), manifest, checked.recipe())
+                    new HeldOut(new ChunkCache(vault), data.manifest, recipe)
                             .secondsPerRound(model, seeded, job.shards()),
                     refereed,
-                    sites,
-                    notes);
+                    data.sites,
+                    data.notes);
         }
     }
 

@@ -14,6 +14,7 @@ import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.Vault;
+import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Ruling;
 import dev.assay.workflow.verification.Boundary;
@@ -46,10 +47,10 @@ public final class RefereeReplay {
             return Ruling.NO_REFEREE;
         }
         Grant grant = Grant.of(assignment, cached.manifest(assignment.dataset()), vault);
-        SegmentRunner runner = new SegmentRunner(vault, ChunkCache.streaming(vault));
+
         List<Checkpoint> starts;
         try {
-            starts = runner.starts(assignment.ranges(), grant);
+            starts = grant.fetchStarts(assignment.ranges(), vault, weights -> Safetensors.decode(vault.read(weights)));
         } catch (BadBlobException e) {
             if (assignment.coversAll()) {
                 throw WEIGHTS_LOST.because(e.getMessage());
@@ -59,7 +60,8 @@ public final class RefereeReplay {
         try (Model model = engines.open(work.recipe())) {
             SegmentRunner.Observer untilFalse = (boundary, state) ->
                     claims.isEmpty() || claims.get(boundary.index()).equals(boundary);
-            List<Boundary> reached = runner.replay(model, work, assignment.ranges(), starts, grant, untilFalse);
+            SegmentRunner runner = new SegmentRunner(model, work, grant.rows(ChunkCache.streaming(vault)));
+            List<Boundary> reached = runner.replay(assignment.ranges(), starts, untilFalse);
             return new Ruling(Replay.sign(owner, task, reached), null);
         } catch (ModelException e) {
             return new Ruling(null, "the model failed: " + Text.passage(e.getMessage()));

@@ -67,43 +67,41 @@ public final class UploadInspector {
     }
 
     public boolean checkOpening(List<Sealed> checkpoints, List<Boundary> boundaries, Weights start) {
-        Tensors layout = cached.weights(start);
-        long largest = Lease.largestCheckpoint(start.sealed().blob().size());
-        return IntStream.range(0, boundaries.size())
-                .allMatch(i -> checkpoints.get(i).blob().size() <= largest
-                        && opens(checkpoints.get(i), boundaries.get(i), layout));
+        return IntStream.range(0, boundaries.size()).allMatch(i -> {
+            Boundary stated = boundaries.get(i);
+            Checkpoint state = open(checkpoints.get(i), start);
+            return state != null
+                    && Checkpoints.boundary(stated.index(), state, stated.norm())
+                            .equals(stated);
+        });
     }
 
     /** The trainer signed both boundaries, so an encoding that does not follow from the weights convicts it. */
     public Inspection.Finding checkEncoding(
             Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start) {
-        Tensors before = cached.weights(start);
-        Tensors end;
-        try {
-            if (endWeights.blob().size()
-                    > Lease.largestCheckpoint(start.sealed().blob().size())) {
-                return Inspection.Finding.MISSING;
-            }
-            end = Checkpoints.decode(vault.read(endWeights, Purpose.CHECKPOINT)).weights();
-        } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
+        Checkpoint end = open(endWeights, start);
+        if (end == null || !Safetensors.sha256(end.weights()).equals(trained.weights())) {
             return Inspection.Finding.MISSING;
         }
-        if (!end.hasLayoutOf(before) || !Safetensors.sha256(end).equals(trained.weights())) {
-            return Inspection.Finding.MISSING;
-        }
-        return Upload.of(work, before, end).boundaries().equals(List.of(encoded))
+        return Upload.of(work, cached.weights(start), end.weights())
+                        .boundaries()
+                        .equals(List.of(encoded))
                 ? Inspection.Finding.SOUND
                 : Inspection.Finding.BREACH;
     }
 
-    private boolean opens(Sealed checkpoint, Boundary boundary, Tensors layout) {
+    /** Missing unless the blob is a checkpoint of this model. */
+    private @Nullable Checkpoint open(Sealed checkpoint, Weights start) {
+        Tensors layout = cached.weights(start);
+        if (checkpoint.blob().size()
+                > Lease.largestCheckpoint(start.sealed().blob().size())) {
+            return null;
+        }
         try {
             Checkpoint state = Checkpoints.decode(vault.read(checkpoint, Purpose.CHECKPOINT));
-            return state.weights().hasLayoutOf(layout)
-                    && Checkpoints.boundary(boundary.index(), state, boundary.norm())
-                            .equals(boundary);
+            return state.weights().hasLayoutOf(layout) ? state : null;
         } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
-            return false;
+            return null;
         }
     }
 }

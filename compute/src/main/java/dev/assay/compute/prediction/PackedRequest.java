@@ -8,7 +8,6 @@ import dev.assay.crypto.Statement;
 import dev.assay.dataset.Manifest;
 import dev.assay.dataset.reading.Caption;
 import dev.assay.store.KeyedBlob;
-import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
@@ -47,7 +46,7 @@ public record PackedRequest(
     record Entry(Part part, KeyedBlob inputs, Sha256 sha256, KeyedBlob captions) {}
 
     public static PackedRequest open(Vault vault, Sealed sealed) {
-        PackedRequest packed = new Records(vault).load(sealed, PackedRequest.class);
+        PackedRequest packed = vault.loadRecord(sealed, PackedRequest.class);
         if (packed.version != VERSION) {
             throw new IllegalArgumentException("it is not a request in format " + VERSION);
         }

@@ -1,7 +1,7 @@
 package dev.assay.compute.prediction;
 
+import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
-import dev.assay.compute.model.PredictionCalibrator;
 import dev.assay.compute.model.Predictor;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Model;
@@ -18,13 +18,13 @@ import java.util.function.BiFunction;
 public final class PartReferee {
     private final Vault vault;
     private final Engines engines;
-    private final PredictionCalibrator calibrator;
+    private final Calibrator calibrator;
     private final SecureRandom draws = new SecureRandom();
 
     /** One part of a packed request, with the request's numeric profile and seed. */
     public record Work(Sealed packed, int part, Sha256 profile, long seed) {}
 
-    public PartReferee(Vault vault, Engines engines, PredictionCalibrator calibrator) {
+    public PartReferee(Vault vault, Engines engines, Calibrator calibrator) {
         this.vault = vault;
         this.engines = engines;
         this.calibrator = calibrator;
@@ -50,7 +50,7 @@ public final class PartReferee {
     /** With another profile than the request's, this coordinator would convict honest hosts. */
     private <T> T compute(PackedRequest packed, Work work, BiFunction<Predictor, Model, T> task) {
         Computation computation = packed.computation();
-        if (!calibrator.has(computation, work.profile())) {
+        if (!calibrator.canRun(computation, work.profile())) {
             throw new IllegalStateException("its numeric profile has changed since the request began. Ask again.");
         }
         Predictor predictor = Predictor.fetch(

@@ -12,7 +12,6 @@ import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.store.KeyedBlob;
-import dev.assay.store.Records;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Buffers;
 import dev.assay.tensor.Safetensors;
@@ -105,9 +104,8 @@ public final class RequestPacker {
                 Math.min(batchRows, packer.parts.get(0).part().rows()),
                 input.files);
         KeyedBlob classNames = input.files ? vault.put(Json.bytes(schema.classes())) : null;
-        return new Records(vault)
-                .store(new PackedRequest(
-                        PackedRequest.VERSION, computation, model.weights, model.dataset, classNames, packer.parts));
+        return vault.storeRecord(new PackedRequest(
+                PackedRequest.VERSION, computation, model.weights, model.dataset, classNames, packer.parts));
     }
 
     private void add(Tensor row, Caption caption) {

@@ -2,8 +2,8 @@ package dev.assay.compute.prediction;
 
 import static dev.assay.compute.JobFailedException.Kind.INVALID_JOB;
 
+import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
-import dev.assay.compute.model.PredictionCalibrator;
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.executor.InvalidModelException;
@@ -23,9 +23,9 @@ public final class RequestPlanner {
     private final PublicIdentity owner;
     private final Vault vault;
     private final Engines engines;
-    private final PredictionCalibrator calibrator;
+    private final Calibrator calibrator;
 
-    public RequestPlanner(PublicIdentity owner, Vault vault, Engines engines, PredictionCalibrator calibrator) {
+    public RequestPlanner(PublicIdentity owner, Vault vault, Engines engines, Calibrator calibrator) {
         this.owner = owner;
         this.vault = vault;
         this.engines = engines;

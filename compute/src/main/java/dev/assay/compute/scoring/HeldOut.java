@@ -5,7 +5,6 @@ import dev.assay.compute.Interrupts;
 import dev.assay.compute.JobFailedException;
 import dev.assay.compute.model.Rows;
 import dev.assay.dataset.BatchBuilder;
-import dev.assay.dataset.Chunk;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Batch;
@@ -44,12 +43,7 @@ public final class HeldOut {
 
     /** For the owner's own rows. */
     public HeldOut(ChunkCache chunks, Manifest manifest, Recipe recipe) {
-        this(
-                new Rows(
-                        manifest.test().stream().map(Manifest.Entry::rows).toList(),
-                        index -> chunk(chunks, manifest.test().get(index))),
-                manifest.schema().targetScale(),
-                recipe);
+        this(Rows.of(manifest.test(), chunks), manifest.schema().targetScale(), recipe);
     }
 
     /** The scale takes a regression's errors back to the target's units. */
@@ -140,7 +134,11 @@ public final class HeldOut {
         }
         return Iterators.transform(batches.iterator(), batch -> {
             Interrupts.throwIfInterrupted();
-            return batch.get();
+            try {
+                return batch.get();
+            } catch (BadBlobException e) {
+                throw JobFailedException.dataLost(e);
+            }
         });
     }
 
@@ -150,13 +148,5 @@ public final class HeldOut {
 
     private long outputsPerRow() {
         return (long) spec.labelShape().stream().reduce(1, Math::multiplyExact) * Math.max(1, spec.classes());
-    }
-
-    private static Chunk chunk(ChunkCache chunks, Manifest.Entry entry) {
-        try {
-            return chunks.get(entry.chunk());
-        } catch (BadBlobException e) {
-            throw JobFailedException.dataLost(e);
-        }
     }
 }

@@ -70,8 +70,7 @@ class GrantTest {
         assertThat(grant.chunkRows()).isEqualTo(Collections.nCopies(16, 2));
         assertThat(grant.starts()).map(owner::get).containsExactly(new byte[] {1}, new byte[] {2});
         // Encryption adds 57 bytes to a short blob, and a chunk has 2 bytes of header and 8 for each row.
-        assertThat(grant.chunkBytes()).isEqualTo(6 * (57 + 2 + 2 * 8));
-        assertThat(grant.startBytes()).isEqualTo(2 * (57 + 1));
+        assertThat(grant.bytes()).isEqualTo(6 * (57 + 2 + 2 * 8) + 2 * (57 + 1));
     }
 
     @Test

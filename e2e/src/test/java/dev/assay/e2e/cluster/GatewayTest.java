@@ -64,6 +64,7 @@ import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -228,7 +229,7 @@ class GatewayTest {
                 cluster.vault, JobParser.parse(cluster.input(JOB)).data().packed());
         BlobRef own = manifest.shards().get(task.work().shard()).get(0).chunk().blob();
 
-        assertThat(Sha256.of(worker.fetch(token, new GatewayApi.Fetch(own, grant.key()))))
+        assertThat(Sha256.of(fetch(worker, token, new GatewayApi.Fetch(own, grant.key()))))
                 .isEqualTo(own.sha256());
         for (BlobRef foreign : List.of(
                 manifest.shards()
@@ -238,17 +239,17 @@ class GatewayTest {
                         .blob(),
                 manifest.test().get(0).chunk().blob(),
                 new BlobRef(manifest.test().get(0).chunk().blob().id(), own.size(), own.sha256()))) {
-            assertDenied(() -> worker.fetch(token, new GatewayApi.Fetch(foreign, grant.key())));
+            assertDenied(() -> fetch(worker, token, new GatewayApi.Fetch(foreign, grant.key())));
         }
-        assertDenied(() -> other.fetch(token, new GatewayApi.Fetch(own, grant.key())));
+        assertDenied(() -> fetch(other, token, new GatewayApi.Fetch(own, grant.key())));
     }
 
     @Test
     void uploadIsHeldToTheSizeOfTheModel() {
         int size = (int) task.lease().modelBytes();
 
-        assertThat(worker.upload(token, new byte[size]).size()).isEqualTo(size);
-        assertThatThrownBy(() -> worker.upload(token, new byte[size + (3 << 20)]))
+        assertThat(worker.upload(token, ByteBuffer.wrap(new byte[size])).size()).isEqualTo(size);
+        assertThatThrownBy(() -> worker.upload(token, ByteBuffer.wrap(new byte[size + (3 << 20)])))
                 .hasMessageContaining("a blob of this task may have");
         assertDenied(() -> worker.collect(token, new BlobRef("a".repeat(64), 1L << 30, Sha256.of(new byte[0]))));
     }
@@ -436,7 +437,7 @@ class GatewayTest {
                         .setTaskToken(bytes)
                         .build()));
         assertDenied(() -> heartbeat(host, used, 0));
-        assertDenied(() -> host.upload(used, new byte[1]));
+        assertDenied(() -> host.upload(used, ByteBuffer.wrap(new byte[1])));
     }
 
     private static void heartbeat(GatewayLink host, byte[] used, int detailBytes) {
@@ -480,5 +481,11 @@ class GatewayTest {
                 cluster.gateway, new TlsIdentity(cluster.owner).fingerprint(), new HostName(name), identity);
         links.add(link);
         return link;
+    }
+
+    private static byte[] fetch(GatewayLink link, byte[] task, GatewayApi.Fetch request) {
+        ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(request.blob().size()));
+        link.fetch(task, request, bytes);
+        return bytes.array();
     }
 }

@@ -13,7 +13,6 @@ import dev.assay.executor.Numerics;
 import dev.assay.host.Host;
 import dev.assay.host.Policy;
 import dev.assay.store.MeteredStore;
-import dev.assay.store.Records;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.HostName;
@@ -211,7 +210,7 @@ class HostingTest extends ProtocolTest {
                 .until(
                         () -> cluster.hosts
                                 .log(new HostName("a"), job.job())
-                                .map(log -> new Records(cluster.vault).load(log.text(), String.class))
+                                .map(log -> cluster.vault.loadRecord(log.text(), String.class))
                                 .orElse(""),
                         sent -> sent.contains("line 2999 "));
         assertThat(text).startsWith("(earlier lines were dropped)\nline ");

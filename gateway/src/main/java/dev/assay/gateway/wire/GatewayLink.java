@@ -107,18 +107,10 @@ public final class GatewayLink implements AutoCloseable {
         return welcome;
     }
 
-    /** What the gateway sends for a blob that is known to be small. The caller checks it. */
-    public byte[] fetch(byte[] task, GatewayApi.Fetch request) {
-        ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(request.blob().size()));
-        fetch(task, request, bytes);
-        return bytes.array();
-    }
-
     /** Appends what the gateway sends for a blob to the buffer, which has just the room for it. The caller checks it. */
     public void fetch(byte[] task, GatewayApi.Fetch request, ByteBuffer bytes) {
         try (Context.CancellableContext scope = Context.current().withCancellation()) {
-            Context outer = scope.attach();
-            try {
+            scope.run(() -> {
                 Iterator<byte[]> parts =
                         ClientCalls.blockingServerStreamingCall(forTask(task), GatewayApi.FETCH, transfer(), request);
                 while (parts.hasNext()) {
@@ -130,14 +122,8 @@ public final class GatewayLink implements AutoCloseable {
                     }
                     bytes.put(part);
                 }
-            } finally {
-                scope.detach(outer);
-            }
+            });
         }
-    }
-
-    public BlobRef upload(byte[] task, byte[] bytes) {
-        return upload(task, ByteBuffer.wrap(bytes));
     }
 
     /** Sends the remaining bytes, and leaves the buffer's position alone. */

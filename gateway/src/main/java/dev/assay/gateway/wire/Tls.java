@@ -6,14 +6,10 @@ import io.grpc.netty.shaded.io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.shaded.io.netty.handler.ssl.ClientAuth;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
+import io.grpc.netty.shaded.io.netty.handler.ssl.util.FingerprintTrustManagerFactory;
+import io.grpc.netty.shaded.io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.io.UncheckedIOException;
-import java.net.Socket;
-import java.security.cert.CertificateException;
-import java.security.cert.X509Certificate;
-import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.X509ExtendedTrustManager;
-import org.jspecify.annotations.Nullable;
 
 /** TLS 1.3 in which each side shows the certificate of its identity, and is known by that certificate's fingerprint. */
 public final class Tls {
@@ -23,13 +19,15 @@ public final class Tls {
     public static SslContext server(TlsIdentity own) {
         return build(SslContextBuilder.forServer(own.key(), own.certificate())
                 .clientAuth(ClientAuth.REQUIRE)
-                .trustManager(new Pinned(null)));
+                .trustManager(InsecureTrustManagerFactory.INSTANCE));
     }
 
+    /** Takes the one certificate, whatever name the gateway was called by. */
     public static SslContext client(TlsIdentity own, Sha256 gateway) {
+        var pinned = FingerprintTrustManagerFactory.builder("SHA-256").fingerprints(gateway.hex());
         return build(SslContextBuilder.forClient()
                 .keyManager(own.key(), own.certificate())
-                .trustManager(new Pinned(gateway)));
+                .trustManager(pinned.build()));
     }
 
     private static SslContext build(SslContextBuilder builder) {
@@ -37,48 +35,6 @@ public final class Tls {
             return GrpcSslContexts.configure(builder).protocols("TLSv1.3").build();
         } catch (SSLException e) {
             throw new UncheckedIOException(e);
-        }
-    }
-
-    /** An extended manager takes the place of the check of names too, which a pinned certificate has no use for. */
-    private static final class Pinned extends X509ExtendedTrustManager {
-        private final @Nullable Sha256 server;
-
-        Pinned(@Nullable Sha256 server) {
-            this.server = server;
-        }
-
-        @Override
-        public void checkServerTrusted(X509Certificate[] chain, String type) throws CertificateException {
-            if (!TlsIdentity.fingerprint(chain[0]).equals(server)) {
-                throw new CertificateException("the certificate is not the pinned one");
-            }
-        }
-
-        @Override
-        public void checkServerTrusted(X509Certificate[] chain, String type, Socket socket)
-                throws CertificateException {
-            checkServerTrusted(chain, type);
-        }
-
-        @Override
-        public void checkServerTrusted(X509Certificate[] chain, String type, SSLEngine engine)
-                throws CertificateException {
-            checkServerTrusted(chain, type);
-        }
-
-        @Override
-        public void checkClientTrusted(X509Certificate[] chain, String type) {}
-
-        @Override
-        public void checkClientTrusted(X509Certificate[] chain, String type, Socket socket) {}
-
-        @Override
-        public void checkClientTrusted(X509Certificate[] chain, String type, SSLEngine engine) {}
-
-        @Override
-        public X509Certificate[] getAcceptedIssuers() {
-            return new X509Certificate[0];
         }
     }
 }

@@ -1,13 +1,11 @@
 package dev.assay.temporal.local;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.google.common.base.Ascii;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -74,25 +72,8 @@ public final class Programs {
 
     /** What a program that has been found says to {@code --version}. */
     public static String version(Path program) throws IOException {
-        Process process = new ProcessBuilder(program.toString(), "--version")
-                .redirectErrorStream(true)
-                .start();
-        try {
-            process.getOutputStream().close();
-            if (process.onExit()
-                            .completeOnTimeout(process, 20, TimeUnit.SECONDS)
-                            .join()
-                            .isAlive()
-                    || process.exitValue() != 0) {
-                throw new IOException(program + " does not tell its version");
-            }
-            return new String(process.getInputStream().readNBytes(200), UTF_8)
-                    .lines()
-                    .findFirst()
-                    .orElse("");
-        } finally {
-            process.destroyForcibly();
-        }
+        String said = SetupCommand.run(new ProcessBuilder(program.toString(), "--version"), Duration.ofSeconds(20));
+        return Ascii.truncate(said.lines().findFirst().orElse(""), 200, "");
     }
 
     private Optional<Path> installed(CondaPackage wanted) {

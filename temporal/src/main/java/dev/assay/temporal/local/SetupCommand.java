@@ -16,7 +16,8 @@ final class SetupCommand {
 
     private SetupCommand() {}
 
-    static void run(ProcessBuilder builder, Duration limit) throws IOException {
+    /** Returns the output. */
+    static String run(ProcessBuilder builder, Duration limit) throws IOException {
         String command = "`" + String.join(" ", builder.command()) + "`";
         Path output = Files.createTempFile("assay-setup", ".log");
         try {
@@ -30,6 +31,7 @@ final class SetupCommand {
             if (process.exitValue() != 0) {
                 throw new IOException(command + " ended with status " + process.exitValue() + lastLines(output));
             }
+            return new String(Files.readAllBytes(output), UTF_8);
         } finally {
             Files.deleteIfExists(output);
         }
