@@ -197,19 +197,7 @@ class CheatsTest {
     void twoColludingVerifiersCannotFrameAThirdHost() {
         sim.hosts("a");
         for (String name : List.of("b", "c")) {
-            sim.host(name)
-                    .answers(
-                            ReplayTask.class,
-                            (liar, task) -> signed(
-                                    liar,
-                                    task,
-                                    liar.replay(task).replay().boundaries().stream()
-                                            .map(truth -> new Boundary(
-                                                    truth.index(),
-                                                    Examples.hash("lie"),
-                                                    truth.optimizer(),
-                                                    truth.norm()))
-                                            .toList()));
+            sim.host(name).answers(ReplayTask.class, CheatsTest::lie);
         }
 
         JobStatus result = sim.runClean("{'shards': 1, 'hosts': {'min': 3}, 'verify': {'verifiers': 2}}", "b", "c");
@@ -390,6 +378,16 @@ class CheatsTest {
         assertThat(sampled.odds().oneSegment()).isEqualTo(0.2);
         assertThat(full.coverage()).isEqualTo(new Coverage(9, 0, 0));
         assertThat(full.odds()).isEqualTo(new Odds(1, 1, 1));
+    }
+
+    static Replayed lie(FakeHost verifier, ReplayTask task) {
+        return signed(
+                verifier,
+                task,
+                verifier.replay(task).replay().boundaries().stream()
+                        .map(truth ->
+                                new Boundary(truth.index(), Examples.hash("lie"), truth.optimizer(), truth.norm()))
+                        .toList());
     }
 
     static Boundary unloadable(Boundary boundary) {
