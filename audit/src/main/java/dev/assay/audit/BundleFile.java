@@ -54,16 +54,10 @@ public final class BundleFile {
             zip.setLevel(Deflater.BEST_SPEED);
             hashes.put(RESULT, add(zip, RESULT, Json.pretty(bundle.result())));
             hashes.put(KEYS, add(zip, KEYS, Json.pretty(new Keys(bundle.owner(), bundle.hosts()))));
+            JsonFormat.Printer printer = JsonFormat.printer().omittingInsignificantWhitespace();
             for (int run = 1; run <= bundle.histories().size(); run++) {
-                String name = historyName(run);
-                hashes.put(
-                        name,
-                        add(
-                                zip,
-                                name,
-                                JsonFormat.printer()
-                                        .omittingInsignificantWhitespace()
-                                        .print(bundle.histories().get(run - 1))));
+                String json = printer.print(bundle.histories().get(run - 1));
+                hashes.put(historyName(run), add(zip, historyName(run), json));
             }
             add(zip, MANIFEST, Json.pretty(new Contents(VERSION, hashes, signer.sign(statement(hashes)))));
         }

@@ -2,6 +2,7 @@ package dev.assay.audit;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /** Checks the signatures and hash links in a job's histories, each on its own and without the workflow code. */
@@ -98,13 +100,13 @@ final class Evidence {
         return inspections.size();
     }
 
-    /** Counts the verifiers' replays that are signed. The workflow takes any other for a lost task, as its replay shows. */
     int countSignedReplays() {
-        return (int) RunHistory.calls(runs, "Replay")
-                .filter(call -> call.answer(HostActivities.Replayed.class)
-                        .filter(answer -> isSigned(answer.replay(), call))
-                        .isPresent())
-                .count();
+        return (int) signedReplays().count();
+    }
+
+    /** The verifiers' replays that are signed. The workflow takes any other for a lost task, as its replay shows. */
+    Stream<ActivityCall> signedReplays() {
+        return RunHistory.calls(runs, "Replay").filter(this::isSigned);
     }
 
     int checkRulings() {
@@ -127,12 +129,8 @@ final class Evidence {
     /** The result's rounds form a chain of aggregates from the first weights to the model. */
     void checkLinks(JobStatus result) {
         Set<List<Sha256>> links = new HashSet<>();
-        RunHistory.calls(runs, "Aggregate")
-                .forEach(call -> call.answer(Aggregation.class)
-                        .map(Aggregation::model)
-                        .ifPresent(merged -> links.add(List.of(
-                                call.argument(2, Weights.class).sha256(),
-                                merged.weights().sha256()))));
+        forEachAggregate((call, merged) ->
+                links.add(List.of(call.argument(2, Weights.class).sha256(), merged)));
         Sha256 first = plan().map(plan -> plan.initial().sha256()).orElse(null);
         Sha256 weights = first;
         for (int number = 1; number <= Math.max(result.round(), result.rounds().size()); number++) {
@@ -163,24 +161,24 @@ final class Evidence {
     List<List<TaskId>> included(JobStatus result) {
         Map<String, List<TaskId>> byOutcome = new HashMap<>();
         // Where a round was aggregated more than once, the last is the one that stood.
-        RunHistory.calls(runs, "Aggregate")
-                .forEach(call -> call.answer(Aggregation.class)
-                        .map(Aggregation::model)
-                        .ifPresent(merged -> {
-                            var updates = List.of(call.argument(3, OwnerActivities.Contribution[].class));
-                            int round = updates.get(0).task().round()
-                                    + Optional.ofNullable(updates.get(0).stale())
-                                            .map(Stale::rounds)
-                                            .orElse(0);
-                            byOutcome.put(
-                                    round + " " + merged.weights().sha256(),
-                                    updates.stream()
-                                            .map(OwnerActivities.Contribution::task)
-                                            .toList());
-                        }));
+        forEachAggregate((call, merged) -> {
+            var updates = List.of(call.argument(3, OwnerActivities.Contribution[].class));
+            Stale stale = updates.get(0).stale();
+            int round = updates.get(0).task().round() + (stale == null ? 0 : stale.rounds());
+            byOutcome.put(round + " " + merged, Lists.transform(updates, OwnerActivities.Contribution::task));
+        });
         return result.rounds().stream()
                 .map(round -> requireNonNull(byOutcome.get(round.round() + " " + round.weightsSha256())))
                 .toList();
+    }
+
+    /** Each aggregation that gave a model, with the hash of that. */
+    private void forEachAggregate(BiConsumer<ActivityCall, Sha256> action) {
+        for (ActivityCall call : RunHistory.calls(runs, "Aggregate").toList()) {
+            call.answer(Aggregation.class)
+                    .map(Aggregation::model)
+                    .ifPresent(merged -> action.accept(call, merged.weights().sha256()));
+        }
     }
 
     private Stream<ActivityCall> preparations() {
@@ -201,10 +199,11 @@ final class Evidence {
         });
     }
 
-    boolean isSigned(Replay replay, ActivityCall call) {
+    private boolean isSigned(ActivityCall call) {
         try {
-            replay.verify(keysOf(call));
-            return true;
+            var answer = call.answer(HostActivities.Replayed.class);
+            answer.ifPresent(found -> found.replay().verify(keysOf(call)));
+            return answer.isPresent();
         } catch (CryptoException e) {
             return false;
         }
@@ -219,7 +218,7 @@ final class Evidence {
                         () -> new AuditException(call.place(), "the task went to a host that the job never admitted"));
     }
 
-    private static void verify(ActivityCall call, String what, Runnable check) {
+    static void verify(ActivityCall call, String what, Runnable check) {
         try {
             check.run();
         } catch (CryptoException e) {

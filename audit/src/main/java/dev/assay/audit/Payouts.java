@@ -1,6 +1,5 @@
 package dev.assay.audit;
 
-import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.Signature;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.workflow.job.Terms;
@@ -12,7 +11,6 @@ import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Payments;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Checks a job's payments against its signed records, without the workflow code. That shows that nobody got too much;
@@ -57,12 +55,9 @@ final class Payouts {
         RunHistory.calls(runs, "Settle").forEach(call -> {
             Trees.requireSame(
                     call.place(), "the settlement", Trees.of(call.argument(1, Settlement.class)), Trees.of(settlement));
-            try {
-                call.answer(Signature.class)
-                        .ifPresent(signature -> bundle.owner().verify(settlement.statement(result.key()), signature));
-            } catch (CryptoException e) {
-                throw new AuditException(call.place(), "the owner's signature on the settlement is not valid");
-            }
+            Runnable check = () -> call.answer(Signature.class)
+                    .ifPresent(signature -> bundle.owner().verify(settlement.statement(result.key()), signature));
+            Evidence.verify(call, "the owner's signature on the settlement", check);
         });
     }
 
@@ -71,22 +66,17 @@ final class Payouts {
         Plan plan = evidence.plan().orElseThrow(() -> new AuditException(PLACE, "the job pays, though it never began"));
         JobSpec job = runs.get(0).job();
         Terms terms = new Terms(result.key(), job, plan, plan.calibration().profile(), 0);
-        long trained = callsOn(host, "Train")
+        long trained = RunHistory.calls(runs, "Train")
+                .filter(call -> call.queue().equals(host.queue()))
                 .filter(call -> call.answer(HostActivities.Trained.class).isPresent())
                 .map(call -> call.argument(0, HostActivities.TrainTask.class).work())
                 .mapToLong(work -> terms.rows(work, List.of(work.whole())))
                 .sum();
-        long replayed = callsOn(host, "Replay")
-                .filter(call -> call.answer(HostActivities.Replayed.class)
-                        .filter(answer -> evidence.isSigned(answer.replay(), call))
-                        .isPresent())
+        long replayed = evidence.signedReplays()
+                .filter(call -> call.queue().equals(host.queue()))
                 .map(call -> call.argument(0, HostActivities.ReplayTask.class))
                 .mapToLong(task -> terms.rows(task.work(), task.ranges()))
                 .sum();
         return new Price(job.creditsPerTflop(), plan.model().trainingFlopsPerRow()).pay(trained + replayed);
-    }
-
-    private Stream<ActivityCall> callsOn(HostName host, String type) {
-        return RunHistory.calls(runs, type).filter(call -> call.queue().equals(host.queue()));
     }
 }

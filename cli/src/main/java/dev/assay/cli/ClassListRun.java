@@ -36,7 +36,6 @@ import dev.assay.temporal.local.Ports;
 import dev.assay.temporal.local.TemporalServer;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
-import io.temporal.client.WorkflowClient;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -79,11 +78,11 @@ public final class ClassListRun {
         var unusedAnswer = TemporalServer.isReady(port);
         ClassPreloader.begin();
         CommandConnection cluster = connectWithin(home, port);
-        WorkflowClient client = cluster.client();
+
         BlobStore store = new DirectoryStore(home.folder("store"));
         Engines engines = Engines.installed(Numerics.DEFAULT);
         Identity owner = home.owner();
-        Coordinator coordinator = new Coordinator(owner, client, store, engines);
+        Coordinator coordinator = new Coordinator(owner, cluster.client(), store, engines);
         coordinator.start();
         HostAndPort gateway = HostAndPort.fromParts(
                 "127.0.0.1", coordinator.listen(new InetSocketAddress(InetAddresses.forString("127.0.0.1"), 0)));
@@ -132,13 +131,10 @@ public final class ClassListRun {
 
     /** Records this process, whose Temporal server has this port, as the home's cluster, and goes to it. */
     private static CommandConnection connectWithin(Home home, int port) throws IOException {
-        ClusterShape shape = ClusterShape.withHosts(0);
         List<ClusterState.Member> members = Stream.of(ClusterState.Role.TEMPORAL, ClusterState.Role.COORDINATOR)
                 .map(role -> new ClusterState.Member(role, role.toString(), List.of(), Daemon.current()))
                 .toList();
-        var store = ClusterShape.Store.DIR;
-        new ClusterState(ClusterState.VERSION, shape, store, Numerics.DEFAULT, false, false, port, 0, 0, null, members)
-                .write(home);
-        return CommandConnection.local(home, shape);
+        ClusterState.withoutServers(port, 0, 0, members).write(home);
+        return CommandConnection.local(home, ClusterShape.withHosts(0));
     }
 }

@@ -6,6 +6,7 @@ import dev.assay.client.home.Home;
 import dev.assay.client.job.JobHandle;
 import dev.assay.client.job.Jobs;
 import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.JobFile;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +63,7 @@ public final class Assay implements AutoCloseable {
                 Jobs.requireValidId(id);
             }
             EngineSetup.defaultToPythonOf(home);
-            try (CheckedJob checked = CheckedJob.read(home, jobFile, null, /* repack= */ false)) {
+            try (CheckedJob checked = new CheckedJob(home, new JobFile(jobFile), null, /* repack= */ false)) {
                 return new Job(JobHandle.start(cluster, checked, id));
             }
         });

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 
 /** One job. It lives in the cluster, and goes on whatever becomes of this program. */
@@ -41,28 +42,22 @@ public final class Job {
 
     /** Waits for the end, through any outage of the cluster. A job that failed or was cancelled returns too, and says so. */
     public JobStatus await() throws InterruptedException {
-        return archive().result();
+        return archive(() -> {}).result();
     }
 
     /** The same, and on this thread shows the listener each new status that it sees, about once a second, and the last. */
     public JobStatus follow(Consumer<JobStatus> listener) throws InterruptedException {
-        JobStatus shown = null;
-        Optional<ArchivedJob> ended = Optional.empty();
-        while (ended.isEmpty()) {
-            JobStatus now = job.statusIfAnswered().orElse(null);
-            if (now != null && !now.state().ended() && !now.equals(shown)) {
-                listener.accept(now);
-                shown = now;
-            }
-            ended = archiveSoon();
-        }
-        listener.accept(ended.get().result());
-        return ended.get().result();
+        AtomicReference<JobStatus> shown = new AtomicReference<>();
+        ArchivedJob ended = archive(() -> job.statusIfAnswered()
+                .filter(now -> !now.state().ended() && !now.equals(shown.getAndSet(now)))
+                .ifPresent(listener));
+        listener.accept(ended.result());
+        return ended.result();
     }
 
     /** Waits for the end, and writes what {@code assay result --out} does. */
     public JobStatus save(Path folder) throws InterruptedException {
-        ArchivedJob ended = archive();
+        ArchivedJob ended = archive(() -> {});
         AssayException.explaining(() -> new OutputFolder(folder).write(job.cluster(), ended));
         return ended.result();
     }
@@ -83,19 +78,16 @@ public final class Job {
         return AssayException.explaining(job::cancel);
     }
 
-    private ArchivedJob archive() throws InterruptedException {
-        Optional<ArchivedJob> ended = archiveSoon();
+    private ArchivedJob archive(Runnable meanwhile) throws InterruptedException {
+        Optional<ArchivedJob> ended = Optional.empty();
         while (ended.isEmpty()) {
-            ended = archiveSoon();
+            meanwhile.run();
+            try {
+                ended = job.endWithin(REFRESH);
+            } catch (RuntimeException e) {
+                throw new AssayException(e);
+            }
         }
         return ended.get();
-    }
-
-    private Optional<ArchivedJob> archiveSoon() throws InterruptedException {
-        try {
-            return job.endWithin(REFRESH);
-        } catch (RuntimeException e) {
-            throw new AssayException(e);
-        }
     }
 }

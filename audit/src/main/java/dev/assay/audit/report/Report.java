@@ -6,18 +6,14 @@ import com.github.mustachejava.DefaultMustacheFactory;
 import dev.assay.audit.RunHistory;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;
-import dev.assay.workflow.status.RoundStatus;
 import io.temporal.api.history.v1.History;
 import java.io.StringWriter;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A job as one page. It has no script and refers to nothing outside itself, and the template escapes every value. */
@@ -38,15 +34,13 @@ public record Report(String html, String roundsCsv) {
         page.put("error", status.error() == null ? null : Text.passage(status.error()));
         page.put("headlines", Overview.headlines(status));
         page.put("facts", Overview.facts(status));
-        page.put("learning", learning(status));
-        page.put(
-                "timeline",
-                TimelineChart.of(Timeline.of(runs, status.state().ended(), System.currentTimeMillis()))
-                        .orElse(null));
+        page.put("learning", LineChart.learning(status));
+        Timeline timeline = Timeline.of(runs, status.state().ended(), System.currentTimeMillis());
+        page.put("timeline", TimelineChart.of(timeline).orElse(null));
         page.put("verdicts", new Verdicts(runs).of(status.convictions()));
         page.put("verification", StatusTables.verification(status));
         page.put("metrics", status.metrics() == null ? null : MetricsView.of(status.metrics(), classNames));
-        page.put("costs", costs(status));
+        page.put("costs", LineChart.costs(status));
         page.put("accounts", StatusTables.accounts(status));
         page.put("rounds", status.rounds().isEmpty() ? null : StatusTables.rounds(status.rounds()));
         page.put("csv", Base64.getEncoder().encodeToString(csv.getBytes(UTF_8)));
@@ -54,38 +48,5 @@ public record Report(String html, String roundsCsv) {
         StringWriter html = new StringWriter();
         new DefaultMustacheFactory("report").compile("page.mustache").execute(html, page);
         return new Report(html.toString(), csv);
-    }
-
-    private static List<LineChart> learning(JobStatus status) {
-        List<LineChart> charts = new ArrayList<>();
-        String rows = status.federation() == null ? " on held-out rows" : ", as the sites report it";
-        LineChart.of("Loss" + rows, "", /* fromZero= */ false, status.rounds(), RoundStatus::loss)
-                .ifPresent(charts::add);
-        LineChart.of(
-                        "Accuracy" + rows,
-                        "%",
-                        /* fromZero= */ false,
-                        status.rounds(),
-                        round -> round.accuracy() == null ? Double.NaN : 100 * round.accuracy())
-                .ifPresent(charts::add);
-        return charts;
-    }
-
-    private static List<LineChart> costs(JobStatus status) {
-        return Stream.of(
-                        LineChart.of(
-                                "Time for each round",
-                                " s",
-                                /* fromZero= */ true,
-                                status.rounds(),
-                                RoundStatus::seconds),
-                        LineChart.of(
-                                "Data moved in each round",
-                                " MB",
-                                /* fromZero= */ true,
-                                status.rounds(),
-                                round -> (double) round.totalBytes() / 1e6))
-                .flatMap(Optional::stream)
-                .toList();
     }
 }

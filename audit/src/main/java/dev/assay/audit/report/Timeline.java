@@ -28,31 +28,6 @@ record Timeline(long start, List<Span> spans, List<Mark> marks, List<RoundEnd> r
     /** No host can have this name. */
     static final String OWNER = "the owner";
 
-    private static final Map<String, String> OWNERS_WORK = Map.of(
-            "Prepare",
-            "preparing",
-            "PrepareSites",
-            "preparing",
-            "Aggregate",
-            "aggregating",
-            "Referee",
-            "replaying as referee",
-            "Measure",
-            "measuring");
-    private static final Map<String, String> HOSTS_WORK = Map.of(
-            "Train",
-            "training",
-            "Replay",
-            "replaying",
-            "Open",
-            "opening checkpoints",
-            "Calibrate",
-            "calibrating",
-            "Score",
-            "scoring",
-            "Survey",
-            "surveying");
-
     enum Kind {
         TRAINING,
         REPLAYING,
@@ -116,7 +91,7 @@ record Timeline(long start, List<Span> spans, List<Mark> marks, List<RoundEnd> r
 
     private static Optional<Span> span(ActivityCall call, Map<TaskId, Long> calledOff, long runsEnd) {
         Optional<HostName> host = HostName.ofQueue(call.queue());
-        String work = (host.isPresent() ? HOSTS_WORK : OWNERS_WORK).get(call.type());
+        String work = work(call.type());
         if (work == null) {
             return Optional.empty();
         }
@@ -136,15 +111,28 @@ record Timeline(long start, List<Span> spans, List<Mark> marks, List<RoundEnd> r
         if (closing.hasActivityTaskTimedOutEventAttributes()) {
             return Optional.of(new Span(lane, Kind.TIMED_OUT, from, time(closing), words + ", timed out"));
         }
-        return Optional.of(
-                isAnswered(call)
-                        ? new Span(lane, kind(call), from, time(closing), words)
-                        : new Span(
-                                lane,
-                                Kind.FAILED,
-                                from,
-                                time(closing),
-                                words + (call.result() == null ? ", failed" : ", with a malformed answer")));
+        if (!isAnswered(call)) {
+            String how = call.result() == null ? ", failed" : ", with a malformed answer";
+            return Optional.of(new Span(lane, Kind.FAILED, from, time(closing), words + how));
+        }
+        return Optional.of(new Span(lane, kind(call), from, time(closing), words));
+    }
+
+    /** Missing for an activity that is not worth a bar. */
+    private static @Nullable String work(String type) {
+        return switch (type) {
+            case "Prepare", "PrepareSites" -> "preparing";
+            case "Aggregate" -> "aggregating";
+            case "Referee" -> "replaying as referee";
+            case "Measure" -> "measuring";
+            case "Train" -> "training";
+            case "Replay" -> "replaying";
+            case "Open" -> "opening checkpoints";
+            case "Calibrate" -> "calibrating";
+            case "Score" -> "scoring";
+            case "Survey" -> "surveying";
+            default -> null;
+        };
     }
 
     private static Kind kind(ActivityCall call) {

@@ -12,7 +12,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** How far a running job has come, in words. */
 public final class ProgressText {
@@ -53,13 +52,9 @@ public final class ProgressText {
             return activity(status);
         }
         int filled = BAR * status.round() / Math.max(1, status.plannedRounds());
-        return Stream.of(
-                        Optional.of("[" + "#".repeat(filled) + " ".repeat(BAR - filled) + "] round "
-                                + (status.round() + 1) + "/" + status.plannedRounds()),
-                        timeLeft(status, status.round()),
-                        Optional.of(shards(status.shards())))
-                .flatMap(Optional::stream)
-                .collect(Collectors.joining("  "));
+        return "[" + "#".repeat(filled) + " ".repeat(BAR - filled) + "] round " + (status.round() + 1) + "/"
+                + status.plannedRounds()
+                + timeLeft(status, status.round()).map(left -> "  " + left).orElse("") + "  " + shards(status.shards());
     }
 
     public static String activity(JobStatus status) {

@@ -1,5 +1,7 @@
 package dev.assay.cli.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.net.HostAndPort;
 import dev.assay.client.connection.ClassPreloader;
 import dev.assay.client.console.ClientException;
@@ -13,8 +15,6 @@ import dev.assay.client.home.EngineSetup;
 import dev.assay.client.home.Home;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
-import dev.assay.gateway.wire.Addresses;
-import dev.assay.temporal.local.InMemoryServer;
 import dev.assay.temporal.local.KuboNode;
 import dev.assay.temporal.local.Ports;
 import dev.assay.temporal.local.ProgramCommand;
@@ -39,9 +39,9 @@ public final class LocalCluster {
     /** Whoever holds it keeps other commands from starting or stopping the cluster. */
     static final String LOCK = "cluster.lock";
 
-    private static final int TEMPORAL_PORT = 7233;
-    private static final int UI_PORT = 8233;
-    private static final int IPFS_PORT = 5001;
+    /** What a home that never had a cluster starts from: the usual ports of Temporal, its UI and Kubo. */
+    private static final ClusterState NONE = ClusterState.withoutServers(7233, 8233, 5001, List.of());
+
     private static final int FIRST_METRICS_PORT = 9464;
 
     private final Home home;
@@ -85,21 +85,34 @@ public final class LocalCluster {
     private ClusterState start(
             ClusterShape shape, @Nullable HostAndPort newGateway, @Nullable String newSwarm, boolean temporary)
             throws IOException {
-        Optional<ClusterState> last = ClusterState.read(home);
-        boolean wasUp = last.filter(ClusterState::isUp).isPresent();
+        ClusterState last = ClusterState.read(home).orElse(NONE);
+        boolean wasUp = last.isUp();
         ServerPrograms servers = ServerPrograms.choose(shape, last);
-        String swarm =
-                newSwarm != null ? newSwarm : last.map(ClusterState::swarm).orElse(NO_SWARM);
-        if (newSwarm != null && !swarm.equals(NO_SWARM) && servers.store() != Store.IPFS) {
+        String swarm = NO_SWARM.equals(newSwarm) ? null : newSwarm != null ? newSwarm : last.swarm();
+        if (newSwarm != null && swarm != null && servers.store() != Store.IPFS) {
             throw ClientException.badInput("--swarm needs the ipfs store.");
         }
         home.owner();
-        boolean called = last.filter(state -> state.runs(Role.COORDINATOR) || state.runs(Role.HOST))
-                .isPresent();
+        boolean called = last.runs(Role.COORDINATOR) || last.runs(Role.HOST);
         GatewayAddress gateway = GatewayAddress.settle(home, newGateway, called);
         try {
-            ClusterState planned = plan(shape, servers, last, swarm.equals(NO_SWARM) ? null : swarm, temporary);
-            return startAll(shape, servers, gateway, new Processes(home, planned));
+            boolean temporalRuns = last.runs(Role.TEMPORAL);
+            var planned = new ClusterState(
+                    ClusterState.VERSION,
+                    shape,
+                    servers.store(),
+                    requireNonNullElse(shape.numerics(), last.numerics()),
+                    temporalRuns ? last.durable() : servers.temporal().isPresent(),
+                    temporary,
+                    port(last.temporalPort(), temporalRuns),
+                    port(last.uiPort(), temporalRuns),
+                    port(last.ipfsPort(), last.runs(Role.IPFS)),
+                    swarm,
+                    last.members());
+            Processes processes = new Processes(home, planned);
+            startServers(servers, processes);
+            startOwn(gateway, processes);
+            return processes.state();
         } catch (IOException | RuntimeException e) {
             if (!wasUp) {
                 stop();
@@ -108,86 +121,37 @@ public final class LocalCluster {
         }
     }
 
-    private ClusterState plan(
-            ClusterShape shape,
-            ServerPrograms servers,
-            Optional<ClusterState> last,
-            @Nullable String swarm,
-            boolean temporary)
-            throws IOException {
-        boolean temporalRuns = last.filter(state -> state.runs(Role.TEMPORAL)).isPresent();
-        boolean ipfsRuns = last.filter(state -> state.runs(Role.IPFS)).isPresent();
-        return new ClusterState(
-                ClusterState.VERSION,
-                shape,
-                servers.store(),
-                Optional.ofNullable(shape.numerics())
-                        .or(() -> last.map(ClusterState::numerics))
-                        .orElse(Numerics.DEFAULT),
-                temporalRuns ? last.orElseThrow().durable() : servers.temporal().isPresent(),
-                temporary,
-                port(last.map(ClusterState::temporalPort).orElse(TEMPORAL_PORT), temporalRuns),
-                port(last.map(ClusterState::uiPort).orElse(UI_PORT), temporalRuns),
-                port(last.map(ClusterState::ipfsPort).orElse(IPFS_PORT), ipfsRuns),
-                swarm,
-                last.map(ClusterState::members).orElse(List.of()));
-    }
-
     private int port(int wanted, boolean isOurs) throws IOException {
         return isOurs ? wanted : new PortClaims(home).claim(wanted);
     }
 
-    private ClusterState startAll(
-            ClusterShape shape, ServerPrograms servers, GatewayAddress gateway, Processes processes)
-            throws IOException {
+    private void startServers(ServerPrograms servers, Processes processes) throws IOException {
         ClusterState state = processes.state();
-        Member temporal = processes.ensure(
-                Role.TEMPORAL,
-                "temporal",
-                List.of(),
-                () -> servers.temporal().isPresent()
-                        ? TemporalServer.launch(
-                                servers.temporal().get(), home.folder("temporal"), state.temporalPort(), state.uiPort())
-                        : InMemoryServer.launch(state.temporalPort()));
+        Member temporal =
+                processes.ensure(Role.TEMPORAL, "temporal", List.of(), () -> servers.launchTemporal(home, state));
         if (state.store() == Store.IPFS) {
-            Member ipfs = processes.ensure(
-                    Role.IPFS,
-                    "ipfs",
-                    Stream.ofNullable(state.swarm()).toList(),
-                    () -> state.swarm() == null
-                            ? KuboNode.prepare(servers.ipfs().orElseThrow(), home.folder("ipfs"), state.ipfsPort())
-                            : KuboNode.prepareForPeers(
-                                    servers.ipfs().orElseThrow(),
-                                    home.folder("ipfs"),
-                                    state.ipfsPort(),
-                                    Addresses.parse(state.swarm())));
+            List<String> swarm = Stream.ofNullable(state.swarm()).toList();
+            Member ipfs = processes.ensure(Role.IPFS, "ipfs", swarm, () -> servers.launchKubo(home, state));
             processes.awaitReady(ipfs, () -> KuboNode.isReady(state.ipfsPort()));
         }
         ClassPreloader.await();
         processes.awaitReady(temporal, () -> TemporalServer.isReady(state.temporalPort()));
+    }
 
-        Map<String, List<String>> hosts = hosts(shape);
+    /** The coordinator and the hosts. */
+    private void startOwn(GatewayAddress gateway, Processes processes) throws IOException {
+        ClusterState state = processes.state();
+        Map<String, List<String>> hosts = hosts(state.shape());
         processes.stop(member -> member.role() == Role.HOST && !hosts.containsKey(member.name()));
-        List<String> serving = List.of(
-                "--local-temporal",
-                state.temporalAddress(),
-                "--store",
-                state.storeLocation(home),
-                "--gateway",
-                gateway.address());
+        List<String> serving = new ArrayList<>(List.of("--local-temporal", state.temporalAddress()));
+        serving.addAll(List.of("--store", state.storeLocation(home), "--gateway", gateway.address()));
         List<Member> ours = new ArrayList<>(List.of(own(processes, Role.COORDINATOR, "coordinator", serving, 0)));
-        List<String> working = List.of(
-                "--gateway",
-                gateway.reachable().toString(),
-                "--executors",
-                String.join(",", EngineSetup.installed(state.numerics()).names()));
+        String executors =
+                String.join(",", EngineSetup.installed(state.numerics()).names());
         for (Map.Entry<String, List<String>> host : hosts.entrySet()) {
-            ours.add(own(
-                    processes,
-                    Role.HOST,
-                    host.getKey(),
-                    Stream.concat(host.getValue().stream(), working.stream()).toList(),
-                    ours.size()));
+            List<String> working = new ArrayList<>(host.getValue());
+            working.addAll(List.of("--gateway", gateway.reachable().toString(), "--executors", executors));
+            ours.add(own(processes, Role.HOST, host.getKey(), working, ours.size()));
         }
         for (Member member : ours) {
             Path ready = readyFile(member.name());
@@ -198,7 +162,6 @@ public final class LocalCluster {
                 processes.stop(member::equals);
             }
         }
-        return processes.state();
     }
 
     private static Map<String, List<String>> hosts(ClusterShape shape) {

@@ -32,8 +32,7 @@ public final class DemoJob {
 
     /** Starts the job in a new home, with this change to its input. */
     public static JobHandle start(Home home, Connection cluster, Consumer<JsonNode> change) throws IOException {
-        JobFile file = unpack(home.root());
-        try (CheckedJob checked = new CheckedJob(home, file, file.dataPath(), false)) {
+        try (CheckedJob checked = new CheckedJob(home, unpack(home.root()), null, false)) {
             JsonNode input = checked.pack(cluster.vault());
             change.accept(input);
             return new JobHandle(cluster, Jobs.start(cluster.client(), cluster.jobs(), input, "digits", null));

@@ -3,6 +3,7 @@ package dev.assay.cli.option;
 import dev.assay.client.home.EngineSetup;
 import dev.assay.client.home.Home;
 import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.JobFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,6 @@ public final class JobOptions {
     public CheckedJob check() throws IOException {
         Home home = Home.fromEnvironment();
         EngineSetup.defaultToPythonOf(home);
-        return CheckedJob.read(home, job, data, repack);
+        return new CheckedJob(home, new JobFile(job), data, repack);
     }
 }

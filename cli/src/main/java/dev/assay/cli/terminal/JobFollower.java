@@ -1,11 +1,15 @@
 package dev.assay.cli.terminal;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.audit.text.ProgressText;
 import dev.assay.audit.text.Shell;
+import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.client.console.Console;
 import dev.assay.client.job.JobHandle;
 import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.status.Effort;
+import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
 import java.time.Duration;
@@ -15,8 +19,15 @@ public final class JobFollower {
     // Each look costs the coordinator and the server time that a small machine would rather train in.
     private static final Duration REFRESH = Duration.ofSeconds(Console.isWatched() ? 1 : 3);
 
+    // A job with idle hosts passes through this state too quickly for it to be worth a line.
+    private static final int POLLS_BEFORE_WAITING_IS_SAID = 2;
+
     private final JobHandle job;
-    private final ProgressView view = new ProgressView();
+    private int notesSeen;
+    private int roundsSeen;
+    private int pollsWaiting;
+    private boolean estimated;
+    private String lackingSaid = "";
     private boolean ended;
 
     public JobFollower(JobHandle job) {
@@ -32,7 +43,7 @@ public final class JobFollower {
         }
         ArchivedJob archived = job.awaitEnd();
         synchronized (this) {
-            view.show(archived.result());
+            show(archived.result());
             ended = true;
         }
         return archived;
@@ -58,7 +69,7 @@ public final class JobFollower {
                     return;
                 }
                 if (status != null) {
-                    view.show(status);
+                    show(status);
                 } else if (answering) {
                     Console.say(
                             "The cluster does not answer. The job goes on when it is back: 'assay up' restarts what died.");
@@ -66,5 +77,35 @@ public final class JobFollower {
                 answering = status != null;
             }
         }
+    }
+
+    /** Says each thing once, however many statuses tell of it. */
+    private void show(JobStatus status) {
+        Effort estimate = status.estimate();
+        if (estimate != null && !estimated) {
+            estimated = true;
+            Console.say("estimate: " + StatusText.effort(estimate));
+        }
+        for (JobStatus.Note note : status.notes()) {
+            if (note.number() > notesSeen) {
+                notesSeen = note.number();
+                Console.say(StatusText.indented(note.text(), "  "));
+            }
+        }
+        for (int round = roundsSeen + 1; round <= status.round(); round++) {
+            Console.say(ProgressText.round(status, round));
+        }
+        roundsSeen = status.round();
+
+        pollsWaiting = status.state().isWaiting() ? pollsWaiting + 1 : 0;
+        String lacking = status.state() == JobState.AWAITING_FUNDS ? ProgressText.activity(status) : "";
+        if (!lacking.isEmpty() && !lacking.equals(lackingSaid)) {
+            Console.say(lacking);
+        }
+        lackingSaid = lacking;
+        if (pollsWaiting == POLLS_BEFORE_WAITING_IS_SAID && lacking.isEmpty()) {
+            Console.say(ProgressText.activity(status));
+        }
+        Console.flash(status.state().ended() ? "" : ProgressText.live(status));
     }
 }

@@ -63,6 +63,14 @@ public record ClusterState(
         }
     }
 
+    /** One that has kept nothing, neither in a Temporal server nor in Kubo. */
+    public static ClusterState withoutServers(int temporalPort, int uiPort, int ipfsPort, List<Member> members) {
+        ClusterShape shape = ClusterShape.withHosts(0);
+        var store = ClusterShape.Store.DIR;
+        return new ClusterState(
+                VERSION, shape, store, Numerics.DEFAULT, false, false, temporalPort, uiPort, ipfsPort, null, members);
+    }
+
     public static Optional<ClusterState> read(Home home) throws IOException {
         return home.read(
                 FILE,

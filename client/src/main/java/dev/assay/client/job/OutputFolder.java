@@ -31,11 +31,15 @@ public record OutputFolder(Path path) {
 
     /** Fails now, and not after the training, if the folder cannot take files. */
     public void requireWritable() {
+        requireWritable(path, "Name a folder.");
+    }
+
+    static void requireWritable(Path folder, String advice) {
         try {
-            Files.delete(Files.createTempFile(Files.createDirectories(path), ".assay", ".tmp"));
+            Files.delete(Files.createTempFile(
+                    Files.isDirectory(folder) ? folder : Files.createDirectories(folder), ".assay", ".tmp"));
         } catch (IOException e) {
-            throw ClientException.badInput(
-                    "--out cannot be written to: " + FileErrors.describe(e) + ". Name a folder.");
+            throw ClientException.badInput("--out cannot be written to: " + FileErrors.describe(e) + ". " + advice);
         }
     }
 
@@ -58,9 +62,8 @@ public record OutputFolder(Path path) {
         // The two take about as long, and by now the hosts have left the cores idle.
         CompletableFuture<Report> report = CompletableFuture.supplyAsync(
                 () -> Report.of(result, histories, ClassNames.of(result, cluster.vault())));
-        names.add(put(
-                "audit.zip",
-                BundleFile.write(Bundle.of(cluster.owner().publicIdentity(), result, histories), cluster.owner())));
+        Bundle bundle = Bundle.of(cluster.owner().publicIdentity(), result, histories);
+        names.add(put("audit.zip", BundleFile.write(bundle, cluster.owner())));
         names.addAll(write(report.join()));
         return names;
     }

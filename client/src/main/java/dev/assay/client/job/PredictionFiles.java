@@ -2,7 +2,6 @@ package dev.assay.client.job;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.assay.audit.text.FileErrors;
 import dev.assay.client.console.ClientException;
 import dev.assay.crypto.AtomicFile;
 import dev.assay.store.Vault;
@@ -24,14 +23,8 @@ public record PredictionFiles(Path path) {
             throw ClientException.badInput(
                     "--out: " + Text.harmless(path.toString()) + " is a folder. Name a file, such as predictions.csv.");
         }
-        try {
-            Path folder = files ? path : requireNonNull(path.toAbsolutePath().getParent());
-            Files.delete(Files.createTempFile(
-                    Files.isDirectory(folder) ? folder : Files.createDirectories(folder), ".assay", ".tmp"));
-        } catch (IOException e) {
-            throw ClientException.badInput("--out cannot be written to: " + FileErrors.describe(e) + ". Name another "
-                    + (files ? "folder." : "file."));
-        }
+        Path folder = files ? path : requireNonNull(path.toAbsolutePath().getParent());
+        OutputFolder.requireWritable(folder, files ? "Name another folder." : "Name another file.");
     }
 
     public void write(Vault vault, RequestStatus.Output output) throws IOException {

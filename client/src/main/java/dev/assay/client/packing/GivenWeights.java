@@ -1,18 +1,16 @@
 package dev.assay.client.packing;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.activities.registry.JobDirectory;
 import dev.assay.audit.text.FileErrors;
 import dev.assay.audit.text.Shell;
 import dev.assay.client.console.Console;
-import dev.assay.compute.model.Engines;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Manifest;
-import dev.assay.executor.Model;
-import dev.assay.executor.ModelException;
 import dev.assay.executor.Tensors;
 import dev.assay.store.Vault;
-import dev.assay.tensor.MatchedWeights;
 import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.Json;
@@ -20,40 +18,33 @@ import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.status.JobStatus;
-import dev.assay.workflow.work.Recipe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The weights that a job's {@code model.weights} names, on their way to being packed. */
 final class GivenWeights {
     private final JobFile file;
     private final WeightsSpec spec;
-    /** Missing for resident data. The weights then go as they are, and the coordinator requires an exact fit. */
-    private final @Nullable Target target;
-
+    private final JobData data;
     private final @Nullable Tensors fromFile;
 
-    /** The model that the weights are for. */
-    record Target(ModelInputs inputs, Recipe recipe, Engines engines) {}
-
     /** Checks a file at once, since that takes no cluster. An earlier job's weights are checked when they are packed. */
-    GivenWeights(JobFile file, WeightsSpec spec, @Nullable Target target) {
+    GivenWeights(JobFile file, WeightsSpec spec, JobData data) {
         this.file = file;
         this.spec = spec;
-        this.target = target;
+        this.data = data;
         String named = spec.file();
         this.fromFile = named == null ? null : file.located(() -> read(named));
     }
 
     /** Seals the weights to the owner, and returns the {@code model.weights} that refers to them. */
-    WeightsSpec pack(Vault vault, Function<String, JobStatus> endedJobs) {
+    WeightsSpec pack(Vault vault, @Nullable JobDirectory jobs) {
         String job = spec.job();
-        Tensors weights = job == null ? fromFile : file.located(() -> take(endedJobs.apply(job), vault));
+        Tensors weights = job == null ? fromFile : file.located(() -> take(ended(jobs, job), vault));
         if (weights == null) {
             return spec;
         }
@@ -76,14 +67,29 @@ final class GivenWeights {
         }
         Tensors weights;
         try {
-            weights = fit(Safetensors.read(path));
+            weights = data.match(Safetensors.read(path), spec.fresh());
         } catch (IOException e) {
             throw invalid("cannot read " + FileErrors.describe(e));
         } catch (IllegalArgumentException e) {
             throw invalid(source + ": " + e.getMessage());
         }
-        inputsBeside(path).ifPresent(before -> note(source, changeFrom(before)));
+        inputsBeside(path).ifPresent(before -> note(source, data.changeFrom(before)));
         return weights;
+    }
+
+    private static JobStatus ended(@Nullable JobDirectory jobs, String id) {
+        String place = WeightsSpec.PLACE + ".job";
+        JobEntry entry = jobs == null ? null : jobs.find(id).orElse(null);
+        if (jobs == null || entry == null) {
+            throw new InvalidJobException(
+                    place, "there is no job '" + Text.harmless(id) + "'. 'assay jobs' lists them.");
+        }
+        if (entry.ending() == null) {
+            throw new InvalidJobException(
+                    place,
+                    "job " + Text.harmless(id) + " has not ended. 'assay result " + Shell.word(id) + "' waits for it.");
+        }
+        return jobs.awaitArchive(entry).result();
     }
 
     private Tensors take(JobStatus earlier, Vault vault) {
@@ -93,8 +99,8 @@ final class GivenWeights {
             throw invalid(
                     source + " is " + earlier.state() + ", and has no model. Name one that completed or was stopped.");
         }
-        DataChange change =
-                changeFrom(ModelInputs.of(Manifest.open(vault, stored.dataset()).schema()));
+        DataChange change = data.changeFrom(
+                ModelInputs.of(Manifest.open(vault, stored.dataset()).schema()));
         // Whoever starts some tensors anew knows that the data is of another kind.
         if (change.meaning().isPresent() && spec.fresh().isEmpty()) {
             throw invalid(source + " was trained on other classes or inputs: "
@@ -104,34 +110,12 @@ final class GivenWeights {
                     + " --out DIR' writes.");
         }
         try {
-            Tensors weights = fit(new Safetensors.Contents(
-                    Safetensors.decode(vault.open(stored.weights(), Purpose.WEIGHTS)), Map.of()));
+            Tensors delivered = Safetensors.decode(vault.open(stored.weights(), Purpose.WEIGHTS));
+            Tensors weights = data.match(new Safetensors.Contents(delivered, Map.of()), spec.fresh());
             note(source, change);
             return weights;
         } catch (IllegalArgumentException e) {
             throw invalid(source + ": " + e.getMessage());
-        }
-    }
-
-    private DataChange changeFrom(ModelInputs before) {
-        return DataChange.between(before, target == null ? before : target.inputs);
-    }
-
-    private Tensors fit(Safetensors.Contents saved) {
-        if (target == null) {
-            if (!spec.fresh().isEmpty()) {
-                throw new InvalidJobException(
-                        WeightsSpec.PLACE + ".fresh",
-                        "cannot be used with data.resident. Give weights for the whole model.");
-            }
-            return saved.tensors();
-        }
-        try (Model model = target.engines.open(target.recipe)) {
-            MatchedWeights transplant = MatchedWeights.into(model, target.recipe.seed(), saved, spec.fresh());
-            transplant.notes().forEach(note -> Console.say("note: " + note));
-            return transplant.weights();
-        } catch (ModelException e) {
-            throw new InvalidJobException("model", Text.passage(e.getMessage()));
         }
     }
 
@@ -151,12 +135,11 @@ final class GivenWeights {
     }
 
     private static void note(String source, DataChange change) {
-        change.meaning()
-                .ifPresent(how -> Console.say("note: " + source + " was trained on other classes or inputs: " + how));
-        if (change.meaning().isEmpty() && change.rescaled()) {
-            Console.say(
-                    "note: " + source + " was trained on rows with other means and scales. This job scales by its own,"
-                            + " so the weights may do worse at first.");
+        Optional<String> other = change.meaning().map(how -> "other classes or inputs: " + how);
+        if (other.isPresent() || change.rescaled()) {
+            String rescaled =
+                    "rows with other means and scales. This job scales by its own, so the weights may do worse at first.";
+            Console.say("note: " + source + " was trained on " + other.orElse(rescaled));
         }
     }
 

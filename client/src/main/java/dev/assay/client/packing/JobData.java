@@ -1,157 +1,58 @@
 package dev.assay.client.packing;
 
-import dev.assay.audit.text.FileErrors;
-import dev.assay.audit.text.StatusText;
-import dev.assay.client.console.Console;
-import dev.assay.client.console.ProgressBar;
-import dev.assay.client.home.Home;
-import dev.assay.crypto.AtomicFile;
-import dev.assay.crypto.CryptoException;
-import dev.assay.crypto.Sha256;
-import dev.assay.crypto.Statement;
-import dev.assay.dataset.Dataset;
-import dev.assay.dataset.InvalidDataException;
-import dev.assay.dataset.Manifest;
-import dev.assay.dataset.Packer;
-import dev.assay.dataset.Schema;
-import dev.assay.dataset.reading.DatasetReader;
-import dev.assay.store.BadBlobException;
+import dev.assay.compute.model.CheckedRecipe;
+import dev.assay.executor.Tensors;
 import dev.assay.store.Vault;
+import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.Sealed;
-import dev.assay.workflow.message.Json;
-import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.WeightsSpec;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
-import java.util.zip.CRC32;
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedOutputStream;
-import java.util.zip.Checksum;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A job's rows, on their way to being packed. An unchanged dataset is neither read nor packed again. */
-final class JobData implements AutoCloseable {
-    private static final int CACHE_VERSION = 3;
+/** A job's rows, as far as this machine can know them. */
+sealed interface JobData permits PackedData, JobData.Resident {
+    /** The model as it fits the rows, if that can be told here. */
+    Optional<CheckedRecipe> fit();
 
-    private final Home home;
-    private final JobSpec spec;
-    private final Path data;
-    private final Path cacheFile;
-    private final @Nullable Packed cached;
+    /** Weights for that model from these, with the layers that are listed started anew. */
+    Tensors match(Safetensors.Contents given, List<String> fresh);
 
-    private @Nullable Dataset dataset;
-    private @Nullable List<Integer> shardRows;
+    DataChange changeFrom(ModelInputs earlier);
 
-    /** What an earlier packing left behind. It holds no secret, and can be deleted at any time. */
-    private record Packed(Sealed manifest, Schema schema, List<Integer> shardRows, List<String> notes) {}
+    /** Returns the manifest of what hosts have to fetch, if anything. */
+    @Nullable
+    Sealed pack(Vault vault) throws IOException;
 
-    JobData(Home home, JobSpec spec, Path data, boolean repack) throws IOException {
-        this.home = home;
-        this.spec = spec;
-        this.data = data;
-        this.cacheFile = home.folder("packed").resolve(fingerprint(spec, data) + ".json");
-        this.cached = repack ? null : readCache(cacheFile);
-        (cached == null ? read().notes() : cached.notes).forEach(note -> Console.say("note: " + note));
-    }
+    default void close() {}
 
-    Schema schema() throws IOException {
-        return cached == null ? read().schema() : cached.schema;
-    }
-
-    List<Integer> shardRows() throws IOException {
-        if (shardRows == null) {
-            shardRows = cached == null
-                    ? Packer.shardRows(read(), spec.shards(), spec.data().partition())
-                    : cached.shardRows;
+    /** Rows that stay on their hosts. The coordinator fits the job to them, and requires weights to fit exactly. */
+    record Resident() implements JobData {
+        @Override
+        public Optional<CheckedRecipe> fit() {
+            return Optional.empty();
         }
-        return shardRows;
-    }
 
-    /** Packs the data unless the store has it, and returns its manifest. */
-    Sealed pack(Vault vault) throws IOException {
-        Reservations reservations = new Reservations(home);
-        if (cached != null) {
-            reservations.add(cached.manifest);
-            if (isWhole(cached.manifest, vault)) {
-                return cached.manifest;
+        @Override
+        public Tensors match(Safetensors.Contents given, List<String> fresh) {
+            if (!fresh.isEmpty()) {
+                throw new InvalidJobException(
+                        WeightsSpec.PLACE + ".fresh",
+                        "cannot be used with data.resident. Give weights for the whole model.");
             }
+            return given.tensors();
         }
-        Dataset rows = read();
-        Console.say("Packing " + rows.train().rows() + " training rows into "
-                + StatusText.count(spec.shards(), "encrypted shard") + ", and holding out "
-                + rows.test().rows() + " ...");
-        Sealed manifest;
-        try (ProgressBar bar = new ProgressBar()) {
-            manifest = Packer.pack(rows, spec.shards(), spec.data().partition(), vault, bar);
-        }
-        reservations.add(manifest);
-        AtomicFile.write(cacheFile, Json.bytes(new Packed(manifest, rows.schema(), shardRows(), rows.notes())));
-        close();
-        return manifest;
-    }
 
-    @Override
-    public void close() {
-        if (dataset != null) {
-            dataset.close();
-            dataset = null;
+        @Override
+        public DataChange changeFrom(ModelInputs earlier) {
+            return new DataChange(Optional.empty(), false);
         }
-    }
 
-    private Dataset read() throws IOException {
-        if (dataset == null) {
-            try (ProgressBar bar = new ProgressBar()) {
-                dataset = DatasetReader.read(data, spec.data(), home.folder("scratch"), bar);
-            }
-        }
-        return dataset;
-    }
-
-    private static boolean isWhole(Sealed manifest, Vault vault) {
-        try {
-            return Manifest.open(vault, manifest)
-                    .entries()
-                    .allMatch(entry -> vault.has(entry.chunk().blob()));
-        } catch (BadBlobException | CryptoException e) {
-            return false;
-        }
-    }
-
-    private static @Nullable Packed readCache(Path file) {
-        try {
-            return Json.MAPPER.readValue(file.toFile(), Packed.class);
-        } catch (IOException e) {
+        @Override
+        public @Nullable Sealed pack(Vault vault) {
             return null;
         }
-    }
-
-    private static Sha256 fingerprint(JobSpec job, Path data) {
-        Statement inputs = Statement.of("assay/packed")
-                .number(CACHE_VERSION)
-                .number(DatasetReader.VERSION)
-                .number(job.shards())
-                .hash(Sha256.of(Json.bytes(job.data().partition())))
-                .text(Objects.toString(job.data().label(), ""))
-                .hash(Sha256.of(Json.bytes(job.data().reading())));
-        for (Path file : DatasetReader.files(data)) {
-            // These are quick from the first byte, as SHA-256 is not, and the owner's own files hold no forgeries.
-            Checksum first = new CRC32C();
-            Checksum second = new CRC32();
-            try (OutputStream summing =
-                    new CheckedOutputStream(new CheckedOutputStream(OutputStream.nullOutputStream(), first), second)) {
-                inputs.number(Files.copy(file, summing));
-            } catch (IOException e) {
-                throw new InvalidDataException("cannot read the data: " + FileErrors.describe(e), e);
-            }
-            // A file's name can decide its format, and its folder is an image's class.
-            inputs.text(String.valueOf(file.getFileName()))
-                    .text(data.toUri().relativize(file.toUri()).toString())
-                    .number(first.getValue())
-                    .number(second.getValue());
-        }
-        return inputs.sha256();
     }
 }

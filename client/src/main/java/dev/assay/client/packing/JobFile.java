@@ -31,7 +31,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +76,7 @@ public final class JobFile {
             if (spec.data().path().isEmpty() || spec.data().path().indexOf('\0') >= 0) {
                 throw new InvalidJobException("data.path", "names no file. Name the data's file or folder.");
             }
-            return path.resolveSibling(spec.data().path());
+            return resolve(spec.data().path());
         });
     }
 
@@ -95,10 +94,15 @@ public final class JobFile {
         return input;
     }
 
+    /** Something that may refuse the job. */
+    public interface Check<T, E extends Exception> {
+        T run() throws E;
+    }
+
     /** Runs a check, and adds the file and the line to what it refuses. */
-    public <T> T located(Supplier<T> check) {
+    public <T, E extends Exception> T located(Check<T, E> check) throws E {
         try {
-            return check.get();
+            return check.run();
         } catch (InvalidJobException e) {
             throw ClientException.badInput(Text.harmless(path.toString()) + line(e.place()) + ": " + e.getMessage());
         }

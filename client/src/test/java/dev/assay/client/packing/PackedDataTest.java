@@ -8,9 +8,6 @@ import dev.assay.dataset.Manifest;
 import dev.assay.store.DirectoryStore;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Sealed;
-import dev.assay.workflow.message.Json;
-import dev.assay.workflow.spec.JobParser;
-import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Partition;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
@@ -23,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each packing draws new keys, so an equal manifest is one that was not packed again. */
-class JobDataTest {
+class PackedDataTest {
     @TempDir
     Path folder;
 
@@ -65,10 +62,13 @@ class JobDataTest {
     }
 
     private Sealed pack(Path path, String options) throws IOException {
-        String job = "{'data': {'path': 'unused'" + options + "}, 'model': {'layers': ['relu']}}";
-        JobSpec spec = JobParser.parse(Json.MAPPER.readTree(job.replace('\'', '"')));
-        try (JobData data = new JobData(new Home(folder.resolve("home")), spec, path, false)) {
+        String job = "{'data': {'path': 'unused'" + options + "}, 'model': {'layers': ['flatten', {'linear': 2}]}}";
+        JobFile file = new JobFile(Files.writeString(folder.resolve("job.json"), job.replace('\'', '"')));
+        PackedData data = new PackedData(new Home(folder.resolve("home")), file, path, false);
+        try {
             return data.pack(vault);
+        } finally {
+            data.close();
         }
     }
 }
