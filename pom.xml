@@ -423,6 +423,7 @@
             <id>default-testCompile</id>
             <configuration>
               <compilerArgs>
+                <arg>-XDstringConcat=inline</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>${errorprone.flags} -Xep:NullAway:OFF</arg>
@@ -454,4 +455,39 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- For the loop of editing and testing: no Error Prone, no Spotless and no archive. -->
+      <id>quick</id>
+      <properties>
+        <spotless.check.skip>true</spotless.check.skip>
+        <assembly.skipAssembly>true</assembly.skipAssembly>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <proc>none</proc>
+              <compilerArgs combine.self="override">
+                <arg>-XDstringConcat=inline</arg>
+              </compilerArgs>
+              <annotationProcessorPaths combine.self="override"/>
+            </configuration>
+            <executions>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compilerArgs combine.self="override">
+                    <arg>-XDstringConcat=inline</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -44,9 +44,13 @@ final class RealCluster implements AutoCloseable {
     }
 
     JsonNode up(Object... options) throws Exception {
-        up = assay.run(Stream.concat(Stream.of("up", "--json"), Stream.of(options))
-                        .toArray())
-                .json();
+        return upWith(assay.command(
+                Stream.concat(Stream.of("up", "--json"), Stream.of(options)).toArray()));
+    }
+
+    /** Runs an {@code up --json} of any launcher. */
+    JsonNode upWith(ProcessBuilder command) throws Exception {
+        up = Command.run(command).json();
         assertThat(up.path("store").asText()).isEqualTo("ipfs");
         assertThat(up.path("durable").asBoolean()).isTrue();
         return up;
@@ -105,11 +109,11 @@ final class RealCluster implements AutoCloseable {
     }
 
     void signal(String name, String signal) throws Exception {
-        assertThat(Command.run(new ProcessBuilder(
-                                "sh",
-                                "-c",
-                                "kill -" + signal + " "
-                                        + process(name).path("pid").asLong()))
+        signal(process(name).path("pid").asLong(), signal);
+    }
+
+    static void signal(long pid, String signal) throws Exception {
+        assertThat(Command.run(new ProcessBuilder("sh", "-c", "kill -" + signal + " " + pid))
                         .status())
                 .isZero();
     }
