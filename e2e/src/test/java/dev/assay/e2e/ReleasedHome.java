@@ -32,7 +32,7 @@ final class ReleasedHome {
 
     private static final String TRAINING =
             "training: {rounds: 4, stepsPerRound: 400, batchSize: 16}\nverify: {segments: 4, checks: 1}\n";
-    private static final int ROWS = 300;
+    private static final int ROWS = 160;
 
     private final Path release;
     private final RealCluster cluster;
@@ -116,7 +116,7 @@ final class ReleasedHome {
 
         start("ended", job + "hosts: {only: [host-1, lab], min: 2}", DEPOSIT);
         keep("ended.json", run("result", "ended", "--json"));
-        run("predict", "ended", "--data", "digits.csv", "--part-rows", 50, "--out", "before/labels.csv");
+        run("predict", "ended", "--data", "digits.csv", "--part-rows", 16, "--out", "before/labels.csv");
 
         start("unfunded", job, PART_OF_A_DEPOSIT);
         cluster.awaitStatus("unfunded", status -> status.path("state").asText().equals("AWAITING_FUNDS"));
@@ -135,7 +135,7 @@ final class ReleasedHome {
     private void leaveRunning(Service lab) throws Exception {
         Predicate<JsonNode> underWay = status -> status.path("round").asInt() >= 1;
         String request =
-                run("predict", "ended", "--data", "digits.csv", "--part-rows", 50, "--reward", REWARD, "--print-input");
+                run("predict", "ended", "--data", "digits.csv", "--part-rows", 16, "--reward", REWARD, "--print-input");
         // A paused host keeps its task for this long.
         String patience = "\ntimeouts: {heartbeat: 30s}";
 

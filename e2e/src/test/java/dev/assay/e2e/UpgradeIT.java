@@ -8,6 +8,8 @@ import static dev.assay.e2e.ReleasedHome.asLab;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import dev.assay.audit.Audit;
 import dev.assay.audit.BundleFile;
 import dev.assay.bench.Command;
@@ -70,13 +72,15 @@ class UpgradeIT {
                     "--owner=0",
                     "--group=0",
                     "--exclude=logs",
-                    "--remove-files",
                     "home",
                     "lab",
                     "before",
                     "digits.csv",
                     "on-lab.yaml",
                     "client.jar");
+            for (String home : List.of("home", "lab")) {
+                MoreFiles.deleteRecursively(assay.folder().resolve(home), RecursiveDeleteOption.ALLOW_INSECURE);
+            }
             upgrade(Path.of(record));
         }
 
