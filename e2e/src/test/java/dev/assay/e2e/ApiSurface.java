@@ -29,25 +29,27 @@ final class ApiSurface {
     private static final Set<String> PACKAGES = Set.of(
             "dev.assay.client", "dev.assay.executor", "dev.assay.executor.memory", "dev.assay.executor.contract");
 
-    /** Those that the docs name in other packages, and the one that a program has to make to call them. */
+    /** Those that the docs name in other packages, and the state, for its methods. */
     private static final List<String> CLASSES = List.of(
             "dev.assay.executor.process.ProcessExecutor",
             "dev.assay.dataset.reading.InputEncoder",
-            "dev.assay.workflow.spec.ReadingOptions",
             "dev.assay.workflow.status.JobState");
 
     private static final String STATUS = "dev.assay.workflow.status.JobStatus";
+
+    /** The encoder takes these, so a program has to come by them. */
+    private static final String OPTIONS = "dev.assay.workflow.spec.ReadingOptions";
 
     private final SortedSet<String> lines = new TreeSet<>();
     private final Set<Class<?>> read = new HashSet<>();
 
     private ApiSurface() {}
 
-    public static void main(String[] arguments) throws IOException, ClassNotFoundException {
+    public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
         lines().forEach(System.out::println);
     }
 
-    static SortedSet<String> lines() throws IOException, ClassNotFoundException {
+    static SortedSet<String> lines() throws IOException, ReflectiveOperationException {
         ClassLoader loader = ClassLoader.getSystemClassLoader();
         ApiSurface surface = new ApiSurface();
         for (ClassPath.ClassInfo found : ClassPath.from(loader).getTopLevelClasses()) {
@@ -59,6 +61,10 @@ final class ApiSurface {
             surface.addWhole(loader.loadClass(name));
         }
         surface.addReadable(loader.loadClass(STATUS));
+        Class<?> options = loader.loadClass(OPTIONS);
+        surface.addReadable(options);
+        surface.addConstructors(options);
+        surface.addField(options, options.getField("DETECTED"));
         return surface.lines;
     }
 
@@ -68,9 +74,7 @@ final class ApiSurface {
             return;
         }
         addType(type);
-        for (Constructor<?> constructor : type.getDeclaredConstructors()) {
-            addMember(type, constructor, "new" + parameters(constructor.getGenericParameterTypes()));
-        }
+        addConstructors(type);
         Stream.concat(Arrays.stream(type.getMethods()), Arrays.stream(type.getDeclaredMethods()))
                 .forEach(method -> addMethod(type, method));
         Arrays.stream(type.getDeclaredFields()).forEach(field -> addField(type, field));
@@ -105,6 +109,12 @@ final class ApiSurface {
                     .filter(parent -> isVisible(parent.getModifiers())
                             && !Set.of(Object.class, Record.class).contains(parent))
                     .forEach(parent -> lines.add(type.getName() + " extends " + parent.getName()));
+        }
+    }
+
+    private void addConstructors(Class<?> type) {
+        for (Constructor<?> constructor : type.getDeclaredConstructors()) {
+            addMember(type, constructor, "new" + parameters(constructor.getGenericParameterTypes()));
         }
     }
 
