@@ -1,8 +1,8 @@
 package dev.assay.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.activities.registry.LastState;
 import dev.assay.crypto.Sha256;
+import dev.assay.orchestration.Replayer;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.HistoryEvent;
@@ -48,18 +48,19 @@ public final class Audit {
         for (RunHistory run : runs) {
             boolean endedUnbegun = !run.equals(runs.get(0))
                     && run.close().hasWorkflowExecutionTerminatedEventAttributes()
-                    && !LastState.ran(run.history());
+                    && !Replayer.ran(run.history());
             if (!endedUnbegun) {
                 replayed = new Reenactment(run).check(stated.id());
             }
         }
-        Trees.requireSame("result.json", "the result", bundle.result(), Trees.of(replayed.closed()));
+        Trees.requireSame("result.json", "the result", Trees.ofStatus(bundle.result()), Trees.facts(replayed.closed()));
         var checked = new AuditResult.Checked(
                 runs.size(),
                 runs.stream().mapToInt(run -> run.history().getEventsCount()).sum(),
                 commitments,
                 evidence.countSignedReplays(),
                 rulings);
+        // Words are no evidence, so the auditor gets those of the replay and not those of the bundle.
         return new AuditResult(
                 true,
                 bundle.owner().fingerprint(),
@@ -67,7 +68,7 @@ public final class Audit {
                 false,
                 List.copyOf(bundle.hosts().keySet()),
                 checked,
-                stated);
+                replayed.closed());
     }
 
     /** The runs are the job's, all of them, in order and without a gap. */

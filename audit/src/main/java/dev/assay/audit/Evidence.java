@@ -16,7 +16,6 @@ import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.Ruling;
 import dev.assay.workflow.owner.Stale;
-import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.RoundStatus;
@@ -60,7 +59,9 @@ final class Evidence {
 
     /** The plan, unless the job was refused or ended before it had one. */
     Optional<Plan> plan() {
-        return preparations().flatMap(call -> call.answer(Plan.class).stream()).findFirst();
+        return RunHistory.preparations(runs)
+                .flatMap(call -> call.answer(Plan.class).stream())
+                .findFirst();
     }
 
     void checkKeys() {
@@ -181,18 +182,10 @@ final class Evidence {
         }
     }
 
-    private Stream<ActivityCall> preparations() {
-        return Stream.concat(RunHistory.calls(runs, "Prepare"), RunHistory.calls(runs, "PrepareSites"));
-    }
-
     /** A job that was given weights started from those, and not from others. */
     void checkGivenWeights() {
         plan().ifPresent(plan -> {
-            WeightsSpec given = preparations()
-                    .findFirst()
-                    .orElseThrow()
-                    .argument(0, JobSpec.class)
-                    .weights();
+            WeightsSpec given = RunHistory.job(runs).weights();
             if (given != null && !plan.initial().equals(given.packed())) {
                 throw new AuditException("the first weights", "they are not those that the job was given");
             }

@@ -64,7 +64,7 @@ final class Payouts {
     /** The pay for every task that the host answered, whether or not the answer was accepted. */
     private long worth(HostName host, JobStatus result) {
         Plan plan = evidence.plan().orElseThrow(() -> new AuditException(PLACE, "the job pays, though it never began"));
-        JobSpec job = runs.get(0).job();
+        JobSpec job = RunHistory.job(runs);
         Terms terms = new Terms(result.key(), job, plan, plan.calibration().profile(), 0);
         long trained = RunHistory.calls(runs, "Train")
                 .filter(call -> call.queue().equals(host.queue()))

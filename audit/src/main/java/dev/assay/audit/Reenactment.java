@@ -3,16 +3,12 @@ package dev.assay.audit;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Throwables;
-import dev.assay.activities.registry.LastState;
-import dev.assay.orchestration.Workflows;
+import dev.assay.orchestration.Replayer;
 import dev.assay.orchestration.job.TrainingJob;
-import dev.assay.orchestration.job.TrainingJobWorkflow;
 import dev.assay.orchestration.payload.Converter;
-import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowClientOptions;
-import io.temporal.common.WorkflowExecutionHistory;
 import io.temporal.common.interceptors.WorkerInterceptorBase;
 import io.temporal.common.interceptors.WorkflowInboundCallsInterceptor;
 import io.temporal.common.interceptors.WorkflowInboundCallsInterceptorBase;
@@ -20,13 +16,10 @@ import io.temporal.common.interceptors.WorkflowOutboundCallsInterceptor;
 import io.temporal.common.interceptors.WorkflowOutboundCallsInterceptorBase;
 import io.temporal.testing.TestEnvironmentOptions;
 import io.temporal.testing.TestWorkflowEnvironment;
-import io.temporal.worker.Worker;
-import io.temporal.worker.WorkerFactoryOptions;
-import io.temporal.worker.WorkerOptions;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +33,6 @@ final class Reenactment extends WorkerInterceptorBase {
     private final Map<String, Computed> computed = new ConcurrentHashMap<>();
     private final List<Computed> local = new CopyOnWriteArrayList<>();
     private volatile @Nullable JsonNode carried;
-    private volatile @Nullable TrainingJob workflow;
 
     private record Computed(String type, String queue, JsonNode input) {}
 
@@ -50,7 +42,14 @@ final class Reenactment extends WorkerInterceptorBase {
 
     /** Returns the status that the workflow code arrives at. */
     JobStatus check(String workflowId) {
-        Exception failure = replay(workflowId);
+        Optional<JobStatus> status = Optional.empty();
+        IllegalStateException failure = null;
+        try {
+            status = replay(workflowId);
+        } catch (IllegalStateException e) {
+            // The input that led to it says more, so that is looked for first.
+            failure = e;
+        }
         for (ActivityCall call : run.calls()) {
             Computed expected = call.queue().isEmpty() ? takeLocal(call) : computed.get(call.id());
             if (expected == null || !expected.type.equals(call.type())) {
@@ -67,12 +66,9 @@ final class Reenactment extends WorkerInterceptorBase {
             String cause = String.valueOf(Throwables.getRootCause(failure).getMessage());
             throw new AuditException(run.file(), "it does not replay through the workflow code: " + cause);
         }
-        JobStatus status = workflow == null ? null : workflow.status();
-        if (status == null) {
-            throw new AuditException(run.file(), "the workflow never ran in it");
-        }
-        checkClose(status);
-        return status;
+        JobStatus last = status.orElseThrow(() -> new AuditException(run.file(), "the workflow never ran in it"));
+        checkClose(last);
+        return last;
     }
 
     /** The SDK does not tell a local activity's id, so it is found by its input, or else by its turn. */
@@ -95,7 +91,7 @@ final class Reenactment extends WorkerInterceptorBase {
         if (close.hasWorkflowExecutionCompletedEventAttributes()) {
             JsonNode result = Trees.ofPayloads(
                     close.getWorkflowExecutionCompletedEventAttributes().getResult());
-            Trees.requireSame(place, "the workflow's result", result.path(0), Trees.of(status));
+            Trees.requireSame(place, "the workflow's result", Trees.ofStatus(result.path(0)), Trees.facts(status));
         } else if (close.hasWorkflowExecutionContinuedAsNewEventAttributes()) {
             JsonNode input = Trees.ofPayloads(
                     close.getWorkflowExecutionContinuedAsNewEventAttributes().getInput());
@@ -107,30 +103,15 @@ final class Reenactment extends WorkerInterceptorBase {
         }
     }
 
-    private @Nullable Exception replay(String workflowId) {
+    private Optional<JobStatus> replay(String workflowId) {
         TestEnvironmentOptions options = TestEnvironmentOptions.newBuilder()
                 .setWorkflowClientOptions(WorkflowClientOptions.newBuilder()
                         .setDataConverter(Converter.JSON)
                         .build())
-                .setWorkerFactoryOptions(WorkerFactoryOptions.newBuilder()
-                        .setWorkerInterceptors(this)
-                        .setMaxWorkflowThreadCount(5_000)
-                        .build())
                 .build();
         try (TestWorkflowEnvironment environment = TestWorkflowEnvironment.newInstance(options)) {
-            Worker worker = environment.newWorker(
-                    Queues.COORDINATOR,
-                    WorkerOptions.newBuilder()
-                            .setDefaultDeadlockDetectionTimeout(
-                                    Duration.ofMinutes(1).toMillis())
-                            .build());
-            worker.registerWorkflowImplementationFactory(
-                    TrainingJob.class, input -> workflow = TrainingJobWorkflow.from(input), Workflows.OPTIONS);
-            worker.replayWorkflowExecution(
-                    new WorkflowExecutionHistory(LastState.withoutTermination(run.history()), workflowId));
-            return null;
-        } catch (Exception e) {
-            return e;
+            return Replayer.job(environment.getWorkflowClient(), workflowId, run.history(), this)
+                    .map(TrainingJob::status);
         }
     }
 
@@ -156,19 +137,19 @@ final class Reenactment extends WorkerInterceptorBase {
                     input.getOptions().getTaskQueue(),
                     run.start().getTaskQueue().getName());
             computed.put(
-                    output.getActivityId(), new Computed(input.getActivityName(), queue, Trees.of(input.getArgs())));
+                    output.getActivityId(), new Computed(input.getActivityName(), queue, Trees.facts(input.getArgs())));
             return output;
         }
 
         @Override
         public <R> LocalActivityOutput<R> executeLocalActivity(LocalActivityInput<R> input) {
-            local.add(new Computed(input.getActivityName(), "", Trees.of(input.getArgs())));
+            local.add(new Computed(input.getActivityName(), "", Trees.facts(input.getArgs())));
             return super.executeLocalActivity(input);
         }
 
         @Override
         public void continueAsNew(ContinueAsNewInput input) {
-            carried = Trees.of(input.getArgs());
+            carried = Trees.facts(input.getArgs());
             super.continueAsNew(input);
         }
     }

@@ -1,7 +1,6 @@
 package dev.assay.audit;
 
-import dev.assay.activities.registry.LastState;
-import dev.assay.workflow.spec.JobParser;
+import dev.assay.orchestration.Replayer;
 import dev.assay.workflow.spec.JobSpec;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.History;
@@ -39,9 +38,13 @@ public record RunHistory(String file, History history, List<ActivityCall> calls)
         return history.getEvents(history.getEventsCount() - 1);
     }
 
-    /** The job file, as the workflow was given it. */
-    public JobSpec job() {
-        return JobParser.parse(Trees.ofPayloads(start().getInput()).path(0));
+    /** The job as the owner made its plan for it. Only for a job that came so far. */
+    public static JobSpec job(List<RunHistory> runs) {
+        return preparations(runs).findFirst().orElseThrow().argument(0, JobSpec.class);
+    }
+
+    static Stream<ActivityCall> preparations(List<RunHistory> runs) {
+        return Stream.concat(calls(runs, "Prepare"), calls(runs, "PrepareSites"));
     }
 
     private static RunHistory of(String file, History history) {
@@ -49,7 +52,7 @@ public record RunHistory(String file, History history, List<ActivityCall> calls)
             throw new AuditException(file, "it does not start with the start of a workflow");
         }
         Map<Long, HistoryEvent> closings = new HashMap<>();
-        LastState.withoutTermination(history).getEventsList().forEach(event -> closings.put(scheduledBy(event), event));
+        Replayer.withoutTermination(history).getEventsList().forEach(event -> closings.put(scheduledBy(event), event));
         List<ActivityCall> calls = new ArrayList<>();
         for (HistoryEvent event : history.getEventsList()) {
             if (event.hasActivityTaskScheduledEventAttributes()) {

@@ -8,6 +8,7 @@ import dev.assay.activities.registry.BankTasks;
 import dev.assay.compute.model.Engines;
 import dev.assay.crypto.Identity;
 import dev.assay.gateway.Gateway;
+import dev.assay.orchestration.ByProtocol;
 import dev.assay.orchestration.Workflows;
 import dev.assay.store.BlobStore;
 import dev.assay.store.Vault;
@@ -15,6 +16,7 @@ import dev.assay.temporal.metrics.TaskMeter;
 import dev.assay.workflow.message.Queues;
 import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannel;
+import io.grpc.StatusRuntimeException;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.temporal.client.WorkflowClient;
 import io.temporal.worker.Worker;
@@ -25,11 +27,12 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A running coordinator. It keeps no state of its own, so any number can serve one namespace. */
 public final class Coordinator implements AutoCloseable {
-    // A job has a workflow thread for each shard, each verifier and each open offer.
-    private static final int WORKFLOW_THREADS = 5_000;
+    private static final Logger LOG = LoggerFactory.getLogger(Coordinator.class);
 
     private final WorkerFactory workers;
     private final ManagedChannel channel;
@@ -48,7 +51,7 @@ public final class Coordinator implements AutoCloseable {
         this.workers = WorkerFactory.newInstance(
                 client,
                 WorkerFactoryOptions.newBuilder()
-                        .setMaxWorkflowThreadCount(WORKFLOW_THREADS)
+                        .setMaxWorkflowThreadCount(Workflows.MOST_THREADS)
                         .setWorkerInterceptors(new TaskMeter(metrics))
                         .build());
         Worker main = workers.newWorker(
@@ -75,6 +78,13 @@ public final class Coordinator implements AutoCloseable {
     }
 
     public void start() {
+        try {
+            ByProtocol.carryOver(workers.getWorkflowClient());
+        } catch (StatusRuntimeException e) {
+            LOG.warn(
+                    "Cannot look for jobs of an earlier release. Any that runs keeps its old rules for now: {}",
+                    e.getMessage());
+        }
         workers.start();
         watchConnection(false);
     }

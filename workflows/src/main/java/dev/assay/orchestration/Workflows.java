@@ -3,21 +3,23 @@ package dev.assay.orchestration;
 import dev.assay.orchestration.archive.JobArchiveWorkflow;
 import dev.assay.orchestration.archive.JobIndexWorkflow;
 import dev.assay.orchestration.host.HostRecordWorkflow;
-import dev.assay.orchestration.inference.InferenceJobWorkflow;
 import dev.assay.orchestration.inference.RequestWatchWorkflow;
-import dev.assay.orchestration.job.JobEstimateWorkflow;
-import dev.assay.orchestration.job.TrainingJobWorkflow;
 import dev.assay.orchestration.ledger.LedgerWorkflow;
 import dev.assay.workflow.ledger.RefusedException;
+import dev.assay.workflow.spec.InvalidJobException;
 import io.temporal.common.converter.DataConverterException;
 import io.temporal.worker.Worker;
 import io.temporal.worker.WorkflowImplementationOptions;
 
 /** Every workflow, as a coordinator, a test or an auditor runs it. */
 public final class Workflows {
-    /** Input that cannot be decoded fails its workflow, and a refusal its update. By default both would be retried for ever. */
-    public static final WorkflowImplementationOptions OPTIONS = WorkflowImplementationOptions.newBuilder()
-            .setFailWorkflowExceptionTypes(DataConverterException.class, RefusedException.class)
+    /** A job has a workflow thread for each shard, each verifier and each open offer. */
+    public static final int MOST_THREADS = 5_000;
+
+    /** Bad input fails its workflow or its update. By default it would be retried for ever. */
+    static final WorkflowImplementationOptions OPTIONS = WorkflowImplementationOptions.newBuilder()
+            .setFailWorkflowExceptionTypes(
+                    DataConverterException.class, InvalidJobException.class, RefusedException.class)
             .build();
 
     private Workflows() {}
@@ -25,11 +27,11 @@ public final class Workflows {
     public static void register(Worker worker) {
         worker.registerWorkflowImplementationTypes(
                 OPTIONS,
-                TrainingJobWorkflow.class,
-                JobEstimateWorkflow.class,
+                ByProtocol.Job.class,
+                ByProtocol.Estimate.class,
+                ByProtocol.Request.class,
                 LedgerWorkflow.class,
                 HostRecordWorkflow.class,
-                InferenceJobWorkflow.class,
                 RequestWatchWorkflow.class,
                 JobArchiveWorkflow.class,
                 JobIndexWorkflow.class);

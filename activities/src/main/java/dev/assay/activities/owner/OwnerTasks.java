@@ -1,5 +1,6 @@
 package dev.assay.activities.owner;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.JobDirectory;
 import dev.assay.compute.model.Calibrator;
@@ -36,6 +37,7 @@ import dev.assay.workflow.owner.Measurement;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.owner.Ruling;
+import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
@@ -82,6 +84,11 @@ public final class OwnerTasks implements OwnerActivities {
         this.inspector = new UploadInspector(owner, vault, cached);
         this.referee = new RefereeReplay(owner, vault, cached, engines, calibrator);
         this.aggregator = new Aggregator(vault, cached, engines);
+    }
+
+    @Override
+    public JobSpec readJob(@Nullable JsonNode input) {
+        return JobParser.parse(input);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.assay.activities.owner;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.Heartbeat;
 import dev.assay.activities.registry.RequestRecords;
 import dev.assay.compute.JobFailedException;
@@ -37,6 +38,7 @@ import io.temporal.failure.ApplicationFailure;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The owner's side of a request. Each activity heartbeats while it runs. */
 public final class RequestTasks implements RequestActivities {
@@ -54,6 +56,11 @@ public final class RequestTasks implements RequestActivities {
         this.planner = new RequestPlanner(owner.publicIdentity(), vault, engines, calibrator);
         this.referee = new PartReferee(vault, engines, calibrator);
         this.records = new RequestRecords(client, vault);
+    }
+
+    @Override
+    public RequestSpec readRequest(@Nullable JsonNode input) {
+        return RequestSpec.parse(input);
     }
 
     @Override

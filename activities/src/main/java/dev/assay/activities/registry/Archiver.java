@@ -2,11 +2,11 @@ package dev.assay.activities.registry;
 
 import dev.assay.activities.Heartbeat;
 import dev.assay.compute.Interrupts;
+import dev.assay.orchestration.Replayer;
 import dev.assay.orchestration.activity.ArchiveActivities;
 import dev.assay.orchestration.archive.JobArchive;
 import dev.assay.orchestration.job.Listing;
 import dev.assay.orchestration.job.TrainingJob;
-import dev.assay.orchestration.job.TrainingJobWorkflow;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.store.Vault;
@@ -101,7 +101,7 @@ public final class Archiver implements ArchiveActivities {
             // A run that was terminated before it began has what the one before it ended with.
             JobStatus result = result(
                     entry.job(),
-                    LastState.ran(last) || histories.size() == 1
+                    Replayer.ran(last) || histories.size() == 1
                             ? last
                             : jobs.history(histories.get(histories.size() - 2)));
             // A job that was terminated has left its escrow open.
@@ -156,7 +156,7 @@ public final class Archiver implements ArchiveActivities {
 
         JobStatus unknown = JobStatus.unprepared(job, JobState.ESTIMATING, null, Payments.running(0, Map.of(), 0));
         try {
-            return LastState.of(client, job.id(), lastRun, TrainingJob.class, TrainingJobWorkflow::from)
+            return Replayer.job(client, job.id(), lastRun)
                     .map(TrainingJob::status)
                     .orElse(unknown)
                     .closed();

@@ -1,5 +1,6 @@
 package dev.assay.activities.registry;
 
+import dev.assay.orchestration.Replayer;
 import dev.assay.orchestration.ledger.Ledger;
 import dev.assay.orchestration.ledger.LedgerWorkflow;
 import dev.assay.orchestration.payload.FailureType;
@@ -36,7 +37,7 @@ public final class LedgerClient {
             History history = client.fetchHistory(Ledger.ID).getHistory();
             var started = history.getEvents(0).getWorkflowExecutionStartedEventAttributes();
             Books.Saved start = WorkflowRuns.first(started.getInput(), Books.Saved.class);
-            return LastState.of(client, Ledger.ID, history, Ledger.class, input -> new LedgerWorkflow(start))
+            return Replayer.replay(client, Ledger.ID, history, Ledger.class, input -> new LedgerWorkflow(start))
                     .map(Ledger::books)
                     .orElse(start);
         }

@@ -1,7 +1,8 @@
 package dev.assay.activities.registry;
 
+import dev.assay.orchestration.ByProtocol;
+import dev.assay.orchestration.Replayer;
 import dev.assay.orchestration.inference.InferenceJob;
-import dev.assay.orchestration.inference.InferenceJobWorkflow;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.RequestStatus;
@@ -37,12 +38,12 @@ public final class RequestRecords {
     private Settlement lastSettlement(JobKey request, Sealed history) {
         Settlement refund = Settlement.of(0, Map.of());
         try {
-            return LastState.of(
+            return Replayer.replay(
                             client,
                             request.id(),
                             jobs.history(history),
                             InferenceJob.class,
-                            input -> new InferenceJobWorkflow())
+                            input -> new ByProtocol.Request())
                     .map(closed -> closed.status().ledger().settlement())
                     .orElse(refund);
         } catch (IllegalStateException e) {

@@ -31,7 +31,7 @@ final class Reassignments {
         if (RunHistory.calls(runs, "Train").findAny().isEmpty()) {
             return List.of();
         }
-        Reassignments found = new Reassignments(runs.get(0).job().replicas());
+        Reassignments found = new Reassignments(RunHistory.job(runs).replicas());
         runs.forEach(run ->
                 run.calls().forEach(call -> HostName.ofQueue(call.queue()).ifPresent(host -> found.see(host, call))));
         return found.marks;

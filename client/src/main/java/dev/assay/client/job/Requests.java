@@ -44,10 +44,8 @@ public final class Requests {
             throw ClientException.badInput("job " + Text.harmless(result.id()) + " is " + result.state()
                     + ", and has no model. Name one that completed or was stopped.");
         }
-        JobSpec spec = RunHistory.all(
-                        jobs.histories(new ArchivedJob(result, job.histories().subList(0, 1))))
-                .get(0)
-                .job();
+        JobSpec spec = RunHistory.job(RunHistory.all(
+                jobs.histories(new ArchivedJob(result, job.histories().subList(0, 1)))));
         return new RequestPacker.Trained(spec, new Weights(stored.weights(), result.weightsSha256()), stored.dataset());
     }
 

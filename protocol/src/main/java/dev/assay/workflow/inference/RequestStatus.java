@@ -3,6 +3,7 @@ package dev.assay.workflow.inference;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.Words;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Payments;
 import java.util.List;
@@ -44,7 +45,7 @@ public record RequestStatus(
     }
 
     /** A host that signed a result other than the referee's. */
-    public record Liar(HostName host, int part, String reason) {}
+    public record Liar(HostName host, int part, @Words String reason) {}
 
     /** As in a {@link Delivery}. */
     public record Output(Sealed sealed, Sha256 sha256, boolean files) {}

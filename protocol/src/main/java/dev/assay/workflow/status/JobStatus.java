@@ -2,8 +2,10 @@ package dev.assay.workflow.status;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.event.Event;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Words;
 import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Odds;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A job as it stands. {@code docs/cli.md} describes each field.
  *
+ * @param protocol the one that the job started under. A document that names none is of protocol 1
  * @param run with {@code id}, names this execution of the job
  * @param round how many rounds are finished
  * @param modelRound the round that the model, its accuracy and its loss are from: the latest, until one is delivered
@@ -22,10 +25,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record JobStatus(
         int version,
+        int protocol,
         String id,
         String run,
         JobState state,
-        @Nullable String error,
+        @Words @Nullable String error,
         int round,
         int plannedRounds,
         @Nullable Finish finish,
@@ -39,7 +43,7 @@ public record JobStatus(
         @Nullable Effort outcome,
         @Nullable Verification verification,
         @Nullable Boolean reproducible,
-        List<String> tradeOffs,
+        @Words List<String> tradeOffs,
         @Nullable Federation federation,
         int reassignments,
         int rollbacks,
@@ -52,17 +56,95 @@ public record JobStatus(
         @Nullable Stored stored) {
     public static final int VERSION = 1;
 
+    /** The protocol of a job that starts today. */
+    public static final int PROTOCOL = 2;
+
+    public JobStatus {
+        protocol = Math.max(1, protocol);
+    }
+
+    /** A status of protocol 1. */
+    public JobStatus(
+            int version,
+            String id,
+            String run,
+            JobState state,
+            @Nullable String error,
+            int round,
+            int plannedRounds,
+            @Nullable Finish finish,
+            int modelRound,
+            @Nullable Double accuracy,
+            @Nullable Double loss,
+            @Nullable Metrics metrics,
+            @Nullable Sha256 weightsSha256,
+            @Nullable Sha256 givenWeightsSha256,
+            @Nullable Effort estimate,
+            @Nullable Effort outcome,
+            @Nullable Verification verification,
+            @Nullable Boolean reproducible,
+            List<String> tradeOffs,
+            @Nullable Federation federation,
+            int reassignments,
+            int rollbacks,
+            List<Conviction> convictions,
+            List<HostName> hosts,
+            List<Shard> shards,
+            List<RoundStatus> rounds,
+            List<Note> notes,
+            Payments ledger,
+            @Nullable Stored stored) {
+        this(
+                version,
+                1,
+                id,
+                run,
+                state,
+                error,
+                round,
+                plannedRounds,
+                finish,
+                modelRound,
+                accuracy,
+                loss,
+                metrics,
+                weightsSha256,
+                givenWeightsSha256,
+                estimate,
+                outcome,
+                verification,
+                reproducible,
+                tradeOffs,
+                federation,
+                reassignments,
+                rollbacks,
+                convictions,
+                hosts,
+                shards,
+                rounds,
+                notes,
+                ledger,
+                stored);
+    }
+
     /** The status of a job whose input has not been accepted, or not yet. */
     public static JobStatus unprepared(JobKey job, JobState state, @Nullable String error, Payments ledger) {
-        return unprepared(job, state, error, List.of(), ledger);
+        return unprepared(PROTOCOL, job, state, error, List.of(), ledger);
     }
 
     /** The same with what has happened so far. */
     public static JobStatus unprepared(
             JobKey job, JobState state, @Nullable String error, List<Note> notes, Payments ledger) {
+        return unprepared(PROTOCOL, job, state, error, notes, ledger);
+    }
+
+    /** The same under any protocol. */
+    public static JobStatus unprepared(
+            int protocol, JobKey job, JobState state, @Nullable String error, List<Note> notes, Payments ledger) {
         return new JobStatus(
-                VERSION, job.id(), job.run(), state, error, 0, 0, null, 0, null, null, null, null, null, null, null,
-                null, null, List.of(), null, 0, 0, List.of(), List.of(), List.of(), List.of(), notes, ledger, null);
+                VERSION, protocol, job.id(), job.run(), state, error, 0, 0, null, 0, null, null, null, null, null, null,
+                null, null, null, List.of(), null, 0, 0, List.of(), List.of(), List.of(), List.of(), notes, ledger,
+                null);
     }
 
     public JobKey key() {
@@ -77,6 +159,7 @@ public record JobStatus(
         String why = "the workflow was terminated or timed out";
         return new JobStatus(
                 version,
+                protocol,
                 id,
                 run,
                 JobState.FAILED,
@@ -125,8 +208,22 @@ public record JobStatus(
         DONE
     }
 
-    /** Something that happened. Only the latest are kept, and {@code number} counts them all. */
-    public record Note(int number, String text) {}
+    /**
+     * Something that happened. Only the latest are kept, and {@code number} counts them all.
+     *
+     * @param text the event in today's words
+     * @param event missing from a note of protocol 1, which has only its words
+     */
+    public record Note(
+            int number, @Words String text, @Nullable Event event) {
+        public Note {
+            text = event == null ? text : event.words();
+        }
+
+        public Note(int number, String text) {
+            this(number, text, null);
+        }
+    }
 
     /** Where the owner finds the model and the description of its inputs. */
     public record Stored(Sealed weights, Sealed dataset) {}

@@ -1,5 +1,6 @@
 package dev.assay.workflow.status;
 
+import dev.assay.workflow.event.Event;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.verification.Conviction;
 import java.util.ArrayList;
@@ -51,8 +52,8 @@ public final class Journal {
                 reviewedRounds);
     }
 
-    public void note(String text) {
-        notes.add(new JobStatus.Note(notesTaken() + 1, text));
+    public void note(Event event) {
+        notes.add(new JobStatus.Note(notesTaken() + 1, event.words(), event));
         if (notes.size() > NOTES_KEPT) {
             notes.remove(0);
         }
@@ -66,21 +67,20 @@ public final class Journal {
         return ++attempts;
     }
 
-    public void reassigned(String place, HostName from, HostName to) {
+    public void reassigned(Event.Reassigned move) {
         reassignments++;
-        note(place + " is reassigned from " + from + " to " + to);
+        note(move);
     }
 
-    public void rolledBack(int round, String why) {
+    public void rolledBack(Event.RolledBack undoing) {
         rollbacks++;
-        note("going back to the start of round " + round + ": " + why);
+        note(undoing);
     }
 
     public void convicted(Conviction conviction) {
         convictions.add(conviction);
         suspect(conviction.host());
-        note(conviction.host() + " is convicted in round " + conviction.round() + ", shard " + conviction.shard() + ": "
-                + conviction.reason());
+        note(new Event.Convicted(conviction));
     }
 
     public boolean isConvicted(HostName host) {

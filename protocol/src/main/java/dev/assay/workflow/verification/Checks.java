@@ -14,56 +14,56 @@ public final class Checks {
     private Checks() {}
 
     /** For end weights that are uploaded as they are. */
-    public static Optional<String> commitment(Commitment commitment, int segments, Weights start) {
+    public static Optional<Offence> commitment(Commitment commitment, int segments, Weights start) {
         // The same layout gives the same size, so nothing larger is ever fetched.
         return boundaries(commitment, segments, start)
                 .or(() -> commitment.upload().blob().size()
                                 == start.sealed().blob().size()
                         ? Optional.empty()
-                        : Optional.of("its upload has not the size of the model"));
+                        : Optional.of(Offence.of(Offence.Kind.WRONG_UPLOAD_SIZE)));
     }
 
     /** For an update that is encoded, which takes one more boundary. */
-    public static Optional<String> encodedCommitment(Commitment commitment, int segments, Weights start) {
+    public static Optional<Offence> encodedCommitment(Commitment commitment, int segments, Weights start) {
         return boundaries(commitment, segments + 1, start)
                 .or(() -> commitment.upload().blob().size()
                                 <= start.sealed().blob().size()
                         ? Optional.empty()
-                        : Optional.of("its encoded update is larger than the model"));
+                        : Optional.of(Offence.of(Offence.Kind.OVERSIZED_ENCODING)));
     }
 
-    private static Optional<String> boundaries(Commitment commitment, int segments, Weights start) {
+    private static Optional<Offence> boundaries(Commitment commitment, int segments, Weights start) {
         List<Boundary> boundaries = commitment.boundaries();
         if (!indexes(boundaries)
                 .equals(IntStream.rangeClosed(0, segments).boxed().toList())) {
-            return Optional.of("its commitment does not have boundaries 0 to " + segments);
+            return Optional.of(Offence.of(Offence.Kind.WRONG_BOUNDARIES));
         }
         if (!boundaries.get(0).equals(Boundary.start(start.sha256()))) {
-            return Optional.of("its commitment does not start from the round's weights");
+            return Optional.of(Offence.of(Offence.Kind.WRONG_START));
         }
         if (boundaries.stream().anyMatch(boundary -> boundary.norm() < 0)) {
-            return Optional.of("its commitment declares a negative norm");
+            return Optional.of(Offence.of(Offence.Kind.NEGATIVE_NORM));
         }
         return Optional.empty();
     }
 
     /** A path is never shorter than the straight line, so a large step cannot hide behind small declared norms. */
-    public static Optional<String> norms(Commitment commitment, double updateNorm) {
+    public static Optional<Offence> norms(Commitment commitment, double updateNorm) {
         double declared = 0;
         for (Boundary boundary : commitment.boundaries()) {
             declared += boundary.norm();
         }
         return updateNorm > declared * (1 + ROUNDING)
-                ? Optional.of("its declared norms cannot add up to its update")
+                ? Optional.of(Offence.of(Offence.Kind.NORMS_TOO_SMALL))
                 : Optional.empty();
     }
 
-    public static Optional<String> replay(Replay replay, List<SegmentRange> ranges) {
+    public static Optional<Offence> replay(Replay replay, List<SegmentRange> ranges) {
         List<Integer> expected =
                 ranges.stream().flatMapToInt(SegmentRange::reached).boxed().toList();
         return indexes(replay.boundaries()).equals(expected)
                 ? Optional.empty()
-                : Optional.of("its replay is not of the segments that it was given");
+                : Optional.of(Offence.of(Offence.Kind.WRONG_SEGMENTS_REPLAYED));
     }
 
     private static List<Integer> indexes(List<Boundary> boundaries) {

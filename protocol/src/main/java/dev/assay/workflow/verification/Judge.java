@@ -22,20 +22,18 @@ public final class Judge {
             HostName trainer, Commitment commitment, Map<HostName, Replay> verifiers, Replay referee) {
         List<Conviction> convictions = new ArrayList<>();
         firstDifference(commitment.boundaries(), referee)
-                .ifPresent(segment -> convictions.add(conviction(trainer, "committed to", segment, commitment)));
+                .ifPresent(segment ->
+                        convictions.add(conviction(trainer, Offence.Kind.FALSE_SEGMENT, segment, commitment)));
         new TreeMap<>(verifiers)
                 .forEach((verifier, replay) -> firstDifference(replay.boundaries(), referee)
                         .ifPresent(segment ->
-                                convictions.add(conviction(verifier, "as verifier, signed", segment, commitment))));
+                                convictions.add(conviction(verifier, Offence.Kind.FALSE_REPLAY, segment, commitment))));
         return List.copyOf(convictions);
     }
 
-    private static Conviction conviction(HostName host, String deed, int segment, Commitment commitment) {
+    private static Conviction conviction(HostName host, Offence.Kind deed, int segment, Commitment commitment) {
         return new Conviction(
-                host,
-                commitment.task().round(),
-                commitment.task().shard(),
-                deed + " a false result for segment " + segment + ", as the referee's replay shows");
+                host, commitment.task().round(), commitment.task().shard(), new Offence(deed, segment, null));
     }
 
     /** The first segment whose end the claims give differently from the replay. */

@@ -7,10 +7,8 @@ import java.util.stream.IntStream;
 
 /**
  * Spots updates that stand out. A screen orders a full replay and never a penalty, so a false alarm costs only time.
- * Each method returns what stood out, if anything did.
  */
 public final class Screens {
-    public static final String OUTSIZED = "one segment is outsized";
 
     private static final double OUTSIZED_SEGMENT = 5;
     private static final double OUTSIZED_NORM = 3;
@@ -24,10 +22,8 @@ public final class Screens {
     private Screens() {}
 
     /** Looks at the segments after the warm-up. */
-    public static Optional<String> segments(Commitment commitment, int segments) {
-        return outsized(commitment, segments).anyMatch(segment -> !isWarmUp(segment, segments))
-                ? Optional.of(OUTSIZED)
-                : Optional.empty();
+    public static boolean hasOutsizedSegment(Commitment commitment, int segments) {
+        return outsized(commitment, segments).anyMatch(segment -> !isWarmUp(segment, segments));
     }
 
     /**
@@ -56,7 +52,7 @@ public final class Screens {
     }
 
     /** Screens one of a round's updates against the others and against the loss of the round's start weights. */
-    public static Optional<String> update(int shard, List<UpdateStatistics> round, double startLoss) {
+    public static Optional<Suspicion> update(int shard, List<UpdateStatistics> round, double startLoss) {
         UpdateStatistics update = round.get(shard);
         double[] others = IntStream.range(0, round.size())
                 .filter(other -> other != shard)
@@ -65,13 +61,13 @@ public final class Screens {
         if (others.length > 0
                 && (update.norm() > OUTSIZED_NORM * upperMedian(others)
                         || update.norm() < median(others) / OUTSIZED_NORM)) {
-            return Optional.of("its norm is unlike the others'");
+            return Optional.of(Suspicion.UNUSUAL_NORM);
         }
         if (update.cosine() < OPPOSED) {
-            return Optional.of("it points against the others");
+            return Optional.of(Suspicion.OPPOSED);
         }
         if (!Double.isFinite(update.heldOutLoss()) || update.heldOutLoss() > LOSS_FACTOR * startLoss + LOSS_MARGIN) {
-            return Optional.of("it does much worse on held-out rows");
+            return Optional.of(Suspicion.WORSE_LOSS);
         }
         return Optional.empty();
     }

@@ -31,7 +31,7 @@ class ChecksTest {
                         check(FIRST, boundary(2, 1), boundary(1, 1)),
                         check(FIRST, boundary(1, 1), boundary(1, 1)),
                         check(FIRST, boundary(1, 1), boundary(2, 1), boundary(3, 1))))
-                .containsOnly(Optional.of("its commitment does not have boundaries 0 to 2"));
+                .containsOnly(Optional.of(Offence.of(Offence.Kind.WRONG_BOUNDARIES)));
     }
 
     @Test
@@ -40,15 +40,13 @@ class ChecksTest {
                 Boundary.start(Examples.hash("other")),
                 new Boundary(0, FIRST.weights(), Examples.hash("momentum"), 0),
                 new Boundary(0, FIRST.weights(), FIRST.optimizer(), 1))) {
-            assertThat(check(first, boundary(1, 1), boundary(2, 1)))
-                    .contains("its commitment does not start from the round's weights");
+            assertThat(check(first, boundary(1, 1), boundary(2, 1))).contains(Offence.of(Offence.Kind.WRONG_START));
         }
     }
 
     @Test
     void negativeNormIsABreach() {
-        assertThat(check(FIRST, boundary(1, 1), boundary(2, -1e-300)))
-                .contains("its commitment declares a negative norm");
+        assertThat(check(FIRST, boundary(1, 1), boundary(2, -1e-300))).contains(Offence.of(Offence.Kind.NEGATIVE_NORM));
     }
 
     @Test
@@ -62,7 +60,7 @@ class ChecksTest {
     void uploadMustHaveTheSizeOfTheModel(long size) {
         Commitment commitment = Commitment.sign(
                 Identity.generate(), Examples.TASK, List.of(FIRST, boundary(1, 1)), Examples.sealed(size));
-        assertThat(Checks.commitment(commitment, 1, START)).contains("its upload has not the size of the model");
+        assertThat(Checks.commitment(commitment, 1, START)).contains(Offence.of(Offence.Kind.WRONG_UPLOAD_SIZE));
     }
 
     @ParameterizedTest
@@ -83,14 +81,14 @@ class ChecksTest {
                         checkReplay(6, 1, 2),
                         checkReplay(0, 1, 2, 6),
                         checkReplay(1, 2, 6, 6)))
-                .containsOnly(Optional.of("its replay is not of the segments that it was given"));
+                .containsOnly(Optional.of(Offence.of(Offence.Kind.WRONG_SEGMENTS_REPLAYED)));
     }
 
-    private static Optional<String> check(Boundary... boundaries) {
+    private static Optional<Offence> check(Boundary... boundaries) {
         return Checks.commitment(Examples.commitment(List.of(boundaries)), 2, START);
     }
 
-    private static Optional<String> checkReplay(int... indexes) {
+    private static Optional<Offence> checkReplay(int... indexes) {
         Replay replay = Examples.replay(
                 Arrays.stream(indexes).mapToObj(index -> boundary(index, 1)).toList());
         return Checks.replay(replay, List.of(new SegmentRange(0, 2), new SegmentRange(5, 6)));

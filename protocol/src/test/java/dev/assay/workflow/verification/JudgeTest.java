@@ -46,15 +46,13 @@ class JudgeTest {
     @Test
     void falseTrainerIsConvictedOnceForItsFirstFalseSegment() {
         assertThat(convict(falseAt(3, 4), Map.of(ANN, replay(TRUTH, 2, 3, 4)), replay(TRUTH, 2, 3, 4)))
-                .containsExactly(new Conviction(
-                        TRAINER, 3, 1, "committed to a false result for segment 2, as the referee's replay shows"));
+                .containsExactly(new Conviction(TRAINER, 3, 1, new Offence(Offence.Kind.FALSE_SEGMENT, 2, null)));
     }
 
     @Test
     void lyingVerifierIsConvictedAndTheOthersAreNot() {
         assertThat(convict(TRUTH, Map.of(ANN, replay(TRUTH, 1), BOB, replay(falseAt(1), 1)), replay(TRUTH, 1)))
-                .containsExactly(new Conviction(
-                        BOB, 3, 1, "as verifier, signed a false result for segment 0, as the referee's replay shows"));
+                .containsExactly(new Conviction(BOB, 3, 1, new Offence(Offence.Kind.FALSE_REPLAY, 0, null)));
     }
 
     @Test

@@ -13,13 +13,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ScreensTest {
     @Test
     void segmentOverFiveTimesTheMedianStandsOut() {
-        assertThat(segments(1, 2, 10)).isEmpty();
-        assertThat(segments(1, 2, 10.1)).contains("one segment is outsized");
+        assertThat(segments(1, 2, 10)).isFalse();
+        assertThat(segments(1, 2, 10.1)).isTrue();
     }
 
     @Test
     void outsizedSegmentCannotBeItsOwnYardstick() {
-        assertThat(segments(6, 1)).isPresent();
+        assertThat(segments(6, 1)).isTrue();
     }
 
     @Test
@@ -27,14 +27,14 @@ class ScreensTest {
         double[] norms = {0, 9, 6, 1, 1, 1, 1, 1, 1};
         assertThat(Screens.warmUp(Examples.commitment(Examples.boundaries(norms)), 8))
                 .containsExactly(0, 1);
-        assertThat(segments(9, 6, 1, 1, 1, 1, 1, 1)).isEmpty();
-        assertThat(segments(9, 1, 6, 1, 1, 1, 1, 1)).isPresent();
+        assertThat(segments(9, 6, 1, 1, 1, 1, 1, 1)).isFalse();
+        assertThat(segments(9, 1, 6, 1, 1, 1, 1, 1)).isTrue();
     }
 
     @Test
     void singleSegmentAndStandingStillDoNotStandOut() {
-        assertThat(segments(100)).isEmpty();
-        assertThat(segments(0, 0, 0)).isEmpty();
+        assertThat(segments(100)).isFalse();
+        assertThat(segments(0, 0, 0)).isFalse();
     }
 
     @ParameterizedTest
@@ -44,13 +44,13 @@ class ScreensTest {
         "1, 0.5, 1,",
         "3, -0.8, 1,",
         "3, 0.5, 2.25,",
-        "9.1, 0.5, 1, its norm is unlike the others'",
-        "0.9, 0.5, 1, its norm is unlike the others'",
-        "3, -0.81, 1, it points against the others",
-        "3, 0.5, 2.26, it does much worse on held-out rows",
-        "3, 0.5, NaN, it does much worse on held-out rows"
+        "9.1, 0.5, 1, UNUSUAL_NORM",
+        "0.9, 0.5, 1, UNUSUAL_NORM",
+        "3, -0.81, 1, OPPOSED",
+        "3, 0.5, 2.26, WORSE_LOSS",
+        "3, 0.5, NaN, WORSE_LOSS"
     })
-    void updateIsHeldAgainstTheOthersAndTheStartLoss(double norm, double cosine, double loss, String finding) {
+    void updateIsHeldAgainstTheOthersAndTheStartLoss(double norm, double cosine, double loss, Suspicion finding) {
         List<UpdateStatistics> round = List.of(usual(2), new UpdateStatistics(norm, cosine, loss), usual(3), usual(4));
         assertThat(Screens.update(1, round, 1)).isEqualTo(Optional.ofNullable(finding));
     }
@@ -75,9 +75,10 @@ class ScreensTest {
         return new UpdateStatistics(norm, 0.5, 1);
     }
 
-    private static Optional<String> segments(double... norms) {
+    private static boolean segments(double... norms) {
         double[] fromTheStart = new double[norms.length + 1];
         System.arraycopy(norms, 0, fromTheStart, 1, norms.length);
-        return Screens.segments(Examples.commitment(Examples.boundaries(fromTheStart)), fromTheStart.length - 1);
+        return Screens.hasOutsizedSegment(
+                Examples.commitment(Examples.boundaries(fromTheStart)), fromTheStart.length - 1);
     }
 }

@@ -14,6 +14,7 @@ import dev.assay.workflow.inference.Part;
 import dev.assay.workflow.inference.Readiness;
 import dev.assay.workflow.inference.SignedResult;
 import dev.assay.workflow.message.FromHost;
+import dev.assay.workflow.message.Words;
 import dev.assay.workflow.spec.DataSpec;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Replay;
@@ -124,7 +125,7 @@ public interface HostActivities {
      *
      * @param refused whether the job would turn the host down again, so that it should leave that job's offers alone
      */
-    record Release(Lease lease, String reason, boolean refused) implements Leased {}
+    record Release(Lease lease, @Words String reason, boolean refused) implements Leased {}
 
     /** The answer to a training task. {@code fetchedBytes} is the host's own count, and decides nothing. */
     record Trained(Commitment commitment, long fetchedBytes) implements FromHost {

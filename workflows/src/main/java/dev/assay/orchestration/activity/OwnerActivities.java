@@ -1,5 +1,6 @@
 package dev.assay.orchestration.activity;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Sealed;
@@ -31,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 /** The activities that need the owner's key. Each may run twice, and on any coordinator. */
 @ActivityInterface
 public interface OwnerActivities {
+    /** Parses a job file. As an activity's result, the spec stays the same for a job whatever becomes of the parser. */
+    JobSpec readJob(@Nullable JsonNode input);
+
     /** Checks the model against the packed data, makes or checks the first weights, and calibrates. */
     Plan prepare(JobSpec job);
 

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.activity;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
@@ -11,10 +12,14 @@ import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.spec.RequestSpec;
 import io.temporal.activity.ActivityInterface;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A request's activities that need the owner's key. Each may run twice, and on any coordinator. */
 @ActivityInterface
 public interface RequestActivities {
+    /** Parses a request, once for all of its replays. */
+    RequestSpec readRequest(@Nullable JsonNode input);
+
     /** Checks that the packed model runs, hashes the request, and calibrates. */
     RequestPlan prepareRequest(RequestSpec request, String nonce);
 

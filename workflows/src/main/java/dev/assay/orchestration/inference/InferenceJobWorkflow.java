@@ -14,7 +14,6 @@ import dev.assay.workflow.inference.Tally;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
-import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.RequestSpec;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.Payments;
@@ -32,7 +31,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A request from start to end. Its hosts are in {@link Crew}, and their work in {@link Contest}. */
+/** A request from start to end. Its hosts are in {@link RequestHosts}, and their work in {@link RequestRun}. */
 public final class InferenceJobWorkflow implements InferenceJob {
     // Not the first run's id: a request never continues as new, and a run that Temporal retries needs an escrow of its
     // own.
@@ -41,19 +40,19 @@ public final class InferenceJobWorkflow implements InferenceJob {
     private final Escrow escrow = new Escrow(key, null);
     private final Journal journal = new Journal(Journal.Saved.EMPTY);
     private RequestStatus.State state = RequestStatus.State.PREPARING;
-    private @Nullable Contest contest;
+    private @Nullable RequestRun work;
     private @Nullable RequestStatus ending;
 
     @Override
     public RequestStatus run(@Nullable JsonNode input) {
         try {
-            RequestSpec request = RequestSpec.parse(input);
+            RequestSpec request = Stubs.requests("read the request").readRequest(input);
             RequestPlan plan = Stubs.requests("check the model and the input")
                     .prepareRequest(request, Objects.requireNonNullElse(request.nonce(), key.run()));
             fund(request.reward());
 
-            Contest open = new Contest(key, request, plan, journal);
-            contest = open;
+            RequestRun open = new RequestRun(key, request, plan, journal);
+            work = open;
             state = RequestStatus.State.AWAITING_HOSTS;
             if (!open.findHosts()) {
                 return end(RequestStatus.State.EXPIRED, "too few hosts took the request in time", null);
@@ -66,8 +65,7 @@ public final class InferenceJobWorkflow implements InferenceJob {
                     RequestStatus.State.COMPLETED,
                     null,
                     Stubs.requests("join the parts").deliver(request.packed(), results, request.publish()));
-        } catch (InvalidJobException e) {
-            throw fail(FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage())));
+
         } catch (TemporalFailure e) {
             throw fail(e);
         }
@@ -103,8 +101,8 @@ public final class InferenceJobWorkflow implements InferenceJob {
     }
 
     private RequestStatus end(RequestStatus.State last, @Nullable String error, @Nullable Delivery delivery) {
-        if (contest != null) {
-            contest.releaseHosts();
+        if (work != null) {
+            work.releaseHosts();
         }
         Payments payments = Payments.settled(escrow.settle(earned()));
         state = last;
@@ -122,7 +120,7 @@ public final class InferenceJobWorkflow implements InferenceJob {
     }
 
     private List<Tally> tallies() {
-        return contest == null ? List.of() : contest.tallies();
+        return work == null ? List.of() : work.tallies();
     }
 
     private RequestStatus describe(@Nullable String error, Payments payments, @Nullable Delivery delivery) {
@@ -132,7 +130,7 @@ public final class InferenceJobWorkflow implements InferenceJob {
                 key.id(),
                 state,
                 error,
-                contest == null ? null : contest.requestHash(),
+                work == null ? null : work.requestHash(),
                 parts.stream().mapToLong(tally -> tally.part().rows()).sum(),
                 parts.size(),
                 (int) parts.stream().filter(Tally::isFilled).count(),
@@ -142,7 +140,7 @@ public final class InferenceJobWorkflow implements InferenceJob {
                         .distinct()
                         .sorted()
                         .toList(),
-                contest == null ? List.of() : contest.liars(),
+                work == null ? List.of() : work.liars(),
                 journal.save().notes(),
                 payments,
                 delivery == null ? null : delivery.accuracy(),

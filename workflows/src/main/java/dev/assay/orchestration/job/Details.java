@@ -33,10 +33,7 @@ public final class Details {
     public static String summary(JobSpec job) {
         return "Trains " + Markdown.code(job.name()) + " for up to "
                 + job.training().rounds() + " rounds on "
-                + (job.isResident()
-                        ? "its sites' own rows"
-                        : job.shards() + " shards, with `verify.mode: "
-                                + job.verify().mode().key() + "`");
+                + DataLocation.of(job).summary();
     }
 
     /** Shows the text from now on, and makes it again whenever the news changes. */

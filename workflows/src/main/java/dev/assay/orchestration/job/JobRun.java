@@ -6,9 +6,9 @@ import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.flow.HistoryBudget;
 import dev.assay.orchestration.ledger.Escrow;
 import dev.assay.orchestration.pool.HostPool;
-import dev.assay.orchestration.pool.Intake;
 import dev.assay.orchestration.pool.Recruiter;
 import dev.assay.orchestration.round.Progress;
+import dev.assay.orchestration.round.RoundWiring;
 import dev.assay.orchestration.round.Training;
 import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.job.Outcome;
@@ -17,6 +17,7 @@ import dev.assay.workflow.job.Workload;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobState;
@@ -36,29 +37,33 @@ final class JobRun {
     private final Carried carried;
     private final Journal journal;
     private final Escrow escrow;
-    private final Inbox inbox;
+    private final ReceivedSignals inbox;
     private final Workload workload;
     private final Payroll payroll;
     private final HostPool pool;
-    private final Intake intake;
+    private final DataLocation data;
+    private final ProfileRule profiles;
     private final Recruiter recruiter;
     private @Nullable Forecast forecast;
     private @Nullable Training training;
     private @Nullable Outcome delivered;
 
-    JobRun(JobKey key, JobSpec given, Carried carried, Escrow escrow, Inbox inbox) {
+    JobRun(JobKey key, Carried carried, Escrow escrow, ReceivedSignals inbox) {
+        Plan plan = carried.plan();
         this.key = key;
-        this.inbox = inbox;
-        this.job = given.atSites(carried.plan().siteNames());
         this.carried = carried;
+        this.escrow = escrow;
+        this.inbox = inbox;
+        this.job = carried.job().atSites(plan.siteNames());
+        this.data = DataLocation.of(job);
         this.forecast = carried.forecast();
         this.journal = new Journal(carried.journal());
-        this.escrow = escrow;
-        this.workload = new Workload(job, carried.plan());
+        this.workload = new Workload(job, plan);
         this.payroll = new Payroll(carried.payroll(), workload.price(), escrow::deposited, Workflow::await);
-        this.pool = new HostPool(carried.pool(), journal, payroll, job.timeouts());
-        this.intake = new Intake(job, carried.plan(), journal, pool, forecast == null ? null : forecast.profile());
-        this.recruiter = new Recruiter(key, job, journal, pool, intake);
+        this.pool = HostPool.restore(carried.pool(), journal, job.timeouts());
+        this.profiles = data.profileRule(plan, pool.held(), forecast == null ? null : forecast.profile());
+        var wanted = new JobHosts(key, job, plan, journal, payroll, pool.held(), pool.conduct(), profiles);
+        this.recruiter = new Recruiter(wanted, job.hosts().max(), job.hosts().only(), journal, pool.held());
         this.training = forecast == null ? null : training(forecast);
     }
 
@@ -67,8 +72,8 @@ final class JobRun {
         recruiter.start();
         if (training == null) {
             Listing.show(JobState.AWAITING_HOSTS);
-            Sha256 profile = intake.gather();
-            forecast = Forecast.of(job, carried.plan(), profile, pool.hosts());
+            Sha256 profile = profiles.gather(recruiter);
+            forecast = Forecast.of(job, carried.plan(), profile, pool.held().all());
             training = training(forecast);
         }
         Listing.show(JobState.TRAINING);
@@ -77,7 +82,8 @@ final class JobRun {
     /** Estimates from whichever hosts are free now. */
     Forecast estimate(Duration forTheFirstHost) {
         recruiter.start();
-        List<HeldHost> hosts = intake.sample(forTheFirstHost);
+        ProfileRule.awaitWhoeverComes(forTheFirstHost, recruiter, pool.held());
+        List<HeldHost> hosts = ProfileRule.largestGroup(pool.held(), job);
         return Forecast.of(job, carried.plan(), carried.plan().calibration().profile(), hosts);
     }
 
@@ -97,7 +103,7 @@ final class JobRun {
         Listing.show(JobState.TRAINING);
         recruiter.start();
         if (first) {
-            var unusedAsPinned = intake.gather();
+            var unusedAsPinned = profiles.gather(recruiter);
         }
     }
 
@@ -136,7 +142,7 @@ final class JobRun {
 
     private Training training(Forecast settled) {
         Terms terms = new Terms(key, job, carried.plan(), settled.profile(), settled.secondsPerStep());
-        return new Training(terms, journal, pool, carried.progress());
+        return data.training(new RoundWiring(terms, journal, payroll, pool), carried.progress());
     }
 
     /** Returns false if the job has to go on: it has rounds left, or some are in doubt or have to be trained again. */
@@ -177,13 +183,15 @@ final class JobRun {
     /** Ends all that this run has under way, keeps the hosts, and returns the progress in a size that can be carried. */
     Progress windDown() {
         recruiter.stop();
-        pool.awaitReleases();
+        pool.held().awaitReleases();
         return training == null ? progress().compacted() : training.tidyDuring(progress()::compacted);
     }
 
     Carried carry(Progress progress) {
         distrustBannedHosts();
         return new Carried(
+                carried.protocol(),
+                carried.job(),
                 carried.plan(),
                 forecast,
                 progress,
@@ -201,18 +209,18 @@ final class JobRun {
 
     private void releaseHosts(String reason) {
         recruiter.stop();
-        pool.releaseAll(reason);
+        pool.held().releaseAll(reason);
     }
 
     JobState state() {
         if (payroll.missing() > 0) {
             return JobState.AWAITING_FUNDS;
         }
-        if (training != null && intake.isGathering()) {
+        if (training != null && profiles.isGathering()) {
             return JobState.AWAITING_HOSTS;
         }
         if (training == null) {
-            return intake.isCalibrating() ? JobState.ESTIMATING : JobState.AWAITING_HOSTS;
+            return recruiter.isAdmitting() ? JobState.ESTIMATING : JobState.AWAITING_HOSTS;
         }
         List<JobStatus.Stage> stages =
                 training.shards().stream().map(JobStatus.Shard::stage).toList();
@@ -232,12 +240,24 @@ final class JobRun {
     }
 
     Snapshot snapshot() {
-        return new Snapshot(key, workload, forecast, training, progress(), delivered, journal.save(), pool);
+        return new Snapshot(
+                key,
+                carried.protocol(),
+                workload,
+                data,
+                forecast,
+                training == null ? null : training.terms(),
+                training == null ? List.of() : training.shards(),
+                progress(),
+                delivered,
+                journal.save(),
+                List.copyOf(pool.held().names()),
+                payroll);
     }
 
     /** Changes with every round, event and host. */
     List<Integer> news() {
-        return List.of(progress().round(), journal.notesTaken(), pool.size());
+        return List.of(progress().round(), journal.notesTaken(), pool.held().size());
     }
 
     private Progress progress() {

@@ -12,7 +12,6 @@ import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.InvalidJobException;
-import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
@@ -24,7 +23,6 @@ import io.temporal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** How one run of a job's workflow begins and ends, and how the job stands meanwhile. */
@@ -34,11 +32,11 @@ final class Lifecycle {
     private final @Nullable JsonNode input;
     private final @Nullable Carried carried;
     private final Escrow escrow;
-    private final Inbox inbox = new Inbox();
+    private final ReceivedSignals inbox = new ReceivedSignals();
     /** What happens before there is a plan. */
     private final Journal prelude = new Journal(Journal.Saved.EMPTY);
 
-    private @Nullable SiteFinder sites;
+    private boolean awaitingData;
     private @Nullable JobRun job;
     private @Nullable JobStatus ending;
 
@@ -52,7 +50,7 @@ final class Lifecycle {
         return escrow;
     }
 
-    Inbox inbox() {
+    ReceivedSignals inbox() {
         return inbox;
     }
 
@@ -113,7 +111,7 @@ final class Lifecycle {
         boolean searchable = Parallel.regardless(
                 () -> Stubs.archive(Queues.COORDINATOR, "list the job, and follow it for the archive")
                         .register(entry));
-        JobSpec spec = JobParser.parse(input);
+        JobSpec spec = Stubs.owner("read the job file").readJob(input);
         if (searchable) {
             Listing.enter(spec.name());
         }
@@ -122,20 +120,11 @@ final class Lifecycle {
         } else {
             escrow.forgo();
         }
-        Optional<Plan> plan = spec.isResident()
-                ? planAtSites(spec)
-                : Optional.of(Stubs.owner("check the model and the data").prepare(spec));
-        return plan.map(ready -> new JobRun(key, spec, Carried.start(ready, prelude), escrow, inbox))
-                .orElse(null);
-    }
-
-    private Optional<Plan> planAtSites(JobSpec spec) {
-        SiteFinder finder = new SiteFinder(key, spec, prelude);
-        sites = finder;
         List<Plan> plans = new ArrayList<>();
         Parallel.runUnless(
-                () -> inbox.isStopRequested() && finder.isWaiting(), () -> plans.add(finder.plan(/* patient= */ true)));
-        return plans.stream().findFirst();
+                () -> inbox.isStopRequested() && awaitingData,
+                () -> plans.add(DataLocation.of(spec).plan(key, prelude, waiting -> awaitingData = waiting)));
+        return plans.isEmpty() ? null : new JobRun(key, Carried.start(spec, plans.get(0), prelude), escrow, inbox);
     }
 
     private JobRun resume(Carried state) {
@@ -145,7 +134,7 @@ final class Lifecycle {
         if (state.deposited() == null) {
             escrow.forgo();
         }
-        return new JobRun(key, JobParser.parse(input), state, escrow, inbox);
+        return new JobRun(key, state, escrow, inbox);
     }
 
     private JobStatus settle(JobState state, @Nullable String error) {
@@ -167,7 +156,7 @@ final class Lifecycle {
         if (job != null) {
             return job.state();
         }
-        return sites != null && sites.isWaiting() ? JobState.AWAITING_HOSTS : JobState.ESTIMATING;
+        return awaitingData ? JobState.AWAITING_HOSTS : JobState.ESTIMATING;
     }
 
     private String details() {

@@ -11,12 +11,12 @@ public final class Listing {
 
     private Listing() {}
 
-    static void enter(String name) {
+    public static void enter(String name) {
         Workflow.upsertTypedSearchAttributes(NAME.valueSet(name), STATE.valueSet(JobState.ESTIMATING.name()));
     }
 
     /** Each change is an event in the history, so the states within a round are not shown. */
-    static void show(JobState state) {
+    public static void show(JobState state) {
         String shown = Workflow.getTypedSearchAttributes().get(STATE);
         if (shown != null && !shown.equals(state.name())) {
             Workflow.upsertTypedSearchAttributes(STATE.valueSet(state.name()));

@@ -11,6 +11,8 @@ import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HostCalls;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
@@ -27,6 +29,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the hosts that hold a job's resident dataset, and has the owner plan the job from their surveys. */
 final class SiteFinder {
@@ -37,7 +41,6 @@ final class SiteFinder {
     private final JobSpec job;
     private final Journal journal;
     private final OwnerActivities.SiteSearch search;
-    private boolean waiting;
 
     SiteFinder(JobKey key, JobSpec job, Journal journal) {
         this.key = key;
@@ -55,14 +58,10 @@ final class SiteFinder {
         }
     }
 
-    boolean isWaiting() {
-        return waiting;
-    }
-
-    /** Waits for the sites if they are too few, or else refuses the job. */
-    Plan plan(boolean patient) {
+    /** If the sites are too few, it waits and tells {@code waiting} so. Without that it refuses the job. */
+    Plan plan(@Nullable Consumer<Boolean> waiting) {
         for (int tried = 1; ; tried++) {
-            OwnerActivities.Sites sites = find(patient);
+            OwnerActivities.Sites sites = find(waiting);
             SortedMap<HostName, OwnerActivities.SiteSurvey> surveys = new TreeMap<>();
             Parallel.forEach(
                     sites.hosts(),
@@ -81,28 +80,25 @@ final class SiteFinder {
         }
     }
 
-    private OwnerActivities.Sites find(boolean patient) {
+    private OwnerActivities.Sites find(@Nullable Consumer<Boolean> waiting) {
         OwnerActivities owner = Stubs.owner("the sites of " + Markdown.code(search.dataset()));
         OwnerActivities.Sites found = owner.findSites(search);
         if (search.isMetBy(found.hosts())) {
             return found;
         }
-        List<String> missing = search.only().stream()
+        List<HostName> missing = search.only().stream()
                 .filter(host -> !found.hosts().contains(host))
-                .map(HostName::value)
                 .toList();
-        String lack = Text.harmless(
-                (missing.isEmpty() ? (search.fewest() - found.hosts().size()) + " more" : String.join(", ", missing))
-                        + " to come online with --dataset " + search.dataset()
-                        + "=PATH. 'assay data list' shows who holds what");
-        if (!patient) {
-            throw new InvalidJobException("data.resident", "has too few sites. Wait for " + lack + ".");
+        var wait = new Event.AwaitingSites(
+                search.dataset(), missing, search.fewest() - found.hosts().size());
+        if (waiting == null) {
+            throw new InvalidJobException("data.resident", "has too few sites. Wait for " + wait.lack() + ".");
         }
-        journal.note("sites: waiting for " + lack);
-        waiting = true;
+        journal.note(wait);
+        waiting.accept(true);
         Listing.show(JobState.AWAITING_HOSTS);
         OwnerActivities.Sites enough = owner.awaitSites(search);
-        waiting = false;
+        waiting.accept(false);
         return enough;
     }
 
@@ -115,14 +111,14 @@ final class SiteFinder {
         if (reply instanceof Reply.Answer<Sealed> answer) {
             return Optional.of(answer.value()).filter(survey -> survey.blob().size() <= LARGEST_SURVEY_BYTES);
         }
-        Reply.Loss<?> loss = (Reply.Loss<?>) reply;
+        TaskLoss loss = ((Reply.Lost<?>) reply).loss().brief();
         if (loss.claimsFault()) {
             throw new InvalidJobException(
                     "data.resident",
-                    site + " cannot read its rows as the job asks: " + Text.harmless(loss.reason())
+                    site + " cannot read its rows as the job asks: " + loss.words()
                             + " Mend that, or leave the host out with hosts.only.");
         }
-        journal.note(site + " did not describe its rows: " + Text.harmless(loss.reason()));
+        journal.note(new Event.NoSurvey(site, loss));
         return Optional.empty();
     }
 }

@@ -1,16 +1,17 @@
 package dev.assay.orchestration.job;
 
-import dev.assay.orchestration.pool.HostPool;
 import dev.assay.orchestration.round.Progress;
-import dev.assay.orchestration.round.Training;
 import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.job.Stopping;
+import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.job.Workload;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
-import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Verify;
+import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
@@ -24,18 +25,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * A prepared job at one moment, from which its status follows.
  *
- * @param training missing until the first hosts have come
+ * @param terms missing until the first hosts have come
  * @param delivered missing until the model has been measured
  */
 record Snapshot(
         JobKey key,
+        int protocol,
         Workload workload,
+        DataLocation data,
         @Nullable Forecast forecast,
-        @Nullable Training training,
+        @Nullable Terms terms,
+        List<JobStatus.Shard> shards,
         Progress progress,
         @Nullable Outcome delivered,
         Journal.Saved events,
-        HostPool pool) {
+        List<HostName> hosts,
+        Payroll payroll) {
 
     JobStatus status(JobState state, @Nullable String error, Payments payments) {
         JobSpec job = workload.job();
@@ -45,6 +50,7 @@ record Snapshot(
         RoundStatus scores = model.round() == 0 ? null : progress.rounds().get(model.round() - 1);
         return new JobStatus(
                 JobStatus.VERSION,
+                protocol,
                 key.id(),
                 key.run(),
                 state,
@@ -62,25 +68,33 @@ record Snapshot(
                 job.weights() == null ? null : workload.plan().initial().sha256(),
                 forecast == null ? null : forecast.estimate(),
                 state.ended() && forecast != null ? outcome() : null,
-                training == null ? null : Assurance.verification(training.terms(), progress),
-                training == null ? null : training.terms().isReproducible(),
-                Assurance.tradeOffs(job),
-                training == null ? null : Assurance.federation(training.terms(), model),
+                terms == null ? null : verification(terms),
+                terms == null ? null : terms.isReproducible(),
+                data.tradeOffs(),
+                terms == null ? null : data.federation(terms, model),
                 events.reassignments(),
                 events.rollbacks(),
                 events.convictions(),
-                pool.hosts().stream().map(HeldHost::name).toList(),
-                training == null ? List.of() : training.shards(),
+                hosts,
+                shards,
                 progress.rounds(),
                 events.notes(),
                 payments,
                 new JobStatus.Stored(model.weights().sealed(), workload.plan().dataset()));
     }
 
+    private JobStatus.Verification verification(Terms settled) {
+        Coverage coverage =
+                progress.rounds().stream().map(RoundStatus::coverage).reduce(Coverage.NOTHING, Coverage::plus);
+        Verify settings = settled.job().verify();
+        boolean verified = coverage.unverified() == 0 && (settings.mode() != Verify.Mode.NONE || coverage.full() > 0);
+        return new JobStatus.Verification(settings, settled.odds(), coverage, verified, settled.profile());
+    }
+
     /** What is paid for beyond the model's own rounds is counted as verification: replays, and rounds that were undone. */
     private Effort outcome() {
         long trained = progress.rounds().stream().mapToLong(RoundStatus::rows).sum();
-        long all = sum(pool.payroll().earnedRows());
+        long all = sum(payroll.earnedRows());
         long millis = progress.rounds().stream()
                 .mapToLong(round -> Math.round(round.seconds() * 1_000))
                 .sum();
@@ -88,7 +102,7 @@ record Snapshot(
                 workload.price().tflops(trained),
                 workload.price().tflops(Math.max(0, all - trained)),
                 millis / 1_000.0,
-                sum(pool.payroll().earned()));
+                sum(payroll.earned()));
     }
 
     private static long sum(Map<HostName, Long> byHost) {

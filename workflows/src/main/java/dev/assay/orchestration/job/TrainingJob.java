@@ -25,7 +25,7 @@ public interface TrainingJob {
      * @param carried left out by whoever starts a job; the workflow passes it to itself when it continues as new
      */
     @WorkflowMethod
-    JobStatus run(@Nullable JsonNode input, @Nullable Carried carried);
+    JobStatus run(@Nullable JsonNode input, @Nullable JsonNode carried);
 
     @QueryMethod
     JobStatus status();

@@ -3,30 +3,28 @@ package dev.assay.orchestration.job;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.orchestration.flow.HistoryBudget;
 import dev.assay.orchestration.flow.Parallel;
+import dev.assay.orchestration.payload.Converter;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
-import io.temporal.common.converter.EncodedValues;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.ApplicationFailure;
 import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.Workflow;
-import io.temporal.workflow.WorkflowInit;
 import org.jspecify.annotations.Nullable;
 
 /** The job from start to end. Each step's detail is one call away, in {@link Lifecycle} and {@link JobRun}. */
 public final class TrainingJobWorkflow implements TrainingJob {
     private final Lifecycle lifecycle;
 
-    @WorkflowInit
-    public TrainingJobWorkflow(@Nullable JsonNode input, @Nullable Carried carried) {
-        lifecycle = new Lifecycle(input, carried);
+    public TrainingJobWorkflow(@Nullable JsonNode input, @Nullable JsonNode carried) {
+        lifecycle = new Lifecycle(input, Converter.read(carried, Carried.class));
     }
 
     @Override
-    public JobStatus run(@Nullable JsonNode input, @Nullable Carried carried) {
+    public JobStatus run(@Nullable JsonNode input, @Nullable JsonNode carried) {
         try {
             JobRun job = lifecycle.prepare();
             if (job == null) {
@@ -84,10 +82,5 @@ public final class TrainingJobWorkflow implements TrainingJob {
     @Override
     public void hostBanned(HostName host) {
         lifecycle.hostBanned(host);
-    }
-
-    /** For replaying a history. */
-    public static TrainingJobWorkflow from(EncodedValues input) {
-        return new TrainingJobWorkflow(input.get(0, JsonNode.class), input.get(1, Carried.class));
     }
 }

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.payload;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.workflow.message.FromHost;
 import dev.assay.workflow.message.Json;
 import io.temporal.api.common.v1.Payload;
@@ -9,6 +10,7 @@ import io.temporal.common.converter.DefaultDataConverter;
 import io.temporal.common.converter.JacksonJsonPayloadConverter;
 import io.temporal.common.converter.NullPayloadConverter;
 import java.lang.reflect.Type;
+import org.jspecify.annotations.Nullable;
 
 /** How values become Temporal payloads. */
 public final class Converter {
@@ -17,6 +19,11 @@ public final class Converter {
             .withFailureConverter(new PlainFailures());
 
     private Converter() {}
+
+    /** Decodes a part of a workflow's input that was passed on as a tree, and fails as the input itself would. */
+    public static <T> @Nullable T read(@Nullable JsonNode tree, Class<T> type) {
+        return JSON.fromPayload(JSON.toPayload(tree).orElseThrow(), type, type);
+    }
 
     /** Refuses an answer that is padded. Accepted task after task, such answers would fill the job's history. */
     private static final class Unpadded extends JacksonJsonPayloadConverter {

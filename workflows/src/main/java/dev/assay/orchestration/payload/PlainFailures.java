@@ -1,6 +1,7 @@
 package dev.assay.orchestration.payload;
 
 import dev.assay.workflow.ledger.RefusedException;
+import dev.assay.workflow.spec.InvalidJobException;
 import io.temporal.api.failure.v1.Failure;
 import io.temporal.common.converter.DataConverter;
 import io.temporal.common.converter.FailureConverter;
@@ -20,9 +21,15 @@ final class PlainFailures implements FailureConverter {
 
     @Override
     public Failure exceptionToFailure(Throwable thrown, DataConverter converter) {
-        return sdk.exceptionToFailure(
-                thrown instanceof RefusedException ? FailureType.REFUSED.failure(FailureType.message(thrown)) : thrown,
-                converter);
+        return sdk.exceptionToFailure(typed(thrown), converter);
+    }
+
+    /** The rules know nothing of Temporal, so their exceptions get their type here. */
+    private static Throwable typed(Throwable thrown) {
+        if (thrown instanceof InvalidJobException) {
+            return FailureType.INVALID_JOB.failure(FailureType.message(thrown));
+        }
+        return thrown instanceof RefusedException ? FailureType.REFUSED.failure(FailureType.message(thrown)) : thrown;
     }
 
     private static Failure plain(Failure failure, int levels) {

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.JobSpec;
 import io.temporal.activity.ActivityCancellationType;
 import io.temporal.activity.ActivityOptions;
-import io.temporal.api.enums.v1.TimeoutType;
 import io.temporal.common.RetryOptions;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.ApplicationFailure;
@@ -60,12 +60,12 @@ public final class HostCalls {
         } catch (RuntimeException e) {
             // Decoding an answer or a failure can throw anything, and uncaught it would block the workflow for ever.
             CancellationScope.throwCanceled();
-            return new Reply.Loss<>(reason(e), cause(e), started);
+            return new Reply.Lost<>(loss(e), started);
         }
     }
 
     /** Tells a host to free its slot. One that does not hear it frees the slot when its lease runs out. */
-    public static Promise<Void> release(HostName host, HostActivities.Release release) {
+    static Promise<Void> release(HostName host, HostActivities.Release release) {
         return Async.procedure(messenger(host, Lease.IDLE_LIMIT)::release, release)
                 .exceptionally(failure -> null);
     }
@@ -87,26 +87,21 @@ public final class HostCalls {
                         .build());
     }
 
-    private static Reply.Cause cause(RuntimeException failure) {
-        if (failure.getCause() instanceof TimeoutFailure timeout
-                && timeout.getTimeoutType() == TimeoutType.TIMEOUT_TYPE_START_TO_CLOSE) {
-            return Reply.Cause.DEADLINE;
-        }
-        return FailureType.JOB_FAULT.matches(failure) ? Reply.Cause.CLAIMED_FAULT : Reply.Cause.OTHER;
-    }
-
-    // A library's own messages change between versions, and a history has to replay to the same words.
-    private static String reason(RuntimeException failure) {
+    /** It quotes only the host: a library's own messages change between versions, and a history has to replay. */
+    private static TaskLoss loss(RuntimeException failure) {
         if (failure instanceof ActivityFailure && failure.getCause() instanceof TimeoutFailure timeout) {
-            return switch (timeout.getTimeoutType()) {
-                case TIMEOUT_TYPE_HEARTBEAT -> "its heartbeats stopped";
-                case TIMEOUT_TYPE_SCHEDULE_TO_START -> "it did not pick the task up";
-                default -> "it missed its deadline";
-            };
+            return TaskLoss.of(
+                    switch (timeout.getTimeoutType()) {
+                        case TIMEOUT_TYPE_HEARTBEAT -> TaskLoss.Cause.SILENCE;
+                        case TIMEOUT_TYPE_SCHEDULE_TO_START -> TaskLoss.Cause.NOT_PICKED_UP;
+                        default -> TaskLoss.Cause.DEADLINE;
+                    });
         }
         if (failure instanceof ActivityFailure && failure.getCause() instanceof ApplicationFailure) {
-            return "it reported: " + Text.passage(FailureType.message(failure));
+            return new TaskLoss(
+                    FailureType.JOB_FAULT.matches(failure) ? TaskLoss.Cause.CLAIMED_FAULT : TaskLoss.Cause.ERROR,
+                    Text.passage(FailureType.message(failure)));
         }
-        return "its reply was malformed";
+        return TaskLoss.of(TaskLoss.Cause.MALFORMED);
     }
 }

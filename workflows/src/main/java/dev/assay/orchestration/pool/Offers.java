@@ -18,14 +18,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Posts one offer, and waits for the host that takes it. */
-public final class Offers {
+final class Offers {
     // A host that declines can ask for any retry delay, so an offer is posted afresh now and then.
     private static final Duration LIFETIME = Duration.ofMinutes(2);
 
     private Offers() {}
 
     /** Empty if nobody came, or the answer was malformed or forged. An offer to a named host goes on its own queue. */
-    public static Optional<HostIdentity> post(Offer offer, @Nullable HostName named) {
+    static Optional<HostIdentity> post(Offer offer, @Nullable HostName named) {
         OfferActivities offers = Workflow.newActivityStub(
                 OfferActivities.class,
                 ActivityOptions.newBuilder()

@@ -1,13 +1,16 @@
 package dev.assay.orchestration.pool;
 
-import dev.assay.orchestration.flow.HistoryBudget;
+import dev.assay.orchestration.activity.OwnerActivities;
+import dev.assay.orchestration.activity.Stubs;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.Objection;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Offer;
 import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.message.JobKey;
-import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Journal;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Promise;
@@ -15,33 +18,50 @@ import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps offers out for as long as the job could use another host, and hands each host that answers to the intake. */
+/** Keeps offers out for as long as a job or a request could use another host, and checks the record of each who comes. */
 public final class Recruiter {
     private static final int MOST_OPEN_OFFERS = 8;
-    private static final int SPARE_OFFERS = 2;
-
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(8);
 
-    private final JobKey key;
-    private final JobSpec job;
+    private final Employer employer;
+    private final int mostHosts;
+    private final List<HostName> only;
     private final Journal journal;
-    private final HostPool pool;
-    private final Intake intake;
+    private final HeldHosts held;
+    private final Set<HostName> joining = new HashSet<>();
     private final List<Promise<Void>> postings = new ArrayList<>();
     private CancellationScope scope = Workflow.newCancellationScope(this::post);
     private int open;
+    private int admitting;
 
-    public Recruiter(JobKey key, JobSpec job, Journal journal, HostPool pool, Intake intake) {
-        this.key = key;
-        this.job = job;
+    /** The work that hosts are recruited for. */
+    public interface Employer {
+        Offer offer(int leaseNumber);
+
+        /** Whether another offer should go out beside so many open ones, if there is room for its host. */
+        boolean wantsOffer(int open, boolean named);
+
+        /** What speaks against a host, by what it has done here. */
+        Optional<Objection> objection(HostName host);
+
+        /** Has the host calibrate, and then holds it or lets it go. */
+        void calibrate(HostIdentity host, Lease lease, boolean trusted);
+    }
+
+    /** An empty {@code only} admits any name. */
+    public Recruiter(Employer employer, int mostHosts, List<HostName> only, Journal journal, HeldHosts held) {
+        this.employer = employer;
+        this.mostHosts = mostHosts;
+        this.only = only;
         this.journal = journal;
-        this.pool = pool;
-        this.intake = intake;
+        this.held = held;
     }
 
     /** Posts the offers, for the first time or after {@link #stop}. */
@@ -58,13 +78,18 @@ public final class Recruiter {
         open = 0;
     }
 
+    /** Whether some host has taken an offer, and is neither held nor turned away yet. */
+    public boolean isAdmitting() {
+        return admitting > 0;
+    }
+
     private void post() {
-        if (job.hosts().only().isEmpty()) {
-            for (int i = 0; i < Math.min(MOST_OPEN_OFFERS, job.hosts().max()); i++) {
+        if (only.isEmpty()) {
+            for (int i = 0; i < Math.min(MOST_OPEN_OFFERS, mostHosts); i++) {
                 postings.add(Async.procedure(() -> recruit(null)).exceptionally(cancelled -> null));
             }
         }
-        for (HostName named : job.hosts().only()) {
+        for (HostName named : only) {
             postings.add(Async.procedure(() -> recruit(named)).exceptionally(cancelled -> null));
         }
     }
@@ -72,14 +97,16 @@ public final class Recruiter {
     private void recruit(@Nullable HostName named) {
         Duration pause = FIRST_PAUSE;
         while (true) {
-            Workflow.await(() -> mayOffer(named));
+            Workflow.await(() -> held.size() + open < mostHosts
+                    && (named == null || !held.holds(named))
+                    && employer.wantsOffer(open, named != null));
             open++;
-            Lease lease = new Lease(key, journal.nextAttempt(), intake.modelBytes());
-            Optional<HostIdentity> host = offer(lease, named);
-            boolean isNew = host.filter(found -> !pool.holds(found.name())).isPresent();
-            boolean joined = host.isPresent() && intake.admit(host.get(), lease);
+            Offer offer = employer.offer(journal.nextAttempt());
+            Optional<HostIdentity> taker = Offers.post(offer, named);
+            Optional<HostName> newcomer = taker.map(HostIdentity::name).filter(name -> !held.holds(name));
+            taker.ifPresent(host -> admit(host, offer.lease()));
             open--;
-            if (joined && isNew) {
+            if (newcomer.filter(held::holds).isPresent()) {
                 pause = FIRST_PAUSE;
             } else {
                 // Offers that bring no new host would otherwise go round as fast as a host can answer them.
@@ -89,16 +116,39 @@ public final class Recruiter {
         }
     }
 
-    private boolean mayOffer(@Nullable HostName named) {
-        if (pool.payroll().missing() > 0
-                || pool.size() + open >= job.hosts().max()
-                || (named != null && pool.holds(named))) {
-            return false;
+    private void admit(HostIdentity host, Lease lease) {
+        admitting++;
+        try {
+            CancellationScope.throwCanceled();
+            OwnerActivities.Admission admission =
+                    Stubs.owner(host.name().value()).admit(host);
+            if (admission.genuine()) {
+                joinOnce(host, lease, admission);
+            } else {
+                // No release: it would reach the real bearer of the name.
+                journal.note(new Event.Impostor(host.name(), String.valueOf(admission.refusal())));
+            }
+        } catch (CanceledFailure | ActivityFailure e) {
+            held.release(host.name(), lease, "the offer was withdrawn", false);
+            CancellationScope.throwCanceled();
+        } finally {
+            admitting--;
         }
-        return intake.isShort() || (!HistoryBudget.OFFERS.isSpent() && (named != null || open < SPARE_OFFERS));
     }
 
-    private Optional<HostIdentity> offer(Lease lease, @Nullable HostName named) {
-        return Offers.post(new Offer(lease, job.executor(), job.hosts().device(), job.creditsPerTflop()), named);
+    private void joinOnce(HostIdentity host, Lease lease, OwnerActivities.Admission admission) {
+        if (!joining.add(host.name())) {
+            return;
+        }
+        try {
+            Optional.ofNullable(admission.refusal())
+                    .map(Objection::byRecord)
+                    .or(() -> employer.objection(host.name()))
+                    .ifPresentOrElse(
+                            objection -> held.refuse(host.name(), lease, objection),
+                            () -> employer.calibrate(host, lease, admission.trusted()));
+        } finally {
+            joining.remove(host.name());
+        }
     }
 }

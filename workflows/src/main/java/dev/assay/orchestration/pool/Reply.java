@@ -1,25 +1,12 @@
 package dev.assay.orchestration.pool;
 
+import dev.assay.workflow.event.TaskLoss;
+
 /** What came of a task on a host. */
 public sealed interface Reply<T> {
     /** A well-formed answer, which may still be false. */
     record Answer<T>(T value) implements Reply<T> {}
 
-    /**
-     * A timeout, an error or a malformed answer.
-     *
-     */
-    record Loss<T>(String reason, Cause cause, long startedEpochMillis) implements Reply<T> {
-        public boolean claimsFault() {
-            return cause == Cause.CLAIMED_FAULT;
-        }
-    }
-
-    /** The causes of a loss that the job treats differently. */
-    enum Cause {
-        /** The host blames the job itself. */
-        CLAIMED_FAULT,
-        DEADLINE,
-        OTHER
-    }
+    /** A timeout, an error or a malformed answer. */
+    record Lost<T>(TaskLoss loss, long startedEpochMillis) implements Reply<T> {}
 }

@@ -2,29 +2,64 @@ package dev.assay.orchestration.round;
 
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
-import dev.assay.orchestration.pool.HostPool;
+import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.Reply;
-import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.ledger.Payroll;
-import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.Ruling;
 import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Checks;
+import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Judge;
 import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Assignment;
 import java.util.List;
+import java.util.Optional;
 
-/** Has some work run by the owner's side: the coordinator, or else a host that the owner trusts. */
+/** The owner's own replay, which has the last word. The coordinator runs it, or else a host that the owner trusts. */
 final class Referee {
-    private final Terms terms;
-    private final HostPool pool;
+    private final Plan plan;
+    private final HeldHosts held;
     private final Tasks tasks;
+    private final Convictions convictions;
 
-    Referee(Terms terms, HostPool pool, Tasks tasks) {
-        this.terms = terms;
-        this.pool = pool;
+    Referee(Plan plan, HeldHosts held, Tasks tasks, Convictions convictions) {
+        this.plan = plan;
+        this.held = held;
         this.tasks = tasks;
+        this.convictions = convictions;
+    }
+
+    /** Replays what the verifiers did, and convicts whoever differs. Empty if there is no referee. */
+    Optional<Verdict> decide(Replays replays) {
+        Submission submission = replays.result.submission();
+        Commitment commitment = submission.commitment();
+        Ruling ruling = replay(replays.assignment, commitment.boundaries());
+        if (ruling.fault() != null) {
+            // An opened checkpoint is no state of this model. A replay from the round's start shows who is to blame.
+            return prove(replays.result);
+        }
+        Replay truth = ruling.replay();
+        if (truth == null) {
+            return Optional.empty();
+        }
+        Judge.convict(submission.trainer().name(), commitment, replays.byVerifier, truth)
+                .forEach(convictions::convict);
+        if (!Judge.agree(commitment, truth)) {
+            return Optional.of(new Verdict.Rejected());
+        }
+        replays.faultClaims.forEach((host, task) -> tasks.lost(host, submission.work(), task));
+        return Optional.of(
+                replays.assignment.coversAll()
+                        ? new Verdict.Proved(replays.result)
+                        : new Verdict.Verified(replays.result, Coverage.SAMPLED, List.of()));
+    }
+
+    /** Replays all of a result, with no verifier. Empty if there is no referee. */
+    Optional<Verdict> prove(CheckedResult result) {
+        return decide(new Replays(result, result.submission().whole(), 0));
     }
 
     /**
@@ -32,16 +67,15 @@ final class Referee {
      * round's own start weights is no host's doing, so it is thrown, and fails the job.
      */
     Ruling replay(Assignment assignment, List<Boundary> claims) {
-        if (terms.job().isResident()) {
-            return Ruling.NO_REFEREE;
-        }
         String place = assignment.work().place();
-        Ruling ruling = terms.plan().refereed()
+        Ruling ruling = plan.refereed()
                 ? Stubs.owner(place).referee(tasks.newTask(assignment.work()), assignment, claims)
                 : Ruling.NO_REFEREE;
-        for (HostName trusted : pool.trusted()) {
-            if (ruling.equals(Ruling.NO_REFEREE)) {
-                ruling = pool.take(trusted).map(host -> ask(host, assignment)).orElse(ruling);
+        for (HeldHost known : held.all()) {
+            if (known.trusted() && ruling.equals(Ruling.NO_REFEREE)) {
+                ruling = held.take(known.name())
+                        .map(host -> ask(host, assignment))
+                        .orElse(ruling);
             }
         }
         if (ruling.fault() != null && assignment.coversAll()) {
@@ -60,11 +94,11 @@ final class Referee {
             return asAsked ? new Ruling(answer.value(), null) : Ruling.NO_REFEREE;
         }
         wage.settle(false);
-        Reply.Loss<?> loss = (Reply.Loss<?>) reply;
-        if (loss.claimsFault()) {
-            return new Ruling(null, loss.reason());
+        Reply.Lost<?> task = (Reply.Lost<?>) reply;
+        if (task.loss().claimsFault()) {
+            return new Ruling(null, task.loss().words());
         }
-        pool.lost(host.name(), host.lease(), assignment.work().place(), loss);
+        tasks.lost(host, assignment.work(), task);
         return Ruling.NO_REFEREE;
     }
 }

@@ -1,14 +1,14 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
-import dev.assay.orchestration.pool.HostPool;
+import dev.assay.workflow.event.Event;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.owner.Stale;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.verification.Offence;
 import dev.assay.workflow.verification.Replay;
 import io.temporal.failure.ActivityFailure;
 import java.util.HashSet;
@@ -17,20 +17,23 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Looks back at finished rounds once there is reason to doubt them, and goes back to the first that is false. */
 final class Review {
     private final Terms terms;
     private final Journal journal;
-    private final HostPool pool;
+    private final ShardSource source;
+    private final Convictions convictions;
     private final Referee referee;
     private final Set<RoundRecord.Work> cleared = new HashSet<>();
 
-    Review(Parts parts) {
-        this.terms = parts.terms();
-        this.journal = parts.journal();
-        this.pool = parts.pool();
-        this.referee = parts.referee();
+    Review(Terms terms, Journal journal, ShardSource source, Referee referee, Convictions convictions) {
+        this.terms = terms;
+        this.journal = journal;
+        this.source = source;
+        this.referee = referee;
+        this.convictions = convictions;
     }
 
     /** Replays in full whatever a convicted host trained, and whatever it vouched for as a verifier. */
@@ -46,8 +49,7 @@ final class Review {
                     journal.reviewedThrough(round.round());
                     return !holds;
                 })
-                .map(round ->
-                        rollBack(progress, round, "it rests on the word of " + convict + " and was not borne out"))
+                .map(round -> rollBack(progress, round, Event.RolledBack.Cause.CONVICTION, convict))
                 .orElse(progress);
     }
 
@@ -57,22 +59,19 @@ final class Review {
                 .last()
                 .filter(round -> !round.work().stream()
                         .allMatch(work -> isTrue(round, work).orElse(true)))
-                .map(round -> rollBack(progress, round, "it was not borne out, and the next round failed"));
+                .map(round -> rollBack(progress, round, Event.RolledBack.Cause.NEXT_ROUND_FAILED, null));
     }
 
     /** Training is deterministic, so the weights of a round can be made again when the store has lost them. */
     Progress afterLostWeights(Progress progress, int round) {
-        if (round == 0 && terms.job().isResident()) {
-            throw FailureType.JOB_FAULT.failure("the store has lost the first weights. Run the job again.");
-        }
         return round == 0
-                ? Progress.start(
-                        Stubs.owner("first weights").prepare(terms.job()).initial())
-                : rollBack(progress, progress.lineage().record(round), "the store has lost the weights that it made");
+                ? Progress.start(source.firstWeights())
+                : rollBack(progress, progress.lineage().record(round), Event.RolledBack.Cause.WEIGHTS_LOST, null);
     }
 
-    private Progress rollBack(Progress progress, RoundRecord round, String why) {
-        journal.rolledBack(round.round(), why);
+    private Progress rollBack(
+            Progress progress, RoundRecord round, Event.RolledBack.Cause cause, @Nullable HostName convict) {
+        journal.rolledBack(new Event.RolledBack(round.round(), cause, convict));
         return progress.before(round);
     }
 
@@ -96,8 +95,8 @@ final class Review {
             return Optional.empty();
         }
         if (!truth.boundaries().get(truth.boundaries().size() - 1).weights().equals(work.end())) {
-            String reason = "committed to false end weights, as the referee's full replay shows";
-            pool.convict(terms.key(), new Conviction(work.trainer(), round.round(), work.shard(), reason));
+            Offence offence = Offence.of(Offence.Kind.FALSE_END_WEIGHTS);
+            convictions.convict(new Conviction(work.trainer(), round.round(), work.shard(), offence));
             return Optional.of(false);
         }
         cleared.add(work);

@@ -1,55 +1,61 @@
 package dev.assay.orchestration.round;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.assay.orchestration.activity.OwnerActivities;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.status.Coverage;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.status.Traffic;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Screens;
+import dev.assay.workflow.verification.Suspicion;
 import io.temporal.workflow.Workflow;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One round, from its start weights to the next. */
+/** One round, from its start weights to the next: gather the shards' results, aggregate them, and screen them. */
 final class Round {
-    private final Parts parts;
     private final Terms terms;
+    private final Journal journal;
+    private final ShardSource source;
     private final Shards shards;
-    private final Progress progress;
-    private final int number;
+    private final Tasks tasks;
+    private final Verification verification;
 
-    Round(Parts parts, Shards shards, Progress progress) {
-        this.parts = parts;
-        this.terms = parts.terms();
+    Round(Terms terms, Journal journal, ShardSource source, Shards shards, Tasks tasks, Verification verification) {
+        this.terms = terms;
+        this.journal = journal;
+        this.source = source;
         this.shards = shards;
-        this.progress = progress;
-        this.number = progress.round() + 1;
+        this.tasks = tasks;
+        this.verification = verification;
     }
 
-    Progress run() {
+    Progress run(Progress progress) {
+        int round = progress.round() + 1;
         long started = Workflow.currentTimeMillis();
-        if (!terms.job().isResident()) {
-            parts.pool().spread(terms.job().shards(), terms.steps(0));
-        }
+        source.deal();
         while (true) {
             List<Shard> results = shards.gather(progress);
-            Aggregation.Merged merged = allStand(results) ? aggregate(results) : null;
+            Aggregation.Merged merged = allStand(results) ? aggregate(round, progress.weights(), results) : null;
             if (merged != null && passesScreens(results, merged)) {
-                Progress next =
-                        progress.next(merged.weights(), report(results, merged, started), workOnHostsWord(results));
-                shards.close(number, results);
+                Progress next = progress.next(
+                        merged.weights(), report(round, results, merged, started), workOnHostsWord(round, results));
+                shards.close(round, results);
                 return next;
             }
         }
@@ -58,34 +64,29 @@ final class Round {
     /** Whether every result is still accepted, after setting aside those of hosts that were convicted in the meantime. */
     private boolean allStand(List<Shard> results) {
         for (Shard shard : results) {
-            if (shard.isAccepted() && parts.journal().isConvicted(shard.trainer())) {
+            if (shard.isAccepted() && journal.isConvicted(shard.trainer())) {
                 shard.settle(new Verdict.Rejected());
             }
         }
         return results.stream().allMatch(Shard::isAccepted);
     }
 
-    private Aggregation.@Nullable Merged aggregate(List<Shard> results) {
+    private Aggregation.@Nullable Merged aggregate(int round, Weights start, List<Shard> results) {
         Plan plan = terms.plan();
-        List<OwnerActivities.Contribution> updates =
-                results.stream().map(this::contribution).toList();
-        Aggregation aggregation = Stubs.owner("round " + number)
-                .aggregate(
-                        plan.dataset(),
-                        plan.recipe(),
-                        progress.weights(),
-                        updates,
-                        new OwnerActivities.Merging(
-                                terms.job().aggregate(), plan.model().buffers(), terms.screensUpdates()));
+        var updates = results.stream().map(shard -> contribution(round, shard)).toList();
+        var merging = new OwnerActivities.Merging(
+                terms.job().aggregate(), plan.model().buffers(), terms.screensUpdates());
+        Aggregation aggregation =
+                Stubs.owner("round " + round).aggregate(plan.dataset(), plan.recipe(), start, updates, merging);
         for (Shard shard : results) {
             if (aggregation.missingShards().contains(shard.work().shard())) {
-                shard.settle(
-                        parts.verification().lose(shard.accepted().submission(), "its upload is gone from the store"));
+                tasks.lost(shard.submission(), TaskLoss.Cause.UPLOAD_GONE);
+                shard.settle(new Verdict.Rejected());
             }
         }
         Aggregation.Merged merged = aggregation.model();
         String fault = merged != null && merged.loss() != null && !Double.isFinite(merged.loss())
-                ? Verification.DIVERGED
+                ? TaskLoss.DIVERGED.words()
                 : aggregation.fault();
         if (fault == null) {
             return merged;
@@ -93,85 +94,84 @@ final class Round {
         // It is the job's own fault only if every update is true.
         Parallel.forEach(results, this::prove);
         if (allStand(results)) {
-            throw FailureType.JOB_FAULT.failure("round " + number + ": " + fault);
+            throw FailureType.JOB_FAULT.failure("round " + round + ": " + fault);
         }
         return null;
     }
 
-    private OwnerActivities.Contribution contribution(Shard shard) {
-        Commitment result = shard.accepted().submission().commitment();
+    private OwnerActivities.Contribution contribution(int round, Shard shard) {
+        Commitment result = shard.submission().commitment();
         return new OwnerActivities.Contribution(
                 result.task(),
                 result.upload(),
                 terms.plan().shardRows().get(shard.work().shard()),
-                shard.staleIn(number));
+                shard.staleIn(round));
     }
 
     private boolean passesScreens(List<Shard> results, Aggregation.Merged merged) {
-        Map<Shard, String> outliers = new LinkedHashMap<>();
+        Map<Shard, Suspicion> outliers = new LinkedHashMap<>();
         for (int index = 0; index < merged.updates().size(); index++) {
             Shard shard = results.get(index);
             Screens.update(index, merged.updates(), merged.startLoss()).ifPresent(why -> outliers.put(shard, why));
         }
-        Parallel.forEach(outliers.entrySet(), outlier -> outlier.getKey().replayInFull(outlier.getValue()));
+        Parallel.forEach(outliers.entrySet(), outlier -> replayInFull(outlier.getKey(), outlier.getValue()));
         return allStand(results);
     }
 
     private void prove(Shard shard) {
-        Verdict.Accepted result = shard.accepted();
-        parts.replays()
-                .prove(result.submission(), result.draw())
-                .ifPresentOrElse(shard::settle, () -> shard.replayInFull("the aggregate has no finite loss"));
+        verification
+                .prove(shard.accepted().result())
+                .ifPresentOrElse(shard::settle, () -> replayInFull(shard, Suspicion.NO_FINITE_LOSS));
     }
 
-    private RoundStatus report(List<Shard> results, Aggregation.Merged merged, long started) {
-        SiteScores sites = new SiteScores(parts);
-        SiteScores.Pooled reported = terms.job().isResident()
-                ? sites.validate(
-                        number,
-                        merged.weights(),
-                        results.stream().map(shard -> shard.work().shard()).toList(),
-                        Workflow.currentTimeMillis() - started)
-                : null;
-        Map<HostName, Traffic> traffic = parts.tasks().takeTraffic();
+    /** Replays all of an accepted result, unless that was done. It may then no longer be accepted. */
+    private void replayInFull(Shard shard, Suspicion why) {
+        if (!shard.accepted().coverage().equals(Coverage.FULL)) {
+            shard.enter(JobStatus.Stage.VERIFYING, shard.trainer());
+            shard.settle(verification.replayInFull(shard.accepted().result(), why, shard.barred));
+        }
+    }
+
+    private RoundStatus report(int round, List<Shard> results, Aggregation.Merged merged, long started) {
+        ShardSource.Score score = source.score(round, merged, results, Workflow.currentTimeMillis() - started);
+        Map<HostName, Traffic> traffic = tasks.takeTraffic();
+        List<RoundStatus.Included> included = results.stream()
+                .map(shard -> new RoundStatus.Included(
+                        shard.work().shard(),
+                        shard.trainer(),
+                        round - shard.work().round()))
+                .toList();
         return new RoundStatus(
-                number,
+                round,
                 merged.weights().sha256(),
-                reported == null ? merged.accuracy() : reported.accuracy(),
-                reported == null ? requireNonNull(merged.loss()) : reported.loss(),
+                score.accuracy(),
+                score.loss(),
                 (Workflow.currentTimeMillis() - started) / 1_000.0,
-                results.stream()
-                        .mapToLong(shard -> terms.rows(shard.work(), shard.assignment.ranges()))
-                        .sum(),
-                results.stream()
-                        .mapToLong(shard -> contribution(shard).upload().blob().size())
-                        .sum(),
-                traffic.values().stream()
-                        .mapToLong(moved -> moved.sent() + moved.received())
-                        .sum(),
+                sum(results, shard -> terms.rows(shard.work(), shard.assignment.ranges())),
+                sum(
+                        results,
+                        shard -> shard.submission().commitment().upload().blob().size()),
+                sum(traffic.values(), moved -> moved.sent() + moved.received()),
                 traffic,
                 results.stream().map(shard -> shard.accepted().coverage()).reduce(Coverage.NOTHING, Coverage::plus),
-                terms.isReproducible()
-                        ? null
-                        : results.stream()
-                                .map(shard -> new RoundStatus.Included(
-                                        shard.work().shard(),
-                                        shard.trainer(),
-                                        number - shard.work().round()))
-                                .toList(),
-                reported == null ? null : sites.describe(reported));
+                terms.isReproducible() ? null : included,
+                score.sites());
     }
 
-    /** What a review would replay. A site's work is left out: there is nothing to replay it on, and nobody to redo it. */
-    private List<RoundRecord.Work> workOnHostsWord(List<Shard> results) {
+    /** What a review would replay. */
+    private static List<RoundRecord.Work> workOnHostsWord(int round, List<Shard> results) {
         return results.stream()
-                .filter(shard -> !shard.accepted().proved() && !terms.job().isResident())
+                .filter(Shard::restsOnHosts)
                 .map(shard -> new RoundRecord.Work(
                         shard.work().shard(),
                         shard.trainer(),
                         shard.accepted().verifiers(),
-                        shard.accepted().submission().commitment().end().weights(),
-                        shard.staleIn(number)))
+                        shard.submission().commitment().end().weights(),
+                        shard.staleIn(round)))
                 .toList();
+    }
+
+    private static <T> long sum(Collection<T> items, ToLongFunction<T> figure) {
+        return items.stream().mapToLong(figure).sum();
     }
 }

@@ -2,11 +2,11 @@ package dev.assay.orchestration.round;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.assay.orchestration.pool.HostConduct;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Stale;
-import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
@@ -17,8 +17,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One shard in one round, on its way to an accepted result. */
-abstract sealed class Shard permits ReplayedShard, SiteShard {
-    final Parts parts;
+abstract class Shard {
     final Assignment assignment;
     final Weights start;
     /** Hosts whose word on this shard-round could not be settled, for want of a referee. */
@@ -26,18 +25,22 @@ abstract sealed class Shard permits ReplayedShard, SiteShard {
     /** The pay for the result that is being judged, or that stands. */
     List<Payroll.Wage> wages = List.of();
 
+    private final HostConduct conduct;
     private Verdict.@Nullable Accepted accepted;
     private JobStatus.Shard status;
 
-    Shard(Parts parts, int round, int shard, Weights start) {
-        this.parts = parts;
-        this.assignment = parts.terms().whole(round, shard, start);
+    Shard(Assignment assignment, Weights start, HostConduct conduct) {
+        this.assignment = assignment;
         this.start = start;
-        this.status = new JobStatus.Shard(shard, JobStatus.Stage.WAITING, null);
+        this.conduct = conduct;
+        this.status = new JobStatus.Shard(assignment.work().shard(), JobStatus.Stage.WAITING, null);
     }
 
     /** Returns with an accepted result, or with a reason for being {@link #leftOut}. */
     abstract void train();
+
+    /** Whether the accepted result is to be replayed if a host that trained or verified it is convicted later. */
+    abstract boolean restsOnHosts();
 
     /** Why this round has to do without the shard. */
     Optional<String> leftOut() {
@@ -71,7 +74,11 @@ abstract sealed class Shard permits ReplayedShard, SiteShard {
     }
 
     HostName trainer() {
-        return accepted().submission().trainer().name();
+        return submission().trainer().name();
+    }
+
+    Submission submission() {
+        return accepted().result().submission();
     }
 
     /** Missing if it started from that round's own weights. */
@@ -80,21 +87,12 @@ abstract sealed class Shard permits ReplayedShard, SiteShard {
         return round == work().round() ? null : new Stale(round - work().round(), start);
     }
 
-    /** Replays all of the accepted result, unless that was done. It may then no longer be accepted. */
-    void replayInFull(String why) {
-        Verdict.Accepted known = accepted();
-        if (!known.coverage().equals(Coverage.FULL)) {
-            enter(JobStatus.Stage.VERIFYING, trainer());
-            settle(parts.verification().inFull(known.submission(), known.draw(), why, barred));
-        }
-    }
-
     /** Takes a verdict as this shard's state. Anything but an acceptance leaves the shard to be trained again. */
     void settle(Verdict verdict) {
         accepted = verdict instanceof Verdict.Accepted result ? result : null;
         wages.forEach(wage -> wage.settle(isAccepted()));
         if (isAccepted()) {
-            parts.pool().succeeded(trainer());
+            conduct.succeeded(trainer());
             enter(JobStatus.Stage.DONE, trainer());
         } else {
             enter(JobStatus.Stage.WAITING, null);

@@ -3,6 +3,8 @@ package dev.assay.orchestration.round;
 import dev.assay.orchestration.flow.Branch;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.job.Terms;
+import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.workflow.Workflow;
@@ -21,7 +23,10 @@ import java.util.stream.Stream;
 final class Shards {
     private static final int MOST_REASONS = 5;
 
-    private final Parts parts;
+    private final Terms terms;
+    private final ShardSource source;
+    private final Payroll payroll;
+    private final Tasks tasks;
     private final Sync sync;
     private final SortedMap<Integer, Running> underWay = new TreeMap<>();
 
@@ -38,9 +43,12 @@ final class Shards {
         }
     }
 
-    Shards(Parts parts) {
-        this.parts = parts;
-        this.sync = parts.terms().job().sync();
+    Shards(Terms terms, ShardSource source, Payroll payroll, Tasks tasks) {
+        this.terms = terms;
+        this.source = source;
+        this.payroll = payroll;
+        this.tasks = tasks;
+        this.sync = terms.job().sync();
     }
 
     List<JobStatus.Shard> status() {
@@ -53,15 +61,10 @@ final class Shards {
         Weights start = progress.weights();
         long began = Workflow.currentTimeMillis();
         // Where hosts are too few, whichever starts last misses the quorum.
-        for (int index : progress.byNeglect(parts.terms().shards())) {
+        for (int index : progress.byNeglect(terms.shards())) {
             Running running = underWay.get(index);
             if (running == null) {
-                underWay.put(
-                        index,
-                        Running.start(
-                                parts.terms().job().isResident()
-                                        ? new SiteShard(parts, round, index, start)
-                                        : new ReplayedShard(parts, round, index, start)));
+                underWay.put(index, Running.start(source.shard(round, index, start)));
             } else if (running.training.isDone()
                     && !running.training.hasFailed()
                     && !running.shard.isAccepted()
@@ -69,11 +72,10 @@ final class Shards {
                 underWay.put(index, Running.start(running.shard));
             }
         }
-        parts.tasks()
-                .keepCheckpointsFrom(underWay.values().stream()
-                        .mapToInt(running -> running.shard.work().round())
-                        .min()
-                        .orElse(round));
+        tasks.keepCheckpointsFrom(underWay.values().stream()
+                .mapToInt(running -> running.shard.work().round())
+                .min()
+                .orElse(round));
         Workflow.await(() -> isOver() || (sync.type() != Sync.Type.ALL && ready().count() >= sync.enough()));
         if (sync.type() == Sync.Type.QUORUM) {
             awaitTheRest(Workflow.currentTimeMillis() - began);
@@ -106,16 +108,16 @@ final class Shards {
         awaitVerdicts(done);
         drop(done);
         if (underWay.isEmpty()) {
-            parts.pool().payroll().closeAll();
+            payroll.closeAll();
         } else {
-            parts.pool().payroll().closeRound();
+            payroll.closeRound();
         }
     }
 
     /** Gives up all that is under way. */
     void callOff() {
         drop(shard -> true);
-        parts.pool().payroll().closeAll();
+        payroll.closeAll();
     }
 
     /** Hosts of equal speed never end at quite the same moment, and their work should not be lost for that. */
@@ -123,7 +125,7 @@ final class Shards {
         Supplier<Boolean> hopeless = () -> isOver()
                 || underWay.values().stream()
                         .noneMatch(running -> !running.training.isDone() && running.shard.isPromising());
-        long grace = parts.terms().job().timeouts().lateMillis();
+        long grace = terms.job().timeouts().lateMillis();
         if (grace > 0) {
             Workflow.await(Duration.ofMillis(Math.max(grace, tookMillis / 4)), hopeless);
         }
@@ -174,7 +176,7 @@ final class Shards {
                 .toList()) {
             running.training.cancel();
             running.shard.abandon();
-            parts.tasks().leftovers().close(running.shard.work());
+            tasks.spent().close(running.shard.work());
             underWay.remove(running.shard.work().shard());
         }
     }

@@ -1,13 +1,21 @@
 package dev.assay.orchestration.round;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.assay.executor.Evaluation;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.flow.Branch;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.payload.FailureType;
+import dev.assay.orchestration.pool.HeldHosts;
+import dev.assay.orchestration.pool.HostConduct;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.event.TaskLoss;
+import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.SiteScore;
 import dev.assay.workflow.work.Assignment;
 import io.temporal.workflow.Workflow;
@@ -25,7 +33,11 @@ import org.jspecify.annotations.Nullable;
 final class SiteScores {
     private static final long LEAST_GRACE_MILLIS = 5_000;
 
-    private final Parts parts;
+    private final Terms terms;
+    private final Journal journal;
+    private final HeldHosts held;
+    private final HostConduct conduct;
+    private final Tasks tasks;
 
     /** The sites' answers by shard, and their mean, in which each counts as it does in the aggregate. */
     record Pooled(
@@ -33,8 +45,12 @@ final class SiteScores {
             double loss,
             @Nullable Double accuracy) {}
 
-    SiteScores(Parts parts) {
-        this.parts = parts;
+    SiteScores(Terms terms, Journal journal, HeldHosts held, HostConduct conduct, Tasks tasks) {
+        this.terms = terms;
+        this.journal = journal;
+        this.held = held;
+        this.conduct = conduct;
+        this.tasks = tasks;
     }
 
     /**
@@ -42,8 +58,7 @@ final class SiteScores {
      * work than training, so once a site has answered the others get only as long as the round has taken.
      */
     Pooled validate(int round, Weights weights, List<Integer> shards, long roundMillis) {
-        long until =
-                Workflow.currentTimeMillis() + parts.terms().job().timeouts().siteMillis();
+        long until = Workflow.currentTimeMillis() + terms.job().timeouts().siteMillis();
         SortedMap<Integer, String> faults = new TreeMap<>();
         Supplier<List<Integer>> untried = () ->
                 present().stream().filter(shard -> !faults.containsKey(shard)).toList();
@@ -54,10 +69,10 @@ final class SiteScores {
                 return scores.get();
             }
             boolean hopeless = untried.get().isEmpty()
-                    && parts.terms().shards().stream()
+                    && terms.shards().stream()
                             .allMatch(shard -> faults.containsKey(shard)
-                                    || parts.pool().isAbsent(host(shard))
-                                    || parts.journal().isConvicted(host(shard)));
+                                    || conduct.isAbsent(host(shard))
+                                    || journal.isConvicted(host(shard)));
             long left = until - Workflow.currentTimeMillis();
             if (hopeless
                     || left <= 0
@@ -78,7 +93,7 @@ final class SiteScores {
                 weights,
                 present(),
                 /* test= */ true,
-                parts.terms().job().timeouts().siteMillis(),
+                terms.job().timeouts().siteMillis(),
                 new TreeMap<>());
     }
 
@@ -91,7 +106,7 @@ final class SiteScores {
                             host(site.getKey()),
                             training == null ? null : training.loss(),
                             validation.loss(),
-                            parts.terms().accuracy(validation),
+                            terms.accuracy(validation),
                             true);
                 })
                 .toList();
@@ -105,31 +120,11 @@ final class SiteScores {
             long graceMillis,
             Map<Integer, String> faults) {
         SortedMap<Integer, HostActivities.Scored> answers = new TreeMap<>();
-        Runnable askAll = () -> Parallel.forEach(
-                shards,
-                shard -> parts.pool().take(host(shard)).ifPresent(site -> {
-                    Assignment assignment = parts.terms().whole(round, shard, weights);
-                    Reply<HostActivities.Scored> reply = parts.tasks().score(site, assignment, test);
-                    if (reply instanceof Reply.Answer<HostActivities.Scored> answer) {
-                        if (isFinite(answer.value().heldOut())
-                                && isFinite(answer.value().training())) {
-                            answers.put(shard, answer.value());
-                        } else {
-                            faults.put(shard, Verification.DIVERGED);
-                        }
-                    } else if (reply instanceof Reply.Loss<?> loss && loss.claimsFault()) {
-                        faults.put(shard, loss.reason());
-                    } else {
-                        parts.pool()
-                                .lost(
-                                        site.name(),
-                                        site.lease(),
-                                        assignment.work().place(),
-                                        (Reply.Loss<?>) reply);
-                    }
-                }));
         Branch<Boolean> asking = Branch.start(() -> {
-            askAll.run();
+            Parallel.forEach(
+                    shards,
+                    shard -> askSite(terms.whole(round, shard, weights), test, faults)
+                            .ifPresent(scored -> answers.put(shard, scored)));
             return true;
         });
         try {
@@ -145,11 +140,28 @@ final class SiteScores {
                 : Optional.of(new Pooled(
                         answers,
                         mean(answers, Evaluation::loss),
-                        parts.terms().hasClasses() ? mean(answers, Evaluation::accuracy) : null));
+                        terms.hasClasses() ? mean(answers, Evaluation::accuracy) : null));
+    }
+
+    private Optional<HostActivities.Scored> askSite(Assignment assignment, boolean test, Map<Integer, String> faults) {
+        int shard = assignment.work().shard();
+        HeldHost site = held.take(host(shard)).orElse(null);
+        Reply<HostActivities.Scored> reply = site == null ? null : tasks.score(site, assignment, test);
+        if (reply instanceof Reply.Answer<HostActivities.Scored> answer) {
+            if (isFinite(answer.value().heldOut()) && isFinite(answer.value().training())) {
+                return Optional.of(answer.value());
+            }
+            faults.put(shard, TaskLoss.DIVERGED.words());
+        } else if (reply instanceof Reply.Lost<?> task && task.loss().claimsFault()) {
+            faults.put(shard, task.loss().words());
+        } else if (reply instanceof Reply.Lost<?> task) {
+            tasks.lost(requireNonNull(site), assignment.work(), task);
+        }
+        return Optional.empty();
     }
 
     private double mean(SortedMap<Integer, HostActivities.Scored> answers, ToDoubleFunction<Evaluation> figure) {
-        List<Integer> rows = parts.terms().plan().shardRows();
+        List<Integer> rows = terms.plan().shardRows();
         long allRows = answers.keySet().stream().mapToLong(rows::get).sum();
         double mean = 0;
         for (Map.Entry<Integer, HostActivities.Scored> site : answers.entrySet()) {
@@ -161,13 +173,11 @@ final class SiteScores {
     }
 
     private List<Integer> present() {
-        return parts.terms().shards().stream()
-                .filter(shard -> parts.pool().holds(host(shard)))
-                .toList();
+        return terms.shards().stream().filter(shard -> held.holds(host(shard))).toList();
     }
 
     private HostName host(int shard) {
-        return parts.terms().plan().sites().get(shard).host();
+        return terms.plan().sites().get(shard).host();
     }
 
     private static boolean isFinite(@Nullable Evaluation score) {

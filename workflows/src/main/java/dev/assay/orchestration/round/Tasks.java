@@ -3,10 +3,13 @@ package dev.assay.orchestration.round;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.OwnerActivities;
 import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.HostCalls;
-import dev.assay.orchestration.pool.HostPool;
+import dev.assay.orchestration.pool.HostConduct;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.event.TaskLoss;
+import dev.assay.workflow.event.TaskPlace;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
@@ -37,24 +40,28 @@ final class Tasks {
 
     private final Terms terms;
     private final Journal journal;
-    private final HostPool pool;
+    private final Payroll payroll;
+    private final HeldHosts held;
+    private final HostConduct conduct;
     private final HostCalls calls;
     private final Deadlines deadlines;
     private final Map<HostName, Traffic> traffic = new TreeMap<>();
 
-    private final Leftovers leftovers = new Leftovers();
+    private final SpentBlobs spent = new SpentBlobs();
     private int oldestOpenRound;
 
-    Tasks(Terms terms, Journal journal, HostPool pool) {
+    Tasks(Terms terms, Journal journal, Payroll payroll, HeldHosts held, HostConduct conduct) {
         this.terms = terms;
         this.journal = journal;
-        this.pool = pool;
+        this.payroll = payroll;
+        this.held = held;
+        this.conduct = conduct;
         this.calls = new HostCalls(terms.job().timeouts());
         this.deadlines =
                 new Deadlines(terms.plan(), terms.secondsPerStep(), terms.job().timeouts());
     }
 
-    /** Trains on a host that the caller has taken from the pool, and frees it. */
+    /** Trains on a host that the caller has taken, and frees it. */
     Reply<Commitment> train(HeldHost host, Assignment assignment) {
         TaskId id = newTask(assignment.work());
         return withGrant(host, id, assignment, (stub, granted) -> {
@@ -72,7 +79,7 @@ final class Tasks {
         });
     }
 
-    /** Replays on a host that the caller has taken from the pool, and frees it. */
+    /** Replays on a host that the caller has taken, and frees it. */
     Reply<Replay> replay(HeldHost host, Assignment assignment) {
         TaskId id = newTask(assignment.work());
         return withGrant(host, id, assignment, (stub, granted) -> {
@@ -85,7 +92,7 @@ final class Tasks {
         });
     }
 
-    /** Has a site that the caller has taken from the pool score the assignment's weights, and frees it. */
+    /** Has a site that the caller has taken score the assignment's weights, and frees it. */
     Reply<HostActivities.Scored> score(HeldHost site, Assignment assignment, boolean test) {
         TaskId id = newTask(assignment.work());
         return withGrant(site, id, assignment, (stub, granted) -> {
@@ -111,11 +118,24 @@ final class Tasks {
     /** Sets aside the pay for a task on a host that the caller has taken, waiting for a deposit if it has to. */
     Payroll.Wage hire(HeldHost host, Assignment assignment, boolean training) {
         try {
-            return pool.payroll().promise(host.name(), terms.rows(assignment.work(), assignment.ranges()), training);
+            return payroll.promise(host.name(), terms.rows(assignment.work(), assignment.ranges()), training);
         } catch (CanceledFailure e) {
-            pool.free(host.name());
+            held.free(host.name());
             throw e;
         }
+    }
+
+    /** Lets go of a host that lost a task. */
+    void lost(HeldHost host, ShardRound work, Reply.Lost<?> task) {
+        conduct.lost(host.name(), host.lease(), TaskPlace.of(work), task);
+    }
+
+    /** Lets go of the trainer of a result that cannot be used, without blaming it. */
+    void lost(Submission submission, TaskLoss.Cause cause) {
+        lost(
+                submission.trainer(),
+                submission.work(),
+                new Reply.Lost<>(TaskLoss.of(cause), submission.startedEpochMillis()));
     }
 
     /** Has the owner make a check or a grant. On small blobs that takes less time than a trip to the server. */
@@ -139,8 +159,8 @@ final class Tasks {
         oldestOpenRound = round;
     }
 
-    Leftovers leftovers() {
-        return leftovers;
+    SpentBlobs spent() {
+        return spent;
     }
 
     void countUpload(HeldHost host, Sealed upload) {
@@ -165,20 +185,20 @@ final class Tasks {
                     work.place() + ", " + host.name(),
                     0,
                     owner -> owner.grant(host.identity().keys(), assignment));
-            leftovers.add(work, granted.grant());
+            spent.add(work, granted.grant());
             try {
                 return call(host, work, assignment.steps(), stub -> task.apply(stub, granted));
             } catch (CanceledFailure e) {
-                pool.callOff(host, id);
+                held.callOff(host, id);
                 throw e;
             }
         } finally {
-            pool.free(host.name());
+            held.free(host.name());
         }
     }
 
     private <T> Reply<T> call(HeldHost host, ShardRound work, int steps, Function<HostActivities, T> task) {
-        int patience = pool.patience(host.name());
+        int patience = conduct.of(host.name()).patience();
         long started = Workflow.currentTimeMillis();
         Reply<T> reply =
                 calls.call(host.name(), work.place(), deadlines.task(host, work.shard(), steps, patience), task);
@@ -186,7 +206,7 @@ final class Tasks {
         if (patience > 1
                 && reply instanceof Reply.Answer<T>
                 && took > deadlines.task(host, work.shard(), steps, 1).toMillis()) {
-            pool.dawdled(host.name(), took);
+            conduct.dawdled(host.name(), took);
         }
         return reply;
     }

@@ -1,10 +1,11 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.executor.Evaluation;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
-import dev.assay.orchestration.pool.HostPool;
+import dev.assay.orchestration.pool.HeldHosts;
+import dev.assay.orchestration.pool.Stragglers;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.event.Event;
 import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.job.Stopping;
 import dev.assay.workflow.job.Terms;
@@ -17,29 +18,43 @@ import io.temporal.failure.ApplicationFailure;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.Promise;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** Takes a job's progress forward round by round, and back where a round turns out to be false. */
 public final class Training {
     private final Terms terms;
     private final Journal journal;
-    private final HostPool pool;
+    private final HeldHosts held;
+    private final Stragglers stragglers;
+    private final SpentBlobs spent;
+    private final ShardSource source;
+    private final Round round;
     private final Review review;
-    private final Parts parts;
     private final Shards shards;
     private Progress progress;
     private boolean watching;
 
-    public Training(Terms terms, Journal journal, HostPool pool, Progress progress) {
+    Training(
+            Terms terms,
+            Journal journal,
+            HeldHosts held,
+            Stragglers stragglers,
+            SpentBlobs spent,
+            ShardSource source,
+            Shards shards,
+            Round round,
+            Review review,
+            Progress progress) {
         this.terms = terms;
         this.journal = journal;
-        this.pool = pool;
-        this.parts = Parts.of(terms, journal, pool);
-        this.shards = new Shards(parts);
-        this.review = new Review(parts);
+        this.held = held;
+        this.stragglers = stragglers;
+        this.spent = spent;
+        this.source = source;
+        this.shards = shards;
+        this.round = round;
+        this.review = review;
         this.progress = progress;
     }
 
@@ -59,11 +74,11 @@ public final class Training {
     public void runRound() {
         if (!watching) {
             watching = true;
-            Promise<Void> unused = Async.procedure(pool.stragglers()::watch).exceptionally(cancelled -> null);
+            Promise<Void> unused = Async.procedure(stragglers::watch).exceptionally(cancelled -> null);
         }
         try {
-            progress = new Round(parts, shards, progress).run();
-            parts.tasks().leftovers().freeSome();
+            progress = round.run(progress);
+            spent.freeSome();
         } catch (ActivityFailure | ApplicationFailure failure) {
             pause();
             progress = recover(failure).orElseThrow(() -> failure);
@@ -77,10 +92,9 @@ public final class Training {
 
     /** Does the work while the store frees what the rounds have left in it. */
     public <T> T tidyDuring(Supplier<T> work) {
-        Leftovers leftovers = parts.tasks().leftovers();
-        leftovers.freeAll();
+        spent.freeAll();
         T result = work.get();
-        leftovers.await();
+        spent.await();
         return result;
     }
 
@@ -89,7 +103,7 @@ public final class Training {
         for (Optional<HostName> convict = journal.nextSuspect(); convict.isPresent(); convict = journal.nextSuspect()) {
             // Work that runs on from an earlier round may rest on this host, or on a round that is about to be undone.
             pause();
-            pool.drop(convict.get(), "it was convicted");
+            held.drop(convict.get(), "it was convicted");
 
             progress = review.afterConvictionOf(convict.get(), progress);
             journal.reviewedSuspect();
@@ -98,36 +112,23 @@ public final class Training {
 
     /** Picks the model to deliver and measures it. If the store has lost it, goes back to make it again. */
     public Optional<Outcome> deliver() {
-        int round = Stopping.keptRound(terms.job().training(), progress.rounds());
-        Weights weights = progress.weightsAfter(round);
+        int kept = Stopping.keptRound(terms.job().training(), progress.rounds());
+        Weights weights = progress.weightsAfter(kept);
         Measurement measured;
         try {
-            measured = Stubs.owner("the model of round " + round)
+            measured = Stubs.owner("the model of round " + kept)
                     .measure(terms.plan().dataset(), terms.plan().recipe(), weights);
         } catch (ActivityFailure failure) {
             if (!FailureType.WEIGHTS_LOST.matches(failure)) {
                 throw failure;
             }
-            progress = review.afterLostWeights(progress, round);
+            progress = review.afterLostWeights(progress, kept);
             return Optional.empty();
         }
         if (measured.fault() != null) {
-            journal.note("there are no metrics, since the model failed to predict: " + measured.fault());
+            journal.note(new Event.NoMetrics(measured.fault()));
         }
-        return Optional.of(
-                terms.job().isResident() ? tested(round, weights) : new Outcome(round, weights, measured.metrics()));
-    }
-
-    private Outcome tested(int round, Weights weights) {
-        Optional<SiteScores.Pooled> scores = new SiteScores(parts).test(round, weights);
-        if (scores.isEmpty()) {
-            journal.note("no site has tested the model, so its figures are those of the validation rows");
-            return new Outcome(round, weights, null);
-        }
-        Map<Integer, Evaluation> tests = new TreeMap<>();
-        scores.get().bySite().forEach((shard, scored) -> tests.put(shard, scored.heldOut()));
-        return new Outcome(
-                round, weights, null, tests, scores.get().loss(), scores.get().accuracy());
+        return Optional.of(source.outcome(kept, weights, measured.metrics()));
     }
 
     private Optional<Progress> recover(RuntimeException failure) {

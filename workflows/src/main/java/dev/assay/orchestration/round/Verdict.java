@@ -1,21 +1,52 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.status.Coverage;
-import dev.assay.workflow.verification.Draw;
 import java.util.List;
 import java.util.Set;
 
 /** What came of one attempt at a shard-round. */
 sealed interface Verdict {
-    /**
-     * The result goes into the aggregate.
-     *
-     * @param verifiers the hosts whose replays bore it out
-     * @param proved whether the referee replayed all of it, so that it rests on no host's word
-     */
-    record Accepted(Submission submission, Draw draw, Coverage coverage, List<HostName> verifiers, boolean proved)
-            implements Verdict {}
+    /** The result goes into the aggregate. */
+    sealed interface Accepted extends Verdict {
+        CheckedResult result();
+
+        Coverage coverage();
+
+        /** The hosts whose replays bore it out. */
+        default List<HostName> verifiers() {
+            return List.of();
+        }
+    }
+
+    /** Replays bore out a sample of it, or all: those of these verifiers, or with none the referee's. */
+    record Verified(CheckedResult result, Coverage coverage, List<HostName> verifiers) implements Accepted {
+        /** Results that match have repeated each other in full. */
+        static Verified byReplicas(List<CheckedResult> matching) {
+            List<HostName> others = matching.stream()
+                    .skip(1)
+                    .map(other -> other.submission().trainer().name())
+                    .toList();
+            return new Verified(matching.get(0), Coverage.FULL, others);
+        }
+    }
+
+    /** The referee replayed all of it, so it rests on no host's word. */
+    record Proved(CheckedResult result) implements Accepted {
+        @Override
+        public Coverage coverage() {
+            return Coverage.FULL;
+        }
+    }
+
+    /** Nothing of it was replayed: nothing was drawn, or nobody could. */
+    record Unverified(CheckedResult result) implements Accepted {
+        @Override
+        public Coverage coverage() {
+            return Coverage.UNVERIFIED;
+        }
+    }
 
     /** The trainer lost the task or was convicted, and has been dropped. */
     record Rejected() implements Verdict {}
@@ -23,6 +54,6 @@ sealed interface Verdict {
     /** These hosts disagree and no referee can say who is right, so others have to do the work. */
     record Disputed(Submission submission, Set<HostName> verifiers) implements Verdict {}
 
-    /** The trainer says that the job itself is at fault, and no referee can try it. */
-    record FaultClaimed(HostName trainer, String fault) implements Verdict {}
+    /** The trainer says or shows that the job itself is at fault, and no referee can try it. */
+    record FaultClaimed(HostName trainer, TaskLoss fault) implements Verdict {}
 }

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.simulation;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
@@ -21,6 +22,7 @@ import dev.assay.workflow.owner.Measurement;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.owner.Ruling;
+import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.verification.Boundary;
@@ -76,6 +78,11 @@ public final class FakeOwner implements OwnerActivities {
         return IntStream.range(0, shards)
                 .mapToObj(shard -> (ROWS + shards - 1 - shard) / shards)
                 .toList();
+    }
+
+    @Override
+    public JobSpec readJob(JsonNode input) {
+        return JobParser.parse(input);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.simulation;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.ModelSpec;
@@ -37,6 +38,11 @@ final class FakeRequests implements RequestActivities {
                 .map(part -> HashTraining.predict(part.index(), seed))
                 .toList()
                 .toString());
+    }
+
+    @Override
+    public RequestSpec readRequest(JsonNode input) {
+        return RequestSpec.parse(input);
     }
 
     @Override

@@ -1,7 +1,6 @@
-package dev.assay.orchestration.job;
+package dev.assay.orchestration.protocol1;
 
 import dev.assay.executor.Evaluation;
-import dev.assay.orchestration.round.Progress;
 import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.owner.Plan;
@@ -18,10 +17,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a job's result can promise, and what its options gave up. */
-final class Assurance {
-    private Assurance() {}
+final class AssuranceV1 {
+    private AssuranceV1() {}
 
-    static JobStatus.Verification verification(Terms terms, Progress progress) {
+    static JobStatus.Verification verification(Terms terms, ProgressV1 progress) {
         Coverage coverage =
                 progress.rounds().stream().map(RoundStatus::coverage).reduce(Coverage.NOTHING, Coverage::plus);
         Verify settings = terms.job().verify();

@@ -1,12 +1,10 @@
-package dev.assay.orchestration.inference;
+package dev.assay.orchestration.protocol1;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.RequestActivities;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
-import dev.assay.orchestration.pool.HostCalls;
-import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Part;
 import dev.assay.workflow.inference.PartResult;
@@ -17,7 +15,6 @@ import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.RequestSpec;
-import dev.assay.workflow.status.Journal;
 import io.temporal.activity.ActivityCancellationType;
 import io.temporal.workflow.Workflow;
 import java.util.ArrayList;
@@ -27,25 +24,25 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Has hosts answer a request's parts, and the coordinator judge their answers, until every part is filled. */
-final class Contest {
+final class ContestV1 {
     private final JobKey key;
     private final RequestSpec request;
     private final RequestPlan plan;
-    private final Journal journal;
-    private final HostCalls calls;
-    private final Crew crew;
+    private final JournalV1 journal;
+    private final HostCallsV1 calls;
+    private final CrewV1 crew;
     private final List<Tally> tallies;
     private final List<RequestStatus.Liar> liars = new ArrayList<>();
     private boolean started;
 
-    Contest(JobKey key, RequestSpec request, RequestPlan plan, Journal journal) {
+    ContestV1(JobKey key, RequestSpec request, RequestPlan plan, JournalV1 journal) {
         this.key = key;
         this.request = request;
         this.plan = plan;
         this.journal = journal;
         // A host that is outrun keeps its lease, so only a cancellation can stop its task.
-        this.calls = new HostCalls(request.timeouts(), ActivityCancellationType.TRY_CANCEL);
-        this.crew = new Crew(key, request, plan, journal, this::employ);
+        this.calls = new HostCallsV1(request.timeouts(), ActivityCancellationType.TRY_CANCEL);
+        this.crew = new CrewV1(key, request, plan, journal, this::employ);
         this.tallies = plan.parts().stream()
                 .map(part -> new Tally(part, request.agree()))
                 .toList();
@@ -157,12 +154,12 @@ final class Contest {
 
     private void ask(HeldHost host, Tally tally) {
         String place = tally.part().place();
-        List<Reply<PartResult>> replies = new ArrayList<>();
+        List<ReplyV1<PartResult>> replies = new ArrayList<>();
         Parallel.runUnless(() -> tally.isFilled() || !crew.holds(host), () -> replies.add(predict(host, tally.part())));
-        for (Reply<PartResult> reply : replies) {
-            if (reply instanceof Reply.Loss<PartResult> loss) {
+        for (ReplyV1<PartResult> reply : replies) {
+            if (reply instanceof ReplyV1.Loss<PartResult> loss) {
                 crew.lost(host.name(), host.lease(), place, loss.reason(), loss.cause());
-            } else if (reply instanceof Reply.Answer<PartResult> answer) {
+            } else if (reply instanceof ReplyV1.Answer<PartResult> answer) {
                 count(host, tally, answer.value());
             }
         }
@@ -179,13 +176,13 @@ final class Contest {
                     host.lease(),
                     place,
                     "its upload is missing, or is not what it signed for",
-                    Reply.Cause.OTHER);
+                    ReplyV1.Cause.OTHER);
         } else if (started && liars.stream().noneMatch(liar -> liar.host().equals(host.name()))) {
             tally.answer(host.name(), result);
         }
     }
 
-    private Reply<PartResult> predict(HeldHost host, Part part) {
+    private ReplyV1<PartResult> predict(HeldHost host, Part part) {
         Sealed grant = Stubs.requests(part.place() + ", " + host.name())
                 .grantPart(request.packed(), part.index(), host.identity().keys());
         var task = new HostActivities.PredictTask(

@@ -1,8 +1,7 @@
-package dev.assay.orchestration.round;
+package dev.assay.orchestration.protocol1;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.payload.FailureType;
-import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.pool.HeldHost;
@@ -20,20 +19,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A shard of the owner's rows: given to host after host until a result is verified. */
-final class ReplayedShard extends Shard {
+final class ReplayedShardV1 extends ShardV1 {
     // With no referee, this long without a host that has not tried yet means that the job has tried them all.
     private static final Duration LAST_CALL = Duration.ofSeconds(30);
 
     private final Map<Sha256, HostName> disputedResults = new HashMap<>();
     private @Nullable String claimedFault;
 
-    ReplayedShard(Parts parts, int round, int shard, Weights start) {
+    ReplayedShardV1(PartsV1 parts, int round, int shard, Weights start) {
         super(parts, round, shard, start);
     }
 
     @Override
     void train() {
-        Race race = new Race(parts, assignment, barred, host -> enter(JobStatus.Stage.TRAINING, host));
+        RaceV1 race = new RaceV1(parts, assignment, barred, host -> enter(JobStatus.Stage.TRAINING, host));
         try {
             while (!isAccepted()) {
                 if (race.isEmpty()) {
@@ -54,13 +53,13 @@ final class ReplayedShard extends Shard {
     }
 
     @Override
-    void settle(Verdict verdict) {
-        if (verdict instanceof Verdict.Disputed dispute) {
+    void settle(VerdictV1 verdict) {
+        if (verdict instanceof VerdictV1.Disputed dispute) {
             HostName trainer = dispute.submission().trainer().name();
             disputedResults.put(dispute.submission().commitment().end().weights(), trainer);
             barred.add(trainer);
             barred.addAll(dispute.verifiers());
-        } else if (verdict instanceof Verdict.FaultClaimed claim) {
+        } else if (verdict instanceof VerdictV1.FaultClaimed claim) {
             barred.add(claim.trainer());
             claimedFault = claim.fault();
         }
@@ -76,11 +75,11 @@ final class ReplayedShard extends Shard {
         }
     }
 
-    private Verdict judge(Race.Entrant entrant, Race race) {
+    private VerdictV1 judge(RaceV1.Entrant entrant, RaceV1 race) {
         HeldHost trainer = entrant.host();
         wages = List.of(entrant.wage());
         enter(JobStatus.Stage.VERIFYING, trainer.name());
-        if (!(entrant.task().get() instanceof Reply.Loss<Commitment> loss)) {
+        if (!(entrant.task().get() instanceof ReplyV1.Loss<Commitment> loss)) {
             return corroborated(
                     race.finished().isEmpty()
                             ? parts.verification().verify(submission(entrant), barred)
@@ -88,36 +87,36 @@ final class ReplayedShard extends Shard {
         }
         // If the referee meets the fault too, it throws.
         if (loss.claimsFault() && parts.referee().replay(assignment, List.of()).replay() == null) {
-            return new Verdict.FaultClaimed(trainer.name(), loss.reason());
+            return new VerdictV1.FaultClaimed(trainer.name(), loss.reason());
         }
         parts.pool().lost(trainer.name(), trainer.lease(), work().place(), loss);
-        return new Verdict.Rejected();
+        return new VerdictV1.Rejected();
     }
 
     /** Results that match verify each other. Where they differ one is false, which a sample could miss. */
-    private Verdict compare(Race.Entrant first, Race race) {
-        List<Race.Entrant> all =
+    private VerdictV1 compare(RaceV1.Entrant first, RaceV1 race) {
+        List<RaceV1.Entrant> all =
                 Stream.concat(Stream.of(first), race.finished().stream()).toList();
         all.forEach(race::withdraw);
-        wages = all.stream().map(Race.Entrant::wage).toList();
+        wages = all.stream().map(RaceV1.Entrant::wage).toList();
         boolean agreed = all.stream()
                         .map(entrant -> submission(entrant).commitment().boundaries())
                         .distinct()
                         .count()
                 == 1;
-        List<Verdict.Accepted> sound = new ArrayList<>();
-        Verdict last = new Verdict.Rejected();
-        for (Race.Entrant entrant : all) {
-            Submission submission = submission(entrant);
+        List<VerdictV1.Accepted> sound = new ArrayList<>();
+        VerdictV1 last = new VerdictV1.Rejected();
+        for (RaceV1.Entrant entrant : all) {
+            SubmissionV1 submission = submission(entrant);
             last = agreed
                     ? parts.verification().unreplayed(submission)
                     : parts.verification().contested(submission, barred);
             if (!agreed
-                    && last instanceof Verdict.Accepted result
+                    && last instanceof VerdictV1.Accepted result
                     && !result.coverage().equals(Coverage.FULL)) {
-                last = new Verdict.Disputed(submission, Set.of());
+                last = new VerdictV1.Disputed(submission, Set.of());
             }
-            if (last instanceof Verdict.Accepted result) {
+            if (last instanceof VerdictV1.Accepted result) {
                 sound.add(result);
             } else {
                 entrant.wage().settle(false);
@@ -129,28 +128,29 @@ final class ReplayedShard extends Shard {
         if (sound.isEmpty() || !agreed) {
             return sound.isEmpty() ? last : sound.get(0);
         }
-        Verdict.Accepted own = sound.get(0);
+        VerdictV1.Accepted own = sound.get(0);
         List<HostName> others = sound.stream()
                 .skip(1)
                 .map(result -> result.submission().trainer().name())
                 .toList();
         return others.size() >= parts.terms().job().verify().verifiers()
-                ? new Verdict.Accepted(own.submission(), own.draw(), Coverage.FULL, others, false)
+                ? new VerdictV1.Accepted(own.submission(), own.draw(), Coverage.FULL, others, false)
                 : parts.verification().sample(own.submission(), own.draw(), barred);
     }
 
-    private Submission submission(Race.Entrant entrant) {
-        return new Submission(
+    private SubmissionV1 submission(RaceV1.Entrant entrant) {
+        return new SubmissionV1(
                 entrant.host(), work(), start, entrant.commitment().orElseThrow(), entrant.started());
     }
 
     /** A result that nobody was left to verify has been repeated in full if a disputed trainer reached it too. */
-    private Verdict corroborated(Verdict verdict) {
-        if (verdict instanceof Verdict.Accepted result && result.coverage().equals(Coverage.UNVERIFIED)) {
+    private VerdictV1 corroborated(VerdictV1 verdict) {
+        if (verdict instanceof VerdictV1.Accepted result && result.coverage().equals(Coverage.UNVERIFIED)) {
             HostName earlier =
                     disputedResults.get(result.submission().commitment().end().weights());
             if (earlier != null) {
-                return new Verdict.Accepted(result.submission(), result.draw(), Coverage.FULL, List.of(earlier), false);
+                return new VerdictV1.Accepted(
+                        result.submission(), result.draw(), Coverage.FULL, List.of(earlier), false);
             }
         }
         return verdict;

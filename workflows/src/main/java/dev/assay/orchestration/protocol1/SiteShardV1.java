@@ -1,8 +1,6 @@
-package dev.assay.orchestration.round;
+package dev.assay.orchestration.protocol1;
 
 import dev.assay.orchestration.activity.Stubs;
-import dev.assay.orchestration.pool.HostPool;
-import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
@@ -16,13 +14,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A site's own rows. No other host can train them or replay the work, so a round may have to do without. */
-final class SiteShard extends Shard {
+final class SiteShardV1 extends ShardV1 {
     private final HostName site;
     private @Nullable String leftOut;
     private boolean stopped;
     private long waitedMillis;
 
-    SiteShard(Parts parts, int round, int shard, Weights start) {
+    SiteShardV1(PartsV1 parts, int round, int shard, Weights start) {
         super(parts, round, shard, start);
         this.site = parts.terms().plan().sites().get(shard).host();
     }
@@ -59,17 +57,17 @@ final class SiteShard extends Shard {
         wages = List.of(parts.tasks().hire(host, assignment, /* training= */ true));
         long started = Workflow.currentTimeMillis();
         enter(JobStatus.Stage.TRAINING, site);
-        Reply<Commitment> reply = parts.tasks().train(host, assignment);
-        Verdict verdict = new Verdict.Rejected();
-        if (reply instanceof Reply.Answer<Commitment> answer) {
-            verdict = parts.verification().unreplayed(new Submission(host, work(), start, answer.value(), started));
-        } else if (reply instanceof Reply.Loss<Commitment> loss && loss.claimsFault()) {
-            verdict = new Verdict.FaultClaimed(site, loss.reason());
+        ReplyV1<Commitment> reply = parts.tasks().train(host, assignment);
+        VerdictV1 verdict = new VerdictV1.Rejected();
+        if (reply instanceof ReplyV1.Answer<Commitment> answer) {
+            verdict = parts.verification().unreplayed(new SubmissionV1(host, work(), start, answer.value(), started));
+        } else if (reply instanceof ReplyV1.Loss<Commitment> loss && loss.claimsFault()) {
+            verdict = new VerdictV1.FaultClaimed(site, loss.reason());
         } else {
-            parts.pool().lost(site, host.lease(), work().place(), (Reply.Loss<?>) reply);
+            parts.pool().lost(site, host.lease(), work().place(), (ReplyV1.Loss<?>) reply);
         }
         settle(verdict);
-        if (verdict instanceof Verdict.FaultClaimed claim) {
+        if (verdict instanceof VerdictV1.FaultClaimed claim) {
             leftOut = site + " failed: " + claim.fault();
             parts.journal()
                     .note(site + " is left out of round " + work().round() + ": " + Text.harmless(claim.fault()));
@@ -78,7 +76,7 @@ final class SiteShard extends Shard {
 
     /** A site that was once waited for in vain holds up no further round until it has delivered again. */
     private void awaitReturn() {
-        HostPool pool = parts.pool();
+        HostPoolV1 pool = parts.pool();
         long since = Workflow.currentTimeMillis();
         long left = parts.terms().job().timeouts().siteMillis() - waitedMillis;
         if (!pool.isAbsent(site)) {

@@ -1,12 +1,8 @@
-package dev.assay.orchestration.inference;
+package dev.assay.orchestration.protocol1;
 
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.OwnerActivities;
 import dev.assay.orchestration.activity.Stubs;
-import dev.assay.orchestration.flow.HistoryBudget;
-import dev.assay.orchestration.pool.HostCalls;
-import dev.assay.orchestration.pool.Offers;
-import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Offer;
@@ -17,7 +13,6 @@ import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.RequestSpec;
-import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.work.Calibration;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.CanceledFailure;
@@ -38,7 +33,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** The hosts that a request holds. It keeps offers out, and admits those that may work and compute the referee's bits. */
-final class Crew {
+final class CrewV1 {
     private static final int MOST_OPEN_OFFERS = 8;
     private static final int MOST_LOSSES = 3;
     // Idle hosts answer within moments of each other. After that the coordinator is the quicker stand-in.
@@ -52,7 +47,7 @@ final class Crew {
     private final JobKey key;
     private final RequestSpec request;
     private final RequestPlan plan;
-    private final Journal journal;
+    private final JournalV1 journal;
     private final Consumer<HeldHost> employer;
     private final Map<HostName, Member> members = new TreeMap<>();
     private final Set<HostName> joining = new HashSet<>();
@@ -67,7 +62,7 @@ final class Crew {
     private record Member(HeldHost host, List<HostName> rivals) {}
 
     /** The employer is run for each host that joins, in a thread that ends with the crew. */
-    Crew(JobKey key, RequestSpec request, RequestPlan plan, Journal journal, Consumer<HeldHost> employer) {
+    CrewV1(JobKey key, RequestSpec request, RequestPlan plan, JournalV1 journal, Consumer<HeldHost> employer) {
         this.key = key;
         this.request = request;
         this.plan = plan;
@@ -78,7 +73,8 @@ final class Crew {
     /** Posts the offers, and returns whether enough hosts came before the request expired. */
     boolean gather() {
         scope.run();
-        Workflow.await(Duration.ofMillis(request.expiresMillis()), () -> hasEnough() || HistoryBudget.OFFERS.isSpent());
+        Workflow.await(
+                Duration.ofMillis(request.expiresMillis()), () -> hasEnough() || HistoryBudgetV1.OFFERS.isSpent());
         if (!hasEnough()) {
             return false;
         }
@@ -100,10 +96,10 @@ final class Crew {
     }
 
     /** Lets go of a host that lost a task. It may come back a few times, unless it wasted a whole deadline. */
-    void lost(HostName host, Lease lease, String place, String reason, Reply.Cause cause) {
+    void lost(HostName host, Lease lease, String place, String reason, ReplyV1.Cause cause) {
         String harmless = Text.harmless(reason);
         journal.note(host + " lost its task (" + place + "): " + harmless);
-        if (losses.merge(host, 1, Integer::sum) >= MOST_LOSSES || cause == Reply.Cause.DEADLINE) {
+        if (losses.merge(host, 1, Integer::sum) >= MOST_LOSSES || cause == ReplyV1.Cause.DEADLINE) {
             barred.putIfAbsent(host, "it has lost too much of this request's time");
         }
         dismiss(host, lease, "it lost a task: " + harmless, barred.containsKey(host));
@@ -147,7 +143,7 @@ final class Crew {
     private void recruit() {
         Duration pause = FIRST_PAUSE;
         while (true) {
-            Workflow.await(() -> members.size() + open < request.mostHosts() && !HistoryBudget.OFFERS.isSpent());
+            Workflow.await(() -> members.size() + open < request.mostHosts() && !HistoryBudgetV1.OFFERS.isSpent());
             open++;
             Lease lease = new Lease(key, journal.nextAttempt(), plan.modelBytes());
             Offer offer = new Offer(
@@ -155,7 +151,7 @@ final class Crew {
                     plan.computation().executor(),
                     null,
                     plan.creditsPerTflop(request.reward(), request.agree()));
-            Optional<HostIdentity> taker = Offers.post(offer, null);
+            Optional<HostIdentity> taker = OffersV1.post(offer, null);
             taker.ifPresent(host -> admit(host, lease));
             open--;
             if (taker.filter(host -> members.containsKey(host.name())).isEmpty()) {
@@ -199,16 +195,16 @@ final class Crew {
             refuse(host.name(), lease, barred.get(host.name()));
             return;
         }
-        Reply<Readiness> reply = new HostCalls(request.timeouts())
+        ReplyV1<Readiness> reply = new HostCallsV1(request.timeouts())
                 .call(
                         host.name(),
                         "calibration",
                         plan.calibrationDeadline(),
                         stub -> stub.calibratePrediction(
                                 new HostActivities.CalibratePredictionTask(lease, plan.computation())));
-        if (reply instanceof Reply.Loss<Readiness> loss) {
+        if (reply instanceof ReplyV1.Loss<Readiness> loss) {
             lost(host.name(), lease, "calibration", loss.reason(), loss.cause());
-        } else if (reply instanceof Reply.Answer<Readiness> answer) {
+        } else if (reply instanceof ReplyV1.Answer<Readiness> answer) {
             Member member = new Member(
                     new HeldHost(host, lease, answer.value().calibration(), false),
                     answer.value().rivals());
@@ -229,7 +225,7 @@ final class Crew {
                 .or(() -> newcomer.rivals.stream()
                         .filter(members::containsKey)
                         .findFirst()
-                        .map(Crew::rivalry));
+                        .map(CrewV1::rivalry));
     }
 
     /** Of two hosts that name each other, the newcomer has already stood back. */
@@ -272,8 +268,8 @@ final class Crew {
     private void dismiss(HostName host, Lease lease, String reason, boolean refused) {
         members.computeIfPresent(host, (name, member) -> member.host.lease().equals(lease) ? null : member);
         releases.removeIf(Promise::isCompleted);
-        Workflow.newDetachedCancellationScope(
-                        () -> releases.add(HostCalls.release(host, new HostActivities.Release(lease, reason, refused))))
+        Workflow.newDetachedCancellationScope(() ->
+                        releases.add(HostCallsV1.release(host, new HostActivities.Release(lease, reason, refused))))
                 .run();
     }
 }

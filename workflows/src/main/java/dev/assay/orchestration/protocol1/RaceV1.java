@@ -1,9 +1,6 @@
-package dev.assay.orchestration.round;
+package dev.assay.orchestration.protocol1;
 
 import dev.assay.orchestration.flow.Branch;
-import dev.assay.orchestration.pool.HostPool;
-import dev.assay.orchestration.pool.Reply;
-import dev.assay.orchestration.pool.Stragglers;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.pool.HeldHost;
@@ -24,12 +21,12 @@ import org.jspecify.annotations.Nullable;
  * The hosts that are training one shard-round: its own host, any replicas, and a backup for one that is late. Work is
  * deterministic, so it does not matter to the bits which of them wins.
  */
-final class Race {
+final class RaceV1 {
     // A backup has to fetch the shard first, so it can look late too, and that must not spread to every idle host.
     private static final int MOST_BACKUPS = 2;
 
-    private final Parts parts;
-    private final HostPool pool;
+    private final PartsV1 parts;
+    private final HostPoolV1 pool;
     private final Assignment assignment;
     private final Set<HostName> barred;
     private final Consumer<HostName> onStart;
@@ -37,15 +34,15 @@ final class Race {
     private final List<Entrant> entrants = new ArrayList<>();
 
     /** One host's attempt. */
-    record Entrant(HeldHost host, Payroll.Wage wage, long started, Branch<Reply<Commitment>> task) {
+    record Entrant(HeldHost host, Payroll.Wage wage, long started, Branch<ReplyV1<Commitment>> task) {
         Optional<Commitment> commitment() {
-            return task.isDone() && task.get() instanceof Reply.Answer<Commitment> answer
+            return task.isDone() && task.get() instanceof ReplyV1.Answer<Commitment> answer
                     ? Optional.of(answer.value())
                     : Optional.empty();
         }
     }
 
-    Race(Parts parts, Assignment assignment, Set<HostName> barred, Consumer<HostName> onStart) {
+    RaceV1(PartsV1 parts, Assignment assignment, Set<HostName> barred, Consumer<HostName> onStart) {
         this.parts = parts;
         this.pool = parts.pool();
         this.assignment = assignment;
@@ -155,12 +152,12 @@ final class Race {
         entrants.add(new Entrant(host, wage, Workflow.currentTimeMillis(), Branch.start(() -> timed(host, backup))));
     }
 
-    private Reply<Commitment> timed(HeldHost host, boolean backup) {
-        Stragglers stragglers = pool.stragglers();
+    private ReplyV1<Commitment> timed(HeldHost host, boolean backup) {
+        StragglersV1 stragglers = pool.stragglers();
         stragglers.started(host.name(), assignment.steps(), backup);
         try {
-            Reply<Commitment> reply = parts.tasks().train(host, assignment);
-            if (reply instanceof Reply.Answer<Commitment>) {
+            ReplyV1<Commitment> reply = parts.tasks().train(host, assignment);
+            if (reply instanceof ReplyV1.Answer<Commitment>) {
                 stragglers.finished(host.name());
             } else {
                 stragglers.dropped(host.name());

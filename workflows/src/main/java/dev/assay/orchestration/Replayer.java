@@ -1,6 +1,7 @@
-package dev.assay.activities.registry;
+package dev.assay.orchestration;
 
-import dev.assay.orchestration.Workflows;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.message.Text;
 import io.temporal.api.history.v1.History;
@@ -8,6 +9,7 @@ import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowClient;
 import io.temporal.common.WorkflowExecutionHistory;
 import io.temporal.common.converter.EncodedValues;
+import io.temporal.common.interceptors.WorkerInterceptor;
 import io.temporal.internal.common.WorkflowExecutionUtils;
 import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactory;
@@ -19,9 +21,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** What a workflow knew when it closed. The SDK cannot answer a query of one that was terminated, so this replays it. */
-public final class LastState {
-    private LastState() {}
+/** Replays a history: for an audit, and to learn what a terminated workflow knew, since that one answers no query. */
+public final class Replayer {
+    private Replayer() {}
 
     /** The history without its termination, which the SDK cannot replay, and without what the workflow never saw before that. */
     public static History withoutTermination(History history) {
@@ -46,13 +48,25 @@ public final class LastState {
         return history.getEventsList().stream().anyMatch(HistoryEvent::hasWorkflowTaskCompletedEventAttributes);
     }
 
-    /** The workflow after its history, or nothing if it never ran. */
-    static <T> Optional<T> of(
+    public static Optional<TrainingJob> job(
+            WorkflowClient client, String id, History history, WorkerInterceptor... watchers) {
+        return replay(
+                client,
+                id,
+                history,
+                TrainingJob.class,
+                input -> new ByProtocol.Job(input.get(0, JsonNode.class), input.get(1, JsonNode.class)),
+                watchers);
+    }
+
+    /** The workflow after its history, or nothing if it never ran. Throws {@link IllegalStateException} if it does not replay. */
+    public static <T> Optional<T> replay(
             WorkflowClient client,
             String id,
             History history,
             Class<T> type,
-            Functions.Func1<EncodedValues, T> constructor) {
+            Functions.Func1<EncodedValues, T> constructor,
+            WorkerInterceptor... watchers) {
         if (!ran(history)) {
             return Optional.empty();
         }
@@ -60,7 +74,8 @@ public final class LastState {
         WorkerFactory factory = WorkerFactory.newInstance(
                 client,
                 WorkerFactoryOptions.newBuilder()
-                        .setMaxWorkflowThreadCount(5_000)
+                        .setMaxWorkflowThreadCount(Workflows.MOST_THREADS)
+                        .setWorkerInterceptors(watchers)
                         .build());
         try {
             Worker worker = factory.newWorker(

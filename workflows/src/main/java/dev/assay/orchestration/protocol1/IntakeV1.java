@@ -1,4 +1,4 @@
-package dev.assay.orchestration.pool;
+package dev.assay.orchestration.protocol1;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.HostActivities;
@@ -12,7 +12,6 @@ import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.pool.Deadlines;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
-import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.work.Calibration;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.CanceledFailure;
@@ -29,7 +28,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a host that took an offer may work: its record, its conduct, and its numeric profile. */
-public final class Intake {
+final class IntakeV1 {
     // Round 1 waits for the hosts that have already answered, but not for one that takes its time.
     private static final Duration GATHERING = Duration.ofSeconds(20);
 
@@ -37,30 +36,30 @@ public final class Intake {
 
     private final JobSpec job;
     private final Plan plan;
-    private final Journal journal;
-    private final HostPool pool;
-    private final HostCalls calls;
+    private final JournalV1 journal;
+    private final HostPoolV1 pool;
+    private final HostCallsV1 calls;
     private final Set<HostName> joining = new HashSet<>();
     private int identifying;
     private @Nullable Sha256 profile;
     private boolean gathered;
 
-    public Intake(JobSpec job, Plan plan, Journal journal, HostPool pool, @Nullable Sha256 pinnedProfile) {
+    IntakeV1(JobSpec job, Plan plan, JournalV1 journal, HostPoolV1 pool, @Nullable Sha256 pinnedProfile) {
         this.job = job;
         this.plan = plan;
         this.journal = journal;
         this.pool = pool;
-        this.calls = new HostCalls(job.timeouts());
+        this.calls = new HostCallsV1(job.timeouts());
         // Each site is waited for by its own shard, and only for so long.
         this.gathered = pinnedProfile != null || job.isResident();
         this.profile = plan.refereed() ? plan.calibration().profile() : pinnedProfile;
     }
 
-    public boolean isGathering() {
+    boolean isGathering() {
         return !gathered;
     }
 
-    public boolean isCalibrating() {
+    boolean isCalibrating() {
         return identifying > 0 || !joining.isEmpty();
     }
 
@@ -74,14 +73,14 @@ public final class Intake {
     }
 
     /** Waits a while for any host to answer, and then for those that are calibrating. Returns the largest group. */
-    public List<HeldHost> sample(Duration forTheFirst) {
+    List<HeldHost> sample(Duration forTheFirst) {
         Workflow.await(forTheFirst, () -> isCalibrating() || pool.size() > 0);
         Workflow.await(GATHERING, () -> !isCalibrating());
         return largestGroup();
     }
 
     /** Waits for enough hosts, and returns the job's profile: the referee's, or else that of the largest group. */
-    public Sha256 gather() {
+    Sha256 gather() {
         if (job.isResident()) {
             var unusedAsAllAreTaken = sample(FOR_A_FIRST_SITE);
             return plan.calibration().profile();
@@ -146,12 +145,12 @@ public final class Intake {
             return refuse(name, lease, barred.get());
         }
         Workflow.sleep(pool.conduct(name).pause());
-        Reply<Calibration> reply = calls.call(
+        ReplyV1<Calibration> reply = calls.call(
                 name,
                 "calibration",
                 Deadlines.calibration(plan),
                 stub -> stub.calibrate(new HostActivities.CalibrateTask(lease, plan.recipe())));
-        if (reply instanceof Reply.Answer<Calibration> answer) {
+        if (reply instanceof ReplyV1.Answer<Calibration> answer) {
             Optional<String> unfit = misconduct(name).or(() -> unfit(answer.value()));
             if (unfit.isPresent()) {
                 return refuse(name, lease, unfit.get());
@@ -159,7 +158,7 @@ public final class Intake {
             pool.add(new HeldHost(host, lease, answer.value(), admission.trusted()));
             return true;
         }
-        pool.lost(name, lease, "calibration", (Reply.Loss<?>) reply);
+        pool.lost(name, lease, "calibration", (ReplyV1.Loss<?>) reply);
         return false;
     }
 

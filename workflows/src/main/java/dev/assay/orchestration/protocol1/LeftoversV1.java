@@ -1,4 +1,4 @@
-package dev.assay.orchestration.round;
+package dev.assay.orchestration.protocol1;
 
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.workflow.blob.BlobRef;
@@ -16,7 +16,7 @@ import java.util.Objects;
  * Frees a shard-round's grants, uploads and opened checkpoints once it is closed. A later review needs none of them:
  * it trains again from the round's weights, and compares hashes.
  */
-final class Leftovers {
+final class LeftoversV1 {
     // Each call is several events in the history, so small blobs wait for each other.
     private static final long BYTES_PER_CALL = 64 << 20;
     private static final int BLOBS_PER_CALL = 500;

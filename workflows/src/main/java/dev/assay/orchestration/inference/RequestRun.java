@@ -1,0 +1,213 @@
+package dev.assay.orchestration.inference;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.orchestration.activity.HostActivities;
+import dev.assay.orchestration.activity.RequestActivities;
+import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.flow.Parallel;
+import dev.assay.orchestration.pool.HeldHosts;
+import dev.assay.orchestration.pool.HostCalls;
+import dev.assay.orchestration.pool.Reply;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.Objection;
+import dev.assay.workflow.event.TaskLoss;
+import dev.assay.workflow.event.TaskPlace;
+import dev.assay.workflow.inference.Part;
+import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.RequestPlan;
+import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.inference.Tally;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.spec.RequestSpec;
+import dev.assay.workflow.status.Journal;
+import io.temporal.activity.ActivityCancellationType;
+import io.temporal.workflow.Workflow;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Has hosts answer a request's parts, and the coordinator judge their answers, until every part is filled. */
+final class RequestRun {
+    private final JobKey key;
+    private final RequestSpec request;
+    private final RequestPlan plan;
+    private final Journal journal;
+    private final HostCalls calls;
+    private final HeldHosts held;
+    private final RequestHosts hosts;
+    private final List<Tally> tallies;
+    private final List<RequestStatus.Liar> liars = new ArrayList<>();
+    private boolean started;
+
+    RequestRun(JobKey key, RequestSpec request, RequestPlan plan, Journal journal) {
+        this.key = key;
+        this.request = request;
+        this.plan = plan;
+        this.journal = journal;
+        // A host that is outrun keeps its lease, so only a cancellation can stop its task.
+        this.calls = new HostCalls(request.timeouts(), ActivityCancellationType.TRY_CANCEL);
+        this.held = new HeldHosts(journal, request.timeouts());
+        this.hosts = new RequestHosts(key, request, plan, journal, held, this::employ);
+        this.tallies = plan.parts().stream()
+                .map(part -> new Tally(part, request.agree()))
+                .toList();
+    }
+
+    Sha256 requestHash() {
+        return plan.hash();
+    }
+
+    List<Tally> tallies() {
+        return tallies;
+    }
+
+    List<RequestStatus.Liar> liars() {
+        return List.copyOf(liars);
+    }
+
+    /** Returns false if the request expires first. */
+    boolean findHosts() {
+        return hosts.gather();
+    }
+
+    /** Returns each part's result. The coordinator judges one part at a time, while the hosts work on. */
+    List<PartResult> fill() {
+        started = true;
+        while (true) {
+            Workflow.await(() -> isFilled() || nextToJudge().isPresent());
+            Optional<Tally> due = nextToJudge();
+            if (due.isEmpty()) {
+                started = false;
+                return tallies.stream().map(Tally::result).toList();
+            }
+            judge(due.get());
+        }
+    }
+
+    void releaseHosts() {
+        started = false;
+        hosts.releaseAll();
+    }
+
+    private boolean isFilled() {
+        return tallies.stream().allMatch(Tally::isFilled);
+    }
+
+    private Optional<Tally> nextToJudge() {
+        return tallies.stream()
+                .filter(tally -> !tally.liars().isEmpty()
+                        || Set.of(Tally.Need.SPOT_CHECK, Tally.Need.REFEREE).contains(tally.need(held.names())))
+                .findFirst();
+    }
+
+    private void judge(Tally tally) {
+        RequestActivities coordinator = Stubs.requests(tally.part().place());
+        var work = new RequestActivities.Work(
+                request.packed(),
+                tally.part().index(),
+                request.seed(),
+                plan.calibration().profile());
+        if (tally.need(held.names()) == Tally.Need.SPOT_CHECK) {
+            // Hosts that do no work can match without a word between them, as all zeros do.
+            PartResult agreed = tally.result();
+            if (coordinator.spotCheck(work, agreed)) {
+                tally.passedSpotCheck(agreed.sha256());
+                return;
+            }
+        }
+        if (!tally.isRefereed()) {
+            tally.rule(coordinator.refereePart(work));
+        }
+        tally.liars().forEach(host -> convict(host, tally.part()));
+    }
+
+    private void convict(HostName host, Part part) {
+        var conviction = new Event.LiarConvicted(host, part.index());
+        var liar = new RequestStatus.Liar(host, part.index(), conviction.reason());
+        liars.add(liar);
+        journal.note(conviction);
+        tallies.forEach(tally -> tally.strike(host));
+        held.drop(host, "it was convicted: " + liar.reason());
+        hosts.bar(host, Objection.of(Objection.Cause.CONVICTED));
+        // A ban has to happen even if the request is cut short.
+        Workflow.newDetachedCancellationScope(() -> Stubs.requests(host.value()).banLiar(key, liar))
+                .run();
+    }
+
+    /** Gives a host one part after the other, for as long as the request holds it. */
+    private void employ(HeldHost host) {
+        while (true) {
+            Workflow.await(() -> !held.holds(host) || (started && nextFor(host).isPresent()));
+            if (!held.holds(host)) {
+                return;
+            }
+            Tally tally = nextFor(host).orElseThrow();
+            tally.begin(host.name());
+            try {
+                ask(host, tally);
+            } finally {
+                tally.end(host.name());
+            }
+        }
+    }
+
+    /** A host with nothing else to do joins a part that has enough hosts, so that a slow one holds nothing up. */
+    private Optional<Tally> nextFor(HeldHost host) {
+        return tallies.stream()
+                .filter(tally -> tally.wouldTake(host.name()))
+                .min(Comparator.comparingInt(Tally::surplus));
+    }
+
+    private void ask(HeldHost host, Tally tally) {
+        List<Reply<PartResult>> replies = new ArrayList<>();
+        Parallel.runUnless(() -> tally.isFilled() || !held.holds(host), () -> replies.add(predict(host, tally.part())));
+        for (Reply<PartResult> reply : replies) {
+            if (reply instanceof Reply.Lost<PartResult> task) {
+                lost(host, tally, task.loss());
+            } else if (reply instanceof Reply.Answer<PartResult> answer) {
+                count(host, tally, answer.value());
+            }
+        }
+    }
+
+    private void count(HeldHost host, Tally tally, PartResult result) {
+        String place = tally.part().place();
+        boolean sound = result.upload().blob().size()
+                        <= plan.computation().largestUpload(tally.part().rows())
+                && Stubs.requests(place + ", " + host.name()).inspectResult(result);
+        if (!sound) {
+            lost(host, tally, TaskLoss.of(TaskLoss.Cause.UPLOAD_MISSING));
+        } else if (started && liars.stream().noneMatch(liar -> liar.host().equals(host.name()))) {
+            tally.answer(host.name(), result);
+        }
+    }
+
+    private void lost(HeldHost host, Tally tally, TaskLoss loss) {
+        hosts.lost(host.name(), host.lease(), TaskPlace.ofPart(tally.part().index()), loss);
+    }
+
+    private Reply<PartResult> predict(HeldHost host, Part part) {
+        Sealed grant = Stubs.requests(part.place() + ", " + host.name())
+                .grantPart(request.packed(), part.index(), host.identity().keys());
+        var task = new HostActivities.PredictTask(
+                host.lease(),
+                plan.hash(),
+                plan.computation(),
+                plan.calibration().profile(),
+                part,
+                request.seed(),
+                grant,
+                plan.computation().largestUpload(part.rows()),
+                plan.owner());
+        return calls.call(
+                host.name(),
+                part.place(),
+                plan.deadline(part, request.timeouts().trainMillis()),
+                stub -> stub.predict(task).verify(host.identity().keys(), plan.hash(), part));
+    }
+}

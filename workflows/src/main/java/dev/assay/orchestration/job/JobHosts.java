@@ -1,0 +1,101 @@
+package dev.assay.orchestration.job;
+
+import dev.assay.orchestration.activity.HostActivities;
+import dev.assay.orchestration.flow.HistoryBudget;
+import dev.assay.orchestration.pool.HeldHosts;
+import dev.assay.orchestration.pool.HostCalls;
+import dev.assay.orchestration.pool.HostConduct;
+import dev.assay.orchestration.pool.Recruiter;
+import dev.assay.orchestration.pool.Reply;
+import dev.assay.workflow.event.Objection;
+import dev.assay.workflow.event.TaskPlace;
+import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.host.Lease;
+import dev.assay.workflow.host.Offer;
+import dev.assay.workflow.ledger.Payroll;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.pool.Deadlines;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.work.Calibration;
+import io.temporal.workflow.Workflow;
+import java.util.Optional;
+
+/** Which hosts a training job wants and takes. */
+final class JobHosts implements Recruiter.Employer {
+    private static final int SPARE_OFFERS = 2;
+
+    private final JobKey key;
+    private final JobSpec job;
+    private final Plan plan;
+    private final Journal journal;
+    private final Payroll payroll;
+    private final HeldHosts held;
+    private final HostConduct conduct;
+    private final ProfileRule profiles;
+
+    JobHosts(
+            JobKey key,
+            JobSpec job,
+            Plan plan,
+            Journal journal,
+            Payroll payroll,
+            HeldHosts held,
+            HostConduct conduct,
+            ProfileRule profiles) {
+        this.key = key;
+        this.job = job;
+        this.plan = plan;
+        this.journal = journal;
+        this.payroll = payroll;
+        this.held = held;
+        this.conduct = conduct;
+        this.profiles = profiles;
+    }
+
+    @Override
+    public Offer offer(int leaseNumber) {
+        Lease lease = new Lease(key, leaseNumber, plan.initial().sealed().blob().size());
+        return new Offer(lease, job.executor(), job.hosts().device(), job.creditsPerTflop());
+    }
+
+    @Override
+    public boolean wantsOffer(int open, boolean named) {
+        boolean isShort = profiles.isGathering()
+                ? ProfileRule.largestGroup(held, job).size() < job.hosts().min()
+                : held.size() == 0;
+        return payroll.missing() == 0
+                && (isShort || (!HistoryBudget.OFFERS.isSpent() && (named || open < SPARE_OFFERS)));
+    }
+
+    @Override
+    public Optional<Objection> objection(HostName host) {
+        if (journal.isConvicted(host)) {
+            return Optional.of(Objection.of(Objection.Cause.CONVICTED));
+        }
+        return conduct.of(host).isShutOut(Workflow.currentTimeMillis())
+                ? Optional.of(Objection.of(Objection.Cause.SHUT_OUT))
+                : Optional.empty();
+    }
+
+    @Override
+    public void calibrate(HostIdentity host, Lease lease, boolean trusted) {
+        HostName name = host.name();
+        Workflow.sleep(conduct.of(name).pause());
+        var task = new HostActivities.CalibrateTask(lease, plan.recipe());
+        Reply<Calibration> reply = new HostCalls(job.timeouts())
+                .call(name, "calibration", Deadlines.calibration(plan), stub -> stub.calibrate(task));
+        if (reply instanceof Reply.Answer<Calibration> answer) {
+            objection(name)
+                    .or(() -> profiles.objection(answer.value()))
+                    .ifPresentOrElse(
+                            objection -> held.refuse(name, lease, objection),
+                            () -> held.add(new HeldHost(host, lease, answer.value(), trusted)));
+        } else {
+            conduct.lost(name, lease, TaskPlace.CALIBRATION, (Reply.Lost<?>) reply);
+        }
+    }
+}

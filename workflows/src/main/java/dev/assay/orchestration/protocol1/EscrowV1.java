@@ -1,0 +1,86 @@
+package dev.assay.orchestration.protocol1;
+
+import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.ledger.Settlement;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.workflow.Workflow;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One job's account in the ledger, as the job sees it. A job that never opens it does not touch the ledger. */
+final class EscrowV1 {
+    private final JobKey job;
+    private boolean open;
+    private boolean closing;
+    private long deposited;
+
+    /** An escrow that an earlier run opened has what that run says was deposited. */
+    EscrowV1(JobKey job, @Nullable Long carried) {
+        this.job = job;
+        this.open = carried != null;
+        this.deposited = carried == null ? 0 : carried;
+    }
+
+    /** Whatever happens afterwards, the job has to {@link #settle}. */
+    void open() {
+        regardless(() -> Stubs.bank("open the escrow").openEscrow(job));
+        open = true;
+    }
+
+    /** For a job that is free, so that a deposit is refused and does not wait. */
+    void forgo() {
+        closing = true;
+    }
+
+    long deposited() {
+        return deposited;
+    }
+
+    /** What the next run starts from. */
+    @Nullable
+    Long carried() {
+        return open ? deposited : null;
+    }
+
+    void requireDepositable() {
+        if (closing) {
+            throw FailureType.REFUSED.failure(
+                    open ? "the job has ended, and takes no deposit" : "the job has no price, and takes no deposit");
+        }
+    }
+
+    /** Returns all that has been deposited. Once begun it is seen through, so that the job knows what the ledger knows. */
+    long deposit(Funding funding) {
+        regardless(() -> {
+            Workflow.await(() -> open || closing);
+            requireDepositable();
+            try {
+                long held = Stubs.bank(funding.credits() + " credits").deposit(job, funding);
+                deposited = Math.max(deposited, held);
+            } catch (ActivityFailure refusal) {
+                throw FailureType.REFUSED.failure(FailureType.message(refusal));
+            }
+        });
+        return deposited;
+    }
+
+    /** Waits for deposits that are under way, pays the hosts, and refunds the rest. */
+    Settlement settle(Map<HostName, Long> earned) {
+        closing = true;
+        regardless(() -> {
+            Workflow.await(Workflow::isEveryHandlerFinished);
+            if (open) {
+                Stubs.bank("pay and refund").settle(job, Settlement.of(deposited, earned));
+            }
+        });
+        return Settlement.of(deposited, earned);
+    }
+
+    private static void regardless(Runnable action) {
+        Workflow.newDetachedCancellationScope(action).run();
+    }
+}

@@ -1,0 +1,154 @@
+package dev.assay.orchestration.protocol1;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.archive.JobArchive;
+import dev.assay.orchestration.inference.InferenceJob;
+import dev.assay.orchestration.inference.RequestWatch;
+import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.inference.Delivery;
+import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.RequestPlan;
+import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.inference.Rewards;
+import dev.assay.workflow.inference.Tally;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.spec.InvalidJobException;
+import dev.assay.workflow.spec.RequestSpec;
+import dev.assay.workflow.status.Payments;
+import io.temporal.api.enums.v1.ParentClosePolicy;
+import io.temporal.failure.CanceledFailure;
+import io.temporal.failure.TemporalFailure;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.ChildWorkflowCancellationType;
+import io.temporal.workflow.ChildWorkflowOptions;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.Workflow;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A request from start to end. Its hosts are in {@link CrewV1}, and their work in {@link ContestV1}. */
+final class InferenceJobWorkflowV1 implements InferenceJob {
+    // Not the first run's id: a request never continues as new, and a run that Temporal retries needs an escrow of its
+    // own.
+    private final JobKey key =
+            new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getOriginalExecutionRunId());
+    private final EscrowV1 escrow = new EscrowV1(key, null);
+    private final JournalV1 journal = new JournalV1(JournalV1.Saved.EMPTY);
+    private RequestStatus.State state = RequestStatus.State.PREPARING;
+    private @Nullable ContestV1 contest;
+    private @Nullable RequestStatus ending;
+
+    @Override
+    public RequestStatus run(@Nullable JsonNode input) {
+        try {
+            RequestSpec request = RequestSpec.parse(input);
+            RequestPlan plan = Stubs.requests("check the model and the input")
+                    .prepareRequest(request, Objects.requireNonNullElse(request.nonce(), key.run()));
+            fund(request.reward());
+
+            ContestV1 open = new ContestV1(key, request, plan, journal);
+            contest = open;
+            state = RequestStatus.State.AWAITING_HOSTS;
+            if (!open.findHosts()) {
+                return end(RequestStatus.State.EXPIRED, "too few hosts took the request in time", null);
+            }
+
+            state = RequestStatus.State.PREDICTING;
+            List<PartResult> results = open.fill();
+            open.releaseHosts();
+            return end(
+                    RequestStatus.State.COMPLETED,
+                    null,
+                    Stubs.requests("join the parts").deliver(request.packed(), results, request.publish()));
+        } catch (InvalidJobException e) {
+            throw fail(FailureType.INVALID_JOB.failure(String.valueOf(e.getMessage())));
+        } catch (TemporalFailure e) {
+            throw fail(e);
+        }
+    }
+
+    private void fund(long reward) {
+        if (reward == 0) {
+            return;
+        }
+        RequestWatch watch = Workflow.newChildWorkflowStub(
+                RequestWatch.class,
+                ChildWorkflowOptions.newBuilder()
+                        .setWorkflowId(JobArchive.id(key))
+                        .setStaticSummary("Settles the reward of a request that was terminated")
+                        .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_ABANDON)
+                        .setCancellationType(ChildWorkflowCancellationType.ABANDON)
+                        .build());
+        Promise<Void> unusedOutcome = Async.procedure(watch::run, key).exceptionally(failure -> null);
+        Workflow.getWorkflowExecution(watch).get();
+        escrow.open();
+        escrow.deposit(new Funding(reward, "reward"));
+    }
+
+    private RuntimeException fail(RuntimeException failure) {
+        if (CancellationScope.current().isCancelRequested()) {
+            end(RequestStatus.State.CANCELLED, null, null);
+            return new CanceledFailure("the request was cancelled");
+        }
+        String message = FailureType.message(failure);
+        end(RequestStatus.State.FAILED, message, null);
+        boolean badInput = FailureType.INVALID_JOB.matches(failure) || FailureType.REFUSED.matches(failure);
+        return (badInput ? FailureType.INVALID_JOB : FailureType.JOB_FAULT).failure(message);
+    }
+
+    private RequestStatus end(RequestStatus.State last, @Nullable String error, @Nullable Delivery delivery) {
+        if (contest != null) {
+            contest.releaseHosts();
+        }
+        Payments payments = Payments.settled(escrow.settle(earned()));
+        state = last;
+        ending = describe(error, payments, delivery);
+        return ending;
+    }
+
+    @Override
+    public RequestStatus status() {
+        return ending != null ? ending : describe(null, Payments.running(escrow.deposited(), earned(), 0), null);
+    }
+
+    private Map<HostName, Long> earned() {
+        return Rewards.share(escrow.deposited(), tallies());
+    }
+
+    private List<Tally> tallies() {
+        return contest == null ? List.of() : contest.tallies();
+    }
+
+    private RequestStatus describe(@Nullable String error, Payments payments, @Nullable Delivery delivery) {
+        List<Tally> parts = tallies();
+        return new RequestStatus(
+                RequestStatus.VERSION,
+                key.id(),
+                state,
+                error,
+                contest == null ? null : contest.requestHash(),
+                parts.stream().mapToLong(tally -> tally.part().rows()).sum(),
+                parts.size(),
+                (int) parts.stream().filter(Tally::isFilled).count(),
+                (int) parts.stream().filter(Tally::isRefereed).count(),
+                parts.stream()
+                        .flatMap(tally -> tally.winners().stream())
+                        .distinct()
+                        .sorted()
+                        .toList(),
+                contest == null ? List.of() : contest.liars(),
+                journal.save().notes(),
+                payments,
+                delivery == null ? null : delivery.accuracy(),
+                delivery == null ? null : delivery.cid(),
+                delivery == null
+                        ? null
+                        : new RequestStatus.Output(delivery.output(), delivery.sha256(), delivery.files()));
+    }
+}

@@ -1,0 +1,181 @@
+package dev.assay.orchestration.protocol1;
+
+import dev.assay.orchestration.flow.Branch;
+import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.spec.Sync;
+import dev.assay.workflow.status.JobStatus;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The shard-rounds under way, and the rule by which a round closes. Under {@code async} they outlive their round. */
+final class ShardsV1 {
+    private static final int MOST_REASONS = 5;
+
+    private final PartsV1 parts;
+    private final Sync sync;
+    private final SortedMap<Integer, Running> underWay = new TreeMap<>();
+
+    private record Running(ShardV1 shard, Branch<Boolean> training) {
+        static Running start(ShardV1 shard) {
+            return new Running(shard, Branch.start(() -> {
+                shard.train();
+                return true;
+            }));
+        }
+
+        boolean isReady() {
+            return training.isDone() && shard.isAccepted();
+        }
+    }
+
+    ShardsV1(PartsV1 parts) {
+        this.parts = parts;
+        this.sync = parts.terms().job().sync();
+    }
+
+    List<JobStatus.Shard> status() {
+        return underWay.values().stream().map(running -> running.shard.status()).toList();
+    }
+
+    /** Sets every shard to work that has no result, and returns those that make up the round, in their order. */
+    List<ShardV1> gather(ProgressV1 progress) {
+        int round = progress.round() + 1;
+        Weights start = progress.weights();
+        long began = Workflow.currentTimeMillis();
+        // Where hosts are too few, whichever starts last misses the quorum.
+        for (int index : progress.byNeglect(parts.terms().shards())) {
+            Running running = underWay.get(index);
+            if (running == null) {
+                underWay.put(
+                        index,
+                        Running.start(
+                                parts.terms().job().isResident()
+                                        ? new SiteShardV1(parts, round, index, start)
+                                        : new ReplayedShardV1(parts, round, index, start)));
+            } else if (running.training.isDone()
+                    && !running.training.hasFailed()
+                    && !running.shard.isAccepted()
+                    && running.shard.leftOut().isEmpty()) {
+                underWay.put(index, Running.start(running.shard));
+            }
+        }
+        parts.tasks()
+                .keepCheckpointsFrom(underWay.values().stream()
+                        .mapToInt(running -> running.shard.work().round())
+                        .min()
+                        .orElse(round));
+        Workflow.await(() -> isOver() || (sync.type() != Sync.Type.ALL && ready().count() >= sync.enough()));
+        if (sync.type() == Sync.Type.QUORUM) {
+            awaitTheRest(Workflow.currentTimeMillis() - began);
+            awaitVerdicts(shard -> true);
+        }
+        underWay.values().stream()
+                .map(Running::training)
+                .filter(Branch::hasFailed)
+                .forEach(Branch::get);
+        List<ShardV1> results = ready().map(Running::shard).toList();
+        if (!isEnough(results.size())) {
+            if (underWay.values().stream().noneMatch(running -> running.shard.isBack())) {
+                throw tooFew(round, results.size());
+            }
+            drop(ShardV1::isBack);
+            return gather(progress);
+        }
+        if (sync.type() == Sync.Type.QUORUM) {
+            drop(shard -> !results.contains(shard));
+        }
+        return results;
+    }
+
+    /** Lets go of the results that a round has used, and of the work that is now too old for the next. */
+    void close(int round, List<ShardV1> used) {
+        Set<ShardV1> merged = new HashSet<>(used);
+        Predicate<ShardV1> done = shard -> merged.contains(shard)
+                || shard.leftOut().isPresent()
+                || round + 1 - shard.work().round() > sync.maxStaleness();
+        awaitVerdicts(done);
+        drop(done);
+        if (underWay.isEmpty()) {
+            parts.pool().payroll().closeAll();
+        } else {
+            parts.pool().payroll().closeRound();
+        }
+    }
+
+    /** Gives up all that is under way. */
+    void callOff() {
+        drop(shard -> true);
+        parts.pool().payroll().closeAll();
+    }
+
+    /** Hosts of equal speed never end at quite the same moment, and their work should not be lost for that. */
+    private void awaitTheRest(long tookMillis) {
+        Supplier<Boolean> hopeless = () -> isOver()
+                || underWay.values().stream()
+                        .noneMatch(running -> !running.training.isDone() && running.shard.isPromising());
+        long grace = parts.terms().job().timeouts().lateMillis();
+        if (grace > 0) {
+            Workflow.await(Duration.ofMillis(Math.max(grace, tookMillis / 4)), hopeless);
+        }
+    }
+
+    /** A result is never given up in mid-verification, or a cheat could sit out a bad draw in silence. */
+    private void awaitVerdicts(Predicate<ShardV1> among) {
+        Workflow.await(() -> underWay.values().stream()
+                .noneMatch(running -> among.test(running.shard)
+                        && !running.training.isDone()
+                        && running.shard.status().stage() == JobStatus.Stage.VERIFYING));
+    }
+
+    private boolean isOver() {
+        boolean allDone = true;
+        for (Running running : underWay.values()) {
+            if (running.training.hasFailed()) {
+                return true;
+            }
+            allDone &= running.training.isDone();
+        }
+        return allDone;
+    }
+
+    private Stream<Running> ready() {
+        return underWay.values().stream().filter(Running::isReady);
+    }
+
+    private boolean isEnough(int results) {
+        return results >= (sync.type() == Sync.Type.QUORUM ? sync.enough() : 1);
+    }
+
+    private RuntimeException tooFew(int round, int results) {
+        String reasons = underWay.values().stream()
+                .flatMap(running -> running.shard.leftOut().stream())
+                .limit(MOST_REASONS)
+                .collect(Collectors.joining("; "));
+        return FailureType.JOB_FAULT.failure("round " + round + ": "
+                + (results == 0
+                        ? "all sites have stopped or failed"
+                        : "only " + results + " of the sites are left, and the quorum is " + sync.enough())
+                + " (" + reasons + ")");
+    }
+
+    private void drop(Predicate<ShardV1> unwanted) {
+        for (Running running : underWay.values().stream()
+                .filter(known -> unwanted.test(known.shard))
+                .toList()) {
+            running.training.cancel();
+            running.shard.abandon();
+            parts.tasks().leftovers().close(running.shard.work());
+            underWay.remove(running.shard.work().shard());
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.assay.orchestration.protocol1;
+
+import dev.assay.workflow.job.Forecast;
+import dev.assay.workflow.job.Outcome;
+import dev.assay.workflow.job.Stopping;
+import dev.assay.workflow.job.Workload;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.status.Effort;
+import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Payments;
+import dev.assay.workflow.status.RoundStatus;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A prepared job at one moment, from which its status follows.
+ *
+ * @param training missing until the first hosts have come
+ * @param delivered missing until the model has been measured
+ */
+record SnapshotV1(
+        JobKey key,
+        Workload workload,
+        @Nullable Forecast forecast,
+        @Nullable TrainingV1 training,
+        ProgressV1 progress,
+        @Nullable Outcome delivered,
+        JournalV1.Saved events,
+        HostPoolV1 pool) {
+
+    JobStatus status(JobState state, @Nullable String error, Payments payments) {
+        JobSpec job = workload.job();
+        Outcome model = delivered != null && state.hasModel()
+                ? delivered
+                : new Outcome(progress.round(), progress.weights(), null);
+        RoundStatus scores = model.round() == 0 ? null : progress.rounds().get(model.round() - 1);
+        return new JobStatus(
+                JobStatus.VERSION,
+                key.id(),
+                key.run(),
+                state,
+                error,
+                progress.round(),
+                job.training().rounds(),
+                state == JobState.COMPLETED
+                        ? Stopping.finish(job.training(), progress.rounds()).orElse(null)
+                        : null,
+                model.round(),
+                model.loss() != null || scores == null ? model.accuracy() : scores.accuracy(),
+                model.loss() != null || scores == null ? model.loss() : Double.valueOf(scores.loss()),
+                model.metrics(),
+                model.weights().sha256(),
+                job.weights() == null ? null : workload.plan().initial().sha256(),
+                forecast == null ? null : forecast.estimate(),
+                state.ended() && forecast != null ? outcome() : null,
+                training == null ? null : AssuranceV1.verification(training.terms(), progress),
+                training == null ? null : training.terms().isReproducible(),
+                AssuranceV1.tradeOffs(job),
+                training == null ? null : AssuranceV1.federation(training.terms(), model),
+                events.reassignments(),
+                events.rollbacks(),
+                events.convictions(),
+                pool.hosts().stream().map(HeldHost::name).toList(),
+                training == null ? List.of() : training.shards(),
+                progress.rounds(),
+                events.notes(),
+                payments,
+                new JobStatus.Stored(model.weights().sealed(), workload.plan().dataset()));
+    }
+
+    /** What is paid for beyond the model's own rounds is counted as verification: replays, and rounds that were undone. */
+    private Effort outcome() {
+        long trained = progress.rounds().stream().mapToLong(RoundStatus::rows).sum();
+        long all = sum(pool.payroll().earnedRows());
+        long millis = progress.rounds().stream()
+                .mapToLong(round -> Math.round(round.seconds() * 1_000))
+                .sum();
+        return new Effort(
+                workload.price().tflops(trained),
+                workload.price().tflops(Math.max(0, all - trained)),
+                millis / 1_000.0,
+                sum(pool.payroll().earned()));
+    }
+
+    private static long sum(Map<HostName, Long> byHost) {
+        return byHost.values().stream().mapToLong(Long::longValue).sum();
+    }
+}

@@ -1,0 +1,134 @@
+package dev.assay.orchestration.protocol1;
+
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.pool.Paces;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Times the hosts that are training, and says which of them a round should not wait for. */
+final class StragglersV1 {
+    private static final double LATE_FACTOR = 1.5;
+    // A sample is a tenth of a shard, so a verifier that is slower than this would add much to a round.
+    private static final int TOO_SLOW_TO_VERIFY = 3;
+
+    // The owner serves its hosts in turn, and a host is not late for waiting in that queue.
+    private static final long MILLIS_TO_SERVE_A_HOST = 100;
+
+    private final Paces paces;
+    private final long askedLateMillis;
+    private long lateMillis;
+    private final Map<HostName, Stint> training = new TreeMap<>();
+    private final Set<HostName> late = new HashSet<>();
+    private final Set<HostName> slow = new HashSet<>();
+    private Map<HostName, Integer> slowness = Map.of();
+
+    private record Stint(long started, int steps, boolean backup) {}
+
+    StragglersV1(Paces paces, long lateMillis) {
+        this.paces = paces;
+        this.askedLateMillis = lateMillis;
+        this.lateMillis = lateMillis;
+    }
+
+    /** Marks hosts as late when they are due, for ever. One timer serves them all, to keep the history short. */
+    void watch() {
+        while (true) {
+            Workflow.await(() -> nextDue() < Long.MAX_VALUE);
+            long due = nextDue();
+            if (due > Workflow.currentTimeMillis()) {
+                Workflow.await(
+                        Duration.ofMillis(due - Workflow.currentTimeMillis()), () -> nextDue() < due - lateMillis);
+            }
+            training.forEach((host, stint) -> {
+                if (due(host, stint) <= Workflow.currentTimeMillis()) {
+                    late.add(host);
+                }
+            });
+        }
+    }
+
+    /** A backup is one that stands in for a late host. */
+    void started(HostName host, int steps, boolean backup) {
+        late.remove(host);
+        training.put(host, new Stint(Workflow.currentTimeMillis(), steps, backup));
+    }
+
+    void finished(HostName host) {
+        late.remove(host);
+        time(host, 1);
+    }
+
+    /** For a host that a round went on without. Nobody knows how long it would have taken, so that is put at double. */
+    void overtaken(HostName host) {
+        late.add(host);
+        time(host, 2);
+    }
+
+    /** For a task whose time says nothing of its host. */
+    void dropped(HostName host) {
+        late.remove(host);
+        training.remove(host);
+    }
+
+    boolean isLate(HostName host) {
+        return late.contains(host);
+    }
+
+    /** Whether giving this host more to do now would hold the round up. */
+    boolean lags(HostName host) {
+        Stint stint = training.get(host);
+        return late.contains(host) || slow.contains(host) || (stint != null && stint.backup);
+    }
+
+    /** As of the round's start: 1 for the fastest hosts, and for one that has come since. */
+    int slowness(HostName host) {
+        return slowness.getOrDefault(host, 1);
+    }
+
+    /** Ranks the hosts for a new round. */
+    void rank(List<HeldHost> hosts, int steps) {
+        lateMillis = Math.max(askedLateMillis, MILLIS_TO_SERVE_A_HOST * hosts.size());
+        late.retainAll(training.keySet());
+        slowness = paces.slowness(hosts, steps, lateMillis / 2, Workflow.currentTimeMillis());
+        double usual = Paces.median(slowness.values().stream().mapToDouble(Integer::doubleValue))
+                .orElse(1);
+        slow.clear();
+        slowness.keySet().stream()
+                .filter(host -> slowness(host) >= TOO_SLOW_TO_VERIFY * usual)
+                .forEach(slow::add);
+    }
+
+    private void time(HostName host, int factor) {
+        Stint stint = training.remove(host);
+        if (stint != null) {
+            long now = Workflow.currentTimeMillis();
+            paces.record(host, stint.steps, factor * (now - stint.started), now);
+        }
+    }
+
+    private long nextDue() {
+        long next = Long.MAX_VALUE;
+        for (Map.Entry<HostName, Stint> running : training.entrySet()) {
+            if (!late.contains(running.getKey())) {
+                next = Math.min(next, due(running.getKey(), running.getValue()));
+            }
+        }
+        return next;
+    }
+
+    private long due(HostName host, Stint stint) {
+        OptionalDouble expected = paces.expectedMillis(host, stint.steps, stint.started);
+        return expected.isEmpty()
+                ? Long.MAX_VALUE
+                : stint.started
+                        + (long) Math.max(
+                                LATE_FACTOR * expected.getAsDouble(), expected.getAsDouble() + (double) lateMillis);
+    }
+}

@@ -1,0 +1,16 @@
+package dev.assay.orchestration.round;
+
+import dev.assay.crypto.Signature;
+import dev.assay.workflow.spec.Verify;
+import dev.assay.workflow.verification.Draw;
+
+/**
+ * A submission that has passed the checks that always apply.
+ *
+ * @param seed the owner's signature over its commitment
+ */
+record CheckedResult(Submission submission, Signature seed) {
+    Draw draw(Verify settings) {
+        return Draw.of(seed, settings, submission.work().segments());
+    }
+}

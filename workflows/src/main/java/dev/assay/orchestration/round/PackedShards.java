@@ -1,0 +1,124 @@
+package dev.assay.orchestration.round;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.payload.FailureType;
+import dev.assay.orchestration.pool.HostChooser;
+import dev.assay.orchestration.pool.HostConduct;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.event.TaskLoss;
+import dev.assay.workflow.job.Outcome;
+import dev.assay.workflow.job.Terms;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.status.Coverage;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.work.Assignment;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Shards of the owner's rows. Each is given to host after host until a result is verified. */
+record PackedShards(Terms terms, HostChooser chooser, HostConduct conduct, Trainers trainers, Verification verification)
+        implements ShardSource {
+    // With no referee, this long without a host that has not tried yet means that the job has tried them all.
+    private static final Duration LAST_CALL = Duration.ofSeconds(30);
+
+    @Override
+    public void deal() {
+        chooser.spread(terms.job().shards(), terms.steps(0));
+    }
+
+    @Override
+    public Shard shard(int round, int index, Weights start) {
+        return new PackedShard(terms.whole(round, index, start), start);
+    }
+
+    @Override
+    public Score score(int round, Aggregation.Merged merged, List<Shard> results, long roundMillis) {
+        return new Score(merged.accuracy(), requireNonNull(merged.loss()), null);
+    }
+
+    @Override
+    public Outcome outcome(int round, Weights weights, @Nullable Metrics metrics) {
+        return new Outcome(round, weights, metrics);
+    }
+
+    @Override
+    public Weights firstWeights() {
+        return Stubs.owner("first weights").prepare(terms.job()).initial();
+    }
+
+    private final class PackedShard extends Shard {
+        private final Map<Sha256, HostName> disputedResults = new HashMap<>();
+        private @Nullable TaskLoss claimedFault;
+
+        PackedShard(Assignment assignment, Weights start) {
+            super(assignment, start, conduct);
+        }
+
+        @Override
+        void train() {
+            Trainers.Race race = trainers.race(this);
+            try {
+                while (!isAccepted()) {
+                    if (race.isEmpty()) {
+                        requireUntriedHost();
+                    }
+                    settle(corroborated(verification.attempt(race, barred)));
+                    if (!isAccepted() && !race.isEmpty()) {
+                        enter(JobStatus.Stage.TRAINING, null);
+                    }
+                }
+            } finally {
+                race.end(isAccepted() ? trainer() : null);
+            }
+        }
+
+        @Override
+        boolean restsOnHosts() {
+            return !(accepted() instanceof Verdict.Proved);
+        }
+
+        @Override
+        void settle(Verdict verdict) {
+            if (verdict instanceof Verdict.Disputed dispute) {
+                HostName trainer = dispute.submission().trainer().name();
+                disputedResults.put(dispute.submission().commitment().end().weights(), trainer);
+                barred.add(trainer);
+                barred.addAll(dispute.verifiers());
+            } else if (verdict instanceof Verdict.FaultClaimed claim) {
+                barred.add(claim.trainer());
+                claimedFault = claim.fault();
+            }
+            super.settle(verdict);
+        }
+
+        private void requireUntriedHost() {
+            TaskLoss fault = claimedFault;
+            if (fault != null
+                    && disputedResults.isEmpty()
+                    && !Workflow.await(LAST_CALL, () -> !chooser.usable(barred).isEmpty())) {
+                throw FailureType.JOB_FAULT.failure(work().place() + ", on every host: " + fault.words());
+            }
+        }
+
+        /** A result that nobody was left to verify has been repeated in full if a disputed trainer reached it too. */
+        private Verdict corroborated(Verdict verdict) {
+            if (verdict instanceof Verdict.Unverified unverified) {
+                HostName earlier = disputedResults.get(
+                        unverified.result().submission().commitment().end().weights());
+                if (earlier != null) {
+                    return new Verdict.Verified(unverified.result(), Coverage.FULL, List.of(earlier));
+                }
+            }
+            return verdict;
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.assay.orchestration.round;
+
+import dev.assay.orchestration.pool.HostPool;
+import dev.assay.workflow.job.Terms;
+import dev.assay.workflow.ledger.Payroll;
+import dev.assay.workflow.status.Journal;
+import java.util.Optional;
+
+/** Puts the parts of a job's rounds together. Each gets what it needs through its constructor, and none gets this. */
+public final class RoundWiring {
+    private final Terms terms;
+    private final Journal journal;
+    private final Payroll payroll;
+    private final HostPool pool;
+    private final Tasks tasks;
+    private final Convictions convictions;
+    private final Referee referee;
+    private final Verification verification;
+
+    public RoundWiring(Terms terms, Journal journal, Payroll payroll, HostPool pool) {
+        this.terms = terms;
+        this.journal = journal;
+        this.payroll = payroll;
+        this.pool = pool;
+        this.tasks = new Tasks(terms, journal, payroll, pool.held(), pool.conduct());
+        this.convictions = new Convictions(terms.key(), journal, payroll, pool.paces(), pool.held());
+        this.referee = new Referee(terms.plan(), pool.held(), tasks, convictions);
+        this.verification = new Verification(
+                terms.job().verify(),
+                journal,
+                new ResultChecks(tasks, convictions, referee::prove),
+                new Openings(journal, tasks, convictions),
+                new Verifiers(terms, payroll, pool.held(), pool.chooser(), pool.stragglers(), tasks, convictions),
+                referee);
+    }
+
+    public Training onPackedData(Progress progress) {
+        var trainers =
+                new Trainers(terms, journal, payroll, pool.held(), pool.chooser(), pool.stragglers(), tasks, referee);
+        return training(new PackedShards(terms, pool.chooser(), pool.conduct(), trainers, verification), progress);
+    }
+
+    /** No referee has the sites' rows. */
+    public Training atSites(Progress progress) {
+        var checks = new ResultChecks(tasks, convictions, result -> Optional.empty());
+        var scores = new SiteScores(terms, journal, pool.held(), pool.conduct(), tasks);
+        return training(new SiteShards(terms, journal, pool.held(), pool.conduct(), tasks, checks, scores), progress);
+    }
+
+    private Training training(ShardSource source, Progress progress) {
+        Shards shards = new Shards(terms, source, payroll, tasks);
+        Round round = new Round(terms, journal, source, shards, tasks, verification);
+        Review review = new Review(terms, journal, source, referee, convictions);
+        return new Training(
+                terms, journal, pool.held(), pool.stragglers(), tasks.spent(), source, shards, round, review, progress);
+    }
+}

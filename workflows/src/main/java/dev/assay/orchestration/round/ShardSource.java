@@ -1,0 +1,31 @@
+package dev.assay.orchestration.round;
+
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.job.Outcome;
+import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.status.SiteScore;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a round does differently for packed data and for rows that stay on their sites. */
+interface ShardSource {
+    /** The figures of a round's model, and the sites' own word where they come from that. */
+    record Score(
+            @Nullable Double accuracy,
+            double loss,
+            @Nullable List<SiteScore> sites) {}
+
+    /** Says which host is to have which shard in the next round. */
+    void deal();
+
+    Shard shard(int round, int index, Weights start);
+
+    Score score(int round, Aggregation.Merged merged, List<Shard> results, long roundMillis);
+
+    /** The model to deliver, given what the owner could measure. */
+    Outcome outcome(int round, Weights weights, @Nullable Metrics metrics);
+
+    /** Makes the first weights again, which the store has lost. */
+    Weights firstWeights();
+}
