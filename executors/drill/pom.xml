@@ -18,5 +18,9 @@
       <groupId>dev.assay</groupId>
       <artifactId>assay-executor-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
   </dependencies>
 </project>

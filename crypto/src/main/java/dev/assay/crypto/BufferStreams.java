@@ -42,38 +42,4 @@ public final class BufferStreams {
             target.put(piece, 0, length);
         }
     }
-
-    static OutputStream appendingTo(ByteBuffer target) {
-        return new OutputStream() {
-            @Override
-            public void write(int value) {
-                target.put((byte) value);
-            }
-
-            @Override
-            public void write(byte[] bytes, int offset, int length) {
-                target.put(bytes, offset, length);
-            }
-        };
-    }
-
-    static InputStream reading(ByteBuffer source) {
-        ByteBuffer rest = source.duplicate();
-        return new InputStream() {
-            @Override
-            public int read() {
-                return rest.hasRemaining() ? Byte.toUnsignedInt(rest.get()) : -1;
-            }
-
-            @Override
-            public int read(byte[] bytes, int offset, int wanted) {
-                if (wanted > 0 && !rest.hasRemaining()) {
-                    return -1;
-                }
-                int length = Math.min(wanted, rest.remaining());
-                rest.get(bytes, offset, length);
-                return length;
-            }
-        };
-    }
 }

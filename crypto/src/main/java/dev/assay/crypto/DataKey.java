@@ -1,5 +1,7 @@
 package dev.assay.crypto;
 
+import com.fasterxml.jackson.databind.util.ByteBufferBackedInputStream;
+import com.fasterxml.jackson.databind.util.ByteBufferBackedOutputStream;
 import com.google.crypto.tink.subtle.AesGcmHkdfStreaming;
 import java.io.IOException;
 import java.io.InputStream;
@@ -92,7 +94,7 @@ public final class DataKey {
      * @param ciphertext is appended to, and needs room for {@link #maxCiphertextBytes}
      */
     public void encrypt(List<ByteBuffer> parts, String purpose, ByteBuffer ciphertext) {
-        try (OutputStream out = encrypting(BufferStreams.appendingTo(ciphertext), purpose)) {
+        try (OutputStream out = encrypting(new ByteBufferBackedOutputStream(ciphertext), purpose)) {
             for (ByteBuffer part : parts) {
                 BufferStreams.write(part, out);
             }
@@ -111,7 +113,7 @@ public final class DataKey {
     public ByteBuffer decryptInPlace(ByteBuffer ciphertext, String purpose) {
         // A segment is read whole before any of it is given out, so the writing never overtakes the reading.
         ByteBuffer plaintext = ciphertext.slice();
-        try (InputStream in = decrypting(BufferStreams.reading(ciphertext), purpose)) {
+        try (InputStream in = decrypting(new ByteBufferBackedInputStream(ciphertext.duplicate()), purpose)) {
             // The plaintext is the shorter, so this reads to the end, where a cut shows.
             BufferStreams.fill(plaintext, in);
             return plaintext.flip().slice().order(ByteOrder.LITTLE_ENDIAN);

@@ -1,5 +1,6 @@
 package dev.assay.executor;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,43 @@ public record ModelSpec(
         return Math.max(1, classes);
     }
 
+    /** The shape of what {@link Model#predict} gives for so many rows. */
+    public List<Integer> outputShape(int rows) {
+        return Stream.concat(shape(rows, labelShape).stream(), Stream.of(outputs()))
+                .toList();
+    }
+
+    /** Returns the number of rows, or throws {@link ModelException} for inputs that the model does not take. */
+    public int requireInputs(Tensor inputs) {
+        int rows = inputs.shape().isEmpty() ? 0 : inputs.shape().get(0);
+        if (inputs.type() != type(tokens) || !inputs.shape().equals(shape(rows, inputShape))) {
+            throw new ModelException("The inputs are " + inputs + ", but the model takes " + type(tokens) + " rows of "
+                    + inputShape + ".");
+        }
+        requireBelow(inputs, tokens, "An input", "tokens");
+        return rows;
+    }
+
+    /** As {@link #requireInputs}, and for the labels too. */
+    public int requireBatch(Batch batch) {
+        List<Integer> shape = shape(requireInputs(batch.inputs()), labelShape);
+        Tensor labels = batch.labels();
+        if (labels.type() != type(classes) || !labels.shape().equals(shape)) {
+            throw new ModelException(
+                    "The labels are " + labels + ", but the inputs need " + type(classes) + shape + ".");
+        }
+        requireBelow(labels, classes, "A label", "classes");
+        return batch.rows();
+    }
+
+    /** Throws {@link ModelException} for a step that the model cannot take. */
+    public void requireStep(Step step) {
+        if (requireBatch(step.batch()) == 0 || step.index() < 0) {
+            throw new ModelException("A step needs an index from 0 and at least one row, but step " + step.index()
+                    + " has " + step.batch().rows() + ".");
+        }
+    }
+
     /** A batch of this shape that depends on the generator alone, for trying a model without data. */
     public Batch madeUpBatch(int rows, Random random) {
         return new Batch(madeUp(rows, inputShape, tokens, random), madeUp(rows, labelShape, classes, random));
@@ -40,7 +78,7 @@ public record ModelSpec(
 
     /** Whole numbers below the bound or, where it is 0, real numbers from -1 to 1. */
     private static Tensor madeUp(int rows, List<Integer> rowShape, int bound, Random random) {
-        List<Integer> shape = Stream.concat(Stream.of(rows), rowShape.stream()).toList();
+        List<Integer> shape = shape(rows, rowShape);
         int elements = shape.stream().reduce(1, Math::multiplyExact);
         if (bound > 0) {
             long[] values = new long[elements];
@@ -52,5 +90,24 @@ public record ModelSpec(
             values[i] = 2 * random.nextFloat() - 1;
         }
         return Tensor.ofFloats(shape, values);
+    }
+
+    /** On a GPU an index out of range would wreck the process. */
+    private static void requireBelow(Tensor indices, int bound, String one, String all) {
+        for (long index : bound == 0 ? new long[0] : indices.toLongs()) {
+            if (index < 0 || index >= bound) {
+                throw new ModelException(one + " is none of the model's " + bound + " " + all + ".");
+            }
+        }
+    }
+
+    private static DataType type(int bound) {
+        return bound == 0 ? DataType.F32 : DataType.I64;
+    }
+
+    private static List<Integer> shape(int rows, List<Integer> rowShape) {
+        List<Integer> shape = new ArrayList<>(rowShape);
+        shape.add(0, rows);
+        return shape;
     }
 }

@@ -22,13 +22,7 @@ import java.util.function.Supplier;
  * <p>Every array is allocated by libtorch, never laid over a Java buffer: kernels sum in an order that can depend on
  * the address, and only libtorch's allocator always aligns alike.
  */
-final class DeviceMemory implements AutoCloseable {
-    private final PtNDManager arrays;
-
-    DeviceMemory(PtNDManager arrays) {
-        this.arrays = arrays;
-    }
-
+record DeviceMemory(PtNDManager arrays) implements AutoCloseable {
     /** Frees every array that the work makes on this thread as soon as it ends. */
     static <T> T withScratch(Supplier<T> work) {
         try (NDScope scope = new NDScope()) {

@@ -3,6 +3,7 @@ package dev.assay.executor.djl;
 import ai.djl.pytorch.engine.PtNDArray;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
+import dev.assay.executor.djl.layers.Architecture;
 import dev.assay.executor.djl.layers.WeightSlot;
 import java.util.HashMap;
 import java.util.List;
@@ -16,8 +17,9 @@ final class DeviceWeights {
     private final Map<String, PtNDArray> arrays = new HashMap<>();
     private final Map<String, Long> counters = new HashMap<>();
 
-    DeviceWeights(List<WeightSlot> slots, Tensors tensors, DeviceMemory memory) {
-        this.slots = slots;
+    DeviceWeights(Architecture architecture, Tensors tensors, DeviceMemory memory) {
+        TensorChecks.requireWeights(architecture, tensors);
+        this.slots = architecture.slots();
         this.memory = memory;
         for (WeightSlot slot : slots) {
             Tensor tensor = tensors.get(slot.name());

@@ -31,7 +31,6 @@ public final class DjlExecutor implements Executor {
 
     @Override
     public Model open(ModelSpec spec, Numerics numerics) {
-        Architecture architecture = Architecture.of(spec);
-        return new DjlModel(architecture, UpdateRule.of(spec.optimizer()), Torch.start(numerics));
+        return new DjlModel(spec, numerics);
     }
 }

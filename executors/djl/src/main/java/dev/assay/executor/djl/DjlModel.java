@@ -5,7 +5,8 @@ import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Evaluation;
 import dev.assay.executor.Model;
-import dev.assay.executor.ModelException;
+import dev.assay.executor.ModelSpec;
+import dev.assay.executor.Numerics;
 import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
@@ -21,17 +22,17 @@ final class DjlModel implements Model {
 
     private final Architecture architecture;
     private final UpdateRule rule;
-    private final TensorChecks checks;
+    private final ModelSpec spec;
     private final Torch torch;
     private DeviceMemory trainingMemory;
     private @Nullable Boundary last;
     private boolean closed;
 
-    DjlModel(Architecture architecture, UpdateRule rule, Torch torch) {
-        this.architecture = architecture;
-        this.rule = rule;
-        this.checks = new TensorChecks(architecture, rule.state());
-        this.torch = torch;
+    DjlModel(ModelSpec spec, Numerics numerics) {
+        this.spec = spec;
+        this.architecture = Architecture.of(spec);
+        this.rule = UpdateRule.of(spec.optimizer());
+        this.torch = Torch.start(numerics);
         this.trainingMemory = torch.newMemory();
     }
 
@@ -47,12 +48,8 @@ final class DjlModel implements Model {
         boolean moved = false;
         while (steps.hasNext()) {
             Step step = steps.next();
-            Loss loss = checks.requireBatch(step.batch());
-            if (step.batch().rows() == 0 || step.index() < 0) {
-                throw new ModelException("A step needs an index from 0 and at least one row, but step " + step.index()
-                        + " has " + step.batch().rows() + ".");
-            }
-            state.take(step, loss);
+            spec.requireStep(step);
+            state.take(step, loss(step.batch()));
             moved = true;
         }
         Checkpoint end = moved ? state.download() : start;
@@ -63,14 +60,13 @@ final class DjlModel implements Model {
     @Override
     public Evaluation evaluate(Tensors weights, Iterator<Batch> batches) {
         enter();
-        checks.requireWeights(weights);
         try (DeviceMemory memory = torch.newMemory()) {
-            DeviceWeights loaded = new DeviceWeights(architecture.slots(), weights, memory);
+            DeviceWeights loaded = new DeviceWeights(architecture, weights, memory);
             Evaluation total = Evaluation.NONE;
             while (batches.hasNext()) {
                 Batch batch = batches.next();
-                Loss loss = checks.requireBatch(batch);
-                total = total.plus(loss.score(outputs(loaded, batch.inputs(), memory)));
+                spec.requireBatch(batch);
+                total = total.plus(loss(batch).score(outputs(loaded, batch.inputs(), memory)));
             }
             return total;
         }
@@ -79,9 +75,8 @@ final class DjlModel implements Model {
     @Override
     public Tensor predict(Tensors weights, Tensor inputs) {
         enter();
-        checks.requireWeights(weights);
         try (DeviceMemory memory = torch.newMemory()) {
-            return outputs(new DeviceWeights(architecture.slots(), weights, memory), inputs, memory);
+            return outputs(new DeviceWeights(architecture, weights, memory), inputs, memory);
         }
     }
 
@@ -90,6 +85,12 @@ final class DjlModel implements Model {
         closed = true;
         last = null;
         trainingMemory.close();
+    }
+
+    private Loss loss(Batch batch) {
+        return spec.classes() == 0
+                ? new SquaredError(batch.labels())
+                : new CrossEntropy(batch.labels().toLongs());
     }
 
     private void enter() {
@@ -108,21 +109,18 @@ final class DjlModel implements Model {
         if (boundary != null && boundary.checkpoint() == start) {
             return boundary.state();
         }
-        checks.requireWeights(start.weights());
-        checks.requireOptimizerState(start.optimizer());
         trainingMemory.close();
         trainingMemory = torch.newMemory();
         return new TrainingState(architecture, rule, start, trainingMemory);
     }
 
     private Tensor outputs(DeviceWeights weights, Tensor inputs, DeviceMemory memory) {
-        int rows = checks.requireInputs(inputs);
-        List<Integer> shape = List.of(rows, architecture.outputs());
-        if (rows == 0) {
+        List<Integer> shape = spec.outputShape(spec.requireInputs(inputs));
+        if (shape.get(0) == 0) {
             return Tensor.ofFloats(shape);
         }
         return DeviceMemory.withScratch(() -> {
-            PtNDArray outputs = ForwardPass.evaluation(weights::array).through(architecture, memory.upload(inputs));
+            PtNDArray outputs = new ForwardPass(weights::array, null).through(architecture, memory.upload(inputs));
             return memory.download(outputs, shape);
         });
     }

@@ -15,30 +15,17 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a batch through the layers, with the functions that PyTorch's own modules call. */
-final class ForwardPass {
+/**
+ * Takes a batch through the layers, with the functions that PyTorch's own modules call.
+ *
+ * @param masks absent in evaluation mode
+ */
+record ForwardPass(
+        Function<WeightSlot, PtNDArray> weights, @Nullable DropoutMasks masks) {
     // PyTorch's defaults.
     private static final double NORM_EPSILON = 1e-5;
     private static final double BATCH_NORM_MOMENTUM = 0.1;
     private static final Shape NO_DILATION = new Shape(1, 1);
-
-    private final Function<WeightSlot, PtNDArray> weights;
-
-    /** Absent in evaluation mode. */
-    private final @Nullable DropoutMasks masks;
-
-    private ForwardPass(Function<WeightSlot, PtNDArray> weights, @Nullable DropoutMasks masks) {
-        this.weights = weights;
-        this.masks = masks;
-    }
-
-    static ForwardPass training(Function<WeightSlot, PtNDArray> weights, DropoutMasks masks) {
-        return new ForwardPass(weights, masks);
-    }
-
-    static ForwardPass evaluation(Function<WeightSlot, PtNDArray> weights) {
-        return new ForwardPass(weights, null);
-    }
 
     /** Returns the outputs and frees the inputs. */
     PtNDArray through(Architecture architecture, PtNDArray inputs) {

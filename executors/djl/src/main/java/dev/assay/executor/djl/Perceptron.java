@@ -81,7 +81,7 @@ final class Perceptron {
         return memory.isOnCpu() && Blas.isAvailable();
     }
 
-    /** Scales each parameter's sum by {@code kept} and adds its gradient, for a batch that fits the {@link TensorChecks}. */
+    /** Scales each parameter's sum by {@code kept} and adds its gradient, for a batch that fits the model. */
     void addGradients(Tensor inputs, Loss loss, float kept) {
         int rows = inputs.shape().get(0);
         makeRoom(rows);

@@ -8,20 +8,10 @@ import dev.assay.executor.Numerics;
 import org.jspecify.annotations.Nullable;
 
 /** The running engine. A process has one, as libtorch reads its settings once and cannot be unloaded. */
-final class Torch {
+record Torch(Numerics numerics, Engine engine, Device device) {
     private static @Nullable Torch running;
 
     private static final ThreadLocal<Boolean> THREAD_IS_READY = ThreadLocal.withInitial(() -> false);
-
-    private final Numerics numerics;
-    private final Engine engine;
-    private final Device device;
-
-    private Torch(Numerics numerics, Engine engine, Device device) {
-        this.numerics = numerics;
-        this.engine = engine;
-        this.device = device;
-    }
 
     static synchronized Torch start(Numerics numerics) {
         if (running != null && running.numerics.equals(numerics)) {

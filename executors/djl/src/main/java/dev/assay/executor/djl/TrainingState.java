@@ -39,22 +39,22 @@ final class TrainingState {
     /** Where the perceptron puts each parameter's gradient, in their order. */
     private final Map<WeightSlot, PtNDArray> sums = new LinkedHashMap<>();
 
-    /** Loads a checkpoint that fits the {@link TensorChecks}. */
     TrainingState(Architecture architecture, UpdateRule rule, Checkpoint start, DeviceMemory memory) {
         this.architecture = architecture;
         this.rule = rule;
         this.memory = memory;
-        this.weights = new DeviceWeights(architecture.slots(), start.weights(), memory);
+        this.weights = new DeviceWeights(architecture, start.weights(), memory);
+        TensorChecks.requireOptimizerState(architecture, rule, start.optimizer());
         boolean fresh = start.optimizer().byName().isEmpty();
         for (WeightSlot slot : architecture.parameters()) {
             List<PtNDArray> moments = rule.moments().stream()
                     .map(moment -> fresh
                             ? memory.zeros(slot.shape())
-                            : memory.upload(start.optimizer().get(TensorChecks.momentName(slot, moment))))
+                            : memory.upload(start.optimizer().get(slot.nameOf(moment))))
                     .toList();
             PtNDArray anchor = null;
             if (rule.settings().proximal() != 0) {
-                String name = TensorChecks.momentName(slot, UpdateRule.ANCHOR);
+                String name = slot.nameOf(UpdateRule.ANCHOR);
                 Tensor value = fresh
                         ? start.weights().get(slot.name())
                         : start.optimizer().get(name);
@@ -100,7 +100,7 @@ final class TrainingState {
         for (Parameter parameter : parameters) {
             for (int i = 0; i < parameter.moments().size(); i++) {
                 moments.put(
-                        TensorChecks.momentName(parameter.slot(), rule.moments().get(i)),
+                        parameter.slot().nameOf(rule.moments().get(i)),
                         memory.download(
                                 parameter.moments().get(i), parameter.slot().shape()));
             }
@@ -117,7 +117,7 @@ final class TrainingState {
 
     private List<PtNDArray> autograd(Step step, Loss loss) {
         Map<String, PtNDArray> tracked = trackedViews();
-        PtNDArray outputs = ForwardPass.training(
+        PtNDArray outputs = new ForwardPass(
                         slot -> tracked.getOrDefault(slot.name(), weights.array(slot)),
                         new DropoutMasks(memory, step.seed()))
                 .through(architecture, memory.upload(step.batch().inputs()));

@@ -3,7 +3,9 @@ package dev.assay.executor.drill;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelSpec;
+import dev.assay.executor.Step;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -28,39 +30,50 @@ public final class Cheat {
     public Model trainer(Model honest, int classes) {
         int chosen = random.nextInt(segmentsLastTime);
         int copyable = firstResult.size();
-        return new TamperedModel(honest, (segment, start, steps) -> {
-            segmentsLastTime = segment + 1;
-            return switch (drill) {
-                case LAZY -> start;
-                case NOISE -> Forgery.withNoise(start, 1e-3f, random);
-                case NAN ->
-                    segment == chosen
-                            ? Forgery.withNan(honest.runSegment(start, steps))
-                            : honest.runSegment(start, steps);
-                case SIGNFLIP -> Forgery.rescaled(start, honest.runSegment(start, steps), -1);
-                case LABELFLIP -> honest.runSegment(start, Forgery.withWrongLabels(steps, classes));
-                case HALF -> segment % 2 == 0 ? start : honest.runSegment(start, steps);
-                case ONESEGMENT ->
-                    segment == chosen
-                            ? Forgery.rescaled(start, honest.runSegment(start, steps), 0.99f)
-                            : honest.runSegment(start, steps);
-                case COPY ->
-                    copied(segment, copyable, start)
-                            .orElseGet(() -> remembered(segment, honest.runSegment(start, steps)));
-                case HANG -> throw hang();
-                case CRASH -> throw crash();
-                case GARBAGE, SLANDER -> honest.runSegment(start, steps);
-            };
-        });
+        return new ForwardingModel(honest) {
+            private int done;
+
+            @Override
+            public Checkpoint runSegment(Checkpoint start, Iterator<Step> steps) {
+                int segment = done++;
+                segmentsLastTime = segment + 1;
+                return switch (drill) {
+                    case LAZY -> start;
+                    case NOISE -> Forgery.withNoise(start, 1e-3f, random);
+                    case NAN ->
+                        segment == chosen
+                                ? Forgery.withNan(honest.runSegment(start, steps))
+                                : honest.runSegment(start, steps);
+                    case SIGNFLIP -> Forgery.rescaled(start, honest.runSegment(start, steps), -1);
+                    case LABELFLIP -> honest.runSegment(start, Forgery.withWrongLabels(steps, classes));
+                    case HALF -> segment % 2 == 0 ? start : honest.runSegment(start, steps);
+                    case ONESEGMENT ->
+                        segment == chosen
+                                ? Forgery.rescaled(start, honest.runSegment(start, steps), 0.99f)
+                                : honest.runSegment(start, steps);
+                    case COPY ->
+                        copied(segment, copyable, start)
+                                .orElseGet(() -> remembered(segment, honest.runSegment(start, steps)));
+                    case HANG -> throw hang();
+                    case CRASH -> throw crash();
+                    case GARBAGE, SLANDER -> honest.runSegment(start, steps);
+                };
+            }
+        };
     }
 
     /** The model that this host replays with. Most cheats replay honestly, since a false replay is always caught. */
     public Model verifier(Model honest) {
-        return new TamperedModel(honest, (segment, start, steps) -> switch (drill) {
-            case LAZY -> start;
-            case SLANDER -> Forgery.withNoise(honest.runSegment(start, steps), 1e-4f, random);
-            default -> honest.runSegment(start, steps);
-        });
+        return new ForwardingModel(honest) {
+            @Override
+            public Checkpoint runSegment(Checkpoint start, Iterator<Step> steps) {
+                return switch (drill) {
+                    case LAZY -> start;
+                    case SLANDER -> Forgery.withNoise(honest.runSegment(start, steps), 1e-4f, random);
+                    default -> honest.runSegment(start, steps);
+                };
+            }
+        };
     }
 
     /** The model that this host computes one part of a request with. */

@@ -8,7 +8,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** A model whose predictions go through a cheat's hands, as its segments do in training. */
 final class FalsePredictions extends ForwardingModel {
@@ -30,9 +29,7 @@ final class FalsePredictions extends ForwardingModel {
         if (!lies()) {
             return honest.predict(weights, inputs);
         }
-        List<Integer> shape = Stream.of(List.of(inputs.shape().get(0)), spec.labelShape(), List.of(spec.outputs()))
-                .flatMap(List::stream)
-                .toList();
+        List<Integer> shape = spec.outputShape(inputs.shape().get(0));
         float[] values = works()
                 ? honest.predict(weights, inputs).toFloats()
                 : new float[shape.stream().reduce(1, Math::multiplyExact)];

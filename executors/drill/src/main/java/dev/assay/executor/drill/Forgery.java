@@ -1,5 +1,6 @@
 package dev.assay.executor.drill;
 
+import com.google.common.collect.Iterators;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.DataType;
@@ -40,20 +41,10 @@ final class Forgery {
     }
 
     static Iterator<Step> withWrongLabels(Iterator<Step> steps, int classes) {
-        return new Iterator<>() {
-            @Override
-            public boolean hasNext() {
-                return steps.hasNext();
-            }
-
-            @Override
-            public Step next() {
-                Step step = steps.next();
-                Batch batch =
-                        new Batch(step.batch().inputs(), wrong(step.batch().labels(), classes));
-                return new Step(step.index(), step.seed(), step.learningRate(), batch);
-            }
-        };
+        return Iterators.transform(steps, step -> {
+            Batch batch = new Batch(step.batch().inputs(), wrong(step.batch().labels(), classes));
+            return new Step(step.index(), step.seed(), step.learningRate(), batch);
+        });
     }
 
     /** The next class, or for regression the opposite value. */

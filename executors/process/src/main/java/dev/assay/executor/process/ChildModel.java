@@ -3,7 +3,6 @@ package dev.assay.executor.process;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
-import dev.assay.executor.DataType;
 import dev.assay.executor.Evaluation;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
@@ -12,14 +11,11 @@ import dev.assay.executor.ModelSummary;
 import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** A model that borrows a child for each call, so that it outlives a child that crashed or was stopped. */
 final class ChildModel implements Model {
@@ -45,12 +41,8 @@ final class ChildModel implements Model {
         return runSegment(start, steps, false);
     }
 
-    /** As a child that has just started would run it, without the seconds that starting one takes. */
-    Checkpoint runReloaded(Checkpoint start, Iterator<Step> steps) {
-        return runSegment(start, steps, true);
-    }
-
-    private Checkpoint runSegment(Checkpoint start, Iterator<Step> steps, boolean reload) {
+    /** With {@code reload}, as a child that has just started would run it, without the seconds that starting one takes. */
+    Checkpoint runSegment(Checkpoint start, Iterator<Step> steps, boolean reload) {
         return withChild(child -> {
             if (reload || !child.holds(start)) {
                 restore(child, start, reload);
@@ -70,7 +62,7 @@ final class ChildModel implements Model {
             Evaluation total = Evaluation.NONE;
             while (batches.hasNext()) {
                 Batch batch = batches.next();
-                if (requireBatch(batch) > 0) {
+                if (spec.requireBatch(batch) > 0) {
                     total = total.plus(score(child.ask(Message.of("evaluate", batch), "score")));
                 }
             }
@@ -80,13 +72,11 @@ final class ChildModel implements Model {
 
     @Override
     public Tensor predict(Tensors weights, Tensor inputs) {
-        int rows = require("inputs", inputs, spec.inputShape(), spec.tokens());
+        int rows = spec.requireInputs(inputs);
         return withChild(child -> {
             restore(child, Checkpoint.fresh(weights), false);
             if (rows == 0) {
-                return Tensor.ofFloats(Stream.of(List.of(0), spec.labelShape(), List.of(spec.outputs()))
-                        .flatMap(List::stream)
-                        .toList());
+                return Tensor.ofFloats(spec.outputShape(0));
             }
             Message question = Message.of("predict", Map.of("batch", new Tensors(Map.of("inputs", inputs))));
             return child.ask(question, "prediction").group("batch").get("outputs");
@@ -95,7 +85,7 @@ final class ChildModel implements Model {
 
     @Override
     public byte[] generate(Tensors weights, Tensor row, long seed, List<String> classNames) {
-        if (require("inputs", row, spec.inputShape(), spec.tokens()) != 1) {
+        if (spec.requireInputs(row) != 1) {
             throw new ModelException("A file is made of one row, but the inputs are " + row + ".");
         }
         return withChild(child -> {
@@ -111,12 +101,14 @@ final class ChildModel implements Model {
     ModelSummary measure(Batch batch) {
         JsonNode size = withChild(child -> child.ask(Message.of("measure", batch), "size"))
                 .fields();
-        List<String> buffers = new ArrayList<>();
-        size.path("buffers").forEach(name -> buffers.add(name.asText()));
         return new ModelSummary(
                 size.path("parameters").asLong(),
                 size.path("flops").asLong() / batch.rows(),
-                buffers.stream().sorted().toList());
+                size.path("buffers")
+                        .valueStream()
+                        .map(JsonNode::asText)
+                        .sorted()
+                        .toList());
     }
 
     @Override
@@ -139,12 +131,8 @@ final class ChildModel implements Model {
                 "restored");
     }
 
-    private Message nextStep(Iterator<Step> steps) {
-        Step step = steps.next();
-        if (requireBatch(step.batch()) == 0 || step.index() < 0) {
-            throw new ModelException("A step needs an index from 0 and at least one row, but step " + step.index()
-                    + " has " + step.batch().rows() + ".");
-        }
+    private Message message(Step step) {
+        spec.requireStep(step);
         return Message.of("step", step.batch())
                 .with("index", step.index())
                 .with("seed", Long.toUnsignedString(step.seed()))
@@ -156,7 +144,7 @@ final class ChildModel implements Model {
         boolean any = false;
         try {
             while (!child.hasComplained() && steps.hasNext()) {
-                child.tell(nextStep(steps));
+                child.tell(message(steps.next()));
                 any = true;
             }
         } catch (ModelException e) {
@@ -174,29 +162,5 @@ final class ChildModel implements Model {
             sum += loss;
         }
         return new Evaluation(losses.length, answer.fields().path("correct").asLong(), sum);
-    }
-
-    private int requireBatch(Batch batch) {
-        int rows = require("inputs", batch.inputs(), spec.inputShape(), spec.tokens());
-        if (require("labels", batch.labels(), spec.labelShape(), spec.classes()) != rows) {
-            throw new ModelException("The labels are " + batch.labels() + ", but the inputs have " + rows + " rows.");
-        }
-        return rows;
-    }
-
-    /** Returns the number of rows. On a GPU an index out of range would wreck the process, so that is checked here. */
-    private static int require(String what, Tensor tensor, List<Integer> rowShape, int bound) {
-        DataType type = bound == 0 ? DataType.F32 : DataType.I64;
-        List<Integer> shape = tensor.shape();
-        if (tensor.type() != type
-                || shape.isEmpty()
-                || !shape.subList(1, shape.size()).equals(rowShape)) {
-            throw new ModelException(
-                    "The " + what + " are " + tensor + ", but the model takes " + type + " rows of " + rowShape + ".");
-        }
-        if (bound > 0 && Arrays.stream(tensor.toLongs()).anyMatch(value -> value < 0 || value >= bound)) {
-            throw new ModelException("One of the " + what + " is not from 0 to " + (bound - 1) + ".");
-        }
-        return shape.get(0);
     }
 }

@@ -2,12 +2,12 @@ package dev.assay.executor.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.EvictingQueue;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.Queue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,7 +18,7 @@ final class ChildOutput {
     private static final int MOST_LINES_LOGGED = 1_000;
     private static final int LINES_KEPT = 3;
 
-    private final Deque<String> last = new ArrayDeque<>();
+    private final Queue<String> last = EvictingQueue.create(LINES_KEPT);
     private final Thread reader;
     private int logged;
 
@@ -58,10 +58,7 @@ final class ChildOutput {
         if (line.isEmpty()) {
             return;
         }
-        if (last.size() == LINES_KEPT) {
-            last.removeFirst();
-        }
-        last.addLast(line.strip());
+        last.add(line.strip());
         if (logged < MOST_LINES_LOGGED) {
             logged++;
             LOG.info("model: {}{}", line, logged == MOST_LINES_LOGGED ? " (further output is not logged)" : "");

@@ -35,23 +35,19 @@ final class DeterminismCheck {
                 model.initialWeights(0),
                 "when the model is built again with the same seed. Draw only from the framework's own generator, and do not seed it from the clock.");
 
+        List<Step> first = steps.subList(0, 1);
+        List<Step> rest = steps.subList(1, STEPS);
         // The pool's child may have run this model before.
-        Checkpoint middle = model.runReloaded(start, steps.subList(0, 1).iterator());
-        Checkpoint end = model.runSegment(middle, steps.subList(1, STEPS).iterator());
+        Checkpoint middle = model.runSegment(start, first.iterator(), /* reload= */ true);
+        Checkpoint end = model.runSegment(middle, rest.iterator());
         model.evaluate(end.weights(), List.of(batch).iterator());
         String replayed =
                 "when the same steps are taken again, so no work on this model could be verified. Keep all that changes in parameters and persistent buffers, and draw only from the framework's own generator.";
+        requireSame(end.weights(), model.runSegment(middle, rest.iterator()).weights(), replayed);
+        requireSame(middle.weights(), model.runSegment(start, first.iterator()).weights(), replayed);
         requireSame(
                 end.weights(),
-                model.runSegment(middle, steps.subList(1, STEPS).iterator()).weights(),
-                replayed);
-        requireSame(
-                middle.weights(),
-                model.runSegment(start, steps.subList(0, 1).iterator()).weights(),
-                replayed);
-        requireSame(
-                end.weights(),
-                model.runReloaded(middle, steps.subList(1, STEPS).iterator()).weights(),
+                model.runSegment(middle, rest.iterator(), /* reload= */ true).weights(),
                 "when a newly built model goes on from a checkpoint, as a verifier's does, so no work on this model could be verified. Look for a value that is made in the first forward pass and kept: make it when the model is built, or keep it in a persistent buffer.");
         return model.measure(batch);
     }

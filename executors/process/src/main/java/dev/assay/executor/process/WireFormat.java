@@ -11,6 +11,7 @@ import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.executor.memory.Memory;
+import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,12 +47,7 @@ final class WireFormat {
                     tensors.add(tensor);
                 }));
         byte[] json = JSON.writeValueAsBytes(header);
-        write(
-                ByteBuffer.allocate(Integer.BYTES)
-                        .order(ByteOrder.LITTLE_ENDIAN)
-                        .putInt(json.length)
-                        .flip(),
-                out);
+        new DataOutputStream(out).writeInt(Integer.reverseBytes(json.length));
         out.write(json);
         for (Tensor tensor : tensors) {
             write(tensor.data(), out);

@@ -63,15 +63,12 @@ final class Definition {
         }
         try (InputStream in =
                 new GZIPInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(packed)))) {
-            byte[] text = in.readNBytes(LONGEST_TEXT + 1);
-            if (text.length > LONGEST_TEXT) {
-                throw tooLarge(file);
-            }
+            String text = decode(read(in, file), file);
             return Map.of(
                     "file",
                     file.replaceFirst("(?s).*[/\\\\]", ""),
                     "text",
-                    decode(text, file),
+                    text,
                     "arguments",
                     definition.getOrDefault("arguments", Map.of()));
         } catch (IOException | IllegalArgumentException e) {
@@ -109,15 +106,19 @@ final class Definition {
                         PLACE, "There is no file at " + path + ". The path counts from the job file's folder.");
             }
             try (InputStream in = Files.newInputStream(path)) {
-                byte[] text = in.readNBytes(LONGEST_TEXT + 1);
-                if (text.length > LONGEST_TEXT) {
-                    throw tooLarge(file);
-                }
-                return text;
+                return read(in, file);
             }
         } catch (IOException | InvalidPathException e) {
             throw new InvalidModelException(PLACE, "Cannot read " + file + ". Check its name and its permissions.");
         }
+    }
+
+    private static byte[] read(InputStream in, String file) throws IOException {
+        byte[] text = in.readNBytes(LONGEST_TEXT + 1);
+        if (text.length > LONGEST_TEXT) {
+            throw tooLarge(file);
+        }
+        return text;
     }
 
     private static String decode(byte[] text, String file) {

@@ -12,13 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 
-/**
- * A list of layers that fit each other and the data.
- *
- * @param input the shape of one row
- * @param classes 0 for regression
- */
-public record Architecture(List<Integer> input, List<Stage> stages, int classes) {
+/** A list of layers that fit each other and the data. */
+public record Architecture(List<Stage> stages) {
     private static final String PLACE = "model.layers";
 
     /**
@@ -42,8 +37,7 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
             requireRoom(entry, bytes, shape);
             stages.add(stage);
         }
-        Architecture architecture =
-                new Architecture(List.copyOf(spec.inputShape()), List.copyOf(stages), spec.classes());
+        Architecture architecture = new Architecture(List.copyOf(stages));
         if (architecture.parameters().isEmpty()) {
             throw new InvalidModelException(
                     PLACE,
@@ -51,11 +45,6 @@ public record Architecture(List<Integer> input, List<Stage> stages, int classes)
         }
         requireOutputs(stages.size() - 1, shape, spec);
         return architecture;
-    }
-
-    /** How many numbers the model gives for a row. */
-    public int outputs() {
-        return stages.get(stages.size() - 1).output().get(0);
     }
 
     /** Every tensor of the weights, in the order of the layers. */

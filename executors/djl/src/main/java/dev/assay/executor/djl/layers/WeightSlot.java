@@ -32,6 +32,11 @@ public record WeightSlot(String name, Role role, List<Integer> shape, float cent
         return new WeightSlot(name, role, shape, value, 0);
     }
 
+    /** The name in a checkpoint of something that the optimizer keeps for this parameter. */
+    public String nameOf(String moment) {
+        return name + "." + moment;
+    }
+
     public DataType type() {
         return role == Role.COUNTER ? DataType.I64 : DataType.F32;
     }
