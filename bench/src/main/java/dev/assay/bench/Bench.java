@@ -2,6 +2,7 @@ package dev.assay.bench;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import picocli.CommandLine;
 
 /** The entry point of {@code bench/run}. */
@@ -9,39 +10,28 @@ import picocli.CommandLine;
         name = "bench/run",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        subcommands = {
-            Speed.class,
-            Throughput.class,
-            VerificationCost.class,
-            Latency.class,
-            Breakdown.class,
-            Compression.class,
-            Aggregates.class,
-            Straggler.class,
-            ManyHosts.class,
-            LargeModel.class,
-            ManyRows.class,
-            ManyRounds.class,
-            Disk.class,
-            Chaos.class
-        })
+        subcommands = {Throughput.class, Chaos.class})
 public final class Bench {
     private Bench() {}
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Bench()).execute(arguments));
+        CommandLine commands = new CommandLine(new Bench());
+        for (Class<?> topic : List.of(Overheads.class, TrainingChoices.class, Scale.class)) {
+            CommandLine.getCommandMethods(topic, null).forEach(commands::addSubcommand);
+        }
+        System.exit(commands.execute(arguments));
     }
 
-    /** A sandbox that is also cleaned away on Ctrl-C. */
-    static ScratchHome sandbox() throws IOException {
-        ScratchHome sandbox = new ScratchHome(Path.of(System.getProperty("assay.root", ".")));
+    /** A home that is also cleaned away on Ctrl-C. */
+    static ScratchHome home() throws IOException {
+        ScratchHome home = new ScratchHome(Path.of(System.getProperty("assay.root", ".")));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             try {
-                sandbox.close();
+                home.close();
             } catch (IOException e) {
-                System.err.println("could not clean up " + sandbox.folder() + ": " + e);
+                System.err.println("could not clean up " + home.folder() + ": " + e);
             }
         }));
-        return sandbox;
+        return home;
     }
 }

@@ -1,11 +1,13 @@
 package dev.assay.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import com.google.common.collect.Maps;
 import com.google.common.io.Resources;
 import dev.assay.executor.Executor;
 import dev.assay.orchestration.payload.Converter;
@@ -16,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
@@ -28,7 +31,11 @@ final class BenchCluster {
     private JsonNode cluster = MissingNode.getInstance();
 
     BenchCluster() throws IOException {
-        assay = Bench.sandbox();
+        this(Bench.home());
+    }
+
+    BenchCluster(ScratchHome assay) throws IOException {
+        this.assay = assay;
         Files.copy(
                 assay.root().resolve("examples/digits/digits.csv"),
                 assay.folder().resolve("digits.csv"));
@@ -45,7 +52,7 @@ final class BenchCluster {
         try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
             out.putNextEntry(new JarEntry("META-INF/services/" + Executor.class.getName()));
             out.write(IdleExecutor.class.getName().getBytes(UTF_8));
-            for (Class<?> type : List.of(IdleExecutor.class, IdleModel.class)) {
+            for (Class<?> type : List.of(IdleExecutor.class, IdleExecutor.IdleModel.class)) {
                 String name = type.getName().replace('.', '/') + ".class";
                 out.putNextEntry(new JarEntry(name));
                 Resources.copy(Resources.getResource(name), out);
@@ -87,14 +94,15 @@ final class BenchCluster {
         return cluster.path(server).asText();
     }
 
+    /** As {@code up --json} last listed them, by name. */
+    Map<String, JsonNode> processes() {
+        return Maps.uniqueIndex(
+                cluster.path("processes"), process -> process.path("name").asText());
+    }
+
     ProcessUsage usage(String process) {
-        return new ProcessUsage(cluster.path("processes")
-                .valueStream()
-                .filter(member -> member.path("name").asText().equals(process))
-                .findFirst()
-                .orElseThrow()
-                .path("pid")
-                .asLong());
+        return new ProcessUsage(
+                requireNonNull(processes().get(process)).path("pid").asLong());
     }
 
     TemporalConnection connect() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -58,7 +59,7 @@ public final class Chaos implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Report report = run(Bench.sandbox(), seed, kills, rounds);
+        Report report = run(Bench.home(), seed, kills, rounds);
         System.out.println(report.kills() + " kills " + report.killsByRole + " over " + report.jobs + " jobs, with "
                 + report.reassignments + " reassignments; " + report.wrong.size() + " jobs went wrong");
         report.wrong.forEach(System.out::println);
@@ -67,27 +68,19 @@ public final class Chaos implements Callable<Integer> {
 
     public static Report run(ScratchHome assay, long seed, int kills, int rounds)
             throws IOException, InterruptedException {
-        Files.copy(
-                assay.root().resolve("examples/digits/digits.csv"),
-                assay.folder().resolve("digits.csv"));
-        Files.writeString(assay.folder().resolve("job.yaml"), JOB.formatted(rounds));
-        Killer killer = new Killer(assay, new Random(seed));
-        String clean = assay.run("run", "job.yaml", "--json")
-                .json()
-                .path("weightsSha256")
-                .asText();
+        BenchCluster cluster = new BenchCluster(assay).up(2);
+        Path job = Files.writeString(assay.folder().resolve("job.yaml"), JOB.formatted(rounds));
+        Killer killer = new Killer(cluster, new Random(seed));
+        String clean = cluster.run(job).hash();
         System.out.println("undisturbed: " + clean);
 
         List<String> wrong = new ArrayList<>();
         int jobs = 0;
         int reassignments = 0;
         while (killer.total < kills) {
-            String id = assay.run("run", "job.yaml", "--detach", "--json")
-                    .json()
-                    .path("id")
-                    .asText();
+            String id = cluster.start(job);
             while (killer.total < kills && killer.strikeWhileRunning(id)) {
-                killer.restart();
+                cluster.up(2);
             }
             JsonNode result = assay.run("result", id, "--out", id, "--json").document();
             Command.Outcome audit = assay.run("audit", id + "/audit.zip");
@@ -107,31 +100,25 @@ public final class Chaos implements Callable<Integer> {
     }
 
     private static final class Killer {
-        private final ScratchHome assay;
+        private final BenchCluster cluster;
         private final Random random;
         private final Map<String, Integer> byRole = new TreeMap<>();
-        private final Map<String, JsonNode> processes = new TreeMap<>();
         private final Deque<String> turns = new ArrayDeque<>();
         private int total;
 
-        Killer(ScratchHome assay, Random random) throws IOException, InterruptedException {
-            this.assay = assay;
+        Killer(BenchCluster cluster, Random random) {
+            this.cluster = cluster;
             this.random = random;
-            restart();
-        }
-
-        void restart() throws IOException, InterruptedException {
-            assay.run("up", "--hosts", 2, "--store", "ipfs", "--json")
-                    .json()
-                    .path("processes")
-                    .forEach(process -> processes.put(process.path("name").asText(), process));
         }
 
         /** Kills one to three processes at once, unless the job has ended. */
         boolean strikeWhileRunning(String id) throws IOException, InterruptedException {
             Thread.sleep(random.nextInt(LONGEST_CALM_MILLIS));
-            String state =
-                    assay.run("status", id, "--json").json().path("state").asText();
+            String state = cluster.assay
+                    .run("status", id, "--json")
+                    .json()
+                    .path("state")
+                    .asText();
             if (state.equals("COMPLETED") || state.equals("FAILED")) {
                 return false;
             }
@@ -140,7 +127,7 @@ public final class Chaos implements Callable<Integer> {
                 victims.add(nextVictim());
             }
             for (String name : victims) {
-                JsonNode victim = requireNonNull(processes.get(name));
+                JsonNode victim = requireNonNull(cluster.processes().get(name));
                 ScratchHome.kill(victim);
                 byRole.merge(victim.path("role").asText(), 1, Integer::sum);
                 total++;
@@ -152,7 +139,8 @@ public final class Chaos implements Callable<Integer> {
         /** All processes come up in a random order before any comes again, so even a short run kills every kind. */
         private String nextVictim() {
             if (turns.isEmpty()) {
-                List<String> names = new ArrayList<>(processes.keySet());
+                List<String> names =
+                        new ArrayList<>(new TreeSet<>(cluster.processes().keySet()));
                 Collections.shuffle(names, random);
                 turns.addAll(names);
             }

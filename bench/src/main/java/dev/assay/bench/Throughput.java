@@ -1,8 +1,5 @@
 package dev.assay.bench;
 
-import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -15,12 +12,14 @@ import dev.assay.dataset.Packer;
 import dev.assay.dataset.Schema;
 import dev.assay.dataset.reading.DatasetReader;
 import dev.assay.executor.Executor;
+import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Numerics;
-import dev.assay.executor.Optimizer;
 import dev.assay.store.DirectoryStore;
 import dev.assay.store.Vault;
 import dev.assay.workflow.spec.Batching;
 import dev.assay.workflow.spec.DataSpec;
+import dev.assay.workflow.spec.JobParser;
+import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Partition;
 import dev.assay.workflow.work.Recipe;
 import java.io.IOException;
@@ -33,6 +32,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.function.ToDoubleFunction;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -93,13 +93,12 @@ final class Throughput implements Callable<Integer> {
 
     private void compare(Reference model, Dataset dataset, Engines engines, Vault vault, Path shelf)
             throws IOException {
-        JsonNode job = new YAMLMapper()
-                .readTree(root.resolve("bench/jobs/fashion-" + model + ".yaml").toFile());
-        Manifest manifest =
-                Manifest.open(vault, Packer.pack(dataset, job.path("shards").asInt(), Partition.IID, vault));
-        Batching batching = new Batching(
-                manifest.shardRows().get(0), job.at("/training/batchSize").asInt());
-        int segments = job.at("/verify/segments").asInt();
+        Path file = root.resolve("bench/jobs/fashion-" + model + ".yaml");
+        JobSpec job = JobParser.parse(new YAMLMapper().readTree(file.toFile()));
+        Manifest manifest = Manifest.open(vault, Packer.pack(dataset, job.shards(), Partition.IID, vault));
+        Batching batching =
+                new Batching(manifest.shardRows().get(0), job.training().batchSize());
+        int segments = job.verify().segments();
         try (BareTrainer bare = new BareTrainer(python, root, model.name(), data)) {
             Map<String, Trainer> trainers = new LinkedHashMap<>();
             trainers.put(BARE, steps -> bare.train((int) batching.rowsBefore(steps)));
@@ -112,21 +111,15 @@ final class Throughput implements Callable<Integer> {
         }
     }
 
-    private Recipe recipe(JsonNode job, Reference model, Executor executor, Schema schema) {
+    private Recipe recipe(JobSpec job, Reference model, Executor executor, Schema schema) {
         Map<String, Object> definition = executor.name().equals("djl")
-                ? new ObjectMapper().convertValue(job.path("model"), new TypeReference<Map<String, Object>>() {})
+                ? job.model()
                 : executor.inline(Map.of("file", model + ".py"), root.resolve("bench/models")::resolve);
-        JsonNode training = job.path("training");
-        Optimizer sgd = new Optimizer(
-                Optimizer.Type.SGD, training.at("/optimizer/momentum").asDouble(), 0, 0, 0, 0);
-        int batchSize = training.path("batchSize").asInt();
+        JobSpec.Training training = job.training();
+        ModelSpec spec = schema.modelSpec(definition, training.optimizer());
+        int batchSize = training.batchSize();
         return new Recipe(
-                executor.name(),
-                schema.modelSpec(definition, sgd),
-                batchSize,
-                List.of(batchSize),
-                training.at("/optimizer/learningRate").asDouble(),
-                training.path("seed").asLong());
+                executor.name(), spec, batchSize, List.of(batchSize), training.learningRate(), training.seed());
     }
 
     private static Map<String, List<Stopwatch.Reading>> alternate(Map<String, Trainer> trainers, int steps, int turns)
@@ -147,30 +140,23 @@ final class Throughput implements Callable<Integer> {
     }
 
     private static void print(Reference model, Batching batching, Map<String, List<Stopwatch.Reading>> readings) {
-        Stopwatch.Reading bare = median(Objects.requireNonNull(readings.get(BARE)));
+        List<Stopwatch.Reading> bare = Objects.requireNonNull(readings.get(BARE));
         readings.forEach((trainer, turns) -> {
-            Stopwatch.Reading own = median(turns);
+            double wall = median(turns, Stopwatch.Reading::wallSeconds);
+            double cpu = median(turns, Stopwatch.Reading::cpuSeconds);
             System.out.printf(
                     Locale.ROOT,
                     "| %s | %s | %,.0f | %.2f | %.2f | %.2f |%n",
                     model,
                     trainer,
-                    batching.rows() / own.wallSeconds(),
-                    bare.wallSeconds() / own.wallSeconds(),
-                    1000 * own.cpuSeconds() / batching.batches(),
-                    bare.cpuSeconds() / own.cpuSeconds());
+                    batching.rows() / wall,
+                    median(bare, Stopwatch.Reading::wallSeconds) / wall,
+                    1000 * cpu / batching.batches(),
+                    median(bare, Stopwatch.Reading::cpuSeconds) / cpu);
         });
     }
 
-    private static Stopwatch.Reading median(List<Stopwatch.Reading> turns) {
-        return new Stopwatch.Reading(
-                Quantiles.median()
-                        .compute(turns.stream()
-                                .map(Stopwatch.Reading::wallSeconds)
-                                .toList()),
-                Quantiles.median()
-                        .compute(turns.stream()
-                                .map(Stopwatch.Reading::cpuSeconds)
-                                .toList()));
+    private static double median(List<Stopwatch.Reading> turns, ToDoubleFunction<Stopwatch.Reading> clock) {
+        return Quantiles.median().compute(turns.stream().mapToDouble(clock).toArray());
     }
 }

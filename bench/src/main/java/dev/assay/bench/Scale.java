@@ -1,0 +1,236 @@
+package dev.assay.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Verify;
+import com.google.common.collect.Lists;
+import dev.assay.orchestration.job.TrainingJob;
+import dev.assay.temporal.connection.TemporalConnection;
+import dev.assay.workflow.status.JobStatus;
+import io.temporal.api.history.v1.History;
+import io.temporal.api.history.v1.HistoryEvent;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** How a job fares with many hosts, a slow host, a large model, many rows or many rounds. */
+final class Scale {
+    private static final int HOSTS_IN_A_PROCESS = 75;
+    private static final int ROUNDS_OF_MANY_HOSTS = 5;
+    private static final int SLOWDOWN = 10;
+    private static final String LARGE_MODEL = """
+            model: {layers: [{linear: 10000}, relu, {linear: 10000}, relu, {linear: 10}]},
+            training: {rounds: 1, stepsPerRound: 2, batchSize: 16, optimizer: {learningRate: 0.001}},
+            shards: 4, hosts: {min: 2}, verify: {segments: 2, checks: 1}, aggregate: %s""";
+    private static final List<Integer> MARKS = List.of(200, 1_000);
+    private static final int WINDOW = 100;
+
+    private Scale() {}
+
+    /** A shard for each of many hosts, which do no work. */
+    @CommandLine.Command(name = "hosts", description = "Time verified rounds on 25, 100 and 250 hosts.")
+    static void hosts(
+            @Parameters(paramLabel = "HOSTS", description = "Rising. Default: 25 100 250.") @Nullable
+                    List<Integer> sizes)
+            throws IOException, InterruptedException {
+        BenchCluster cluster = new BenchCluster().withIdleExecutor().up(0);
+        Markdown table = new Markdown(
+                "Hosts",
+                "Median round",
+                "For each host",
+                "Most events in a run",
+                "Longest history",
+                "Largest event",
+                "Tasks reassigned");
+        int present = 0;
+        for (int hosts : sizes == null ? List.of(25, 100, 250) : sizes) {
+            List<String> added = IntStream.range(present, hosts)
+                    .mapToObj(number -> "host-" + number)
+                    .toList();
+            for (List<String> names : Lists.partition(added, HOSTS_IN_A_PROCESS)) {
+                IdleHosts.start(cluster, names);
+            }
+            present = hosts;
+            TimedJob run = cluster.run(cluster.digits(
+                    "model: {executor: idle}, training: {rounds: %d, stepsPerRound: 20, batchSize: 4}, shards: %d, hosts: {min: %d}"
+                            .formatted(ROUNDS_OF_MANY_HOSTS, hosts, hosts)));
+            List<History> histories = cluster.histories(run);
+            Stream<HistoryEvent> events = histories.stream().flatMap(history -> history.getEventsList().stream());
+            double round = run.medianRoundSeconds(0, ROUNDS_OF_MANY_HOSTS);
+            table.row(
+                    hosts,
+                    Markdown.seconds(round),
+                    Markdown.millis(round / hosts),
+                    Markdown.figure(most(histories.stream(), History::getEventsCount), 0),
+                    Markdown.megabytes(most(histories.stream(), History::getSerializedSize)),
+                    Markdown.figure(most(events, HistoryEvent::getSerializedSize) / 1e3, 0) + " kB",
+                    run.result().path("reassignments"));
+        }
+    }
+
+    private static <T> int most(Stream<T> items, ToIntFunction<T> measure) {
+        return items.mapToInt(measure).max().orElseThrow();
+    }
+
+    /** Four shards on five hosts that sleep through their steps, of which one takes ten times as long. */
+    @CommandLine.Command(name = "straggler", description = "Time a job in which one of five hosts is ten times slower.")
+    static void straggler(
+            @Option(names = "--rounds", defaultValue = "10", description = "Default: 10.") int rounds,
+            @Option(names = "--step-millis", defaultValue = "20", description = "Of 100 a round (default: 20).")
+                    int stepMillis)
+            throws IOException, InterruptedException {
+        BenchCluster cluster = new BenchCluster().withIdleExecutor().up(0);
+        AtomicLong slowFrom = new AtomicLong(Long.MAX_VALUE);
+        for (int host = 1; host <= 5; host++) {
+            // Shards are dealt in the order of the names, so the first host has one and the last is idle.
+            int factor = host == 1 ? SLOWDOWN : 1;
+            IdleHosts.join(
+                    cluster.assay.home(),
+                    cluster.address("gateway"),
+                    "host-" + host,
+                    new IdleExecutor(() -> System.currentTimeMillis() >= slowFrom.get() ? factor : 1));
+        }
+        Path job = cluster.pack(cluster.digits(
+                "model: {executor: idle, stepMillis: %d}, training: {rounds: %d, stepsPerRound: 100}, shards: 4, hosts: {min: 5}"
+                        .formatted(stepMillis, rounds)));
+        var unusedWarmUp = cluster.run(job);
+        TimedJob clean = cluster.run(job);
+        Markdown table = new Markdown("One host is slow", "Time", "Times as long", "Reassignments", "Hash");
+        row(table, "never", clean, clean);
+        slowFrom.set(0);
+        row(table, "from the start", cluster.run(job), clean);
+        slowFrom.set(System.currentTimeMillis() + Math.round(1_000 * clean.seconds() / 3));
+        row(table, "after a third of the job", cluster.run(job), clean);
+    }
+
+    private static void row(Markdown table, String when, TimedJob run, TimedJob clean) {
+        table.row(
+                when,
+                Markdown.seconds(run.seconds()),
+                Markdown.figure(run.seconds() / clean.seconds(), 2),
+                run.result().path("reassignments"),
+                run.hash().equals(clean.hash()) ? "clean" : "DIFFERENT");
+    }
+
+    /** Real training of 100 million parameters, with every process's heap limited. */
+    @CommandLine.Command(name = "model", description = "Train 100 million parameters on 4 shards within 1 GiB heaps.")
+    static void model() throws IOException, InterruptedException {
+        BenchCluster cluster = new BenchCluster();
+        cluster.assay.environment().put("ASSAY_JAVA_OPTIONS", "-Xmx1g");
+        cluster.up(2);
+        Markdown table = new Markdown("Aggregate", "Job", "Round", "Moved", "Shards replayed", "Reassignments");
+        for (String aggregate : List.of("mean", "median")) {
+            TimedJob run = cluster.run(cluster.digits(LARGE_MODEL.formatted(aggregate)));
+            JsonNode coverage = run.result().at("/verification/coverage");
+            table.row(
+                    aggregate,
+                    Markdown.seconds(run.seconds()),
+                    Markdown.seconds(run.total("seconds")),
+                    Markdown.megabytes(run.total("totalBytes")),
+                    coverage.path("sampled").asInt() + coverage.path("full").asInt(),
+                    run.result().path("reassignments"));
+        }
+    }
+
+    /** Fashion-MNIST's training rows once and ten times over, each on a new cluster. */
+    @CommandLine.Command(name = "rows", description = "Compare time and memory for ten times Fashion-MNIST.")
+    static void rows(@Mixin FashionMnist data) throws IOException, InterruptedException {
+        Markdown table = new Markdown(
+                "Rows", "Packing", "Its peak memory", "Median round", "A host's peak", "The coordinator's");
+        for (int times : List.of(1, 10)) {
+            BenchCluster cluster = new BenchCluster().up(2);
+            Path job = cluster.reference(
+                    "mlp", repeated(data.folder, times, cluster.assay.folder().resolve("rows")), "hosts: {min: 2}");
+            long started = System.nanoTime();
+            Process packing = cluster.assay
+                    .command("check", job, "--json")
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
+                    .start();
+            long peak = 0;
+            while (!packing.waitFor(20, TimeUnit.MILLISECONDS)) {
+                peak = Math.max(peak, new ProcessUsage(packing.pid()).peakBytes());
+            }
+            Verify.verify(packing.exitValue() == 0, "packing failed");
+            double seconds = (double) (System.nanoTime() - started) / 1e9;
+            TimedJob run = cluster.run(job);
+            table.row(
+                    Markdown.figure(run.result().at("/rounds/0/rows").asLong() * 1.0, 0),
+                    Markdown.seconds(seconds),
+                    Markdown.megabytes((double) peak),
+                    Markdown.seconds(run.medianRoundSeconds(0, Integer.MAX_VALUE)),
+                    Markdown.megabytes((double) cluster.usage("host-1").peakBytes()),
+                    Markdown.megabytes((double) cluster.usage("coordinator").peakBytes()));
+            cluster.assay.run("down");
+        }
+    }
+
+    private static Path repeated(Path data, int times, Path folder) throws IOException {
+        Files.createDirectories(folder);
+        for (String name : List.of(
+                "train-images-idx3-ubyte",
+                "train-labels-idx1-ubyte",
+                "t10k-images-idx3-ubyte",
+                "t10k-labels-idx1-ubyte")) {
+            try (InputStream in = new GZIPInputStream(Files.newInputStream(data.resolve(name + ".gz")));
+                    OutputStream out = Files.newOutputStream(folder.resolve(name))) {
+                ByteBuffer file = ByteBuffer.wrap(in.readAllBytes());
+                int copies = name.startsWith("train") ? times : 1;
+                int header = 4 + 4 * file.get(3);
+                out.write(file.putInt(4, copies * file.getInt(4)).array(), 0, header);
+                for (int copy = 0; copy < copies; copy++) {
+                    out.write(file.array(), header, file.capacity() - header);
+                }
+            }
+        }
+        return folder;
+    }
+
+    /** Whether a long job slows down or leaks. */
+    @CommandLine.Command(name = "rounds", description = "Compare memory and round time at rounds 200 and 1,000.")
+    static void rounds() throws IOException, InterruptedException {
+        BenchCluster cluster = new BenchCluster().up(2);
+        // It runs on past the last mark, since a host frees its model when a job ends.
+        Path job = cluster.digits(
+                "model: {layers: [{linear: 64}, relu, {linear: 10}]}, training: {rounds: 1020, stepsPerRound: 20}, hosts: {min: 2}");
+        String id = cluster.start(job);
+        List<Long> host = new ArrayList<>();
+        List<Long> coordinator = new ArrayList<>();
+        try (TemporalConnection server = cluster.connect()) {
+            TrainingJob running = server.client().newWorkflowStub(TrainingJob.class, id);
+            for (int mark : MARKS) {
+                for (JobStatus status = running.status(); status.round() < mark; status = running.status()) {
+                    Verify.verify(!status.state().ended(), "the job ended: %s", status.error());
+                    Thread.sleep(2_000);
+                }
+                host.add(cluster.usage("host-1").residentBytes());
+                coordinator.add(cluster.usage("coordinator").residentBytes());
+            }
+        }
+        TimedJob run = new TimedJob(cluster.assay.run("result", id, "--json").json(), 0);
+        Markdown table = new Markdown("Round", "Median of the last " + WINDOW, "A host's memory", "The coordinator's");
+        for (int index = 0; index < MARKS.size(); index++) {
+            int mark = MARKS.get(index);
+            table.row(
+                    Markdown.figure(mark, 0),
+                    Markdown.millis(run.medianRoundSeconds(mark - WINDOW, mark)),
+                    Markdown.megabytes(host.get(index).doubleValue()),
+                    Markdown.megabytes(coordinator.get(index).doubleValue()));
+        }
+    }
+}

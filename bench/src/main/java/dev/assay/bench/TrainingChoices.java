@@ -1,0 +1,65 @@
+package dev.assay.bench;
+
+import com.google.common.base.Verify;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+
+/** What the choices in a job file do to accuracy and traffic. */
+final class TrainingChoices {
+    private static final List<String> AGGREGATES = List.of(
+            "aggregate: mean",
+            "aggregate: median",
+            "aggregate: trimmedMean",
+            "aggregate: krum",
+            "aggregate: nesterov",
+            "aggregate: adam",
+            "training: {optimizer: {proximal: 0.1}}");
+
+    private TrainingChoices() {}
+
+    /** The aggregates on shards that are alike, and on shards that are not. */
+    @CommandLine.Command(
+            name = "aggregates",
+            description = "Compare the aggregates on four shards of the reference MLP.")
+    static void aggregates(@Mixin FashionMnist data) throws IOException, InterruptedException {
+        BenchCluster cluster = new BenchCluster().up(2);
+        Markdown table = new Markdown("Choice", "`byLabel`", "`{dirichlet: 0.5}`", "`iid`");
+        for (String choice : AGGREGATES) {
+            List<String> cells = new ArrayList<>(List.of("`" + choice + "`"));
+            for (String partition : List.of("byLabel", "{dirichlet: 0.5}", "iid")) {
+                String keys = "shards: 4, verify: {mode: none, segments: 1, checks: 1}, data: {partition: %s}, %s";
+                Path job = cluster.reference("mlp", data.folder, keys.formatted(partition, choice));
+                cells.add(Markdown.percent(cluster.run(job).accuracy()));
+            }
+            table.row(cells.toArray());
+        }
+    }
+
+    /** What each codec saves, and what it costs in accuracy. */
+    @CommandLine.Command(name = "codecs", description = "Compare the codecs' accuracy and bytes on the reference MLP.")
+    static void codecs(@Mixin FashionMnist data) throws IOException, InterruptedException {
+        BenchCluster cluster = new BenchCluster().up(2);
+        Markdown table = new Markdown("Codec", "Accuracy", "Updates", "Times smaller", "All bytes", "With `rate: 0.1`");
+        double plain = 0;
+        for (String codec : List.of("none", "fp16", "int8", "int4", "ternary", "{topK: 0.05}")) {
+            String keys = "hosts: {min: 2}, codec: " + codec;
+            // Rows that are packed afresh are in no host's cache, so every job pays for moving them.
+            TimedJob run = cluster.run(cluster.reference("mlp", data.folder, keys), "--repack");
+            TimedJob thin =
+                    cluster.run(cluster.reference("mlp", data.folder, keys + ", verify: {rate: 0.1}"), "--repack");
+            Verify.verify(thin.hash().equals(run.hash()), "the rate changed the model");
+            plain = Math.max(plain, run.total("updateBytes"));
+            table.row(
+                    "`" + codec + "`",
+                    Markdown.percent(run.accuracy()),
+                    Markdown.megabytes(run.total("updateBytes")),
+                    Markdown.figure(plain / run.total("updateBytes"), 2),
+                    Markdown.megabytes(run.total("totalBytes")),
+                    Markdown.megabytes(thin.total("totalBytes")));
+        }
+    }
+}
