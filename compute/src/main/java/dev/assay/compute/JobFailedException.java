@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class JobFailedException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    /** Why. */
+    /** The workflows act on each kind in their own way. */
     public enum Kind {
         /** The job's input is wrong. */
         INVALID_JOB,

@@ -12,12 +12,7 @@ import java.util.Optional;
  * @param rivals the hosts that it will not compete with for a request's reward
  */
 public record Conditions(long largestModelBytes, double lowestPrice, List<HostName> rivals) {
-    public static final Conditions NONE = new Conditions(Long.MAX_VALUE, 0);
-
-    /** With no rivals. */
-    public Conditions(long largestModelBytes, double lowestPrice) {
-        this(largestModelBytes, lowestPrice, List.of());
-    }
+    public static final Conditions NONE = new Conditions(Long.MAX_VALUE, 0, List.of());
 
     Optional<String> objection(Offer offer) {
         if (offer.lease().modelBytes() > largestModelBytes) {

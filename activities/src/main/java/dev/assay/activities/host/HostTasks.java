@@ -93,8 +93,7 @@ public final class HostTasks implements HostActivities {
 
     @Override
     public Calibration calibrate(CalibrateTask task) {
-        // A host that rejoins may be training under its old lease, and must not wait for the device to say what it
-        // knows.
+        // A host that rejoins may be training under its old lease, and must not wait to say what it knows.
         Calibration calibration = calibrator
                 .known(task.recipe())
                 .filter(earlier -> device.isBusy())
@@ -252,7 +251,10 @@ public final class HostTasks implements HostActivities {
         return new Inputs(rows, grant.fetchStarts(ranges, vault, weights -> workspace.weights(weights, vault)));
     }
 
-    /** Work on packed rows is replayed. A host that was restarted with other numerics would sign results that look false, so it refuses instead. */
+    /**
+     * Work on packed rows is replayed. A host that was restarted with other numerics would sign results that look false,
+     * so it refuses instead.
+     */
     private Rows packedRows(ShardRound work, Grant grant) {
         if (!calibrator.canRun(work)) {
             throw new IllegalStateException("its numeric profile is no longer the job's");

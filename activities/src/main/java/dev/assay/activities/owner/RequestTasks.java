@@ -82,18 +82,7 @@ public final class RequestTasks implements RequestActivities {
 
     @Override
     public boolean inspectResult(PartResult result) {
-        return Heartbeat.during(heartbeat -> UntrustedBlob.read(store, () -> isAsSigned(result), () -> false));
-    }
-
-    private boolean isAsSigned(PartResult result) {
-        try {
-            return Sha256.of(vault.open(result.upload(), PartResult.PURPOSE)).equals(result.sha256());
-        } catch (StoreUnavailableException e) {
-            throw e;
-        } catch (RuntimeException e) {
-            // However a host's blob fails, another try would fail alike, and the part would wait for ever.
-            return false;
-        }
+        return Heartbeat.during(heartbeat -> UntrustedBlob.read(store, () -> referee.isAsSigned(result), () -> false));
     }
 
     @Override
@@ -137,7 +126,7 @@ public final class RequestTasks implements RequestActivities {
         });
     }
 
-    /** The store is waited for. Other trouble gets a few failures. */
+    /** The store is waited for. Other trouble gets a few tries. */
     private <T> T run(Supplier<T> work) {
         try {
             return Heartbeat.during(heartbeat -> work.get());

@@ -79,8 +79,7 @@ final class WorkflowRuns {
         try {
             return Optional.ofNullable(call.get());
         } catch (WorkflowNotFoundException e) {
-            // The SDK throws alike for a server that is starting and lacks the namespace, which is not "no such
-            // record".
+            // The SDK throws alike for a server that is starting, and does not know its namespace yet.
             if (e.getCause() instanceof StatusRuntimeException failed
                     && StatusUtils.hasFailure(failed, NamespaceNotFoundFailure.class)) {
                 throw failed;

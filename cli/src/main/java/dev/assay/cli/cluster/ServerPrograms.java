@@ -24,7 +24,7 @@ record ServerPrograms(Optional<Path> temporal, Optional<Path> ipfs, Store store)
     /** Finds or installs the programs. It falls back to less only where that hides nothing that the home has stored. */
     static ServerPrograms choose(ClusterShape shape, ClusterState last) throws IOException {
         Programs programs = new Programs(System.getenv(), Console::say);
-        Optional<Path> temporal = programs.temporal();
+        Optional<Path> temporal = programs.find(Programs.TEMPORAL);
         if (temporal.isEmpty() && last.durable()) {
             throw ClientException.failed("this home's jobs are in a Temporal server, but the program is gone. " + HOW);
         }
@@ -38,7 +38,7 @@ record ServerPrograms(Optional<Path> temporal, Optional<Path> ipfs, Store store)
             Console.say("Jobs and data in the " + before.get() + " store stay there, and open again with --store "
                     + before.get() + ".");
         }
-        Optional<Path> ipfs = wanted.equals(Optional.of(Store.DIR)) ? Optional.empty() : programs.ipfs();
+        Optional<Path> ipfs = wanted.equals(Optional.of(Store.DIR)) ? Optional.empty() : programs.find(Programs.KUBO);
         if (ipfs.isEmpty() && wanted.equals(Optional.of(Store.IPFS))) {
             throw ClientException.failed("the ipfs store needs Kubo, which is not installed. " + HOW);
         }

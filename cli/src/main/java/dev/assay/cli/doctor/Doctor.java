@@ -37,9 +37,9 @@ public final class Doctor {
         List<Finding> findings = new ArrayList<>();
         findings.add(Finding.ok("java", Runtime.version() + " at " + System.getProperty("java.home")));
         findings.add(home());
-        findings.add(
-                program("temporal", programs.installedTemporal(), "a local cluster forgets its jobs when it stops"));
-        findings.add(program("ipfs", programs.installedIpfs(), "the store is a folder"));
+        findings.add(program(
+                "temporal", programs.installed(Programs.TEMPORAL), "a local cluster forgets its jobs when it stops"));
+        findings.add(program("ipfs", programs.installed(Programs.KUBO), "the store is a folder"));
         findings.addAll(executors());
         findings.add(cluster());
         return findings;

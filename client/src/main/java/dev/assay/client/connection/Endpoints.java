@@ -3,7 +3,6 @@ package dev.assay.client.connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.home.ClusterState;
 import dev.assay.client.home.Home;
-import dev.assay.client.home.Stores;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.store.BlobStore;
 import dev.assay.temporal.connection.TemporalConnection;
@@ -28,8 +27,8 @@ public record Endpoints(@Nullable String localTemporal, String storeLocation) {
         if (!named && (local.isPresent() || !settings(() -> TemporalConnection.isConfigured(environment)))) {
             return Optional.empty();
         }
-        String usual = local.map(cluster -> cluster.storeLocation(home)).orElse(Stores.defaultLocation(home));
-        String store = environment.getOrDefault(Stores.VARIABLE, "");
+        String usual = local.map(cluster -> cluster.storeLocation(home)).orElse(home.storeFolder());
+        String store = environment.getOrDefault("ASSAY_STORE", "");
         return Optional.of(new Endpoints(null, store.isEmpty() ? usual : store));
     }
 
@@ -52,7 +51,12 @@ public record Endpoints(@Nullable String localTemporal, String storeLocation) {
     }
 
     public BlobStore store() {
-        return Stores.open(storeLocation);
+        try {
+            return BlobStore.open(storeLocation);
+        } catch (IllegalArgumentException e) {
+            throw ClientException.badInput("ASSAY_STORE must be a folder or a URL such as http://127.0.0.1:5001, not '"
+                    + Text.harmless(storeLocation) + "'.");
+        }
     }
 
     private static <T> T settings(Supplier<T> reading) {

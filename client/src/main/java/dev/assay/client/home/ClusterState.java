@@ -107,7 +107,7 @@ public record ClusterState(
     }
 
     public String storeLocation(Home home) {
-        return store == ClusterShape.Store.IPFS ? "http://127.0.0.1:" + ipfsPort : Stores.defaultLocation(home);
+        return store == ClusterShape.Store.IPFS ? "http://127.0.0.1:" + ipfsPort : home.storeFolder();
     }
 
     public ClusterState with(boolean nowTemporary, List<Member> nowMembers) {

@@ -87,4 +87,9 @@ public record Home(Path root) {
     public interface Versioned {
         int version();
     }
+
+    /** Where the store is unless something names another. */
+    public String storeFolder() {
+        return root().resolve("store").toString();
+    }
 }

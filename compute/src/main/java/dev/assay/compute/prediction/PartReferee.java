@@ -5,6 +5,7 @@ import dev.assay.compute.model.Engines;
 import dev.assay.compute.model.Predictor;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Model;
+import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.Sealed;
@@ -28,6 +29,18 @@ public final class PartReferee {
         this.vault = vault;
         this.engines = engines;
         this.calibrator = calibrator;
+    }
+
+    /** Whether the upload is there, and has the hash that its host signed. */
+    public boolean isAsSigned(PartResult result) {
+        try {
+            return Sha256.of(vault.open(result.upload(), PartResult.PURPOSE)).equals(result.sha256());
+        } catch (StoreUnavailableException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            // However a host's blob fails, another try would fail alike, and the part would wait for ever.
+            return false;
+        }
     }
 
     /** Whether the result has the part's layout, and is right in one batch that is drawn at random. */

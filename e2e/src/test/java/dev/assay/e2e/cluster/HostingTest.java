@@ -108,7 +108,7 @@ class HostingTest extends ProtocolTest {
 
     @Test
     void modelOverTheLimitIsLeftToOtherHosts() throws Exception {
-        cluster.host("a", new Policy(null, new Conditions(1_000, 0), 0, false, null), PLAIN);
+        cluster.host("a", new Policy(null, new Conditions(1_000, 0, List.of()), 0, false, null), PLAIN);
         JobEntry job = cluster.start("{}");
         cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_HOSTS);
         cluster.honest("b");
@@ -120,7 +120,7 @@ class HostingTest extends ProtocolTest {
     @Test
     void decryptedDataGoesWithTheJobAndEncryptedChunksAreFetchedOnce() throws Exception {
         cluster.honest("a");
-        cluster.host("keeper", new Policy(null, new Conditions(Long.MAX_VALUE, 0), 0, true, null), PLAIN);
+        cluster.host("keeper", new Policy(null, new Conditions(Long.MAX_VALUE, 0, List.of()), 0, true, null), PLAIN);
         MeteredStore traffic = cluster.part("a", MeteredStore.class);
         String alone = "{'hosts': {'only': ['a']}}";
 
@@ -218,7 +218,7 @@ class HostingTest extends ProtocolTest {
     }
 
     private Policy sharing() {
-        return new Policy(folder.resolve("slot"), new Conditions(Long.MAX_VALUE, 0), 0, false, null);
+        return new Policy(folder.resolve("slot"), new Conditions(Long.MAX_VALUE, 0, List.of()), 0, false, null);
     }
 
     /** Its child does not inherit the lock, and ends when this JVM closes its input. */

@@ -78,7 +78,7 @@ record Namespace(WorkflowClient client, AutoCloseable connection) {
     }
 
     private static Optional<String> startServer() throws IOException {
-        Optional<Path> program = new Programs(System.getenv(), System.err::println).temporal();
+        Optional<Path> program = new Programs(System.getenv(), System.err::println).find(Programs.TEMPORAL);
         if (program.isEmpty()) {
             return Optional.empty();
         }

@@ -279,7 +279,7 @@ class PaymentsTest extends ProtocolTest {
         List<JobKey> served = new CopyOnWriteArrayList<>();
         cluster.host(
                 cluster.invite("a", false),
-                new Policy(null, new Conditions(Long.MAX_VALUE, 1e4), 0, false, 1L),
+                new Policy(null, new Conditions(Long.MAX_VALUE, 1e4, List.of()), 0, false, 1L),
                 null,
                 PLAIN,
                 (honest, identity) -> new Forwarding(honest) {

@@ -14,8 +14,9 @@ import java.util.stream.Stream;
  * if micromamba, mamba or conda is on the PATH.
  */
 public final class Programs {
-    private static final CondaPackage TEMPORAL = new CondaPackage("temporalio-cli", "1.7.0", "temporal");
-    private static final CondaPackage KUBO = new CondaPackage("kubo", "0.40.1", "ipfs");
+
+    public static final CondaPackage TEMPORAL = new CondaPackage("temporalio-cli", "1.7.0", "temporal");
+    public static final CondaPackage KUBO = new CondaPackage("kubo", "0.40.1", "ipfs");
 
     /** Enough for some hundred megabytes on a slow line. */
     private static final Duration INSTALL_LIMIT = Duration.ofMinutes(30);
@@ -34,34 +35,6 @@ public final class Programs {
         this.progress = progress;
     }
 
-    /**
-     * The Temporal CLI, or nothing if there is neither it nor an installer.
-     *
-     * @throws IOException if installing it fails
-     */
-    public Optional<Path> temporal() throws IOException {
-        return find(TEMPORAL);
-    }
-
-    /**
-     * Kubo, or nothing if there is neither it nor an installer.
-     *
-     * @throws IOException if installing it fails
-     */
-    public Optional<Path> ipfs() throws IOException {
-        return find(KUBO);
-    }
-
-    /** The Temporal CLI if it is there already. */
-    public Optional<Path> installedTemporal() {
-        return installed(TEMPORAL);
-    }
-
-    /** Kubo if it is there already. */
-    public Optional<Path> installedIpfs() {
-        return installed(KUBO);
-    }
-
     /** What would install a program that is missing. */
     public Optional<Path> installer() {
         SearchPath path = SearchPath.of(environment);
@@ -76,13 +49,19 @@ public final class Programs {
         return Ascii.truncate(said.lines().findFirst().orElse(""), 200, "");
     }
 
-    private Optional<Path> installed(CondaPackage wanted) {
+    /** The program if it is there already. */
+    public Optional<Path> installed(CondaPackage wanted) {
         return SearchPath.of(environment)
                 .find(wanted.program())
                 .or(() -> Optional.of(prefix(wanted)).filter(wanted::isIn).map(wanted::programIn));
     }
 
-    private Optional<Path> find(CondaPackage wanted) throws IOException {
+    /**
+     * The program, or nothing if there is neither it nor an installer.
+     *
+     * @throws IOException if installing it fails
+     */
+    public Optional<Path> find(CondaPackage wanted) throws IOException {
         Optional<Path> installer = installer();
         if (installed(wanted).isEmpty() && installer.isPresent()) {
             // Both are Go programs that do not mind being moved from the folder they were installed in.
@@ -138,7 +117,8 @@ public final class Programs {
                 .map(Path::of);
     }
 
-    private record CondaPackage(String name, String version, String program) {
+    /** A program, and the package that it comes in. */
+    public record CondaPackage(String name, String version, String program) {
         Path programIn(Path prefix) {
             return prefix.resolve("bin").resolve(program);
         }

@@ -44,24 +44,24 @@ class ProgramsTest {
     void programOnThePathNeedsNoInstall() throws IOException {
         Path temporal = script("temporal", "");
         script("micromamba", INSTALL);
-        assertThat(programs().temporal()).contains(temporal);
+        assertThat(programs().find(Programs.TEMPORAL)).contains(temporal);
         assertThat(progress).isEmpty();
     }
 
     @Test
     void withoutProgramOrInstallerThereIsNothing() throws IOException {
-        assertThat(programs().temporal()).isEmpty();
-        assertThat(programs().ipfs()).isEmpty();
+        assertThat(programs().find(Programs.TEMPORAL)).isEmpty();
+        assertThat(programs().find(Programs.KUBO)).isEmpty();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"micromamba", "mamba", "conda"})
     void pinnedVersionIsInstalledFromCondaForgeAloneAndThenFoundWithoutTheInstaller(String name) throws IOException {
         Path installer = script(name, INSTALL);
-        Path installed = programs().ipfs().orElseThrow();
+        Path installed = programs().find(Programs.KUBO).orElseThrow();
         Files.delete(installer);
 
-        assertThat(programs().ipfs()).contains(installed);
+        assertThat(programs().find(Programs.KUBO)).contains(installed);
         assertThat(installed).isEqualTo(home.resolve(".cache/assay/kubo-0.40.1/bin/ipfs"));
         assertThat(Files.readAllLines(home.resolve("calls")))
                 .singleElement()
@@ -75,19 +75,19 @@ class ProgramsTest {
         script("micromamba", INSTALL);
         environment.put("XDG_CACHE_HOME", home.resolve("other").toString());
         environment.put(variable, home.resolve("chosen").toString());
-        assertThat(programs().ipfs()).contains(home.resolve(prefix).resolve("bin/ipfs"));
+        assertThat(programs().find(Programs.KUBO)).contains(home.resolve(prefix).resolve("bin/ipfs"));
     }
 
     @Test
     void failedInstallShowsItsLastLinesAndLeavesNothingToFind() throws IOException {
         Path installer = script("micromamba", INSTALL + "; seq 1000 1100; echo 'no network' >&2; exit 3");
-        assertThatThrownBy(() -> programs().ipfs())
+        assertThatThrownBy(() -> programs().find(Programs.KUBO))
                 .isInstanceOf(IOException.class)
                 .hasMessageContaining("status 3")
                 .hasMessageEndingWith("1100\nno network")
                 .hasMessageNotContaining("\n1001\n");
         Files.delete(installer);
-        assertThat(programs().ipfs()).isEmpty();
+        assertThat(programs().find(Programs.KUBO)).isEmpty();
     }
 
     @Test
@@ -95,14 +95,14 @@ class ProgramsTest {
         Path draft = Files.createDirectories(home.resolve(".cache/assay/kubo-0.40.1.draft-1/bin"));
         Files.createDirectories(home.resolve(".cache/assay/kubo-0.40.1/share"));
         script("micromamba", INSTALL);
-        assertThat(programs().ipfs().orElseThrow()).isExecutable();
+        assertThat(programs().find(Programs.KUBO).orElseThrow()).isExecutable();
         assertThat(draft).doesNotExist();
     }
 
     @Test
     void concurrentCallersShareOneInstall() throws Exception {
         script("micromamba", "sleep 0.2; " + INSTALL);
-        Callable<Optional<Path>> find = () -> programs().ipfs();
+        Callable<Optional<Path>> find = () -> programs().find(Programs.KUBO);
         ExecutorService threads = Executors.newFixedThreadPool(4);
         try {
             for (Future<Optional<Path>> found : threads.invokeAll(Collections.nCopies(4, find))) {

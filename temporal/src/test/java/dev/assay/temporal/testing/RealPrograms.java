@@ -14,11 +14,11 @@ public final class RealPrograms {
     private RealPrograms() {}
 
     public static Path temporal() {
-        return require("temporal", Programs::temporal, System.getenv(), System.err::println);
+        return require("temporal", programs -> programs.find(Programs.TEMPORAL), System.getenv(), System.err::println);
     }
 
     public static Path ipfs() {
-        return require("ipfs", Programs::ipfs, System.getenv(), System.err::println);
+        return require("ipfs", programs -> programs.find(Programs.KUBO), System.getenv(), System.err::println);
     }
 
     static Path require(String name, Search search, Map<String, String> environment, Consumer<String> log) {

@@ -21,8 +21,8 @@ class RealProgramsTest {
 
     @Test
     void missingProgramSkipsTheTest() {
-        assertThatThrownBy(
-                        () -> RealPrograms.require("ipfs", Programs::ipfs, Map.of("HOME", home.toString()), log::add))
+        assertThatThrownBy(() -> RealPrograms.require(
+                        "ipfs", programs -> programs.find(Programs.KUBO), Map.of("HOME", home.toString()), log::add))
                 .isInstanceOf(TestAbortedException.class)
                 .hasMessageContaining("no `ipfs`");
         assertThat(log).singleElement().asString().startsWith("Skipping");
@@ -31,7 +31,8 @@ class RealProgramsTest {
     @Test
     void missingProgramFailsTheTestInContinuousIntegration() {
         Map<String, String> environment = Map.of("HOME", home.toString(), "CI", "true");
-        assertThatThrownBy(() -> RealPrograms.require("ipfs", Programs::ipfs, environment, log::add))
+        assertThatThrownBy(() ->
+                        RealPrograms.require("ipfs", programs -> programs.find(Programs.KUBO), environment, log::add))
                 .isInstanceOf(AssertionFailedError.class);
     }
 }
