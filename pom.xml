@@ -195,6 +195,12 @@
       </dependency>
       <dependency>
         <groupId>dev.assay</groupId>
+        <artifactId>assay-workflows</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
         <artifactId>assay-data</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>

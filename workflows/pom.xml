@@ -38,4 +38,40 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <!-- The parser reads jobs by the same file that editors do. -->
+        <directory>../docs</directory>
+        <targetPath>dev/assay/workflow/spec</targetPath>
+        <includes>
+          <include>job.schema.json</include>
+        </includes>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Other modules must be able to resolve it under -Dmaven.test.skip too. -->
+              <skip>false</skip>
+              <includes>
+                <include>dev/assay/orchestration/simulation/**</include>
+                <include>io/temporal/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

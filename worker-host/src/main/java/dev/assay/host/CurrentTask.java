@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Identity;
 import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.host.GrantedTask;
 import dev.assay.workflow.host.Leased;
-import dev.assay.workflow.host.Reading;
 import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.common.interceptors.ActivityInboundCallsInterceptor;
 import io.temporal.common.interceptors.ActivityInboundCallsInterceptorBase;
@@ -57,7 +57,7 @@ final class CurrentTask extends WorkerInterceptorBase {
                 }
                 CURRENT.set(new Proof(
                         token,
-                        task instanceof Reading reading
+                        task instanceof GrantedTask reading
                                 ? identity.unwrap(reading.grant().key(), Purpose.GRANT)
                                         .reveal()
                                 : null));

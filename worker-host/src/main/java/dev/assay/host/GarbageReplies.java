@@ -1,6 +1,6 @@
 package dev.assay.host;
 
-import dev.assay.workflow.host.Reading;
+import dev.assay.workflow.host.GrantedTask;
 import io.temporal.common.interceptors.ActivityInboundCallsInterceptor;
 import io.temporal.common.interceptors.ActivityInboundCallsInterceptorBase;
 import io.temporal.common.interceptors.WorkerInterceptorBase;
@@ -20,7 +20,7 @@ final class GarbageReplies extends WorkerInterceptorBase {
             @Override
             public ActivityOutput execute(ActivityInput input) {
                 Object task = input.getArguments()[0];
-                boolean isWork = task instanceof Reading;
+                boolean isWork = task instanceof GrantedTask;
                 return isWork ? new ActivityOutput(nonsense()) : super.execute(input);
             }
         };

@@ -9,7 +9,7 @@ import dev.assay.orchestration.simulation.FakeHost;
 import dev.assay.orchestration.simulation.FakeOwner;
 import dev.assay.orchestration.simulation.SimulatedJob;
 import dev.assay.orchestration.simulation.Simulation;
-import dev.assay.workflow.host.Reading;
+import dev.assay.workflow.host.GrantedTask;
 import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.ledger.Accounts;
 import dev.assay.workflow.ledger.Books;
@@ -205,7 +205,7 @@ class PaymentsTest {
         assertThat(forecast.estimators()).containsExactly(A);
         assertThat(forecast.estimate().credits()).isEqualTo(6 * ROUND);
         assertThat(host.isFree()).isTrue();
-        assertThat(host.received(Reading.class)).isEmpty();
+        assertThat(host.received(GrantedTask.class)).isEmpty();
         assertThat(sim.books.save().entries()).as("the owner's first credits").isOne();
     }
 

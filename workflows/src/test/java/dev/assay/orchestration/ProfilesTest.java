@@ -11,8 +11,8 @@ import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.simulation.FakeHost;
 import dev.assay.orchestration.simulation.Simulation;
 import dev.assay.workflow.Examples;
+import dev.assay.workflow.host.GrantedTask;
 import dev.assay.workflow.host.Leased;
-import dev.assay.workflow.host.Reading;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.work.Calibration;
@@ -36,7 +36,7 @@ class ProfilesTest {
 
         assertThat(notes(sim.runClean("{}"))).contains("a gets no work: its numeric profile");
         assertThat(odd.received(Release.class).get(0).reason()).contains("is not the job's", "--numerics portable");
-        assertThat(odd.received(Reading.class)).isEmpty();
+        assertThat(odd.received(GrantedTask.class)).isEmpty();
     }
 
     @Test
@@ -48,7 +48,7 @@ class ProfilesTest {
         sim.hosts("b");
 
         assertThat(notes(sim.runClean("{}"))).contains("a gets no work: its calibration gave other bits");
-        assertThat(unsteady.received(Reading.class)).isEmpty();
+        assertThat(unsteady.received(GrantedTask.class)).isEmpty();
     }
 
     @Test

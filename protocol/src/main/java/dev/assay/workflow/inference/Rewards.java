@@ -14,11 +14,11 @@ public final class Rewards {
     private Rewards() {}
 
     /** Each part is worth its share of the rows, and its winners split that evenly. A host's sum is rounded down. */
-    public static Map<HostName, Long> share(long reward, List<Tally> parts) {
+    public static Map<HostName, Long> share(long reward, List<PartTally> parts) {
         long all = SHARES_PER_ROW
                 * parts.stream().mapToLong(tally -> tally.part().rows()).sum();
         Map<HostName, Long> earned = new TreeMap<>();
-        for (Tally tally : parts) {
+        for (PartTally tally : parts) {
             List<HostName> winners = tally.winners();
             winners.forEach(
                     host -> earned.merge(host, SHARES_PER_ROW * tally.part().rows() / winners.size(), Long::sum));

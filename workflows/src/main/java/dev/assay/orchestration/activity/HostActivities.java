@@ -6,9 +6,9 @@ import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Evaluation;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.host.GrantedTask;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Leased;
-import dev.assay.workflow.host.Reading;
 import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.inference.Part;
 import dev.assay.workflow.inference.Readiness;
@@ -54,7 +54,7 @@ public interface HostActivities {
     record SurveyTask(Lease lease, DataSpec data, long uploadBytes, PublicIdentity owner) implements Leased {}
 
     /** Score the grant's weights on a site's own rows: the test rows, or else the training and the validation rows. */
-    record ScoreTask(Lease lease, TaskId id, Recipe recipe, boolean test, Sealed grant) implements Reading {}
+    record ScoreTask(Lease lease, TaskId id, Recipe recipe, boolean test, Sealed grant) implements GrantedTask {}
 
     /** Stop one task, whose result is no longer needed. The lease goes on. */
     record CallOff(Lease lease, TaskId id) implements Leased {}
@@ -100,7 +100,7 @@ public interface HostActivities {
             Sealed grant,
             long uploadBytes,
             PublicIdentity owner)
-            implements Reading {}
+            implements GrantedTask {}
 
     /** Measure the numeric profile and the speed, on made-up rows. */
     record CalibrateTask(Lease lease, Recipe recipe) implements Leased {}
@@ -111,14 +111,14 @@ public interface HostActivities {
      * @param oldestOpenRound the checkpoints of the rounds before it will not be asked for
      */
     record TrainTask(Lease lease, TaskId id, ShardRound work, int oldestOpenRound, Sealed grant, PublicIdentity owner)
-            implements Reading {}
+            implements GrantedTask {}
 
     /** Hand over the checkpoints that a training task left at these boundaries. */
     record OpenTask(Lease lease, TaskId id, List<Integer> boundaries, PublicIdentity owner) implements Leased {}
 
     /** Run these segments. The task names neither the trainer nor the hashes that it committed to. */
     record ReplayTask(Lease lease, TaskId id, ShardRound work, List<SegmentRange> ranges, Sealed grant)
-            implements Reading {}
+            implements GrantedTask {}
 
     /**
      * Stop the lease's work, forget its data and free the slot.

@@ -7,10 +7,10 @@ import dev.assay.orchestration.ledger.Escrow;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.inference.Delivery;
 import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.PartTally;
 import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.inference.Rewards;
-import dev.assay.workflow.inference.Tally;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
@@ -119,12 +119,12 @@ public final class InferenceJobWorkflow implements InferenceJob {
         return Rewards.share(escrow.deposited(), tallies());
     }
 
-    private List<Tally> tallies() {
+    private List<PartTally> tallies() {
         return work == null ? List.of() : work.tallies();
     }
 
     private RequestStatus describe(@Nullable String error, Payments payments, @Nullable Delivery delivery) {
-        List<Tally> parts = tallies();
+        List<PartTally> parts = tallies();
         return new RequestStatus(
                 RequestStatus.VERSION,
                 key.id(),
@@ -133,8 +133,8 @@ public final class InferenceJobWorkflow implements InferenceJob {
                 work == null ? null : work.requestHash(),
                 parts.stream().mapToLong(tally -> tally.part().rows()).sum(),
                 parts.size(),
-                (int) parts.stream().filter(Tally::isFilled).count(),
-                (int) parts.stream().filter(Tally::isRefereed).count(),
+                (int) parts.stream().filter(PartTally::isFilled).count(),
+                (int) parts.stream().filter(PartTally::isRefereed).count(),
                 parts.stream()
                         .flatMap(tally -> tally.winners().stream())
                         .distinct()

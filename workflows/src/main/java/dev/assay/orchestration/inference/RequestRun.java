@@ -15,9 +15,9 @@ import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.event.TaskPlace;
 import dev.assay.workflow.inference.Part;
 import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.PartTally;
 import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.inference.RequestStatus;
-import dev.assay.workflow.inference.Tally;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.pool.HeldHost;
@@ -40,7 +40,7 @@ final class RequestRun {
     private final HostCalls calls;
     private final HeldHosts held;
     private final RequestHosts hosts;
-    private final List<Tally> tallies;
+    private final List<PartTally> tallies;
     private final List<RequestStatus.Liar> liars = new ArrayList<>();
     private boolean started;
 
@@ -54,7 +54,7 @@ final class RequestRun {
         this.held = new HeldHosts(journal, request.timeouts());
         this.hosts = new RequestHosts(key, request, plan, journal, held, this::employ);
         this.tallies = plan.parts().stream()
-                .map(part -> new Tally(part, request.agree()))
+                .map(part -> new PartTally(part, request.agree()))
                 .toList();
     }
 
@@ -62,7 +62,7 @@ final class RequestRun {
         return plan.hash();
     }
 
-    List<Tally> tallies() {
+    List<PartTally> tallies() {
         return tallies;
     }
 
@@ -80,10 +80,10 @@ final class RequestRun {
         started = true;
         while (true) {
             Workflow.await(() -> isFilled() || nextToJudge().isPresent());
-            Optional<Tally> due = nextToJudge();
+            Optional<PartTally> due = nextToJudge();
             if (due.isEmpty()) {
                 started = false;
-                return tallies.stream().map(Tally::result).toList();
+                return tallies.stream().map(PartTally::result).toList();
             }
             judge(due.get());
         }
@@ -95,24 +95,25 @@ final class RequestRun {
     }
 
     private boolean isFilled() {
-        return tallies.stream().allMatch(Tally::isFilled);
+        return tallies.stream().allMatch(PartTally::isFilled);
     }
 
-    private Optional<Tally> nextToJudge() {
+    private Optional<PartTally> nextToJudge() {
         return tallies.stream()
                 .filter(tally -> !tally.liars().isEmpty()
-                        || Set.of(Tally.Need.SPOT_CHECK, Tally.Need.REFEREE).contains(tally.need(held.names())))
+                        || Set.of(PartTally.Need.SPOT_CHECK, PartTally.Need.REFEREE)
+                                .contains(tally.need(held.names())))
                 .findFirst();
     }
 
-    private void judge(Tally tally) {
+    private void judge(PartTally tally) {
         RequestActivities coordinator = Stubs.requests(tally.part().place());
         var work = new RequestActivities.Work(
                 request.packed(),
                 tally.part().index(),
                 request.seed(),
                 plan.calibration().profile());
-        if (tally.need(held.names()) == Tally.Need.SPOT_CHECK) {
+        if (tally.need(held.names()) == PartTally.Need.SPOT_CHECK) {
             // Hosts that do no work can match without a word between them, as all zeros do.
             PartResult agreed = tally.result();
             if (coordinator.spotCheck(work, agreed)) {
@@ -146,7 +147,7 @@ final class RequestRun {
             if (!held.holds(host)) {
                 return;
             }
-            Tally tally = nextFor(host).orElseThrow();
+            PartTally tally = nextFor(host).orElseThrow();
             tally.begin(host.name());
             try {
                 ask(host, tally);
@@ -157,13 +158,13 @@ final class RequestRun {
     }
 
     /** A host with nothing else to do joins a part that has enough hosts, so that a slow one holds nothing up. */
-    private Optional<Tally> nextFor(HeldHost host) {
+    private Optional<PartTally> nextFor(HeldHost host) {
         return tallies.stream()
                 .filter(tally -> tally.wouldTake(host.name()))
-                .min(Comparator.comparingInt(Tally::surplus));
+                .min(Comparator.comparingInt(PartTally::surplus));
     }
 
-    private void ask(HeldHost host, Tally tally) {
+    private void ask(HeldHost host, PartTally tally) {
         List<Reply<PartResult>> replies = new ArrayList<>();
         Parallel.runUnless(() -> tally.isFilled() || !held.holds(host), () -> replies.add(predict(host, tally.part())));
         for (Reply<PartResult> reply : replies) {
@@ -175,7 +176,7 @@ final class RequestRun {
         }
     }
 
-    private void count(HeldHost host, Tally tally, PartResult result) {
+    private void count(HeldHost host, PartTally tally, PartResult result) {
         String place = tally.part().place();
         boolean sound = result.upload().blob().size()
                         <= plan.computation().largestUpload(tally.part().rows())
@@ -187,7 +188,7 @@ final class RequestRun {
         }
     }
 
-    private void lost(HeldHost host, Tally tally, TaskLoss loss) {
+    private void lost(HeldHost host, PartTally tally, TaskLoss loss) {
         hosts.lost(host.name(), host.lease(), TaskPlace.ofPart(tally.part().index()), loss);
     }
 

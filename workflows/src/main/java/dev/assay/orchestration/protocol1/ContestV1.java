@@ -8,9 +8,9 @@ import dev.assay.orchestration.flow.Parallel;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Part;
 import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.PartTally;
 import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.inference.RequestStatus;
-import dev.assay.workflow.inference.Tally;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.pool.HeldHost;
@@ -31,7 +31,7 @@ final class ContestV1 {
     private final JournalV1 journal;
     private final HostCallsV1 calls;
     private final CrewV1 crew;
-    private final List<Tally> tallies;
+    private final List<PartTally> tallies;
     private final List<RequestStatus.Liar> liars = new ArrayList<>();
     private boolean started;
 
@@ -44,7 +44,7 @@ final class ContestV1 {
         this.calls = new HostCallsV1(request.timeouts(), ActivityCancellationType.TRY_CANCEL);
         this.crew = new CrewV1(key, request, plan, journal, this::employ);
         this.tallies = plan.parts().stream()
-                .map(part -> new Tally(part, request.agree()))
+                .map(part -> new PartTally(part, request.agree()))
                 .toList();
     }
 
@@ -52,7 +52,7 @@ final class ContestV1 {
         return plan.hash();
     }
 
-    List<Tally> tallies() {
+    List<PartTally> tallies() {
         return tallies;
     }
 
@@ -70,10 +70,10 @@ final class ContestV1 {
         started = true;
         while (true) {
             Workflow.await(() -> isFilled() || nextToJudge().isPresent());
-            Optional<Tally> due = nextToJudge();
+            Optional<PartTally> due = nextToJudge();
             if (due.isEmpty()) {
                 started = false;
-                return tallies.stream().map(Tally::result).toList();
+                return tallies.stream().map(PartTally::result).toList();
             }
             judge(due.get());
         }
@@ -85,24 +85,25 @@ final class ContestV1 {
     }
 
     private boolean isFilled() {
-        return tallies.stream().allMatch(Tally::isFilled);
+        return tallies.stream().allMatch(PartTally::isFilled);
     }
 
-    private Optional<Tally> nextToJudge() {
+    private Optional<PartTally> nextToJudge() {
         return tallies.stream()
                 .filter(tally -> !tally.liars().isEmpty()
-                        || Set.of(Tally.Need.SPOT_CHECK, Tally.Need.REFEREE).contains(tally.need(crew.names())))
+                        || Set.of(PartTally.Need.SPOT_CHECK, PartTally.Need.REFEREE)
+                                .contains(tally.need(crew.names())))
                 .findFirst();
     }
 
-    private void judge(Tally tally) {
+    private void judge(PartTally tally) {
         RequestActivities coordinator = Stubs.requests(tally.part().place());
         var work = new RequestActivities.Work(
                 request.packed(),
                 tally.part().index(),
                 request.seed(),
                 plan.calibration().profile());
-        if (tally.need(crew.names()) == Tally.Need.SPOT_CHECK) {
+        if (tally.need(crew.names()) == PartTally.Need.SPOT_CHECK) {
             // Hosts that do no work can match without a word between them, as all zeros do.
             PartResult agreed = tally.result();
             if (coordinator.spotCheck(work, agreed)) {
@@ -135,7 +136,7 @@ final class ContestV1 {
             if (!crew.holds(host)) {
                 return;
             }
-            Tally tally = nextFor(host).orElseThrow();
+            PartTally tally = nextFor(host).orElseThrow();
             tally.begin(host.name());
             try {
                 ask(host, tally);
@@ -146,13 +147,13 @@ final class ContestV1 {
     }
 
     /** A host with nothing else to do joins a part that has enough hosts, so that a slow one holds nothing up. */
-    private Optional<Tally> nextFor(HeldHost host) {
+    private Optional<PartTally> nextFor(HeldHost host) {
         return tallies.stream()
                 .filter(tally -> tally.wouldTake(host.name()))
-                .min(Comparator.comparingInt(Tally::surplus));
+                .min(Comparator.comparingInt(PartTally::surplus));
     }
 
-    private void ask(HeldHost host, Tally tally) {
+    private void ask(HeldHost host, PartTally tally) {
         String place = tally.part().place();
         List<ReplyV1<PartResult>> replies = new ArrayList<>();
         Parallel.runUnless(() -> tally.isFilled() || !crew.holds(host), () -> replies.add(predict(host, tally.part())));
@@ -165,7 +166,7 @@ final class ContestV1 {
         }
     }
 
-    private void count(HeldHost host, Tally tally, PartResult result) {
+    private void count(HeldHost host, PartTally tally, PartResult result) {
         String place = tally.part().place();
         boolean sound = result.upload().blob().size()
                         <= plan.computation().largestUpload(tally.part().rows())

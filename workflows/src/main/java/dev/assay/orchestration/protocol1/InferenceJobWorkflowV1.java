@@ -8,10 +8,10 @@ import dev.assay.orchestration.inference.RequestWatch;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.inference.Delivery;
 import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.PartTally;
 import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.inference.Rewards;
-import dev.assay.workflow.inference.Tally;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
@@ -121,12 +121,12 @@ final class InferenceJobWorkflowV1 implements InferenceJob {
         return Rewards.share(escrow.deposited(), tallies());
     }
 
-    private List<Tally> tallies() {
+    private List<PartTally> tallies() {
         return contest == null ? List.of() : contest.tallies();
     }
 
     private RequestStatus describe(@Nullable String error, Payments payments, @Nullable Delivery delivery) {
-        List<Tally> parts = tallies();
+        List<PartTally> parts = tallies();
         return new RequestStatus(
                 RequestStatus.VERSION,
                 key.id(),
@@ -135,8 +135,8 @@ final class InferenceJobWorkflowV1 implements InferenceJob {
                 contest == null ? null : contest.requestHash(),
                 parts.stream().mapToLong(tally -> tally.part().rows()).sum(),
                 parts.size(),
-                (int) parts.stream().filter(Tally::isFilled).count(),
-                (int) parts.stream().filter(Tally::isRefereed).count(),
+                (int) parts.stream().filter(PartTally::isFilled).count(),
+                (int) parts.stream().filter(PartTally::isRefereed).count(),
                 parts.stream()
                         .flatMap(tally -> tally.winners().stream())
                         .distinct()

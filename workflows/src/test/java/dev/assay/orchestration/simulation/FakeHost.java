@@ -22,10 +22,10 @@ import dev.assay.orchestration.activity.OfferActivities;
 import dev.assay.workflow.Examples;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.Acceptance;
+import dev.assay.workflow.host.GrantedTask;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Leased;
 import dev.assay.workflow.host.Offer;
-import dev.assay.workflow.host.Reading;
 import dev.assay.workflow.inference.PartResult;
 import dev.assay.workflow.inference.Readiness;
 import dev.assay.workflow.inference.SignedResult;
@@ -249,7 +249,7 @@ public final class FakeHost implements HostActivities, OfferActivities {
     }
 
     /** The assignment that a task's grant is for. */
-    public Assignment granted(Reading task) {
+    public Assignment granted(GrantedTask task) {
         return store.get(task.grant(), Assignment.class).orElseThrow();
     }
 
@@ -285,7 +285,7 @@ public final class FakeHost implements HostActivities, OfferActivities {
 
     /** Whether the job has called the task off, or ended its lease. */
     boolean hasStopped(Leased task) {
-        return task instanceof Reading
+        return task instanceof GrantedTask
                 && (received(Release.class).stream()
                                 .anyMatch(release -> release.lease().equals(task.lease()))
                         || received(CallOff.class).stream()

@@ -61,7 +61,7 @@ public final class FakeOwner implements OwnerActivities {
     public boolean hadOutage;
     public final Set<HostName> banned = new HashSet<>();
 
-    final Identity identity = Identity.generate();
+    public final Identity identity = Identity.generate();
     private final FakeStore store;
     private final Map<HostName, FakeHost> hosts;
     private final BiConsumer<JobKey, HostName> tellOtherJobs;

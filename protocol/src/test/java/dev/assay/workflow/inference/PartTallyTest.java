@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-class TallyTest {
+class PartTallyTest {
     private static final HostName A = new HostName("a");
     private static final HostName B = new HostName("b");
     private static final HostName C = new HostName("c");
@@ -23,16 +23,16 @@ class TallyTest {
     private static final PartResult TRUE = new PartResult(Examples.hash("true"), Examples.UPLOAD);
     private static final PartResult FALSE = new PartResult(Examples.hash("false"), Examples.UPLOAD);
 
-    private final Tally tally = new Tally(new Part(0, 0, 10), 2);
+    private final PartTally tally = new PartTally(new Part(0, 0, 10), 2);
 
     @Test
     void partIsFilledByDifferentHostsThatMatchAndPassTheSpotCheck() {
         tally.answer(A, TRUE);
         tally.answer(A, TRUE);
-        assertThat(tally.need(ALL)).isEqualTo(Tally.Need.ANSWERS);
+        assertThat(tally.need(ALL)).isEqualTo(PartTally.Need.ANSWERS);
         assertThat(tally.wouldTake(A)).isFalse();
         tally.answer(B, TRUE);
-        assertThat(tally.need(ALL)).isEqualTo(Tally.Need.SPOT_CHECK);
+        assertThat(tally.need(ALL)).isEqualTo(PartTally.Need.SPOT_CHECK);
         assertThat(tally.winners()).isEmpty();
 
         tally.passedSpotCheck(TRUE.sha256());
@@ -46,7 +46,7 @@ class TallyTest {
         tally.answer(B, FALSE);
         tally.answer(C, TRUE);
         tally.passedSpotCheck(FALSE.sha256());
-        assertThat(tally.need(ALL)).isEqualTo(Tally.Need.REFEREE);
+        assertThat(tally.need(ALL)).isEqualTo(PartTally.Need.REFEREE);
         assertThat(tally.liars()).isEmpty();
 
         tally.rule(TRUE);
@@ -61,8 +61,8 @@ class TallyTest {
         tally.passedSpotCheck(TRUE.sha256());
         tally.strike(B);
 
-        assertThat(tally.need(Set.of(A, C))).isEqualTo(Tally.Need.ANSWERS);
-        assertThat(tally.need(Set.of(A))).isEqualTo(Tally.Need.REFEREE);
+        assertThat(tally.need(Set.of(A, C))).isEqualTo(PartTally.Need.ANSWERS);
+        assertThat(tally.need(Set.of(A))).isEqualTo(PartTally.Need.REFEREE);
     }
 
     @Test
@@ -70,12 +70,12 @@ class TallyTest {
         tally.answer(A, TRUE);
         tally.answer(B, TRUE);
         tally.rule(TRUE);
-        Tally alone = new Tally(new Part(1, 10, 20), 2);
+        PartTally alone = new PartTally(new Part(1, 10, 20), 2);
         alone.answer(A, TRUE);
         alone.rule(TRUE);
-        Tally open = new Tally(new Part(2, 30, 10), 2);
+        PartTally open = new PartTally(new Part(2, 30, 10), 2);
         open.answer(C, TRUE);
-        List<Tally> parts = List.of(tally, alone, open);
+        List<PartTally> parts = List.of(tally, alone, open);
 
         assertThat(Rewards.share(100, parts)).isEqualTo(Map.of(A, 62L, B, 12L));
         assertThat(Rewards.share(Funding.MOST_CREDITS, parts)).containsEntry(B, Funding.MOST_CREDITS / 8);

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The answers for one part, and the rule by which they fill it. */
-public final class Tally {
+public final class PartTally {
     private final Part part;
     private final int agree;
     /** In the order in which they came. */
@@ -29,7 +29,7 @@ public final class Tally {
         NOTHING
     }
 
-    public Tally(Part part, int agree) {
+    public PartTally(Part part, int agree) {
         this.part = part;
         this.agree = agree;
     }
