@@ -15,7 +15,6 @@ import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.simulation.SimulatedJob;
 import dev.assay.orchestration.simulation.Simulation;
 import dev.assay.workflow.message.Json;
-import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.common.v1.Payload;
 import io.temporal.api.failure.v1.Failure;
 import io.temporal.api.history.v1.History;
@@ -48,7 +47,7 @@ class RewordingTest {
         job.await(status -> status.round() == 1);
         job.fillHistory();
         job.tellOfBan(sim.host("d"));
-        Bundle bundle = bundle(job);
+        Bundle bundle = SimulatedBundles.of(sim, job);
 
         assertThat(bundle.histories()).hasSizeGreaterThan(1);
         assertThat(bundle.status().notes())
@@ -60,7 +59,7 @@ class RewordingTest {
     @Test
     void federatedJobThatFailsPassesInOtherWords() {
         sim.host("a").holdsRows(100).fails(TrainTask.class, FailureType.JOB_FAULT.failure("the model is broken"));
-        Bundle bundle = bundle(sim.startAtSites("{}"));
+        Bundle bundle = SimulatedBundles.of(sim, sim.startAtSites("{}"));
 
         assertThat(bundle.status().error()).contains("the model is broken");
         assertThat(bundle.status().tradeOffs()).isNotEmpty();
@@ -69,7 +68,7 @@ class RewordingTest {
 
     @Test
     void jobThatTheParserRefusedPassesInOtherWords() {
-        Bundle bundle = bundle(sim.start("{'shards': 'many'}"));
+        Bundle bundle = SimulatedBundles.of(sim, sim.start("{'shards': 'many'}"));
 
         assertThat(bundle.status().error()).startsWith("shards");
         assertPassesInOtherWords(bundle);
@@ -87,7 +86,7 @@ class RewordingTest {
     void factsBehindTheWordsAreStillEvidence() {
         sim.host("a").cheats();
         sim.hosts("b", "c");
-        Bundle bundle = bundle(sim.start("{'hosts': {'min': 3}, 'training': {'rounds': 1}}"));
+        Bundle bundle = SimulatedBundles.of(sim, sim.start("{'hosts': {'min': 3}, 'training': {'rounds': 1}}"));
 
         assertThatThrownBy(() ->
                         Audit.check(changed(bundle, text -> text.replace("FALSE_SEGMENT", "FALSE_REPLAY")), null))
@@ -118,14 +117,6 @@ class RewordingTest {
 
         assertThat(reworded.histories()).isNotEqualTo(bundle.histories());
         assertThat(Audit.check(reworded, null).result()).isEqualTo(bundle.status());
-    }
-
-    private Bundle bundle(SimulatedJob job) {
-        JobStatus result = job.result();
-        List<History> runs = sim.runs(job.id()).stream()
-                .map(run -> sim.client.fetchHistory(job.id(), run.getRunId()).getHistory())
-                .toList();
-        return Bundle.of(sim.owner.identity.publicIdentity(), result, runs);
     }
 
     private static Bundle changed(Bundle bundle, UnaryOperator<String> change) {

@@ -21,11 +21,13 @@ import io.temporal.client.WorkflowClientOptions;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
 import io.temporal.client.WorkflowTargetOptions;
+import io.temporal.common.interceptors.WorkerInterceptor;
 import io.temporal.internal.testservice.SteppedServer;
 import io.temporal.serviceclient.WorkflowServiceStubs;
 import io.temporal.serviceclient.WorkflowServiceStubsOptions;
 import io.temporal.worker.Worker;
 import io.temporal.worker.WorkerFactory;
+import io.temporal.worker.WorkerFactoryOptions;
 import io.temporal.worker.WorkerOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -65,7 +67,7 @@ public final class Simulation implements AutoCloseable {
     private final List<SimulatedJob> jobs = new ArrayList<>();
     private int requests;
 
-    public Simulation() {
+    public Simulation(WorkerInterceptor... interceptors) {
         try {
             server = new SteppedServer();
         } catch (IOException e) {
@@ -86,7 +88,11 @@ public final class Simulation implements AutoCloseable {
                 WorkflowClientOptions.newBuilder()
                         .setDataConverter(Converter.JSON)
                         .build());
-        workers = WorkerFactory.newInstance(client);
+        workers = WorkerFactory.newInstance(
+                client,
+                WorkerFactoryOptions.newBuilder()
+                        .setWorkerInterceptors(interceptors)
+                        .build());
         Worker worker = workers.newWorker(
                 Queues.COORDINATOR,
                 WorkerOptions.newBuilder()

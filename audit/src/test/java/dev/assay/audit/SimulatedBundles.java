@@ -1,0 +1,20 @@
+package dev.assay.audit;
+
+import dev.assay.orchestration.simulation.SimulatedJob;
+import dev.assay.orchestration.simulation.Simulation;
+import dev.assay.workflow.status.JobStatus;
+import io.temporal.api.history.v1.History;
+import java.util.List;
+
+final class SimulatedBundles {
+    private SimulatedBundles() {}
+
+    /** Runs the job to its end. */
+    static Bundle of(Simulation sim, SimulatedJob job) {
+        JobStatus result = job.result();
+        List<History> runs = sim.runs(job.id()).stream()
+                .map(run -> sim.client.fetchHistory(job.id(), run.getRunId()).getHistory())
+                .toList();
+        return Bundle.of(sim.owner.identity.publicIdentity(), result, runs);
+    }
+}
