@@ -59,7 +59,7 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
             ModelSummary model = engines.executor(job.executor()).check(spec);
             Coding coding = job.codec() == null ? null : new Coding(job.codec(), model.buffers());
             if (coding != null) {
-                var unusedUnlessInvalid = Plugins.codecs().coder(coding);
+                var unusedUnlessInvalid = Plugins.coder(coding);
             }
             var recipe = new Recipe(
                     job.executor(),

@@ -2,9 +2,11 @@ package dev.assay.compute.model;
 
 import com.google.common.base.Suppliers;
 import dev.assay.compute.codec.Codecs;
+import dev.assay.compute.codec.UpdateCoder;
 import dev.assay.executor.Codec;
 import dev.assay.executor.Executor;
 import dev.assay.executor.StateFolder;
+import dev.assay.workflow.work.Coding;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -29,15 +31,15 @@ final class Plugins {
 
     private Plugins() {}
 
+    static UpdateCoder coder(Coding coding) {
+        return CODECS.get().coder(coding);
+    }
+
     static Path folder() {
         return StateFolder.path().resolve("plugins");
     }
 
-    static Codecs codecs() {
-        return CODECS.get();
-    }
-
-    static Codecs codecs(Path folder) {
+    private static Codecs codecs(Path folder) {
         try {
             return new Codecs(
                     ServiceLoader.load(Codec.Provider.class, LOADERS.computeIfAbsent(folder, Plugins::loader)));

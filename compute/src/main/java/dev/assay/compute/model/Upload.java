@@ -28,7 +28,7 @@ public record Upload(List<ByteBuffer> bytes, Tensors weights, List<Boundary> bou
         if (coding == null) {
             return new Upload(Safetensors.parts(end), end, List.of());
         }
-        UpdateCoder coder = Plugins.codecs().coder(coding);
+        UpdateCoder coder = Plugins.coder(coding);
         ByteBuffer encoded = coder.encode(
                 start,
                 end,
@@ -48,12 +48,12 @@ public record Upload(List<ByteBuffer> bytes, Tensors weights, List<Boundary> bou
     public static Tensors read(ByteBuffer bytes, Tensors start, @Nullable Coding coding) {
         return coding == null
                 ? Safetensors.decode(bytes)
-                : Plugins.codecs().coder(coding).decode(start, bytes);
+                : Plugins.coder(coding).decode(start, bytes);
     }
 
     /** An encoded update may not be larger than the weights, since the gateway takes nothing larger. */
     public static void requireSmaller(Coding coding, Tensors layout) {
-        if (Plugins.codecs().coder(coding).encodedBytes(layout) > Buffers.size(Safetensors.parts(layout))) {
+        if (Plugins.coder(coding).encodedBytes(layout) > Buffers.size(Safetensors.parts(layout))) {
             throw new InvalidJobException("codec", "makes this model's updates larger, and not smaller. Remove it.");
         }
     }

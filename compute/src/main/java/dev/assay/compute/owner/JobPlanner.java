@@ -49,20 +49,6 @@ public final class JobPlanner {
     private final Engines engines;
     private final Calibrator calibrator;
 
-    /**
-     * What a plan needs to know of packed or resident data.
-     *
-     * @param rowBytes what a host fetches for a row
-     * @param replayed whether other hosts repeat a shard's work, which then has to give the same bits
-     */
-    private record Data(
-            Manifest manifest,
-            List<Integer> shardRows,
-            int rowBytes,
-            boolean replayed,
-            List<Plan.Site> sites,
-            List<String> notes) {}
-
     public JobPlanner(PublicIdentity owner, Vault vault, CachedVault cached, Engines engines, Calibrator calibrator) {
         this.owner = owner;
         this.vault = vault;
@@ -77,13 +63,11 @@ public final class JobPlanner {
 
     public Plan prepareSites(JobSpec job, Map<HostName, Sealed> surveys) {
         return orRefuse(() -> {
-            SiteSchema pooled = SiteSchema.pool(job, surveys, vault);
+            PlannedData pooled = PlannedData.atSites(job, surveys, vault);
             JobSpec placed =
                     job.atSites(pooled.sites().stream().map(Plan.Site::host).toList());
             placed.requireEnoughToAggregate();
-            Manifest manifest = Manifest.ofSchema(pooled.schema());
-            Data data = new Data(manifest, pooled.countedRows(), 0, false, pooled.sites(), pooled.notes());
-            return plan(placed, vault.seal(Json.bytes(manifest), Purpose.DATASET), data);
+            return plan(placed, vault.seal(Json.bytes(pooled.manifest()), Purpose.DATASET), pooled);
         });
     }
 
@@ -115,19 +99,16 @@ public final class JobPlanner {
         if (!manifest.partition().equals(job.data().partition())) {
             throw new InvalidJobException("data.partition", "is not the one that the data was packed with. " + PACK);
         }
-        return plan(
-                job,
-                dataset,
-                new Data(manifest, manifest.shardRows(), manifest.schema().rowBytes(), true, List.of(), List.of()));
+        return plan(job, dataset, PlannedData.packed(manifest));
     }
 
-    private Plan plan(JobSpec job, Sealed dataset, Data data) {
-        CheckedRecipe checked = CheckedRecipe.of(job, data.manifest.schema(), data.shardRows, engines);
+    private Plan plan(JobSpec job, Sealed dataset, PlannedData data) {
+        CheckedRecipe checked = CheckedRecipe.of(job, data.manifest().schema(), data.shardRows(), engines);
         Recipe recipe = checked.recipe();
         Calibration calibration = calibrator.calibrate(recipe);
         String device = job.hosts().device();
         boolean refereed = device == null || device.equals(engines.numerics().deviceKind());
-        if (refereed && data.replayed && !calibration.repeatable()) {
+        if (refereed && data.replayed() && !calibration.repeatable()) {
             throw new InvalidJobException(
                     "model", "gives other bits each time that it is run, so no host's work on it could be verified.");
         }
@@ -142,16 +123,16 @@ public final class JobPlanner {
                     owner,
                     dataset,
                     recipe,
-                    data.shardRows,
-                    data.rowBytes,
+                    data.shardRows(),
+                    data.rowBytes(),
                     checked.model(),
                     initial,
                     calibration,
-                    new HeldOut(new ChunkCache(vault), data.manifest, recipe)
+                    new HeldOut(new ChunkCache(vault), data.manifest(), recipe)
                             .secondsPerRound(model, seeded, job.shards()),
                     refereed,
-                    data.sites,
-                    data.notes);
+                    data.sites(),
+                    data.notes());
         }
     }
 

@@ -2,7 +2,7 @@ package dev.assay.compute.owner;
 
 import dev.assay.crypto.CryptoException;
 import dev.assay.dataset.InvalidDataException;
-import dev.assay.dataset.Schema;
+import dev.assay.dataset.Manifest;
 import dev.assay.site.Pooling;
 import dev.assay.site.Survey;
 import dev.assay.store.BadBlobException;
@@ -21,12 +21,29 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** What the sites' surveys come to: one schema, and how much each site counts. */
-record SiteSchema(Schema schema, List<Plan.Site> sites, List<Integer> countedRows, List<String> notes) {
+/**
+ * What a plan needs to know of a job's data, whether that is packed or stays on its sites.
+ *
+ * @param shardRows the rows that each shard counts as
+ * @param rowBytes what a host fetches for a row
+ * @param replayed whether other hosts repeat a shard's work, which then has to give the same bits
+ */
+record PlannedData(
+        Manifest manifest,
+        List<Integer> shardRows,
+        int rowBytes,
+        boolean replayed,
+        List<Plan.Site> sites,
+        List<String> notes) {
     private static final int MOST_NOTES = 20;
 
-    /** Throws {@link InvalidJobException} or {@link InvalidDataException}, naming the host that does not fit. */
-    static SiteSchema pool(JobSpec job, Map<HostName, Sealed> sealed, Vault vault) {
+    static PlannedData packed(Manifest manifest) {
+        return new PlannedData(
+                manifest, manifest.shardRows(), manifest.schema().rowBytes(), true, List.of(), List.of());
+    }
+
+    /** Pools the surveys. Throws {@link InvalidJobException} or {@link InvalidDataException}, naming the host that does not fit. */
+    static PlannedData atSites(JobSpec job, Map<HostName, Sealed> sealed, Vault vault) {
         if (sealed.size() > JobParser.MOST_SHARDS) {
             throw new InvalidJobException(
                     "data.resident",
@@ -51,13 +68,15 @@ record SiteSchema(Schema schema, List<Plan.Site> sites, List<Integer> countedRow
         });
         Pooling.Pooled pooled = Pooling.pool(job.data(), surveys, counted);
         notes.addAll(pooled.notes());
-        return new SiteSchema(
-                pooled.schema(),
+        return new PlannedData(
+                Manifest.ofSchema(pooled.schema()),
+                List.copyOf(counted.values()),
+                0,
+                false,
                 surveys.entrySet().stream()
                         .map(site ->
                                 new Plan.Site(site.getKey(), site.getValue().trainingRows()))
                         .toList(),
-                List.copyOf(counted.values()),
                 notes.stream().limit(MOST_NOTES).map(Text::harmless).toList());
     }
 
