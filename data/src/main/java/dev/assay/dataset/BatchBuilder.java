@@ -6,31 +6,26 @@ import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Tensor;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.FloatBuffer;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Gathers rows into batches, with scratch space that is used again for each. */
+/** Gathers rows into batches. They go straight into the bytes that the tensors take over. */
 public final class BatchBuilder {
     private final ModelSpec model;
     private final int values;
     private final int labelValues;
-    private final float[] oneRow;
-    private ByteBuffer inputs = ByteBuffer.allocate(0);
-    private FloatBuffer floats = inputs.asFloatBuffer();
-    private List<Integer> inputShape = List.of();
-    private List<Integer> labelShape = List.of();
-    private long[] tokens = {};
-    private float[] targets = {};
-    private long[] labels = {};
-    private int capacity = -1;
-    private int filled;
+    private final DataType inputType;
+    private final DataType labelType;
 
     public BatchBuilder(ModelSpec model) {
         this.model = model;
         this.values = Schema.values(model.inputShape());
         this.labelValues = Schema.values(model.labelShape());
-        this.oneRow = new float[hasTokens() ? 0 : values];
+        this.inputType = model.tokens() > 0 ? DataType.I64 : DataType.F32;
+        this.labelType = model.classes() > 0 ? DataType.I64 : DataType.F32;
     }
 
     /** The shape of a batch of so many rows. */
@@ -40,57 +35,28 @@ public final class BatchBuilder {
 
     /** The rows of one chunk from {@code from} up to {@code to}, in their order. */
     public Batch slice(Chunk chunk, int from, int to) {
-        start(to - from);
-        for (int row = from; row < to; row++) {
-            add(chunk, row);
-        }
-        return finish();
+        return build(to - from, batch -> IntStream.range(from, to).forEach(row -> batch.accept(chunk, row)));
     }
 
-    void start(int rows) {
-        if (capacity != rows) {
-            capacity = rows;
-            inputShape = List.copyOf(shape(rows, model.inputShape()));
-            labelShape = List.copyOf(shape(rows, model.labelShape()));
-
-            tokens = new long[hasTokens() ? rows * values : 0];
-            targets = new float[hasClasses() ? 0 : rows * labelValues];
-            labels = new long[hasClasses() ? rows * labelValues : 0];
-        }
-        // Real inputs are most of a batch, so they go row by row into the bytes that the tensor takes over.
-        inputs = ByteBuffer.allocate(rows * oneRow.length * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        floats = inputs.asFloatBuffer();
-        filled = 0;
-    }
-
-    void add(Chunk chunk, int row) {
-        int inputBytes = chunk.inputBytes(values);
-        int start = row * (inputBytes + labelValues * Integer.BYTES);
-        if (hasTokens()) {
-            chunk.readIntegers(start, values, tokens, filled * values);
-        } else {
-            chunk.readInputs(start, oneRow);
-            floats.put(oneRow);
-        }
-        if (hasClasses()) {
-            chunk.readIntegers(start + inputBytes, labelValues, labels, filled * labelValues);
-        } else {
-            chunk.readFloats(start + inputBytes, labelValues, targets, filled * labelValues);
-        }
-        filled++;
-    }
-
-    Batch finish() {
+    /** The filler hands over so many rows, each by its chunk and its index in it. */
+    Batch build(int rows, Consumer<ObjIntConsumer<Chunk>> filler) {
+        ByteBuffer inputs =
+                ByteBuffer.allocate(rows * values * inputType.bytes()).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer labels =
+                ByteBuffer.allocate(rows * labelValues * labelType.bytes()).order(ByteOrder.LITTLE_ENDIAN);
+        float[] scratch = new float[values];
+        filler.accept((chunk, row) -> {
+            int inputBytes = chunk.hasPixels() ? values : values * Float.BYTES;
+            int start = row * (inputBytes + labelValues * Integer.BYTES);
+            if (chunk.hasPixels()) {
+                chunk.copyPixels(start, scratch, inputs);
+            } else {
+                chunk.copy(start, values, inputType, inputs);
+            }
+            chunk.copy(start + inputBytes, labelValues, labelType, labels);
+        });
         return new Batch(
-                hasTokens() ? Tensor.ofLongs(inputShape, tokens) : new Tensor(DataType.F32, inputShape, inputs),
-                hasClasses() ? Tensor.ofLongs(labelShape, labels) : Tensor.ofFloats(labelShape, targets));
-    }
-
-    private boolean hasTokens() {
-        return model.tokens() > 0;
-    }
-
-    private boolean hasClasses() {
-        return model.classes() > 0;
+                new Tensor(inputType, shape(rows, model.inputShape()), inputs.flip()),
+                new Tensor(labelType, shape(rows, model.labelShape()), labels.flip()));
     }
 }

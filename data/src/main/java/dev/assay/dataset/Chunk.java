@@ -1,22 +1,19 @@
 package dev.assay.dataset;
 
+import com.google.common.primitives.Floats;
+import dev.assay.executor.DataType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Some rows, decrypted: a version byte, a byte for the kind of value, then the rows as {@link Schema} lays them out. */
 public final class Chunk {
     private static final byte VERSION = 1;
     private static final byte PIXELS = 'p';
-    private static final byte FLOATS = 'f';
-    private static final byte TOKENS = 't';
     private static final int HEADER_BYTES = 2;
-    private static final float[] PIXEL_VALUES = new float[256];
-
-    static {
-        for (int value = 0; value < PIXEL_VALUES.length; value++) {
-            PIXEL_VALUES[value] = value / 255f;
-        }
-    }
+    private static final float[] PIXEL_VALUES = Floats.toArray(
+            IntStream.range(0, 256).mapToObj(value -> value / 255f).toList());
 
     private final byte[] bytes;
     private final ByteBuffer view;
@@ -30,17 +27,15 @@ public final class Chunk {
     }
 
     public static byte[] encode(Schema schema, Dataset.Split split, int[] rows) {
+        byte kind =
+                switch (schema.storage()) {
+                    case PIXEL -> PIXELS;
+                    case FLOAT -> 'f';
+                    case TOKEN -> 't';
+                };
         ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + rows.length * schema.rowBytes());
-        bytes.put(VERSION)
-                .put(
-                        switch (schema.storage()) {
-                            case PIXEL -> PIXELS;
-                            case FLOAT -> FLOATS;
-                            case TOKEN -> TOKENS;
-                        });
-        for (int row : rows) {
-            split.copyRow(row, bytes);
-        }
+        bytes.put(VERSION).put(kind);
+        Arrays.stream(rows).forEach(row -> split.copyRow(row, bytes));
         return bytes.array();
     }
 
@@ -48,31 +43,27 @@ public final class Chunk {
         return bytes.length;
     }
 
-    /** The bytes that so many input values take. */
-    int inputBytes(int values) {
-        return bytes[1] == PIXELS ? values : values * Float.BYTES;
+    boolean hasPixels() {
+        return bytes[1] == PIXELS;
     }
 
-    /** Fills the array with real inputs. The start counts bytes from the first row's. */
-    void readInputs(int start, float[] target) {
-        if (bytes[1] != PIXELS) {
-            readFloats(start, target.length, target, 0);
+    /** Appends as many pixels as the scratch array holds, as floats. The start counts bytes from the first row's. */
+    void copyPixels(int start, float[] scratch, ByteBuffer target) {
+        for (int i = 0; i < scratch.length; i++) {
+            scratch[i] = PIXEL_VALUES[bytes[HEADER_BYTES + start + i] & 0xff];
+        }
+        target.asFloatBuffer().put(scratch);
+        target.position(target.position() + scratch.length * Float.BYTES);
+    }
+
+    /** Appends so many floats as they are, or integers as longs. */
+    void copy(int start, int count, DataType type, ByteBuffer target) {
+        if (type == DataType.F32) {
+            target.put(bytes, HEADER_BYTES + start, count * Float.BYTES);
             return;
         }
-        for (int i = 0; i < target.length; i++) {
-            target[i] = PIXEL_VALUES[bytes[HEADER_BYTES + start + i] & 0xff];
-        }
-    }
-
-    void readFloats(int start, int count, float[] target, int offset) {
         for (int i = 0; i < count; i++) {
-            target[offset + i] = view.getFloat(HEADER_BYTES + start + i * Float.BYTES);
-        }
-    }
-
-    void readIntegers(int start, int count, long[] target, int offset) {
-        for (int i = 0; i < count; i++) {
-            target[offset + i] = view.getInt(HEADER_BYTES + start + i * Integer.BYTES);
+            target.putLong(view.getInt(HEADER_BYTES + start + i * Integer.BYTES));
         }
     }
 }

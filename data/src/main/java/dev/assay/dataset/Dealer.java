@@ -36,28 +36,18 @@ final class Dealer {
 
         int[] labels = labels(dataset);
         int[] sorted = sortedByLabel(order, labels);
+        Statement draws = Statement.of("assay/dirichlet/1").hash(dataset.sha256());
         // With too few rows for any partition, the job is refused for its number of shards.
         List<int[]> dealt = partition.type() == Partition.Type.BY_LABEL || order.length < (long) FEWEST_ROWS * shards
                 ? cut(sorted, shards)
-                : skew(
-                        sorted,
-                        labels,
-                        new Dirichlet(
-                                partition.alpha(),
-                                shards,
-                                Statement.of("assay/dirichlet/1").hash(dataset.sha256())),
-                        shards);
-        return IntStream.range(0, shards)
-                .mapToObj(shard -> {
-                    int[] rows = dealt.get(shard);
-                    Statement seed = Statement.of("assay/shard-order/1")
-                            .hash(dataset.sha256())
-                            .number(shard);
-                    return Arrays.stream(Shuffle.permutation(rows.length, seed))
-                            .map(index -> rows[index])
-                            .toArray();
-                })
-                .toList();
+                : skew(sorted, labels, new Dirichlet(partition.alpha(), shards, draws), shards);
+        List<int[]> shuffled = new ArrayList<>();
+        for (int[] rows : dealt) {
+            Statement seed = Statement.of("assay/shard-order/1").hash(dataset.sha256());
+            int[] indices = Shuffle.permutation(rows.length, seed.number(shuffled.size()));
+            shuffled.add(Arrays.stream(indices).map(index -> rows[index]).toArray());
+        }
+        return shuffled;
     }
 
     private static List<int[]> cut(int[] rows, int shards) {

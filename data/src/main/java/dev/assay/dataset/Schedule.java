@@ -1,15 +1,17 @@
 package dev.assay.dataset;
 
 import dev.assay.crypto.Statement;
+import dev.assay.executor.Batch;
 import dev.assay.executor.Step;
 import dev.assay.workflow.spec.Batching;
 import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.ShardRound;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Which rows each step of a shard-round trains on, and with which seed. A job's rounds read on through one endless
@@ -20,7 +22,12 @@ public final class Schedule {
     private final List<Integer> chunkRows;
     private final Batching batching;
     private final BatchBuilder builder;
-    private @Nullable Visit visit;
+    // The chunk that was visited last: its epoch and its turn in it, and the position in the epoch at which it starts.
+    private long epoch = -1;
+    private int[] chunkOrder = {};
+    private int turn;
+    private int start;
+    private int[] rowOrder = {};
 
     public Schedule(ShardRound work, List<Integer> chunkRows) {
         this.work = work;
@@ -37,7 +44,7 @@ public final class Schedule {
         for (SegmentRange range : ranges) {
             int end = work.stepsBefore(range.to());
             for (int index = work.stepsBefore(range.from()); index < end && needed.size() < chunkRows.size(); index++) {
-                forEachPart(index, (visit, from, to) -> needed.add(visit.chunk()));
+                forEachPart(index, (from, to) -> needed.add(chunkOrder[turn]));
             }
         }
         return needed;
@@ -45,46 +52,55 @@ public final class Schedule {
 
     /** The step with this index in the round. */
     public Step step(int index, IntFunction<Chunk> chunks) {
-        builder.start(batching.rowsIn((int) (overall(index) % batching.batches())));
-        forEachPart(index, (visit, from, to) -> {
-            Chunk chunk = chunks.apply(visit.chunk());
-            for (int position = from; position < to; position++) {
-                builder.add(chunk, visit.row(position));
-            }
-        });
+        int rows = batching.rowsIn((int) (overall(index) % batching.batches()));
+        Batch batch = builder.build(
+                rows,
+                added -> forEachPart(index, (from, to) -> {
+                    Chunk chunk = chunks.apply(chunkOrder[turn]);
+                    Arrays.stream(rowOrder(), from, to).forEach(row -> added.accept(chunk, row));
+                }));
         long seed = seeded("assay/step/1")
                 .number(work.round())
                 .number(index)
                 .sha256()
                 .toSeed();
-        return new Step(index, seed, work.learningRate(index), builder.finish());
+        return new Step(index, seed, work.learningRate(index), batch);
     }
 
-    private void forEachPart(int index, Part action) {
-        long epoch = overall(index) / batching.batches();
+    /** Visits each chunk of a step in turn, with the range of its shuffled rows that the step takes. */
+    private void forEachPart(int index, BiConsumer<Integer, Integer> action) {
         int batch = (int) (overall(index) % batching.batches());
         int position = batching.firstRow(batch);
         int end = position + batching.rowsIn(batch);
         while (position < end) {
-            Visit current = visitAt(epoch, position);
-            int until = Math.min(end, current.end());
-            action.accept(current, position, until);
+            visit(overall(index) / batching.batches(), position);
+            int until = Math.min(end, start + chunkRows.get(chunkOrder[turn]));
+            action.accept(position - start, until - start);
             position = until;
         }
     }
 
-    private Visit visitAt(long epoch, int position) {
-        Visit current = visit;
-        if (current == null || current.epoch != epoch || current.start > position) {
-            int[] order = Shuffle.permutation(
+    private void visit(long wanted, int position) {
+        if (epoch != wanted || start > position) {
+            epoch = wanted;
+            chunkOrder = Shuffle.permutation(
                     chunkRows.size(), seeded("assay/chunk-order/1").number(epoch));
-            current = new Visit(epoch, order, 0, 0);
+            turn = 0;
+            start = 0;
+            rowOrder = new int[0];
         }
-        while (current.end() <= position) {
-            current = new Visit(epoch, current.chunkOrder, current.turn + 1, current.end());
+        while (start + chunkRows.get(chunkOrder[turn]) <= position) {
+            start += chunkRows.get(chunkOrder[turn++]);
+            rowOrder = new int[0];
         }
-        visit = current;
-        return current;
+    }
+
+    private int[] rowOrder() {
+        if (rowOrder.length == 0) {
+            Statement seed = seeded("assay/row-order/1").number(epoch).number(chunkOrder[turn]);
+            rowOrder = Shuffle.permutation(chunkRows.get(chunkOrder[turn]), seed);
+        }
+        return rowOrder;
     }
 
     private long overall(int index) {
@@ -93,41 +109,5 @@ public final class Schedule {
 
     private Statement seeded(String label) {
         return Statement.of(label).number(work.recipe().seed()).number(work.shard());
-    }
-
-    private interface Part {
-        void accept(Visit visit, int from, int to);
-    }
-
-    /** One chunk's turn in an epoch, which covers the epoch's positions from {@code start} on. */
-    private final class Visit {
-        private final long epoch;
-        private final int[] chunkOrder;
-        private final int turn;
-        private final int start;
-        private int @Nullable [] rowOrder;
-
-        Visit(long epoch, int[] chunkOrder, int turn, int start) {
-            this.epoch = epoch;
-            this.chunkOrder = chunkOrder;
-            this.turn = turn;
-            this.start = start;
-        }
-
-        int chunk() {
-            return chunkOrder[turn];
-        }
-
-        int end() {
-            return start + chunkRows.get(chunk());
-        }
-
-        int row(int position) {
-            if (rowOrder == null) {
-                Statement seed = seeded("assay/row-order/1").number(epoch).number(chunk());
-                rowOrder = Shuffle.permutation(chunkRows.get(chunk()), seed);
-            }
-            return rowOrder[position - start];
-        }
     }
 }

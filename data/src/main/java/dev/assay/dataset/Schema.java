@@ -69,7 +69,7 @@ public record Schema(
         return inputValues() * storage.bytes + labelValues() * Integer.BYTES;
     }
 
-    static int values(List<Integer> shape) {
+    public static int values(List<Integer> shape) {
         return shape.stream().reduce(1, Math::multiplyExact);
     }
 }

@@ -13,8 +13,4 @@ public record Moments(long count, double mean, double variance) {
             throw new IllegalArgumentException("a count, a mean or a variance is out of range");
         }
     }
-
-    Moments times(double factor) {
-        return new Moments(Math.max(1, Math.round((double) count * factor)), mean, variance);
-    }
 }

@@ -1,7 +1,9 @@
 package dev.assay.site;
 
+import com.google.common.collect.Maps;
+import com.google.common.math.Quantiles;
 import dev.assay.dataset.encoding.Scaling;
-import dev.assay.dataset.reading.Excerpt;
+import dev.assay.dataset.files.Excerpt;
 import dev.assay.workflow.message.HostName;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,8 +13,6 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /** Fits scalings to the sites' sums, and remembers whose were too far out to be believed. */
@@ -36,14 +36,10 @@ final class PooledScaling {
      *
      * @param valuesPerRow the most values that one row adds to a count
      */
-    Optional<Scaling> fit(String name, int valuesPerRow, Function<HostName, @Nullable Moments> sums) {
+    <S> Optional<Scaling> fit(
+            String name, int valuesPerRow, Map<HostName, S> sites, Function<S, @Nullable Moments> sums) {
         SortedMap<HostName, Moments> told = new TreeMap<>();
-        for (HostName host : surveys.keySet()) {
-            Moments moments = sums.apply(host);
-            if (moments != null) {
-                told.put(host, moments);
-            }
-        }
+        sites.forEach((host, site) -> told.compute(host, (same, none) -> sums.apply(site)));
         for (HostName host : absurd(told)) {
             told.remove(host);
             leftOut.computeIfAbsent(host, unused -> new ArrayList<>()).add(name);
@@ -67,31 +63,25 @@ final class PooledScaling {
     }
 
     List<String> notes() {
-        return leftOut.entrySet().stream()
-                .map(
-                        site -> "Left the sums of host " + site.getKey() + " out of the scaling of "
-                                + Excerpt.of(site.getValue())
-                                + ", since they are far from the other sites'. Check its units, and its marks for missing values.")
-                .toList();
+        List<String> notes = new ArrayList<>();
+        leftOut.forEach(
+                (host, names) -> notes.add(
+                        "Left the sums of host " + host + " out of the scaling of " + Excerpt.of(names)
+                                + ", since they are far from the other sites'. Check its units, and its marks for missing values."));
+        return notes;
     }
 
     private static List<HostName> absurd(SortedMap<HostName, Moments> told) {
         if (told.size() < FEWEST_TO_JUDGE) {
             return List.of();
         }
-        double middle = median(told.values().stream().mapToDouble(Moments::mean));
-        ToDoubleFunction<Moments> distance =
-                site -> Math.sqrt(site.variance() + (site.mean() - middle) * (site.mean() - middle));
-        double usual = median(told.values().stream().mapToDouble(distance));
+        double middle = Quantiles.median()
+                .compute(told.values().stream().mapToDouble(Moments::mean).toArray());
+        Map<HostName, Double> distances = Maps.transformValues(
+                told, site -> Math.sqrt(site.variance() + (site.mean() - middle) * (site.mean() - middle)));
+        double usual = Quantiles.median().compute(distances.values());
         // What is one constant at most sites tells them nothing under any scaling, so the others may set it.
-        return told.entrySet().stream()
-                .filter(site -> usual > 0 && distance.applyAsDouble(site.getValue()) > FARTHEST * usual)
-                .map(Map.Entry::getKey)
-                .toList();
-    }
-
-    private static double median(DoubleStream values) {
-        double[] sorted = values.sorted().toArray();
-        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+        return List.copyOf(Maps.filterValues(distances, distance -> usual > 0 && distance > FARTHEST * usual)
+                .keySet());
     }
 }

@@ -1,25 +1,34 @@
 package dev.assay.site;
 
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Schema;
-import dev.assay.dataset.reading.Discretion;
-import dev.assay.dataset.reading.Excerpt;
-import dev.assay.dataset.reading.Outline;
-import dev.assay.dataset.reading.Slice;
+import dev.assay.dataset.files.Excerpt;
+import dev.assay.dataset.reading.DataFormats;
+import dev.assay.dataset.reading.DatasetReader;
+import dev.assay.dataset.rows.ParsedRows;
+import dev.assay.dataset.rows.Source;
+import dev.assay.dataset.table.TableFormat;
+import dev.assay.dataset.table.TableOutline;
 import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.HeldDataset;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.DataSpec;
+import dev.assay.workflow.spec.ReadingOptions;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,7 +46,12 @@ public final class ResidentData {
 
     private final SortedMap<String, Path> datasets;
     private final Path scratchFolder;
-    private final Map<Use, SiteRows> cached = new LinkedHashMap<>();
+    private final Cache<Use, SiteRows> cached = CacheBuilder.newBuilder()
+            .concurrencyLevel(1)
+            .maximumSize(MOST_CACHED)
+            .<Use, SiteRows>removalListener(
+                    removal -> Objects.requireNonNull(removal.getValue()).close())
+            .build();
 
     private record Use(DataSpec spec, Schema pooled) {}
 
@@ -53,20 +67,19 @@ public final class ResidentData {
      * @throws InvalidDataException if it is not held, cannot be read as the job says, or has too few rows
      */
     public Survey survey(DataSpec spec) {
-        try (Slice slice = read(spec)) {
-            try {
-                Survey survey = Surveyor.survey(slice, new Splits(slice));
-                if (Json.bytes(survey).length > Survey.MOST_BYTES) {
-                    throw new InvalidDataException(
-                            "has too many columns and categories to describe. Choose some with data.columns.");
-                }
-                return survey;
-            } catch (InvalidDataException e) {
-                throw refusal(spec, String.valueOf(e.getMessage()));
-            } catch (IllegalArgumentException e) {
-                throw refusal(spec, "cannot be described, since " + e.getMessage() + ". Correct its files.");
-            }
+        ParsedRows rows = read(spec);
+        Survey survey;
+        try (rows) {
+            survey = Surveyor.survey(rows);
+        } catch (InvalidDataException e) {
+            throw refusal(spec, String.valueOf(e.getMessage()));
+        } catch (IllegalArgumentException e) {
+            throw refusal(spec, "cannot be described, since " + e.getMessage() + ". Correct its files.");
         }
+        if (Json.bytes(survey).length > Survey.MOST_BYTES) {
+            throw refusal(spec, "has too many columns and categories to describe. Choose some with data.columns.");
+        }
+        return survey;
     }
 
     /**
@@ -75,17 +88,11 @@ public final class ResidentData {
      * @throws InvalidDataException as {@link #survey} does, and if the files no longer fit the schema
      */
     public synchronized SiteRows rows(DataSpec spec, Schema pooled) {
-        cached.values().removeIf(rows -> !rows.isOpen());
         Use use = new Use(spec, pooled);
-        SiteRows rows = cached.remove(use);
-        if (rows == null) {
+        SiteRows rows = cached.getIfPresent(use);
+        if (rows == null || !rows.isOpen()) {
             rows = encode(spec, pooled);
-        }
-        cached.put(use, rows);
-        if (cached.size() > MOST_CACHED) {
-            Iterator<SiteRows> oldest = cached.values().iterator();
-            oldest.next().close();
-            oldest.remove();
+            cached.put(use, rows);
         }
         return rows;
     }
@@ -98,32 +105,54 @@ public final class ResidentData {
     public Announcement announcement() {
         List<HeldDataset> held = new ArrayList<>();
         datasets.forEach((name, path) -> {
-            Outline outline;
             try {
-                outline = Outline.of(path, scratchFolder);
+                held.add(describe(name, path));
             } catch (InvalidDataException e) {
                 throw new InvalidDataException("--dataset " + name + ": " + e.getMessage(), e);
             }
-            List<HeldDataset.Column> columns = outline.columns().entrySet().stream()
-                    .map(column -> new HeldDataset.Column(column.getKey(), column.getValue()))
-                    .toList();
-            held.add(new HeldDataset(name, outline.rows(), columns, 0, outline.inputShape()));
         });
         return Announcement.fitting(held);
     }
 
     /** Frees the rows that were read. */
     public synchronized void release() {
-        cached.values().forEach(SiteRows::close);
-        cached.clear();
+        cached.invalidateAll();
+    }
+
+    private HeldDataset describe(String name, Path path) {
+        if (DataFormats.of(Source.of(path, null, ReadingOptions.DETECTED, null)) instanceof TableFormat) {
+            Function<DataSpec, TableOutline> open =
+                    data -> new TableOutline(Source.of(path, null, data.reading(), null));
+            return settled(open, Map.of("header", false)).describe(name);
+        }
+        try (ParsedRows rows =
+                settled(data -> DatasetReader.readPart(path, data, scratchFolder), Map.of("task", "regression"))) {
+            return new HeldDataset(
+                    name, rows.file().rows(), List.of(), 0, rows.draft().inputShape());
+        }
+    }
+
+    /** What detection leaves open is for a job to say, so the dataset passes if it can be read with this option. */
+    private static <T> T settled(Function<DataSpec, T> read, Map<String, Object> option) {
+        try {
+            return read.apply(new DataSpec("", null, null));
+        } catch (InvalidDataException undecided) {
+            try {
+                return read.apply(DataSpec.parse(
+                        Json.MAPPER.<ObjectNode>valueToTree(option).put("path", "held")));
+            } catch (InvalidDataException e) {
+                undecided.addSuppressed(e);
+                throw undecided;
+            }
+        }
     }
 
     private SiteRows encode(DataSpec spec, Schema pooled) {
-        Slice slice = read(spec);
+        ParsedRows rows = read(spec);
         try {
-            return new SiteRows(slice, pooled);
+            return new SiteRows(rows, pooled);
         } catch (RuntimeException | Error e) {
-            slice.close();
+            rows.close();
             if (e instanceof InvalidDataException) {
                 throw refusal(spec, String.valueOf(e.getMessage()));
             }
@@ -131,24 +160,32 @@ public final class ResidentData {
         }
     }
 
-    private Slice read(DataSpec spec) {
+    private ParsedRows read(DataSpec spec) {
         Path path = datasets.get(Objects.toString(spec.resident(), ""));
         if (path == null) {
             throw refusal(spec, "is not on this host. Start the host with --dataset NAME=PATH.");
         }
-        // Neither refusal has its cause attached, since a failure's causes travel with it.
         try {
-            return Slice.read(path, spec, scratchFolder);
-        } catch (InvalidDataException e) {
+            return DatasetReader.readPart(path, spec, scratchFolder);
+        } catch (InvalidDataException | UncheckedIOException e) {
             LOG.warn("{} a job cannot read the dataset {}: {}", PRIVATE_LOG, spec.resident(), e.getMessage());
-            throw refusal(
-                    spec, "cannot be read: " + Discretion.retell(e, spec) + " The host's own log has the details.");
-        } catch (UncheckedIOException e) {
-            LOG.warn("{} a job cannot read the dataset {}: {}", PRIVATE_LOG, spec.resident(), e.getMessage());
-            throw refusal(
-                    spec,
-                    "cannot be read, since the host's disk failed or is full. The host's own log has the details.");
+            String cause = e instanceof InvalidDataException invalid
+                    ? ": " + retell(invalid)
+                    : ", since the host's disk failed or is full.";
+            // It has no cause attached, since a failure's causes travel with it.
+            throw refusal(spec, "cannot be read" + cause + " The host's own log has the details.");
         }
+    }
+
+    /** The kind of a refusal, its position and the options that it names. Nothing of its message is copied. */
+    private static String retell(InvalidDataException refusal) {
+        String keys = Stream.concat(Stream.of("label"), ReadingOptions.KEYS.stream())
+                .map(key -> "data." + key)
+                .filter(String.valueOf(refusal.getMessage())::contains)
+                .collect(joining(", "));
+        return refusal.fault().words()
+                + (refusal.position().isEmpty() ? "." : " (" + refusal.position() + ").")
+                + (keys.isEmpty() ? "" : " Check " + keys + ".");
     }
 
     private static InvalidDataException refusal(DataSpec spec, String problem) {

@@ -2,14 +2,23 @@ package dev.assay.site;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
 import dev.assay.dataset.Chunk;
+import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Packer;
 import dev.assay.dataset.Schema;
-import dev.assay.dataset.reading.Slice;
-import java.io.UncheckedIOException;
-import java.util.Arrays;
+import dev.assay.dataset.encoding.Encoding;
+import dev.assay.dataset.encoding.Feature;
+import dev.assay.dataset.files.Excerpt;
+import dev.assay.dataset.rows.ColumnSummary;
+import dev.assay.dataset.rows.ParsedRows;
+import dev.assay.dataset.rows.RowEncoder;
+import dev.assay.workflow.spec.ReadingOptions;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** A site's rows in chunks, which are made from a private temporary file when they are asked for. For any thread. */
@@ -17,7 +26,7 @@ public final class SiteRows {
     /** A schedule asks for its chunk again at every step, and a small site's then all stay at hand. */
     private static final long CACHED_BYTES = 16 << 20;
 
-    private final Slice slice;
+    private final ParsedRows parsed;
     private final Splits splits;
     private final Schema schema;
     private final RowEncoder encoder;
@@ -36,23 +45,23 @@ public final class SiteRows {
 
     private record Position(Part part, int index) {}
 
-    SiteRows(Slice slice, Schema pooled) {
-        this.slice = slice;
-        this.splits = new Splits(slice);
-        this.schema = pooled;
-        this.encoder = new RowEncoder(slice, splits, pooled);
-        for (Part part : Part.values()) {
-            Arrays.stream(splits.rows(part)).forEach(encoder::requireInReach);
+    SiteRows(ParsedRows parsed, Schema pooled) {
+        this.parsed = parsed;
+        splits = new Splits(parsed);
+        schema = pooled;
+        requireFit(parsed, splits, pooled);
+        encoder = new RowEncoder(parsed, pooled);
+        try {
+            encoder.requireInReach(splits.union(Part.values())::get, parsed.labels());
+        } catch (InvalidDataException quotesTheValue) {
+            throw new InvalidDataException(
+                    "has a value that is too far from the other sites' to be scaled. Correct it, or leave this host out with hosts.only.");
         }
     }
 
     /** The rows in each of a part's chunks. */
     public List<Integer> chunkRows(Part part) {
-        int rows = splits.rows(part).length;
-        int each = rowsPerChunk(part);
-        return IntStream.iterate(0, from -> from < rows, from -> from + each)
-                .mapToObj(from -> Math.min(each, rows - from))
-                .toList();
+        return chunks(part).stream().map(List::size).toList();
     }
 
     /**
@@ -61,29 +70,59 @@ public final class SiteRows {
      * @throws UncheckedIOException once the rows are released
      */
     public synchronized Chunk chunk(Part part, int index) {
-        Position position = new Position(part, index);
-        Chunk chunk = recent.getIfPresent(position);
-        if (chunk == null) {
-            int[] rows = splits.rows(part);
-            int each = rowsPerChunk(part);
-            int from = Objects.checkIndex(index, (rows.length + each - 1) / each) * each;
-            chunk = new Chunk(
-                    Chunk.encode(schema, encoder, Arrays.copyOfRange(rows, from, Math.min(rows.length, from + each))));
-            recent.put(position, chunk);
-        }
-        return chunk;
+        return recent.asMap().computeIfAbsent(new Position(part, index), position -> {
+            int[] rows = Ints.toArray(chunks(part).get(index));
+            return new Chunk(Chunk.encode(
+                    schema,
+                    encoder.select(rows),
+                    IntStream.range(0, rows.length).toArray()));
+        });
     }
 
     boolean isOpen() {
-        return slice.isOpen();
+        return parsed.file().isOpen();
     }
 
     synchronized void close() {
         recent.invalidateAll();
-        slice.close();
+        parsed.close();
     }
 
-    private int rowsPerChunk(Part part) {
-        return Packer.rowsPerChunk(schema, part == Part.TRAIN ? splits.rows(part).length : Integer.MAX_VALUE);
+    private List<List<Integer>> chunks(Part part) {
+        List<Integer> rows = Ints.asList(splits.rows(part));
+        return Lists.partition(rows, Packer.rowsPerChunk(schema, part == Part.TRAIN ? rows.size() : Integer.MAX_VALUE));
+    }
+
+    private static void requireFit(ParsedRows rows, Splits splits, Schema pooled) {
+        Schema own = rows.draft();
+        Encoding encoding = Encoding.of(pooled);
+        require(
+                Encoding.of(own).kind() == encoding.kind()
+                        && own.storage() == pooled.storage()
+                        && own.classes().isEmpty() == pooled.classes().isEmpty(),
+                "it is another kind of data, or has another kind of label");
+        require(Set.copyOf(pooled.classes()).containsAll(splits.classes()), "it has a class that the job lacks");
+        Map<String, ColumnSummary> columns = new HashMap<>();
+        rows.columns().forEach(column -> columns.put(column.name(), column));
+        for (Feature feature : encoding.features()) {
+            String name = Excerpt.of(feature.name());
+            String type = ReadingOptions.word(feature.type());
+            ColumnSummary column = columns.getOrDefault(feature.name(), new ColumnSummary("", "", "", 0));
+            if (!column.type().equals("empty")) {
+                require(column.role().equals("feature"), "it has no usable column " + name);
+                require(column.type().equals(type), "its column " + name + " is not of the type " + type);
+            }
+        }
+        List<Integer> shape = rows.variables().isEmpty()
+                ? own.inputShape()
+                : List.of(encoding.features().stream().mapToInt(Feature::width).sum());
+        require(shape.equals(pooled.inputShape()), "its rows have the shape " + shape + ", not " + pooled.inputShape());
+    }
+
+    private static void require(boolean fits, String misfit) {
+        if (!fits) {
+            throw new InvalidDataException("no longer fits the job: " + misfit
+                    + ". Put back the files that the job started with, or start a new job.");
+        }
     }
 }

@@ -3,13 +3,15 @@ package dev.assay.site;
 import dev.assay.crypto.Statement;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Shuffle;
-import dev.assay.dataset.reading.Slice;
+import dev.assay.dataset.rows.ParsedRows;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Which of a site's rows serve what, in shuffled order. Rows of a class that is too rare to be named serve nothing,
@@ -25,9 +27,10 @@ final class Splits {
     private final List<String> classes;
     private final int leftOut;
 
-    Splits(Slice slice) {
-        List<String> all = slice.schema().classes();
-        int[] labels = all.isEmpty() ? new int[slice.rows()] : slice.labels();
+    Splits(ParsedRows parsed) {
+        List<String> all = parsed.draft().classes();
+        int rows = parsed.file().rows();
+        int[] labels = all.isEmpty() ? new int[rows] : parsed.file().labels();
         int[] counts = new int[Math.max(1, all.size())];
         Arrays.stream(labels).forEach(label -> counts[label]++);
         classes = IntStream.range(0, all.size())
@@ -35,12 +38,11 @@ final class Splits {
                 .mapToObj(all::get)
                 .toList();
         // Not the job's seed: sums over ever different training rows could be subtracted from each other.
-        int[] used = Arrays.stream(Shuffle.permutation(slice.rows(), Statement.of("assay/site-split/1")))
+        int[] used = Arrays.stream(Shuffle.permutation(rows, Statement.of("assay/site-split/1")))
                 .filter(row -> counts[labels[row]] >= Survey.CROWD)
                 .toArray();
-        leftOut = slice.rows() - used.length;
-
-        int firstOwnTest = slice.rows() - slice.ownTestRows();
+        leftOut = rows - used.length;
+        int firstOwnTest = rows - parsed.ownTestRows();
         int[] ownTest = Arrays.stream(used).filter(row -> row >= firstOwnTest).toArray();
         int[] rest = Arrays.stream(used).filter(row -> row < firstOwnTest).toArray();
         int share = rest.length / HELD_OUT_ONE_IN;
@@ -57,6 +59,12 @@ final class Splits {
 
     int[] rows(SiteRows.Part part) {
         return Objects.requireNonNull(parts.get(part));
+    }
+
+    BitSet union(SiteRows.Part... some) {
+        BitSet rows = new BitSet();
+        Stream.of(some).map(this::rows).flatMapToInt(Arrays::stream).forEach(rows::set);
+        return rows;
     }
 
     /** Those that may be named. */

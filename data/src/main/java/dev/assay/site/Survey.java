@@ -1,6 +1,6 @@
 package dev.assay.site;
 
-import dev.assay.dataset.reading.Limits;
+import dev.assay.dataset.files.DataLimits;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.ReadingOptions.DateOrder;
 import java.io.IOException;
@@ -72,7 +72,7 @@ public record Survey(
             requireNames(List.of(name), 1, "columns");
             require(type != null, "a column has no type");
             categories = List.copyOf(categories);
-            requireNames(categories, Limits.CATEGORIES, "categories");
+            requireNames(categories, DataLimits.CATEGORIES, "categories");
         }
     }
 
@@ -84,8 +84,8 @@ public record Survey(
         inputShape = List.copyOf(inputShape);
         classes = List.copyOf(classes);
         requireNames(label.isEmpty() ? List.of() : List.of(label), 1, "labels");
-        requireNames(columns.stream().map(Column::name).toList(), Limits.FEATURE_COLUMNS, "columns");
-        requireNames(classes, Limits.CLASSES, "classes");
+        requireNames(columns.stream().map(Column::name).toList(), DataLimits.FEATURE_COLUMNS, "columns");
+        requireNames(classes, DataLimits.CLASSES, "classes");
         require(classes.isEmpty() == (target != null), "it must have either classes or a target");
         require(
                 columns.isEmpty() == (kind != Kind.TABLE)
@@ -96,7 +96,7 @@ public record Survey(
                 inputShape.size() <= MOST_AXES
                         && inputShape.stream().allMatch(side -> side > 0)
                         && inputShape.stream().mapToDouble(side -> side).reduce(1, (a, b) -> a * b)
-                                <= Limits.ROW_VALUES,
+                                <= DataLimits.ROW_VALUES,
                 "the shape of a row is out of range");
         for (Column column : columns) {
             require(
@@ -124,43 +124,13 @@ public record Survey(
         return survey;
     }
 
-    /** As if the site had so many rows like its own. */
-    public Survey withTrainingRows(int rows) {
-        double factor = (double) rows / trainingRows;
-        List<Column> scaled = columns.stream()
-                .map(column -> new Column(
-                        column.name(),
-                        column.type(),
-                        column.dateOrder(),
-                        column.hasMissing(),
-                        times(column.moments(), factor),
-                        column.categories()))
-                .toList();
-        return new Survey(
-                version,
-                kind,
-                rows,
-                leftOutRows,
-                label,
-                scaled,
-                inputShape,
-                channelsLast,
-                times(values, factor),
-                classes,
-                times(target, factor));
-    }
-
-    private static @Nullable Moments times(@Nullable Moments moments, double factor) {
-        return moments == null ? null : moments.times(factor);
-    }
-
     private static void requireNames(List<String> names, int most, String what) {
         require(names.size() <= most, "it has more " + what + " than the limit of " + most);
         require(new HashSet<>(names).size() == names.size(), "two " + what + " have one name");
         require(
                 names.stream()
                         .allMatch(name -> !name.isEmpty()
-                                && name.length() <= Limits.NAME_CHARACTERS
+                                && name.length() <= DataLimits.NAME_CHARACTERS
                                 && name.chars().noneMatch(Character::isISOControl)),
                 "a name among its " + what + " is empty, too long or has a control character");
     }

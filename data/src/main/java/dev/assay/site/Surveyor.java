@@ -2,112 +2,63 @@ package dev.assay.site;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.dataset.Schema;
-import dev.assay.dataset.reading.Slice;
-import dev.assay.dataset.reading.Summary;
-import dev.assay.workflow.spec.ReadingOptions.ColumnType;
+import dev.assay.dataset.encoding.Encoding;
+import dev.assay.dataset.rows.ColumnSummary;
+import dev.assay.dataset.rows.ParsedRows;
+import dev.assay.dataset.rows.ParsedRows.Statistics;
+import dev.assay.dataset.rows.ParsedRows.Variable;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Iterator;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.stream.IntStream;
 
 /** Makes a site's survey from its training rows. */
 final class Surveyor {
     private Surveyor() {}
 
-    static Survey.Kind kind(Schema schema) {
-        return Survey.Kind.valueOf(schema.encoding().path("kind").asText().toUpperCase(Locale.ROOT));
-    }
-
-    static Survey survey(Slice slice, Splits splits) {
-        Schema own = slice.schema();
-        Survey.Kind kind = kind(own);
-        List<ColumnTally> tallies =
-                slice.features().stream().map(ColumnTally::new).toList();
-        Tally values = new Tally();
-        Tally target = new Tally();
-        int[] training =
-                Arrays.stream(splits.rows(SiteRows.Part.TRAIN)).sorted().toArray();
-        double[] row = slice.newRow();
-        for (int index : training) {
-            slice.read(index, row);
-            for (int i = 0; i < row.length - 1 && kind != Survey.Kind.PIXELS; i++) {
-                if (kind == Survey.Kind.TABLE) {
-                    tallies.get(i).add(row[i]);
-                } else {
-                    values.add(row[i]);
-                }
-            }
-            target.add(row[row.length - 1]);
-        }
+    static Survey survey(ParsedRows rows) {
+        Splits splits = new Splits(rows);
+        Schema own = rows.draft();
+        Survey.Kind kind = Survey.Kind.valueOf(Encoding.of(own).kind().name());
+        BitSet training = splits.union(SiteRows.Part.TRAIN);
+        Statistics<SiteStatistics> sums = rows.statistics(training::get, SiteStatistics::new);
         JsonNode channelsLast = own.encoding().get("channelsLast");
         return new Survey(
                 Survey.VERSION,
                 kind,
-                training.length,
+                training.cardinality(),
                 splits.leftOutRows(),
                 own.encoding().path("label").asText(),
-                columns(slice, tallies),
+                columns(rows, sums),
                 kind == Survey.Kind.TABLE ? List.of() : own.inputShape(),
                 channelsLast == null ? null : channelsLast.asBoolean(),
-                values.moments(),
+                sums.values().moments(),
                 splits.classes(),
-                own.classes().isEmpty() ? target.moments() : null);
+                sums.label().moments());
     }
 
-    private static List<Survey.Column> columns(Slice slice, List<ColumnTally> tallies) {
-        Iterator<ColumnTally> features = tallies.iterator();
+    private static List<Survey.Column> columns(ParsedRows rows, Statistics<SiteStatistics> sums) {
         List<Survey.Column> columns = new ArrayList<>();
-        for (Summary.Column column : slice.columns()) {
+        int features = 0;
+        for (ColumnSummary column : rows.columns()) {
             if (column.role().equals("feature")) {
-                columns.add(features.next().column());
+                Variable variable = rows.variables().get(features);
+                SiteStatistics told = sums.variables().get(features++);
+                Survey.Type type = Survey.Type.valueOf(variable.type().name());
+                columns.add(new Survey.Column(
+                        variable.name(),
+                        type,
+                        variable.dateOrder(),
+                        told.hasMissing(),
+                        told.moments(),
+                        told.commonCategories()));
             } else if (column.role().equals("dropped")
                     && !column.type().equals("unread")
                     && !column.name().isEmpty()) {
                 boolean empty = column.type().equals("empty");
-                columns.add(new Survey.Column(
-                        column.name(), empty ? Survey.Type.EMPTY : Survey.Type.UNUSABLE, null, empty, null, List.of()));
+                Survey.Type type = empty ? Survey.Type.EMPTY : Survey.Type.UNUSABLE;
+                columns.add(new Survey.Column(column.name(), type, null, empty, null, List.of()));
             }
         }
         return columns;
-    }
-
-    private static final class ColumnTally {
-        private final Slice.Column column;
-        private final Tally numbers = new Tally();
-        private final int[] categories;
-        private boolean hasMissing;
-
-        ColumnTally(Slice.Column column) {
-            this.column = column;
-            this.categories = new int[column.categories().size()];
-        }
-
-        void add(double value) {
-            if (Double.isNaN(value)) {
-                hasMissing = true;
-            } else if (column.type() == ColumnType.CATEGORY) {
-                categories[(int) value]++;
-            } else {
-                numbers.add(value);
-            }
-        }
-
-        Survey.Column column() {
-            // Sorted, since the order in which they were met would tell what the first rows hold.
-            List<String> common = IntStream.range(0, categories.length)
-                    .filter(index -> categories[index] >= Survey.CROWD)
-                    .mapToObj(column.categories()::get)
-                    .sorted()
-                    .toList();
-            return new Survey.Column(
-                    column.name(),
-                    Survey.Type.valueOf(column.type().name()),
-                    column.dateOrder(),
-                    hasMissing,
-                    numbers.moments(),
-                    common);
-        }
     }
 }

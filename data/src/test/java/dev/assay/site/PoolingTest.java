@@ -108,9 +108,7 @@ class PoolingTest extends SitesFixture {
         Map<HostName, Integer> weights = Map.copyOf(Maps.transformValues(surveys, Survey::trainingRows));
         Schema honest = sites.pool().schema();
 
-        surveys.compute(
-                new HostName("b"),
-                (host, survey) -> Survey.parse(Json.bytes(survey.withTrainingRows(100 * survey.trainingRows()))));
+        surveys.compute(new HostName("b"), (host, survey) -> boast(survey));
 
         assertThat(Pooling.pool(sites.spec(), surveys, weights).schema()).isEqualTo(honest);
     }
@@ -233,5 +231,12 @@ class PoolingTest extends SitesFixture {
         for (String host : List.of("a", "b", "c")) {
             sites.table(host, "x,z,y", 40, row -> (row % 5 + host.charAt(0)) + "," + row % 3 + "," + row % 2);
         }
+    }
+
+    /** As if the site had a hundred times as many rows like its own. */
+    private static Survey boast(Survey survey) {
+        String json =
+                new String(Json.bytes(survey), UTF_8).replaceAll("(?<rows>\"(trainingRows|count)\":\\d+)", "${rows}00");
+        return Survey.parse(json.getBytes(UTF_8));
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.assay.dataset.Fault;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Schema;
 import dev.assay.workflow.host.HeldDataset;
@@ -115,6 +116,21 @@ class ResidentDataTest extends SitesFixture {
 
         assertThatThrownBy(() -> new ResidentData(Map.of(), folder).survey(sites.spec()))
                 .hasMessageContaining("--dataset");
+    }
+
+    @Test
+    void refusalIsToldByItsKindAndNotByWhatACellSays() throws IOException {
+        sites.table("a", "x,y", 40, row -> (row == 9 ? "Smith has too few rows" : "" + row % 7) + "," + row % 2);
+
+        assertDiscreet(Fault.NOT_A_NUMBER.words() + " (line 11, column 1).");
+    }
+
+    @Test
+    void textCannotStayOnItsHost() throws IOException {
+        sites.hold("a", Files.writeString(folder.resolve("private.txt"), "Smith is ill. ".repeat(100)));
+        sites.options("'context': 4");
+
+        assertDiscreet(Fault.SEQUENCES.words());
     }
 
     @Test

@@ -13,6 +13,7 @@ import dev.assay.client.home.Home;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.reading.DatasetReader;
 import dev.assay.dataset.reading.Summary;
+import dev.assay.dataset.rows.ColumnSummary;
 import dev.assay.workflow.host.HeldDataset;
 import dev.assay.workflow.host.HostFile;
 import dev.assay.workflow.host.HostStanding;
@@ -95,7 +96,7 @@ public final class DataCommand {
                 .row("SHA-256", summary.sha256().hex())
                 .lines());
         TextTable columns = new TextTable().text("COLUMN", "TYPE", "ROLE", "MISSING");
-        for (Summary.Column column : Iterables.limit(summary.columns(), LISTED)) {
+        for (ColumnSummary column : Iterables.limit(summary.columns(), LISTED)) {
             Object missing = column.type().equals("unread") ? "" : column.missing();
             columns.row(name(column.name()), column.type(), column.role(), missing);
         }

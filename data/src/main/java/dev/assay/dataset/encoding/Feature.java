@@ -1,59 +1,65 @@
 package dev.assay.dataset.encoding;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.workflow.spec.ReadingOptions;
 import dev.assay.workflow.spec.ReadingOptions.ColumnType;
 import dev.assay.workflow.spec.ReadingOptions.DateOrder;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** How one column's raw value becomes one or more of a model's inputs. */
-public sealed interface Feature {
-    String name();
-
-    /** The number of inputs. */
-    int width();
-
-    /** Appends the inputs as floats. A missing value is NaN. */
-    void encode(double value, ByteBuffer inputs);
-
-    /**
-     * A number, or a date as its days since 1970. A missing one becomes the mean.
-     *
-     * @param marksMissing whether a second input is 1 where the value is missing
-     */
-    record Scaled(String name, ColumnType type, @Nullable DateOrder dateOrder, Scaling scaling, boolean marksMissing)
-            implements Feature {
-        @Override
-        public int width() {
-            return marksMissing ? 2 : 1;
-        }
-
-        @Override
-        public void encode(double value, ByteBuffer inputs) {
-            inputs.putFloat(Double.isNaN(value) ? 0 : scaling.apply(value));
-            if (marksMissing) {
-                inputs.putFloat(Double.isNaN(value) ? 1 : 0);
-            }
-        }
+/**
+ * How one column's raw value becomes a model's inputs. A number, or a date as its days since 1970, is scaled, and a
+ * missing one becomes the mean. A category has one input for each of the categories.
+ *
+ * @param marksMissing whether a last input is 1 where the value is missing
+ */
+public record Feature(
+        String name,
+        ColumnType type,
+        @Nullable DateOrder dateOrder,
+        Scaling scaling,
+        List<String> categories,
+        boolean marksMissing) {
+    static Feature read(JsonNode column) {
+        return new Feature(
+                column.path("name").asText(),
+                Encoding.constant(ColumnType.class, column.path("type")),
+                column.has("dateOrder") ? Encoding.constant(DateOrder.class, column.get("dateOrder")) : null,
+                Scaling.read(column),
+                Encoding.texts(column.path("categories")),
+                column.path("marksMissing").asBoolean());
     }
 
-    /**
-     * One input for each category. The value is an index among them, or -1 for any other category.
-     *
-     * @param marksMissing whether a last input is 1 where the value is missing
-     */
-    record OneHot(String name, List<String> categories, boolean marksMissing) implements Feature {
-        @Override
-        public int width() {
-            return categories.size() + (marksMissing ? 1 : 0);
+    void write(ObjectNode column) {
+        column.put("name", name).put("type", ReadingOptions.word(type));
+        if (type == ColumnType.CATEGORY) {
+            categories.forEach(column.putArray("categories")::add);
+        } else {
+            scaling.write(column);
         }
+        if (dateOrder != null) {
+            column.put("dateOrder", ReadingOptions.word(dateOrder));
+        }
+        column.put("marksMissing", marksMissing);
+    }
 
-        @Override
-        public void encode(double value, ByteBuffer inputs) {
-            int hot = Double.isNaN(value) ? categories.size() : (int) value;
-            for (int i = 0; i < width(); i++) {
-                inputs.putFloat(i == hot ? 1 : 0);
-            }
+    /** The number of inputs. */
+    public int width() {
+        return (type == ColumnType.CATEGORY ? categories.size() : 1) + (marksMissing ? 1 : 0);
+    }
+
+    /** Appends the inputs as floats. A missing value is NaN, and a category is its index, or -1 for any other. */
+    public void encode(double value, ByteBuffer inputs) {
+        if (type != ColumnType.CATEGORY) {
+            inputs.putFloat(Double.isNaN(value) ? 0 : scaling.apply(value));
+        }
+        for (int i = 0; i < categories.size(); i++) {
+            inputs.putFloat(i == value ? 1 : 0);
+        }
+        if (marksMissing) {
+            inputs.putFloat(Double.isNaN(value) ? 1 : 0);
         }
     }
 }

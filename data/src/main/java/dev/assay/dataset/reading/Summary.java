@@ -1,7 +1,11 @@
 package dev.assay.dataset.reading;
 
 import dev.assay.crypto.Sha256;
+import dev.assay.dataset.Dataset;
 import dev.assay.dataset.Schema;
+import dev.assay.dataset.rows.ColumnSummary;
+import dev.assay.dataset.rows.ParsedRows;
+import dev.assay.dataset.rows.RowEncoder;
 import dev.assay.workflow.spec.ReadingOptions;
 import dev.assay.workflow.spec.ReadingOptions.Task;
 import java.nio.ByteBuffer;
@@ -28,52 +32,38 @@ public record Summary(
         int trainingRows,
         int testRows,
         List<Integer> inputShape,
-        List<Column> columns,
+        List<ColumnSummary> columns,
         Map<String, Long> balance,
         List<String> notes) {
-    /**
-     * One column of a table.
-     *
-     * @param type number, category, date, identifier, text or empty; a column that the user left out is unread
-     * @param role feature, label or dropped
-     */
-    public record Column(String name, String type, String role, long missing) {}
-
-    static Summary of(StoredDataset dataset) {
+    static Summary of(Dataset dataset, ParsedRows rows) {
         Schema schema = dataset.schema();
         boolean regression = schema.classes().isEmpty();
-        long features = dataset.columns().stream()
-                .filter(column -> column.role().equals("feature"))
-                .count();
         return new Summary(
-                dataset.train().rows() + dataset.test().rows(),
-                dataset.columns().isEmpty() ? schema.inputValues() : (int) features,
+                rows.file().rows(),
+                rows.draft().inputValues(),
                 schema.classes(),
                 dataset.sha256(),
                 ReadingOptions.word(regression ? Task.REGRESSION : Task.CLASSIFICATION),
                 dataset.train().rows(),
                 dataset.test().rows(),
                 schema.inputShape(),
-                dataset.columns(),
-                regression ? Map.of() : balance(dataset),
+                rows.columns(),
+                regression ? Map.of() : balance(rows, schema),
                 dataset.notes());
     }
 
-    private static Map<String, Long> balance(StoredDataset dataset) {
-        Schema schema = dataset.schema();
+    private static Map<String, Long> balance(ParsedRows rows, Schema schema) {
         long[] counts = new long[schema.classes().size()];
-        ByteBuffer packed = RowFile.buffer(schema.rowBytes());
-        int labels = schema.labelValues();
-        dataset.file().forEach((stored, index) -> {
-            dataset.packing().pack(stored, packed.clear());
-            for (int label = 1; label <= labels; label++) {
-                counts[packed.getInt(packed.capacity() - label * Integer.BYTES)]++;
+        RowEncoder encoder = new RowEncoder(rows, schema);
+        int firstLabel = schema.rowBytes() - schema.labelValues() * Integer.BYTES;
+        rows.file().forEach((stored, index) -> {
+            ByteBuffer labels = encoder.pack(stored).position(firstLabel);
+            while (labels.hasRemaining()) {
+                counts[labels.getInt()]++;
             }
         });
         Map<String, Long> balance = new LinkedHashMap<>();
-        for (int index = 0; index < counts.length; index++) {
-            balance.put(schema.classes().get(index), counts[index]);
-        }
+        schema.classes().forEach(name -> balance.put(name, counts[balance.size()]));
         return balance;
     }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.files.FileContent;
+import dev.assay.dataset.files.Place;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -60,13 +62,13 @@ class DatasetReaderTest {
 
         assertThat(refusal(Arrays.copyOf(sound, sound.length - 20))).contains("gzip data is truncated");
         assertThat(refusal(wrongChecksum)).contains("gzip data is corrupt");
-        assertThat(refusal(cutSecondMember)).contains("gzip data is corrupt");
+        assertThat(refusal(cutSecondMember)).contains("gzip data is truncated");
     }
 
     @Test
     void decompressionStopsAtTheLimit() {
-        try (FileContent content =
-                FileContent.open(samples.write("zeros.gz", Samples.gzip(new byte[100_000])), 50_000)) {
+        Path zeros = samples.write("zeros.gz", Samples.gzip(new byte[100_000]));
+        try (FileContent content = new FileContent(zeros, null, Place.of(zeros), 50_000)) {
             assertThatThrownBy(content::readAllBytes)
                     .isInstanceOf(InvalidDataException.class)
                     .hasMessageContaining("over the limit of 50000 bytes");

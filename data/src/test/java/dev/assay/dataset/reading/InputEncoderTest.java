@@ -33,8 +33,8 @@ class InputEncoderTest {
 
     @Test
     void rawTableGivesTheBitsThatWereTrainedOnHoweverItIsSaved() throws IOException {
-        Samples.Read read = samples.read(ColumnsTest.PENGUINS, "species");
-        String withoutLabels = Files.readString(ColumnsTest.PENGUINS).replaceAll("(?m)^\\w+,(\\w+),(.*)$", "$2,$1");
+        Samples.Read read = samples.read(Samples.PENGUINS, "species");
+        String withoutLabels = Files.readString(Samples.PENGUINS).replaceAll("(?m)^\\w+,(\\w+),(.*)$", "$2,$1");
         List<Tensor> encoded = new ArrayList<>();
 
         encoder(read)

@@ -1,5 +1,6 @@
 package dev.assay.dataset.reading;
 
+import dev.assay.dataset.rows.RowFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,11 +17,11 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
 /** Writes NumPy files. */
-final class SampleArrays {
+public final class SampleArrays {
     private SampleArrays() {}
 
     /** The values are given by their position in the file. */
-    static byte[] npy(String type, IntToDoubleFunction value, int... shape) {
+    public static byte[] npy(String type, IntToDoubleFunction value, int... shape) {
         int count = Arrays.stream(shape).reduce(1, Math::multiplyExact);
         ByteBuffer data = ByteBuffer.allocate(count * Integer.parseInt(type.substring(2)))
                 .order(type.startsWith(">") ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
@@ -39,7 +40,7 @@ final class SampleArrays {
                 type, Arrays.stream(shape).mapToObj(size -> size + ",").collect(Collectors.joining(" ")), data.array());
     }
 
-    static byte[] npy(String type, String shape, byte[] data) {
+    public static byte[] npy(String type, String shape, byte[] data) {
         byte[] header =
                 Samples.utf8("{'descr': '" + type + "', 'fortran_order': False, 'shape': (" + shape + "), }  \n");
         return RowFile.buffer(10 + header.length + data.length)
@@ -50,13 +51,13 @@ final class SampleArrays {
                 .array();
     }
 
-    static byte[] inFortranOrder(byte[] npy) {
+    public static byte[] inFortranOrder(byte[] npy) {
         return new String(npy, StandardCharsets.ISO_8859_1)
                 .replace("False", "True ")
                 .getBytes(StandardCharsets.ISO_8859_1);
     }
 
-    static byte[] npz(Map<String, byte[]> arrays) {
+    public static byte[] npz(Map<String, byte[]> arrays) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (ZipOutputStream archive = new ZipOutputStream(bytes)) {
             for (Map.Entry<String, byte[]> array : new TreeMap<>(arrays).entrySet()) {

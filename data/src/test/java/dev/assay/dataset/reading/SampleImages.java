@@ -12,11 +12,11 @@ import javax.imageio.ImageIO;
 import javax.imageio.stream.MemoryCacheImageOutputStream;
 
 /** Writes image files. */
-final class SampleImages {
+public final class SampleImages {
     private SampleImages() {}
 
     /** The samples are given by their position in the raster: row by row, with a pixel's bands together. */
-    static byte[] image(String format, int type, int height, int width, IntUnaryOperator sample) {
+    public static byte[] image(String format, int type, int height, int width, IntUnaryOperator sample) {
         BufferedImage image = new BufferedImage(width, height, type);
         int[] values = IntStream.range(0, height * width * image.getRaster().getNumBands())
                 .map(sample)
@@ -31,12 +31,12 @@ final class SampleImages {
         return bytes.toByteArray();
     }
 
-    static byte[] grey(int height, int width, IntUnaryOperator sample) {
+    public static byte[] grey(int height, int width, IntUnaryOperator sample) {
         return image("png", BufferedImage.TYPE_BYTE_GRAY, height, width, sample);
     }
 
     /** Five grey images of 2 x 3 pixels in each folder. */
-    static void fill(Samples samples, String... folders) {
+    public static void fill(Samples samples, String... folders) {
         for (int i = 0; i < folders.length * 5; i++) {
             int first = i * 6;
             samples.write(folders[i / 5] + "/" + i % 5 + ".png", grey(2, 3, index -> first + index));
@@ -44,7 +44,7 @@ final class SampleImages {
     }
 
     /** Gives a PNG file the checksums that its chunks call for, as far as they can be followed. */
-    static byte[] withSoundChecksums(byte[] png) {
+    public static byte[] withSoundChecksums(byte[] png) {
         ByteBuffer file = ByteBuffer.wrap(png.clone());
         int at = 8;
         while (at + 12 <= png.length && file.getInt(at) >= 0 && file.getInt(at) <= png.length - at - 12) {

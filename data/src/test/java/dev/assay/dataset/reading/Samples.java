@@ -11,6 +11,7 @@ import dev.assay.dataset.Dataset;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.RowProgress;
 import dev.assay.dataset.Schema;
+import dev.assay.dataset.rows.RowFile;
 import dev.assay.executor.Batch;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.DataSpec;
@@ -36,26 +37,28 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 
 /** Makes small datasets in a folder, and reads them. */
-record Samples(Path folder) {
+public record Samples(Path folder) {
+    public static final Path PENGUINS = Path.of("../examples/penguins/penguins.csv");
+
     /** All that a dataset holds, with its packed rows in hexadecimal. */
-    record Read(Schema schema, Sha256 sha256, List<String> notes, List<String> train, List<String> test) {
-        Stream<String> rows() {
+    public record Read(Schema schema, Sha256 sha256, List<String> notes, List<String> train, List<String> test) {
+        public Stream<String> rows() {
             return Stream.concat(train.stream(), test.stream());
         }
     }
 
     /** Thirty rows in three classes; the second line is {@code 0.5,-7,café}. */
-    static String table() {
+    public static String table() {
         List<String> kinds = List.of("café", "tea", "water");
         return table("width,depth,kind", 30, row -> row + ".5," + (row * row - 7) + "," + kinds.get(row % 3));
     }
 
-    static String table(String header, int rows, IntFunction<String> row) {
+    public static String table(String header, int rows, IntFunction<String> row) {
         return IntStream.range(0, rows).mapToObj(row).collect(Collectors.joining("\n", header + "\n", "\n"));
     }
 
     /** An IDX file whose header claims the sizes, whatever follows it. */
-    static byte[] idx(byte[] values, int... sizes) {
+    public static byte[] idx(byte[] values, int... sizes) {
         ByteBuffer file = ByteBuffer.allocate(4 + 4 * sizes.length + values.length);
         file.putInt(0x0800 + sizes.length);
         Arrays.stream(sizes).forEach(file::putInt);
@@ -63,15 +66,15 @@ record Samples(Path folder) {
     }
 
     /** Images of 2 x 3 pixels, whose bytes count upwards. */
-    static byte[] images(int count) {
+    public static byte[] images(int count) {
         return idx(bytes(count * 6, index -> index), count, 2, 3);
     }
 
-    static byte[] labels(int count, IntUnaryOperator label) {
+    public static byte[] labels(int count, IntUnaryOperator label) {
         return idx(bytes(count, label), count);
     }
 
-    static byte[] bytes(int count, IntUnaryOperator value) {
+    public static byte[] bytes(int count, IntUnaryOperator value) {
         byte[] bytes = new byte[count];
         for (int i = 0; i < count; i++) {
             bytes[i] = (byte) value.applyAsInt(i);
@@ -79,11 +82,11 @@ record Samples(Path folder) {
         return bytes;
     }
 
-    static byte[] utf8(String text) {
+    public static byte[] utf8(String text) {
         return text.getBytes(StandardCharsets.UTF_8);
     }
 
-    static byte[] gzip(byte[] plain) {
+    public static byte[] gzip(byte[] plain) {
         ByteArrayOutputStream compressed = new ByteArrayOutputStream();
         try (OutputStream stream = new GZIPOutputStream(compressed)) {
             stream.write(plain);
@@ -93,19 +96,19 @@ record Samples(Path folder) {
         return compressed.toByteArray();
     }
 
-    static ByteBuffer unpack(String row) {
+    public static ByteBuffer unpack(String row) {
         return ByteBuffer.wrap(HexFormat.of().parseHex(row)).order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    static int classOf(String row) {
+    public static int classOf(String row) {
         return RowFile.label(unpack(row));
     }
 
-    Path scratch() {
+    public Path scratch() {
         return folder.resolve("scratch");
     }
 
-    Path write(String name, byte[] content) {
+    public Path write(String name, byte[] content) {
         try {
             Files.createDirectories(folder.resolve(name).getParent());
             return Files.write(folder.resolve(name), content);
@@ -114,22 +117,22 @@ record Samples(Path folder) {
         }
     }
 
-    Path write(String table) {
+    public Path write(String table) {
         return write("table.csv", utf8(table));
     }
 
-    Read read(String table) {
+    public Read read(String table) {
         return read(write(table), null);
     }
 
     /** A data section from the inside of a JSON object, with single quotes. */
-    static DataSpec options(String keys) {
+    public static DataSpec options(String keys) {
         String json = "{'path': 'unused'" + (keys.isEmpty() ? "" : ", " + keys) + "}";
         return DataSpec.parse(Json.parse(utf8(json.replace('\'', '"')), JsonNode.class));
     }
 
     /** The training rows, then the held-out ones, as an executor gets them. */
-    static Batch batch(Read read) {
+    public static Batch batch(Read read) {
         byte kind =
                 switch (read.schema().storage()) {
                     case PIXEL -> 'p';
@@ -142,21 +145,21 @@ record Samples(Path folder) {
                 .slice(chunk, 0, (int) read.rows().count());
     }
 
-    Summary inspect(Path path, String keys) {
+    public Summary inspect(Path path, String keys) {
         return DatasetReader.inspect(path, options(keys), scratch(), RowProgress.UNSEEN);
     }
 
-    Read readWith(Path path, String keys) {
+    public Read readWith(Path path, String keys) {
         return read(options(keys), path);
     }
 
-    String refusalWith(Path path, String keys) {
+    public String refusalWith(Path path, String keys) {
         InvalidDataException refusal = catchThrowableOfType(InvalidDataException.class, () -> readWith(path, keys));
         assertThat(refusal).as("the refusal").isNotNull();
         return refusal.getMessage();
     }
 
-    Read read(Path path, String label) {
+    public Read read(Path path, String label) {
         return read(new DataSpec("", label, null), path);
     }
 
@@ -172,11 +175,11 @@ record Samples(Path folder) {
         }
     }
 
-    String refusal(String table) {
+    public String refusal(String table) {
         return refusal(write(table), null);
     }
 
-    String refusal(Path path, String label) {
+    public String refusal(Path path, String label) {
         InvalidDataException refusal = catchThrowableOfType(InvalidDataException.class, () -> read(path, label));
         assertThat(refusal).as("the refusal").isNotNull();
         return refusal.getMessage();

@@ -134,7 +134,7 @@ class SitesTest extends ProtocolTest {
             @Override
             public Surveyed survey(SurveyTask task) {
                 Survey truth = new ResidentData(Map.of("digits", own), folder).survey(task.data());
-                Survey told = boasts ? truth.withTrainingRows(100 * truth.trainingRows()) : truth;
+                Survey told = boasts ? boast(truth) : truth;
                 return new Surveyed(
                         new Vault(cluster.store, identity).seal(Json.bytes(told), task.owner(), Purpose.SURVEY));
             }
@@ -340,5 +340,12 @@ class SitesTest extends ProtocolTest {
         return Files.write(
                 folder.resolve(name + ".csv"),
                 Stream.concat(first.stream(), lines.stream()).toList());
+    }
+
+    /** As if the site had a hundred times as many rows like its own. */
+    private static Survey boast(Survey survey) {
+        String json =
+                new String(Json.bytes(survey), UTF_8).replaceAll("(?<rows>\"(trainingRows|count)\":\\d+)", "${rows}00");
+        return Survey.parse(json.getBytes(UTF_8));
     }
 }

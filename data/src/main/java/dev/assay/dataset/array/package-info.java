@@ -1,0 +1,2 @@
+/** Reads arrays, as NumPy and IDX save them. */
+package dev.assay.dataset.array;

@@ -1,0 +1,44 @@
+package dev.assay.dataset.rows;
+
+import com.google.common.primitives.Ints;
+import dev.assay.dataset.Fault;
+import dev.assay.dataset.files.Place;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Random;
+
+/** Draws the rows that are kept from training. */
+public final class HoldOut {
+    private static final double SHARE = 0.2;
+    /** Not the job's seed: jobs on one dataset are scored on the same rows, and share what was packed. */
+    private static final long SEED = 0x41_73_73_61_79L;
+
+    private HoldOut() {}
+
+    /**
+     * Draws a fifth of each class by selection sampling, with a generator whose algorithm the Java specification fixes.
+     * A class of two rows or more has some on both sides.
+     */
+    public static BitSet draw(int[] labels, Place place) {
+        int[] unseen = new int[Ints.max(labels) + 1];
+        Arrays.stream(labels).forEach(label -> unseen[label]++);
+        int[] wanted = Arrays.stream(unseen)
+                .map(count -> count < 2 ? 0 : Math.max(1, (int) Math.round(count * SHARE)))
+                .toArray();
+        Random random = new Random(SEED);
+        BitSet held = new BitSet(labels.length);
+        for (int row = 0; row < labels.length; row++) {
+            if (random.nextInt(unseen[labels[row]]--) < wanted[labels[row]]) {
+                wanted[labels[row]]--;
+                held.set(row);
+            }
+        }
+        if (held.isEmpty()) {
+            throw place.refuse(
+                    Fault.TOO_FEW_ROWS,
+                    "too few rows: no class has a second row to hold out for testing",
+                    "Add more rows.");
+        }
+        return held;
+    }
+}

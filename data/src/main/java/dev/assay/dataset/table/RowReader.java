@@ -1,0 +1,96 @@
+package dev.assay.dataset.table;
+
+import dev.assay.dataset.files.Names;
+import dev.assay.dataset.files.Place;
+import dev.assay.dataset.files.TextFile;
+import java.io.FilterReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+
+/** Streams the rows of a text file that has the given separator. */
+record RowReader(TextFile file, char separator) {
+    /** It also bounds how much of a file an unclosed quote can pull into memory. */
+    static final int ROW_CHARACTERS = 2_000_000;
+
+    Place place() {
+        return Place.of(file.path());
+    }
+
+    /** The row on a line that an earlier reading found one on, or else the next. */
+    Optional<Row> rowAt(long line) {
+        List<Row> found = new ArrayList<>();
+        read(line, 1, found::add);
+        return found.stream().findFirst();
+    }
+
+    /** Visits at most so many rows that are not blank, from a line on. */
+    void read(long firstLine, long most, Consumer<Row> visitor) {
+        // Empty lines are skipped here and not by the parser, so that each row knows the line on which it starts.
+        CSVFormat format = CSVFormat.RFC4180
+                .builder()
+                .setDelimiter(separator)
+                .setIgnoreSurroundingSpaces(true)
+                .get();
+        try (MeteredReader text = new MeteredReader(file);
+                CSVParser parser = format.parse(text)) {
+            Iterator<CSVRecord> records = parser.iterator();
+            long left = most;
+            while (left > 0 && text.startRow(parser.getCurrentLineNumber() + 1, records)) {
+                Row row = new Row(
+                        text.line, records.next().stream().map(Names::unpad).toList());
+                if (row.line() >= firstLine && row.width() > 0) {
+                    left--;
+                    visitor.accept(row);
+                }
+            }
+        } catch (IOException e) {
+            throw place().unreadable(e);
+        }
+    }
+
+    /** Stops a row that never ends before the parser has it in memory, and hides the byte order mark from it. */
+    private static final class MeteredReader extends FilterReader {
+        private final Place file;
+        private long line;
+        private long rowCharacters;
+
+        MeteredReader(TextFile text) {
+            super(text.open());
+            file = Place.of(text.path());
+        }
+
+        boolean startRow(long start, Iterator<CSVRecord> records) {
+            line = start;
+            rowCharacters = 0;
+            try {
+                return records.hasNext();
+            } catch (UncheckedIOException e) {
+                // The file's own failures arrive as refusals, which leaves the parser's complaints about quotes.
+                String wayOut = "Put quotes around the whole cell, and double each quote inside it.";
+                throw file.line(line).refuse("a quote is not closed, or text follows its closing quote", wayOut, e);
+            }
+        }
+
+        @Override
+        public int read(char[] target, int offset, int length) throws IOException {
+            if (rowCharacters > ROW_CHARACTERS) {
+                String cause = "the row is longer than the limit of " + ROW_CHARACTERS + " characters";
+                throw file.line(line).refuse(cause, "Look for a quote that is not closed, or use fewer columns.");
+            }
+            int count = super.read(target, offset, length);
+            if (line == 1 && rowCharacters == 0 && count > 0 && target[offset] == '\ufeff') {
+                target[offset] = ' ';
+            }
+            rowCharacters += count;
+            return count;
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package dev.assay.dataset.table;
+
+import static dev.assay.dataset.files.WrittenNumbers.isNumber;
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNullElseGet;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
+import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.files.DataLimits;
+import dev.assay.dataset.files.Place;
+import dev.assay.dataset.files.TextFile;
+import dev.assay.workflow.spec.ReadingOptions;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The first rows of a file under one separator, from which it is judged how a table lies in the file. */
+public final class TableLayout {
+    /** The comma is last, since it also stands inside the numbers of tables that use the others. */
+    private static final List<Character> SEPARATORS = List.of('\t', ';', '|', ',');
+
+    private static final int SAMPLE_ROWS = 100;
+
+    private final RowReader reader;
+    private final List<RowShape> rows = new ArrayList<>();
+    /** The rows with more than one cell. */
+    private final List<RowShape> split;
+
+    private final long numericRows;
+    private @Nullable InvalidDataException failure;
+
+    /** What matters about a row here. Its cells are not kept, since they may be many. */
+    private record RowShape(long line, int cells, int width, int numbers, boolean startsWithNumber) {
+        RowShape(Row row) {
+            this(
+                    row.line(),
+                    row.cells().size(),
+                    row.width(),
+                    row.numbers(),
+                    isNumber(row.cells().get(0)));
+        }
+
+        /** Export details such as "Rows,150" do not count. */
+        boolean looksLikeData() {
+            return numbers > 1 || (width > 1 && startsWithNumber);
+        }
+    }
+
+    private TableLayout(TextFile file, char separator) {
+        reader = new RowReader(file, separator);
+        try {
+            reader.read(1, SAMPLE_ROWS, row -> rows.add(new RowShape(row)));
+        } catch (InvalidDataException e) {
+            // Sound quotes look broken under the wrong separator, so this counts only if the separator is chosen.
+            failure = e;
+        }
+        split = rows.stream().filter(row -> row.width > 1).toList();
+        numericRows = split.stream().filter(row -> row.numbers > 0).count();
+    }
+
+    /** Whether a file that could be prose holds even rows with numbers in them. */
+    public static boolean looksTabular(TextFile file) {
+        return SEPARATORS.stream()
+                .map(separator -> new TableLayout(file, separator))
+                .anyMatch(layout -> layout.isEven() && layout.numericRows * 2 > layout.rows.size());
+    }
+
+    /** The known names are those that columns are expected to have. */
+    static SeparatedTable detect(TextFile file, ReadingOptions options, List<String> knownNames) {
+        List<Character> separators = options.separator() == null ? SEPARATORS : List.of(options.separator());
+        List<TableLayout> layouts = separators.stream()
+                .map(separator -> new TableLayout(file, separator))
+                .toList();
+        long most =
+                layouts.stream().mapToLong(layout -> layout.numericRows).max().orElseThrow();
+        Comparator<TableLayout> bySplitRows = comparing(layout -> layout.split.size());
+        return layouts.stream()
+                .filter(layout -> layout.numericRows * 2 > most || layout.splitsTextAlone())
+                .findFirst()
+                .orElseGet(() -> Collections.max(layouts, bySplitRows.thenComparing(TableLayout::hasCommas)))
+                .table(options, knownNames);
+    }
+
+    private SeparatedTable table(ReadingOptions options, List<String> knownNames) {
+        Place place = reader.place();
+        if (failure != null) {
+            throw failure;
+        }
+        if (rows.isEmpty()) {
+            throw place.refuse("the file is empty but for blank rows", "Export or download it again.");
+        }
+        if (split.isEmpty()) {
+            throw place.refuse(
+                    "the format is unknown: no row has two cells separated by "
+                            + (options.separator() == null ? "a comma, semicolon, tab or bar" : "data.separator"),
+                    "Check data.path. For a table, set data.separator; for plain text, set data.format to text.");
+        }
+        int width = split.stream().mapToInt(RowShape::width).max().orElseThrow();
+        DataLimits.requireColumnsFit(width - 1, place);
+        Row candidate = reader.rowAt(belowTitle().line).orElseThrow(place::changed);
+        boolean hasHeader =
+                requireNonNullElseGet(options.header(), () -> FirstRow.isHeader(candidate, reader, knownNames));
+        Row first = hasHeader ? candidate : reader.rowAt(split.get(0).line).orElseThrow(place::changed);
+        List<String> notes = new ArrayList<>(reader.file().note().stream().toList());
+        if (rows.get(0).line < first.line()) {
+            notes.add("Skipped the text above the " + (hasHeader ? "header" : "first row") + " on line " + first.line()
+                    + ".");
+        }
+        if (options.header() == null && !hasHeader) {
+            notes.add("Took line " + first.line()
+                    + " as data, and numbered the columns from 1. If it is a header, set data.header to true.");
+        } else if (options.header() == null && first.numbers() > 0) {
+            notes.add("Took line " + first.line() + " as the header, although some of its names are numbers.");
+        }
+        return new SeparatedTable(reader, Header.of(first, hasHeader, hasHeader ? first.width() : width, place), notes);
+    }
+
+    private boolean hasCommas() {
+        return reader.separator() == ',';
+    }
+
+    /** A table without numbers can still have commas before digits, as in "Adult, 1 egg". */
+    private boolean splitsTextAlone() {
+        return !hasCommas() && isEven() && split.size() == rows.size();
+    }
+
+    /** Whether nearly all rows have as many cells as the last one, and more than one. */
+    private boolean isEven() {
+        long alike = split.stream()
+                .filter(row -> row.cells == Iterables.getLast(rows).cells)
+                .count();
+        return alike > 0 && alike * 5 >= rows.size() * 4L;
+    }
+
+    /** A title is narrower than the table. Nothing that looks like data is ever passed over as one. */
+    private RowShape belowTitle() {
+        Multiset<Integer> widths = TreeMultiset.create(Lists.transform(split, RowShape::width));
+        int usual = Collections.max(widths, comparing(widths::count));
+        int index = Iterables.indexOf(rows, row -> row.width >= usual || row.looksLikeData());
+        RowShape above = rows.get(Math.max(0, index - 1));
+        // A header with too few names: the row that it does not fit will say so.
+        return above.width > 1 && above.numbers == 0 && rows.get(index).numbers > 0 ? above : rows.get(index);
+    }
+}

@@ -1,0 +1,2 @@
+/** Reads plain text. */
+package dev.assay.dataset.text;
