@@ -32,7 +32,7 @@ final class Majority {
      * @param trait words that follow a host's name, such as "has no column 'age'"
      */
     static <S> void requireAlike(SortedMap<HostName, S> sites, Function<S, String> trait, String wayOut) {
-        String usual = of(sites, trait::apply).orElseThrow();
+        String usual = of(sites, trait).orElseThrow();
         Set<HostName> agreeing = Maps.filterValues(sites, site -> usual.equals(trait.apply(site)))
                 .keySet();
         sites.forEach((host, site) -> {

@@ -1,6 +1,5 @@
 package dev.assay.site;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.assay.dataset.encoding.Feature;
 import dev.assay.dataset.encoding.Scaling;
@@ -62,7 +61,7 @@ final class PooledColumns {
                 column -> "has " + contents(column.type()) + " in the column " + quoted,
                 "Correct the column, give its type in data.types, or list it in data.drop.");
         ColumnType type =
-                ColumnType.valueOf(Iterables.getLast(columns.values()).type().name());
+                ColumnType.valueOf(columns.values().iterator().next().type().name());
         if (type == ColumnType.CATEGORY) {
             return Optional.of(categories(quoted, columns))
                     .filter(categories -> !categories.isEmpty())

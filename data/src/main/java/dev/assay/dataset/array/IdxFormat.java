@@ -1,6 +1,5 @@
 package dev.assay.dataset.array;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.assay.dataset.Schema;
 import dev.assay.dataset.array.ArrayFile.Pair;
@@ -62,8 +61,8 @@ public final class IdxFormat implements DataFormat {
             throw place.refuse(
                     "there is only one class: every label is " + trained.nextSetBit(0), "Add images of another class.");
         }
-        List<String> classes = Names.numbered(
-                Math.max(trained.length(), labels(Iterables.getLast(splits)).length()));
+        int tested = splits.size() > 1 ? labels(splits.get(1)).length() : 0;
+        List<String> classes = Names.numbered(Math.max(trained.length(), tested));
         rows.noteUntrained(classes.stream()
                 .filter(name -> !trained.get(Integer.parseInt(name)))
                 .toList());

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparing;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.Functions;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
@@ -104,7 +105,8 @@ public final class Labels {
         classOf.forEach((text, name) -> rows.add(name, rowsBySpelling.count(text)));
         List<String> names = List.copyOf(rows.elementSet());
         judge(names, rows);
-        return new Target(names, Map.copyOf(Maps.transformValues(classOf, Names.indices(names)::get)), whole);
+        Map<String, Integer> indices = Maps.transformValues(classOf, Functions.forMap(Names.indices(names)));
+        return new Target(names, Map.copyOf(indices), whole);
     }
 
     /** Refuses what cannot be classes, and notes what is doubtful. */

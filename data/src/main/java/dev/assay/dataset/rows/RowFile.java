@@ -88,7 +88,7 @@ public final class RowFile implements AutoCloseable {
         rows++;
         rowBytes = row.limit();
         try {
-            pending.write(row.array(), 0, rowBytes);
+            pending.write(row.array(), row.arrayOffset(), rowBytes);
         } catch (IOException e) {
             throw failure(e);
         }

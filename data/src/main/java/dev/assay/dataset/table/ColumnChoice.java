@@ -3,7 +3,6 @@ package dev.assay.dataset.table;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Iterables;
 import dev.assay.dataset.files.Place;
 import dev.assay.workflow.spec.ReadingOptions;
 import dev.assay.workflow.spec.ReadingOptions.ColumnType;
@@ -45,7 +44,7 @@ record ColumnChoice(
                         .flatMap(name -> header.find(name, "data.label").stream())
                         .filter(usable::contains)
                         .findFirst();
-        Column label = certain.orElse(Iterables.getLast(usable));
+        Column label = certain.orElse(usable.get(usable.size() - 1));
         if (dropped.contains(label) || types.containsKey(label)) {
             Place place = label.place(header.row().line());
             throw place.refuse(

@@ -2,7 +2,6 @@ package dev.assay.dataset.table;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.rows.RowCollector;
@@ -24,7 +23,7 @@ final class DateSurvey {
         if (date.order() == null) {
             ambiguity = requireNonNullElse(ambiguity, ifAmbiguous);
             // The last order stays, so that the date which contradicts it is refused on its own line.
-            DateOrder last = Iterables.getLast(possible);
+            DateOrder last = possible.get(possible.size() - 1);
             if (possible.removeIf(order -> Double.isNaN(date.days(order))) && possible.isEmpty()) {
                 possible.add(last);
             }

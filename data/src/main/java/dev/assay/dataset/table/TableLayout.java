@@ -132,7 +132,7 @@ public final class TableLayout {
     /** Whether nearly all rows have as many cells as the last one, and more than one. */
     private boolean isEven() {
         long alike = split.stream()
-                .filter(row -> row.cells == Iterables.getLast(rows).cells)
+                .filter(row -> row.cells == rows.get(rows.size() - 1).cells)
                 .count();
         return alike > 0 && alike * 5 >= rows.size() * 4L;
     }
