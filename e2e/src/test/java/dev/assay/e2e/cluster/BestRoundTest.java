@@ -14,23 +14,15 @@ import dev.assay.crypto.Sha256;
 import dev.assay.executor.Numerics;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Purpose;
-import dev.assay.workflow.blob.Sealed;
-import dev.assay.workflow.message.Json;
 import dev.assay.workflow.status.Finish;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.verification.Commitment;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The job's rate is so high that its held-out loss soon goes up and down. */
@@ -58,7 +50,7 @@ class BestRoundTest extends ProtocolTest {
         fillHistory(started);
         cluster.honest("b");
 
-        JobStatus result = cluster.requireClean(cluster.result(started), job, "a");
+        JobStatus result = cluster.cleanResult(started, "a");
 
         RoundStatus best = Collections.min(result.rounds(), Comparator.comparingDouble(RoundStatus::loss));
         assertThat(result.rollbacks()).isEqualTo(1);
@@ -74,7 +66,7 @@ class BestRoundTest extends ProtocolTest {
         Bundle bundle = cluster.bundle(started);
         assertThat(bundle.histories()).hasSizeGreaterThan(1);
         Engines engines = Engines.installed(Numerics.DEFAULT);
-        new Recomputation(bundle, engines, line -> {}).fromStore(cluster.vault);
+
         assertThatThrownBy(() -> Audit.check(changed(bundle, "", "modelRound", result.round()), null))
                 .hasMessageContaining("weightsSha256 is not the hash that round " + result.round());
         assertThatThrownBy(() -> new Recomputation(changed(bundle, "/rounds/0", "loss", 0), engines, line -> {})
@@ -82,47 +74,10 @@ class BestRoundTest extends ProtocolTest {
                 .hasMessageStartingWith("round 1: the loss on the held-out rows is");
     }
 
-    @Test
-    void bestRoundThatTheStoreHasLostIsTrainedAgain() throws Exception {
-        AtomicBoolean lost = new AtomicBoolean();
-        AtomicReference<JobEntry> job = new AtomicReference<>();
-        AtomicReference<Sealed> first = new AtomicReference<>();
-        // After one round at this rate the loss is at its lowest: the warm-up then takes the rate far too high.
-        job.set(
-                cluster.start(
-                        "{'shards': 1, 'verify': {'mode': 'none'}, 'training': {'rounds': 3, 'stepsPerRound': 20,"
-                                + " 'keep': 'best', 'optimizer': {'learningRate': 3, 'clipNorm': 1}, 'schedule': {'warmupSteps': 60}}}"));
-        cluster.host("a", null, Forwarding.rewriting((task, honest, identity) -> {
-            if (task.work().round() == 2) {
-                first.set(cluster.workflow(job.get()).status().stored().weights());
-            } else if (task.work().round() == 3 && !lost.getAndSet(true)) {
-                delete(first.get());
-            }
-            return honest;
-        }));
-
-        JobStatus result = cluster.result(job.get());
-
-        assertThat(result.modelRound()).as(Json.pretty(result.rounds())).isEqualTo(1);
-        assertThat(TestCluster.notes(result)).contains("going back to the start of round 1: the store has lost");
-        assertThat(Sha256.of(cluster.vault.open(result.stored().weights(), Purpose.WEIGHTS)))
-                .isEqualTo(result.weightsSha256());
-    }
-
     /** Signals that the job ignores make it continue as new far sooner than rounds would. */
     private void fillHistory(JobEntry job) {
         for (int i = 0; i < 9; i++) {
             cluster.client.newUntypedWorkflowStub(job.job().id()).signal("filler", "x".repeat(1_000_000));
-        }
-    }
-
-    private void delete(Sealed sealed) {
-        try (Stream<Path> files = Files.walk(cluster.folder.resolve("store"))) {
-            Files.delete(files.filter(file -> file.endsWith(sealed.blob().id()))
-                    .findFirst()
-                    .orElseThrow());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 

@@ -9,6 +9,10 @@ import dev.assay.compute.model.Upload;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.Tensors;
 import dev.assay.executor.drill.Drill;
+import dev.assay.orchestration.activity.HostActivities.OpenTask;
+import dev.assay.orchestration.activity.HostActivities.Opened;
+import dev.assay.orchestration.activity.HostActivities.TrainTask;
+import dev.assay.orchestration.activity.HostActivities.Trained;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.archive.JobEntry;
@@ -28,56 +32,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CompressionTest extends ProtocolTest {
 
     @Test
-    void skewedCompressedJobWithAnOuterOptimizerKeepsItsBitsBesideACheatAndRecomputes() throws Exception {
+    void skewedCompressedJobWithAnOuterOptimizerKeepsItsBitsBesideACheatAndLeavesOnlyItsModel() throws Exception {
         cluster.drill("a", Drill.SIGNFLIP);
-        cluster.honest("b", "c");
-        String changes =
-                "{'hosts': {'min': 3}, 'codec': 'int4', 'aggregate': 'adam', 'data': {'partition': {'dirichlet': 1}}, 'training': {'optimizer': {'proximal': 0.1}}}";
-        JobEntry job = cluster.start(changes);
-
-        JobStatus result = cluster.requireClean(cluster.result(job), changes, "a");
-
-        new Recomputation(cluster.bundle(job), Engines.installed(Numerics.DEFAULT), line -> {})
-                .fromFiles(cluster.folder.resolve("digits.csv"));
-        long modelBytes = result.stored().weights().blob().size();
-        RoundStatus last = result.rounds().get(2);
-        assertThat(last.updateBytes()).isLessThan(3 * modelBytes / 6);
-        assertThat(last.totalBytes())
-                .as("with the opened end weights, and the downloads")
-                .isGreaterThan(last.updateBytes() + 5 * modelBytes);
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"sample", "full"})
-    void honestTrainingWithAForgedEncodingIsConvicted(String mode) throws Exception {
-        cluster.honest("b", "c");
-        cluster.host("a", null, Forwarding.rewriting((task, honest, identity) -> {
-            Vault vault = new Vault(cluster.store, identity);
-            Tensors start = Safetensors.decode(
-                    vault.get(Grant.open(vault, task.grant()).starts().get(0)));
-            Upload nothing = Upload.of(task.work(), start, start);
-            List<Boundary> boundaries = new ArrayList<>(honest.boundaries());
-            boundaries.set(task.work().lastBoundary(), nothing.boundaries().get(0));
-            return Commitment.sign(
-                    identity,
-                    task.id(),
-                    boundaries,
-                    vault.seal(nothing.bytes(), task.owner(), task.id().uploadPurpose()));
-        }));
-
-        JobStatus result = cluster.runClean(
-                "{'hosts': {'min': 3}, 'codec': 'int8', 'training': {'rounds': 1}, 'verify': {'mode': '" + mode + "'}}",
-                "a");
-
-        assertThat(result.convictions().get(0).reason())
-                .contains(mode.equals("full") ? "segment 10" : "is not the encoding of the weights");
-    }
-
-    @Test
-    void uploadsAndCheckpointsAreFreedAndTheModelStays() throws Exception {
         Set<BlobRef> handedIn = ConcurrentHashMap.newKeySet();
-        cluster.honest("b");
-        cluster.host("a", null, (honest, identity) -> new Forwarding(honest) {
+        cluster.honest("c");
+        cluster.host("b", null, (honest, identity) -> new Forwarding(honest) {
             @Override
             public Trained train(TrainTask task) {
                 Trained trained = super.train(task);
@@ -93,10 +52,51 @@ class CompressionTest extends ProtocolTest {
                 return opened;
             }
         });
+        String changes =
+                "{'hosts': {'min': 3}, 'codec': 'int4', 'aggregate': 'adam', 'data': {'partition': {'dirichlet': 1}}, 'training': {'optimizer': {'proximal': 0.1}}}";
+        JobEntry job = cluster.start(changes);
 
-        JobStatus result = cluster.run("{'hosts': {'min': 2}, 'codec': 'fp16'}");
+        JobStatus result = cluster.cleanResult(job, "a");
 
-        assertThat(handedIn).hasSizeGreaterThan(12).noneMatch(cluster.store::has);
+        new Recomputation(cluster.bundle(job), Engines.installed(Numerics.DEFAULT), line -> {})
+                .fromFiles(cluster.folder.resolve("digits.csv"));
+        long modelBytes = result.stored().weights().blob().size();
+        RoundStatus last = result.rounds().get(2);
+        assertThat(last.updateBytes()).isLessThan(3 * modelBytes / 6);
+        assertThat(last.totalBytes())
+                .as("with the opened end weights, and the downloads")
+                .isGreaterThan(last.updateBytes() + 5 * modelBytes);
+        assertThat(handedIn)
+                .as("grants, uploads and checkpoints")
+                .hasSizeGreaterThan(8)
+                .noneMatch(cluster.store::has);
         assertThat(cluster.store.has(result.stored().weights().blob())).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"sample", "full"})
+    void honestTrainingWithAForgedEncodingIsConvicted(String mode) throws Exception {
+        cluster.honest("b");
+        cluster.host("a", null, Forwarding.rewriting((task, honest, identity) -> {
+            Vault vault = new Vault(cluster.store, identity);
+            Tensors start = Safetensors.decode(
+                    vault.get(Grant.open(vault, task.grant()).starts().get(0)));
+            Upload nothing = Upload.of(task.work(), start, start);
+            List<Boundary> boundaries = new ArrayList<>(honest.boundaries());
+            boundaries.set(task.work().lastBoundary(), nothing.boundaries().get(0));
+            return Commitment.sign(
+                    identity,
+                    task.id(),
+                    boundaries,
+                    vault.seal(nothing.bytes(), task.owner(), task.id().uploadPurpose()));
+        }));
+
+        JobStatus result = cluster.runClean(
+                "{'shards': 1, 'hosts': {'min': 2}, 'codec': 'int8', 'training': {'rounds': 1}, 'verify': {'mode': '"
+                        + mode + "'}}",
+                "a");
+
+        assertThat(result.convictions().get(0).reason())
+                .contains(mode.equals("full") ? "segment 10" : "is not the encoding of the weights");
     }
 }

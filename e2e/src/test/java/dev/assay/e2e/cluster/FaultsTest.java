@@ -4,18 +4,25 @@ import static dev.assay.e2e.cluster.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.ByteString;
+import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
 import dev.assay.compute.model.Grant;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.ModelException;
+import dev.assay.executor.Numerics;
+import dev.assay.executor.drill.Drill;
+import dev.assay.orchestration.activity.HostActivities.CalibrateTask;
+import dev.assay.orchestration.activity.HostActivities.TrainTask;
+import dev.assay.orchestration.activity.HostActivities.Trained;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.JobParser;
-import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.work.Calibration;
 import dev.assay.workflow.work.TaskId;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
@@ -30,45 +37,44 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class FaultsTest extends ProtocolTest {
     @Test
-    void divergingLossFailsTheJobAndBlamesNoHost() throws Exception {
-        cluster.honest("a", "b");
-
-        JobStatus result = cluster.run("{'training': {'optimizer': {'learningRate': 1e20}}}");
-
-        assertThat(result.state()).isEqualTo(JobState.FAILED);
-        assertThat(result.error()).contains("round 1", "diverged", "learningRate");
-        assertThat(result.convictions()).isEmpty();
-        assertThat(notes(result)).doesNotContain("lost its task");
-        assertThat(cluster.isFree("a") && cluster.isFree("b")).isTrue();
-    }
-
-    @Test
-    void modelErrorThatTheRefereeMeetsTooFailsTheJobWithItsCause() throws Exception {
-        try (TestCluster broken = new TestCluster(folder.resolve("broken"), failingOnRealRows("cpu"))) {
-            broken.host("a", failingOnRealRows("cpu"));
-
-            JobStatus result = broken.run("{}");
-
-            assertThat(result.state()).isEqualTo(JobState.FAILED);
-            assertThat(result.error()).contains("a kernel is missing");
-            assertThat(notes(result)).doesNotContain("lost its task");
+    void faultOfAHostOrOfItsUploadCostsThatHostItsTask() throws Exception {
+        cluster.host("claims", Altered.engines("cpu", (real, start, steps) -> {
+            if (Altered.isJob(steps)) {
+                throw new ModelException("a kernel is missing");
+            }
+            return real.runSegment(start, steps.iterator());
+        }));
+        for (String name : List.of("corrupt", "missing")) {
+            cluster.host(name, null, Forwarding.rewriting((task, honest, identity) -> {
+                damage(honest.upload().blob(), name.equals("missing"));
+                return honest;
+            }));
         }
-    }
+        Calibrator before = new Calibrator(Engines.installed(Numerics.DEFAULT));
+        cluster.host(
+                "restarted", null, Altered.rounding("cpu", 1.001), (restarted, identity) -> new Forwarding(restarted) {
+                    @Override
+                    public Calibration calibrate(CalibrateTask task) {
+                        return before.calibrate(task.recipe());
+                    }
+                });
 
-    @Test
-    void hostThatOnlyClaimsAModelErrorCannotFailTheJob() throws Exception {
-        cluster.honest("b", "c");
-        cluster.host("a", failingOnRealRows("cpu"));
+        Map<String, String> losses = lossesOf(4);
 
-        assertThat(notes(cluster.runClean(THREE_HOSTS))).contains("a lost its task", "a kernel is missing");
+        assertThat(losses.get("claims")).contains("a kernel is missing");
+        assertThat(losses.get("corrupt")).contains("its upload is missing or damaged");
+        assertThat(losses.get("missing")).contains("its upload is missing or damaged");
+        assertThat(losses.get("restarted")).contains("its numeric profile is no longer the job's");
     }
 
     @Test
@@ -81,14 +87,15 @@ class FaultsTest extends ProtocolTest {
             return real.runSegment(start, steps.iterator());
         }));
 
-        assertThat(notes(cluster.runClean("{'timeouts': {'heartbeat': '3s'}}"))).doesNotContain("lost its task");
+        assertThat(notes(cluster.runClean("{'shards': 1, 'training': {'rounds': 1}, 'timeouts': {'heartbeat': '3s'}}")))
+                .doesNotContain("lost its task");
     }
 
     @Test
     void fullDiskCostsOneTask() throws Exception {
         Path full = Path.of("/dev/full");
         Assumptions.assumeTrue(Files.exists(full), "this system has no device that is always full");
-        cluster.honest("b", "c");
+
         cluster.host("a", null, (honest, identity) -> new Forwarding(honest) {
             @Override
             public Trained train(TrainTask task) {
@@ -104,30 +111,16 @@ class FaultsTest extends ProtocolTest {
             }
         });
 
-        assertThat(notes(cluster.runClean(THREE_HOSTS))).contains("a lost its task", "cannot write a checkpoint");
+        assertThat(lossesOf(1).get("a")).contains("cannot write a checkpoint");
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {true, false})
-    void missingOrCorruptUploadCostsOneTask(boolean missing) throws Exception {
-        cluster.honest("b", "c");
-        cluster.host("a", null, Forwarding.rewriting((task, honest, identity) -> {
-            damage(honest.upload().blob(), missing);
-            return honest;
-        }));
-
-        assertThat(notes(cluster.runClean(THREE_HOSTS)))
-                .contains("a lost its task (round 1, shard 0): its upload is missing or damaged");
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {1, 3})
-    void weightsThatTheStoreLosesAreTrainedAgain(int round) throws Exception {
-        AtomicBoolean lost = new AtomicBoolean();
+    @Test
+    void firstWeightsAndLaterOnesThatTheStoreLosesAreMadeAgain() throws Exception {
+        Set<Integer> toLose = Sets.newConcurrentHashSet(List.of(1, 3));
         cluster.host("a", null, (honest, identity) -> new Forwarding(honest) {
             @Override
             public Trained train(TrainTask task) {
-                if (task.work().round() == round && !lost.getAndSet(true)) {
+                if (toLose.remove(task.work().round())) {
                     damage(
                             Grant.open(new Vault(cluster.store, identity), task.grant())
                                     .starts()
@@ -139,8 +132,8 @@ class FaultsTest extends ProtocolTest {
             }
         });
 
-        assertThat(cluster.runClean("{}").rollbacks()).isEqualTo(round == 1 ? 0 : 1);
-        assertThat(lost).isTrue();
+        assertThat(cluster.runClean("{}").rollbacks()).isOne();
+        assertThat(toLose).isEmpty();
     }
 
     @Test
@@ -162,11 +155,38 @@ class FaultsTest extends ProtocolTest {
         assertThat(result.convictions()).isEmpty();
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {100_000, 1_900_000, 3_000_000, 6_000_000})
-    void oversizedReplyCostsOneTask(int padding) throws Exception {
-        cluster.honest("b", "c");
-        cluster.host("a", null, (honest, identity) -> new Forwarding(honest) {
+    @Test
+    void replyThatIsOversizedOrUnreadableCostsOneTaskOnItsWayThroughTheGateway() throws Exception {
+        Map<String, TestCluster.Tampering> replies = Map.of(
+                "padded-100k", padded(100_000),
+                "padded-1900k", padded(1_900_000),
+                "padded-3m", padded(3_000_000),
+                "padded-6m", padded(6_000_000),
+                "undecodable", undecodableFailure(),
+                "costly", costlyFailure(1),
+                "deep", costlyFailure(400));
+        for (String name : replies.keySet()) {
+            cluster.host(name, null, replies.get(name));
+        }
+        cluster.drill("garbage", Drill.GARBAGE);
+
+        assertThat(lossesOf(8).keySet()).containsAll(replies.keySet()).contains("garbage");
+    }
+
+    /** Gives each of so many faulty hosts a shard beside one honest host, and returns how each lost its task. */
+    private Map<String, String> lossesOf(int faulty) throws IOException {
+        cluster.honest("z");
+        JobStatus result = cluster.runClean(
+                "{'shards': %d, 'hosts': {'min': %d}, 'verify': {'mode': 'none'}, 'training': {'rounds': 1}, 'timeouts': {'heartbeat': '4s'}}"
+                        .formatted(faulty, faulty + 1));
+        return result.notes().stream()
+                .map(JobStatus.Note::text)
+                .filter(text -> text.contains(" lost its task"))
+                .collect(Collectors.toMap(text -> text.substring(0, text.indexOf(' ')), text -> text, String::concat));
+    }
+
+    private static TestCluster.Tampering padded(int padding) {
+        return (honest, identity) -> new Forwarding(honest) {
             @Override
             public Trained train(TrainTask task) {
                 ObjectNode padded = Json.MAPPER.valueToTree(super.train(task));
@@ -177,16 +197,11 @@ class FaultsTest extends ProtocolTest {
                         .complete(context.getTaskToken(), padded.put("padding", "x".repeat(padding)));
                 return null;
             }
-        });
-
-        assertThat(notes(cluster.runClean("{'hosts': {'min': 3}, 'timeouts': {'heartbeat': '4s'}}")))
-                .contains("a lost its task");
+        };
     }
 
-    @Test
-    void failureThatTheSdkCannotDecodeCostsOneTask() throws Exception {
-        cluster.honest("b", "c");
-        cluster.host("a", null, (honest, identity) -> new Forwarding(honest) {
+    private static TestCluster.Tampering undecodableFailure() {
+        return (honest, identity) -> new Forwarding(honest) {
             @Override
             public Trained train(TrainTask task) {
                 var failure = Failure.newBuilder()
@@ -208,16 +223,11 @@ class FaultsTest extends ProtocolTest {
                                 .build());
                 return null;
             }
-        });
-
-        assertThat(notes(cluster.runClean(THREE_HOSTS))).contains("a lost its task");
+        };
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {1, 400})
-    void failureThatIsCostlyToReadCostsOneTask(int causes) throws Exception {
-        cluster.honest("b", "c");
-        cluster.host("a", null, (honest, identity) -> new Forwarding(honest) {
+    private static TestCluster.Tampering costlyFailure(int causes) {
+        return (honest, identity) -> new Forwarding(honest) {
             @Override
             public Trained train(TrainTask task) {
                 ApplicationFailure failure = null;
@@ -229,9 +239,7 @@ class FaultsTest extends ProtocolTest {
                 }
                 throw failure;
             }
-        });
-
-        assertThat(notes(cluster.runClean(THREE_HOSTS))).contains("a lost its task");
+        };
     }
 
     private void damage(BlobRef blob, boolean remove) {
@@ -244,14 +252,5 @@ class FaultsTest extends ProtocolTest {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    static Engines failingOnRealRows(String device) {
-        return Altered.engines(device, (real, start, steps) -> {
-            if (Altered.isJob(steps)) {
-                throw new ModelException("a kernel is missing");
-            }
-            return real.runSegment(start, steps.iterator());
-        });
     }
 }

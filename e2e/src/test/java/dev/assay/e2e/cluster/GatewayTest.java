@@ -23,6 +23,8 @@ import dev.assay.gateway.wire.Invitation;
 import dev.assay.gateway.wire.Tls;
 import dev.assay.host.Policy;
 import dev.assay.orchestration.activity.HostActivities;
+import dev.assay.orchestration.activity.HostActivities.TrainTask;
+import dev.assay.orchestration.activity.HostActivities.Trained;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
@@ -143,8 +145,7 @@ class GatewayTest {
     void finishTheJob() throws Exception {
         goOn.countDown();
         try {
-            assertThat(TestCluster.notes(cluster.requireClean(cluster.result(job), JOB)))
-                    .doesNotContain("forged", "malformed");
+            assertThat(TestCluster.notes(cluster.cleanResult(job))).doesNotContain("forged", "malformed");
         } finally {
             links.forEach(GatewayLink::close);
             cluster.close();

@@ -12,6 +12,8 @@ import dev.assay.dataset.Manifest;
 import dev.assay.executor.Numerics;
 import dev.assay.host.Host;
 import dev.assay.host.Policy;
+import dev.assay.orchestration.activity.HostActivities.TrainTask;
+import dev.assay.orchestration.activity.HostActivities.Trained;
 import dev.assay.store.MeteredStore;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.host.Presence;
@@ -53,11 +55,12 @@ class HostingTest extends ProtocolTest {
         cluster.host("b", sharing(), watched);
 
         // Each job takes its own host, so only the lock keeps them apart.
-        List<JobEntry> jobs =
-                List.of(cluster.start("{'hosts': {'only': ['a']}}"), cluster.start("{'hosts': {'only': ['b']}}"));
+        List<JobEntry> jobs = List.of(
+                cluster.start("{'training': {'rounds': 2}, 'hosts': {'only': ['a']}}"),
+                cluster.start("{'training': {'rounds': 1}, 'hosts': {'only': ['b']}}"));
 
         for (JobEntry job : jobs) {
-            cluster.requireClean(cluster.result(job), "{}");
+            cluster.cleanResult(job);
         }
         assertThat(most).hasValue(1);
     }
@@ -74,7 +77,7 @@ class HostingTest extends ProtocolTest {
                 assertThat(awaitState(host, Presence.State.BLOCKED).detail())
                         .isEqualTo("held by flock (pid " + holder.pid() + ")");
             }
-            JobEntry job = cluster.start("{}");
+            JobEntry job = cluster.start(ONE_ROUND);
             cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_HOSTS);
             await().during(Duration.ofSeconds(1))
                     .atMost(Duration.ofMinutes(1))
@@ -82,7 +85,7 @@ class HostingTest extends ProtocolTest {
 
             holder.destroyForcibly();
 
-            cluster.requireClean(cluster.result(job), "{}");
+            cluster.cleanResult(job);
         } finally {
             holder.destroyForcibly();
         }
@@ -109,11 +112,11 @@ class HostingTest extends ProtocolTest {
     @Test
     void modelOverTheLimitIsLeftToOtherHosts() throws Exception {
         cluster.host("a", new Policy(null, new Conditions(1_000, 0, List.of()), 0, false, null), PLAIN);
-        JobEntry job = cluster.start("{}");
+        JobEntry job = cluster.start(ONE_ROUND);
         cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_HOSTS);
         cluster.honest("b");
 
-        cluster.requireClean(cluster.result(job), "{}");
+        cluster.cleanResult(job);
         assertThat(cluster.bundle(job).hosts()).containsOnlyKeys(new HostName("b"));
     }
 
@@ -122,7 +125,7 @@ class HostingTest extends ProtocolTest {
         cluster.honest("a");
         cluster.host("keeper", new Policy(null, new Conditions(Long.MAX_VALUE, 0, List.of()), 0, true, null), PLAIN);
         MeteredStore traffic = cluster.part("a", MeteredStore.class);
-        String alone = "{'hosts': {'only': ['a']}}";
+        String alone = "{'training': {'rounds': 2}, 'hosts': {'only': ['a']}}";
 
         Traffic counted = cluster.runClean(alone).rounds().stream()
                 .map(round -> round.traffic().get(new HostName("a")))
@@ -131,7 +134,7 @@ class HostingTest extends ProtocolTest {
         long first = traffic.received();
         assertThat(counted).isEqualTo(new Traffic(traffic.sent(), first));
         cluster.runClean(alone);
-        cluster.runClean("{'hosts': {'only': ['keeper']}}");
+        cluster.runClean("{'training': {'rounds': 1}, 'hosts': {'only': ['keeper']}}");
 
         long chunks =
                 Manifest.open(
@@ -166,7 +169,7 @@ class HostingTest extends ProtocolTest {
         leaving.drain();
         leaving.close();
 
-        String notes = TestCluster.notes(cluster.requireClean(cluster.result(started), job));
+        String notes = TestCluster.notes(cluster.cleanResult(started));
         assertThat(notes)
                 .contains("it is shutting down")
                 .doesNotContain("round 1, shard 0 is reassigned", "were not opened");
@@ -187,14 +190,13 @@ class HostingTest extends ProtocolTest {
                 });
             }
         });
-        String job = "{'hosts': {'min': 2}, 'timeouts': {'heartbeat': '1h'}}";
+        String job = "{'training': {'rounds': 1}, 'hosts': {'min': 2}, 'timeouts': {'heartbeat': '1h'}}";
         JobEntry started = cluster.start(job);
         training.await();
 
         cluster.hosts.revoke(new HostName("a"), Instant.now());
 
-        assertThat(TestCluster.notes(cluster.requireClean(cluster.result(started), job)))
-                .contains("the owner has revoked it");
+        assertThat(TestCluster.notes(cluster.cleanResult(started))).contains("the owner has revoked it");
         assertThat(revoked.shutOut().orElseThrow().isRevoked()).isTrue();
     }
 

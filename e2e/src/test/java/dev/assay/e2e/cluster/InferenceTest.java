@@ -118,40 +118,24 @@ class InferenceTest extends ProtocolTest {
     }
 
     @Test
-    void requestExpiresWithoutHostsAndOneThatRoundsDifferentlyGetsNoWorkAndNoBan() throws Exception {
-        LedgerClient treasury = funded();
-        Sealed packed = digits(false, null);
-        RequestStatus expired = end(start(packed, "'reward': 10, 'expires': '1s'"));
-        assertThat(expired.state()).isEqualTo(RequestStatus.State.EXPIRED);
-        assertThat(expired.ledger().refunded()).isEqualTo(10);
-
-        cluster.host("a", Inventive.engines(1.000001f));
-        String id = start(packed, "'reward': 10");
-        awaitNote(id, "a gets no work: its numeric profile.*");
-        cluster.client.newUntypedWorkflowStub(id).cancel();
-        RequestStatus cancelled = end(id);
-
-        assertThat(cancelled.state()).isEqualTo(RequestStatus.State.CANCELLED);
-        assertThat(cancelled.requestHash()).isNotEqualTo(expired.requestHash());
-        assertThat(treasury.books().balance(Accounts.OWNER)).isEqualTo(1_000);
-        assertThat(cluster.hosts.standing(A).orElseThrow().ban()).isNull();
-    }
-
-    @Test
-    void rivalsNeverHoldARequestTogetherAndATerminationRefundsIt() throws Exception {
+    void rivalsAndOtherProfilesDoNotFillARequestAndATerminationRefundsIt() throws Exception {
         cluster.host("a", new Policy(null, new Conditions(Long.MAX_VALUE, 0, List.of(B)), 0, false, null), PLAIN);
         LedgerClient treasury = funded();
         String id = start(digits(false, null), "'reward': 10, 'hosts': {'min': 2}");
         cluster.honest("b");
+        cluster.host("odd", Inventive.engines(1.000001f));
         InferenceJob request = cluster.client.newWorkflowStub(InferenceJob.class, id);
 
         awaitNote(id, "a .*does not compete with b.*");
+        awaitNote(id, "odd gets no work: its numeric profile.*");
         assertThat(request.status().state()).isEqualTo(RequestStatus.State.AWAITING_HOSTS);
         assertThat(treasury.books().balance(Accounts.OWNER)).isEqualTo(990);
 
         WorkflowStub.fromTyped(request).terminate("enough");
         await().atMost(Duration.ofMinutes(1)).until(() -> treasury.books().balance(Accounts.OWNER) == 1_000);
         assertThat(treasury.books().escrows()).isEmpty();
+        assertThat(cluster.hosts.standing(new HostName("odd")).orElseThrow().ban())
+                .isNull();
     }
 
     @Test
@@ -170,6 +154,10 @@ class InferenceTest extends ProtocolTest {
         assertThat(split.output().sha256())
                 .isEqualTo(whole.output().sha256())
                 .isNotEqualTo(other.output().sha256());
+        Sealed packed = pack(few, true, null);
+        assertThat(end(start(packed, "'agree': 1")).requestHash())
+                .as("the same request once more")
+                .isNotEqualTo(end(start(packed, "'agree': 1")).requestHash());
         new PredictionFiles(folder.resolve("made")).write(cluster.vault, whole.output());
         assertThat(folder.resolve("made").toFile().list())
                 .containsExactlyInAnyOrder("000001.txt", "000002.txt", "000003.txt");

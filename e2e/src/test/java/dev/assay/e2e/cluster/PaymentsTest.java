@@ -16,11 +16,11 @@ import dev.assay.executor.drill.Drill;
 import dev.assay.gateway.wire.GatewayLink;
 import dev.assay.host.Earnings;
 import dev.assay.host.Policy;
-import dev.assay.orchestration.job.JobEstimate;
+import dev.assay.orchestration.activity.HostActivities.CalibrateTask;
+import dev.assay.orchestration.activity.HostActivities.TrainTask;
+import dev.assay.orchestration.activity.HostActivities.Trained;
 import dev.assay.orchestration.ledger.Ledger;
-import dev.assay.store.MeteredStore;
 import dev.assay.workflow.archive.JobEntry;
-import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.ledger.Accounts;
 import dev.assay.workflow.ledger.Books;
 import dev.assay.workflow.ledger.Entry;
@@ -30,12 +30,10 @@ import dev.assay.workflow.ledger.Withdrawal;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
-import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.work.Calibration;
 import io.temporal.api.history.v1.HistoryEvent;
-import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,9 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -75,33 +71,6 @@ class PaymentsTest extends ProtocolTest {
     }
 
     @Test
-    void jobWaitsForItsEstimateWithoutHoldingHostsAndARepeatedDepositCountsOnce() throws Exception {
-        cluster.honest("a", "b");
-        JobEntry job = cluster.start("{'hosts': {'min': 2}, " + PAY + "}");
-        cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_FUNDS);
-        long estimate = cluster.workflow(job).status().estimate().credits();
-        assertThat(cluster.isFree("a") && cluster.isFree("b")).isTrue();
-
-        assertThat(deposit(job, estimate - 1, "most")).isEqualTo(estimate - 1);
-        assertThat(deposit(job, estimate - 1, "most")).isEqualTo(estimate - 1);
-        assertThatThrownBy(() -> deposit(job, 100 * PLENTY, "too much"))
-                .rootCause()
-                .hasMessageContaining("assay credits add");
-        assertThatThrownBy(() -> cluster.workflow(job).deposit(Json.MAPPER.valueToTree(1.5)))
-                .rootCause()
-                .hasMessageContaining("whole number");
-        assertThat(cluster.workflow(job).status().ledger().missing()).isOne();
-        cluster.workflow(job).deposit(Json.MAPPER.valueToTree(1));
-
-        JobStatus result = cluster.requireClean(cluster.result(job), "{}");
-        assertThat(result.outcome().credits()).isBetween(3 * ROUND, estimate);
-        assertThat(result.outcome().tflops())
-                .isEqualTo(result.estimate().tflops())
-                .isEqualTo(3 * ROUND / 1e12);
-        requireBooked(result);
-    }
-
-    @Test
     void cheatEndsWithNothingAndHonestHostsWithWhatTheFormulaGives() throws Exception {
         AtomicInteger trainings = new AtomicInteger();
         cluster.honest("b", "c");
@@ -125,7 +94,7 @@ class PaymentsTest extends ProtocolTest {
         JobEntry job = cluster.start(changes);
         deposit(job, PLENTY, "all");
 
-        JobStatus result = cluster.requireClean(cluster.result(job), "{}", "a");
+        JobStatus result = cluster.cleanResult(job, "a");
 
         // In full mode a replay is a whole shard-round too.
         Map<HostName, Long> formula = new TreeMap<>();
@@ -167,10 +136,10 @@ class PaymentsTest extends ProtocolTest {
 
     @Test
     void jobPausesWhenMoneyRunsShortAndWorkThatARollbackDiscardsIsStillPaid() throws Exception {
-        CompletableFuture<JobEntry> started = new CompletableFuture<>();
+
         // Another job convicts it while it fakes round 1 of this one.
         cluster.host("a", Drill.NOISE, Forwarding.rewriting((task, fake, identity) -> {
-            cluster.workflow(started.join()).hostBanned(A);
+            cluster.jobs.announceBan(A, new JobKey("other", "run"));
             return fake;
         }));
         cluster.honest("b");
@@ -178,8 +147,11 @@ class PaymentsTest extends ProtocolTest {
         JobEntry job = cluster.start(changes);
         cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_FUNDS);
         long estimate = cluster.workflow(job).status().estimate().credits();
-        started.complete(job);
-        deposit(job, estimate, "estimate");
+        assertThatThrownBy(() -> deposit(job, 100 * PLENTY, "too much"))
+                .rootCause()
+                .hasMessageContaining("assay credits add");
+        assertThat(deposit(job, estimate, "estimate")).isEqualTo(estimate);
+        assertThat(deposit(job, estimate, "estimate")).as("a repeated deposit").isEqualTo(estimate);
 
         cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_FUNDS && status.rollbacks() == 1);
         JobStatus paused = cluster.workflow(job).status();
@@ -187,33 +159,9 @@ class PaymentsTest extends ProtocolTest {
         assertThat(paused.ledger().missing()).isEqualTo(719 * FLOPS_PER_ROW);
         deposit(job, paused.ledger().missing(), "rest");
 
-        JobStatus result = cluster.requireClean(cluster.result(job), "{'shards': 2}", "a");
+        JobStatus result = cluster.cleanResult(job, "a");
         assertThat(result.ledger().paid()).isEqualTo(Map.of(new HostName("b"), (3 * 1_438 + 719) * FLOPS_PER_ROW));
         requireBooked(result);
-    }
-
-    @Test
-    void jobThatHasOnlyItsEstimateCompletesBesideACheat() throws Exception {
-        cluster.drill("a", Drill.NOISE);
-        cluster.honest("b", "c");
-        JobEntry job = cluster.start("{'hosts': {'min': 3}, 'verify': {'mode': 'full'}, " + PAY + "}");
-        deposit(job, 6 * ROUND, "the estimate");
-
-        JobStatus result = cluster.requireClean(cluster.result(job), "{}", "a");
-
-        assertThat(result.estimate().credits()).isEqualTo(6 * ROUND);
-        assertThat(result.verification().coverage().full()).isEqualTo(9);
-        requireBooked(result);
-    }
-
-    @Test
-    void lostTasksEarnNothing() throws Exception {
-        cluster.drill("a", Drill.GARBAGE);
-        cluster.honest("b");
-        JobEntry job = cluster.start("{'hosts': {'min': 2}, 'verify': {'mode': 'none'}, " + PAY + "}");
-        deposit(job, PLENTY, "all");
-
-        assertThat(cluster.result(job).ledger().paid()).isEqualTo(Map.of(new HostName("b"), 3 * ROUND));
     }
 
     @Test
@@ -240,31 +188,13 @@ class PaymentsTest extends ProtocolTest {
         cluster.honest("b");
         JobEntry diverging = cluster.start("{'training': {'optimizer': {'learningRate': 1e20}}, " + PAY + "}");
         deposit(diverging, PLENTY, "all");
-        assertThat(cluster.result(diverging).ledger().refunded()).isEqualTo(PLENTY);
+        JobStatus diverged = cluster.result(diverging);
+        assertThat(diverged.error()).contains("round 1", "diverged", "learningRate");
+        assertThat(diverged.convictions()).isEmpty();
+        assertThat(diverged.ledger().refunded()).isEqualTo(PLENTY);
 
         assertThat(treasury.books().balances())
                 .isEqualTo(Map.of("issued", -10 * PLENTY, "owner", 10 * PLENTY - paid, "host/a", paid));
-    }
-
-    @Test
-    void convictionInAnotherJobForfeitsWhatIsHeldEvenIfThisOneIsCancelled() throws Exception {
-        CountDownLatch inSecondRound = new CountDownLatch(1);
-        cluster.host("a", null, Forwarding.rewriting((task, honest, identity) -> {
-            if (task.work().round() == 2) {
-                inSecondRound.countDown();
-                await().forever().until(() -> false);
-            }
-            return honest;
-        }));
-        JobEntry job = cluster.start("{'verify': {'mode': 'none'}, " + PAY + "}");
-        deposit(job, PLENTY, "all");
-        inSecondRound.await();
-        assertThat(cluster.workflow(job).status().ledger().held()).isEqualTo(Map.of(A, ROUND));
-
-        cluster.workflow(job).hostBanned(A);
-        WorkflowStub.fromTyped(cluster.workflow(job)).cancel();
-
-        assertThat(cluster.result(job).ledger().refunded()).isEqualTo(PLENTY);
     }
 
     @Test
@@ -340,27 +270,6 @@ class PaymentsTest extends ProtocolTest {
         assertThat(treasury.entries().map(Entry::number))
                 .containsExactlyElementsOf(
                         LongStream.rangeClosed(1, 1_104).boxed().toList());
-    }
-
-    @Test
-    void freeJobTakesNoDepositAndAnEstimateTrainsNothing() throws Exception {
-        JobEntry free = cluster.start("{'hosts': {'only': ['nobody']}}");
-        assertThatThrownBy(() -> deposit(free, 1, "any")).rootCause().hasMessageContaining("has no price");
-        cluster.honest("a");
-
-        Forecast forecast = cluster.client
-                .newWorkflowStub(
-                        JobEstimate.class,
-                        WorkflowOptions.newBuilder()
-                                .setTaskQueue(Queues.COORDINATOR)
-                                .build())
-                .run(cluster.input("{'verify': {'mode': 'full'}, " + PAY + "}"));
-
-        assertThat(forecast.estimators()).containsExactly(A);
-        assertThat(forecast.estimate().credits()).isEqualTo(6 * ROUND);
-        assertThat(cluster.isFree("a")).isTrue();
-        assertThat(cluster.part("a", MeteredStore.class).received()).isZero();
-        assertThat(treasury.entries()).hasSize(1);
     }
 
     private long deposit(JobEntry job, long credits, String id) {

@@ -10,11 +10,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** Gives each test a cluster of its own. Shards go to hosts in the order of their names. */
+/**
+ * Gives each test a cluster of its own, for what takes real activities, real training or real time. The workflows' rules
+ * are tested in their own module. Shards go to hosts in the order of their names.
+ */
 @Timeout(value = 3, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 @Execution(ExecutionMode.CONCURRENT)
 abstract class ProtocolTest {
-    static final String THREE_HOSTS = "{'hosts': {'min': 3}}";
+    static final String ONE_ROUND = "{'training': {'rounds': 1}}";
 
     @TempDir
     Path folder;

@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
-import com.google.common.util.concurrent.Uninterruptibles;
-import dev.assay.activities.Heartbeat;
 import dev.assay.audit.Bundle;
 import dev.assay.client.home.Home;
 import dev.assay.client.packing.CheckedJob;
@@ -25,8 +23,10 @@ import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.executor.drill.Drill;
 import dev.assay.host.Host;
+import dev.assay.orchestration.activity.HostActivities.CalibrateTask;
+import dev.assay.orchestration.activity.HostActivities.SurveyTask;
+import dev.assay.orchestration.activity.HostActivities.Surveyed;
 import dev.assay.orchestration.activity.OwnerActivities;
-import dev.assay.orchestration.payload.FailureType;
 import dev.assay.site.ResidentData;
 import dev.assay.site.Survey;
 import dev.assay.store.Vault;
@@ -45,13 +45,11 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -65,6 +63,9 @@ class SitesTest extends ProtocolTest {
     private static final String MODEL =
             "'model': {'layers': [{'linear': 64}, 'relu', {'linear': 10}]}, 'training': {'rounds': 12, 'stepsPerRound': 40, 'batchSize': 16, 'optimizer': {'learningRate': 0.02, 'momentum': 0.9}}";
     private static final TestCluster.Tampering HONEST = (honest, identity) -> honest;
+
+    /** Training is deterministic, so the first test to need this trains the pooled table for all. */
+    private static volatile double pooledAccuracy;
 
     private List<String> header;
     private List<String> rows;
@@ -120,7 +121,7 @@ class SitesTest extends ProtocolTest {
                 .hasSize(36)
                 .allSatisfy(score ->
                         assertThat(score.trainLoss() * score.validationLoss()).isPositive());
-        assertThat(accuracy("three sites", result)).isGreaterThan(pooledAccuracy() - 0.02);
+        assertThat(accuracy(result)).isGreaterThan(pooledAccuracy() - 0.02);
     }
 
     @ParameterizedTest
@@ -146,8 +147,7 @@ class SitesTest extends ProtocolTest {
         assertThat(liar.countedRows())
                 .isLessThanOrEqualTo(2 * result.federation().sites().get(1).rows() + 2);
         assertThat(liar.rows() > liar.countedRows()).isEqualTo(boasts);
-        assertThat(accuracy(boasts ? "flipped and 100 times" : "flipped", result))
-                .isGreaterThan(pooledAccuracy() - 0.02);
+        assertThat(accuracy(result)).isGreaterThan(pooledAccuracy() - 0.02);
     }
 
     @Test
@@ -204,11 +204,10 @@ class SitesTest extends ProtocolTest {
         assertThat(chosen.federation().sites()).map(site -> site.host().value()).containsExactly("a", "b");
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"'all'", "{'quorum': 1}"})
-    void siteThatDropsOutIsLeftOutAndComesBackAndWhenAllStopTheJobFails(String sync) throws Exception {
+    @Test
+    void siteThatDropsOutIsLeftOutAndComesBackAndWhenAllStopTheJobFails() throws Exception {
         JobEntry job = start(MODEL.replace("12", "5000")
-                + ", 'hosts': {'min': 2}, 'timeouts': {'site': '2s', 'heartbeat': '3s'}, 'sync': " + sync);
+                + ", 'hosts': {'min': 2}, 'timeouts': {'site': '2s', 'heartbeat': '3s'}, 'sync': {'quorum': 1}");
         cluster.awaitStatus(
                 job,
                 status -> status.state() == JobState.AWAITING_HOSTS
@@ -228,32 +227,6 @@ class SitesTest extends ProtocolTest {
         JobStatus result = cluster.result(job);
         assertThat(result.state()).isEqualTo(JobState.FAILED);
         assertThat(result.error()).contains("all sites have stopped");
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void siteThatSpoilsItsScoresNeitherFailsNorStallsTheJob(boolean hangs) throws Exception {
-        // In the first case the liar is the only one in the round.
-        cluster.site("a", write("a", header, slice(0, 2)), null, hangs ? HONEST : new Gate(task -> true));
-        cluster.site("liar", write("liar", header, slice(1, 2)), null, (honest, identity) -> new Forwarding(honest) {
-            @Override
-            public Scored score(ScoreTask task) {
-                if (hangs && !task.test()) {
-                    Heartbeat.during(pulse ->
-                            Uninterruptibles.awaitUninterruptibly(new CountDownLatch(1), Duration.ofSeconds(20)));
-                }
-                throw FailureType.JOB_FAULT.failure("it will not");
-            }
-        });
-
-        JobStatus result = cluster.result(start(
-                MODEL.replace("12", "1") + ", 'hosts': {'min': 2}, 'sync': " + (hangs ? "'all'" : "{'quorum': 1}")));
-
-        assertThat(result.state()).as(result.error()).isEqualTo(JobState.COMPLETED);
-        assertThat(result.rounds().get(0).sites())
-                .map(score -> score.host().value())
-                .containsExactly("a");
-        assertThat(notes(result)).doesNotContain("missed its deadline");
     }
 
     private void awaitRoundOf(JobEntry job, int sites) {
@@ -281,6 +254,9 @@ class SitesTest extends ProtocolTest {
     }
 
     private double pooledAccuracy() throws IOException {
+        if (pooledAccuracy > 0) {
+            return pooledAccuracy;
+        }
         Path job = Files.writeString(
                 cluster.folder.resolve("pooled.json"),
                 ("{'data': {'path': 'pooled.csv', 'label': 'digit'}, 'shards': 1, 'verify': {'mode': 'none'}, " + MODEL
@@ -297,11 +273,12 @@ class SitesTest extends ProtocolTest {
                             .filter(honest::contains)
                             .findFirst()
                             .orElseThrow());
-            return accuracy("pooled", cluster.result(cluster.start(input)));
+            pooledAccuracy = accuracy(cluster.result(cluster.start(input)));
+            return pooledAccuracy;
         }
     }
 
-    private double accuracy(String name, JobStatus result) throws IOException {
+    private double accuracy(JobStatus result) throws IOException {
         assertThat(result.state()).as(result.error()).isEqualTo(JobState.COMPLETED);
         Schema schema = Manifest.open(cluster.vault, result.stored().dataset()).schema();
         Tensors weights = Safetensors.decode(cluster.vault.open(result.stored().weights(), Purpose.WEIGHTS));
@@ -317,9 +294,7 @@ class SitesTest extends ProtocolTest {
                             Tensor.ofLongs(List.of(1), schema.classes().indexOf(row.substring(row.length() - 1)))));
                 });
         try (Model model = Engines.installed(Numerics.DEFAULT).executor("djl").open(spec, Numerics.DEFAULT)) {
-            double accuracy = model.evaluate(weights, batches.iterator()).accuracy();
-            System.out.println(name + ": " + accuracy + " on " + batches.size() + " unseen rows");
-            return accuracy;
+            return model.evaluate(weights, batches.iterator()).accuracy();
         }
     }
 

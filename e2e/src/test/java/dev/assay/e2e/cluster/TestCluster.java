@@ -13,6 +13,7 @@ import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.JobDirectory;
 import dev.assay.audit.Audit;
 import dev.assay.audit.Bundle;
+import dev.assay.audit.Recomputation;
 import dev.assay.cli.command.DemoJob;
 import dev.assay.client.home.Home;
 import dev.assay.client.job.Jobs;
@@ -21,7 +22,6 @@ import dev.assay.client.packing.JobFile;
 import dev.assay.compute.model.Engines;
 import dev.assay.coordinator.Coordinator;
 import dev.assay.crypto.Identity;
-import dev.assay.crypto.Sha256;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.gateway.wire.Invitation;
@@ -51,7 +51,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -65,7 +64,6 @@ public final class TestCluster implements AutoCloseable {
              "training": {"rounds": 3, "batchSize": 16, "optimizer": {"type": "sgd", "momentum": 0.9}},
              "shards": 3, "verify": {"segments": 10}, "timeouts": {"late": "10m"}}
             """;
-    private static final Map<JsonNode, Sha256> CLEAN = new ConcurrentHashMap<>();
 
     public final Identity owner = Identity.generate();
     public final Path folder;
@@ -237,34 +235,21 @@ public final class TestCluster implements AutoCloseable {
         return result(start(changes));
     }
 
-    /** The hash that one honest host gets for the job, unverified, in a cluster of its own. */
-    public Sha256 cleanHash(String changes) throws Exception {
-        ObjectNode job = (ObjectNode) Json.MAPPER.readTree(changes.replace('\'', '"'));
-        job.remove(List.of("hosts", "timeouts", "replicas", "sync", "pay"));
-        job.putObject("verify").put("mode", "none");
-        if (!CLEAN.containsKey(job)) {
-            try (TestCluster other = new TestCluster(Files.createTempDirectory(folder, "clean"))) {
-                other.honest("alone");
-                JobStatus clean = other.run(job.toString());
-                assertThat(clean.state()).isEqualTo(JobState.COMPLETED);
-                CLEAN.put(job, clean.weightsSha256());
-            }
-        }
-        return CLEAN.get(job);
+    public JobStatus runClean(String changes, String... convicted) throws IOException {
+        return cleanResult(start(changes), convicted);
     }
 
-    /** Runs the job, and requires the clean hash and exactly these convictions. */
-    public JobStatus runClean(String changes, String... convicted) throws Exception {
-        return requireClean(run(changes), changes, convicted);
-    }
-
-    public JobStatus requireClean(JobStatus result, String changes, String... convicted) throws Exception {
+    /** The result of a job that has to complete with exactly these convictions, and the bits of honest training. */
+    public JobStatus cleanResult(JobEntry job, String... convicted) {
+        Bundle bundle = bundle(job);
+        JobStatus result =
+                Audit.check(bundle, owner.publicIdentity().fingerprint()).result();
         assertThat(result.state()).as(Json.pretty(result)).isEqualTo(JobState.COMPLETED);
         assertThat(result.convictions().stream()
                         .map(conviction -> conviction.host().value()))
                 .as(notes(result))
                 .containsExactlyInAnyOrder(convicted);
-        assertThat(result.weightsSha256()).as(notes(result)).isEqualTo(cleanHash(changes));
+        new Recomputation(bundle, Engines.installed(Numerics.DEFAULT), line -> {}).fromStore(vault);
         return result;
     }
 
