@@ -1,6 +1,5 @@
 package dev.assay.orchestration;
 
-import static dev.assay.orchestration.simulation.SimulatedJob.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -14,7 +13,11 @@ import dev.assay.orchestration.simulation.FakeHost;
 import dev.assay.orchestration.simulation.HashTraining;
 import dev.assay.orchestration.simulation.SimulatedJob;
 import dev.assay.orchestration.simulation.Simulation;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.Examples;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.Objection;
+import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.Offer;
 import dev.assay.workflow.owner.RoundRecord;
@@ -25,12 +28,15 @@ import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Odds;
+import dev.assay.workflow.verification.Offence;
 import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.verification.Suspicion;
 import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.TaskId;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -39,9 +45,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CheatsTest {
-    private static final String THREE_HOSTS = "{'hosts': {'min': 3}}";
-    private static final String UNSAMPLED = "{'hosts': {'min': 3}, 'verify': {'rate': 1e-12}}";
-    private static final String UNVERIFIED = "{'hosts': {'min': 3}, 'verify': {'mode': 'none'}}";
+    private static final String THREE_HOSTS = "{'hosts': {'min': 3}, 'training': {'rounds': 1}}";
+    private static final String UNSAMPLED =
+            "{'hosts': {'min': 3}, 'training': {'rounds': 1}, 'verify': {'rate': 1e-12}}";
+    private static final String UNVERIFIED =
+            "{'hosts': {'min': 3}, 'training': {'rounds': 2}, 'verify': {'mode': 'none'}}";
 
     @AutoClose
     private final Simulation sim = new Simulation();
@@ -51,7 +59,7 @@ class CheatsTest {
         sim.host("a").cheats();
         sim.hosts("b", "c");
 
-        JobStatus result = sim.runClean(THREE_HOSTS, "a");
+        JobStatus result = sim.runClean("{'hosts': {'min': 3}}", "a");
 
         assertThat(result.convictions())
                 .extracting(Conviction::round, Conviction::shard)
@@ -66,7 +74,8 @@ class CheatsTest {
         sim.hosts("b", "c");
 
         // Five of ten segments leave one draw in 252 that needs no opening, and that one convicts too.
-        JobStatus result = sim.runClean("{'hosts': {'min': 3}, 'verify': {'checks': 5}}", "a");
+        JobStatus result =
+                sim.runClean("{'hosts': {'min': 3}, 'training': {'rounds': 1}, 'verify': {'checks': 5}}", "a");
 
         assertThat(result.convictions().get(0).round()).isOne();
         assertThat(result.reassignments()).isOne();
@@ -80,7 +89,9 @@ class CheatsTest {
 
         JobStatus result = sim.runClean("{'hosts': {'min': 3}, 'training': {'rounds': 1}, 'verify': {'checks': 5}}");
 
-        assertThat(notes(result)).contains("is replayed in full: its checkpoints were not opened");
+        assertThat(Events.of(result).all(Event.ReplayedInFull.class))
+                .map(Event.ReplayedInFull::suspicion)
+                .containsOnly(Suspicion.NOT_OPENED);
     }
 
     @ParameterizedTest
@@ -96,7 +107,8 @@ class CheatsTest {
         JobStatus result = sim.runClean(
                 "{'hosts': {'min': 3}, 'training': {'rounds': 1}, 'verify': {'segments': 30, 'checks': 15}}");
 
-        assertThat(notes(result)).contains("a lost its task", "a is replayed in full");
+        assertThat(Events.of(result).firstLossOf("a").cause()).isEqualTo(TaskLoss.Cause.NOT_OPENED);
+        assertThat(Events.of(result).suspicionsOf("a")).containsExactly(Suspicion.NOT_OPENED);
     }
 
     @Test
@@ -104,12 +116,13 @@ class CheatsTest {
         sim.host("a").uploads(update -> update.withWeights(Examples.hash("untrained")));
         sim.hosts("b", "c");
 
-        assertThat(sim.runClean(THREE_HOSTS, "a").convictions().get(0).reason()).contains("its upload");
+        assertThat(Events.of(sim.runClean(THREE_HOSTS, "a")).offenceOf("a").kind())
+                .isEqualTo(Offence.Kind.FALSE_UPLOAD);
     }
 
     @ParameterizedTest
-    @CsvSource({"sample, is not the encoding of the weights", "full, segment 10"})
-    void honestTrainingWithAForgedEncodingIsConvicted(String mode, String reason) {
+    @ValueSource(strings = {"sample", "full"})
+    void honestTrainingWithAForgedEncodingIsConvicted(String mode) {
         sim.host("a").fakes((work, segment) -> segment == work.segments());
         sim.hosts("b", "c");
 
@@ -117,7 +130,11 @@ class CheatsTest {
                 "{'hosts': {'min': 3}, 'codec': 'int8', 'training': {'rounds': 1}, 'verify': {'mode': '" + mode + "'}}",
                 "a");
 
-        assertThat(result.convictions().get(0).reason()).contains(reason);
+        assertThat(Events.of(result).offenceOf("a"))
+                .isEqualTo(
+                        mode.equals("full")
+                                ? new Offence(Offence.Kind.FALSE_SEGMENT, 10, null)
+                                : Offence.of(Offence.Kind.FALSE_ENCODING));
     }
 
     @Test
@@ -141,16 +158,17 @@ class CheatsTest {
         sim.host("a").declares(boundary -> withNorm(boundary, 1e-6));
         sim.hosts("b", "c");
 
-        assertThat(sim.runClean(UNSAMPLED, "a").convictions().get(0).reason()).contains("cannot add up");
+        assertThat(Events.of(sim.runClean(UNSAMPLED, "a")).offenceOf("a").kind())
+                .isEqualTo(Offence.Kind.NORMS_TOO_SMALL);
     }
 
-    @ParameterizedTest(name = "norm {0}, cosine {1}, loss {2}")
-    @CsvSource({"0, 0, 1", "1, -1, 1", "1, 0, 9"})
-    void screensCatchWhatTheDrawPassesOver(double norm, double cosine, double loss) {
+    @ParameterizedTest
+    @CsvSource({"UNUSUAL_NORM, 0, 0, 1", "OPPOSED, 1, -1, 1", "WORSE_LOSS, 1, 0, 9"})
+    void screensCatchWhatTheDrawPassesOver(Suspicion suspicion, double norm, double cosine, double loss) {
         sim.host("a").cheats().uploads(update -> update.measuring(norm, cosine, loss));
         sim.hosts("b", "c");
 
-        assertThat(notes(sim.runClean(UNSAMPLED, "a"))).contains("round 1, shard 0, a is replayed in full");
+        assertThat(Events.of(sim.runClean(UNSAMPLED, "a")).suspicionsOf("a")).containsExactly(suspicion);
     }
 
     @Test
@@ -158,7 +176,7 @@ class CheatsTest {
         sim.host("a").uploads(update -> update.measuring(9, 0, 1));
         sim.hosts("b", "c");
 
-        assertThat(sim.runClean(UNSAMPLED).verification().coverage()).isEqualTo(new Coverage(3, 0, 6));
+        assertThat(sim.runClean(UNSAMPLED).verification().coverage()).isEqualTo(new Coverage(1, 0, 2));
     }
 
     @Test
@@ -166,7 +184,8 @@ class CheatsTest {
         sim.host("a").declares(boundary -> boundary.index() == 8 ? withNorm(boundary, 50) : boundary);
         sim.hosts("b", "c");
 
-        assertThat(notes(sim.runClean(UNSAMPLED, "a"))).contains("a is replayed in full: one segment is outsized");
+        assertThat(Events.of(sim.runClean(UNSAMPLED, "a")).suspicionsOf("a"))
+                .containsExactly(Suspicion.OUTSIZED_SEGMENT);
     }
 
     @Test
@@ -181,8 +200,8 @@ class CheatsTest {
                 "{'hosts': {'min': 3}, 'training': {'rounds': 1, 'stepsPerRound': 100}, 'verify': {'segments': 100, 'checks': 1}}",
                 "a");
 
-        assertThat(result.convictions().get(0).reason()).contains("segment 0,");
-        assertThat(notes(result)).doesNotContain("a is replayed in full");
+        assertThat(Events.of(result).offenceOf("a")).isEqualTo(new Offence(Offence.Kind.FALSE_SEGMENT, 0, null));
+        assertThat(Events.of(result).suspicionsOf("a")).isEmpty();
     }
 
     @Test
@@ -203,7 +222,8 @@ class CheatsTest {
         JobStatus result = sim.runClean("{'shards': 1, 'hosts': {'min': 3}, 'verify': {'verifiers': 2}}", "b", "c");
 
         assertThat(result.convictions())
-                .allSatisfy(conviction -> assertThat(conviction.reason()).contains("as verifier"));
+                .map(conviction -> conviction.offence().kind())
+                .containsOnly(Offence.Kind.FALSE_REPLAY);
         assertThat(result.reassignments()).isZero();
     }
 
@@ -212,11 +232,9 @@ class CheatsTest {
         sim.hosts("a");
         sim.host("b").answers(ReplayTask.class, (b, task) -> signed(b, task, List.of()));
 
-        assertThat(sim.runClean("{'shards': 1, 'hosts': {'min': 2}}", "b")
-                        .convictions()
-                        .get(0)
-                        .reason())
-                .contains("not of the segments");
+        JobStatus result = sim.runClean("{'shards': 1, 'hosts': {'min': 2}}", "b");
+
+        assertThat(Events.of(result).offenceOf("b").kind()).isEqualTo(Offence.Kind.WRONG_SEGMENTS_REPLAYED);
     }
 
     @Test
@@ -247,7 +265,7 @@ class CheatsTest {
         JobStatus result =
                 sim.runClean("{'shards': 1, 'hosts': {'min': 3}, 'verify': {'checks': 1, 'segments': 80}}", "a");
 
-        assertThat(notes(result)).doesNotContain("lost its task");
+        assertThat(Events.of(result).losses()).isEmpty();
     }
 
     @Test
@@ -268,7 +286,8 @@ class CheatsTest {
 
         JobStatus result = job.cleanResult(JobState.STOPPED, "a");
         assertThat(result.rollbacks()).isOne();
-        assertThat(notes(result)).contains("going back to the start of round 1:");
+        assertThat(Events.of(result).all(Event.RolledBack.class))
+                .containsExactly(new Event.RolledBack(1, Event.RolledBack.Cause.CONVICTION, a.name));
     }
 
     @Test
@@ -281,7 +300,8 @@ class CheatsTest {
 
         sim.host("a").fakes((work, segment) -> false);
 
-        assertThat(job.cleanResult("a").rollbacks()).isOne();
+        assertThat(Events.of(job.cleanResult("a")).all(Event.RolledBack.class))
+                .containsExactly(new Event.RolledBack(1, Event.RolledBack.Cause.NEXT_ROUND_FAILED, null));
     }
 
     @Test
@@ -292,7 +312,7 @@ class CheatsTest {
 
         sim.runClean(job.formatted(3), "a");
         assertThat(sim.owner.banned).containsExactly(cheat.name);
-        assertThat(notes(sim.runClean(job.formatted(2)))).contains("a gets no work");
+        assertThat(Events.of(sim.runClean(job.formatted(2))).refusals()).isEqualTo(Map.of("a", Objection.Cause.RECORD));
         sim.owner.banned.clear();
         sim.runClean(job.formatted(3), "a");
     }
@@ -302,16 +322,16 @@ class CheatsTest {
         FakeHost bearer = sim.host("a");
         FakeHost impostor = sim.host("impostor")
                 .answers(Offer.class, (host, offer) -> Acceptance.sign(bearer.name, host.identity, offer.lease()));
-        SimulatedJob job = sim.start("{'hosts': {'min': 2}}");
+        SimulatedJob job = sim.start("{'hosts': {'min': 2}, 'training': {'rounds': 1}}");
 
-        job.await(status -> notes(status).contains("a host that calls itself a gets no work")
+        job.await(status -> !Events.of(status).all(Event.Impostor.class).isEmpty()
                 && !status.hosts().isEmpty());
         impostor.die();
         sim.runFor(Duration.ofSeconds(1));
         assertThat(bearer.isFree()).isFalse();
         sim.hosts("b");
 
-        assertThat(notes(job.cleanResult())).doesNotContain("lost its task");
+        assertThat(Events.of(job.cleanResult()).losses()).isEmpty();
     }
 
     @Test
@@ -348,8 +368,8 @@ class CheatsTest {
         });
         sim.hosts("b", "c");
 
-        assertThat(notes(sim.runClean(THREE_HOSTS)))
-                .contains("a lost its task (round 1, shard 0): its reply was malformed");
+        assertThat(Events.of(sim.runClean(THREE_HOSTS)).firstLossOf("a").cause())
+                .isEqualTo(TaskLoss.Cause.MALFORMED);
     }
 
     @Test
@@ -357,8 +377,8 @@ class CheatsTest {
         sim.host("a").answers(TrainTask.class, (a, task) -> sim.host("b").train(task));
         sim.hosts("b", "c");
 
-        assertThat(notes(sim.runClean(THREE_HOSTS)))
-                .contains("a lost its task (round 1, shard 0): its reply was malformed");
+        assertThat(Events.of(sim.runClean(THREE_HOSTS)).firstLossOf("a").cause())
+                .isEqualTo(TaskLoss.Cause.MALFORMED);
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.assay.orchestration;
 
-import static dev.assay.orchestration.simulation.SimulatedJob.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,7 +10,10 @@ import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.simulation.FakeHost;
 import dev.assay.orchestration.simulation.SimulatedJob;
 import dev.assay.orchestration.simulation.Simulation;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
@@ -30,7 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FaultsTest {
-    private static final String THREE_HOSTS = "{'hosts': {'min': 3}}";
+    private static final String THREE_HOSTS = "{'hosts': {'min': 3}, 'training': {'rounds': 1}}";
     private final RuntimeException modelError = FailureType.JOB_FAULT.failure("a kernel is missing");
 
     @AutoClose
@@ -48,7 +50,7 @@ class FaultsTest {
         assertThat(result.state()).isEqualTo(JobState.FAILED);
         assertThat(result.error()).contains("round 1", "diverged", "learningRate");
         assertThat(result.convictions()).isEmpty();
-        assertThat(notes(result)).doesNotContain("lost its task");
+        assertThat(Events.of(result).losses()).isEmpty();
         assertThat(hosts).allMatch(FakeHost::isFree);
     }
 
@@ -76,7 +78,7 @@ class FaultsTest {
 
         assertThat(result.state()).isEqualTo(JobState.FAILED);
         assertThat(result.error()).contains("a kernel is missing");
-        assertThat(notes(result)).doesNotContain("lost its task");
+        assertThat(Events.of(result).losses()).isEmpty();
     }
 
     @Test
@@ -84,7 +86,8 @@ class FaultsTest {
         sim.host("a").fails(TrainTask.class, modelError);
         sim.hosts("b", "c");
 
-        assertThat(notes(sim.runClean(THREE_HOSTS))).contains("a lost its task", "a kernel is missing");
+        assertThat(Events.of(sim.runClean(THREE_HOSTS)).firstLossOf("a"))
+                .isEqualTo(new TaskLoss(TaskLoss.Cause.CLAIMED_FAULT, "a kernel is missing"));
     }
 
     @Test
@@ -95,7 +98,7 @@ class FaultsTest {
                 "{'shards': 1, 'training': {'rounds': 1, 'stepsPerRound': 30}, 'timeouts': {'heartbeat': '3s'}}");
 
         assertThat(result.rounds().get(0).seconds()).isGreaterThan(7);
-        assertThat(notes(result)).doesNotContain("lost its task");
+        assertThat(Events.of(result).losses()).isEmpty();
     }
 
     @Test
@@ -107,7 +110,7 @@ class FaultsTest {
         sim.host("a").die();
 
         JobStatus result = job.cleanResult();
-        assertThat(notes(result)).contains("a lost its task (round 1, shard 0): its heartbeats stopped");
+        assertThat(Events.of(result).firstLossOf("a").cause()).isEqualTo(TaskLoss.Cause.SILENCE);
         assertThat(result.rounds().get(0).seconds()).isBetween(10.0, 12.0);
     }
 
@@ -116,8 +119,8 @@ class FaultsTest {
         sim.host("a").holdsBack(TrainTask.class, task -> true);
         sim.hosts("b", "c");
 
-        assertThat(notes(sim.runClean(THREE_HOSTS)))
-                .contains("a lost its task (round 1, shard 0): it missed its deadline");
+        assertThat(Events.of(sim.runClean(THREE_HOSTS)).firstLossOf("a").cause())
+                .isEqualTo(TaskLoss.Cause.DEADLINE);
     }
 
     @ParameterizedTest
@@ -154,9 +157,8 @@ class FaultsTest {
 
         sim.store.remove(uploads.get(0));
 
-        assertThat(notes(job.cleanResult()))
-                .contains("a lost its task (round 1, shard 0): its upload is "
-                        + (beforeItIsInspected ? "missing" : "gone"));
+        assertThat(Events.of(job.cleanResult()).losses())
+                .containsExactly(beforeItIsInspected ? TaskLoss.Cause.UPLOAD_MISSING : TaskLoss.Cause.UPLOAD_GONE);
     }
 
     @ParameterizedTest
@@ -170,7 +172,7 @@ class FaultsTest {
             return a.train(task);
         });
 
-        assertThat(sim.runClean("{}").rollbacks()).isEqualTo(round == 1 ? 0 : 1);
+        assertThat(sim.runClean("{'shards': 2}").rollbacks()).isEqualTo(round == 1 ? 0 : 1);
         assertThat(lost).isTrue();
     }
 
@@ -220,8 +222,11 @@ class FaultsTest {
     private void requireOneLostTask() {
         sim.hosts("b");
 
-        assertThat(notes(sim.runClean("{'shards': 1, 'hosts': {'min': 2}, 'training': {'rounds': 2}}")))
-                .containsOnlyOnce("a lost its task");
+        JobStatus result = sim.runClean("{'shards': 1, 'hosts': {'min': 2}, 'training': {'rounds': 2}}");
+
+        assertThat(Events.of(result).all(Event.TaskLost.class))
+                .map(lost -> lost.host().value())
+                .containsExactly("a");
     }
 
     private static Failure.Builder failure() {

@@ -8,7 +8,9 @@ import dev.assay.orchestration.activity.HostActivities.Release;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.simulation.FakeHost;
 import dev.assay.orchestration.simulation.Simulation;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.Examples;
+import dev.assay.workflow.event.Objection;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.inference.SignedResult;
 import dev.assay.workflow.ledger.Accounts;
@@ -16,7 +18,6 @@ import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
-import dev.assay.workflow.status.JobStatus;
 import io.temporal.client.WorkflowStub;
 import java.time.Duration;
 import java.util.Map;
@@ -101,9 +102,7 @@ class InferenceTest {
 
         RequestStatus cancelled = end(request);
         assertThat(cancelled.state()).isEqualTo(RequestStatus.State.CANCELLED);
-        assertThat(cancelled.notes())
-                .map(JobStatus.Note::text)
-                .anyMatch(text -> text.startsWith("a gets no work: its numeric profile"));
+        assertThat(new Events(cancelled.notes()).refusals()).isEqualTo(Map.of("a", Objection.Cause.OTHER_PROFILE));
         assertThat(cancelled.requestHash()).isNotEqualTo(expired.requestHash());
         assertThat(odd.received(PredictTask.class)).isEmpty();
         assertThat(sim.books.balance(Accounts.OWNER)).isEqualTo(Simulation.OWNERS_CREDITS);

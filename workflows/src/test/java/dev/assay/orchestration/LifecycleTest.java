@@ -1,6 +1,5 @@
 package dev.assay.orchestration;
 
-import static dev.assay.orchestration.simulation.SimulatedJob.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,9 +10,11 @@ import dev.assay.orchestration.simulation.FakeHost;
 import dev.assay.orchestration.simulation.HashTraining;
 import dev.assay.orchestration.simulation.SimulatedJob;
 import dev.assay.orchestration.simulation.Simulation;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.Examples;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.event.Event;
 import dev.assay.workflow.host.Leased;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
@@ -134,7 +135,8 @@ class LifecycleTest {
 
         JobStatus result = job.cleanResult();
         assertThat(result.modelRound()).isOne();
-        assertThat(notes(result)).contains("going back to the start of round 1: the store has lost");
+        assertThat(Events.of(result).all(Event.RolledBack.class))
+                .containsExactly(new Event.RolledBack(1, Event.RolledBack.Cause.WEIGHTS_LOST, null));
     }
 
     @Test

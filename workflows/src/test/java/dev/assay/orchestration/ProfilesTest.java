@@ -1,6 +1,5 @@
 package dev.assay.orchestration;
 
-import static dev.assay.orchestration.simulation.SimulatedJob.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.orchestration.activity.HostActivities.CalibrateTask;
@@ -10,20 +9,25 @@ import dev.assay.orchestration.activity.HostActivities.TrainTask;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.simulation.FakeHost;
 import dev.assay.orchestration.simulation.Simulation;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.Examples;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.Objection;
 import dev.assay.workflow.host.GrantedTask;
 import dev.assay.workflow.host.Leased;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.work.Calibration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** The coordinator has no GPU, so a job that asks for one has no referee unless a trusted host is among its own. */
 class ProfilesTest {
-    private static final String ON_DEVICE = "{'hosts': {'min': 2, 'device': 'cuda'}}";
+    private static final String ON_DEVICE = "{'training': {'rounds': 1}, 'hosts': {'min': 2, 'device': 'cuda'}}";
+    private static final String ONE_SHARD = "{'shards': 1}";
     private static final String ONE_SHARD_ON_FOUR = "{'shards': 1, 'hosts': {'min': 4, 'device': 'cuda'}}";
 
     @AutoClose
@@ -34,7 +38,7 @@ class ProfilesTest {
         FakeHost odd = sim.host("a").computesOn("cpu", "another cpu");
         sim.hosts("b");
 
-        assertThat(notes(sim.runClean("{}"))).contains("a gets no work: its numeric profile");
+        assertThat(Events.of(sim.runClean(ONE_SHARD)).refusals()).isEqualTo(Map.of("a", Objection.Cause.OTHER_PROFILE));
         assertThat(odd.received(Release.class).get(0).reason()).contains("is not the job's", "--numerics portable");
         assertThat(odd.received(GrantedTask.class)).isEmpty();
     }
@@ -47,7 +51,8 @@ class ProfilesTest {
                         (a, task) -> new Calibration(a.calibrate(task).profile(), false, 0.01, "cpu"));
         sim.hosts("b");
 
-        assertThat(notes(sim.runClean("{}"))).contains("a gets no work: its calibration gave other bits");
+        assertThat(Events.of(sim.runClean(ONE_SHARD)).refusals())
+                .isEqualTo(Map.of("a", Objection.Cause.NOT_REPEATABLE));
         assertThat(unsteady.received(GrantedTask.class)).isEmpty();
     }
 
@@ -59,7 +64,7 @@ class ProfilesTest {
 
         JobStatus result = sim.runClean(ON_DEVICE);
 
-        assertThat(notes(result)).contains("a gets no work");
+        assertThat(Events.of(result).refusals()).containsOnlyKeys("a");
         assertThat(sim.host("on-a-cpu").received(Leased.class)).isEmpty();
         assertThat(result.verification().profile()).isEqualTo(Examples.hash("gpu"));
         assertThat(result.verification().verified()).isTrue();
@@ -74,7 +79,7 @@ class ProfilesTest {
             sim.host(name).computesOn("cuda", "another gpu");
         }
 
-        assertThat(notes(sim.runClean(ON_DEVICE, "a"))).contains("x gets no work", "y gets no work", "z gets no work");
+        assertThat(Events.of(sim.runClean(ON_DEVICE, "a")).refusals()).containsOnlyKeys("x", "y", "z");
     }
 
     @Test
@@ -82,7 +87,9 @@ class ProfilesTest {
         onGpus("a", "b", "c", "d");
         sim.host("a").cheats();
 
-        assertThat(notes(sim.runClean(ONE_SHARD_ON_FOUR))).contains("is reassigned from a");
+        assertThat(Events.of(sim.runClean(ONE_SHARD_ON_FOUR)).all(Event.Reassigned.class))
+                .map(moved -> moved.from().value())
+                .contains("a");
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.assay.orchestration;
 
-import static dev.assay.orchestration.simulation.SimulatedJob.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.executor.Evaluation;
@@ -12,11 +11,15 @@ import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.simulation.FakeHost;
 import dev.assay.orchestration.simulation.SimulatedJob;
 import dev.assay.orchestration.simulation.Simulation;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.Examples;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.host.Leased;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.RoundStatus;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -66,7 +69,8 @@ class SitesTest {
         SimulatedJob job = sim.startAtSites(
                 "{'training': {'rounds': 5000, 'stepsPerRound': 200}, 'hosts': {'min': 2}, 'timeouts': {'site': '2s', 'heartbeat': '3s'}, 'sync': "
                         + sync + "}");
-        assertThat(notes(job.await(JobState.AWAITING_HOSTS))).contains("--dataset rows=PATH");
+        assertThat(Events.of(job.await(JobState.AWAITING_HOSTS)).all(Event.AwaitingSites.class))
+                .containsExactly(new Event.AwaitingSites("rows", List.of(), 2));
 
         sites("a", "b");
         awaitRoundOf(job, 2);
@@ -146,7 +150,7 @@ class SitesTest {
         assertThat(result.rounds().get(0).sites())
                 .map(score -> score.host().value())
                 .containsExactly("a");
-        assertThat(notes(result)).doesNotContain("missed its deadline");
+        assertThat(Events.of(result).losses()).doesNotContain(TaskLoss.Cause.DEADLINE);
     }
 
     @Test

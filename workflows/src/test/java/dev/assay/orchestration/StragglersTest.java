@@ -1,7 +1,7 @@
 package dev.assay.orchestration;
 
-import static dev.assay.orchestration.simulation.SimulatedJob.notes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.assay.orchestration.activity.HostActivities.CallOff;
 import dev.assay.orchestration.activity.HostActivities.OpenTask;
@@ -10,6 +10,10 @@ import dev.assay.orchestration.simulation.FakeHost;
 import dev.assay.orchestration.simulation.FakeOwner;
 import dev.assay.orchestration.simulation.SimulatedJob;
 import dev.assay.orchestration.simulation.Simulation;
+import dev.assay.workflow.Events;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.TaskLoss;
+import dev.assay.workflow.event.TaskPlace;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.JobStatus;
@@ -33,11 +37,14 @@ class StragglersTest {
 
         JobStatus result = funded("{'shards': 2, 'hosts': {'min': 3}, 'timeouts': {'late': '500ms'}, " + PAY + "}");
 
-        assertThat(notes(result))
-                .contains(
-                        "round 1, shard 0, which is late, is reassigned from a to",
-                        "a lost its task (round 1, shard 0): it was late")
-                .doesNotContain("missed its deadline");
+        Events events = Events.of(result);
+        assertThat(events.all(Event.Reassigned.class))
+                .extracting(moved -> moved.from().value(), Event.Reassigned::place, Event.Reassigned::late)
+                .contains(tuple("a", new TaskPlace(1, 0, null), true));
+        assertThat(events.all(Event.Overtaken.class))
+                .extracting(overtaken -> overtaken.host().value(), Event.Overtaken::place)
+                .contains(tuple("a", new TaskPlace(1, 0, null)));
+        assertThat(events.losses()).doesNotContain(TaskLoss.Cause.DEADLINE);
         assertThat(result.reassignments()).isPositive();
         assertThat(result.reproducible()).isTrue();
         assertThat(result.verification().verified()).isTrue();
@@ -92,7 +99,7 @@ class StragglersTest {
 
         JobStatus result = sim.runClean("{'replicas': 2, 'hosts': {'min': 2}, 'timeouts': {'late': '300ms'}}");
 
-        assertThat(notes(result)).doesNotContain("missed its deadline");
+        assertThat(Events.of(result).losses()).doesNotContain(TaskLoss.Cause.DEADLINE);
         assertThat(result.verification().verified()).isTrue();
     }
 

@@ -1,6 +1,5 @@
 package dev.assay.e2e.cluster;
 
-import static dev.assay.e2e.cluster.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,16 +12,16 @@ import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.executor.drill.Drill;
 import dev.assay.store.Vault;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
-import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.verification.Offence;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -55,10 +54,8 @@ class CheatsTest extends ProtocolTest {
                 "hidden-nan",
                 "small-norms");
 
-        Map<String, String> reasons = result.convictions().stream()
-                .collect(Collectors.toMap(conviction -> conviction.host().value(), Conviction::reason));
-        assertThat(reasons.get("forger")).contains("its upload is not the weights that it committed to");
-        assertThat(reasons.get("small-norms")).contains("cannot add up");
+        assertThat(Events.of(result).offenceOf("forger").kind()).isEqualTo(Offence.Kind.FALSE_UPLOAD);
+        assertThat(Events.of(result).offenceOf("small-norms").kind()).isEqualTo(Offence.Kind.NORMS_TOO_SMALL);
     }
 
     @ParameterizedTest
@@ -67,7 +64,8 @@ class CheatsTest extends ProtocolTest {
         cluster.honest("b", "c");
         cluster.drill("a", drill);
 
-        assertThat(notes(cluster.runClean(UNSAMPLED, "a"))).contains("round 1, shard 0, a is replayed in full");
+        assertThat(Events.of(cluster.runClean(UNSAMPLED, "a")).suspicionsOf("a"))
+                .isNotEmpty();
     }
 
     @Test
@@ -94,8 +92,8 @@ class CheatsTest extends ProtocolTest {
 
         JobStatus result = cluster.runClean(job, "a");
 
-        assertThat(result.convictions().get(0).reason()).contains("segment 0,");
-        assertThat(notes(result)).doesNotContain("a is replayed in full");
+        assertThat(Events.of(result).offenceOf("a")).isEqualTo(new Offence(Offence.Kind.FALSE_SEGMENT, 0, null));
+        assertThat(Events.of(result).suspicionsOf("a")).isEmpty();
     }
 
     @Test
@@ -117,7 +115,7 @@ class CheatsTest extends ProtocolTest {
                 "{'shards': 1, 'hosts': {'min': 3}, 'verify': {'checks': 1, 'segments': 80}, 'training': {'rounds': 1}}",
                 "a");
 
-        assertThat(notes(result)).doesNotContain("lost its task");
+        assertThat(Events.of(result).losses()).isEmpty();
     }
 
     @Test

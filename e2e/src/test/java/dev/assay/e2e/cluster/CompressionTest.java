@@ -15,12 +15,14 @@ import dev.assay.orchestration.activity.HostActivities.TrainTask;
 import dev.assay.orchestration.activity.HostActivities.Trained;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Offence;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -96,7 +98,10 @@ class CompressionTest extends ProtocolTest {
                         + mode + "'}}",
                 "a");
 
-        assertThat(result.convictions().get(0).reason())
-                .contains(mode.equals("full") ? "segment 10" : "is not the encoding of the weights");
+        assertThat(Events.of(result).offenceOf("a"))
+                .isEqualTo(
+                        mode.equals("full")
+                                ? new Offence(Offence.Kind.FALSE_SEGMENT, 10, null)
+                                : Offence.of(Offence.Kind.FALSE_ENCODING));
     }
 }

@@ -1,6 +1,5 @@
 package dev.assay.e2e.cluster;
 
-import static dev.assay.e2e.cluster.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -18,7 +17,10 @@ import dev.assay.orchestration.activity.HostActivities.CalibrateTask;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
 import dev.assay.orchestration.activity.HostActivities.Trained;
 import dev.assay.store.Vault;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.status.JobStatus;
@@ -41,7 +43,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
@@ -69,12 +70,13 @@ class FaultsTest extends ProtocolTest {
                     }
                 });
 
-        Map<String, String> losses = lossesOf(4);
+        Events events = runBeside(4);
 
-        assertThat(losses.get("claims")).contains("a kernel is missing");
-        assertThat(losses.get("corrupt")).contains("its upload is missing or damaged");
-        assertThat(losses.get("missing")).contains("its upload is missing or damaged");
-        assertThat(losses.get("restarted")).contains("its numeric profile is no longer the job's");
+        assertThat(events.firstLossOf("claims").claimsFault()).isTrue();
+        assertThat(events.firstLossOf("claims").said()).contains("a kernel is missing");
+        assertThat(events.firstLossOf("corrupt").cause()).isEqualTo(TaskLoss.Cause.UPLOAD_MISSING);
+        assertThat(events.firstLossOf("missing").cause()).isEqualTo(TaskLoss.Cause.UPLOAD_MISSING);
+        assertThat(events.firstLossOf("restarted").said()).contains("its numeric profile is no longer the job's");
     }
 
     @Test
@@ -87,8 +89,10 @@ class FaultsTest extends ProtocolTest {
             return real.runSegment(start, steps.iterator());
         }));
 
-        assertThat(notes(cluster.runClean("{'shards': 1, 'training': {'rounds': 1}, 'timeouts': {'heartbeat': '3s'}}")))
-                .doesNotContain("lost its task");
+        JobStatus result =
+                cluster.runClean("{'shards': 1, 'training': {'rounds': 1}, 'timeouts': {'heartbeat': '3s'}}");
+
+        assertThat(Events.of(result).losses()).isEmpty();
     }
 
     @Test
@@ -111,7 +115,7 @@ class FaultsTest extends ProtocolTest {
             }
         });
 
-        assertThat(lossesOf(1).get("a")).contains("cannot write a checkpoint");
+        assertThat(runBeside(1).firstLossOf("a").said()).contains("cannot write a checkpoint");
     }
 
     @Test
@@ -170,19 +174,19 @@ class FaultsTest extends ProtocolTest {
         }
         cluster.drill("garbage", Drill.GARBAGE);
 
-        assertThat(lossesOf(8).keySet()).containsAll(replies.keySet()).contains("garbage");
+        assertThat(runBeside(8).all(Event.TaskLost.class))
+                .map(lost -> lost.host().value())
+                .containsAll(replies.keySet())
+                .contains("garbage");
     }
 
-    /** Gives each of so many faulty hosts a shard beside one honest host, and returns how each lost its task. */
-    private Map<String, String> lossesOf(int faulty) throws IOException {
+    /** Gives each of so many faulty hosts a shard beside one honest host, and returns what happened. */
+    private Events runBeside(int faulty) throws IOException {
         cluster.honest("z");
         JobStatus result = cluster.runClean(
                 "{'shards': %d, 'hosts': {'min': %d}, 'verify': {'mode': 'none'}, 'training': {'rounds': 1}, 'timeouts': {'heartbeat': '4s'}}"
                         .formatted(faulty, faulty + 1));
-        return result.notes().stream()
-                .map(JobStatus.Note::text)
-                .filter(text -> text.contains(" lost its task"))
-                .collect(Collectors.toMap(text -> text.substring(0, text.indexOf(' ')), text -> text, String::concat));
+        return Events.of(result);
     }
 
     private static TestCluster.Tampering padded(int padding) {

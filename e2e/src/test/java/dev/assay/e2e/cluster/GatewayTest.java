@@ -28,9 +28,11 @@ import dev.assay.orchestration.activity.HostActivities.Trained;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostFile;
 import dev.assay.workflow.message.HostName;
@@ -145,7 +147,7 @@ class GatewayTest {
     void finishTheJob() throws Exception {
         goOn.countDown();
         try {
-            assertThat(TestCluster.notes(cluster.cleanResult(job))).doesNotContain("forged", "malformed");
+            assertThat(Events.of(cluster.cleanResult(job)).losses()).isSubsetOf(TaskLoss.Cause.DEADLINE);
         } finally {
             links.forEach(GatewayLink::close);
             cluster.close();

@@ -15,12 +15,16 @@ import dev.assay.host.Policy;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
 import dev.assay.orchestration.activity.HostActivities.Trained;
 import dev.assay.store.MeteredStore;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.TaskPlace;
 import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.Traffic;
+import dev.assay.workflow.verification.Suspicion;
 import io.temporal.activity.Activity;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -169,10 +173,12 @@ class HostingTest extends ProtocolTest {
         leaving.drain();
         leaving.close();
 
-        String notes = TestCluster.notes(cluster.cleanResult(started));
-        assertThat(notes)
-                .contains("it is shutting down")
-                .doesNotContain("round 1, shard 0 is reassigned", "were not opened");
+        Events events = Events.of(cluster.cleanResult(started));
+        assertThat(events.firstLossOf("a").said()).contains("it is shutting down");
+        assertThat(events.all(Event.Reassigned.class))
+                .map(Event.Reassigned::place)
+                .doesNotContain(new TaskPlace(1, 0, null));
+        assertThat(events.suspicionsOf("a")).doesNotContain(Suspicion.NOT_OPENED);
     }
 
     @Test
@@ -196,7 +202,8 @@ class HostingTest extends ProtocolTest {
 
         cluster.hosts.revoke(new HostName("a"), Instant.now());
 
-        assertThat(TestCluster.notes(cluster.cleanResult(started))).contains("the owner has revoked it");
+        assertThat(Events.of(cluster.cleanResult(started)).firstLossOf("a").said())
+                .contains("the owner has revoked it");
         assertThat(revoked.shutOut().orElseThrow().isRevoked()).isTrue();
     }
 

@@ -25,10 +25,13 @@ import dev.assay.executor.drill.Drill;
 import dev.assay.host.Policy;
 import dev.assay.orchestration.inference.InferenceJob;
 import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.Objection;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.ledger.Accounts;
 import dev.assay.workflow.ledger.Funding;
@@ -126,8 +129,12 @@ class InferenceTest extends ProtocolTest {
         cluster.host("odd", Inventive.engines(1.000001f));
         InferenceJob request = cluster.client.newWorkflowStub(InferenceJob.class, id);
 
-        awaitNote(id, "a .*does not compete with b.*");
-        awaitNote(id, "odd gets no work: its numeric profile.*");
+        await().atMost(Duration.ofMinutes(1))
+                .until(
+                        () -> new Events(request.status().notes()),
+                        events -> events.refusals().get("odd") == Objection.Cause.OTHER_PROFILE
+                                && (events.refusals().get("a") == Objection.Cause.RIVALRY
+                                        || events.all(Event.RivalLeft.class).contains(new Event.RivalLeft(A, B))));
         assertThat(request.status().state()).isEqualTo(RequestStatus.State.AWAITING_HOSTS);
         assertThat(treasury.books().balance(Accounts.OWNER)).isEqualTo(990);
 
@@ -184,13 +191,6 @@ class InferenceTest extends ProtocolTest {
                             assertThat(refusal.getMessage()).contains(wayOut);
                             assertThat(refusal.exitStatus()).isEqualTo(ClientException.BAD_INPUT);
                         }));
-    }
-
-    private void awaitNote(String id, String pattern) {
-        InferenceJob request = cluster.client.newWorkflowStub(InferenceJob.class, id);
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> request.status().notes().stream()
-                        .anyMatch(note -> note.text().matches(pattern)));
     }
 
     private LedgerClient funded() {

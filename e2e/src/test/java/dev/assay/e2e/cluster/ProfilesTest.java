@@ -1,14 +1,17 @@
 package dev.assay.e2e.cluster;
 
-import static dev.assay.e2e.cluster.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.executor.Step;
 import dev.assay.executor.drill.Drill;
 import dev.assay.host.Policy;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.Objection;
 import dev.assay.workflow.status.JobStatus;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -34,8 +37,9 @@ class ProfilesTest extends ProtocolTest {
 
         cluster.awaitStatus(
                 job,
-                status -> notes(status).contains("a gets no work: its calibration gave other bits")
-                        && notes(status).contains("b gets no work: its numeric profile"));
+                status -> Events.of(status)
+                        .refusals()
+                        .equals(Map.of("a", Objection.Cause.NOT_REPEATABLE, "b", Objection.Cause.OTHER_PROFILE)));
     }
 
     @Test
@@ -53,7 +57,7 @@ class ProfilesTest extends ProtocolTest {
         JobStatus result = cluster.runClean(
                 "{'shards': 2, 'training': {'rounds': 1}, 'hosts': {'min': 2, 'device': 'cuda'}}", "a");
 
-        assertThat(notes(result)).contains("x gets no work").doesNotContain("on-a-cpu");
+        assertThat(Events.of(result).refusals()).containsKey("x").doesNotContainKey("on-a-cpu");
     }
 
     @Test
@@ -66,6 +70,8 @@ class ProfilesTest extends ProtocolTest {
         JobStatus result =
                 cluster.runClean("{'shards': 1, 'training': {'rounds': 1}, 'hosts': {'min': 4, 'device': 'cuda'}}");
 
-        assertThat(notes(result)).contains("is reassigned from a");
+        assertThat(Events.of(result).all(Event.Reassigned.class))
+                .map(moved -> moved.from().value())
+                .contains("a");
     }
 }

@@ -1,6 +1,5 @@
 package dev.assay.e2e.cluster;
 
-import static dev.assay.e2e.cluster.TestCluster.notes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,8 +30,10 @@ import dev.assay.site.ResidentData;
 import dev.assay.site.Survey;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.event.Event;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.ReadingOptions;
@@ -211,7 +212,7 @@ class SitesTest extends ProtocolTest {
         cluster.awaitStatus(
                 job,
                 status -> status.state() == JobState.AWAITING_HOSTS
-                        && notes(status).contains("--dataset digits=PATH"));
+                        && !Events.of(status).all(Event.AwaitingSites.class).isEmpty());
         Host first = cluster.site("a", write("a", header, slice(0, 2)), null, HONEST);
         Path own = write("b", header, slice(1, 2));
         Host second = cluster.site("b", own, null, HONEST);

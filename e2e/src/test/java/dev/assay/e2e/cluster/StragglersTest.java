@@ -1,10 +1,14 @@
 package dev.assay.e2e.cluster;
 
-import static dev.assay.e2e.cluster.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.assay.activities.registry.LedgerClient;
+import dev.assay.workflow.Events;
 import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.TaskLoss;
+import dev.assay.workflow.event.TaskPlace;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
@@ -25,11 +29,14 @@ class StragglersTest extends ProtocolTest {
 
         JobStatus result = funded(job);
 
-        assertThat(notes(result))
-                .contains(
-                        "round 1, shard 0, which is late, is reassigned from a to",
-                        "a lost its task (round 1, shard 0): it was late")
-                .doesNotContain("missed its deadline");
+        Events events = Events.of(result);
+        assertThat(events.all(Event.Reassigned.class))
+                .extracting(moved -> moved.from().value(), Event.Reassigned::place, Event.Reassigned::late)
+                .contains(tuple("a", new TaskPlace(1, 0, null), true));
+        assertThat(events.all(Event.Overtaken.class))
+                .extracting(overtaken -> overtaken.host().value(), Event.Overtaken::place)
+                .contains(tuple("a", new TaskPlace(1, 0, null)));
+        assertThat(events.losses()).doesNotContain(TaskLoss.Cause.DEADLINE);
         assertThat(result.reassignments()).isPositive();
         assertThat(result.reproducible()).isTrue();
         assertThat(result.verification().verified()).isTrue();

@@ -1,6 +1,5 @@
 package dev.assay.e2e.cluster;
 
-import static dev.assay.e2e.cluster.TestCluster.notes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -53,6 +52,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -64,6 +65,13 @@ public final class TestCluster implements AutoCloseable {
              "training": {"rounds": 3, "batchSize": 16, "optimizer": {"type": "sgd", "momentum": 0.9}},
              "shards": 3, "verify": {"segments": 10}, "timeouts": {"late": "10m"}}
             """;
+
+    /** Silenced as in a real coordinator, or each message that the gateway refuses to parse would print a stack trace. */
+    private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
+
+    static {
+        GRPC_LOG.setLevel(Level.OFF);
+    }
 
     public final Identity owner = Identity.generate();
     public final Path folder;

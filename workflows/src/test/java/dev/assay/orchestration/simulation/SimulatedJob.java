@@ -17,7 +17,6 @@ import io.temporal.client.WorkflowUpdateStage;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** A training job in a simulation, as its owner deals with it. */
 public final class SimulatedJob {
@@ -124,10 +123,5 @@ public final class SimulatedJob {
         assertThat(simulation.store.get(result.stored().weights(), HashTraining.Model.class))
                 .contains(new HashTraining.Model(result.weightsSha256(), result.modelRound()));
         return result;
-    }
-
-    /** The notes as one text. */
-    public static String notes(JobStatus status) {
-        return status.notes().stream().map(JobStatus.Note::text).collect(Collectors.joining("\n"));
     }
 }
