@@ -86,15 +86,15 @@ final class Overheads {
         Path unverified = cluster.reference("mlp", data.folder, "verify: {mode: none}");
         // Otherwise the first of the pairs would be charged with packing and compiling.
         var unusedWarmUp = cluster.run(sampled);
-        Markdown table = new Markdown("`sample`", "`none`", "Ratio");
+        Figures table = new Figures("`sample`", "`none`", "Ratio");
         List<Double> ratios = new ArrayList<>();
         for (int pair = 0; pair < pairs; pair++) {
             double with = cluster.run(sampled).seconds();
             double without = cluster.run(unverified).seconds();
             ratios.add(with / without);
-            table.row(Markdown.seconds(with), Markdown.seconds(without), Markdown.figure(with / without, 2));
+            table.row(Figures.seconds(with), Figures.seconds(without), Figures.figure(with / without, 2));
         }
-        table.row("Median", "", Markdown.figure(Quantiles.median().compute(ratios), 2));
+        table.row("Median", "", Figures.figure(Quantiles.median().compute(ratios), 2));
     }
 
     /** What Assay takes when there is nothing to compute. */
@@ -102,12 +102,12 @@ final class Overheads {
     static void latency() throws IOException, InterruptedException {
         BenchCluster cluster = new BenchCluster().withIdleExecutor().up(2);
         TimedJob run = cluster.run(cluster.digits(IDLE_JOB.formatted(IDLE_ROUNDS)));
-        Markdown table = new Markdown("Measure", "Median");
+        Figures table = new Figures("Measure", "Median");
         table.row(
-                "A verified round with two hosts and no work", Markdown.millis(run.medianRoundSeconds(0, IDLE_ROUNDS)));
-        table.row("`assay status` of an ended job", Markdown.millis(status(cluster, run.id())));
+                "A verified round with two hosts and no work", Figures.millis(run.medianRoundSeconds(0, IDLE_ROUNDS)));
+        table.row("`assay status` of an ended job", Figures.millis(status(cluster, run.id())));
         Path sleeping = cluster.digits("model: {executor: idle, stepMillis: 100}, training: {rounds: 100}");
-        table.row("`assay status` of a running job", Markdown.millis(status(cluster, cluster.start(sleeping))));
+        table.row("`assay status` of a running job", Figures.millis(status(cluster, cluster.start(sleeping))));
     }
 
     private static double status(BenchCluster cluster, String id) throws IOException, InterruptedException {
@@ -135,23 +135,23 @@ final class Overheads {
         List<Double> between = cpuSeconds(cluster);
         var unusedBeyondItsCost = cluster.run(cluster.reference("mlp", data.folder, "verify: {mode: none}"));
         List<Double> after = cpuSeconds(cluster);
-        Markdown processes = new Markdown("Process", "CPU time", "With `mode: none`");
+        Figures processes = new Figures("Process", "CPU time", "With `mode: none`");
         for (int index = 0; index < PROCESSES.size(); index++) {
             processes.row(
                     PROCESSES.get(index),
-                    Markdown.seconds(between.get(index) - before.get(index)),
-                    Markdown.seconds(after.get(index) - between.get(index)));
+                    Figures.seconds(between.get(index) - before.get(index)),
+                    Figures.seconds(after.get(index) - between.get(index)));
         }
         System.out.println();
-        Markdown steps = new Markdown("Step", "Times", "Median, from being scheduled to its end");
+        Figures steps = new Figures("Step", "Times", "Median, from being scheduled to its end");
         durations(cluster.histories(run).get(0))
                 .forEach((step, times) -> steps.row(
-                        step, times.size(), Markdown.millis(Quantiles.median().compute(times))));
+                        step, times.size(), Figures.millis(Quantiles.median().compute(times))));
         steps.row(
                 "A whole round",
                 run.result().path("round"),
-                Markdown.millis(run.medianRoundSeconds(0, Integer.MAX_VALUE)));
-        steps.row("Outside the rounds", 1, Markdown.millis(run.seconds() - run.total("seconds")));
+                Figures.millis(run.medianRoundSeconds(0, Integer.MAX_VALUE)));
+        steps.row("Outside the rounds", 1, Figures.millis(run.seconds() - run.total("seconds")));
     }
 
     private static Map<String, List<Double>> durations(History history) {
@@ -184,9 +184,9 @@ final class Overheads {
     @CommandLine.Command(name = "disk", description = "Measure the store after a job and after 'assay gc'.")
     static int disk(@Mixin FashionMnist data) throws IOException, InterruptedException {
         BenchCluster cluster = new BenchCluster().up(2);
-        Markdown table = new Markdown("After", "Kubo's blocks");
+        Figures table = new Figures("After", "Kubo's blocks");
         TimedJob run = cluster.run(cluster.reference("mlp", data.folder, ""));
-        table.row("a job that moved " + Markdown.megabytes(run.total("totalBytes")), blocks(cluster));
+        table.row("a job that moved " + Figures.megabytes(run.total("totalBytes")), blocks(cluster));
         // A coordinator gives Kubo a minute to collect what it has unpinned.
         Thread.sleep(70_000);
         table.row("Kubo's next collection", blocks(cluster));
@@ -198,7 +198,7 @@ final class Overheads {
 
     private static String blocks(BenchCluster cluster) throws IOException {
         try (Stream<Path> files = Files.walk(cluster.assay.home().resolve("ipfs/kubo/blocks"))) {
-            return Markdown.megabytes((double) files.map(Path::toFile)
+            return Figures.megabytes((double) files.map(Path::toFile)
                     .filter(File::isFile)
                     .mapToLong(File::length)
                     .sum());

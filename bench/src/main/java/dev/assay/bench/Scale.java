@@ -49,7 +49,7 @@ final class Scale {
                     List<Integer> sizes)
             throws IOException, InterruptedException {
         BenchCluster cluster = new BenchCluster().withIdleExecutor().up(0);
-        Markdown table = new Markdown(
+        Figures table = new Figures(
                 "Hosts",
                 "Median round",
                 "For each host",
@@ -74,11 +74,11 @@ final class Scale {
             double round = run.medianRoundSeconds(0, ROUNDS_OF_MANY_HOSTS);
             table.row(
                     hosts,
-                    Markdown.seconds(round),
-                    Markdown.millis(round / hosts),
-                    Markdown.figure(most(histories.stream(), History::getEventsCount), 0),
-                    Markdown.megabytes(most(histories.stream(), History::getSerializedSize)),
-                    Markdown.figure(most(events, HistoryEvent::getSerializedSize) / 1e3, 0) + " kB",
+                    Figures.seconds(round),
+                    Figures.millis(round / hosts),
+                    Figures.figure(most(histories.stream(), History::getEventsCount), 0),
+                    Figures.megabytes(most(histories.stream(), History::getSerializedSize)),
+                    Figures.figure(most(events, HistoryEvent::getSerializedSize) / 1e3, 0) + " kB",
                     run.result().path("reassignments"));
         }
     }
@@ -110,7 +110,7 @@ final class Scale {
                         .formatted(stepMillis, rounds)));
         var unusedWarmUp = cluster.run(job);
         TimedJob clean = cluster.run(job);
-        Markdown table = new Markdown("One host is slow", "Time", "Times as long", "Reassignments", "Hash");
+        Figures table = new Figures("One host is slow", "Time", "Times as long", "Reassignments", "Hash");
         row(table, "never", clean, clean);
         slowFrom.set(0);
         row(table, "from the start", cluster.run(job), clean);
@@ -118,11 +118,11 @@ final class Scale {
         row(table, "after a third of the job", cluster.run(job), clean);
     }
 
-    private static void row(Markdown table, String when, TimedJob run, TimedJob clean) {
+    private static void row(Figures table, String when, TimedJob run, TimedJob clean) {
         table.row(
                 when,
-                Markdown.seconds(run.seconds()),
-                Markdown.figure(run.seconds() / clean.seconds(), 2),
+                Figures.seconds(run.seconds()),
+                Figures.figure(run.seconds() / clean.seconds(), 2),
                 run.result().path("reassignments"),
                 run.hash().equals(clean.hash()) ? "clean" : "DIFFERENT");
     }
@@ -133,15 +133,15 @@ final class Scale {
         BenchCluster cluster = new BenchCluster();
         cluster.assay.environment().put("ASSAY_JAVA_OPTIONS", "-Xmx1g");
         cluster.up(2);
-        Markdown table = new Markdown("Aggregate", "Job", "Round", "Moved", "Shards replayed", "Reassignments");
+        Figures table = new Figures("Aggregate", "Job", "Round", "Moved", "Shards replayed", "Reassignments");
         for (String aggregate : List.of("mean", "median")) {
             TimedJob run = cluster.run(cluster.digits(LARGE_MODEL.formatted(aggregate)));
             JsonNode coverage = run.result().at("/verification/coverage");
             table.row(
                     aggregate,
-                    Markdown.seconds(run.seconds()),
-                    Markdown.seconds(run.total("seconds")),
-                    Markdown.megabytes(run.total("totalBytes")),
+                    Figures.seconds(run.seconds()),
+                    Figures.seconds(run.total("seconds")),
+                    Figures.megabytes(run.total("totalBytes")),
                     coverage.path("sampled").asInt() + coverage.path("full").asInt(),
                     run.result().path("reassignments"));
         }
@@ -150,8 +150,8 @@ final class Scale {
     /** Fashion-MNIST's training rows once and ten times over, each on a new cluster. */
     @CommandLine.Command(name = "rows", description = "Compare time and memory for ten times Fashion-MNIST.")
     static void rows(@Mixin FashionMnist data) throws IOException, InterruptedException {
-        Markdown table = new Markdown(
-                "Rows", "Packing", "Its peak memory", "Median round", "A host's peak", "The coordinator's");
+        Figures table =
+                new Figures("Rows", "Packing", "Its peak memory", "Median round", "A host's peak", "The coordinator's");
         for (int times : List.of(1, 10)) {
             BenchCluster cluster = new BenchCluster().up(2);
             Path job = cluster.reference(
@@ -170,12 +170,12 @@ final class Scale {
             double seconds = (double) (System.nanoTime() - started) / 1e9;
             TimedJob run = cluster.run(job);
             table.row(
-                    Markdown.figure(run.result().at("/rounds/0/rows").asLong() * 1.0, 0),
-                    Markdown.seconds(seconds),
-                    Markdown.megabytes((double) peak),
-                    Markdown.seconds(run.medianRoundSeconds(0, Integer.MAX_VALUE)),
-                    Markdown.megabytes((double) cluster.usage("host-1").peakBytes()),
-                    Markdown.megabytes((double) cluster.usage("coordinator").peakBytes()));
+                    Figures.figure(run.result().at("/rounds/0/rows").asLong() * 1.0, 0),
+                    Figures.seconds(seconds),
+                    Figures.megabytes((double) peak),
+                    Figures.seconds(run.medianRoundSeconds(0, Integer.MAX_VALUE)),
+                    Figures.megabytes((double) cluster.usage("host-1").peakBytes()),
+                    Figures.megabytes((double) cluster.usage("coordinator").peakBytes()));
             cluster.assay.run("down");
         }
     }
@@ -223,14 +223,14 @@ final class Scale {
             }
         }
         TimedJob run = new TimedJob(cluster.assay.run("result", id, "--json").json(), 0);
-        Markdown table = new Markdown("Round", "Median of the last " + WINDOW, "A host's memory", "The coordinator's");
+        Figures table = new Figures("Round", "Median of the last " + WINDOW, "A host's memory", "The coordinator's");
         for (int index = 0; index < MARKS.size(); index++) {
             int mark = MARKS.get(index);
             table.row(
-                    Markdown.figure(mark, 0),
-                    Markdown.millis(run.medianRoundSeconds(mark - WINDOW, mark)),
-                    Markdown.megabytes(host.get(index).doubleValue()),
-                    Markdown.megabytes(coordinator.get(index).doubleValue()));
+                    Figures.figure(mark, 0),
+                    Figures.millis(run.medianRoundSeconds(mark - WINDOW, mark)),
+                    Figures.megabytes(host.get(index).doubleValue()),
+                    Figures.megabytes(coordinator.get(index).doubleValue()));
         }
     }
 }

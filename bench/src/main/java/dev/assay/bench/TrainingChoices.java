@@ -27,13 +27,13 @@ final class TrainingChoices {
             description = "Compare the aggregates on four shards of the reference MLP.")
     static void aggregates(@Mixin FashionMnist data) throws IOException, InterruptedException {
         BenchCluster cluster = new BenchCluster().up(2);
-        Markdown table = new Markdown("Choice", "`byLabel`", "`{dirichlet: 0.5}`", "`iid`");
+        Figures table = new Figures("Choice", "`byLabel`", "`{dirichlet: 0.5}`", "`iid`");
         for (String choice : AGGREGATES) {
             List<String> cells = new ArrayList<>(List.of("`" + choice + "`"));
             for (String partition : List.of("byLabel", "{dirichlet: 0.5}", "iid")) {
                 String keys = "shards: 4, verify: {mode: none, segments: 1, checks: 1}, data: {partition: %s}, %s";
                 Path job = cluster.reference("mlp", data.folder, keys.formatted(partition, choice));
-                cells.add(Markdown.percent(cluster.run(job).accuracy()));
+                cells.add(Figures.percent(cluster.run(job).accuracy()));
             }
             table.row(cells.toArray());
         }
@@ -43,7 +43,7 @@ final class TrainingChoices {
     @CommandLine.Command(name = "codecs", description = "Compare the codecs' accuracy and bytes on the reference MLP.")
     static void codecs(@Mixin FashionMnist data) throws IOException, InterruptedException {
         BenchCluster cluster = new BenchCluster().up(2);
-        Markdown table = new Markdown("Codec", "Accuracy", "Updates", "Times smaller", "All bytes", "With `rate: 0.1`");
+        Figures table = new Figures("Codec", "Accuracy", "Updates", "Times smaller", "All bytes", "With `rate: 0.1`");
         double plain = 0;
         for (String codec : List.of("none", "fp16", "int8", "int4", "ternary", "{topK: 0.05}")) {
             String keys = "hosts: {min: 2}, codec: " + codec;
@@ -55,11 +55,11 @@ final class TrainingChoices {
             plain = Math.max(plain, run.total("updateBytes"));
             table.row(
                     "`" + codec + "`",
-                    Markdown.percent(run.accuracy()),
-                    Markdown.megabytes(run.total("updateBytes")),
-                    Markdown.figure(plain / run.total("updateBytes"), 2),
-                    Markdown.megabytes(run.total("totalBytes")),
-                    Markdown.megabytes(thin.total("totalBytes")));
+                    Figures.percent(run.accuracy()),
+                    Figures.megabytes(run.total("updateBytes")),
+                    Figures.figure(plain / run.total("updateBytes"), 2),
+                    Figures.megabytes(run.total("totalBytes")),
+                    Figures.megabytes(thin.total("totalBytes")));
         }
     }
 }

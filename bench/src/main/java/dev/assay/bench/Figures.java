@@ -5,9 +5,9 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Prints Markdown, a row at a time. */
-final class Markdown {
-    Markdown(String... headings) {
+/** Prints Figures, a row at a time. */
+final class Figures {
+    Figures(String... headings) {
         row((Object[]) headings);
         row(Collections.nCopies(headings.length, "---").toArray());
     }
