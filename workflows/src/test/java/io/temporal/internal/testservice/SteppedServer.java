@@ -3,6 +3,7 @@ package io.temporal.internal.testservice;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.ForwardingFuture;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
 import io.grpc.inprocess.InProcessChannelBuilder;
@@ -21,7 +22,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -38,6 +43,13 @@ public final class SteppedServer implements AutoCloseable {
     private final Store store = new Store();
     private final TestWorkflowService service =
             new TestWorkflowService(store, new TestVisibilityStoreImpl(), new TestNexusEndpointStoreImpl(), clock);
+    private final ExecutorService requests = new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            1,
+            TimeUnit.MINUTES,
+            new SynchronousQueue<>(),
+            new ThreadPoolExecutor.DiscardPolicy());
     private final Server server;
     private final ManagedChannel channel;
 
@@ -52,8 +64,11 @@ public final class SteppedServer implements AutoCloseable {
 
     public SteppedServer() throws IOException {
         String name = InProcessServerBuilder.generateName();
-        server =
-                InProcessServerBuilder.forName(name).addService(service).build().start();
+        server = InProcessServerBuilder.forName(name)
+                .executor(requests)
+                .addService(service)
+                .build()
+                .start();
         channel = InProcessChannelBuilder.forName(name).directExecutor().build();
     }
 
@@ -124,6 +139,10 @@ public final class SteppedServer implements AutoCloseable {
     public void close() {
         channel.shutdownNow();
         server.shutdownNow();
+        // A poll that outlives the service prints a stack trace.
+        requests.shutdownNow();
+        assertThat(Uninterruptibles.awaitTerminationUninterruptibly(requests, LONGEST_STEP))
+                .isTrue();
         service.close();
     }
 
