@@ -14,6 +14,7 @@ import dev.assay.cli.command.TrainingCommands;
 import dev.assay.cli.command.UpCommand;
 import dev.assay.cli.option.Output;
 import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -108,15 +109,20 @@ final class Commands {
         return text.toString();
     }
 
+    /** Only the wanted method's annotations are read, since reading them all would slow every start. */
     private static AnnotatedElement named(String name) {
-        return SOURCES.stream()
-                .<AnnotatedElement>flatMap(source -> {
-                    Command whole = source.getAnnotation(Command.class);
-                    return whole == null
-                            ? CommandLine.getCommandMethods(source, name).stream()
-                            : Stream.of(source).filter(any -> whole.name().equals(name));
-                })
-                .findFirst()
-                .orElseThrow();
+        for (Class<?> source : SOURCES) {
+            Command whole = source.getAnnotation(Command.class);
+            if (whole == null) {
+                for (Method method : source.getDeclaredMethods()) {
+                    if (method.getName().equals(name) && method.isAnnotationPresent(Command.class)) {
+                        return method;
+                    }
+                }
+            } else if (whole.name().equals(name)) {
+                return source;
+            }
+        }
+        throw new IllegalArgumentException("no source has the command " + name);
     }
 }
