@@ -164,6 +164,12 @@ class UpgradeIT {
                 .isPositive();
     }
 
+    @ParameterizedTest
+    @CsvSource({"ended, 1", "deleted, 1", "mid-round, 1", "unfunded, 1", "federated, 1", NEW_JOB + ", 2"})
+    void jobHasTheProtocolThatItStartedUnder(String id, int protocol) throws IOException {
+        assertThat(result(id).path("protocol").asInt()).isEqualTo(protocol);
+    }
+
     @Test
     void runningPredictionEndsWithTheOutputOfAnUndisturbedOne() throws IOException {
         assertThat(request.path("state").asText()).isEqualTo("COMPLETED");
