@@ -16,6 +16,7 @@ import dev.assay.dataset.rows.Target;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +35,8 @@ public final class IdxFormat implements DataFormat {
 
     @Override
     public boolean claims(Source source) {
-        return source.startsWith("\\x00\\x00[\\x08-\\x0e][\\x01-\\x04]")
-                || !(source.model() == null ? byRole(source).keySet() : imagesToPredictOn(source)).isEmpty();
+        Collection<Path> found = source.model() == null ? byRole(source).values() : imagesToPredictOn(source);
+        return !found.isEmpty() || source.startsWith("\\x00\\x00[\\x08-\\x0e][\\x01-\\x04]");
     }
 
     @Override
@@ -122,9 +123,13 @@ public final class IdxFormat implements DataFormat {
     private static Map<String, Path> byRole(Source source) {
         Map<String, Path> byRole = new HashMap<>();
         Set<String> prefixes = new TreeSet<>();
-        for (Path file : named(source.files(), NAME.pattern())) {
+        for (Path file : source.files()) {
             Matcher name = NAME.matcher(Source.lowerCaseName(file));
-            if (name.matches() && prefixes.add(name.group("prefix")) && prefixes.size() > 1) {
+            if (!name.matches()) {
+                continue;
+            }
+            prefixes.add(name.group("prefix"));
+            if (prefixes.size() > 1) {
                 String cause = "it holds IDX files of several datasets, with the prefixes "
                         + Excerpt.of(List.copyOf(prefixes));
                 throw source.refuse(cause, "Set data.path to a folder with the files of one.");
