@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>assay-temporal</artifactId>
-  <description>The connection to Temporal, the gateway, and local Temporal and Kubo servers.</description>
+  <description>The connection to Temporal, and local Temporal and Kubo servers.</description>
 
   <dependencies>
     <dependency>

@@ -37,10 +37,5 @@
       <!-- The one that DJL brings. -->
       <version>5.17.0</version>
     </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 </project>
