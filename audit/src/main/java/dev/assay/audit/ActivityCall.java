@@ -1,6 +1,8 @@
 package dev.assay.audit;
 
 import dev.assay.orchestration.payload.Converter;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.verification.Conviction;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.common.converter.DataConverterException;
@@ -35,6 +37,11 @@ public record ActivityCall(
                 .addPayloads(event.getUserMetadata().getSummary())
                 .build();
         return Trees.ofPayloads(summary).path(0).asText("");
+    }
+
+    /** A job convicts a host at most once. */
+    public boolean bans(HostName host) {
+        return type.equals("Ban") && argument(1, Conviction.class).host().equals(host);
     }
 
     public <T> T argument(int index, Class<T> valueType) {

@@ -45,12 +45,14 @@ public final class Audit {
 
         new Payouts(bundle, runs, evidence).check(stated);
         JobStatus replayed = stated;
+        Reenactment last = null;
         for (RunHistory run : runs) {
             boolean endedUnbegun = !run.equals(runs.get(0))
                     && run.close().hasWorkflowExecutionTerminatedEventAttributes()
                     && !Replayer.ran(run.history());
             if (!endedUnbegun) {
-                replayed = new Reenactment(run).check(stated.id());
+                last = new Reenactment(run, last);
+                replayed = last.check(stated.id());
             }
         }
         Trees.requireSame("result.json", "the result", Trees.ofStatus(bundle.result()), Trees.facts(replayed.closed()));

@@ -7,6 +7,7 @@ import dev.assay.orchestration.Replayer;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.workflow.status.JobStatus;
+import io.temporal.api.history.v1.History;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowClientOptions;
 import io.temporal.common.interceptors.WorkerInterceptorBase;
@@ -30,14 +31,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class Reenactment extends WorkerInterceptorBase {
     private final RunHistory run;
+    private final History history;
     private final Map<String, Computed> computed = new ConcurrentHashMap<>();
     private final List<Computed> local = new CopyOnWriteArrayList<>();
-    private volatile @Nullable JsonNode carried;
+    private volatile Object @Nullable [] carried;
 
     private record Computed(String type, String queue, JsonNode input) {}
 
-    Reenactment(RunHistory run) {
+    /** The run starts from what the one before it computed: the facts on record, in words that the bundle has no say in. */
+    Reenactment(RunHistory run, @Nullable Reenactment before) {
+        History.Builder events = run.history().toBuilder();
+        if (before != null) {
+            events.getEventsBuilder(0)
+                    .getWorkflowExecutionStartedEventAttributesBuilder()
+                    .setInput(Converter.JSON.toPayloads(before.carried).orElseThrow());
+        }
         this.run = run;
+        this.history = events.build();
     }
 
     /** Returns the status that the workflow code arrives at. */
@@ -99,7 +109,7 @@ final class Reenactment extends WorkerInterceptorBase {
                     place,
                     "the state for the next run",
                     input,
-                    Objects.requireNonNullElse(carried, MissingNode.getInstance()));
+                    carried == null ? MissingNode.getInstance() : Trees.facts(carried));
         }
     }
 
@@ -110,7 +120,7 @@ final class Reenactment extends WorkerInterceptorBase {
                         .build())
                 .build();
         try (TestWorkflowEnvironment environment = TestWorkflowEnvironment.newInstance(options)) {
-            return Replayer.job(environment.getWorkflowClient(), workflowId, run.history(), this)
+            return Replayer.job(environment.getWorkflowClient(), workflowId, history, this)
                     .map(TrainingJob::status);
         }
     }
@@ -149,7 +159,7 @@ final class Reenactment extends WorkerInterceptorBase {
 
         @Override
         public void continueAsNew(ContinueAsNewInput input) {
-            carried = Trees.facts(input.getArgs());
+            carried = input.getArgs();
             super.continueAsNew(input);
         }
     }

@@ -2,6 +2,7 @@ package dev.assay.audit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.assay.audit.report.Report;
 import dev.assay.orchestration.ByProtocol;
 import dev.assay.orchestration.activity.HostActivities.CalibrateTask;
 import dev.assay.orchestration.activity.HostActivities.ReplayTask;
@@ -16,6 +17,7 @@ import io.temporal.common.interceptors.WorkflowInboundCallsInterceptor;
 import io.temporal.common.interceptors.WorkflowInboundCallsInterceptorBase;
 import io.temporal.common.interceptors.WorkflowOutboundCallsInterceptor;
 import io.temporal.common.interceptors.WorkflowOutboundCallsInterceptorBase;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +51,39 @@ class CarryOverTest {
                 .isNotEmpty()
                 .allSatisfy((host, held) ->
                         assertThat(result.ledger().paid().get(host)).isGreaterThan(held));
+    }
+
+    @Test
+    void jobThatHasOnlyItsEstimateStillEnds() {
+        sim.host("b").holdsBack(TrainTask.class, task -> task.work().round() == 3 && !upgraded);
+        sim.hosts("a", "c");
+        SimulatedJob job =
+                sim.start("{'hosts': {'min': 3}, 'verify': {'mode': 'none'}, 'pay': {'creditsPerTflop': 1e12}}");
+        long estimate = job.await(JobState.AWAITING_FUNDS).estimate().credits();
+        job.deposit(estimate);
+        job.await(status -> status.round() == 2
+                && status.shards().stream().anyMatch(shard -> shard.stage() == JobStatus.Stage.DONE));
+
+        assertThat(carriedOver(job).outcome().credits()).isEqualTo(estimate);
+    }
+
+    @Test
+    void wordsOfAnEarlierRunComeFromItsReplayAndNotFromTheBundle() {
+        sim.host("a").cheats();
+        sim.hosts("b", "c");
+        SimulatedJob job = sim.start("{'hosts': {'min': 3}}");
+        job.await(status -> status.round() == 1);
+        JobStatus result = carriedOver(job, "a");
+        String reason = result.convictions().get(0).reason();
+
+        Bundle forged = RewordingTest.changed(SimulatedBundles.of(sim, job), text -> text.replace(reason, "FORGED"));
+        JobStatus audited = Audit.check(forged, null).result();
+
+        assertThat(forged.status().convictions().get(0).reason()).isEqualTo("FORGED");
+        assertThat(audited).isEqualTo(result);
+        assertThat(Report.of(audited, forged.histories(), List.of()).html())
+                .contains("Convicted: ")
+                .doesNotContain("FORGED");
     }
 
     @Test

@@ -119,7 +119,7 @@ class RewordingTest {
         assertThat(Audit.check(reworded, null).result()).isEqualTo(bundle.status());
     }
 
-    private static Bundle changed(Bundle bundle, UnaryOperator<String> change) {
+    static Bundle changed(Bundle bundle, UnaryOperator<String> change) {
         List<History> runs = bundle.histories().stream()
                 .map(run -> (History) changed(run, change))
                 .toList();

@@ -35,7 +35,8 @@ public record Report(String html, String roundsCsv) {
         page.put("headlines", Overview.headlines(status));
         page.put("facts", Overview.facts(status));
         page.put("learning", LineChart.learning(status));
-        Timeline timeline = Timeline.of(runs, status.state().ended(), System.currentTimeMillis());
+        Timeline timeline =
+                Timeline.of(runs, status.convictions(), status.state().ended(), System.currentTimeMillis());
         page.put("timeline", TimelineChart.of(timeline).orElse(null));
         page.put("verdicts", new Verdicts(runs).of(status.convictions()));
         page.put("verification", StatusTables.verification(status));

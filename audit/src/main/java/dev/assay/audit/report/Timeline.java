@@ -50,7 +50,7 @@ record Timeline(long start, List<Span> spans, List<Mark> marks, List<RoundEnd> r
     private record Task(@Nullable TaskId id) {}
 
     /** A task of a running job that is still open lasts until now. */
-    static Timeline of(List<RunHistory> runs, boolean ended, long now) {
+    static Timeline of(List<RunHistory> runs, List<Conviction> convictions, boolean ended, long now) {
         if (runs.isEmpty()) {
             return new Timeline(now, List.of(), List.of(), List.of(), true);
         }
@@ -64,14 +64,15 @@ record Timeline(long start, List<Span> spans, List<Mark> marks, List<RoundEnd> r
             run.calls().forEach(call -> span(call, calledOff, runsEnd).ifPresent(spans::add));
         }
         List<Mark> marks = new ArrayList<>(Reassignments.in(runs));
-        RunHistory.calls(runs, "Ban").forEach(call -> {
-            Conviction conviction = call.argument(1, Conviction.class);
-            marks.add(new Mark(
-                    conviction.host().value(),
-                    Kind.CONVICTED,
-                    time(call.opening()),
-                    "Convicted: " + StatusText.conviction(conviction)));
-        });
+        for (Conviction conviction : convictions) {
+            RunHistory.calls(runs, "Ban")
+                    .filter(call -> call.bans(conviction.host()))
+                    .forEach(ban -> marks.add(new Mark(
+                            conviction.host().value(),
+                            Kind.CONVICTED,
+                            time(ban.opening()),
+                            "Convicted: " + StatusText.conviction(conviction))));
+        }
         List<RoundEnd> rounds = RunHistory.calls(runs, "Aggregate")
                 .filter(call -> call.result() != null)
                 .map(call -> new RoundEnd(time(requireNonNull(call.closing())), call.summary()))

@@ -104,8 +104,7 @@ final class Verdicts {
         List<Word> words = new ArrayList<>();
         for (RunHistory run : runs) {
             for (ActivityCall call : run.calls()) {
-                if (call.type().equals("Ban")
-                        && call.argument(1, Conviction.class).equals(conviction)) {
+                if (call.bans(conviction.host())) {
                     return words;
                 }
                 if (call.closing() != null && (call.summary() + ",").startsWith(place + ",")) {

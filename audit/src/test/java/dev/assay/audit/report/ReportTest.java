@@ -47,7 +47,7 @@ class ReportTest {
         Bundle bundle = bundle(name);
         JobStatus result = result(bundle);
 
-        Timeline timeline = Timeline.of(RunHistory.all(bundle.histories()), true, 0);
+        Timeline timeline = Timeline.of(RunHistory.all(bundle.histories()), result.convictions(), true, 0);
         Report report = Report.of(result, bundle.histories(), List.of());
 
         assertThat(timeline.rounds()).hasSizeGreaterThanOrEqualTo(result.round());
@@ -88,7 +88,7 @@ class ReportTest {
                     assertThat(row.get(0)).startsWith("drill-lazy");
                     assertThat(row.get(1)).isNotEqualTo(referee.get(1));
                 });
-        assertThat(Timeline.of(runs, true, 0).spans())
+        assertThat(Timeline.of(runs, List.of(), true, 0).spans())
                 .filteredOn(span -> span.kind() == Timeline.Kind.FAILED)
                 .extracting(Timeline.Span::lane)
                 .containsOnly("drill-garbage");

@@ -158,4 +158,9 @@ public final class Payroll {
         wages.stream().filter(wage -> wage.earned).forEach(wage -> all.merge(wage.host, wage.taskRows, Long::sum));
         return all;
     }
+
+    /** Takes back all that was promised or earned in the round under way. */
+    public void discardRound() {
+        wages.clear();
+    }
 }

@@ -126,6 +126,11 @@ final class RequestHosts implements Recruiter.Employer {
     }
 
     @Override
+    public Duration longestPause() {
+        return Duration.ofSeconds(30);
+    }
+
+    @Override
     public Optional<Objection> objection(HostName host) {
         return Optional.ofNullable(barred.get(host));
     }

@@ -22,6 +22,7 @@ import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.work.Calibration;
 import io.temporal.workflow.Workflow;
+import java.time.Duration;
 import java.util.Optional;
 
 /** Which hosts a training job wants and takes. */
@@ -69,6 +70,11 @@ final class JobHosts implements Recruiter.Employer {
                 : held.size() == 0;
         return payroll.missing() == 0
                 && (isShort || (!HistoryBudget.OFFERS.isSpent() && (named || open < SPARE_OFFERS)));
+    }
+
+    @Override
+    public Duration longestPause() {
+        return Duration.ofSeconds(8);
     }
 
     @Override

@@ -123,6 +123,7 @@ public final class HeldHosts {
     public void releaseAll(String reason) {
         all().forEach(host -> release(host.name(), host.lease(), reason, false));
         awaitReleases();
+        releases.clear();
     }
 
     public void awaitReleases() {

@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 public final class Recruiter {
     private static final int MOST_OPEN_OFFERS = 8;
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(8);
 
     private final Employer employer;
     private final int mostHosts;
@@ -47,6 +46,9 @@ public final class Recruiter {
 
         /** Whether another offer should go out beside so many open ones, if there is room for its host. */
         boolean wantsOffer(int open, boolean named);
+
+        /** Between offers that bring no host. Each adds to the history. */
+        Duration longestPause();
 
         /** What speaks against a host, by what it has done here. */
         Optional<Objection> objection(HostName host);
@@ -111,7 +113,7 @@ public final class Recruiter {
             } else {
                 // Offers that bring no new host would otherwise go round as fast as a host can answer them.
                 Workflow.sleep(pause);
-                pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+                pause = Collections.min(List.of(pause.multipliedBy(2), employer.longestPause()));
             }
         }
     }

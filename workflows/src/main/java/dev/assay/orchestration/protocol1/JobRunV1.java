@@ -131,7 +131,17 @@ final class JobRunV1 {
 
     private TrainingV1 training(Forecast settled) {
         Terms terms = new Terms(key, job, carried.plan(), settled.profile(), settled.secondsPerStep());
-        return new TrainingV1(terms, journal, pool, carried.progress());
+        return new TrainingV1(terms, journal, pool, carried.progress(), this::keepFundsForTheRest);
+    }
+
+    /** A round that is given up for the carry-over is trained again, so it is paid only if the escrow can spare that. */
+    private void keepFundsForTheRest() {
+        if (inbox.isCarryOverRequested()
+                && payroll.missingFor(
+                                workload.rows(progress().round(), job.training().rounds()))
+                        > 0) {
+            payroll.discardRound();
+        }
     }
 
     /** Returns false if the job has to go on: it has rounds left, or some are in doubt or have to be trained again. */

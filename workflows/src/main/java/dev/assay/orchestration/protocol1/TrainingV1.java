@@ -28,10 +28,12 @@ final class TrainingV1 {
     private final ReviewV1 review;
     private final PartsV1 parts;
     private final ShardsV1 shards;
+    private final Runnable beforePause;
     private ProgressV1 progress;
     private boolean watching;
 
-    TrainingV1(Terms terms, JournalV1 journal, HostPoolV1 pool, ProgressV1 progress) {
+    TrainingV1(Terms terms, JournalV1 journal, HostPoolV1 pool, ProgressV1 progress, Runnable beforePause) {
+        this.beforePause = beforePause;
         this.terms = terms;
         this.journal = journal;
         this.pool = pool;
@@ -70,6 +72,7 @@ final class TrainingV1 {
 
     /** Gives up the shard-rounds that are under way. */
     void pause() {
+        beforePause.run();
         shards.callOff();
     }
 

@@ -92,7 +92,7 @@ final class Round {
             return merged;
         }
         // It is the job's own fault only if every update is true.
-        Parallel.forEach(results, this::prove);
+        Parallel.forEach(results.stream().filter(Shard::restsOnHosts).toList(), this::prove);
         if (allStand(results)) {
             throw FailureType.JOB_FAULT.failure("round " + round + ": " + fault);
         }

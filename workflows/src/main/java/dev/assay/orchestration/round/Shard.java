@@ -39,7 +39,7 @@ abstract class Shard {
     /** Returns with an accepted result, or with a reason for being {@link #leftOut}. */
     abstract void train();
 
-    /** Whether the accepted result is to be replayed if a host that trained or verified it is convicted later. */
+    /** Whether the accepted result stands on the word of hosts, which the referee could yet put to the test. */
     abstract boolean restsOnHosts();
 
     /** Why this round has to do without the shard. */
