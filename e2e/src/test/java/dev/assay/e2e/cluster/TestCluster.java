@@ -71,6 +71,8 @@ public final class TestCluster implements AutoCloseable {
 
     static {
         GRPC_LOG.setLevel(Level.OFF);
+        // Netty passes each TLS key through a key store in memory, and stretching its empty password is slow.
+        System.setProperty("keystore.pkcs12.keyPbeIterationCount", "1");
     }
 
     public final Identity owner = Identity.generate();
