@@ -12,6 +12,7 @@ import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Contribution;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.Ruling;
@@ -163,10 +164,10 @@ final class Evidence {
         Map<String, List<TaskId>> byOutcome = new HashMap<>();
         // Where a round was aggregated more than once, the last is the one that stood.
         forEachAggregate((call, merged) -> {
-            var updates = List.of(call.argument(3, OwnerActivities.Contribution[].class));
+            var updates = List.of(call.argument(3, Contribution[].class));
             Stale stale = updates.get(0).stale();
             int round = updates.get(0).task().round() + (stale == null ? 0 : stale.rounds());
-            byOutcome.put(round + " " + merged, Lists.transform(updates, OwnerActivities.Contribution::task));
+            byOutcome.put(round + " " + merged, Lists.transform(updates, Contribution::task));
         });
         return result.rounds().stream()
                 .map(round -> requireNonNull(byOutcome.get(round.round() + " " + round.weightsSha256())))

@@ -32,8 +32,10 @@ import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Contribution;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.owner.Measurement;
+import dev.assay.workflow.owner.Merging;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.owner.Ruling;
@@ -52,7 +54,6 @@ import io.temporal.failure.ApplicationErrorCategory;
 import io.temporal.failure.ApplicationFailure;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -166,12 +167,7 @@ public final class OwnerTasks implements OwnerActivities {
     @Override
     public Aggregation aggregate(
             Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates, Merging merging) {
-        List<Aggregator.ShardUpload> uploads = updates.stream()
-                .map(update ->
-                        new Aggregator.ShardUpload(update.task(), update.upload(), update.rows(), update.stale()))
-                .toList();
-        return runner.compute(() -> aggregator.aggregate(
-                dataset, recipe, start, uploads, merging.rule(), Set.copyOf(merging.buffers()), merging.screened()));
+        return runner.compute(() -> aggregator.aggregate(dataset, recipe, start, updates, merging));
     }
 
     @Override

@@ -15,7 +15,6 @@ import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.ModelException;
 import dev.assay.orchestration.activity.RequestActivities;
-import dev.assay.orchestration.activity.RequestActivities.Work;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.BlobStore;
@@ -26,6 +25,7 @@ import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Delivery;
 import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.PartWork;
 import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.JobKey;
@@ -86,13 +86,13 @@ public final class RequestTasks implements RequestActivities {
     }
 
     @Override
-    public boolean spotCheck(Work work, PartResult result) {
-        return run(() -> referee.spotCheck(part(work), result));
+    public boolean spotCheck(PartWork work, PartResult result) {
+        return run(() -> referee.spotCheck(work, result));
     }
 
     @Override
-    public PartResult refereePart(Work work) {
-        return run(() -> referee.recompute(part(work)));
+    public PartResult refereePart(PartWork work) {
+        return run(() -> referee.recompute(work));
     }
 
     @Override
@@ -148,9 +148,5 @@ public final class RequestTasks implements RequestActivities {
             }
             throw FailureType.JOB_FAULT.failure("the coordinator cannot do its part: " + Text.passage(e.getMessage()));
         }
-    }
-
-    private static PartReferee.Work part(Work work) {
-        return new PartReferee.Work(work.packed(), work.part(), work.profile(), work.seed());
     }
 }

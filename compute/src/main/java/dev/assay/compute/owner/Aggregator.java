@@ -18,12 +18,13 @@ import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Contribution;
 import dev.assay.workflow.owner.Measurement;
+import dev.assay.workflow.owner.Merging;
 import dev.assay.workflow.owner.Stale;
 import dev.assay.workflow.spec.Aggregate;
 import dev.assay.workflow.verification.UpdateStatistics;
 import dev.assay.workflow.work.Recipe;
-import dev.assay.workflow.work.TaskId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -39,14 +40,6 @@ public final class Aggregator {
     private final Engines engines;
     private final ChunkCache chunks;
 
-    /**
-     * One shard's upload, and the rows that it stands for.
-     *
-     * @param stale missing if it was trained from the weights that it is merged into
-     */
-    public record ShardUpload(
-            TaskId task, Sealed sealed, int rows, @Nullable Stale stale) {}
-
     public Aggregator(Vault vault, CachedVault cached, Engines engines) {
         this.cached = cached;
         this.engines = engines;
@@ -54,18 +47,14 @@ public final class Aggregator {
     }
 
     public Aggregation aggregate(
-            Sealed dataset,
-            Recipe recipe,
-            Weights start,
-            List<ShardUpload> uploads,
-            Aggregate rule,
-            Set<String> buffers,
-            boolean screened) {
+            Sealed dataset, Recipe recipe, Weights start, List<Contribution> uploads, Merging merging) {
+        Aggregate rule = merging.rule();
+        Set<String> buffers = Set.copyOf(merging.buffers());
         Checkpoint before = cached.withState(start);
 
         List<Update> updates = new ArrayList<>();
         List<Integer> missing = new ArrayList<>();
-        for (ShardUpload upload : uploads) {
+        for (Contribution upload : uploads) {
             try {
                 updates.add(read(upload, before.weights(), recipe, buffers));
             } catch (BadBlobException e) {
@@ -90,7 +79,7 @@ public final class Aggregator {
                 Model model = engines.open(recipe)) {
             double startLoss = 0;
             List<UpdateStatistics> statistics = List.of();
-            if (screened) {
+            if (merging.screened()) {
                 startLoss = heldOut.evaluate(model, before.weights(), HeldOut.SCREENING_ROWS)
                         .loss();
                 Tensors mean = rule.type() == Aggregate.Type.MEAN ? merged.weights() : Merger.mean(updates);
@@ -113,10 +102,10 @@ public final class Aggregator {
         return recipe.resident() == null ? new HeldOut(chunks, cached.manifest(dataset), recipe) : null;
     }
 
-    private Update read(ShardUpload upload, Tensors current, Recipe recipe, Set<String> buffers) {
+    private Update read(Contribution upload, Tensors current, Recipe recipe, Set<String> buffers) {
         Stale stale = upload.stale();
         Tensors from = stale == null ? current : cached.weights(stale.start());
-        Update update = new Update(cached.upload(upload.task(), upload.sealed(), from, recipe.coding()), upload.rows());
+        Update update = new Update(cached.upload(upload.task(), upload.upload(), from, recipe.coding()), upload.rows());
         return stale == null ? update : update.stale(from, current, stale.rounds(), buffers);
     }
 

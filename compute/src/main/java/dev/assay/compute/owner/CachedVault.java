@@ -15,6 +15,7 @@ import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.owner.Contribution;
 import dev.assay.workflow.work.Coding;
 import dev.assay.workflow.work.TaskId;
 import java.nio.ByteBuffer;
@@ -89,13 +90,13 @@ public final class CachedVault {
     }
 
     /** Frees what a finished round has no more use for. */
-    void forget(Weights start, List<Aggregator.ShardUpload> updates) {
+    void forget(Weights start, List<Contribution> updates) {
         tensors.invalidate(new Key(start.sealed(), Purpose.WEIGHTS));
         if (start.outer() != null) {
             tensors.invalidate(new Key(start.outer(), Purpose.OUTER_STATE));
         }
         updates.forEach(update ->
-                tensors.invalidate(new Key(update.sealed(), update.task().uploadPurpose())));
+                tensors.invalidate(new Key(update.upload(), update.task().uploadPurpose())));
     }
 
     private Sealed store(Tensors content, String purpose) {

@@ -8,9 +8,9 @@ import dev.assay.executor.Model;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
-import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.PartWork;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.function.BiFunction;
@@ -21,9 +21,6 @@ public final class PartReferee {
     private final Engines engines;
     private final Calibrator calibrator;
     private final SecureRandom draws = new SecureRandom();
-
-    /** One part of a packed request, with the request's numeric profile and seed. */
-    public record Work(Sealed packed, int part, Sha256 profile, long seed) {}
 
     public PartReferee(Vault vault, Engines engines, Calibrator calibrator) {
         this.vault = vault;
@@ -44,7 +41,7 @@ public final class PartReferee {
     }
 
     /** Whether the result has the part's layout, and is right in one batch that is drawn at random. */
-    public boolean spotCheck(Work work, PartResult result) {
+    public boolean spotCheck(PartWork work, PartResult result) {
         PackedRequest packed = PackedRequest.open(vault, work.packed());
         return packed.pieces(vault, work.part(), result)
                 .filter(claimed -> compute(packed, work, (predictor, model) -> {
@@ -54,14 +51,14 @@ public final class PartReferee {
                 .isPresent();
     }
 
-    public PartResult recompute(Work work) {
+    public PartResult recompute(PartWork work) {
         byte[] result = compute(
                 PackedRequest.open(vault, work.packed()), work, (predictor, model) -> predictor.run(model, done -> {}));
         return new PartResult(Sha256.of(result), vault.seal(result, PartResult.PURPOSE));
     }
 
     /** With another profile than the request's, this coordinator would convict honest hosts. */
-    private <T> T compute(PackedRequest packed, Work work, BiFunction<Predictor, Model, T> task) {
+    private <T> T compute(PackedRequest packed, PartWork work, BiFunction<Predictor, Model, T> task) {
         Computation computation = packed.computation();
         if (!calibrator.canRun(computation, work.profile())) {
             throw new IllegalStateException("its numeric profile has changed since the request began. Ask again.");

@@ -9,13 +9,13 @@ import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Contribution;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.owner.Measurement;
+import dev.assay.workflow.owner.Merging;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.owner.Ruling;
-import dev.assay.workflow.owner.Stale;
-import dev.assay.workflow.spec.Aggregate;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
@@ -96,22 +96,6 @@ public interface OwnerActivities {
 
     /** A grant, and the size of all that a host fetches for it when it has nothing cached. */
     record Granted(Sealed grant, long bytes) {}
-
-    /**
-     * One shard's upload, and the rows that it stands for.
-     *
-     * @param stale missing if it was trained from the weights that it is merged into
-     */
-    record Contribution(
-            TaskId task, Sealed upload, int rows, @Nullable Stale stale) {}
-
-    /**
-     * How to merge.
-     *
-     * @param buffers the tensors that an outer optimizer and staleness leave alone
-     * @param screened whether the screens want each update measured
-     */
-    record Merging(Aggregate rule, List<String> buffers, boolean screened) {}
 
     /** The sites that a job is looking for: all that it names, or else at least so many. */
     record SiteSearch(String dataset, List<HostName> only, int fewest) {

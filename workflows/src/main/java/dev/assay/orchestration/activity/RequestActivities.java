@@ -2,10 +2,10 @@ package dev.assay.orchestration.activity;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.PublicIdentity;
-import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Delivery;
 import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.PartWork;
 import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.JobKey;
@@ -30,10 +30,10 @@ public interface RequestActivities {
     boolean inspectResult(PartResult result);
 
     /** Computes one batch that is drawn only now, and says whether the result has it right. */
-    boolean spotCheck(Work work, PartResult result);
+    boolean spotCheck(PartWork work, PartResult result);
 
     /** Computes the whole part. */
-    PartResult refereePart(Work work);
+    PartResult refereePart(PartWork work);
 
     /** Bans a convicted host, and tells the jobs that are running. */
     void banLiar(JobKey request, RequestStatus.Liar liar);
@@ -43,7 +43,4 @@ public interface RequestActivities {
 
     /** Settles the escrow of a request that has closed, unless it did so itself. */
     void closeRequest(JobKey request, Sealed history);
-
-    /** One part, for the coordinator to compute under this numeric profile. */
-    record Work(Sealed packed, int part, long seed, Sha256 profile) {}
 }

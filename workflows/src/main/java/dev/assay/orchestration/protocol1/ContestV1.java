@@ -9,6 +9,7 @@ import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Part;
 import dev.assay.workflow.inference.PartResult;
 import dev.assay.workflow.inference.PartTally;
+import dev.assay.workflow.inference.PartWork;
 import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.HostName;
@@ -98,7 +99,7 @@ final class ContestV1 {
 
     private void judge(PartTally tally) {
         RequestActivities coordinator = Stubs.requests(tally.part().place());
-        var work = new RequestActivities.Work(
+        var work = new PartWork(
                 request.packed(),
                 tally.part().index(),
                 request.seed(),

@@ -2,13 +2,14 @@ package dev.assay.orchestration.protocol1;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.assay.orchestration.activity.OwnerActivities;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Contribution;
+import dev.assay.workflow.owner.Merging;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.status.Coverage;
@@ -67,16 +68,14 @@ final class RoundV1 {
 
     private Aggregation.@Nullable Merged aggregate(List<ShardV1> results) {
         Plan plan = terms.plan();
-        List<OwnerActivities.Contribution> updates =
-                results.stream().map(this::contribution).toList();
+        List<Contribution> updates = results.stream().map(this::contribution).toList();
         Aggregation aggregation = Stubs.owner("round " + number)
                 .aggregate(
                         plan.dataset(),
                         plan.recipe(),
                         progress.weights(),
                         updates,
-                        new OwnerActivities.Merging(
-                                terms.job().aggregate(), plan.model().buffers(), terms.screensUpdates()));
+                        new Merging(terms.job().aggregate(), plan.model().buffers(), terms.screensUpdates()));
         for (ShardV1 shard : results) {
             if (aggregation.missingShards().contains(shard.work().shard())) {
                 shard.settle(
@@ -98,9 +97,9 @@ final class RoundV1 {
         return null;
     }
 
-    private OwnerActivities.Contribution contribution(ShardV1 shard) {
+    private Contribution contribution(ShardV1 shard) {
         Commitment result = shard.accepted().submission().commitment();
-        return new OwnerActivities.Contribution(
+        return new Contribution(
                 result.task(),
                 result.upload(),
                 terms.plan().shardRows().get(shard.work().shard()),

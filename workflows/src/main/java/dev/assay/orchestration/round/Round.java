@@ -1,6 +1,5 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.orchestration.activity.OwnerActivities;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.payload.FailureType;
@@ -9,6 +8,8 @@ import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Contribution;
+import dev.assay.workflow.owner.Merging;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.status.Coverage;
@@ -74,8 +75,7 @@ final class Round {
     private Aggregation.@Nullable Merged aggregate(int round, Weights start, List<Shard> results) {
         Plan plan = terms.plan();
         var updates = results.stream().map(shard -> contribution(round, shard)).toList();
-        var merging = new OwnerActivities.Merging(
-                terms.job().aggregate(), plan.model().buffers(), terms.screensUpdates());
+        var merging = new Merging(terms.job().aggregate(), plan.model().buffers(), terms.screensUpdates());
         Aggregation aggregation =
                 Stubs.owner("round " + round).aggregate(plan.dataset(), plan.recipe(), start, updates, merging);
         for (Shard shard : results) {
@@ -99,9 +99,9 @@ final class Round {
         return null;
     }
 
-    private OwnerActivities.Contribution contribution(int round, Shard shard) {
+    private Contribution contribution(int round, Shard shard) {
         Commitment result = shard.submission().commitment();
-        return new OwnerActivities.Contribution(
+        return new Contribution(
                 result.task(),
                 result.upload(),
                 terms.plan().shardRows().get(shard.work().shard()),

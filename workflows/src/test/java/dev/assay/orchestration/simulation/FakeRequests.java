@@ -12,6 +12,7 @@ import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.inference.Delivery;
 import dev.assay.workflow.inference.Part;
 import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.PartWork;
 import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.JobKey;
@@ -69,12 +70,12 @@ final class FakeRequests implements RequestActivities {
     }
 
     @Override
-    public boolean spotCheck(Work work, PartResult result) {
+    public boolean spotCheck(PartWork work, PartResult result) {
         return result.sha256().equals(HashTraining.predict(work.part(), work.seed()));
     }
 
     @Override
-    public PartResult refereePart(Work work) {
+    public PartResult refereePart(PartWork work) {
         Sha256 truth = HashTraining.predict(work.part(), work.seed());
         return new PartResult(truth, store.put(truth, 100));
     }

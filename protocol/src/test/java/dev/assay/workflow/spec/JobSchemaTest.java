@@ -1,4 +1,4 @@
-package dev.assay.cli.job;
+package dev.assay.workflow.spec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,8 +15,6 @@ import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
 import dev.assay.workflow.message.Json;
-import dev.assay.workflow.spec.InvalidJobException;
-import dev.assay.workflow.spec.JobParser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
