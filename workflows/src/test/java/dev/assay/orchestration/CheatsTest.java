@@ -254,7 +254,8 @@ class CheatsTest {
         job.tellOfBan(sim.host("b"));
         sim.hosts("c");
 
-        assertThat(job.cleanResult("a").rollbacks()).isOne();
+        assertThat(Events.of(job.cleanResult("a")).all(Event.RolledBack.class))
+                .containsExactly(new Event.RolledBack(1, Event.RolledBack.Cause.CONVICTION, sim.host("b").name));
     }
 
     @Test
