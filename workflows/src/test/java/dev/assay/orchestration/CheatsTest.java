@@ -252,6 +252,7 @@ class CheatsTest {
         job.await(status -> status.round() == 1);
 
         job.tellOfBan(sim.host("b"));
+        job.await(status -> status.rollbacks() > 0);
         sim.hosts("c");
 
         assertThat(Events.of(job.cleanResult("a")).all(Event.RolledBack.class))
