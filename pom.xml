@@ -51,6 +51,10 @@
     <!-- The newest DJL for which the PyTorch JNI library is published. -->
     <djl.version>0.36.0</djl.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.assay</errorprone.flags>
+    <!-- The tests' JVM. Modules and Maven's threads share the cores, so the collector should not take one. -->
+    <argLine>-XX:+UseSerialGC</argLine>
+    <!-- For tests that run much code a few times each, on which the optimising compiler only loses time. -->
+    <argLine.brief>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine.brief>
   </properties>
 
   <dependencyManagement>

@@ -12,6 +12,10 @@
   <artifactId>assay-activities</artifactId>
   <description>The activities of owner and host, and the owner's records in Temporal.</description>
 
+  <properties>
+    <argLine>${argLine.brief}</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>

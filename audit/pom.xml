@@ -12,6 +12,10 @@
   <artifactId>assay-audit</artifactId>
   <description>Bundles, their checks, and the report.</description>
 
+  <properties>
+    <argLine>${argLine.brief}</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>

@@ -12,6 +12,10 @@
   <artifactId>assay-client</artifactId>
   <description>The Java API.</description>
 
+  <properties>
+    <argLine>${argLine.brief}</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>

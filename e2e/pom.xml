@@ -12,6 +12,10 @@
   <artifactId>assay-e2e</artifactId>
   <description>Tests of the whole system.</description>
 
+  <properties>
+    <argLine>${argLine.brief}</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>
@@ -55,21 +59,13 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- These tests run much code a few times each, on which the optimising compiler only loses time. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
-        </configuration>
-      </plugin>
-      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- The same holds for the hundreds of short-lived processes that these tests start. -->
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <systemPropertyVariables>
             <assay.version>${project.version}</assay.version>
           </systemPropertyVariables>
           <environmentVariables>
+            <!-- The hundreds of processes that these tests start are brief too. -->
             <ASSAY_JAVA_OPTIONS>-XX:TieredStopAtLevel=1 -XX:ArchiveRelocationMode=0</ASSAY_JAVA_OPTIONS>
           </environmentVariables>
         </configuration>

@@ -12,6 +12,10 @@
   <artifactId>assay-gateway</artifactId>
   <description>Both ends of the gateway, through which hosts reach Temporal and the store.</description>
 
+  <properties>
+    <argLine>${argLine.brief}</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>

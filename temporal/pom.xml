@@ -12,6 +12,10 @@
   <artifactId>assay-temporal</artifactId>
   <description>The connection to Temporal, and local Temporal and Kubo servers.</description>
 
+  <properties>
+    <argLine>${argLine.brief}</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>

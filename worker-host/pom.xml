@@ -12,6 +12,10 @@
   <artifactId>assay-worker-host</artifactId>
   <description>The host process.</description>
 
+  <properties>
+    <argLine>${argLine.brief}</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>

@@ -12,12 +12,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The archive, unpacked far from the checkout under a path with spaces. */
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
+@Order(1)
 class ArchiveIT {
     /** The demo has a test of its own, and the others take a checkout. */
     private static final String LEFT_OUT = "(?m)^(\\./assay demo|mvn|bench/run) ?.*$";

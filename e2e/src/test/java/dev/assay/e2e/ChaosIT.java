@@ -7,10 +7,12 @@ import dev.assay.bench.ScratchHome;
 import dev.assay.temporal.testing.RealPrograms;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(value = 8, unit = TimeUnit.MINUTES)
+@Order(4)
 class ChaosIT {
     @Test
     void everyJobEndsWithTheCleanHashWhicheverProcessIsKilled() throws Exception {

@@ -28,9 +28,13 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Order(2)
 class ClusterIT {
     private static final String SLOW =
             JOB.replace("epochsPerRound: 4", "epochsPerRound: 100") + "timeouts: {heartbeat: 3s, late: 10m}\n";
+    /** For a mishap in the first round. */
+    private static final String SLOW_AND_SHORT = SLOW.replace("rounds: 3", "rounds: 2");
+
     private static final String ENDLESS = JOB.replace("rounds: 3", "rounds: 5000");
 
     private static RealCluster cluster;
@@ -38,6 +42,7 @@ class ClusterIT {
     private static JsonNode deleted;
     private static String clean;
     private static String cleanSlow;
+    private static String cleanSlowAndShort;
 
     @BeforeAll
     static void runOnOneHost() throws Exception {
@@ -52,7 +57,9 @@ class ClusterIT {
                             .status())
                     .isZero();
         }
-        cleanSlow = hash(cluster.run(SLOW));
+        JsonNode slow = cluster.run(SLOW);
+        cleanSlow = hash(slow);
+        cleanSlowAndShort = slow.at("/rounds/1/weightsSha256").asText();
     }
 
     @BeforeEach
@@ -78,20 +85,20 @@ class ClusterIT {
 
     @Test
     void hostKilledInMidRoundChangesNoBit() throws Exception {
-        String id = cluster.detach(SLOW + "hosts: {min: 2}");
+        String id = cluster.detach(SLOW_AND_SHORT + "hosts: {min: 2}");
         cluster.awaitStatus(id, status -> isTraining(status, "host-2"));
 
         ScratchHome.kill(cluster.process("host-2"));
 
         JsonNode result = assay.run("result", id, "--json").json();
-        assertThat(hash(result)).isEqualTo(cleanSlow);
+        assertThat(hash(result)).isEqualTo(cleanSlowAndShort);
         assertThat(result.path("reassignments").asInt()).isPositive();
         assertThat(result.path("convictions")).isEmpty();
     }
 
     @Test
     void hostThatIsPausedAndComesBackAfterItsTaskWasReassignedChangesNothing() throws Exception {
-        String id = cluster.detach(SLOW + "hosts: {min: 2}");
+        String id = cluster.detach(SLOW_AND_SHORT + "hosts: {min: 2}");
         cluster.awaitStatus(id, status -> isTraining(status, "host-2"));
 
         cluster.signal("host-2", "STOP");
@@ -102,7 +109,7 @@ class ClusterIT {
         }
 
         JsonNode result = assay.run("result", id, "--json").json();
-        assertThat(hash(result)).isEqualTo(cleanSlow);
+        assertThat(hash(result)).isEqualTo(cleanSlowAndShort);
         assertThat(result.path("convictions")).isEmpty();
     }
 
@@ -163,7 +170,8 @@ class ClusterIT {
                 Service second = serve("host", "--name", "sharing-2", "--slot-lock", lock)
                         .awaitLine("is ready")) {
             first.awaitLine("is ready");
-            String id = cluster.detach(SLOW.replace("heartbeat: 3s", "heartbeat: 5m") + "hosts: {only: [sharing-1]}");
+            String id = cluster.detach(
+                    SLOW_AND_SHORT.replace("heartbeat: 3s", "heartbeat: 5m") + "hosts: {only: [sharing-1]}");
             Path shelf = assay.home().resolve("hosts/sharing-1/checkpoints");
             await().atMost(Duration.ofMinutes(2))
                     .pollInterval(Duration.ofMillis(5))
@@ -182,7 +190,7 @@ class ClusterIT {
                 other.process().getOutputStream().close();
 
                 JsonNode result = assay.run("result", id, "--json").json();
-                assertThat(hash(result)).isEqualTo(cleanSlow);
+                assertThat(hash(result)).isEqualTo(cleanSlowAndShort);
                 assertThat(again.log()).contains("from the checkpoint at boundary");
             }
         }

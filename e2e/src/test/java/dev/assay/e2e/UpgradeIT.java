@@ -165,9 +165,20 @@ class UpgradeIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"ended, 1", "deleted, 1", "mid-round, 1", "unfunded, 1", "federated, 1", NEW_JOB + ", 2"})
-    void jobHasTheProtocolThatItStartedUnder(String id, int protocol) throws IOException {
+    @CsvSource({
+        "ended, 1, 1",
+        "deleted, 1, 1",
+        "mid-round, 1, 2",
+        "unfunded, 1, 2",
+        "federated, 1, 2",
+        NEW_JOB + ", 2, 1"
+    })
+    void jobKeepsTheProtocolThatItStartedUnderAndARunningOneIsCarriedOverOnce(String id, int protocol, int runs)
+            throws IOException {
         assertThat(result(id).path("protocol").asInt()).isEqualTo(protocol);
+        assertThat(BundleFile.read(assay.folder().resolve(id).resolve("audit.zip"))
+                        .histories())
+                .hasSize(runs);
     }
 
     @Test
