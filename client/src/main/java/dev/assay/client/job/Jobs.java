@@ -1,6 +1,5 @@
 package dev.assay.client.job;
 
-import dev.assay.workflow.job.Forecast;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.activities.registry.JobDirectory;
@@ -15,6 +14,7 @@ import dev.assay.orchestration.ledger.Ledger;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.message.Queues;
