@@ -199,6 +199,12 @@
       </dependency>
       <dependency>
         <groupId>dev.assay</groupId>
+        <artifactId>assay-storage</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
         <artifactId>assay-workflows</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>

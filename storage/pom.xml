@@ -26,17 +26,6 @@
       <artifactId>httpclient5</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.assay</groupId>
-      <artifactId>assay-temporal</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.assay</groupId>
-      <artifactId>assay-temporal</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
@@ -46,13 +35,19 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
+        <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
             <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
+              <goal>test-jar</goal>
             </goals>
+            <configuration>
+              <!-- Other modules must be able to resolve it under -Dmaven.test.skip too. -->
+              <skip>false</skip>
+              <includes>
+                <include>dev/assay/store/BlobStoreContract*</include>
+              </includes>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -22,6 +22,8 @@ options=(
   -XX:-C1ProfileCheckcasts
   # From Java 24 on, gRPC's use of Unsafe prints a warning. Java 17 refuses the flag for this, but not its property.
   -Dsun.misc.unsafe.memory.access=allow
+  # Netty passes each TLS key through a key store in memory, and stretching its empty password protects nothing.
+  -Dkeystore.pkcs12.keyPbeIterationCount=1
 )
 
 # Runs a command while no other launcher does, or fails if the cache cannot be written to.

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 @Timeout(value = 8, unit = TimeUnit.MINUTES)
-@Order(4)
+@Order(Integer.MAX_VALUE - 1)
 class ChaosIT {
     @Test
     void everyJobEndsWithTheCleanHashWhicheverProcessIsKilled() throws Exception {

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
-@Order(3)
+@Order(Integer.MAX_VALUE - 2)
 class DrillsIT {
     /** A shard for each host of the largest cluster here, so that every drill has to train. */
     private static final String JOB =

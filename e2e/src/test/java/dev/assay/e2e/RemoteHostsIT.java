@@ -34,7 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** An owner and two hosts on machines of their own, as far as the network can tell. */
 @Timeout(value = 8, unit = TimeUnit.MINUTES)
-@Order(5)
+@Order(Integer.MAX_VALUE)
 class RemoteHostsIT {
     private static final List<String> HOSTS = List.of("east", "west");
     private static final String ON_BOTH = RealCluster.JOB + "hosts: {min: 2}\ntimeouts: {heartbeat: 3s, late: 10m}\n";

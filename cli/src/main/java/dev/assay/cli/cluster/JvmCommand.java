@@ -13,7 +13,8 @@ final class JvmCommand {
     /** The launcher's options before this one suit only the command that it runs. */
     private static final String INHERIT = "-Dassay.inherit";
 
-    private static final List<String> TUNING = List.of("-X", "--enable-native-access", "-Dsun.misc.unsafe.");
+    private static final List<String> TUNING =
+            List.of("-X", "--enable-native-access", "-Dsun.misc.unsafe.", "-Dkeystore.pkcs12.");
 
     private JvmCommand() {}
 

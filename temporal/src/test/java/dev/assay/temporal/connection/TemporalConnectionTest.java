@@ -31,6 +31,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -38,6 +40,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 class TemporalConnectionTest {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    /** Silenced, or the plain server would print a stack trace for each client that tries TLS on it. */
+    private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
+
+    static {
+        GRPC_LOG.setLevel(Level.OFF);
+    }
 
     @TempDir
     Path home;
