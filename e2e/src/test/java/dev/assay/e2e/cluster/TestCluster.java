@@ -69,8 +69,12 @@ public final class TestCluster implements AutoCloseable {
     /** Silenced as in a real coordinator, or each message that the gateway refuses to parse would print a stack trace. */
     private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
 
+    /** Closing a cluster interrupts the gateway's look at a host's record, which its cache would report with a trace. */
+    private static final Logger CACHE_LOG = Logger.getLogger("com.google.common.cache");
+
     static {
         GRPC_LOG.setLevel(Level.OFF);
+        CACHE_LOG.setLevel(Level.OFF);
         // Netty passes each TLS key through a key store in memory, and stretching its empty password is slow.
         System.setProperty("keystore.pkcs12.keyPbeIterationCount", "1");
     }
