@@ -22,6 +22,7 @@ import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.verification.Sketches;
 import dev.assay.workflow.work.TaskId;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -99,7 +100,19 @@ final class Evidence {
                             "the owner's signature that seeds the draw",
                             () -> bundle.owner().verify(commitment.drawStatement(), found.draw())));
         }
+        checkSketches(trained);
         return inspections.size();
+    }
+
+    /** The sketches that a draw by size went by are signed by their trainer. */
+    private void checkSketches(Map<TaskId, ActivityCall> trained) {
+        RunHistory.calls(runs, "MeasureSegments").forEach(call -> {
+            Sketches sketches = call.argument(0, Sketches.class);
+            verify(
+                    call,
+                    "the host's signature on its sketches",
+                    () -> sketches.verify(keysOf(requireNonNull(trained.get(sketches.task())))));
+        });
     }
 
     int countSignedReplays() {

@@ -75,7 +75,7 @@ public final class Recomputation {
             throw new CannotRecomputeException("the job ended before it trained, so there is nothing to recompute.");
         }
         this.profile = verification.profile();
-        this.job = RunHistory.job(runs);
+        this.job = RunHistory.job(runs).with(verification.settings());
         if (job.isResident()) {
             throw new CannotRecomputeException(
                     "the job's rows stay on its sites, so it cannot be recomputed. Leave --recompute out.");

@@ -56,7 +56,12 @@ final class Trees {
     /** A recorded status, with the defaults of the fields that later releases have added. */
     static JsonNode ofStatus(JsonNode recorded) {
         ObjectNode today = (ObjectNode) of(Json.MAPPER.convertValue(recorded, JobStatus.class));
-        return today.setAll((ObjectNode) recorded);
+        JsonNode verification = today.path("verification");
+        today.setAll((ObjectNode) recorded);
+        if (verification instanceof ObjectNode defaults && recorded.path("verification") instanceof ObjectNode stated) {
+            today.set("verification", defaults.setAll(stated));
+        }
+        return today;
     }
 
     /** The value as a reader of its JSON would see it, so that equal numbers have equal types. */

@@ -43,17 +43,15 @@ record TaskPermit(
         Task task = Json.parse(polled.getInput().getPayloads(0).getData().toByteArray(), Task.class);
         String type = polled.getActivityType().getName();
         long modelBytes = task.lease == null ? 0 : task.lease.modelBytes();
+        int checkpoints = task.boundaries == null ? 0 : task.boundaries.size();
+        long resultBytes = Objects.requireNonNullElse(task.uploadBytes, modelBytes + MARGIN_BYTES);
         return new TaskPermit(
                 Base64.getEncoder().encodeToString(polled.getTaskToken().toByteArray()),
                 type.equals("Predict") || (task.grant == null && task.boundaries == null),
                 task.lease == null ? null : task.lease.job(),
                 task.grant == null ? null : task.grant.blob(),
-                task.boundaries != null
-                        ? task.boundaries.size()
-                        : type.equals("Train") || task.uploadBytes != null ? 1 : 0,
-                task.boundaries != null
-                        ? Lease.largestCheckpoint(modelBytes)
-                        : Objects.requireNonNullElse(task.uploadBytes, modelBytes + MARGIN_BYTES),
+                checkpoints + (type.equals("Train") || task.uploadBytes != null ? 1 : 0),
+                checkpoints == 0 ? resultBytes : Math.max(resultBytes, Lease.largestCheckpoint(modelBytes)),
                 nowEpochMillis + Durations.toMillis(polled.getStartToCloseTimeout()));
     }
 

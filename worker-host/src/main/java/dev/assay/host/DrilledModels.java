@@ -5,7 +5,7 @@ import dev.assay.compute.model.Engines;
 import dev.assay.executor.Model;
 import dev.assay.executor.drill.Cheat;
 import dev.assay.workflow.inference.Computation;
-import dev.assay.workflow.work.Recipe;
+import dev.assay.workflow.work.ShardRound;
 
 /** Puts a drill between a host's tasks and its executors. Calibration does not come through here, so it stays honest. */
 final class DrilledModels extends Models {
@@ -17,8 +17,8 @@ final class DrilledModels extends Models {
     }
 
     @Override
-    public Model forTraining(Recipe recipe) {
-        return cheat.trainer(super.forTraining(recipe), recipe.model().classes());
+    public Model forTraining(ShardRound work) {
+        return cheat.trainer(super.forTraining(work), work.recipe().model().classes(), work.round(), work.segments());
     }
 
     @Override
@@ -27,7 +27,7 @@ final class DrilledModels extends Models {
     }
 
     @Override
-    public Model forReplay(Recipe recipe) {
-        return cheat.verifier(super.forReplay(recipe));
+    public Model forReplay(ShardRound work) {
+        return cheat.verifier(super.forReplay(work), work.round());
     }
 }

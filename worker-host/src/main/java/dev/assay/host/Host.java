@@ -94,6 +94,8 @@ public final class Host implements AutoCloseable {
         List<WorkerInterceptor> interceptors = new ArrayList<>(List.of(current, new TaskMeter(metrics)));
         if (settings.drill() == Drill.GARBAGE) {
             interceptors.add(new GarbageReplies());
+        } else if (settings.drill() == Drill.DAWDLE) {
+            interceptors.add(new SlowReplies());
         }
         workers = WorkerFactory.newInstance(
                 link.client(),

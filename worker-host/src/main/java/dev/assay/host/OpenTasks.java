@@ -39,8 +39,8 @@ import org.slf4j.LoggerFactory;
  */
 final class OpenTasks implements ClientInterceptor {
     private static final Logger LOG = LoggerFactory.getLogger(OpenTasks.class);
-    private static final Set<String> WORTH_KEEPING =
-            Set.of("Calibrate", "Train", "Open", "Replay", "Score", "CalibratePrediction", "Predict", "Release");
+    private static final Set<String> WORTH_KEEPING = Set.of(
+            "Calibrate", "Train", "Sketch", "Open", "Replay", "Score", "CalibratePrediction", "Predict", "Release");
 
     private final Path folder;
     private final String queue;

@@ -180,31 +180,6 @@ class CheatsTest {
     }
 
     @Test
-    void outsizedSegmentAfterTheWarmUpHasAllReplayed() {
-        sim.host("a").declares(boundary -> boundary.index() == 8 ? withNorm(boundary, 50) : boundary);
-        sim.hosts("b", "c");
-
-        assertThat(Events.of(sim.runClean(UNSAMPLED, "a")).suspicionsOf("a"))
-                .containsExactly(Suspicion.OUTSIZED_SEGMENT);
-    }
-
-    @Test
-    void largeFalseStepInTheWarmUpIsCaughtWithoutAFullReplay() {
-        sim.host("a")
-                .fakes((work, segment) -> segment == 0)
-                .declares(boundary -> boundary.index() == 1 ? withNorm(boundary, 50) : boundary);
-        sim.hosts("b", "c");
-
-        // One segment in a hundred is drawn, so it is hardly ever the draw that catches it.
-        JobStatus result = sim.runClean(
-                "{'hosts': {'min': 3}, 'training': {'rounds': 1, 'stepsPerRound': 100}, 'verify': {'segments': 100, 'checks': 1}}",
-                "a");
-
-        assertThat(Events.of(result).offenceOf("a")).isEqualTo(new Offence(Offence.Kind.FALSE_SEGMENT, 0, null));
-        assertThat(Events.of(result).suspicionsOf("a")).isEmpty();
-    }
-
-    @Test
     void falseUpdateThatRuinsTheAggregateConvictsItsTrainerAndDoesNotFailTheJob() {
         sim.host("a").cheats().uploads(update -> update.measuring(1, 0, Double.NaN));
         sim.hosts("b", "c");
@@ -407,8 +382,8 @@ class CheatsTest {
                 verifier,
                 task,
                 verifier.replay(task).replay().boundaries().stream()
-                        .map(truth ->
-                                new Boundary(truth.index(), Examples.hash("lie"), truth.optimizer(), truth.norm()))
+                        .map(truth -> new Boundary(
+                                truth.index(), Examples.hash("lie"), truth.optimizer(), truth.norm(), truth.sketches()))
                         .toList());
     }
 
@@ -421,7 +396,7 @@ class CheatsTest {
     }
 
     /** Has the accomplice answer each replay with whatever the trainer last committed to. */
-    private static void vouchFor(FakeHost trainer, FakeHost accomplice) {
+    static void vouchFor(FakeHost trainer, FakeHost accomplice) {
         AtomicReference<Commitment> shared = new AtomicReference<>();
         trainer.answers(TrainTask.class, (host, task) -> {
             Trained trained = host.train(task);
@@ -436,6 +411,9 @@ class CheatsTest {
                         task.ranges().stream()
                                 .flatMapToInt(SegmentRange::reached)
                                 .mapToObj(shared.get().boundaries()::get)
+                                .map(end -> task.sketchSeed() == null
+                                        ? end
+                                        : end.withSketches(HashTraining.sketches(task.sketchSeed(), end)))
                                 .toList()));
     }
 

@@ -101,7 +101,7 @@ class ProfilesTest {
     }
 
     @Test
-    void withoutARefereeAResultThatADisputedTrainerReachedTooCountsAsReplayed() {
+    void withoutARefereeAResultIsNotVerifiedByATrainerThatNobodyDrew() {
         onGpus("a", "b", "c");
         sim.host("b").answers(ReplayTask.class, CheatsTest::lie);
         sim.host("c").answers(ReplayTask.class, CheatsTest::lie);
@@ -109,7 +109,7 @@ class ProfilesTest {
         JobStatus result =
                 sim.runClean("{'shards': 1, 'training': {'rounds': 1}, 'hosts': {'min': 3, 'device': 'cuda'}}");
 
-        assertThat(result.verification().coverage()).isEqualTo(Coverage.FULL);
+        assertThat(result.verification().coverage()).isEqualTo(Coverage.UNVERIFIED);
     }
 
     @Test

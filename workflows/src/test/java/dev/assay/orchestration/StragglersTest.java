@@ -71,12 +71,12 @@ class StragglersTest {
     }
 
     @Test
-    void matchingReplicasAreAFullVerificationAndAreAllPaid() {
+    void matchingReplicasAreAllPaidAndAreSampledAsAnyResult() {
         sim.hosts("a", "b");
 
         JobStatus result = funded("{'replicas': 2, 'hosts': {'min': 2}, " + PAY + "}");
 
-        assertThat(result.verification().coverage()).isEqualTo(new Coverage(9, 0, 0));
+        assertThat(result.verification().coverage()).isEqualTo(new Coverage(0, 9, 0));
         assertThat(result.outcome().verificationTflops())
                 .isEqualTo(result.outcome().tflops());
         assertThat(result.reassignments()).isZero();

@@ -20,7 +20,6 @@ import dev.assay.site.SiteRows;
 import dev.assay.store.MeteredStore;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Checkpoints;
-import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.inference.PartResult;
@@ -55,6 +54,7 @@ public final class HostTasks implements HostActivities {
     private final LeaseSlot slot;
     private final Workspace workspace;
     private final SiteTasks site;
+    private final OpeningTasks openings;
     private final Device device;
     private long reportedBytes;
     private volatile @Nullable Sha256 profile;
@@ -79,6 +79,7 @@ public final class HostTasks implements HostActivities {
         this.slot = slot;
         this.workspace = workspace;
         this.site = new SiteTasks(workspace.resident(), vault, engines);
+        this.openings = new OpeningTasks(identity, vault, slot, workspace.checkpoints());
         this.device = new Device(slot);
     }
 
@@ -119,18 +120,13 @@ public final class HostTasks implements HostActivities {
     }
 
     @Override
+    public Sketched sketch(SketchTask task) {
+        return openings.sketch(task);
+    }
+
+    @Override
     public Opened open(OpenTask task) {
-        slot.opening(+1);
-        try {
-            return Heartbeat.during(heartbeat -> new Opened(task.boundaries().stream()
-                    .map(boundary -> vault.seal(
-                            List.of(workspace.checkpoints().load(task.id(), boundary)),
-                            task.owner(),
-                            Purpose.CHECKPOINT))
-                    .toList()));
-        } finally {
-            slot.opening(-1);
-        }
+        return openings.open(task);
     }
 
     @Override
@@ -206,7 +202,7 @@ public final class HostTasks implements HostActivities {
                         ? ""
                         : ", from the checkpoint at boundary " + rest.get(0).from());
         Runnable progress = device.track(Presence.State.TRAINING, work, rest);
-        try (Model model = models.forTraining(work.recipe())) {
+        try (Model model = models.forTraining(work)) {
             SegmentRunner runner = new SegmentRunner(model, work, rows);
             SegmentRunner.Outcome outcome = runner.run(rest, List.of(reached.state()), (boundary, state) -> {
                 // No segment starts at the last boundary, so it is opened only to check an encoding, which
@@ -232,9 +228,9 @@ public final class HostTasks implements HostActivities {
         Inputs inputs = fetch(work, task.ranges(), task.grant());
         LOG.info("Replaying {}", work.place());
         Runnable progress = device.track(Presence.State.VERIFYING, work, task.ranges());
-        try (Model model = models.forReplay(work.recipe())) {
+        try (Model model = models.forReplay(work)) {
             SegmentRunner runner = new SegmentRunner(model, work, inputs.rows);
-            List<Boundary> reached = runner.replay(task.ranges(), inputs.starts, (boundary, end) -> {
+            List<Boundary> reached = runner.replay(task.ranges(), inputs.starts, task.sketchSeed(), (boundary, end) -> {
                 progress.run();
                 return true;
             });

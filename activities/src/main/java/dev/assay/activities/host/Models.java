@@ -3,7 +3,7 @@ package dev.assay.activities.host;
 import dev.assay.compute.model.Engines;
 import dev.assay.executor.Model;
 import dev.assay.workflow.inference.Computation;
-import dev.assay.workflow.work.Recipe;
+import dev.assay.workflow.work.ShardRound;
 
 /** Where a host gets the model for each of its roles: from the executors as they are, unless a drill overrides that. */
 public class Models {
@@ -13,12 +13,12 @@ public class Models {
         this.engines = engines;
     }
 
-    public Model forTraining(Recipe recipe) {
-        return engines.open(recipe);
+    public Model forTraining(ShardRound work) {
+        return engines.open(work.recipe());
     }
 
-    public Model forReplay(Recipe recipe) {
-        return engines.open(recipe);
+    public Model forReplay(ShardRound work) {
+        return engines.open(work.recipe());
     }
 
     public Model forPrediction(Computation computation) {

@@ -44,6 +44,8 @@ import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.verification.SegmentSizes;
+import dev.assay.workflow.verification.Sketches;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.Coding;
 import dev.assay.workflow.work.Recipe;
@@ -152,6 +154,13 @@ public final class OwnerTasks implements OwnerActivities {
     public Inspection inspect(Commitment commitment, Weights start, @Nullable Coding coding) {
         return runner.readFromHost(
                 () -> inspector.inspect(commitment, start, coding), () -> inspector.missing(commitment));
+    }
+
+    @Override
+    public @Nullable SegmentSizes measureSegments(Sketches sketches, ShardRound work, Weights start, Sealed end) {
+        Optional<SegmentSizes> sizes = runner.readFromHost(
+                () -> Optional.ofNullable(inspector.measureSegments(sketches, work, start, end)), Optional::empty);
+        return sizes.orElse(null);
     }
 
     @Override

@@ -77,7 +77,10 @@ final class JobBlobs {
                 .orElseGet(Json.MAPPER::missingNode)
                 .path("id");
         return id.has("attempt")
-                ? List.of(Json.MAPPER.convertValue(id, TaskId.class).uploadPurpose(), Purpose.CHECKPOINT)
+                ? List.of(
+                        Json.MAPPER.convertValue(id, TaskId.class).uploadPurpose(),
+                        Purpose.CHECKPOINT,
+                        Purpose.SKETCHES)
                 : List.of(PartResult.PURPOSE);
     }
 

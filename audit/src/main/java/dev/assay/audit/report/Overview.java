@@ -43,6 +43,9 @@ final class Overview {
             facts.add(new Fact(
                     "Model", "from round " + status.modelRound() + ", with the SHA-256 " + status.weightsSha256()));
         }
+        if (status.verification() != null && status.round() > 0) {
+            facts.add(new Fact("Assurance", StatusText.assurance(status.verification())));
+        }
         if (status.rollbacks() > 0) {
             facts.add(new Fact(
                     "Rollbacks",

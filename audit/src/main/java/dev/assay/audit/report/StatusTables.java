@@ -116,7 +116,7 @@ final class StatusTables {
     private static String settings(Verify verify) {
         String what = verify.mode() == Verify.Mode.FULL
                 ? "all"
-                : verify.checks() + " of up to " + verify.segments() + " segments";
+                : verify.checks() + " or more of up to " + verify.segments() + " segments";
         if (verify.mode() == Verify.Mode.NONE) {
             return "The job asks for no replay.";
         }

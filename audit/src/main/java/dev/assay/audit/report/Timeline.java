@@ -100,7 +100,10 @@ record Timeline(long start, List<Span> spans, List<Mark> marks, List<RoundEnd> r
         String words = Text.harmless(call.summary()) + ": " + work;
         long from = time(call.opening());
         HistoryEvent closing = call.closing();
-        Long withdrawn = host.isEmpty() || calledOff.isEmpty() || call.type().equals("Open")
+        Long withdrawn = host.isEmpty()
+                        || calledOff.isEmpty()
+                        || call.type().equals("Open")
+                        || call.type().equals("Sketch")
                 ? null
                 : calledOff.get(call.argument(0, Task.class).id());
         if (withdrawn != null) {
@@ -128,6 +131,7 @@ record Timeline(long start, List<Span> spans, List<Mark> marks, List<RoundEnd> r
             case "Measure" -> "measuring";
             case "Train" -> "training";
             case "Replay" -> "replaying";
+            case "Sketch" -> "sketching checkpoints";
             case "Open" -> "opening checkpoints";
             case "Calibrate" -> "calibrating";
             case "Score" -> "scoring";

@@ -69,6 +69,9 @@ public final class StatusText {
                     .skip(Math.max(0, status.notes().size() - 3))
                     .forEach(note -> lines.add("  note          " + indented(note.text(), MARGIN)));
         }
+        if (status.verification() != null && status.round() > 0) {
+            lines.add("  assurance     " + assurance(status.verification()));
+        }
         return lines;
     }
 
@@ -156,6 +159,24 @@ public final class StatusText {
                         100 * odds.whollyFake(),
                         100 * odds.halfFake(),
                         100 * odds.oneSegment()));
+    }
+
+    /** How sure the result is, in one line. */
+    public static String assurance(JobStatus.Verification verification) {
+        Double hidden = verification.hiddenChange();
+        return verification.assurance().key() + ": "
+                + switch (verification.assurance()) {
+                    case FULL -> "every shard-round was repeated, so no change is hidden";
+                    case SAMPLED ->
+                        hidden == null
+                                ? "only some segments were replayed, and nothing bounds a change hidden in the others"
+                                : String.format(
+                                        Locale.ROOT,
+                                        "a hidden change of up to %.0f%% of a shard-round's update had even odds of passing",
+                                        Math.ceil(100 * hidden));
+                    case PARTIAL -> "some shard-rounds were not replayed at all, and may hide any change";
+                    case NONE -> "nothing was replayed, so the work may hide any change";
+                };
     }
 
     public static String conviction(Conviction conviction) {

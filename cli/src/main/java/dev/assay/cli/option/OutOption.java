@@ -44,13 +44,14 @@ public final class OutOption {
     public int deliver(Connection cluster, ArchivedJob job, Output output, String hint) throws IOException {
         JobStatus result = job.result();
         boolean hasModel = result.state().hasModel();
-        List<String> written = folder == null ? List.of() : new OutputFolder(folder).write(cluster, job);
-        output.show(result, () -> StatusText.withoutError(result, ClassNames.of(result, cluster.vault())));
         if (folder != null) {
+            List<String> written = new OutputFolder(folder).write(cluster, job);
             Console.say("Wrote to " + Text.harmless(folder.toString()) + ": " + String.join(", ", written));
         } else if (hasModel) {
             Console.say(hint);
         }
+        // The summary comes last, since its last line says how sure the result is.
+        output.show(result, () -> StatusText.withoutError(result, ClassNames.of(result, cluster.vault())));
         if (!hasModel) {
             Console.say("assay: job " + Text.harmless(result.id())
                     + (result.error() == null

@@ -1,6 +1,11 @@
 package dev.assay.compute.model;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.AbstractIterator;
+import dev.assay.compute.sketch.Sketch;
+import dev.assay.compute.sketch.Sketcher;
+import dev.assay.crypto.Sha256;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Step;
 import dev.assay.tensor.Checkpoints;
@@ -20,14 +25,17 @@ final class BoundaryCommitter {
 
     private final SegmentRunner.Observer observer;
     private final List<Boundary> boundaries = new ArrayList<>();
+    private final @Nullable Sketcher sketcher;
     private Checkpoint committed;
+    private @Nullable Sketch sketchOfCommitted;
     private @Nullable Segment pending;
     private boolean stopped;
 
     private record Segment(int endIndex, Checkpoint start, Checkpoint end) {}
 
-    BoundaryCommitter(Checkpoint start, SegmentRunner.Observer observer) {
+    BoundaryCommitter(Checkpoint start, @Nullable Sketcher sketcher, SegmentRunner.Observer observer) {
         this.committed = start;
+        this.sketcher = sketcher;
         this.observer = observer;
     }
 
@@ -64,9 +72,20 @@ final class BoundaryCommitter {
             pending = null;
             Boundary boundary = Checkpoints.boundary(
                     segment.endIndex, segment.end, Geometry.distance(segment.start.weights(), segment.end.weights()));
+            if (sketcher != null) {
+                boundary = boundary.withSketches(sketchBothEnds(sketcher, segment));
+            }
             boundaries.add(boundary);
             committed = segment.end;
             stopped = !observer.reached(boundary, committed);
         }
+    }
+
+    private Sha256 sketchBothEnds(Sketcher with, Segment segment) {
+        boolean follows =
+                !boundaries.isEmpty() && boundaries.get(boundaries.size() - 1).index() == segment.endIndex - 1;
+        Sketch start = follows ? requireNonNull(sketchOfCommitted) : with.sketch(segment.endIndex - 1, segment.start);
+        sketchOfCommitted = with.sketch(segment.endIndex, segment.end);
+        return start.hashWith(sketchOfCommitted);
     }
 }

@@ -1,6 +1,8 @@
 package dev.assay.compute.model;
 
 import dev.assay.compute.Interrupts;
+import dev.assay.compute.sketch.Sketcher;
+import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Schedule;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
@@ -12,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs segments and commits to each boundary. Trainer, verifier and referee all go through here. */
 public final class SegmentRunner {
@@ -36,11 +39,18 @@ public final class SegmentRunner {
         this.schedule = new Schedule(work, rows.chunkRows());
     }
 
-    /** Runs each range, and where that is the whole shard-round goes on to encode its update. */
-    public List<Boundary> replay(List<SegmentRange> ranges, List<Checkpoint> starts, Observer observer) {
-        Outcome outcome = run(ranges, starts, observer);
+    /**
+     * Runs each range, and where that is the whole shard-round goes on to encode its update. With a seed it also
+     * sketches both ends of each segment.
+     */
+    public List<Boundary> replay(
+            List<SegmentRange> ranges, List<Checkpoint> starts, @Nullable Sha256 sketchSeed, Observer observer) {
+        Sketcher sketcher = sketchSeed == null ? null : new Sketcher(work, sketchSeed);
+        Outcome outcome = run(ranges, starts, new BoundaryCommitter(starts.get(0), sketcher, observer));
         List<Boundary> reached = new ArrayList<>(outcome.boundaries);
-        if (reached.size() >= work.segments() && work.recipe().coding() != null) {
+        if (ranges.equals(List.of(work.whole()))
+                && reached.size() == work.segments()
+                && work.recipe().coding() != null) {
             reached.addAll(Upload.of(work, starts.get(0).weights(), outcome.end.weights())
                     .boundaries());
         }
@@ -49,7 +59,10 @@ public final class SegmentRunner {
 
     /** Runs each range from its start. An interrupt ends it before the next step. */
     public Outcome run(List<SegmentRange> ranges, List<Checkpoint> starts, Observer observer) {
-        BoundaryCommitter committer = new BoundaryCommitter(starts.get(0), observer);
+        return run(ranges, starts, new BoundaryCommitter(starts.get(0), null, observer));
+    }
+
+    private Outcome run(List<SegmentRange> ranges, List<Checkpoint> starts, BoundaryCommitter committer) {
         for (int i = 0; i < ranges.size(); i++) {
             Checkpoint state = starts.get(i);
             for (int segment = ranges.get(i).from(); segment < ranges.get(i).to(); segment++) {

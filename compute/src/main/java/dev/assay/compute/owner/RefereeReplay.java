@@ -52,16 +52,16 @@ public final class RefereeReplay {
         try {
             starts = grant.fetchStarts(assignment.ranges(), vault, weights -> Safetensors.decode(vault.read(weights)));
         } catch (BadBlobException e) {
-            if (assignment.coversAll()) {
+            if (assignment.needsNoOpening()) {
                 throw WEIGHTS_LOST.because(e.getMessage());
             }
             return new Ruling(null, e.getMessage());
         }
         try (Model model = engines.open(work.recipe())) {
             SegmentRunner.Observer untilFalse = (boundary, state) ->
-                    claims.isEmpty() || claims.get(boundary.index()).equals(boundary);
+                    claims.isEmpty() || claims.get(boundary.index()).isBorneOutBy(boundary);
             SegmentRunner runner = new SegmentRunner(model, work, grant.rows(ChunkCache.streaming(vault)));
-            List<Boundary> reached = runner.replay(assignment.ranges(), starts, untilFalse);
+            List<Boundary> reached = runner.replay(assignment.ranges(), starts, assignment.sketchSeed(), untilFalse);
             return new Ruling(Replay.sign(owner, task, reached), null);
         } catch (ModelException e) {
             return new Ruling(null, "the model failed: " + Text.passage(e.getMessage()));
@@ -69,7 +69,7 @@ public final class RefereeReplay {
             throw JobFailedException.dataLost(e);
         } catch (IllegalStateException e) {
             // An opened checkpoint can crash an engine. A replay from the round's start needs none.
-            if (assignment.coversAll() || e instanceof CancellationException) {
+            if (assignment.needsNoOpening() || e instanceof CancellationException) {
                 throw e;
             }
             return new Ruling(null, "the engine failed: " + Text.harmless(e.getMessage()));

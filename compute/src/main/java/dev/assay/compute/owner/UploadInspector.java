@@ -1,6 +1,9 @@
 package dev.assay.compute.owner;
 
 import dev.assay.compute.model.Upload;
+import dev.assay.compute.sketch.Sketch;
+import dev.assay.compute.sketch.SketchTable;
+import dev.assay.compute.sketch.Sketcher;
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Signature;
@@ -18,8 +21,11 @@ import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.SegmentSizes;
+import dev.assay.workflow.verification.Sketches;
 import dev.assay.workflow.work.Coding;
 import dev.assay.workflow.work.ShardRound;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -88,6 +94,26 @@ public final class UploadInspector {
                         .equals(List.of(encoded))
                 ? Inspection.Finding.SOUND
                 : Inspection.Finding.BREACH;
+    }
+
+    /** Missing unless the table can be read and is finite. The end is the upload, or with a codec the opened end weights. */
+    public @Nullable SegmentSizes measureSegments(Sketches signed, ShardRound work, Weights start, Sealed end) {
+        if (signed.table().blob().size() > Sketches.largestTable(work.segments())) {
+            return null;
+        }
+        Tensors first = cached.weights(start);
+        Sketcher sketcher = new Sketcher(work, signed.seed());
+        List<Sketch> all = new ArrayList<>(List.of(sketcher.sketch(0, Checkpoint.fresh(first))));
+        try {
+            all.addAll(SketchTable.decode(vault.read(signed.table(), Purpose.SKETCHES), work.segments()));
+            Checkpoint last = work.recipe().coding() == null
+                    ? Checkpoint.fresh(cached.upload(signed.task(), end, first, null))
+                    : Checkpoints.decode(vault.read(end, Purpose.CHECKPOINT));
+            all.add(sketcher.sketch(work.segments(), last));
+        } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
+            return null;
+        }
+        return sketcher.measure(all).orElse(null);
     }
 
     /** Missing unless the blob is a checkpoint of this model. */

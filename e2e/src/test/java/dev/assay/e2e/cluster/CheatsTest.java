@@ -3,10 +3,12 @@ package dev.assay.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.assay.compute.model.Engines;
 import dev.assay.compute.model.Grant;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Model;
 import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
@@ -16,15 +18,22 @@ import dev.assay.workflow.Events;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Offence;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CheatsTest extends ProtocolTest {
     private static final String UNSAMPLED =
@@ -68,32 +77,49 @@ class CheatsTest extends ProtocolTest {
                 .isNotEmpty();
     }
 
-    @Test
-    void largeFalseStepInTheWarmUpIsCaughtWithoutAFullReplay() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"none", "int8"})
+    void largeFalseStepInTheWarmUpIsCaughtWithoutAFullReplay(String codec) throws Exception {
         cluster.honest("b", "c");
-        cluster.host(
-                "a",
-                Altered.engines(
-                        "cpu",
-                        (real, start, steps) -> real.runSegment(
-                                start,
-                                steps.stream()
-                                        .map(step -> Altered.isJob(steps) && step.index() == 0
-                                                ? new Step(
-                                                        step.index(),
-                                                        step.seed(),
-                                                        50 * step.learningRate(),
-                                                        step.batch())
-                                                : step)
-                                        .iterator())));
-        // One segment in a hundred is drawn, so it is hardly ever the draw that catches it.
-        String job =
-                "{'hosts': {'min': 3}, 'training': {'rounds': 1, 'stepsPerRound': 100, 'optimizer': {'momentum': 0}}, 'verify': {'segments': 100, 'checks': 1}}";
+        cluster.host("a", Altered.engines("cpu", (real, start, steps) -> {
+            Checkpoint end = real.runSegment(start, steps.iterator());
+            return Altered.isJob(steps) && steps.get(0).index() == 2 ? withAllScoresRaised(end) : end;
+        }));
 
-        JobStatus result = cluster.runClean(job, "a");
+        // One segment in a hundred is drawn evenly, so it is hardly ever that which catches it.
+        JobStatus result = cluster.runClean(
+                "{'shards': 1, 'codec': '" + codec
+                        + "', 'hosts': {'min': 3}, 'training': {'rounds': 1, 'stepsPerRound': 100}, 'verify': {'segments': 100, 'checks': 1}}",
+                "a");
 
-        assertThat(Events.of(result).offenceOf("a")).isEqualTo(new Offence(Offence.Kind.FALSE_SEGMENT, 0, null));
+        assertThat(Events.of(result).offenceOf("a")).isEqualTo(new Offence(Offence.Kind.FALSE_SEGMENT, 2, null));
         assertThat(Events.of(result).suspicionsOf("a")).isEmpty();
+    }
+
+    @Test
+    void modelWithHiddenStateThatShowsLateFailsItsJobAndConvictsNobody(@TempDir Path folder) throws Exception {
+        Map<Model, Integer> taken = Collections.synchronizedMap(new IdentityHashMap<>());
+        Engines forgetful = Altered.engines("cpu", (real, start, steps) -> {
+            boolean late = Altered.isJob(steps) && taken.merge(real, steps.size(), Integer::sum) > 12;
+            return real.runSegment(
+                    start,
+                    steps.stream()
+                            .map(step -> late
+                                    ? new Step(step.index(), step.seed(), step.learningRate() / 2, step.batch())
+                                    : step)
+                            .iterator());
+        });
+        try (TestCluster own = new TestCluster(folder, forgetful)) {
+            own.host("a", forgetful);
+            own.host("b", forgetful);
+
+            JobStatus result = own.run(
+                    "{'shards': 1, 'hosts': {'min': 2}, 'training': {'rounds': 5, 'stepsPerRound': 100}, 'verify': {'segments': 100, 'checks': 4}}");
+
+            assertThat(result.state()).isEqualTo(JobState.FAILED);
+            assertThat(result.error()).contains("gives other bits when the same steps are run again");
+            assertThat(result.convictions()).isEmpty();
+        }
     }
 
     @Test
@@ -149,5 +175,18 @@ class CheatsTest extends ProtocolTest {
                                 real.index(), real.weights(), real.optimizer(), real.index() == 0 ? 0 : norm))
                         .toList(),
                 honest.upload()));
+    }
+
+    /** A change of any size that leaves the gradients as they were. */
+    private static Checkpoint withAllScoresRaised(Checkpoint state) {
+        Map<String, Tensor> weights = new HashMap<>(state.weights().byName());
+        weights.replaceAll((name, tensor) -> {
+            float[] values = tensor.toFloats();
+            for (int i = 0; tensor.shape().equals(List.of(10)) && i < values.length; i++) {
+                values[i] += 1e4f;
+            }
+            return Tensor.ofFloats(tensor.shape(), values);
+        });
+        return new Checkpoint(new Tensors(weights), state.optimizer());
     }
 }

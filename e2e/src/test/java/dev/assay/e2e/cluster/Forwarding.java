@@ -26,6 +26,11 @@ public class Forwarding implements HostActivities {
     }
 
     @Override
+    public Sketched sketch(SketchTask task) {
+        return honest.sketch(task);
+    }
+
+    @Override
     public Opened open(OpenTask task) {
         return honest.open(task);
     }

@@ -47,13 +47,13 @@ class StragglersTest extends ProtocolTest {
     }
 
     @Test
-    void matchingReplicasAreAFullVerificationAndAreAllPaid() throws Exception {
+    void matchingReplicasAreAllPaidAndAreSampledAsAnyResult() throws Exception {
         cluster.honest("a", "b");
         String job = "{'training': {'rounds': 1}, 'replicas': 2, 'hosts': {'min': 2}, 'pay': {'creditsPerTflop': 1e8}}";
 
         JobStatus result = funded(job);
 
-        assertThat(result.verification().coverage()).isEqualTo(new Coverage(3, 0, 0));
+        assertThat(result.verification().coverage()).isEqualTo(new Coverage(0, 3, 0));
         assertThat(result.outcome().verificationTflops())
                 .isEqualTo(result.outcome().tflops());
         assertThat(result.reassignments()).isZero();

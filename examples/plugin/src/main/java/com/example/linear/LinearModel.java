@@ -22,8 +22,9 @@ import java.util.stream.IntStream;
 /** One matrix, with a row for each class and the bias in its last column. It keeps nothing from call to call. */
 final class LinearModel implements Model {
     private static final String NAME = "weight";
-    private static final String VELOCITY = "velocity";
-    private static final String ANCHOR = "anchor";
+    // Under these names, sampled verification can measure the steps that the state would cause.
+    private static final String VELOCITY = NAME + ".momentum_buffer";
+    private static final String ANCHOR = NAME + ".anchor";
 
     private final ModelSpec spec;
     private final int inputs;

@@ -6,6 +6,7 @@ public final class Purpose {
     public static final String WEIGHTS = "weights";
     public static final String GRANT = "grant";
     public static final String CHECKPOINT = "checkpoint";
+    public static final String SKETCHES = "sketches";
     public static final String OUTER_STATE = "outer state";
     public static final String SURVEY = "survey";
     public static final String RECORDS = "records";

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(Event.RivalLeft.class),
     @JsonSubTypes.Type(Event.TaskLost.class),
     @JsonSubTypes.Type(Event.Overtaken.class),
+    @JsonSubTypes.Type(Event.VerifierOvertaken.class),
     @JsonSubTypes.Type(Event.Excused.class),
     @JsonSubTypes.Type(Event.Unresponsive.class),
     @JsonSubTypes.Type(Event.Reassigned.class),
@@ -102,6 +103,13 @@ public sealed interface Event {
         @Override
         public String words() {
             return host + " lost its task (" + place + "): it was late, and " + winner + " finished first";
+        }
+    }
+
+    record VerifierOvertaken(HostName host, TaskPlace place) implements Event {
+        @Override
+        public String words() {
+            return host + " was late with its replay (" + place + "), and another finished first";
         }
     }
 

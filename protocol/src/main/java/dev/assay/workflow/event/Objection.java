@@ -26,6 +26,7 @@ public record Objection(
         SHUT_OUT,
         NOT_REPEATABLE,
         OTHER_PROFILE,
+        OUTDATED,
         RIVALRY,
         WASTED_TIME,
         LEFT_TOO_OFTEN,
@@ -69,6 +70,8 @@ public record Objection(
             case SHUT_OUT -> "it lost too many tasks in a row, and may try again in ten minutes";
             case NOT_REPEATABLE -> "its calibration gave other bits the second time, so its work could not be replayed";
             case OTHER_PROFILE -> words(requireNonNull(profiles));
+            case OUTDATED ->
+                "its Assay is too old for sampled verification. Upgrade the host; it keeps its membership and balance";
             case RIVALRY -> "it does not compete with " + rival + ", which holds the request";
             case WASTED_TIME -> "it has lost too much of this request's time";
             case LEFT_TOO_OFTEN -> "it has let go of this request too often";

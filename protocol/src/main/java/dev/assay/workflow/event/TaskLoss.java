@@ -22,7 +22,8 @@ public record TaskLoss(Cause cause, @Nullable String said) {
         DIVERGED,
         UPLOAD_MISSING,
         UPLOAD_GONE,
-        NOT_OPENED
+        NOT_OPENED,
+        FALSE_SKETCHES
     }
 
     public static TaskLoss of(Cause cause) {
@@ -49,6 +50,7 @@ public record TaskLoss(Cause cause, @Nullable String said) {
                 "the loss diverged, and the model's values are no longer finite. Lower training.optimizer.learningRate.";
             case UPLOAD_MISSING -> "its upload is missing or damaged";
             case UPLOAD_GONE -> "its upload is gone from the store";
+            case FALSE_SKETCHES -> "its sketches are missing or false";
             case NOT_OPENED -> "it did not open the checkpoints that it committed to";
         };
     }

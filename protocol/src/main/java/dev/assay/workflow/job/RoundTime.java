@@ -31,7 +31,7 @@ final class RoundTime {
         double checks = verify.rate() * verify.checksAmong(segments);
         double replayed = verify.verifiers() * checks / segments;
         double weights = (double) plan.initial().sealed().blob().size();
-        double checkpoint = weights * (1 + statesPerWeight(job.training().optimizer()));
+        double checkpoint = checkpointBytes(job, plan);
 
         double gathering = (double) job.training().batchSize() * plan.rowBytes() / GATHERED_BYTES_PER_SECOND;
         double computing = (1 + replayed)
@@ -45,6 +45,11 @@ final class RoundTime {
                 + (job.shards() + 2) * weights / MOVED_BYTES_PER_SECOND
                 + plan.evaluationSeconds();
         return data + job.training().rounds() * (turns * (computing + moving + SECONDS_PER_TURN) + aggregating);
+    }
+
+    static double checkpointBytes(JobSpec job, Plan plan) {
+        return (double) plan.initial().sealed().blob().size()
+                * (1 + statesPerWeight(job.training().optimizer()));
     }
 
     private static int statesPerWeight(Optimizer optimizer) {

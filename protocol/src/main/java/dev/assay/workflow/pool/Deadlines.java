@@ -28,13 +28,31 @@ public final class Deadlines {
         return Duration.ofSeconds(120 + (long) (1_000 * plan.calibration().secondsPerStep()));
     }
 
+    /** What a slow link takes to move so many checkpoints, each with an optimizer's state. */
+    public double millisToMove(double checkpoints) {
+        return 1_000 * checkpoints * 3 * (double) plan.initial().sealed().blob().size() / SLOW_LINK_BYTES_PER_SECOND;
+    }
+
+    /** The same for a share of a shard's rows. */
+    public double millisToFetch(int shard, double share) {
+        return 1_000 * Math.min(1, share) * plan.shardRows().get(shard) * plan.rowBytes() / SLOW_LINK_BYTES_PER_SECOND;
+    }
+
     /** For a task of so many steps on a shard; opening checkpoints takes none. */
     public Duration task(HeldHost host, int shard, int steps, int patience) {
+        return task(host, shard, steps, 0, patience);
+    }
+
+    /** The same for one that also moves so many checkpoints. */
+    public Duration task(HeldHost host, int shard, int steps, double checkpoints, int patience) {
         // A host's own estimate can lengthen its deadline, but only so far.
         double perStep = Math.min(host.calibration().secondsPerStep(), SLACK * typicalSecondsPerStep);
         double bytes = (double) plan.shardRows().get(shard) * plan.rowBytes()
                 + 4.0 * plan.initial().sealed().blob().size();
-        double seconds = FLOOR_SECONDS + SLACK * steps * perStep + bytes / SLOW_LINK_BYTES_PER_SECOND;
+        double seconds = FLOOR_SECONDS
+                + SLACK * steps * perStep
+                + bytes / SLOW_LINK_BYTES_PER_SECOND
+                + millisToMove(checkpoints) / 1_000;
         return Duration.ofMillis((long) Math.min((double) ceilingMillis, 1_000 * seconds * patience));
     }
 }

@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 public final class JobParser {
     public static final int MOST_SHARDS = Rule.JOB.of("shards").get("maximum").asInt();
 
-    // In boundaries of about 200 bytes; a task's other fields come to about fifty.
-    private static final int MOST_EVIDENCE = 75_000;
-
     private JobParser() {}
 
     /** Returns the job, or throws {@link InvalidJobException} for its first mistake. */
@@ -75,9 +72,11 @@ public final class JobParser {
         if (!job.isResident()) {
             job.requireEnoughToAggregate();
         }
-        // A job continues as new only between rounds, so one round's commitments and replays have to fit in a history.
-        if (job.shards() * (job.verify().segments() + 50) * (job.verify().verifiers() + 2 * job.replicas())
-                > MOST_EVIDENCE) {
+        Verify verify = job.verify();
+        int fewest = verify.segments() == Verify.AUTO
+                ? Math.max(Verify.FEWEST_SEGMENTS, verify.checks())
+                : verify.segments();
+        if (fewest > job.mostSegments()) {
             throw new InvalidJobException(
                     "verify",
                     "with " + job.shards()
@@ -193,11 +192,16 @@ public final class JobParser {
     }
 
     private static Verify verify(Setting verify) {
-        int segments = verify.get("segments").whole();
+        Setting segments = verify.get("segments");
+        Setting checks = verify.get("checks");
+        boolean auto = segments.value().isTextual();
+        int most = auto ? Verify.AUTO : segments.whole();
         return new Verify(
                 verify.get("mode").choice(Verify.Mode.class),
-                segments,
-                verify.get("checks").with("maximum", segments).whole(),
+                most,
+                auto
+                        ? (checks.isGiven() ? checks.whole() : Verify.AUTO)
+                        : checks.with("maximum", most).whole(),
                 verify.get("rate").number(),
                 verify.get("verifiers").whole());
     }

@@ -36,6 +36,32 @@ public record JobSpec(
         return data.resident() != null;
     }
 
+    /** A job continues as new only between rounds, so one round's commitments and replays have to fit in a history. */
+    public int mostSegments() {
+        // In boundaries of about 200 bytes; a task's other fields come to about fifty.
+        return 75_000 / (shards * (verify.verifiers() + 2 * replicas)) - 50;
+    }
+
+    public JobSpec with(Verify other) {
+        return new JobSpec(
+                name,
+                data,
+                executor,
+                model,
+                weights,
+                training,
+                shards,
+                hosts,
+                replicas,
+                sync,
+                other,
+                aggregate,
+                codec,
+                timeouts,
+                estimators,
+                creditsPerTflop);
+    }
+
     /** This job once its sites are known: each is one shard, and no other host takes part. */
     public JobSpec atSites(List<HostName> sites) {
         return sites.isEmpty()

@@ -54,12 +54,15 @@ record Rule(JsonNode schema) {
     boolean admits(JsonNode value) {
         String kind = value.getNodeType().name().toLowerCase(Locale.ROOT);
         List<String> types = all("type");
+        // Then the bounds are for the one, and the pattern for the other.
+        boolean numberOrWord = schema.has("minimum") && schema.has("pattern");
         return (types.isEmpty() || types.contains(kind) || (types.contains("integer") && value.isIntegralNumber()))
                 && (!schema.has("enum") || all("enum").contains(value.asText()))
-                && all("pattern").stream().allMatch(value.asText()::matches)
+                && ((numberOrWord && !value.isTextual())
+                        || all("pattern").stream().allMatch(value.asText()::matches))
                 && (!schema.has("exclusiveMinimum") || value.asDouble() > bound("exclusiveMinimum", 0))
                 && (!schema.has("exclusiveMaximum") || value.asDouble() < bound("exclusiveMaximum", 0))
-                && isWithin(value.asDouble(), "minimum", "maximum")
+                && ((numberOrWord && value.isTextual()) || isWithin(value.asDouble(), "minimum", "maximum"))
                 && isWithin(value.asText().length(), "minLength", "maxLength")
                 && isWithin(value.size(), "minItems", "maxItems")
                 && isWithin(value.size(), "minProperties", "maxProperties");

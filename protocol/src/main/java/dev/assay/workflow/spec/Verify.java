@@ -6,12 +6,17 @@ import java.util.Locale;
 /**
  * How much of the hosts' work is replayed.
  *
- * @param segments how many parts a shard-round is cut into, at most
- * @param checks how many of them are replayed in sample mode
+ * @param segments how many parts a shard-round is cut into, at most; {@link #AUTO} until the job has a plan
+ * @param checks how many of them are drawn evenly in sample mode; likewise
  * @param rate the share of shard-rounds that are replayed at all
  * @param verifiers how many hosts replay each
  */
 public record Verify(Mode mode, int segments, int checks, double rate, int verifiers) {
+    public static final int AUTO = 0;
+
+    /** The fewest segments that {@code auto} gives. */
+    public static final int FEWEST_SEGMENTS = 20;
+
     public static final Verify NONE = new Verify(Mode.NONE, 20, 2, 1, 1);
 
     public enum Mode {
@@ -32,5 +37,9 @@ public record Verify(Mode mode, int segments, int checks, double rate, int verif
             case FULL -> actualSegments;
             case NONE -> 0;
         };
+    }
+
+    public Verify with(int otherSegments, int otherChecks) {
+        return new Verify(mode, otherSegments, otherChecks, rate, verifiers);
     }
 }

@@ -10,6 +10,7 @@ import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Odds;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -194,8 +195,34 @@ public record JobStatus(
      * The verification that applied.
      *
      * @param verified whether some part of every shard-round in the model was replayed
+     * @param hiddenChange the largest of the rounds'; missing unless every round has one
      */
-    public record Verification(Verify settings, Odds odds, Coverage coverage, boolean verified, Sha256 profile) {}
+    public record Verification(
+            Verify settings,
+            Odds odds,
+            Coverage coverage,
+            boolean verified,
+            Sha256 profile,
+            Assurance assurance,
+            @Nullable Double hiddenChange) {
+        public Verification {
+            assurance = Objects.requireNonNullElseGet(
+                    assurance, () -> Assurance.of(coverage, settings.mode() == Verify.Mode.FULL));
+            hiddenChange = assurance == Assurance.FULL ? Double.valueOf(0) : hiddenChange;
+        }
+
+        /** Of protocol 1, which measured no segment, and counted replicas that agreed as a replay in full. */
+        public Verification(Verify settings, Odds odds, Coverage coverage, boolean verified, Sha256 profile) {
+            this(
+                    settings,
+                    odds,
+                    coverage,
+                    verified,
+                    profile,
+                    Assurance.of(coverage, settings.mode() == Verify.Mode.FULL),
+                    null);
+        }
+    }
 
     /** One shard of the round under way. */
     public record Shard(int shard, Stage stage, @Nullable HostName host) {}

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param totalBytes all that hosts uploaded, and all that they say they fetched
  * @param traffic the same for each host
  * @param included missing for a job in which every round has every shard
+ * @param hiddenChange the largest movement that false segments could have injected into one shard-round with even odds
+ *     of passing, as a share of the round's median update; missing if nothing bounds it
  */
 public record RoundStatus(
         int round,
@@ -29,7 +31,38 @@ public record RoundStatus(
         @Nullable Map<HostName, Traffic> traffic,
         Coverage coverage,
         @Nullable List<Included> included,
-        @Nullable List<SiteScore> sites) {
+        @Nullable List<SiteScore> sites,
+        @Nullable Double hiddenChange) {
+    /** With no bound on a hidden change. */
+    public RoundStatus(
+            int round,
+            Sha256 weightsSha256,
+            @Nullable Double accuracy,
+            double loss,
+            double seconds,
+            long rows,
+            long updateBytes,
+            long totalBytes,
+            @Nullable Map<HostName, Traffic> traffic,
+            Coverage coverage,
+            @Nullable List<Included> included,
+            @Nullable List<SiteScore> sites) {
+        this(
+                round,
+                weightsSha256,
+                accuracy,
+                loss,
+                seconds,
+                rows,
+                updateBytes,
+                totalBytes,
+                traffic,
+                coverage,
+                included,
+                sites,
+                null);
+    }
+
     /** An update in the aggregate, and how many rounds had closed since its start. */
     public record Included(int shard, HostName host, int staleness) {}
 
@@ -53,6 +86,7 @@ public record RoundStatus(
                 null,
                 coverage,
                 null,
-                null);
+                null,
+                hiddenChange);
     }
 }

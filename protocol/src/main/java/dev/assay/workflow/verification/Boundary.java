@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Statement;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state that training has reached at a segment boundary.
@@ -13,14 +14,33 @@ import java.util.List;
  * @param weights the hash of the parameters and buffers
  * @param optimizer the hash of the optimizer's state
  * @param norm the length of the update that the segment before this boundary made; 0 at boundary 0
+ * @param sketches the hash of the sketches at both ends of that segment, in a replay that was given their seed
  */
-public record Boundary(int index, Sha256 weights, Sha256 optimizer, double norm) {
+public record Boundary(
+        int index,
+        Sha256 weights,
+        Sha256 optimizer,
+        double norm,
+        @Nullable Sha256 sketches) {
     /** The hash of a safetensors file without tensors, which is the optimizer's state at the start of a round. */
     private static final Sha256 NO_STATE = Sha256.of("\10\0\0\0\0\0\0\0{}      ".getBytes(UTF_8));
 
     public Boundary {
         requireNonNull(weights, "weights");
         requireNonNull(optimizer, "optimizer");
+    }
+
+    public Boundary(int index, Sha256 weights, Sha256 optimizer, double norm) {
+        this(index, weights, optimizer, norm, null);
+    }
+
+    public Boundary withSketches(@Nullable Sha256 hash) {
+        return new Boundary(index, weights, optimizer, norm, hash);
+    }
+
+    /** Whether a replay reached what this claims. A commitment is made before any sketch, so it claims none. */
+    public boolean isBorneOutBy(Boundary reached) {
+        return equals(sketches == null ? reached.withSketches(null) : reached);
     }
 
     /** Boundary 0 of a round that starts from these weights. */
@@ -36,6 +56,9 @@ public record Boundary(int index, Sha256 weights, Sha256 optimizer, double norm)
                     .hash(boundary.weights)
                     .hash(boundary.optimizer)
                     .decimal(boundary.norm);
+            if (boundary.sketches != null) {
+                statement.hash(boundary.sketches);
+            }
         }
         return statement;
     }

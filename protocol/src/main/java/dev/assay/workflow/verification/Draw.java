@@ -8,6 +8,7 @@ import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.work.SegmentRange;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -23,8 +24,8 @@ import java.util.stream.Stream;
 public record Draw(Sha256 seed, List<Integer> segments) {
     public static Draw of(Signature ownersSignature, Verify verify, int segments) {
         Sha256 seed = ownersSignature.sha256();
-        double uniform = (lot(seed, "rate", "").toSeed() >>> 11) * 0x1.0p-53;
-        int checks = uniform < verify.rate() ? verify.checksAmong(segments) : 0;
+
+        int checks = uniform(seed, "rate", "") < verify.rate() ? verify.checksAmong(segments) : 0;
         List<Integer> all = IntStream.range(0, segments).boxed().toList();
         return new Draw(
                 seed, rank(seed, "segment", all).stream().limit(checks).sorted().toList());
@@ -38,6 +39,23 @@ public record Draw(Sha256 seed, List<Integer> segments) {
                         .distinct()
                         .sorted()
                         .toList());
+    }
+
+    /** This draw with so many more, of which each is drawn by its weight from those that are left and have any. */
+    Draw withByWeight(int count, double[] weights) {
+        return with(IntStream.range(0, weights.length)
+                .filter(segment -> weights[segment] > 0 && !segments.contains(segment))
+                .boxed()
+                // Of waiting times at these rates, each is the shortest by its share of their sum.
+                .sorted(Comparator.comparingDouble(
+                        segment -> -StrictMath.log1p(-uniform(seed, "size", segment.toString())) / weights[segment]))
+                .limit(count)
+                .toList());
+    }
+
+    /** The one part of the draw that a trainer learns before it has to open. It gives away no lot. */
+    public Sha256 sketchSeed() {
+        return lot(seed, "sketch", "");
     }
 
     /** The segments with neighbours joined, since the second's start would give away the first's answer. */
@@ -72,6 +90,10 @@ public record Draw(Sha256 seed, List<Integer> segments) {
         SortedMap<Sha256, T> byLot = new TreeMap<>();
         candidates.forEach(candidate -> byLot.put(lot(seed, kind, candidate.toString()), candidate));
         return List.copyOf(byLot.values());
+    }
+
+    private static double uniform(Sha256 seed, String kind, String candidate) {
+        return (lot(seed, kind, candidate).toSeed() >>> 11) * 0x1.0p-53;
     }
 
     private static Sha256 lot(Sha256 seed, String kind, String candidate) {

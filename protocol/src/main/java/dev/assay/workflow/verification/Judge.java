@@ -1,5 +1,7 @@
 package dev.assay.workflow.verification;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.assay.workflow.message.HostName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -7,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Compares what trainer, verifiers and referee reached. There is no tolerance: a boundary is equal or it is not. */
 public final class Judge {
@@ -31,6 +34,29 @@ public final class Judge {
         return List.copyOf(convictions);
     }
 
+    /**
+     * Whether a model repeats itself, so that a difference from the referee can only be a host's doing.
+     *
+     * @param claims the trainer's boundaries, from which the ruling's stretches started
+     * @param twice the first segments of the round on a newly built model, and then again on the same one
+     */
+    public static boolean repeats(List<Boundary> claims, Replay ruling, Replay twice) {
+        int length = twice.boundaries().size() / 2;
+        List<Boundary> truth = twice.boundaries().subList(0, length);
+        Map<Integer, Boundary> ruled = new HashMap<>();
+        Stream.concat(claims.stream(), ruling.boundaries().stream()).forEach(known -> ruled.put(known.index(), known));
+        return truth.equals(twice.boundaries().subList(length, 2 * length))
+                && ruling.boundaries().stream()
+                        .filter(end -> end.index() <= length)
+                        .filter(end -> end.index() == 1
+                                || isSameState(truth.get(end.index() - 2), requireNonNull(ruled.get(end.index() - 1))))
+                        .allMatch(end -> truth.get(end.index() - 1).isBorneOutBy(end));
+    }
+
+    private static boolean isSameState(Boundary one, Boundary other) {
+        return one.weights().equals(other.weights()) && one.optimizer().equals(other.optimizer());
+    }
+
     private static Conviction conviction(HostName host, Offence.Kind deed, int segment, Commitment commitment) {
         return new Conviction(
                 host, commitment.task().round(), commitment.task().shard(), new Offence(deed, segment, null));
@@ -41,7 +67,7 @@ public final class Judge {
         Map<Integer, Boundary> reached = new HashMap<>();
         replay.boundaries().forEach(boundary -> reached.put(boundary.index(), boundary));
         return claims.stream()
-                .filter(claim -> !claim.equals(reached.getOrDefault(claim.index(), claim)))
+                .filter(claim -> !claim.isBorneOutBy(reached.getOrDefault(claim.index(), claim)))
                 .mapToInt(claim -> claim.index() - 1)
                 .findFirst();
     }

@@ -10,7 +10,6 @@ import java.util.stream.IntStream;
  */
 public final class Screens {
 
-    private static final double OUTSIZED_SEGMENT = 5;
     private static final double OUTSIZED_NORM = 3;
 
     // Late in training, honest shards pull away from the mean in somewhat opposite directions.
@@ -20,36 +19,6 @@ public final class Screens {
     private static final double LOSS_MARGIN = 0.25;
 
     private Screens() {}
-
-    /** Looks at the segments after the warm-up. */
-    public static boolean hasOutsizedSegment(Commitment commitment, int segments) {
-        return outsized(commitment, segments).anyMatch(segment -> !isWarmUp(segment, segments));
-    }
-
-    /**
-     * The outsized segments of a round's first quarter. An optimizer that starts afresh often makes them, so replaying
-     * these is enough: a large false step is either in one of them, or has made its declared norm false.
-     */
-    public static List<Integer> warmUp(Commitment commitment, int segments) {
-        return outsized(commitment, segments)
-                .filter(segment -> isWarmUp(segment, segments))
-                .boxed()
-                .toList();
-    }
-
-    private static boolean isWarmUp(int segment, int segments) {
-        return segment < segments / 4;
-    }
-
-    private static IntStream outsized(Commitment commitment, int segments) {
-        double[] norms = commitment.boundaries().stream()
-                .skip(1)
-                .limit(segments)
-                .mapToDouble(Boundary::norm)
-                .toArray();
-        double limit = OUTSIZED_SEGMENT * median(norms);
-        return IntStream.range(0, norms.length).filter(segment -> norms[segment] > limit);
-    }
 
     /** Screens one of a round's updates against the others and against the loss of the round's start weights. */
     public static Optional<Suspicion> update(int shard, List<UpdateStatistics> round, double startLoss) {

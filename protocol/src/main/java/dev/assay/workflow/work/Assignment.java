@@ -1,14 +1,41 @@
 package dev.assay.workflow.work;
 
+import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Work with its inputs, all sealed to the owner. The owner turns it into a grant for a host, or runs it as referee. */
-public record Assignment(Sealed dataset, ShardRound work, List<Stretch> stretches) {
+/**
+ * Work with its inputs, all sealed to the owner. The owner turns it into a grant for a host, or runs it as referee.
+ *
+ * @param sketchSeed given if the replay is to sketch both ends of each segment
+ */
+public record Assignment(
+        Sealed dataset,
+        ShardRound work,
+        List<Stretch> stretches,
+        @Nullable Sha256 sketchSeed) {
+    public Assignment(Sealed dataset, ShardRound work, List<Stretch> stretches) {
+        this(dataset, work, stretches, null);
+    }
+
     /** The whole shard-round, from the round's start weights. */
     public static Assignment whole(Sealed dataset, ShardRound work, Weights start) {
         return new Assignment(dataset, work, List.of(new Stretch(work.whole(), start.sealed())));
+    }
+
+    /** Of a whole shard-round, so many segments and then the same again. */
+    public Assignment twice(int segments) {
+        Stretch once = new Stretch(
+                new SegmentRange(0, Math.min(segments, work.segments())),
+                stretches.get(0).start());
+        return new Assignment(dataset, work, List.of(once, once));
+    }
+
+    /** Whether it starts from the owner's weights alone, so that no host can be the cause of a fault in it. */
+    public boolean needsNoOpening() {
+        return stretches.stream().allMatch(stretch -> stretch.range().from() == 0);
     }
 
     public List<SegmentRange> ranges() {

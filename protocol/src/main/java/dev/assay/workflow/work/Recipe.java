@@ -4,6 +4,7 @@ import dev.assay.executor.ModelSpec;
 import dev.assay.workflow.spec.DataSpec;
 import dev.assay.workflow.spec.RateSchedule;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,5 +45,11 @@ public record Recipe(
             double learningRate,
             long seed) {
         this(executor, model, batchSize, batchShapes, learningRate, RateSchedule.CONSTANT, seed);
+    }
+
+    Recipe withoutDefinition() {
+        var bare = new ModelSpec(
+                Map.of(), model.inputShape(), model.tokens(), model.labelShape(), model.classes(), model.optimizer());
+        return new Recipe(executor, bare, batchSize, batchShapes, learningRate, schedule, seed, coding, resident);
     }
 }

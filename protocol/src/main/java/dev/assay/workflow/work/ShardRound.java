@@ -29,6 +29,11 @@ public record ShardRound(int round, int shard, int steps, int segments, Recipe r
         return recipe.coding() == null ? segments : segments + 1;
     }
 
+    /** For a task that builds no model. A definition can be large, and each copy of it stays in the history. */
+    public ShardRound withoutDefinition() {
+        return new ShardRound(round, shard, steps, segments, recipe.withoutDefinition(), profile);
+    }
+
     public SegmentRange whole() {
         return new SegmentRange(0, segments);
     }

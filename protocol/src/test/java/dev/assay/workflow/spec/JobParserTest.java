@@ -61,7 +61,7 @@ class JobParserTest {
                         new JobSpec.Hosts(1, 8, List.of(), null),
                         1,
                         Sync.ALL,
-                        new Verify(Verify.Mode.SAMPLE, 20, 2, 1, 1),
+                        new Verify(Verify.Mode.SAMPLE, Verify.AUTO, Verify.AUTO, 1, 1),
                         new Aggregate(Aggregate.Type.MEAN, 0.2, null, 1, 0.7, 0.9, 0.99, 1e-3, 2),
                         null,
                         new JobSpec.Timeouts(10_000, 86_400_000, 1_000, 300_000),

@@ -121,7 +121,7 @@ class JobSchemaTest {
 
         assertThat(numbers).hasSizeGreaterThan(40);
         for (Map.Entry<String, JsonNode> number : numbers.entrySet()) {
-            boolean whole = number.getValue().path("type").asText().equals("integer");
+            boolean whole = number.getValue().path("type").toString().contains("integer");
             for (String bound : List.of("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")) {
                 JsonNode limit = number.getValue().path(bound);
                 for (int step = -1; step <= 1 && !limit.isMissingNode(); step++) {

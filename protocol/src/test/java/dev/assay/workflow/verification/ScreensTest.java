@@ -2,7 +2,6 @@ package dev.assay.workflow.verification;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.assay.workflow.Examples;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -11,32 +10,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ScreensTest {
-    @Test
-    void segmentOverFiveTimesTheMedianStandsOut() {
-        assertThat(segments(1, 2, 10)).isFalse();
-        assertThat(segments(1, 2, 10.1)).isTrue();
-    }
-
-    @Test
-    void outsizedSegmentCannotBeItsOwnYardstick() {
-        assertThat(segments(6, 1)).isTrue();
-    }
-
-    @Test
-    void outsizedWarmUpIsNamedAndOnlyALaterSegmentOrdersAFullReplay() {
-        double[] norms = {0, 9, 6, 1, 1, 1, 1, 1, 1};
-        assertThat(Screens.warmUp(Examples.commitment(Examples.boundaries(norms)), 8))
-                .containsExactly(0, 1);
-        assertThat(segments(9, 6, 1, 1, 1, 1, 1, 1)).isFalse();
-        assertThat(segments(9, 1, 6, 1, 1, 1, 1, 1)).isTrue();
-    }
-
-    @Test
-    void singleSegmentAndStandingStillDoNotStandOut() {
-        assertThat(segments(100)).isFalse();
-        assertThat(segments(0, 0, 0)).isFalse();
-    }
-
     @ParameterizedTest
     @CsvSource({
         "3, 0.5, 1,",
@@ -73,12 +46,5 @@ class ScreensTest {
 
     private static UpdateStatistics usual(double norm) {
         return new UpdateStatistics(norm, 0.5, 1);
-    }
-
-    private static boolean segments(double... norms) {
-        double[] fromTheStart = new double[norms.length + 1];
-        System.arraycopy(norms, 0, fromTheStart, 1, norms.length);
-        return Screens.hasOutsizedSegment(
-                Examples.commitment(Examples.boundaries(fromTheStart)), fromTheStart.length - 1);
     }
 }

@@ -18,6 +18,7 @@ import dev.assay.workflow.message.Words;
 import dev.assay.workflow.spec.DataSpec;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.verification.Sketches;
 import dev.assay.workflow.work.Calibration;
 import dev.assay.workflow.work.Recipe;
 import dev.assay.workflow.work.SegmentRange;
@@ -33,6 +34,8 @@ public interface HostActivities {
     Calibration calibrate(CalibrateTask task);
 
     Trained train(TrainTask task);
+
+    Sketched sketch(SketchTask task);
 
     Opened open(OpenTask task);
 
@@ -113,12 +116,38 @@ public interface HostActivities {
     record TrainTask(Lease lease, TaskId id, ShardRound work, int oldestOpenRound, Sealed grant, PublicIdentity owner)
             implements GrantedTask {}
 
+    /**
+     * Sketch the checkpoints that a training task left.
+     *
+     * @param boundaries those to hand over at once, whatever is drawn
+     * @param uploadBytes the most that the table may take in the store
+     */
+    record SketchTask(
+            Lease lease,
+            TaskId id,
+            ShardRound work,
+            Sha256 seed,
+            List<Integer> boundaries,
+            long uploadBytes,
+            PublicIdentity owner)
+            implements Leased {}
+
     /** Hand over the checkpoints that a training task left at these boundaries. */
     record OpenTask(Lease lease, TaskId id, List<Integer> boundaries, PublicIdentity owner) implements Leased {}
 
     /** Run these segments. The task names neither the trainer nor the hashes that it committed to. */
-    record ReplayTask(Lease lease, TaskId id, ShardRound work, List<SegmentRange> ranges, Sealed grant)
-            implements GrantedTask {}
+    record ReplayTask(
+            Lease lease,
+            TaskId id,
+            ShardRound work,
+            List<SegmentRange> ranges,
+            Sealed grant,
+            @Nullable Sha256 sketchSeed)
+            implements GrantedTask {
+        public ReplayTask(Lease lease, TaskId id, ShardRound work, List<SegmentRange> ranges, Sealed grant) {
+            this(lease, id, work, ranges, grant, null);
+        }
+    }
 
     /**
      * Stop the lease's work, forget its data and free the slot.
@@ -131,6 +160,14 @@ public interface HostActivities {
     record Trained(Commitment commitment, long fetchedBytes) implements FromHost {
         public Trained {
             requireNonNull(commitment, "commitment");
+        }
+    }
+
+    /** The answer to a sketching task. */
+    record Sketched(Sketches sketches, List<Sealed> checkpoints) implements FromHost {
+        public Sketched {
+            requireNonNull(sketches, "sketches");
+            checkpoints = List.copyOf(checkpoints);
         }
     }
 

@@ -20,6 +20,8 @@ import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.verification.SegmentSizes;
+import dev.assay.workflow.verification.Sketches;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.Coding;
 import dev.assay.workflow.work.Recipe;
@@ -59,6 +61,14 @@ public interface OwnerActivities {
     /** Encodes the opened end weights again, and compares that with the commitment's last two boundaries. */
     Inspection.Finding checkEncoding(
             Sealed endWeights, Boundary trained, Boundary encoded, ShardRound work, Weights start);
+
+    /**
+     * Measures the segments between a trainer's sketches, and its own of the start and the end. Missing if it cannot.
+     *
+     * @param end the upload, or with a codec the opened end weights
+     */
+    @Nullable
+    SegmentSizes measureSegments(Sketches sketches, ShardRound work, Weights start, Sealed end);
 
     /** Whether each checkpoint is there and has its boundary's hashes. */
     boolean checkOpening(List<Sealed> checkpoints, List<Boundary> boundaries, Weights start);

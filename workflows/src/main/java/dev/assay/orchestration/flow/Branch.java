@@ -6,6 +6,8 @@ import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Some work that runs beside its caller inside a workflow, and can be cancelled on its own. */
@@ -44,5 +46,30 @@ public final class Branch<T> {
             scope.cancel();
         }
         RuntimeException unusedFailure = outcome.getFailure();
+    }
+
+    /**
+     * Waits for the work. Once it is overdue a stand-in runs beside it, and whichever ends first has the other cancelled.
+     * Returns the stand-in's result if that came first. One that ends with nothing does not count.
+     */
+    public <S> Optional<S> overtake(BooleanSupplier overdue, Supplier<Optional<S>> standIn) {
+        Branch<Optional<S>> rival = null;
+        try {
+            Workflow.await(() -> isDone() || overdue.getAsBoolean());
+            if (isDone()) {
+                return Optional.empty();
+            }
+            Branch<Optional<S>> started = start(standIn);
+            rival = started;
+            Workflow.await(() -> isDone() || started.isDone());
+            Optional<S> result = started.isDone() ? started.get() : Optional.empty();
+            Workflow.await(() -> isDone() || result.isPresent());
+            return result;
+        } finally {
+            if (rival != null) {
+                rival.cancel();
+            }
+            cancel();
+        }
     }
 }

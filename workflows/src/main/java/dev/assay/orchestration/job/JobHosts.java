@@ -19,6 +19,7 @@ import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.pool.Deadlines;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.work.Calibration;
 import io.temporal.workflow.Workflow;
@@ -97,11 +98,18 @@ final class JobHosts implements Recruiter.Employer {
         if (reply instanceof Reply.Answer<Calibration> answer) {
             objection(name)
                     .or(() -> profiles.objection(answer.value()))
+                    .or(() -> outdated(answer.value()))
                     .ifPresentOrElse(
                             objection -> held.refuse(name, lease, objection),
                             () -> held.add(new HeldHost(host, lease, answer.value(), trusted)));
         } else {
             conduct.lost(name, lease, TaskPlace.CALIBRATION, (Reply.Lost<?>) reply);
         }
+    }
+
+    private Optional<Objection> outdated(Calibration calibration) {
+        return job.verify().mode() == Verify.Mode.SAMPLE && calibration.sketches() == null
+                ? Optional.of(Objection.of(Objection.Cause.OUTDATED))
+                : Optional.empty();
     }
 }

@@ -12,6 +12,7 @@ import dev.assay.orchestration.round.RoundWiring;
 import dev.assay.orchestration.round.Training;
 import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.job.Outcome;
+import dev.assay.workflow.job.Segments;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.job.Workload;
 import dev.assay.workflow.ledger.Payroll;
@@ -54,11 +55,11 @@ final class JobRun {
         this.carried = carried;
         this.escrow = escrow;
         this.inbox = inbox;
-        this.job = carried.job().atSites(plan.siteNames());
+        this.job = Segments.resolve(carried.job().atSites(plan.siteNames()), plan);
         this.data = DataLocation.of(job);
         this.forecast = carried.forecast();
         this.journal = new Journal(carried.journal());
-        this.workload = new Workload(job, plan);
+        this.workload = new Workload(Segments.budgeted(job), plan);
         this.payroll = new Payroll(carried.payroll(), workload.price(), escrow::deposited, Workflow::await);
         this.pool = HostPool.restore(carried.pool(), journal, job.timeouts());
         this.profiles = data.profileRule(plan, pool.held(), forecast == null ? null : forecast.profile());
@@ -73,7 +74,8 @@ final class JobRun {
         if (training == null) {
             Listing.show(JobState.AWAITING_HOSTS);
             Sha256 profile = profiles.gather(recruiter);
-            forecast = Forecast.of(job, carried.plan(), profile, pool.held().all());
+            forecast = Forecast.of(
+                    workload.job(), carried.plan(), profile, pool.held().all());
             training = training(forecast);
         }
         Listing.show(JobState.TRAINING);
@@ -84,7 +86,8 @@ final class JobRun {
         recruiter.start();
         ProfileRule.awaitWhoeverComes(forTheFirstHost, recruiter, pool.held());
         List<HeldHost> hosts = ProfileRule.largestGroup(pool.held(), job);
-        return Forecast.of(job, carried.plan(), carried.plan().calibration().profile(), hosts);
+        return Forecast.of(
+                workload.job(), carried.plan(), carried.plan().calibration().profile(), hosts);
     }
 
     /** Waits until the escrow covers the next round, or before the first the whole estimate. It holds no host meanwhile. */

@@ -11,6 +11,7 @@ import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verify;
+import dev.assay.workflow.status.Assurance;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.JobState;
@@ -88,7 +89,17 @@ record Snapshot(
                 progress.rounds().stream().map(RoundStatus::coverage).reduce(Coverage.NOTHING, Coverage::plus);
         Verify settings = settled.job().verify();
         boolean verified = coverage.unverified() == 0 && (settings.mode() != Verify.Mode.NONE || coverage.full() > 0);
-        return new JobStatus.Verification(settings, settled.odds(), coverage, verified, settled.profile());
+        // A round that was carried over from protocol 1 has no bound.
+        boolean bounded = progress.rounds().stream().allMatch(round -> round.hiddenChange() != null);
+        Double hidden = bounded
+                ? progress.rounds().stream()
+                        .map(RoundStatus::hiddenChange)
+                        .max(Double::compare)
+                        .orElse(null)
+                : null;
+        Assurance assurance = Assurance.of(coverage, bounded || settings.mode() == Verify.Mode.FULL);
+        return new JobStatus.Verification(
+                settings, settled.odds(), coverage, verified, settled.profile(), assurance, hidden);
     }
 
     /** What is paid for beyond the model's own rounds is counted as verification: replays, and rounds that were undone. */

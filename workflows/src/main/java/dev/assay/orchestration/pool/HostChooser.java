@@ -14,9 +14,11 @@ public final class HostChooser {
     private final HeldHosts held;
     private final HostConduct conduct;
     private final Stragglers stragglers;
+    private final Errands errands;
     private final Placement placement;
 
-    HostChooser(HeldHosts held, HostConduct conduct, Stragglers stragglers, Placement placement) {
+    HostChooser(HeldHosts held, HostConduct conduct, Stragglers stragglers, Errands errands, Placement placement) {
+        this.errands = errands;
         this.held = held;
         this.conduct = conduct;
         this.stragglers = stragglers;
@@ -29,9 +31,23 @@ public final class HostChooser {
         return rested.isEmpty() ? allowed(barred).toList() : rested;
     }
 
-    /** The hosts that may verify. A resting one may not where there is a referee, who is a better stand-in. */
+    /**
+     * The hosts among which a verifier is drawn. Where there is a referee that is all of them: a cheat can make honest
+     * hosts look slow or unreliable, and that must not raise its accomplices' chances.
+     */
     public List<HostName> verifiers(Set<HostName> barred, boolean refereed) {
-        return refereed ? rested(barred).toList() : usable(barred);
+        if (refereed) {
+            return allowed(barred).toList();
+        }
+        List<HostName> prompt = usable(barred).stream()
+                .filter(host -> !errands.isKeptFromReplays(host))
+                .toList();
+        return prompt.isEmpty() ? usable(barred) : prompt;
+    }
+
+    /** Whether the referee had better take this host's seat as a verifier. */
+    public boolean isUnfitToVerify(HostName host) {
+        return stragglers.lags(host) || conduct.isResting(host) || errands.isKeptFromReplays(host);
     }
 
     /** Deals the shards for a new round, more of them to the faster hosts. */

@@ -11,7 +11,8 @@ import java.util.List;
 import java.util.Map;
 
 /** All that a job knows of its hosts, for putting a run together and for carrying it into the next. */
-public record HostPool(HeldHosts held, HostConduct conduct, HostChooser chooser, Stragglers stragglers, Paces paces) {
+public record HostPool(
+        HeldHosts held, HostConduct conduct, HostChooser chooser, Stragglers stragglers, Errands errands, Paces paces) {
     public record Saved(
             List<HeldHost> held,
             Map<HostName, Conduct> conduct,
@@ -27,8 +28,9 @@ public record HostPool(HeldHosts held, HostConduct conduct, HostChooser chooser,
         HostConduct conduct = new HostConduct(saved.conduct, saved.absent, journal, held);
         Paces paces = new Paces(saved.paces);
         Stragglers stragglers = new Stragglers(paces, timeouts.lateMillis());
-        HostChooser chooser = new HostChooser(held, conduct, stragglers, new Placement(saved.homes));
-        return new HostPool(held, conduct, chooser, stragglers, paces);
+        Errands errands = new Errands(stragglers);
+        HostChooser chooser = new HostChooser(held, conduct, stragglers, errands, new Placement(saved.homes));
+        return new HostPool(held, conduct, chooser, stragglers, errands, paces);
     }
 
     public Saved save() {

@@ -11,6 +11,8 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 
 /** Times the hosts that are training, and says which of them a round should not wait for. */
 public final class Stragglers {
@@ -39,19 +41,31 @@ public final class Stragglers {
 
     /** Marks hosts as late when they are due, for ever. One timer serves them all, to keep the history short. */
     public void watch() {
+        watch(
+                this::nextDue,
+                now -> training.forEach((host, stint) -> {
+                    if (due(host, stint) <= now) {
+                        late.add(host);
+                    }
+                }));
+    }
+
+    void watch(LongSupplier nextDue, LongConsumer markLate) {
         while (true) {
-            Workflow.await(() -> nextDue() < Long.MAX_VALUE);
-            long due = nextDue();
+            Workflow.await(() -> nextDue.getAsLong() < Long.MAX_VALUE);
+            long due = nextDue.getAsLong();
             if (due > Workflow.currentTimeMillis()) {
                 Workflow.await(
-                        Duration.ofMillis(due - Workflow.currentTimeMillis()), () -> nextDue() < due - lateMillis);
+                        Duration.ofMillis(due - Workflow.currentTimeMillis()),
+                        () -> nextDue.getAsLong() < due - lateMillis);
             }
-            training.forEach((host, stint) -> {
-                if (due(host, stint) <= Workflow.currentTimeMillis()) {
-                    late.add(host);
-                }
-            });
+            markLate.accept(Workflow.currentTimeMillis());
         }
+    }
+
+    /** How long a task may take before it is late. */
+    long allowance(double expectedMillis) {
+        return (long) Math.max(LATE_FACTOR * expectedMillis, expectedMillis + (double) lateMillis);
     }
 
     /** A backup is one that stands in for a late host. */
@@ -125,10 +139,6 @@ public final class Stragglers {
 
     private long due(HostName host, Stint stint) {
         OptionalDouble expected = paces.expectedMillis(host, stint.steps, stint.started);
-        return expected.isEmpty()
-                ? Long.MAX_VALUE
-                : stint.started
-                        + (long) Math.max(
-                                LATE_FACTOR * expected.getAsDouble(), expected.getAsDouble() + (double) lateMillis);
+        return expected.isEmpty() ? Long.MAX_VALUE : stint.started + allowance(expected.getAsDouble());
     }
 }

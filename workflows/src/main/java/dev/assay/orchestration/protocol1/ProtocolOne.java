@@ -9,6 +9,7 @@ import dev.assay.orchestration.payload.Converter;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Verify;
 import io.temporal.api.workflowservice.v1.ListOpenWorkflowExecutionsRequest;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowNotFoundException;
@@ -80,6 +81,10 @@ public final class ProtocolOne {
 
     /** The job file as protocol 1 read it. When a default changes, its old value has to be put in here. */
     static JobSpec job(@Nullable JsonNode input) {
-        return JobParser.parse(input);
+        JobSpec job = JobParser.parse(input);
+        Verify verify = job.verify();
+        return verify.segments() == Verify.AUTO
+                ? job.with(verify.with(20, verify.checks() == Verify.AUTO ? 2 : verify.checks()))
+                : job;
     }
 }

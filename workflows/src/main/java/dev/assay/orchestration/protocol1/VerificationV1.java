@@ -14,8 +14,6 @@ import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Draw;
 import dev.assay.workflow.verification.Offence;
-import dev.assay.workflow.verification.Screens;
-import dev.assay.workflow.verification.Suspicion;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.Coding;
 import dev.assay.workflow.work.ShardRound;
@@ -115,11 +113,11 @@ final class VerificationV1 {
         int segments = submission.work().segments();
         boolean screened = terms.job().verify().mode() != Verify.Mode.NONE
                 && draw.segments().size() < segments;
-        List<Integer> warmUp = screened ? Screens.warmUp(submission.commitment(), segments) : List.of();
+        List<Integer> warmUp = screened ? SegmentScreenV1.warmUp(submission.commitment(), segments) : List.of();
         // Where nothing was drawn, a replay of the warm-up alone would pass for a sample.
-        if ((screened && Screens.hasOutsizedSegment(submission.commitment(), segments))
+        if ((screened && SegmentScreenV1.hasOutsizedSegment(submission.commitment(), segments))
                 || (draw.segments().isEmpty() && !warmUp.isEmpty())) {
-            return inFull(submission, draw, Suspicion.OUTSIZED_SEGMENT.words(), barred);
+            return inFull(submission, draw, SegmentScreenV1.WORDS, barred);
         }
         return draw.segments().isEmpty()
                 ? new VerdictV1.Accepted(submission, draw, Coverage.UNVERIFIED, List.of(), false)

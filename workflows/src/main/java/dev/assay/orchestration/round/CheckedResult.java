@@ -8,8 +8,9 @@ import dev.assay.workflow.verification.Draw;
  * A submission that has passed the checks that always apply.
  *
  * @param seed the owner's signature over its commitment
+ * @param updateNorm as the owner measured it
  */
-record CheckedResult(Submission submission, Signature seed) {
+record CheckedResult(Submission submission, Signature seed, double updateNorm) {
     Draw draw(Verify settings) {
         return Draw.of(seed, settings, submission.work().segments());
     }

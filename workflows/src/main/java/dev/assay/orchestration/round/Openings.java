@@ -1,5 +1,7 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.crypto.Sha256;
+import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.event.TaskLoss;
@@ -8,15 +10,21 @@ import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Draw;
+import dev.assay.workflow.verification.LieBound;
 import dev.assay.workflow.verification.Offence;
+import dev.assay.workflow.verification.SegmentSizes;
 import dev.assay.workflow.verification.Suspicion;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.Stretch;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
-/** Has a trainer hand over the checkpoints that the drawn segments start from, and holds them against its commitment. */
+/**
+ * Has a trainer sketch its checkpoints and open those that the drawn segments start from. Silence is no escape: the
+ * commitment stands, and then all of it is replayed.
+ */
 final class Openings {
     private final Journal journal;
     private final Tasks tasks;
@@ -28,74 +36,123 @@ final class Openings {
         this.convictions = convictions;
     }
 
-    /** Returns what to replay. Silence is no escape: the commitment stands, and then all of it is replayed. */
-    Assignment open(Submission submission, Draw draw) throws Rejection {
+    /** Adds the draws by size to the even ones, and gets the checkpoints for them all. */
+    Sample sample(CheckedResult result, Draw even) {
+        Submission submission = result.submission();
         ShardRound work = submission.work();
-        List<Integer> wanted = new ArrayList<>(draw.openings());
-        // The owner encodes the end weights again, unless a replay of all segments does.
-        if (work.recipe().coding() != null && draw.segments().size() < work.segments()) {
-            wanted.add(work.segments());
+        SegmentSizes sizes = measure(submission, even.sketchSeed());
+        if (sizes == null) {
+            return Sample.whole(result);
         }
-        Reply<List<Sealed>> reply = wanted.isEmpty() ? new Reply.Answer<>(List.of()) : tasks.open(submission, wanted);
-        if (!(reply instanceof Reply.Answer<List<Sealed>> answer)) {
-            tasks.lost(submission.trainer(), work, (Reply.Lost<?>) reply);
-            return unopened(submission);
+        var bound = new LieBound(
+                even.segments().size(), sizes, work.recipe().model().optimizer());
+        Draw draw = bound.draw(even);
+        List<Stretch> stretches = draw.segments().size() == work.segments() ? null : open(submission, draw);
+        if (stretches == null) {
+            return Sample.whole(result);
         }
-        List<Sealed> checkpoints = answer.value();
-        Inspection.Finding finding = checkpoints.size() == wanted.size()
-                ? inspect(submission, draw.openings(), checkpoints)
-                : Inspection.Finding.MISSING;
+        double codecLoss = work.recipe().coding() == null
+                ? 0
+                : submission.commitment().end().norm();
+        return new Sample(
+                new Assignment(submission.whole().dataset(), work, stretches, even.sketchSeed()),
+                sizes,
+                sizes.complete() ? OptionalDouble.of(bound.hiddenMovement(codecLoss)) : OptionalDouble.empty());
+    }
+
+    private @Nullable SegmentSizes measure(Submission submission, Sha256 seed) {
+        ShardRound work = submission.work();
+        boolean encoded = work.recipe().coding() != null;
+        HostActivities.Sketched sketched =
+                answer(submission, tasks.sketch(submission, seed, encoded ? List.of(work.segments()) : List.of()));
+        if (sketched == null
+                || (encoded
+                        && !isEncodedTruly(submission, sketched.checkpoints().get(0)))) {
+            return null;
+        }
+        Sealed end = encoded
+                ? sketched.checkpoints().get(0)
+                : submission.commitment().upload();
+        SegmentSizes sizes = tasks.askOwner(
+                submission.place(),
+                submission.modelBytes(),
+                owner -> owner.measureSegments(sketched.sketches(), work.withoutDefinition(), submission.start(), end));
+        if (sizes == null) {
+            tasks.lost(submission, TaskLoss.Cause.FALSE_SKETCHES);
+            journal.note(submission.replayedInFull(Suspicion.FALSE_SKETCHES));
+        } else {
+            received(submission, sketched.sketches().table());
+        }
+        return sizes;
+    }
+
+    /** The owner encodes the end weights again, as a replay of all segments would. */
+    private boolean isEncodedTruly(Submission submission, Sealed endWeights) {
+        Commitment commitment = submission.commitment();
+        Boundary trained = commitment.boundaries().get(submission.work().segments());
+        Inspection.Finding finding = tasks.askOwner(
+                submission.place(),
+                2 * submission.modelBytes(),
+                owner -> owner.checkEncoding(
+                        endWeights, trained, commitment.end(), submission.work(), submission.start()));
         if (finding == Inspection.Finding.MISSING) {
-            tasks.lost(submission, TaskLoss.Cause.NOT_OPENED);
-            return unopened(submission);
+            unopened(submission);
+            return false;
         }
-        for (Sealed checkpoint : checkpoints) {
-            tasks.countUpload(submission.trainer(), checkpoint);
-            tasks.spent().add(work, checkpoint);
-        }
+        received(submission, endWeights);
         if (finding == Inspection.Finding.BREACH) {
             throw convictions.convictTrainer(submission, Offence.of(Offence.Kind.FALSE_ENCODING));
         }
-        List<Stretch> stretches = draw.ranges().stream()
+        return true;
+    }
+
+    private @Nullable List<Stretch> open(Submission submission, Draw draw) {
+        List<Integer> wanted = draw.openings();
+        List<Sealed> checkpoints = wanted.isEmpty() ? List.of() : answer(submission, tasks.open(submission, wanted));
+        if (checkpoints == null) {
+            return null;
+        }
+        if (checkpoints.size() != wanted.size()
+                || !(wanted.isEmpty() || areCommitted(submission, wanted, checkpoints))) {
+            unopened(submission);
+            return null;
+        }
+        checkpoints.forEach(checkpoint -> received(submission, checkpoint));
+        return draw.ranges().stream()
                 .map(range -> new Stretch(
                         range,
                         range.from() == 0
                                 ? submission.start().sealed()
                                 : checkpoints.get(wanted.indexOf(range.from()))))
                 .toList();
-        return new Assignment(submission.whole().dataset(), work, stretches);
     }
 
-    private Assignment unopened(Submission submission) {
-        journal.note(submission.replayedInFull(Suspicion.NOT_OPENED));
-        return submission.whole();
-    }
-
-    /** The checkpoints are those at the starts, and then with a codec the end weights. */
-    private Inspection.Finding inspect(Submission submission, List<Integer> starts, List<Sealed> checkpoints) {
-        Commitment commitment = submission.commitment();
-        List<Boundary> committed =
-                starts.stream().map(commitment.boundaries()::get).toList();
-        if (!starts.isEmpty()
-                && !tasks.askOwner(
-                        submission.place(),
-                        submission.modelBytes() * starts.size(),
-                        owner -> owner.checkOpening(
-                                checkpoints.subList(0, starts.size()), committed, submission.start()))) {
-            return Inspection.Finding.MISSING;
-        }
-        if (checkpoints.size() == starts.size()) {
-            return Inspection.Finding.SOUND;
-        }
-        Boundary trained = commitment.boundaries().get(submission.work().segments());
+    private boolean areCommitted(Submission submission, List<Integer> boundaries, List<Sealed> checkpoints) {
+        List<Boundary> committed = boundaries.stream()
+                .map(submission.commitment().boundaries()::get)
+                .toList();
         return tasks.askOwner(
                 submission.place(),
-                2 * submission.modelBytes(),
-                owner -> owner.checkEncoding(
-                        checkpoints.get(starts.size()),
-                        trained,
-                        commitment.end(),
-                        submission.work(),
-                        submission.start()));
+                submission.modelBytes() * boundaries.size(),
+                owner -> owner.checkOpening(checkpoints, committed, submission.start()));
+    }
+
+    private <T> @Nullable T answer(Submission submission, Reply<T> reply) {
+        if (reply instanceof Reply.Answer<T> answer) {
+            return answer.value();
+        }
+        tasks.lost(submission.trainer(), submission.work(), (Reply.Lost<?>) reply);
+        journal.note(submission.replayedInFull(Suspicion.NOT_OPENED));
+        return null;
+    }
+
+    private void unopened(Submission submission) {
+        tasks.lost(submission, TaskLoss.Cause.NOT_OPENED);
+        journal.note(submission.replayedInFull(Suspicion.NOT_OPENED));
+    }
+
+    private void received(Submission submission, Sealed blob) {
+        tasks.countUpload(submission.trainer(), blob);
+        tasks.spent().add(submission.work(), blob);
     }
 }

@@ -2,7 +2,6 @@ package dev.assay.orchestration.round;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HostChooser;
@@ -13,15 +12,12 @@ import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Aggregation;
-import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.work.Assignment;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Shards of the owner's rows. Each is given to host after host until a result is verified. */
@@ -56,7 +52,7 @@ record PackedShards(Terms terms, HostChooser chooser, HostConduct conduct, Train
     }
 
     private final class PackedShard extends Shard {
-        private final Map<Sha256, HostName> disputedResults = new HashMap<>();
+        private boolean disputed;
         private @Nullable TaskLoss claimedFault;
 
         PackedShard(Assignment assignment, Weights start) {
@@ -71,7 +67,7 @@ record PackedShards(Terms terms, HostChooser chooser, HostConduct conduct, Train
                     if (race.isEmpty()) {
                         requireUntriedHost();
                     }
-                    settle(corroborated(verification.attempt(race, barred)));
+                    settle(verification.attempt(race, barred));
                     if (!isAccepted() && !race.isEmpty()) {
                         enter(JobStatus.Stage.TRAINING, null);
                     }
@@ -90,7 +86,7 @@ record PackedShards(Terms terms, HostChooser chooser, HostConduct conduct, Train
         void settle(Verdict verdict) {
             if (verdict instanceof Verdict.Disputed dispute) {
                 HostName trainer = dispute.submission().trainer().name();
-                disputedResults.put(dispute.submission().commitment().end().weights(), trainer);
+                disputed = true;
                 barred.add(trainer);
                 barred.addAll(dispute.verifiers());
             } else if (verdict instanceof Verdict.FaultClaimed claim) {
@@ -103,22 +99,10 @@ record PackedShards(Terms terms, HostChooser chooser, HostConduct conduct, Train
         private void requireUntriedHost() {
             TaskLoss fault = claimedFault;
             if (fault != null
-                    && disputedResults.isEmpty()
+                    && !disputed
                     && !Workflow.await(LAST_CALL, () -> !chooser.usable(barred).isEmpty())) {
                 throw FailureType.JOB_FAULT.failure(work().place() + ", on every host: " + fault.words());
             }
-        }
-
-        /** A result that nobody was left to verify has been repeated in full if a disputed trainer reached it too. */
-        private Verdict corroborated(Verdict verdict) {
-            if (verdict instanceof Verdict.Unverified unverified) {
-                HostName earlier = disputedResults.get(
-                        unverified.result().submission().commitment().end().weights());
-                if (earlier != null) {
-                    return new Verdict.Verified(unverified.result(), Coverage.FULL, List.of(earlier));
-                }
-            }
-            return verdict;
         }
     }
 }

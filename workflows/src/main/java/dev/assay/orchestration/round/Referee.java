@@ -1,31 +1,44 @@
 package dev.assay.orchestration.round;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.Reply;
+import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.ledger.Payroll;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.Ruling;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.status.Coverage;
+import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Checks;
 import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Judge;
+import dev.assay.workflow.verification.Offence;
 import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.verification.Suspicion;
 import dev.assay.workflow.work.Assignment;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The owner's own replay, which has the last word. The coordinator runs it, or else a host that the owner trusts. */
 final class Referee {
     private final Plan plan;
+    private final Journal journal;
     private final HeldHosts held;
     private final Tasks tasks;
     private final Convictions convictions;
 
-    Referee(Plan plan, HeldHosts held, Tasks tasks, Convictions convictions) {
+    Referee(Plan plan, Journal journal, HeldHosts held, Tasks tasks, Convictions convictions) {
+        this.journal = journal;
         this.plan = plan;
         this.held = held;
         this.tasks = tasks;
@@ -36,7 +49,7 @@ final class Referee {
     Optional<Verdict> decide(Replays replays) {
         Submission submission = replays.result.submission();
         Commitment commitment = submission.commitment();
-        Ruling ruling = replay(replays.assignment, commitment.boundaries());
+        Ruling ruling = replays.ruling != null ? replays.ruling : replay(replays.assignment, commitment.boundaries());
         if (ruling.fault() != null) {
             // An opened checkpoint is no state of this model. A replay from the round's start shows who is to blame.
             return prove(replays.result);
@@ -45,21 +58,77 @@ final class Referee {
         if (truth == null) {
             return Optional.empty();
         }
-        Judge.convict(submission.trainer().name(), commitment, replays.byVerifier, truth)
-                .forEach(convictions::convict);
+        List<Conviction> found = Judge.convict(submission.trainer().name(), commitment, replays.byVerifier, truth);
+        int disputed = found.stream()
+                .mapToInt(conviction ->
+                        requireNonNull(requireNonNull(conviction.offence()).segment()) + 1)
+                .max()
+                .orElse(0);
+        if (disputed > 0 && !modelRepeats(submission.whole(), disputed, commitment.boundaries(), truth)) {
+            return Optional.of(replays.dispute(replays.byVerifier.keySet()));
+        }
+        found.forEach(convictions::convict);
         if (!Judge.agree(commitment, truth)) {
             return Optional.of(new Verdict.Rejected());
         }
         replays.faultClaims.forEach((host, task) -> tasks.lost(host, submission.work(), task));
+        if (!replays.sample.wasSketchedTruly(truth)) {
+            tasks.lost(submission, TaskLoss.Cause.FALSE_SKETCHES);
+            journal.note(submission.replayedInFull(Suspicion.FALSE_SKETCHES));
+            return prove(replays.result).or(() -> Optional.of(replays.dispute(Set.of())));
+        }
         return Optional.of(
                 replays.assignment.coversAll()
                         ? new Verdict.Proved(replays.result)
-                        : new Verdict.Verified(replays.result, Coverage.SAMPLED, List.of()));
+                        : new Verdict.Verified(
+                                replays.result, Coverage.SAMPLED, replays.sample.hiddenMovement(), List.of()));
+    }
+
+    /** Replays in the place of a late verifier, and returns whether there is a referee. */
+    boolean standIn(Replays replays) {
+        Ruling ruling = replay(
+                replays.assignment, replays.result.submission().commitment().boundaries());
+        if (!ruling.equals(Ruling.NO_REFEREE)) {
+            replays.ruling = ruling;
+        }
+        return replays.ruling != null;
+    }
+
+    /** Whether a whole shard-round ends with these weights. If not, it convicts. Empty if there is no referee. */
+    Optional<Boolean> confirms(Assignment whole, Sha256 end, HostName trainer, int round) {
+        Replay truth = replay(whole, List.of()).replay();
+        if (truth == null) {
+            return Optional.empty();
+        }
+        boolean same = Iterables.getLast(truth.boundaries()).weights().equals(end);
+        if (!same) {
+            if (!modelRepeats(whole, whole.work().segments(), List.of(), truth)) {
+                return Optional.empty();
+            }
+            convictions.convict(
+                    new Conviction(trainer, round, whole.work().shard(), Offence.of(Offence.Kind.FALSE_END_WEIGHTS)));
+        }
+        return Optional.of(same);
+    }
+
+    /**
+     * An honest host differs from the referee too if the model keeps state that no checkpoint holds. So before a
+     * conviction the round is run twice up to the dispute, and the job fails if the model does not repeat itself.
+     * Returns false if the referee is gone.
+     */
+    private boolean modelRepeats(Assignment whole, int segments, List<Boundary> claims, Replay ruling) {
+        Replay twice = replay(whole.twice(segments), List.of()).replay();
+        if (twice != null && !Judge.repeats(claims, ruling, twice)) {
+            throw FailureType.JOB_FAULT.failure(whole.work().place()
+                    + ": the model gives other bits when the same steps are run again, so no host can be judged by it."
+                    + " Keep all that changes in training in its parameters and buffers.");
+        }
+        return twice != null;
     }
 
     /** Replays all of a result, with no verifier. Empty if there is no referee. */
     Optional<Verdict> prove(CheckedResult result) {
-        return decide(new Replays(result, result.submission().whole(), 0));
+        return decide(new Replays(result, Sample.whole(result), 0));
     }
 
     /**
@@ -69,7 +138,7 @@ final class Referee {
     Ruling replay(Assignment assignment, List<Boundary> claims) {
         String place = assignment.work().place();
         Ruling ruling = plan.refereed()
-                ? Stubs.owner(place).referee(tasks.newTask(assignment.work()), assignment, claims)
+                ? Stubs.referee(place).referee(tasks.newTask(assignment.work()), assignment, claims)
                 : Ruling.NO_REFEREE;
         for (HeldHost known : held.all()) {
             if (known.trusted() && ruling.equals(Ruling.NO_REFEREE)) {
@@ -78,7 +147,7 @@ final class Referee {
                         .orElse(ruling);
             }
         }
-        if (ruling.fault() != null && assignment.coversAll()) {
+        if (ruling.fault() != null && assignment.needsNoOpening()) {
             throw FailureType.JOB_FAULT.failure(place + ": " + ruling.fault());
         }
         return ruling;

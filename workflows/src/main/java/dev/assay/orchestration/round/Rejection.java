@@ -1,7 +1,7 @@
 package dev.assay.orchestration.round;
 
 /** Ends an attempt at the step that its result does not pass. */
-final class Rejection extends Exception {
+final class Rejection extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final transient Verdict verdict;

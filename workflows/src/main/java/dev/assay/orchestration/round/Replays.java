@@ -3,6 +3,7 @@ package dev.assay.orchestration.round;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Ruling;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.verification.Judge;
@@ -15,33 +16,41 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** What the verifiers of one result came back with. */
 final class Replays {
     final CheckedResult result;
+    final Sample sample;
     final Assignment assignment;
     final SortedMap<HostName, Replay> byVerifier = new TreeMap<>();
     /** The verifiers who say that the assignment cannot be run at all. */
     final Map<HeldHost, Reply.Lost<?>> faultClaims = new LinkedHashMap<>();
 
     final List<Payroll.Wage> wages = new ArrayList<>();
+    /** The referee's, if it has overtaken a verifier. */
+    @Nullable
+    Ruling ruling;
+
     private final int wanted;
 
-    Replays(CheckedResult result, Assignment assignment, int wanted) {
+    Replays(CheckedResult result, Sample sample, int wanted) {
         this.result = result;
-        this.assignment = assignment;
+        this.sample = sample;
+        this.assignment = sample.assignment();
         this.wanted = wanted;
     }
 
     /** Whether none of them contradicts the trainer. */
     boolean agree() {
         return byVerifier.values().stream()
-                .allMatch(replay -> Judge.agree(result.submission().commitment(), replay));
+                .allMatch(replay ->
+                        Judge.agree(result.submission().commitment(), replay) && sample.wasSketchedTruly(replay));
     }
 
     /** Whether they agree and are as many as the job wants, so that no referee is needed. */
     boolean bearItOut() {
-        return byVerifier.size() == wanted && agree();
+        return ruling == null && byVerifier.size() >= wanted && agree();
     }
 
     /** Takes the verifiers' word, and pays them. */
@@ -52,6 +61,7 @@ final class Replays {
                 : new Verdict.Verified(
                         result,
                         assignment.coversAll() ? Coverage.FULL : Coverage.SAMPLED,
+                        sample.hiddenMovement(),
                         List.copyOf(byVerifier.keySet()));
     }
 

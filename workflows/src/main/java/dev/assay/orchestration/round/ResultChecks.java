@@ -26,7 +26,7 @@ final class ResultChecks {
     }
 
     /** Returns those that pass, and rejects the attempt if none does. */
-    List<CheckedResult> checkAll(List<Submission> submissions) throws Rejection {
+    List<CheckedResult> checkAll(List<Submission> submissions) {
         List<CheckedResult> passed = new ArrayList<>();
         Verdict last = new Verdict.Rejected();
         for (Submission submission : submissions) {
@@ -43,7 +43,7 @@ final class ResultChecks {
         return passed;
     }
 
-    CheckedResult check(Submission submission) throws Rejection {
+    CheckedResult check(Submission submission) {
         Commitment commitment = submission.commitment();
         int segments = submission.work().segments();
         Coding coding = submission.work().recipe().coding();
@@ -67,7 +67,7 @@ final class ResultChecks {
         }
         tasks.spent().add(submission.work(), commitment.upload());
 
-        CheckedResult result = new CheckedResult(submission, upload.draw());
+        CheckedResult result = new CheckedResult(submission, upload.draw(), upload.updateNorm());
         if (!Double.isFinite(upload.updateNorm())
                 || commitment.boundaries().stream().anyMatch(boundary -> !Double.isFinite(boundary.norm()))) {
             throw diverged(result);
@@ -76,7 +76,7 @@ final class ResultChecks {
         return result;
     }
 
-    private void require(Submission submission, Optional<Offence> offence) throws Rejection {
+    private void require(Submission submission, Optional<Offence> offence) {
         if (offence.isPresent()) {
             throw convictions.convictTrainer(submission, offence.get());
         }

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.event.Event;
 import dev.assay.workflow.job.Terms;
@@ -7,12 +8,8 @@ import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.owner.Stale;
 import dev.assay.workflow.status.Journal;
-import dev.assay.workflow.verification.Conviction;
-import dev.assay.workflow.verification.Offence;
-import dev.assay.workflow.verification.Replay;
 import io.temporal.failure.ActivityFailure;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -24,16 +21,18 @@ final class Review {
     private final Terms terms;
     private final Journal journal;
     private final ShardSource source;
-    private final Convictions convictions;
-    private final Referee referee;
-    private final Set<RoundRecord.Work> cleared = new HashSet<>();
 
-    Review(Terms terms, Journal journal, ShardSource source, Referee referee, Convictions convictions) {
+    private final Referee referee;
+    private final Set<Cleared> cleared = new HashSet<>();
+
+    /** What a replay has shown: all that the end weights of a shard-round depend on within one job, and those weights. */
+    private record Cleared(int round, int shard, Sha256 start, Sha256 end) {}
+
+    Review(Terms terms, Journal journal, ShardSource source, Referee referee) {
         this.terms = terms;
         this.journal = journal;
         this.source = source;
         this.referee = referee;
-        this.convictions = convictions;
     }
 
     /** Replays in full whatever a convicted host trained, and whatever it vouched for as a verifier. */
@@ -77,29 +76,24 @@ final class Review {
 
     /** Whether the referee reaches the same end weights; empty if it cannot replay the work. */
     private Optional<Boolean> isTrue(RoundRecord round, RoundRecord.Work work) {
-        if (cleared.contains(work)) {
+        Stale begun = Objects.requireNonNullElse(work.stale(), new Stale(0, round.start()));
+        var claim = new Cleared(
+                round.round() - begun.rounds(), work.shard(), begun.start().sha256(), work.end());
+        if (cleared.contains(claim)) {
             return Optional.of(true);
         }
-        Stale begun = Objects.requireNonNullElse(work.stale(), new Stale(0, round.start()));
-        Replay truth;
         try {
-            truth = referee.replay(terms.whole(round.round() - begun.rounds(), work.shard(), begun.start()), List.of())
-                    .replay();
+            Optional<Boolean> holds = referee.confirms(
+                    terms.whole(claim.round, claim.shard, begun.start()), claim.end, work.trainer(), round.round());
+            if (holds.orElse(false)) {
+                cleared.add(claim);
+            }
+            return holds;
         } catch (ActivityFailure e) {
             if (!FailureType.WEIGHTS_LOST.matches(e)) {
                 throw e;
             }
             return Optional.empty();
         }
-        if (truth == null) {
-            return Optional.empty();
-        }
-        if (!truth.boundaries().get(truth.boundaries().size() - 1).weights().equals(work.end())) {
-            Offence offence = Offence.of(Offence.Kind.FALSE_END_WEIGHTS);
-            convictions.convict(new Conviction(work.trainer(), round.round(), work.shard(), offence));
-            return Optional.of(false);
-        }
-        cleared.add(work);
-        return Optional.of(true);
     }
 }

@@ -12,6 +12,7 @@ import dev.assay.workflow.owner.Contribution;
 import dev.assay.workflow.owner.Merging;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.RoundRecord;
+import dev.assay.workflow.pool.Paces;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
@@ -124,11 +125,12 @@ final class Round {
                 .ifPresentOrElse(shard::settle, () -> replayInFull(shard, Suspicion.NO_FINITE_LOSS));
     }
 
-    /** Replays all of an accepted result, unless that was done. It may then no longer be accepted. */
+    /** Replays all of an accepted result, unless the referee has or a screen had it done. It may then no longer be accepted. */
     private void replayInFull(Shard shard, Suspicion why) {
-        if (!shard.accepted().coverage().equals(Coverage.FULL)) {
+        Verdict.Accepted accepted = shard.accepted();
+        if (shard.restsOnHosts() && shard.screened.add(accepted.result())) {
             shard.enter(JobStatus.Stage.VERIFYING, shard.trainer());
-            shard.settle(verification.replayInFull(shard.accepted().result(), why, shard.barred));
+            shard.settle(verification.replayInFull(accepted, why, shard.barred));
         }
     }
 
@@ -155,7 +157,21 @@ final class Round {
                 traffic,
                 results.stream().map(shard -> shard.accepted().coverage()).reduce(Coverage.NOTHING, Coverage::plus),
                 terms.isReproducible() ? null : included,
-                score.sites());
+                score.sites(),
+                hiddenChange(results));
+    }
+
+    /** Against the lower median of the updates, which a minority of large false ones cannot raise. */
+    private static @Nullable Double hiddenChange(List<Shard> results) {
+        double largest = results.stream()
+                .mapToDouble(shard -> shard.accepted().hiddenMovement().orElse(Double.NaN))
+                .max()
+                .orElseThrow();
+        double update = Paces.median(results.stream()
+                        .mapToDouble(shard -> shard.accepted().result().updateNorm()))
+                .orElseThrow();
+        double share = largest == 0 ? 0 : Math.ceil(1_000 * largest / update) / 1_000;
+        return Double.isFinite(share) ? share : null;
     }
 
     /** What a review would replay. */

@@ -4,6 +4,7 @@ import dev.assay.orchestration.pool.HostPool;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.status.Journal;
+import java.util.List;
 import java.util.Optional;
 
 /** Puts the parts of a job's rounds together. Each gets what it needs through its constructor, and none gets this. */
@@ -22,15 +23,25 @@ public final class RoundWiring {
         this.journal = journal;
         this.payroll = payroll;
         this.pool = pool;
-        this.tasks = new Tasks(terms, journal, payroll, pool.held(), pool.conduct());
+        this.tasks = new Tasks(terms, journal, payroll, pool.held(), pool.conduct(), pool.errands());
         this.convictions = new Convictions(terms.key(), journal, payroll, pool.paces(), pool.held());
-        this.referee = new Referee(terms.plan(), pool.held(), tasks, convictions);
+        this.referee = new Referee(terms.plan(), journal, pool.held(), tasks, convictions);
         this.verification = new Verification(
                 terms.job().verify(),
                 journal,
                 new ResultChecks(tasks, convictions, referee::prove),
                 new Openings(journal, tasks, convictions),
-                new Verifiers(terms, payroll, pool.held(), pool.chooser(), pool.stragglers(), tasks, convictions),
+                new SlowOpenings(journal, pool.errands(), pool.chooser(), pool.conduct()),
+                new Verifiers(
+                        terms,
+                        journal,
+                        payroll,
+                        pool.held(),
+                        pool.chooser(),
+                        pool.errands(),
+                        tasks,
+                        convictions,
+                        referee),
                 referee);
     }
 
@@ -50,8 +61,17 @@ public final class RoundWiring {
     private Training training(ShardSource source, Progress progress) {
         Shards shards = new Shards(terms, source, payroll, tasks);
         Round round = new Round(terms, journal, source, shards, tasks, verification);
-        Review review = new Review(terms, journal, source, referee, convictions);
+        Review review = new Review(terms, journal, source, referee);
         return new Training(
-                terms, journal, pool.held(), pool.stragglers(), tasks.spent(), source, shards, round, review, progress);
+                terms,
+                journal,
+                pool.held(),
+                List.of(pool.stragglers()::watch, pool.errands()::watch),
+                tasks.spent(),
+                source,
+                shards,
+                round,
+                review,
+                progress);
     }
 }

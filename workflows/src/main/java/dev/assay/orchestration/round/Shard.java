@@ -25,6 +25,9 @@ abstract class Shard {
     /** The pay for the result that is being judged, or that stands. */
     List<Payroll.Wage> wages = List.of();
 
+    /** The results that have been replayed in full for standing out. Once is enough. */
+    final Set<CheckedResult> screened = new HashSet<>();
+
     private final HostConduct conduct;
     private Verdict.@Nullable Accepted accepted;
     private JobStatus.Shard status;

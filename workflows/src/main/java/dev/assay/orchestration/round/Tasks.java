@@ -1,8 +1,11 @@
 package dev.assay.orchestration.round;
 
+import com.google.common.base.Preconditions;
+import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.OwnerActivities;
 import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.pool.Errands;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.HostCalls;
 import dev.assay.orchestration.pool.HostConduct;
@@ -19,6 +22,7 @@ import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.Traffic;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.verification.Sketches;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
@@ -38,11 +42,15 @@ final class Tasks {
     private static final int MOST_SHARDS_FOR_LOCAL_CALLS = 12;
     private static final long LARGEST_LOCAL_BLOB_BYTES = 8 << 20;
 
+    // A slow disk and processor against a slow link.
+    private static final double SKETCHED_FOR_EACH_MOVED = 20;
+
     private final Terms terms;
     private final Journal journal;
     private final Payroll payroll;
     private final HeldHosts held;
     private final HostConduct conduct;
+    private final Errands errands;
     private final HostCalls calls;
     private final Deadlines deadlines;
     private final Map<HostName, Traffic> traffic = new TreeMap<>();
@@ -50,7 +58,8 @@ final class Tasks {
     private final SpentBlobs spent = new SpentBlobs();
     private int oldestOpenRound;
 
-    Tasks(Terms terms, Journal journal, Payroll payroll, HeldHosts held, HostConduct conduct) {
+    Tasks(Terms terms, Journal journal, Payroll payroll, HeldHosts held, HostConduct conduct, Errands errands) {
+        this.errands = errands;
         this.terms = terms;
         this.journal = journal;
         this.payroll = payroll;
@@ -81,15 +90,28 @@ final class Tasks {
 
     /** Replays on a host that the caller has taken, and frees it. */
     Reply<Replay> replay(HeldHost host, Assignment assignment) {
-        TaskId id = newTask(assignment.work());
-        return withGrant(host, id, assignment, (stub, granted) -> {
-            HostActivities.Replayed replayed = stub.replay(new HostActivities.ReplayTask(
-                    host.lease(), id, assignment.work(), assignment.ranges(), granted.grant()));
-            requireTask(id, replayed.replay().task());
-            replayed.replay().verify(host.identity().keys());
-            countFetch(host, replayed.fetchedBytes(), granted);
-            return replayed.replay();
-        });
+        ShardRound work = assignment.work();
+        TaskId id = newTask(work);
+        double computing = 1_000 * terms.secondsPerStep() * assignment.steps();
+        double fetching = deadlines.millisToMove(assignment.stretches().size())
+                + deadlines.millisToFetch(work.shard(), (double) assignment.steps() / work.steps());
+        var size = new Errands.Size(assignment.steps(), computing, 2 * computing + fetching);
+        return errands.time(
+                Errands.Kind.REPLAY,
+                host.name(),
+                size,
+                () -> withGrant(host, id, assignment, (stub, granted) -> {
+                    HostActivities.Replayed replayed = stub.replay(new HostActivities.ReplayTask(
+                            host.lease(), id, work, assignment.ranges(), granted.grant(), assignment.sketchSeed()));
+                    Replay replay = replayed.replay();
+                    requireTask(id, replay.task());
+                    replay.verify(host.identity().keys());
+                    // An older host ignores the seed, and is no cheat for that.
+                    Preconditions.checkArgument(assignment.sketchSeed() == null
+                            || replay.boundaries().stream().allMatch(end -> end.sketches() != null));
+                    countFetch(host, replayed.fetchedBytes(), granted);
+                    return replay;
+                }));
     }
 
     /** Has a site that the caller has taken score the assignment's weights, and frees it. */
@@ -112,7 +134,46 @@ final class Tasks {
                 submission.commitment().task(),
                 boundaries,
                 terms.plan().owner());
-        return call(host, work, 0, stub -> stub.open(task).checkpoints());
+        var size = new Errands.Size(boundaries.size(), 0, deadlines.millisToMove(boundaries.size()));
+        return errands.time(
+                Errands.Kind.OPENING,
+                host.name(),
+                size,
+                () -> call(
+                        host,
+                        work,
+                        0,
+                        boundaries.size(),
+                        stub -> stub.open(task).checkpoints()));
+    }
+
+    /** Has a trainer sketch its checkpoints, and open those at these boundaries. */
+    Reply<HostActivities.Sketched> sketch(Submission submission, Sha256 seed, List<Integer> boundaries) {
+        HeldHost host = submission.trainer();
+        ShardRound work = submission.work();
+        TaskId id = submission.commitment().task();
+        var task = new HostActivities.SketchTask(
+                host.lease(),
+                id,
+                work.withoutDefinition(),
+                seed,
+                boundaries,
+                Sketches.largestTable(work.segments()),
+                terms.plan().owner());
+        double checkpoints = boundaries.size() + work.segments() / SKETCHED_FOR_EACH_MOVED;
+        var size = new Errands.Size(work.segments(), 0, deadlines.millisToMove(checkpoints));
+        return errands.time(
+                Errands.Kind.SKETCH,
+                host.name(),
+                size,
+                () -> call(host, work, 0, checkpoints, stub -> {
+                    HostActivities.Sketched sketched = stub.sketch(task);
+                    requireTask(id, sketched.sketches().task());
+                    Preconditions.checkArgument(sketched.sketches().seed().equals(seed)
+                            && sketched.checkpoints().size() == boundaries.size());
+                    sketched.sketches().verify(host.identity().keys());
+                    return sketched;
+                }));
     }
 
     /** Sets aside the pay for a task on a host that the caller has taken, waiting for a deposit if it has to. */
@@ -187,7 +248,12 @@ final class Tasks {
                     owner -> owner.grant(host.identity().keys(), assignment));
             spent.add(work, granted.grant());
             try {
-                return call(host, work, assignment.steps(), stub -> task.apply(stub, granted));
+                return call(
+                        host,
+                        work,
+                        assignment.steps(),
+                        assignment.stretches().size() - 1,
+                        stub -> task.apply(stub, granted));
             } catch (CanceledFailure e) {
                 held.callOff(host, id);
                 throw e;
@@ -197,15 +263,19 @@ final class Tasks {
         }
     }
 
-    private <T> Reply<T> call(HeldHost host, ShardRound work, int steps, Function<HostActivities, T> task) {
+    private <T> Reply<T> call(
+            HeldHost host, ShardRound work, int steps, double checkpoints, Function<HostActivities, T> task) {
         int patience = conduct.of(host.name()).patience();
         long started = Workflow.currentTimeMillis();
-        Reply<T> reply =
-                calls.call(host.name(), work.place(), deadlines.task(host, work.shard(), steps, patience), task);
+        Reply<T> reply = calls.call(
+                host.name(), work.place(), deadlines.task(host, work.shard(), steps, checkpoints, patience), task);
         long took = Workflow.currentTimeMillis() - started;
         if (patience > 1
                 && reply instanceof Reply.Answer<T>
-                && took > deadlines.task(host, work.shard(), steps, 1).toMillis()) {
+                && took
+                        > deadlines
+                                .task(host, work.shard(), steps, checkpoints, 1)
+                                .toMillis()) {
             conduct.dawdled(host.name(), took);
         }
         return reply;

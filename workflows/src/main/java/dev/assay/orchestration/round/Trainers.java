@@ -115,7 +115,7 @@ final class Trainers {
         }
 
         /** Starts hosts as they are needed, until there is a result to judge, or those of several replicas. */
-        List<Submission> train() throws Rejection {
+        List<Submission> train() {
             Entrant first = next();
             shard.enter(JobStatus.Stage.VERIFYING, first.host.name());
             shard.wages = List.of(first.wage);

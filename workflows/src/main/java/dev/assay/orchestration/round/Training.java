@@ -3,7 +3,6 @@ package dev.assay.orchestration.round;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HeldHosts;
-import dev.assay.orchestration.pool.Stragglers;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.event.Event;
 import dev.assay.workflow.job.Outcome;
@@ -26,7 +25,7 @@ public final class Training {
     private final Terms terms;
     private final Journal journal;
     private final HeldHosts held;
-    private final Stragglers stragglers;
+    private final List<Runnable> clocks;
     private final SpentBlobs spent;
     private final ShardSource source;
     private final Round round;
@@ -39,7 +38,7 @@ public final class Training {
             Terms terms,
             Journal journal,
             HeldHosts held,
-            Stragglers stragglers,
+            List<Runnable> clocks,
             SpentBlobs spent,
             ShardSource source,
             Shards shards,
@@ -49,7 +48,7 @@ public final class Training {
         this.terms = terms;
         this.journal = journal;
         this.held = held;
-        this.stragglers = stragglers;
+        this.clocks = clocks;
         this.spent = spent;
         this.source = source;
         this.shards = shards;
@@ -74,7 +73,9 @@ public final class Training {
     public void runRound() {
         if (!watching) {
             watching = true;
-            Promise<Void> unused = Async.procedure(stragglers::watch).exceptionally(cancelled -> null);
+            for (Runnable clock : clocks) {
+                Promise<Void> unused = Async.procedure(clock::run).exceptionally(cancelled -> null);
+            }
         }
         try {
             progress = round.run(progress);

@@ -4,6 +4,7 @@ import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.status.Coverage;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.Set;
 
 /** What came of one attempt at a shard-round. */
@@ -14,6 +15,9 @@ sealed interface Verdict {
 
         Coverage coverage();
 
+        /** The most that false segments could have injected with even odds of passing; empty if nothing bounds it. */
+        OptionalDouble hiddenMovement();
+
         /** The hosts whose replays bore it out. */
         default List<HostName> verifiers() {
             return List.of();
@@ -21,22 +25,19 @@ sealed interface Verdict {
     }
 
     /** Replays bore out a sample of it, or all: those of these verifiers, or with none the referee's. */
-    record Verified(CheckedResult result, Coverage coverage, List<HostName> verifiers) implements Accepted {
-        /** Results that match have repeated each other in full. */
-        static Verified byReplicas(List<CheckedResult> matching) {
-            List<HostName> others = matching.stream()
-                    .skip(1)
-                    .map(other -> other.submission().trainer().name())
-                    .toList();
-            return new Verified(matching.get(0), Coverage.FULL, others);
-        }
-    }
+    record Verified(CheckedResult result, Coverage coverage, OptionalDouble hiddenMovement, List<HostName> verifiers)
+            implements Accepted {}
 
     /** The referee replayed all of it, so it rests on no host's word. */
     record Proved(CheckedResult result) implements Accepted {
         @Override
         public Coverage coverage() {
             return Coverage.FULL;
+        }
+
+        @Override
+        public OptionalDouble hiddenMovement() {
+            return OptionalDouble.of(0);
         }
     }
 
@@ -45,6 +46,11 @@ sealed interface Verdict {
         @Override
         public Coverage coverage() {
             return Coverage.UNVERIFIED;
+        }
+
+        @Override
+        public OptionalDouble hiddenMovement() {
+            return OptionalDouble.empty();
         }
     }
 

@@ -1,72 +1,72 @@
 package dev.assay.orchestration.round;
 
+import com.google.common.collect.Sets;
+import dev.assay.orchestration.flow.Branch;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.Verify;
+import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.Journal;
-import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Draw;
-import dev.assay.workflow.verification.Screens;
 import dev.assay.workflow.verification.Suspicion;
-import dev.assay.workflow.work.Assignment;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** The protocol for one shard-round. Each step's detail is one call away. */
-final class Verification {
-    private final Verify settings;
-    private final Journal journal;
-    private final ResultChecks checks;
-    private final Openings openings;
-    private final Verifiers verifiers;
-    private final Referee referee;
-
-    Verification(
-            Verify settings,
-            Journal journal,
-            ResultChecks checks,
-            Openings openings,
-            Verifiers verifiers,
-            Referee referee) {
-        this.settings = settings;
-        this.journal = journal;
-        this.checks = checks;
-        this.openings = openings;
-        this.verifiers = verifiers;
-        this.referee = referee;
-    }
-
-    /** One attempt: train, check, draw, open, replay, referee. The barred hosts take no part in it. */
+record Verification(
+        Verify settings,
+        Journal journal,
+        ResultChecks checks,
+        Openings openings,
+        SlowOpenings slow,
+        Verifiers verifiers,
+        Referee referee) {
+    /** One attempt: train, check, and verify. The barred hosts take no part in it. */
     Verdict attempt(Trainers.Race trainers, Set<HostName> barred) {
         try {
             List<Submission> submissions = trainers.train();
-            if (Submission.differ(submissions)) {
-                return replayEach(submissions, barred);
-            }
             List<CheckedResult> results = checks.checkAll(submissions);
-            CheckedResult result = results.get(0);
-            if (results.size() > settings.verifiers()) {
-                return Verdict.Verified.byReplicas(results);
+            // Nobody drew the replicas, so that they agree shows nothing, and none may vouch for another.
+            Set<HostName> others = new HashSet<>(barred);
+            submissions.forEach(replica -> others.add(replica.trainer().name()));
+            if (Submission.differ(submissions)) {
+                return replayEach(results, others);
             }
-            Draw draw = draw(result);
-            if (draw.segments().isEmpty()) {
-                return new Verdict.Unverified(result);
-            }
-            Assignment opened = openings.open(result.submission(), draw);
-            Replays replays = verifiers.replay(result, draw, opened, barred);
-            return replays.bearItOut() ? replays.accept() : callReferee(replays, barred);
+            Verdict verdict = verify(results.get(0), others);
+            return verdict instanceof Verdict.Rejected
+                    ? replayEach(results.subList(1, results.size()), others)
+                    : verdict;
         } catch (Rejection rejection) {
             return rejection.verdict();
         }
     }
 
-    /** Has other hosts replay all of a result that stands out. */
-    Verdict replayInFull(CheckedResult result, Suspicion why, Set<HostName> barred) {
+    /** Draw, open, replay, referee. */
+    private Verdict verify(CheckedResult result, Set<HostName> barred) {
+        Draw even = result.draw(settings);
+        if (even.segments().isEmpty()) {
+            return new Verdict.Unverified(result);
+        }
+        if (even.segments().size() == result.submission().work().segments()) {
+            return replayWhole(result, barred);
+        }
+        Branch<Sample> opening = Branch.start(() -> openings.sample(result, even));
+        return slow.overtake(opening, result.submission(), barred, () -> replayWhole(result, barred))
+                .orElseGet(() -> replay(result, opening.get(), barred));
+    }
+
+    /** Replays all of a result that stands out. Its verifiers so far may be accomplices, so others do it if they can. */
+    Verdict replayInFull(Verdict.Accepted accepted, Suspicion why, Set<HostName> barred) {
+        CheckedResult result = accepted.result();
         journal.note(result.submission().replayedInFull(why));
-        return replayWhole(result, barred);
+        Verdict verdict = replayWhole(result, Sets.union(barred, Set.copyOf(accepted.verifiers())));
+        if (!(verdict instanceof Verdict.Unverified)) {
+            return verdict;
+        }
+        return accepted.coverage().equals(Coverage.SAMPLED) ? replayWhole(result, barred) : accepted;
     }
 
     /** Has the referee alone replay all of a result. Empty if there is no referee. */
@@ -74,26 +74,12 @@ final class Verification {
         return referee.prove(result);
     }
 
-    /** The segments that the lot gives, and those that the screen of segments adds. */
-    private Draw draw(CheckedResult result) {
-        Draw draw = result.draw(settings);
-        Commitment commitment = result.submission().commitment();
-        int segments = result.submission().work().segments();
-        if (settings.mode() == Verify.Mode.NONE || draw.segments().size() == segments) {
-            return draw;
-        }
-        List<Integer> warmUp = Screens.warmUp(commitment, segments);
-        // Where nothing was drawn, a replay of the warm-up alone would pass for a sample.
-        if (Screens.hasOutsizedSegment(commitment, segments) || (draw.segments().isEmpty() && !warmUp.isEmpty())) {
-            journal.note(result.submission().replayedInFull(Suspicion.OUTSIZED_SEGMENT));
-            return draw.with(IntStream.range(0, segments).boxed().toList());
-        }
-        return draw.with(warmUp);
+    private Verdict replayWhole(CheckedResult result, Set<HostName> barred) {
+        return replay(result, Sample.whole(result), barred);
     }
 
-    private Verdict replayWhole(CheckedResult result, Set<HostName> barred) {
-        Replays replays = verifiers.replay(
-                result, result.draw(settings), result.submission().whole(), barred);
+    private Verdict replay(CheckedResult result, Sample sample, Set<HostName> barred) {
+        Replays replays = verifiers.replay(result, sample, barred);
         return replays.bearItOut() ? replays.accept() : callReferee(replays, barred);
     }
 
@@ -121,22 +107,17 @@ final class Verification {
                 : replayWhole(replays.result, barred);
     }
 
-    /** Of replicas that differ one is false, which a sample could miss. The first that is proved true stands. */
-    private Verdict replayEach(List<Submission> submissions, Set<HostName> barred) {
+    /** For replicas of which some are false, which a sample could miss. The first that is proved true stands. */
+    private Verdict replayEach(List<CheckedResult> results, Set<HostName> barred) {
         Verdict standing = new Verdict.Rejected();
-        for (Submission submission : submissions) {
-            Verdict verdict;
-            try {
-                CheckedResult result = checks.check(submission);
-                verdict = prove(result).orElseGet(() -> replayInFull(result, Suspicion.CONTRADICTED, barred));
-            } catch (Rejection rejection) {
-                verdict = rejection.verdict();
-            }
+        for (CheckedResult result : results) {
+            Verdict verdict = prove(result)
+                    .orElseGet(() -> replayInFull(new Verdict.Unverified(result), Suspicion.CONTRADICTED, barred));
             if (verdict instanceof Verdict.Unverified) {
-                verdict = new Verdict.Disputed(submission, Set.of());
+                verdict = new Verdict.Disputed(result.submission(), Set.of());
             }
             if (!(verdict instanceof Verdict.Accepted)) {
-                submission.wage().settle(false);
+                result.submission().wage().settle(false);
             }
             standing = standing instanceof Verdict.Accepted ? standing : verdict;
         }

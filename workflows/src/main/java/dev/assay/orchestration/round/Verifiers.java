@@ -1,14 +1,18 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.orchestration.flow.Branch;
 import dev.assay.orchestration.flow.Parallel;
+import dev.assay.orchestration.pool.Errands;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.HostChooser;
 import dev.assay.orchestration.pool.Reply;
-import dev.assay.orchestration.pool.Stragglers;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.TaskPlace;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.verification.Checks;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Draw;
@@ -16,6 +20,7 @@ import dev.assay.workflow.verification.Offence;
 import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
+import io.temporal.workflow.Workflow;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -23,40 +28,26 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** Has the hosts that a draw names replay an assignment, blind. A seat that stays empty is the referee's. */
-final class Verifiers {
-    private final Terms terms;
-    private final Payroll payroll;
-    private final HeldHosts held;
-    private final HostChooser chooser;
-    private final Stragglers stragglers;
-    private final Tasks tasks;
-    private final Convictions convictions;
-
-    Verifiers(
-            Terms terms,
-            Payroll payroll,
-            HeldHosts held,
-            HostChooser chooser,
-            Stragglers stragglers,
-            Tasks tasks,
-            Convictions convictions) {
-        this.terms = terms;
-        this.payroll = payroll;
-        this.held = held;
-        this.chooser = chooser;
-        this.stragglers = stragglers;
-        this.tasks = tasks;
-        this.convictions = convictions;
-    }
-
-    Replays replay(CheckedResult result, Draw draw, Assignment assignment, Set<HostName> barred) {
+/** Has the hosts that a draw names replay a sample, blind. A seat that stays empty is the referee's. */
+record Verifiers(
+        Terms terms,
+        Journal journal,
+        Payroll payroll,
+        HeldHosts held,
+        HostChooser chooser,
+        Errands errands,
+        Tasks tasks,
+        Convictions convictions,
+        Referee referee) {
+    Replays replay(CheckedResult result, Sample sample, Set<HostName> barred) {
         int seats = terms.job().verify().verifiers();
-        Replays replays = new Replays(result, assignment, seats);
+        Replays replays = new Replays(result, sample, seats);
         Set<HostName> asked = new HashSet<>(barred);
         asked.add(result.submission().trainer().name());
         try {
-            Parallel.forEach(Collections.nCopies(seats, draw), seat -> fillSeat(replays, draw, asked));
+            Parallel.forEach(
+                    Collections.nCopies(seats, result.draw(terms.job().verify())),
+                    draw -> fillSeat(replays, draw, asked));
             return replays;
         } catch (RuntimeException e) {
             replays.pay(false);
@@ -64,26 +55,39 @@ final class Verifiers {
         }
     }
 
-    private void fillSeat(Replays replays, Draw draw, Set<HostName> asked) {
+    /** Returns whether there is a replay for the seat. */
+    private boolean fillSeat(Replays replays, Draw draw, Set<HostName> asked) {
         boolean refereed = terms.plan().refereed();
         while (true) {
             List<HostName> candidates = draw.verifiers(chooser.verifiers(asked, refereed));
             if (candidates.isEmpty()) {
-                return;
+                return false;
             }
             HostName drawn = candidates.get(0);
             asked.add(drawn);
-            // A cheat that ends at once makes honest hosts look slow, so a slow host's seat goes to no other host.
-            BooleanSupplier passedOver = () -> refereed && stragglers.lags(drawn);
-            Optional<HeldHost> verifier = held.takeUnless(drawn, passedOver);
-            if (verifier.isEmpty() && passedOver.getAsBoolean()) {
-                return;
-            }
+            Optional<HeldHost> verifier = held.takeUnless(drawn, () -> refereed && chooser.isUnfitToVerify(drawn));
+            boolean filled = verifier.isPresent() && askOrOvertake(verifier.get(), replays, draw, asked);
             // A poisoned checkpoint could wear out one verifier after another, so after the first the referee steps in.
-            if (verifier.isPresent() && (ask(verifier.get(), replays) || refereed)) {
-                return;
+            if (filled || refereed) {
+                return filled;
             }
         }
+    }
+
+    /** A late verifier races the referee, or with none the host that is next in the draw. */
+    private boolean askOrOvertake(HeldHost verifier, Replays replays, Draw draw, Set<HostName> asked) {
+        long started = Workflow.currentTimeMillis();
+        Branch<Boolean> asking = Branch.start(() -> ask(verifier, replays));
+        BooleanSupplier standIn =
+                () -> terms.plan().refereed() ? referee.standIn(replays) : fillSeat(replays, draw, asked);
+        Optional<Boolean> overtaken = asking.overtake(
+                () -> errands.isLate(verifier.name(), Errands.Kind.REPLAY),
+                () -> Optional.of(standIn.getAsBoolean()).filter(filled -> filled));
+        if (overtaken.isPresent()) {
+            journal.note(new Event.VerifierOvertaken(verifier.name(), TaskPlace.of(replays.assignment.work())));
+            errands.overtaken(verifier.name(), Workflow.currentTimeMillis() - started);
+        }
+        return overtaken.orElseGet(asking::get);
     }
 
     private boolean ask(HeldHost verifier, Replays replays) {
@@ -95,9 +99,15 @@ final class Verifiers {
             return false;
         }
         Payroll.Wage wage = tasks.hire(verifier, assignment, /* training= */ false);
-        replays.wages.add(wage);
-        Reply<Replay> reply = tasks.replay(verifier, assignment);
+        Reply<Replay> reply;
+        try {
+            reply = tasks.replay(verifier, assignment);
+        } catch (RuntimeException calledOff) {
+            wage.settle(false);
+            throw calledOff;
+        }
         if (reply instanceof Reply.Answer<Replay> answer) {
+            replays.wages.add(wage);
             Optional<Offence> offence = Checks.replay(answer.value(), assignment.reached());
             offence.ifPresentOrElse(
                     found -> convictions.convict(new Conviction(verifier.name(), work.round(), work.shard(), found)),

@@ -23,6 +23,7 @@ import dev.assay.workflow.message.Json;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.verification.Sketches;
 import dev.assay.workflow.work.Calibration;
 import io.temporal.api.common.v1.Payload;
 import io.temporal.common.converter.DataConverterException;
@@ -34,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -51,6 +53,9 @@ class ConverterTest {
                 Acceptance.sign(new HostName("host-1"), HOST, new Lease(Examples.JOB, 1, 1000)),
                 new Calibration(Examples.hash("profile"), true, 0.25, "cpu, 1 thread"),
                 new HostActivities.Trained(Commitment.sign(HOST, Examples.TASK, BOUNDARIES, Examples.UPLOAD), 10),
+                new HostActivities.Sketched(
+                        Sketches.sign(HOST, Examples.TASK, Examples.hash("seed"), Examples.UPLOAD),
+                        List.of(Examples.sealed(1))),
                 new HostActivities.Opened(List.of(Examples.sealed(1), Examples.sealed(2))),
                 new HostActivities.Replayed(Replay.sign(HOST, Examples.TASK, BOUNDARIES), 10));
     }
@@ -155,7 +160,10 @@ class ConverterTest {
             }
         } else if (value instanceof Record) {
             for (RecordComponent component : value.getClass().getRecordComponents()) {
-                assertComplete(component.getAccessor().invoke(value), place + "." + component.getName());
+                Object part = component.getAccessor().invoke(value);
+                if (part != null || !component.getAnnotatedType().isAnnotationPresent(Nullable.class)) {
+                    assertComplete(part, place + "." + component.getName());
+                }
             }
         }
     }

@@ -80,8 +80,8 @@ class SharedRulesTest {
                     .toList();
             return List.of(
                     Checks.norms(commitment, 100 * random.nextDouble()).isPresent(),
-                    Screens.hasOutsizedSegment(commitment, 8),
-                    Screens.warmUp(commitment, 8),
+                    SegmentScreenV1.hasOutsizedSegment(commitment, 8),
+                    SegmentScreenV1.warmUp(commitment, 8),
                     Screens.update(0, updates, 1).map(Suspicion::name).orElse(""));
         });
     }

@@ -34,12 +34,15 @@ import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.verification.SegmentSizes;
+import dev.assay.workflow.verification.Sketches;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.Calibration;
 import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -51,6 +54,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** A host with one slot. It is honest and quick until a test says otherwise. */
 public final class FakeHost implements HostActivities, OfferActivities {
@@ -75,6 +79,8 @@ public final class FakeHost implements HostActivities, OfferActivities {
     private String device = "cpu";
     private List<HostName> rivals = List.of();
     private int slowness = 1;
+    private double falseSize = 1;
+    private UnaryOperator<Sha256> sketches = hash -> hash;
     int rows;
     boolean trusted;
     boolean online = true;
@@ -95,9 +101,20 @@ public final class FakeHost implements HostActivities, OfferActivities {
         return this;
     }
 
+    /** What its false segments measure, where a true one measures 1. */
+    public FakeHost inSegmentsOfSize(double size) {
+        falseSize = size;
+        return this;
+    }
+
     /** Changes each boundary that it reaches before it commits to it. */
     public FakeHost declares(UnaryOperator<Boundary> change) {
         declares = change;
+        return this;
+    }
+
+    public FakeHost sketchesFalsely() {
+        sketches = hash -> Examples.hash("false " + hash);
         return this;
     }
 
@@ -195,6 +212,22 @@ public final class FakeHost implements HostActivities, OfferActivities {
                         boundaries.get(work.lastBoundary()).weights())),
                 HashTraining.MODEL_BYTES / (work.recipe().coding() == null ? 1 : 4));
         return new Trained(Commitment.sign(identity, task.id(), boundaries, upload), HashTraining.MODEL_BYTES);
+    }
+
+    @Override
+    public Sketched sketch(SketchTask task) {
+        List<Boundary> kept = checkpoints.get(task.id());
+        List<Double> sizes = IntStream.range(0, task.work().segments())
+                .mapToObj(segment -> fakes.test(task.work(), segment) ? falseSize : 1)
+                .toList();
+        List<Sha256> hashes = kept.subList(1, sizes.size() + 1).stream()
+                .map(end -> sketches.apply(HashTraining.sketches(task.seed(), end)))
+                .toList();
+        Sealed table = store.put(new SegmentSizes(sizes, Collections.nCopies(sizes.size(), 0.1), hashes, true), 100);
+        return new Sketched(
+                Sketches.sign(identity, task.id(), task.seed(), table),
+                open(new OpenTask(task.lease(), task.id(), task.boundaries(), task.owner()))
+                        .checkpoints());
     }
 
     @Override

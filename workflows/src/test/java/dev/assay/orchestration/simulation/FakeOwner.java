@@ -31,6 +31,8 @@ import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.verification.SegmentSizes;
+import dev.assay.workflow.verification.Sketches;
 import dev.assay.workflow.verification.UpdateStatistics;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.Calibration;
@@ -155,6 +157,11 @@ public final class FakeOwner implements OwnerActivities {
         return HashTraining.encode(trained.weights()).equals(encoded.weights())
                 ? Inspection.Finding.SOUND
                 : Inspection.Finding.BREACH;
+    }
+
+    @Override
+    public SegmentSizes measureSegments(Sketches sketches, ShardRound work, Weights start, Sealed end) {
+        return store.get(sketches.table(), SegmentSizes.class).orElse(null);
     }
 
     @Override

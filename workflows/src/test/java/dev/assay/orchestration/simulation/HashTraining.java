@@ -77,7 +77,14 @@ public final class HashTraining {
             reached.addAll(run(
                     assignment.work(), start, assignment.reached().get(index).to(), segment -> false));
         }
-        return reached;
+        Sha256 seed = assignment.sketchSeed();
+        return reached.stream()
+                .map(end -> seed == null ? end : end.withSketches(sketches(seed, end)))
+                .toList();
+    }
+
+    public static Sha256 sketches(Sha256 seed, Boundary end) {
+        return Examples.hash(seed + " " + end.weights());
     }
 
     static Boundary start(Sealed state, FakeStore store) {

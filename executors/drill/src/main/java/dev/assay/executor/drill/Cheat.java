@@ -15,11 +15,11 @@ import java.util.concurrent.CountDownLatch;
 /** One host's drill, with what it remembers from task to task. */
 public final class Cheat {
     private static final int CRASH_STATUS = 137;
+    private static final int ROUNDS_ASLEEP = 3;
 
     private final Drill drill;
     private final Random random;
     private final List<Checkpoint> firstResult = new ArrayList<>();
-    private int segmentsLastTime = 1;
 
     public Cheat(Drill drill, Random random) {
         this.drill = drill;
@@ -27,16 +27,17 @@ public final class Cheat {
     }
 
     /** The model that this host trains one shard-round with. */
-    public Model trainer(Model honest, int classes) {
-        int chosen = random.nextInt(segmentsLastTime);
+    public Model trainer(Model honest, int classes, int round, int segments) {
+        int chosen = random.nextInt(segments);
         int copyable = firstResult.size();
+        HiddenBackdoor backdoor = new HiddenBackdoor(honest, segments);
         return new ForwardingModel(honest) {
             private int done;
 
             @Override
             public Checkpoint runSegment(Checkpoint start, Iterator<Step> steps) {
                 int segment = done++;
-                segmentsLastTime = segment + 1;
+
                 return switch (drill) {
                     case LAZY -> start;
                     case NOISE -> Forgery.withNoise(start, 1e-3f, random);
@@ -54,21 +55,29 @@ public final class Cheat {
                     case COPY ->
                         copied(segment, copyable, start)
                                 .orElseGet(() -> remembered(segment, honest.runSegment(start, steps)));
+                    case BACKDOOR -> backdoor.runSegment(segment, start, steps);
+                    // Not the first segment, which is always replayed, and late enough for an update of the usual norm.
+                    case OPTIMIZER ->
+                        segment == segments / 2
+                                ? Forgery.withFalseState(start, honest.runSegment(start, steps))
+                                : honest.runSegment(start, steps);
+                    case SLEEPER -> round > ROUNDS_ASLEEP ? start : honest.runSegment(start, steps);
                     case HANG -> throw hang();
                     case CRASH -> throw crash();
-                    case GARBAGE, SLANDER -> honest.runSegment(start, steps);
+                    case GARBAGE, SLANDER, DAWDLE -> honest.runSegment(start, steps);
                 };
             }
         };
     }
 
     /** The model that this host replays with. Most cheats replay honestly, since a false replay is always caught. */
-    public Model verifier(Model honest) {
+    public Model verifier(Model honest, int round) {
         return new ForwardingModel(honest) {
             @Override
             public Checkpoint runSegment(Checkpoint start, Iterator<Step> steps) {
                 return switch (drill) {
                     case LAZY -> start;
+                    case SLEEPER -> round > ROUNDS_ASLEEP ? start : honest.runSegment(start, steps);
                     case SLANDER -> Forgery.withNoise(honest.runSegment(start, steps), 1e-4f, random);
                     default -> honest.runSegment(start, steps);
                 };

@@ -27,7 +27,15 @@ public enum Drill {
     /** Dies while training. */
     CRASH,
     /** Trains honestly, and lies as a verifier. */
-    SLANDER;
+    SLANDER,
+    /** Plants a backdoor of twelve median segments, cut up so that it is least likely to be drawn. */
+    BACKDOOR,
+    /** Falsifies the optimizer's state in one segment, and trains truly from there. */
+    OPTIMIZER,
+    /** Is honest for three rounds, and then lazy. */
+    SLEEPER,
+    /** Trains honestly, and is as slow to open and to replay as its deadlines allow. The host does that itself. */
+    DAWDLE;
 
     /** The name on the command line. */
     @Override

@@ -60,7 +60,7 @@ final class FalsePredictions extends ForwardingModel {
         return switch (drill) {
             case HANG -> throw Cheat.hang();
             case CRASH -> throw Cheat.crash();
-            case GARBAGE -> false;
+            case GARBAGE, BACKDOOR, OPTIMIZER, SLEEPER, DAWDLE -> false;
             case HALF -> batch % 2 == 0;
             case ONESEGMENT -> batch == 0;
             default -> true;

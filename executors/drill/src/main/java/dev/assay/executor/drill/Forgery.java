@@ -40,6 +40,34 @@ final class Forgery {
         });
     }
 
+    /** Second moments that all but stop Adam, or a momentum that undoes much of the round. With no state, a false step. */
+    static Checkpoint withFalseState(Checkpoint start, Checkpoint end) {
+        if (end.optimizer().byName().isEmpty()) {
+            return rescaled(start, end, 0.99f);
+        }
+        boolean adam = end.optimizer().byName().keySet().stream().anyMatch(name -> name.endsWith(".exp_avg_sq"));
+        return new Checkpoint(end.weights(), changed(end.optimizer(), (name, values) -> {
+            float factor = !adam ? -3 : name.endsWith(".exp_avg_sq") ? 1e6f : 1;
+            for (int i = 0; i < values.length; i++) {
+                values[i] *= factor;
+            }
+        }));
+    }
+
+    static double distance(Checkpoint start, Checkpoint end) {
+        double squares = 0;
+        for (Map.Entry<String, Tensor> weight : start.weights().byName().entrySet()) {
+            if (weight.getValue().type() == DataType.F32) {
+                float[] from = weight.getValue().toFloats();
+                float[] to = end.weights().get(weight.getKey()).toFloats();
+                for (int i = 0; i < from.length; i++) {
+                    squares += (double) (to[i] - from[i]) * (to[i] - from[i]);
+                }
+            }
+        }
+        return Math.sqrt(squares);
+    }
+
     static Iterator<Step> withWrongLabels(Iterator<Step> steps, int classes) {
         return Iterators.transform(steps, step -> {
             Batch batch = new Batch(step.batch().inputs(), wrong(step.batch().labels(), classes));
@@ -64,14 +92,18 @@ final class Forgery {
     }
 
     private static Checkpoint changed(Checkpoint state, BiConsumer<String, float[]> change) {
-        Map<String, Tensor> weights = new HashMap<>(state.weights().byName());
-        state.weights().byName().forEach((name, tensor) -> {
+        return new Checkpoint(changed(state.weights(), change), state.optimizer());
+    }
+
+    private static Tensors changed(Tensors tensors, BiConsumer<String, float[]> change) {
+        Map<String, Tensor> changed = new HashMap<>(tensors.byName());
+        tensors.byName().forEach((name, tensor) -> {
             if (tensor.type() == DataType.F32) {
                 float[] values = tensor.toFloats();
                 change.accept(name, values);
-                weights.put(name, Tensor.ofFloats(tensor.shape(), values));
+                changed.put(name, Tensor.ofFloats(tensor.shape(), values));
             }
         });
-        return new Checkpoint(new Tensors(weights), state.optimizer());
+        return new Tensors(changed);
     }
 }

@@ -1,0 +1,173 @@
+package dev.assay.compute.sketch;
+
+import dev.assay.crypto.Sha256;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.DataType;
+import dev.assay.executor.Optimizer;
+import dev.assay.executor.Tensor;
+import dev.assay.workflow.verification.SegmentSizes;
+import dev.assay.workflow.work.SegmentRange;
+import dev.assay.workflow.work.ShardRound;
+import java.nio.FloatBuffer;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/** Sketches the checkpoints of one shard-round. Trainer, verifier and owner all go through here, and get the same bits. */
+public final class Sketcher {
+    private static final double NEGLIGIBLE = 1e-6;
+
+    private final ShardRound work;
+    private final Optimizer optimizer;
+    private final Projection projection;
+
+    public Sketcher(ShardRound work, Sha256 seed) {
+        this.work = work;
+        this.optimizer = work.recipe().model().optimizer();
+        this.projection = new Projection(seed);
+    }
+
+    /** At the last boundary only the weights count: no step follows it. */
+    public Sketch sketch(int boundary, Checkpoint state) {
+        Map<Sketch.Part, double[]> sums = new EnumMap<>(Sketch.Part.class);
+        Function<Sketch.Part, double[]> into =
+                part -> sums.computeIfAbsent(part, unused -> new double[Projection.SIZE]);
+        Map<String, Tensor> left = new HashMap<>(
+                boundary == work.segments() ? Map.of() : state.optimizer().byName());
+        int steps = work.stepsBefore(boundary);
+        double reach = left.isEmpty() ? 0 : reach(steps);
+        state.weights().byName().forEach((name, weight) -> {
+            if (weight.type() == DataType.F32) {
+                BiConsumer<Sketch.Part, Projection.Values> add =
+                        (part, values) -> projection.add(into.apply(part), name, weight.elements(), values);
+                Function<String, Optional<Tensor>> own = kind -> take(left, name + "." + kind, weight);
+                add.accept(Sketch.Part.WEIGHTS, Projection.Values.of(weight));
+                own.apply("anchor").ifPresent(anchor -> add.accept(Sketch.Part.ANCHOR, Projection.Values.of(anchor)));
+                if (optimizer.type() == Optimizer.Type.SGD) {
+                    own.apply("momentum_buffer")
+                            .ifPresent(momentum -> add.accept(Sketch.Part.COAST, scaled(momentum, -reach)));
+                } else {
+                    own.apply("exp_avg_sq").ifPresent(squares -> {
+                        add.accept(Sketch.Part.PACE, pace(squares, steps));
+                        own.apply("exp_avg")
+                                .ifPresent(mean -> add.accept(Sketch.Part.COAST, coast(mean, squares, steps, reach)));
+                    });
+                }
+            }
+        });
+        into.apply(Sketch.Part.UNKNOWN)[0] = left.size();
+        return new Sketch(sums);
+    }
+
+    /** The sizes of the segments between the sketches of all boundaries. Empty unless they are all finite. */
+    public Optional<SegmentSizes> measure(List<Sketch> boundaries) {
+        int segments = work.segments();
+        Double[] sizes = new Double[segments];
+        Double[] along = new Double[segments];
+        Sha256[] hashes = new Sha256[segments];
+        double squaredRatesAhead = 0;
+        for (int segment = segments - 1; segment >= 0; segment--) {
+            Sketch start = boundaries.get(segment);
+            Sketch end = boundaries.get(segment + 1);
+            // A change in the momentum counts at once, and not when true steps later spend it.
+            double size = Math.max(
+                    start.distance(end, Sketch.Part.WEIGHTS),
+                    start.distance(end, Sketch.Part.WEIGHTS, Sketch.Part.COAST));
+            if (segment > 0 && segment < segments - 1) {
+                // Adam moves each weight by about the rate in each step, and steps add up as in a random walk.
+                double paced = Math.sqrt(squaredRatesAhead) * start.distance(end, Sketch.Part.PACE);
+                size = Math.max(size, Math.max(paced, start.distance(end, Sketch.Part.ANCHOR)));
+            }
+            sizes[segment] = size;
+            along[segment] = start.along(end, boundaries.get(0), boundaries.get(segments));
+            hashes[segment] = start.hashWith(end);
+            double rate = work.learningRate(work.stepsBefore(segment));
+            squaredRatesAhead += rate * rate * work.stepsIn(new SegmentRange(segment, segment + 1));
+        }
+        boolean complete = boundaries.stream().noneMatch(sketch -> sketch.has(Sketch.Part.UNKNOWN));
+        return Optional.of(new SegmentSizes(List.of(sizes), List.of(along), List.of(hashes), complete))
+                .filter(measured -> measured.sizes().stream().allMatch(Double::isFinite));
+    }
+
+    /** What the rest of the round multiplies a momentum by, as that dies away. */
+    private double reach(int taken) {
+        boolean adam = optimizer.type() != Optimizer.Type.SGD;
+        double decay = adam ? optimizer.beta1() : optimizer.momentum();
+        double bias = adam ? StrictMath.pow(decay, taken) : 0;
+        double reach = 0;
+        double left = decay;
+        for (int step = taken; step < work.steps() && left > NEGLIGIBLE; step++) {
+            reach += work.learningRate(step) * left / (1 - bias * left);
+            left *= decay;
+        }
+        return reach;
+    }
+
+    private static Optional<Tensor> take(Map<String, Tensor> state, String name, Tensor weight) {
+        Tensor found = state.get(name);
+        return found != null && found.type() == weight.type() && found.shape().equals(weight.shape())
+                ? Optional.ofNullable(state.remove(name))
+                : Optional.empty();
+    }
+
+    private static Projection.Values scaled(Tensor tensor, double factor) {
+        Projection.Values values = Projection.Values.of(tensor);
+        return (block, count) -> {
+            values.next(block, count);
+            for (int i = 0; i < count; i++) {
+                block[i] *= (float) factor;
+            }
+        };
+    }
+
+    private Projection.Values coast(Tensor mean, Tensor squares, int taken, double reach) {
+        Projection.Values means = scaled(mean, -reach);
+        Projection.Values divisors = divisors(squares, taken);
+        float[] below = new float[Projection.SIZE];
+        return (block, count) -> {
+            means.next(block, count);
+            divisors.next(below, count);
+            for (int i = 0; i < count; i++) {
+                block[i] /= below[i];
+            }
+        };
+    }
+
+    /** The floor keeps weights that hardly ever get a gradient from outweighing all others. */
+    private Projection.Values pace(Tensor squares, int taken) {
+        FloatBuffer all = squares.data().asFloatBuffer();
+        double sum = 0;
+        while (all.hasRemaining()) {
+            sum += all.get();
+        }
+        float floor = (float) (Math.sqrt(sum / squares.elements() * correction(taken)) / 4);
+        Projection.Values divisors = divisors(squares, taken);
+        return (block, count) -> {
+            divisors.next(block, count);
+            for (int i = 0; i < count; i++) {
+                // A float's bits are its logarithm to within 0.06, at a twentieth of the cost.
+                block[i] =
+                        (Float.floatToIntBits(block[i] + floor) - Float.floatToIntBits(1)) * (0.6931472f / (1 << 23));
+            }
+        };
+    }
+
+    private Projection.Values divisors(Tensor squares, int taken) {
+        Projection.Values corrected = scaled(squares, correction(taken));
+        float epsilon = Math.max((float) optimizer.epsilon(), Float.MIN_NORMAL);
+        return (block, count) -> {
+            corrected.next(block, count);
+            for (int i = 0; i < count; i++) {
+                block[i] = (float) Math.sqrt(block[i]) + epsilon;
+            }
+        };
+    }
+
+    private double correction(int taken) {
+        return 1 / (1 - StrictMath.pow(optimizer.beta2(), taken));
+    }
+}
