@@ -42,10 +42,13 @@ class Server:
                 tensors.send(self._channel, *answer)
 
     def _act(self, header: Header, groups: Groups) -> tuple[Header, Groups] | None:
-        model, batch = self._model, groups["batch"]
-        if model is None:
+        if not self._loaded:
             self._load(header)
             return {"type": "loaded"}, {}
+        if header.get("reload"):
+            # Dropped first, or a device would need room for both.
+            self._model = None
+        model, batch = self._model or self._load(self._loaded), groups["batch"]
         match header["type"]:
             case "step":
                 seed = int(header["seed"])
@@ -54,8 +57,6 @@ class Server:
             case "initialize":
                 return {"type": "state"}, {"weights": model.initial_weights(int(header["seed"]))}
             case "restore":
-                if header.get("reload"):
-                    model = self._load(self._loaded)
                 model.restore(groups["weights"], groups["optimizer"], header["optimizer"])
                 return {"type": "restored"}, {}
             case "save":
@@ -75,8 +76,8 @@ class Server:
                 return {"type": "error", "fault": "machine", "message": f"Unknown message '{unknown}'."}, {}
 
     def _load(self, header: Header) -> Model:
-        self._loaded = header
         self._file = header["definition"]["file"]
         rows = Rows(tuple(header["inputShape"]), header["tokens"], tuple(header["labelShape"]), header["classes"])
         self._model = Model(header["definition"], rows, self._device)
+        self._loaded = header
         return self._model

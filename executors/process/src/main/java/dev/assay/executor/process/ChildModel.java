@@ -22,6 +22,9 @@ final class ChildModel implements Model {
     private final ModelSpec spec;
     private final ChildPool pool;
     private final ChildPool.Purpose purpose;
+    /** Until this model has had the module built anew, a pooled child's may hold what an earlier task left in it. */
+    private boolean rebuilt;
+
     private boolean closed;
 
     ChildModel(ModelSpec spec, ChildPool pool, ChildPool.Purpose purpose) {
@@ -44,7 +47,7 @@ final class ChildModel implements Model {
     /** With {@code reload}, as a child that has just started would run it, without the seconds that starting one takes. */
     Checkpoint runSegment(Checkpoint start, Iterator<Step> steps, boolean reload) {
         return withChild(child -> {
-            if (reload || !child.holds(start)) {
+            if (reload || !rebuilt || !child.holds(start)) {
                 restore(child, start, reload);
             }
             boolean moved = send(steps, child);
@@ -127,8 +130,9 @@ final class ChildModel implements Model {
         child.ask(
                 Message.of("restore", Map.of("weights", state.weights(), "optimizer", state.optimizer()))
                         .with("optimizer", spec.optimizer())
-                        .with("reload", reload),
+                        .with("reload", reload || !rebuilt),
                 "restored");
+        rebuilt = true;
     }
 
     private Message message(Step step) {

@@ -37,8 +37,7 @@ final class DeterminismCheck {
 
         List<Step> first = steps.subList(0, 1);
         List<Step> rest = steps.subList(1, STEPS);
-        // The pool's child may have run this model before.
-        Checkpoint middle = model.runSegment(start, first.iterator(), /* reload= */ true);
+        Checkpoint middle = model.runSegment(start, first.iterator());
         Checkpoint end = model.runSegment(middle, rest.iterator());
         model.evaluate(end.weights(), List.of(batch).iterator());
         String replayed =

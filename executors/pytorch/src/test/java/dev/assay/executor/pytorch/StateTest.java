@@ -17,6 +17,8 @@ import dev.assay.executor.process.Sandbox;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -117,6 +119,34 @@ class StateTest {
                         InvalidModelException.class,
                         refusal -> assertThat(refusal.place()).isEqualTo("model.file"))
                 .hasMessageContainingAll("comes out differently", "persistent buffers");
+    }
+
+    @Test
+    void hiddenStateLastsAsLongAsTheOpenModelAndNoLonger() {
+        ModelSpec forgetful =
+                new ModelSpec(Fixtures.definition("forgetful.py", Map.of()), List.of(2), 5, Fixtures.ADAMW);
+        Supplier<Model> opening = () -> Fixtures.executor(Sandbox.AUTO).open(forgetful, Numerics.DEFAULT);
+        Batch batch = forgetful.madeUpBatch(3, random);
+        Checkpoint start;
+        try (Model model = opening.get()) {
+            start = Checkpoint.fresh(model.initialWeights(1));
+        }
+        List<Function<Model, Object>> tasks = List.of(
+                model -> model.predict(start.weights(), batch.inputs()),
+                model -> model.evaluate(start.weights(), List.of(batch).iterator()),
+                model -> model.runSegment(
+                        start, List.of(new Step(0, 0, 0.01, batch)).iterator()));
+
+        for (Function<Model, Object> task : tasks) {
+            Object first;
+            try (Model model = opening.get()) {
+                first = task.apply(model);
+                assertThat(task.apply(model)).isNotEqualTo(first);
+            }
+            try (Model next = opening.get()) {
+                assertThat(task.apply(next)).isEqualTo(first);
+            }
+        }
     }
 
     @Test
