@@ -71,6 +71,25 @@ class InferenceTest {
         RequestStatus result = completed(sim.predict("{'hosts': {'min': 2}}"));
 
         assertThat(result.convictions()).map(RequestStatus.Liar::host).containsExactlyInAnyOrder(A, B);
+        assertThat(sim.predictions.repeatedParts).as("once for both").hasSize(1);
+    }
+
+    @Test
+    void modelThatDoesNotRepeatItselfFailsTheRequestAndConvictsNobody() {
+        sim.predictions.repeatable = false;
+        sim.hosts("a");
+        sim.host("b").answers(PredictTask.class, InferenceTest::zeros);
+
+        WorkflowStub request = sim.predict("{'reward': 600, 'hosts': {'min': 2}}");
+        RequestStatus result = end(request);
+
+        assertThat(result.state()).isEqualTo(RequestStatus.State.FAILED);
+        assertThatThrownBy(() -> request.getResult(RequestStatus.class))
+                .cause()
+                .matches(FailureType.JOB_FAULT::matches);
+        assertThat(result.convictions()).isEmpty();
+        assertThat(sim.owner.banned).isEmpty();
+        assertThat(sim.books.save().escrows()).isEmpty();
     }
 
     @Test
@@ -85,6 +104,7 @@ class InferenceTest {
         RequestStatus result = completed(sim.predict("{}"));
 
         assertThat(result.refereedParts()).isEqualTo(3);
+        assertThat(sim.predictions.repeatedParts).as("nobody stands accused").isEmpty();
         assertThat(result.hosts()).containsExactly(A);
         assertThat(result.convictions()).isEmpty();
     }

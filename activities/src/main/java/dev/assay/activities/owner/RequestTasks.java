@@ -96,6 +96,11 @@ public final class RequestTasks implements RequestActivities {
     }
 
     @Override
+    public boolean repeatsPart(PartWork work, Sha256 ruling) {
+        return run(() -> referee.repeats(work, ruling));
+    }
+
+    @Override
     public void banLiar(JobKey request, RequestStatus.Liar liar) {
         Heartbeat.during(heartbeat -> {
             records.ban(request, liar);

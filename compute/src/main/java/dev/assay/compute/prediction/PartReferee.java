@@ -14,6 +14,7 @@ import dev.assay.workflow.inference.PartWork;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 
 /** Computes on the coordinator what hosts were asked to, so that their results can be held against it. */
 public final class PartReferee {
@@ -55,6 +56,16 @@ public final class PartReferee {
         byte[] result = compute(
                 PackedRequest.open(vault, work.packed()), work, (predictor, model) -> predictor.run(model, done -> {}));
         return new PartResult(Sha256.of(result), vault.seal(result, PartResult.PURPOSE));
+    }
+
+    /** The first pass shows what differs from one build to the next, and the second what a model keeps from its calls. */
+    public boolean repeats(PartWork work, Sha256 ruling) {
+        return compute(
+                PackedRequest.open(vault, work.packed()),
+                work,
+                (predictor, model) -> IntStream.range(0, 2)
+                        .allMatch(pass ->
+                                Sha256.of(predictor.run(model, done -> {})).equals(ruling)));
     }
 
     /** With another profile than the request's, this coordinator would convict honest hosts. */

@@ -2,6 +2,7 @@ package dev.assay.orchestration.activity;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Delivery;
 import dev.assay.workflow.inference.PartResult;
@@ -34,6 +35,9 @@ public interface RequestActivities {
 
     /** Computes the whole part. */
     PartResult refereePart(PartWork work);
+
+    /** Computes the part twice more, on a newly built model and after that has run, and says whether both give the ruling. */
+    boolean repeatsPart(PartWork work, Sha256 ruling);
 
     /** Bans a convicted host, and tells the jobs that are running. */
     void banLiar(JobKey request, RequestStatus.Liar liar);

@@ -5,6 +5,7 @@ import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.RequestActivities;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
+import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.HostCalls;
 import dev.assay.orchestration.pool.Reply;
@@ -28,6 +29,7 @@ import io.temporal.activity.ActivityCancellationType;
 import io.temporal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -43,6 +45,7 @@ final class RequestRun {
     private final RequestHosts hosts;
     private final List<PartTally> tallies;
     private final List<RequestStatus.Liar> liars = new ArrayList<>();
+    private final Set<Part> repeated = new HashSet<>();
     private boolean started;
 
     RequestRun(JobKey key, RequestSpec request, RequestPlan plan, Journal journal) {
@@ -125,7 +128,21 @@ final class RequestRun {
         if (!tally.isRefereed()) {
             tally.rule(coordinator.refereePart(work));
         }
+        if (!tally.liars().isEmpty()) {
+            requireRepeatable(coordinator, work, tally);
+        }
         tally.liars().forEach(host -> convict(host, tally.part()));
+    }
+
+    /** Calibration tries only made-up rows, and a model that varies on the real ones makes honest hosts differ. */
+    private void requireRepeatable(RequestActivities coordinator, PartWork work, PartTally tally) {
+        if (repeated.add(tally.part())
+                && !coordinator.repeatsPart(work, tally.result().sha256())) {
+            throw FailureType.JOB_FAULT.failure(
+                    "the model gives other bits each time that it is run on "
+                            + tally.part().place()
+                            + ", so no host's result can be verified. Keep no state between calls, and take all randomness from the seed.");
+        }
     }
 
     private void convict(HostName host, Part part) {

@@ -17,13 +17,17 @@ import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.spec.RequestSpec;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** The owner's side of a request for predictions. Its input is three parts of 100 rows. */
-final class FakeRequests implements RequestActivities {
+public final class FakeRequests implements RequestActivities {
     private static final List<Part> PARTS = List.of(new Part(0, 0, 100), new Part(1, 100, 100), new Part(2, 200, 100));
+
+    public final List<Integer> repeatedParts = new ArrayList<>();
+    public boolean repeatable = true;
 
     private final FakeOwner owner;
     private final FakeStore store;
@@ -78,6 +82,12 @@ final class FakeRequests implements RequestActivities {
     public PartResult refereePart(PartWork work) {
         Sha256 truth = HashTraining.predict(work.part(), work.seed());
         return new PartResult(truth, store.put(truth, 100));
+    }
+
+    @Override
+    public boolean repeatsPart(PartWork work, Sha256 ruling) {
+        repeatedParts.add(work.part());
+        return repeatable && ruling.equals(HashTraining.predict(work.part(), work.seed()));
     }
 
     @Override

@@ -57,6 +57,7 @@ public final class Simulation implements AutoCloseable {
 
     public final FakeStore store = new FakeStore();
     public final FakeOwner owner;
+    public final FakeRequests predictions;
     public final Books books;
     public final WorkflowClient client;
 
@@ -77,7 +78,8 @@ public final class Simulation implements AutoCloseable {
         FakeBank bank = new FakeBank(owner.identity, store);
         books = bank.books;
         books.issue(new Funding(OWNERS_CREDITS, "start"));
-        List<Object> ownersSide = List.of(owner, bank, new FakeArchive(store), new FakeRequests(owner, store));
+        predictions = new FakeRequests(owner, store);
+        List<Object> ownersSide = List.of(owner, bank, new FakeArchive(store), predictions);
         dispatcher = new Dispatcher(server, ownersSide, hosts.values());
         client = WorkflowClient.newInstance(
                 WorkflowServiceStubs.newServiceStubs(WorkflowServiceStubsOptions.newBuilder()
