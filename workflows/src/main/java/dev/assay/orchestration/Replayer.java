@@ -1,6 +1,7 @@
 package dev.assay.orchestration;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.orchestration.inference.InferenceJob;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.message.Text;
@@ -57,6 +58,11 @@ public final class Replayer {
                 TrainingJob.class,
                 input -> new ByProtocol.Job(input.get(0, JsonNode.class), input.get(1, JsonNode.class)),
                 watchers);
+    }
+
+    public static Optional<InferenceJob> request(
+            WorkflowClient client, String id, History history, WorkerInterceptor... watchers) {
+        return replay(client, id, history, InferenceJob.class, input -> new ByProtocol.Request(), watchers);
     }
 
     /** The workflow after its history, or nothing if it never ran. Throws {@link IllegalStateException} if it does not replay. */

@@ -158,6 +158,16 @@ class InferenceTest {
                 .containsExactly(sim.books.save().escrows().get(0).job());
     }
 
+    @Test
+    void requestThatIsCancelledAtOnceIsStillListedAndClosedByItsWatch() {
+        WorkflowStub request = sim.predict("{}");
+        sim.send(request::cancel);
+
+        assertThat(end(request).state()).isEqualTo(RequestStatus.State.CANCELLED);
+        sim.runFor(Duration.ofSeconds(1));
+        assertThat(sim.predictions.listed).hasSize(1).isEqualTo(sim.store.all(JobKey.class));
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',

@@ -21,6 +21,7 @@ import dev.assay.store.BlobStore;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.UntrustedBlob;
 import dev.assay.store.Vault;
+import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Delivery;
@@ -56,6 +57,14 @@ public final class RequestTasks implements RequestActivities {
         this.planner = new RequestPlanner(owner.publicIdentity(), vault, engines, calibrator);
         this.referee = new PartReferee(vault, engines, calibrator);
         this.records = new RequestRecords(client, vault);
+    }
+
+    @Override
+    public void listRequest(JobEntry entry) {
+        Heartbeat.during(heartbeat -> {
+            records.list(entry);
+            return true;
+        });
     }
 
     @Override
@@ -126,7 +135,7 @@ public final class RequestTasks implements RequestActivities {
     @Override
     public void closeRequest(JobKey request, Sealed history) {
         Heartbeat.during(heartbeat -> {
-            records.settle(request, history);
+            records.close(request, history);
             return true;
         });
     }

@@ -86,7 +86,7 @@ public final class Archiver implements ArchiveActivities {
         return Heartbeat.during(heartbeat -> {
             awaitClose(job, runId);
             History history = client.fetchHistory(job.id(), runId).getHistory();
-            HistoryEvent close = last(history);
+            HistoryEvent close = WorkflowRuns.last(history);
             String next = close.hasWorkflowExecutionContinuedAsNewEventAttributes()
                     ? close.getWorkflowExecutionContinuedAsNewEventAttributes().getNewExecutionRunId()
                     : null;
@@ -147,7 +147,7 @@ public final class Archiver implements ArchiveActivities {
     }
 
     private JobStatus result(JobKey job, History lastRun) {
-        HistoryEvent close = last(lastRun);
+        HistoryEvent close = WorkflowRuns.last(lastRun);
         if (close.hasWorkflowExecutionCompletedEventAttributes()) {
             Payloads result =
                     close.getWorkflowExecutionCompletedEventAttributes().getResult();
@@ -164,9 +164,5 @@ public final class Archiver implements ArchiveActivities {
             // That may be why it was terminated. Its escrow goes back to the owner.
             return unknown.closed();
         }
-    }
-
-    private static HistoryEvent last(History history) {
-        return history.getEvents(history.getEventsCount() - 1);
     }
 }

@@ -32,6 +32,7 @@ import java.util.stream.Stream;
 public final class GarbageSearch {
     private final Vault vault;
     private final JobDirectory jobs;
+    private final RequestDirectory requests;
     private final WorkflowRuns runs;
 
     /** The ids that a workflow which has not ended names. */
@@ -69,6 +70,7 @@ public final class GarbageSearch {
     private GarbageSearch(WorkflowClient client, Vault vault, Memory memory) {
         this.vault = vault;
         this.jobs = new JobDirectory(client, vault);
+        this.requests = new RequestDirectory(client, vault);
         this.runs = new WorkflowRuns(client);
         this.done = new TreeSet<>(memory.done);
         this.inputs = new TreeMap<>(memory.inputs);
@@ -96,6 +98,11 @@ public final class GarbageSearch {
         List<JobEntry> ended = all.stream().filter(job -> job.ending() != null).toList();
         ended.stream().filter(job -> !done.contains(job.job().run())).forEach(this::searchJob);
         searchData(ended, awaited);
+        requests.all().stream()
+                .filter(request ->
+                        request.ending() != null && !done.contains(request.job().run()))
+                .forEach(this::searchArchivedRequest);
+        // One of protocol 1 may have no archive.
         forEachNew(runs.closed(InferenceJob.TYPE), this::searchRequest);
         forEachNew(
                 runs.closed(HostRecord.TYPE),
@@ -123,10 +130,16 @@ public final class GarbageSearch {
         }
     }
 
+    private void searchArchivedRequest(JobEntry request) {
+        if (searchRequest(jobs.history(requests.archive(request).history()))) {
+            done.add(request.job().run());
+        }
+    }
+
     private boolean searchRequest(History run) {
         JobBlobs made = new JobBlobs(vault);
         made.add(run);
-        return takeAllBut(BlobReferences.in(run.getEvents(run.getEventsCount() - 1)).stream(), made);
+        return takeAllBut(BlobReferences.in(WorkflowRuns.last(run)).stream(), made);
     }
 
     private void searchData(List<JobEntry> ended, Awaited awaited) {

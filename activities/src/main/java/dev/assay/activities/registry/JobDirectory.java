@@ -2,9 +2,7 @@ package dev.assay.activities.registry;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.protobuf.util.Timestamps;
 import dev.assay.orchestration.archive.JobArchive;
-import dev.assay.orchestration.archive.JobIndex;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.store.Vault;
 import dev.assay.workflow.archive.ArchivedJob;
@@ -13,74 +11,39 @@ import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
-import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import io.temporal.api.history.v1.History;
-import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowStub;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Stream;
 
 /** The owner's jobs: the index of them all, and the archive of each that has ended. */
 public final class JobDirectory {
     private final WorkflowClient client;
     private final Vault vault;
+    private final IndexClient index;
 
     public JobDirectory(WorkflowClient client, Vault vault) {
         this.client = client;
         this.vault = vault;
+        this.index = new IndexClient(client, vault, IndexClient.Kind.JOBS);
     }
 
     /** Every job, oldest first. */
     public List<JobEntry> all() {
-        JobIndex index = client.newWorkflowStub(JobIndex.class, JobIndex.ID);
-        JobIndex.Listing listing = WorkflowRuns.ifExists(index::listing).orElse(JobIndex.Listing.EMPTY);
-
-        return Stream.concat(
-                        listing.pages().stream().flatMap(page -> Stream.of(vault.loadRecord(page, JobEntry[].class))),
-                        listing.recent().stream())
-                .sorted(Comparator.comparingLong(JobEntry::startedEpochMillis))
-                .toList();
+        return index.all();
     }
 
     /** The latest job with this id, even if it is too new to be in the index. */
     public Optional<JobEntry> find(String id) {
-        List<JobEntry> listed =
-                all().stream().filter(entry -> entry.job().id().equals(id)).toList();
-        return inTemporal(id)
-                .map(live -> listed.stream()
-                        .filter(entry -> entry.job().equals(live.job()))
-                        .findFirst()
-                        .orElse(live))
-                .or(() -> listed.stream().reduce((earlier, later) -> later));
-    }
-
-    private Optional<JobEntry> inTemporal(String id) {
-        try {
-            HistoryEvent first = client.streamHistory(id).findFirst().orElseThrow();
-            var started = first.getWorkflowExecutionStartedEventAttributes();
-            return started.getWorkflowType().getName().equals(TrainingJob.TYPE)
-                    ? Optional.of(new JobEntry(
-                            new JobKey(id, started.getFirstExecutionRunId()),
-                            Timestamps.toMillis(first.getEventTime()),
-                            null))
-                    : Optional.empty();
-        } catch (StatusRuntimeException e) {
-            if (e.getStatus().getCode() == Status.Code.NOT_FOUND) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return index.find(id);
     }
 
     /** Waits until the job has ended and is archived. */
@@ -144,8 +107,6 @@ public final class JobDirectory {
     }
 
     void record(JobEntry entry) {
-        var options = WorkflowRuns.options(JobIndex.ID, "The list of all jobs. Leave it running");
-        WorkflowStub.fromTyped(client.newWorkflowStub(JobIndex.class, options.build()))
-                .signalWithStart("record", new Object[] {entry}, new Object[] {JobIndex.Listing.EMPTY});
+        index.record(entry);
     }
 }

@@ -1,26 +1,33 @@
 package dev.assay.activities.registry;
 
-import dev.assay.orchestration.ByProtocol;
-import dev.assay.orchestration.Replayer;
-import dev.assay.orchestration.inference.InferenceJob;
+import com.google.protobuf.util.Timestamps;
 import dev.assay.store.Vault;
+import dev.assay.workflow.archive.ArchivedRequest;
+import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.RequestStatus;
-import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.JobKey;
+import io.temporal.api.history.v1.History;
 import io.temporal.client.WorkflowClient;
-import java.util.Map;
 
-/** What a request for predictions leaves in the owner's records: bans, and a settled escrow. */
+/** What a request for predictions leaves in the owner's records: its entry and archive, bans, and a settled escrow. */
 public final class RequestRecords {
     private final WorkflowClient client;
+    private final Vault vault;
     private final JobDirectory jobs;
+    private final RequestDirectory requests;
     private final LedgerClient credits;
 
     public RequestRecords(WorkflowClient client, Vault vault) {
         this.client = client;
+        this.vault = vault;
         this.jobs = new JobDirectory(client, vault);
+        this.requests = new RequestDirectory(client, vault);
         this.credits = new LedgerClient(client, vault);
+    }
+
+    public void list(JobEntry entry) {
+        requests.record(entry);
     }
 
     public void ban(JobKey request, RequestStatus.Liar liar) {
@@ -28,27 +35,14 @@ public final class RequestRecords {
         jobs.announceBan(liar.host(), request);
     }
 
-    /** Pays for the parts that a terminated request had filled, and refunds the rest. */
-    public void settle(JobKey request, Sealed history) {
-        if (credits.books().escrows().stream().anyMatch(open -> open.job().equals(request))) {
-            credits.settleIfOpen(request, lastSettlement(request, history));
-        }
-    }
+    /** A request that was terminated has left its escrow open: the parts that it had filled are paid for. */
+    public void close(JobKey request, Sealed history) {
+        History run = jobs.history(history);
+        RequestStatus result = requests.result(request, run);
+        credits.settleIfOpen(request, result.ledger().settlement());
 
-    private Settlement lastSettlement(JobKey request, Sealed history) {
-        Settlement refund = Settlement.of(0, Map.of());
-        try {
-            return Replayer.replay(
-                            client,
-                            request.id(),
-                            jobs.history(history),
-                            InferenceJob.class,
-                            input -> new ByProtocol.Request())
-                    .map(closed -> closed.status().ledger().settlement())
-                    .orElse(refund);
-        } catch (IllegalStateException e) {
-            // A history that does not replay may be why it was terminated.
-            return refund;
-        }
+        Sealed archive = vault.storeRecord(new ArchivedRequest(result, history));
+        long started = Timestamps.toMillis(run.getEvents(0).getEventTime());
+        requests.record(new JobEntry(request, started, JobEntry.Ending.of(result, archive)));
     }
 }

@@ -8,6 +8,7 @@ import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.errordetails.v1.NamespaceNotFoundFailure;
 import io.temporal.api.filter.v1.WorkflowTypeFilter;
 import io.temporal.api.history.v1.History;
+import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import io.temporal.api.workflowservice.v1.ListClosedWorkflowExecutionsRequest;
 import io.temporal.api.workflowservice.v1.ListOpenWorkflowExecutionsRequest;
@@ -79,12 +80,16 @@ final class WorkflowRuns {
         try {
             return Optional.ofNullable(call.get());
         } catch (WorkflowNotFoundException e) {
-            // The SDK throws alike for a server that is starting, and does not know its namespace yet.
-            if (e.getCause() instanceof StatusRuntimeException failed
-                    && StatusUtils.hasFailure(failed, NamespaceNotFoundFailure.class)) {
-                throw failed;
-            }
+            requireNamespace(e);
             return Optional.empty();
+        }
+    }
+
+    /** The SDK throws alike for a server that is starting, and does not know its namespace yet. */
+    static void requireNamespace(WorkflowNotFoundException e) {
+        if (e.getCause() instanceof StatusRuntimeException failed
+                && StatusUtils.hasFailure(failed, NamespaceNotFoundFailure.class)) {
+            throw failed;
         }
     }
 
@@ -102,6 +107,10 @@ final class WorkflowRuns {
                 .setWorkflowId(id)
                 .setTaskQueue(Queues.COORDINATOR)
                 .setStaticSummary(summary);
+    }
+
+    static HistoryEvent last(History history) {
+        return history.getEvents(history.getEventsCount() - 1);
     }
 
     static <T> T first(Payloads payloads, Class<T> type) {

@@ -1,12 +1,13 @@
 package dev.assay.workflow.archive;
 
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.status.JobState;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job in the index.
+ * A job or a request in its index.
  *
  * @param ending missing until the job has ended and is archived
  */
@@ -15,12 +16,22 @@ public record JobEntry(
     /**
      * How a job ended.
      *
-     * @param archive holds an {@link ArchivedJob}
+     * @param archive holds an {@link ArchivedJob}, or an {@link ArchivedRequest}
+     * @param requestState missing for a job
      */
     public record Ending(
             JobState state,
             int round,
             @Nullable Double accuracy,
             @Nullable Double loss,
-            Sealed archive) {}
+            Sealed archive,
+            RequestStatus.@Nullable State requestState) {
+        public Ending(JobState state, int round, @Nullable Double accuracy, @Nullable Double loss, Sealed archive) {
+            this(state, round, accuracy, loss, archive, null);
+        }
+
+        public static Ending of(RequestStatus request, Sealed archive) {
+            return new Ending(request.state().nearestOfAJob(), 0, request.accuracy(), null, archive, request.state());
+        }
+    }
 }

@@ -4,9 +4,11 @@ import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Words;
+import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Payments;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +21,7 @@ public record RequestStatus(
         int version,
         String id,
         State state,
-        @Nullable String error,
+        @Words @Nullable String error,
         @Nullable Sha256 requestHash,
         long rows,
         int parts,
@@ -41,7 +43,68 @@ public record RequestStatus(
         COMPLETED,
         EXPIRED,
         CANCELLED,
-        FAILED
+        FAILED;
+
+        public boolean ended() {
+            return nearestOfAJob().ended();
+        }
+
+        /** For lists whose readers know only the states of a job. */
+        public JobState nearestOfAJob() {
+            return switch (this) {
+                case PREPARING -> JobState.ESTIMATING;
+                case AWAITING_HOSTS -> JobState.AWAITING_HOSTS;
+                case PREDICTING -> JobState.TRAINING;
+                case COMPLETED -> JobState.COMPLETED;
+                case CANCELLED -> JobState.CANCELLED;
+                case EXPIRED, FAILED -> JobState.FAILED;
+            };
+        }
+    }
+
+    /** The status of a request that has done nothing, or of which nothing is known. */
+    public static RequestStatus unprepared(String id) {
+        return new RequestStatus(
+                VERSION,
+                id,
+                State.PREPARING,
+                null,
+                null,
+                0,
+                0,
+                0,
+                0,
+                List.of(),
+                List.of(),
+                List.of(),
+                Payments.running(0, Map.of(), 0),
+                null,
+                null,
+                null);
+    }
+
+    /** This status once the workflow has closed. A request that was terminated never had the chance to say that it ended. */
+    public RequestStatus closed() {
+        if (state.ended()) {
+            return this;
+        }
+        return new RequestStatus(
+                version,
+                id,
+                State.FAILED,
+                "the workflow was terminated or timed out",
+                requestHash,
+                rows,
+                parts,
+                filledParts,
+                refereedParts,
+                hosts,
+                convictions,
+                notes,
+                Payments.settled(ledger.settlement()),
+                accuracy,
+                cid,
+                output);
     }
 
     /** A host that signed a result other than the referee's. */

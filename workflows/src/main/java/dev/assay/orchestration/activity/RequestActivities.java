@@ -3,6 +3,7 @@ package dev.assay.orchestration.activity;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
+import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Delivery;
 import dev.assay.workflow.inference.PartResult;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** A request's activities that need the owner's key. Each may run twice, and on any coordinator. */
 @ActivityInterface
 public interface RequestActivities {
+    /** Lists a request that has just started. */
+    void listRequest(JobEntry entry);
+
     /** Parses a request, once for all of its replays. */
     RequestSpec readRequest(@Nullable JsonNode input);
 
@@ -45,6 +49,6 @@ public interface RequestActivities {
     /** Joins the parts' results into the one file that the owner gets. */
     Delivery deliver(Sealed packed, List<PartResult> results, boolean publish);
 
-    /** Settles the escrow of a request that has closed, unless it did so itself. */
+    /** Archives a request that has closed, and settles its escrow unless it did so itself. */
     void closeRequest(JobKey request, Sealed history);
 }

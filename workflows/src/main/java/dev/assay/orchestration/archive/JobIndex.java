@@ -8,10 +8,13 @@ import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
 import java.util.List;
 
-/** The one list of all jobs. It never ends, so retention never deletes it. */
+/** The list of all jobs, or of all requests. It never ends, so retention never deletes it. */
 @WorkflowInterface
 public interface JobIndex {
     String ID = "assay-jobs";
+
+    /** A list of their own, since an earlier release's {@code gc} would take a request for a job and free its output. */
+    String REQUESTS_ID = "assay-requests";
 
     @WorkflowMethod
     void run(Listing listing);

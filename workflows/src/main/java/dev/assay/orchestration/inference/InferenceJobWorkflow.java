@@ -5,6 +5,7 @@ import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.archive.JobArchive;
 import dev.assay.orchestration.ledger.Escrow;
 import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.inference.Delivery;
 import dev.assay.workflow.inference.PartResult;
 import dev.assay.workflow.inference.PartTally;
@@ -14,6 +15,7 @@ import dev.assay.workflow.inference.Rewards;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.spec.RequestSpec;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.Payments;
@@ -46,6 +48,8 @@ public final class InferenceJobWorkflow implements InferenceJob {
     @Override
     public RequestStatus run(@Nullable JsonNode input) {
         try {
+            // Even a request that is refused or cancelled at once gets listed and archived.
+            Workflow.newDetachedCancellationScope(this::register).run();
             RequestSpec request = Stubs.requests("read the request").readRequest(input);
             RequestPlan plan = Stubs.requests("check the model and the input")
                     .prepareRequest(request, Objects.requireNonNullElse(request.nonce(), key.run()));
@@ -71,22 +75,27 @@ public final class InferenceJobWorkflow implements InferenceJob {
         }
     }
 
-    private void fund(long reward) {
-        if (reward == 0) {
-            return;
-        }
+    /** The watch comes first, so that no request stays in the list as running. */
+    private void register() {
         RequestWatch watch = Workflow.newChildWorkflowStub(
                 RequestWatch.class,
                 ChildWorkflowOptions.newBuilder()
                         .setWorkflowId(JobArchive.id(key))
-                        .setStaticSummary("Settles the reward of a request that was terminated")
+                        .setStaticSummary("Archives request " + Markdown.code(key.id()))
                         .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_ABANDON)
                         .setCancellationType(ChildWorkflowCancellationType.ABANDON)
                         .build());
         Promise<Void> unusedOutcome = Async.procedure(watch::run, key).exceptionally(failure -> null);
         Workflow.getWorkflowExecution(watch).get();
-        escrow.open();
-        escrow.deposit(new Funding(reward, "reward"));
+        Stubs.requests("list the request")
+                .listRequest(new JobEntry(key, Workflow.getInfo().getRunStartedTimestampMillis(), null));
+    }
+
+    private void fund(long reward) {
+        if (reward > 0) {
+            escrow.open();
+            escrow.deposit(new Funding(reward, "reward"));
+        }
     }
 
     private RuntimeException fail(RuntimeException failure) {

@@ -4,7 +4,7 @@ import dev.assay.workflow.message.JobKey;
 import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
 
-/** Follows a request with a reward from outside, so that even a termination does not strand its escrow. */
+/** Follows a request from outside, so that it is archived and its escrow settled however it ends, even by termination. */
 @WorkflowInterface
 public interface RequestWatch {
     @WorkflowMethod

@@ -7,6 +7,7 @@ import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Optimizer;
 import dev.assay.orchestration.activity.RequestActivities;
 import dev.assay.workflow.Examples;
+import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.inference.Delivery;
@@ -27,6 +28,7 @@ public final class FakeRequests implements RequestActivities {
     private static final List<Part> PARTS = List.of(new Part(0, 0, 100), new Part(1, 100, 100), new Part(2, 200, 100));
 
     public final List<Integer> repeatedParts = new ArrayList<>();
+    public final List<JobKey> listed = new ArrayList<>();
     public boolean repeatable = true;
 
     private final FakeOwner owner;
@@ -43,6 +45,11 @@ public final class FakeRequests implements RequestActivities {
                 .map(part -> HashTraining.predict(part.index(), seed))
                 .toList()
                 .toString());
+    }
+
+    @Override
+    public void listRequest(JobEntry entry) {
+        listed.add(entry.job());
     }
 
     @Override
