@@ -5,8 +5,8 @@ import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.Replayer;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.common.v1.Payloads;
-import io.temporal.api.history.v1.HistoryEvent;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Checks a bundle from its first event to its result. */
@@ -19,12 +19,17 @@ public final class Audit {
      * @param pinnedOwner the fingerprint of the owner that the auditor expects, if the auditor knows it
      */
     public static AuditResult check(Bundle bundle, @Nullable Sha256 pinnedOwner) {
+        return ofOwner(bundle, pinnedOwner, () -> account(bundle, pinnedOwner != null));
+    }
+
+    /** Runs the checks on a bundle of the expected owner. Whatever breaks them is a flaw of the bundle. */
+    static <T> T ofOwner(Bundle bundle, @Nullable Sha256 pinnedOwner, Supplier<T> checks) {
         Sha256 owner = bundle.owner().fingerprint();
         if (pinnedOwner != null && !pinnedOwner.equals(owner)) {
             throw new AuditException("keys.json", "the bundle is signed by " + owner + ", and not by the pinned owner");
         }
         try {
-            return account(bundle, pinnedOwner != null);
+            return checks.get();
         } catch (AuditException e) {
             throw e;
         } catch (RuntimeException e) {
@@ -52,7 +57,7 @@ public final class Audit {
                     && !Replayer.ran(run.history());
             if (!endedUnbegun) {
                 last = new Reenactment(run, last);
-                replayed = last.check(stated.id());
+                replayed = last.checkJob(stated.id());
             }
         }
         Trees.requireSame("result.json", "the result", Trees.ofStatus(bundle.result()), Trees.facts(replayed.closed()));
@@ -93,22 +98,13 @@ public final class Audit {
             } else if (input.hasNonNull(1)) {
                 throw new AuditException(run.file(), "the job starts from rounds that no history shows");
             }
-            for (int index = 0; index < run.history().getEventsCount(); index++) {
-                if (run.history().getEvents(index).getEventId() != index + 1) {
-                    throw new AuditException(run.file() + ", event " + (index + 1), "it is missing");
-                }
-            }
+            run.requireNoGap();
             var continued = run.close().getWorkflowExecutionContinuedAsNewEventAttributes();
             expectedRun = continued.getNewExecutionRunId();
             handedOver = continued.getInput();
         }
         RunHistory last = runs.get(runs.size() - 1);
-        HistoryEvent close = last.close();
-        if (!close.hasWorkflowExecutionCompletedEventAttributes()
-                && !close.hasWorkflowExecutionFailedEventAttributes()
-                && !close.hasWorkflowExecutionCanceledEventAttributes()
-                && !close.hasWorkflowExecutionTerminatedEventAttributes()
-                && !close.hasWorkflowExecutionTimedOutEventAttributes()) {
+        if (!last.endsTheWorkflow()) {
             throw new AuditException(last.file(), "the job does not end in it, so its last events or runs are missing");
         }
     }

@@ -31,8 +31,7 @@ public record AuditResult(
 
     public List<String> lines() {
         List<String> lines = new ArrayList<>(StatusText.summary(result));
-        lines.add("  owner         " + owner + (ownerPinned ? "" : " (not pinned: give --owner to check who this is)"));
-        lines.add("  hosts         " + hosts.stream().map(HostName::value).collect(Collectors.joining(", ")));
+        lines.addAll(parties(owner, ownerPinned, hosts));
         lines.add("  histories     " + StatusText.count(checked.runs, "run") + " of " + checked.events
                 + " events in all replay through the workflow code, with the same inputs and result");
         lines.add("  signatures    " + StatusText.count(checked.commitments, "commitment") + " with their draws, "
@@ -48,5 +47,11 @@ public record AuditResult(
                         ? "The audit passed, and training again gave the same bits in every round."
                         : "The audit passed. The aggregates and the referee's replays are the owner's word; --recompute tests them.");
         return lines;
+    }
+
+    static List<String> parties(Sha256 owner, boolean pinned, List<HostName> hosts) {
+        return List.of(
+                "  owner         " + owner + (pinned ? "" : " (not pinned: give --owner to check who this is)"),
+                "  hosts         " + hosts.stream().map(HostName::value).collect(Collectors.joining(", ")));
     }
 }

@@ -2,6 +2,8 @@ package dev.assay.audit;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.PublicIdentity;
+import dev.assay.orchestration.inference.InferenceJob;
+import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.status.JobStatus;
@@ -10,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A job's evidence.
+ * The evidence of a job, or of a request for predictions.
  *
  * @param hosts the public keys of every host that the job admitted
  * @param result the job's result, as its owner states it
@@ -22,11 +24,37 @@ public record Bundle(
         return new Bundle(owner, Evidence.admittedHosts(RunHistory.all(histories)), Trees.of(result), histories);
     }
 
+    public static Bundle of(PublicIdentity owner, RequestStatus result, History history) {
+        List<History> histories = List.of(history);
+        return new Bundle(owner, Evidence.admittedHosts(RunHistory.all(histories)), Trees.of(result), histories);
+    }
+
+    /** By the history, which the owner signed. */
+    public boolean isRequest() {
+        return !histories.isEmpty()
+                && histories.get(0).getEventsCount() > 0
+                && histories
+                        .get(0)
+                        .getEvents(0)
+                        .getWorkflowExecutionStartedEventAttributes()
+                        .getWorkflowType()
+                        .getName()
+                        .equals(InferenceJob.TYPE);
+    }
+
     JobStatus status() {
+        return result(JobStatus.class, "job");
+    }
+
+    RequestStatus requestStatus() {
+        return result(RequestStatus.class, "request");
+    }
+
+    private <T> T result(Class<T> type, String subject) {
         try {
-            return Json.MAPPER.convertValue(result, JobStatus.class);
+            return Json.MAPPER.convertValue(result, type);
         } catch (IllegalArgumentException e) {
-            throw new AuditException("result.json", "it is not a job's result");
+            throw new AuditException("result.json", "it is not a " + subject + "'s result");
         }
     }
 }

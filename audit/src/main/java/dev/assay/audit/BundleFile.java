@@ -33,7 +33,9 @@ import java.util.zip.ZipOutputStream;
 
 /** A {@link Bundle} as {@code audit.zip}. Its manifest lists the hash of every other file, and the owner signs that. */
 public final class BundleFile {
-    private static final int VERSION = 1;
+    private static final int JOB_FORMAT = 1;
+    // A number of its own, so that a release which knows only jobs asks for a newer one, and does not report a forgery.
+    private static final int REQUEST_FORMAT = 2;
     private static final String MANIFEST = "manifest.json";
     private static final String KEYS = "keys.json";
     private static final String RESULT = "result.json";
@@ -59,7 +61,7 @@ public final class BundleFile {
                 String json = printer.print(bundle.histories().get(run - 1));
                 hashes.put(historyName(run), add(zip, historyName(run), json));
             }
-            add(zip, MANIFEST, Json.pretty(new Contents(VERSION, hashes, signer.sign(statement(hashes)))));
+            add(zip, MANIFEST, Json.pretty(new Contents(format(bundle), hashes, signer.sign(statement(hashes)))));
         }
         return bytes.toByteArray();
     }
@@ -70,7 +72,7 @@ public final class BundleFile {
             byte[] manifest = bytes(zip, MANIFEST);
             int version =
                     parse(MANIFEST, manifest, JsonNode.class).path("version").asInt();
-            if (version != VERSION) {
+            if (version != JOB_FORMAT && version != REQUEST_FORMAT) {
                 throw new AuditException(MANIFEST, "the bundle has format " + version + ", which takes a newer Assay");
             }
             Contents contents = parse(MANIFEST, manifest, Contents.class);
@@ -91,7 +93,12 @@ public final class BundleFile {
                 throw new AuditException(MANIFEST, "the bundle holds a file that the owner did not sign");
             }
             JsonNode result = parse(RESULT, signed(zip, contents, RESULT), JsonNode.class);
-            return new Bundle(keys.owner, Objects.requireNonNullElse(keys.hosts, Map.of()), result, histories);
+            Bundle bundle = new Bundle(keys.owner, Objects.requireNonNullElse(keys.hosts, Map.of()), result, histories);
+            if (version != format(bundle)) {
+                throw new AuditException(
+                        MANIFEST, "it names format " + version + ", and the files are of format " + format(bundle));
+            }
+            return bundle;
         } catch (ZipException | EOFException e) {
             throw new AuditException(file.toString(), "it is not a whole zip file");
         }
@@ -99,6 +106,10 @@ public final class BundleFile {
 
     static String historyName(int run) {
         return String.format(Locale.ROOT, "histories/%04d.json", run);
+    }
+
+    private static int format(Bundle bundle) {
+        return bundle.isRequest() ? REQUEST_FORMAT : JOB_FORMAT;
     }
 
     private static Statement statement(Map<String, Sha256> files) {

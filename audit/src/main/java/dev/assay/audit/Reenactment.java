@@ -4,11 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.base.Throwables;
 import dev.assay.orchestration.Replayer;
+import dev.assay.orchestration.inference.InferenceJob;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.orchestration.payload.Converter;
+import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.history.v1.History;
 import io.temporal.api.history.v1.HistoryEvent;
+import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowClientOptions;
 import io.temporal.common.interceptors.WorkerInterceptorBase;
 import io.temporal.common.interceptors.WorkflowInboundCallsInterceptor;
@@ -23,6 +26,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,11 +56,23 @@ final class Reenactment extends WorkerInterceptorBase {
     }
 
     /** Returns the status that the workflow code arrives at. */
-    JobStatus check(String workflowId) {
-        Optional<JobStatus> status = Optional.empty();
+    JobStatus checkJob(String workflowId) {
+        return check(
+                client -> Replayer.job(client, workflowId, history, this).map(TrainingJob::status), Trees::ofStatus);
+    }
+
+    /** The same for a request. */
+    RequestStatus checkRequest(String workflowId) {
+        return check(
+                client -> Replayer.request(client, workflowId, history, this).map(InferenceJob::status),
+                UnaryOperator.identity());
+    }
+
+    private <S> S check(Function<WorkflowClient, Optional<S>> replayer, UnaryOperator<JsonNode> withDefaults) {
+        Optional<S> status = Optional.empty();
         IllegalStateException failure = null;
         try {
-            status = replay(workflowId);
+            status = replay(replayer);
         } catch (IllegalStateException e) {
             // The input that led to it says more, so that is looked for first.
             failure = e;
@@ -76,8 +93,8 @@ final class Reenactment extends WorkerInterceptorBase {
             String cause = String.valueOf(Throwables.getRootCause(failure).getMessage());
             throw new AuditException(run.file(), "it does not replay through the workflow code: " + cause);
         }
-        JobStatus last = status.orElseThrow(() -> new AuditException(run.file(), "the workflow never ran in it"));
-        checkClose(last);
+        S last = status.orElseThrow(() -> new AuditException(run.file(), "the workflow never ran in it"));
+        checkClose(last, withDefaults);
         return last;
     }
 
@@ -95,13 +112,13 @@ final class Reenactment extends WorkerInterceptorBase {
         return found;
     }
 
-    private void checkClose(JobStatus status) {
+    private void checkClose(Object status, UnaryOperator<JsonNode> withDefaults) {
         HistoryEvent close = run.close();
         String place = run.file() + ", event " + close.getEventId();
         if (close.hasWorkflowExecutionCompletedEventAttributes()) {
             JsonNode result = Trees.ofPayloads(
                     close.getWorkflowExecutionCompletedEventAttributes().getResult());
-            Trees.requireSame(place, "the workflow's result", Trees.ofStatus(result.path(0)), Trees.facts(status));
+            Trees.requireSame(place, "the workflow's result", withDefaults.apply(result.path(0)), Trees.facts(status));
         } else if (close.hasWorkflowExecutionContinuedAsNewEventAttributes()) {
             JsonNode input = Trees.ofPayloads(
                     close.getWorkflowExecutionContinuedAsNewEventAttributes().getInput());
@@ -113,15 +130,14 @@ final class Reenactment extends WorkerInterceptorBase {
         }
     }
 
-    private Optional<JobStatus> replay(String workflowId) {
+    private static <S> Optional<S> replay(Function<WorkflowClient, Optional<S>> replayer) {
         TestEnvironmentOptions options = TestEnvironmentOptions.newBuilder()
                 .setWorkflowClientOptions(WorkflowClientOptions.newBuilder()
                         .setDataConverter(Converter.JSON)
                         .build())
                 .build();
         try (TestWorkflowEnvironment environment = TestWorkflowEnvironment.newInstance(options)) {
-            return Replayer.job(environment.getWorkflowClient(), workflowId, history, this)
-                    .map(TrainingJob::status);
+            return replayer.apply(environment.getWorkflowClient());
         }
     }
 

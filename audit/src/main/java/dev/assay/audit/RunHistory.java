@@ -38,6 +38,24 @@ public record RunHistory(String file, History history, List<ActivityCall> calls)
         return history.getEvents(history.getEventsCount() - 1);
     }
 
+    /** Whether it has closed, and no run continues it. */
+    boolean endsTheWorkflow() {
+        HistoryEvent close = close();
+        return close.hasWorkflowExecutionCompletedEventAttributes()
+                || close.hasWorkflowExecutionFailedEventAttributes()
+                || close.hasWorkflowExecutionCanceledEventAttributes()
+                || close.hasWorkflowExecutionTerminatedEventAttributes()
+                || close.hasWorkflowExecutionTimedOutEventAttributes();
+    }
+
+    void requireNoGap() {
+        for (int index = 0; index < history.getEventsCount(); index++) {
+            if (history.getEvents(index).getEventId() != index + 1) {
+                throw new AuditException(file + ", event " + (index + 1), "it is missing");
+            }
+        }
+    }
+
     /** The job as the owner made its plan for it. Only for a job that came so far. */
     public static JobSpec job(List<RunHistory> runs) {
         return preparations(runs).findFirst().orElseThrow().argument(0, JobSpec.class);

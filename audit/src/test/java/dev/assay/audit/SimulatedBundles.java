@@ -1,13 +1,26 @@
 package dev.assay.audit;
 
+import dev.assay.orchestration.Replayer;
 import dev.assay.orchestration.simulation.SimulatedJob;
 import dev.assay.orchestration.simulation.Simulation;
+import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.history.v1.History;
+import io.temporal.client.WorkflowStub;
 import java.util.List;
 
 final class SimulatedBundles {
     private SimulatedBundles() {}
+
+    /** Runs the request to its end. */
+    static Bundle of(Simulation sim, WorkflowStub request) {
+        String id = request.getExecution().getWorkflowId();
+        sim.runUntil(() -> sim.isClosed(id));
+        History run = sim.client.fetchHistory(id).getHistory();
+        RequestStatus result =
+                Replayer.request(sim.client, id, run).orElseThrow().status().closed();
+        return Bundle.of(sim.owner.identity.publicIdentity(), result, run);
+    }
 
     /** Runs the job to its end. */
     static Bundle of(Simulation sim, SimulatedJob job) {

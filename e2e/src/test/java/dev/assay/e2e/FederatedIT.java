@@ -66,11 +66,20 @@ class FederatedIT {
                                     "--out",
                                     "labels.csv",
                                     "--share-model",
+                                    "--bundle",
+                                    "labels.zip",
                                     "--json")
                             .json()
                             .path("accuracy")
                             .asDouble())
                     .isGreaterThan(0.85);
+            assertThat(assay.run("audit", "labels.zip", "--predictions", "labels.csv")
+                            .status())
+                    .isZero();
+            assertThat(assay.run("jobs", "--json").json())
+                    .map(row ->
+                            row.path("kind").asText() + " " + row.path("state").asText() + " " + row.path("round"))
+                    .endsWith("job COMPLETED 4", "request COMPLETED 0");
         } finally {
             sites.forEach(Process::destroyForcibly);
         }

@@ -10,7 +10,10 @@ import dev.assay.audit.AuditResult;
 import dev.assay.audit.Bundle;
 import dev.assay.audit.BundleFile;
 import dev.assay.audit.Recomputation;
+import dev.assay.audit.RequestAudit;
+import dev.assay.audit.RequestAuditResult;
 import dev.assay.audit.report.Report;
+import dev.assay.audit.text.Shell;
 import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.option.NumericsOptions;
 import dev.assay.cli.option.Output;
@@ -20,6 +23,7 @@ import dev.assay.client.console.Console;
 import dev.assay.client.home.Home;
 import dev.assay.client.job.JobHandle;
 import dev.assay.client.job.OutputFolder;
+import dev.assay.client.job.RequestHandle;
 import dev.assay.crypto.AtomicFile;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
@@ -49,10 +53,18 @@ public final class EvidenceCommands {
     private EvidenceCommands() {}
 
     @Command(
-            description = {"Check a job's evidence.", "A bundle needs no cluster, no secret and no native library."},
-            footer = {"assay audit digits-1", "assay audit out/audit.zip --recompute --data digits.csv"})
+            description = {
+                "Check the evidence of a job or a request for predictions.",
+                "A bundle needs no cluster, no secret and no native library."
+            },
+            footer = {
+                "assay audit digits-1",
+                "assay audit out/audit.zip --recompute --data digits.csv",
+                "assay audit labels.zip --predictions labels.csv"
+            })
     static void audit(
-            @Parameters(paramLabel = "ID|BUNDLE", description = "An ended job's id, or an audit.zip.") String subject,
+            @Parameters(paramLabel = "ID|BUNDLE", description = "The id of one that has ended, or its bundle.")
+                    String subject,
             @Option(
                             names = "--owner",
                             paramLabel = "FINGERPRINT",
@@ -67,20 +79,43 @@ public final class EvidenceCommands {
                             description = "Recompute from these files, not from the owner's store.")
                     @Nullable
                     Path data,
+            @Option(
+                            names = "--predictions",
+                            paramLabel = "PATH",
+                            description = "Fail unless this file or folder is the request's output.")
+                    @Nullable
+                    Path predictions,
             @Mixin NumericsOptions numerics,
             @Mixin Output output)
             throws IOException {
         if (data != null && !recompute) {
             throw ClientException.badInput("--data goes with --recompute.");
         }
+        if (predictions != null && !Files.exists(predictions)) {
+            throw ClientException.badInput(
+                    "--predictions: there is nothing at " + Text.harmless(predictions.toString()) + ".");
+        }
         Sha256 pinned = owner == null ? null : fingerprint(owner);
         boolean isBundle = isBundle(subject);
         try (CommandConnection ofJob = isBundle ? null : CommandConnection.existing()) {
             Bundle bundle = ofJob == null
                     ? BundleFile.read(Path.of(subject))
-                    : JobHandle.find(ofJob, subject).bundle();
-            AuditResult checked = Audit.check(
-                    bundle, pinned == null && !isBundle ? bundle.owner().fingerprint() : pinned);
+                    : RequestHandle.unlessAJob(ofJob, subject)
+                            .map(RequestHandle::bundle)
+                            .orElseGet(() -> JobHandle.find(ofJob, subject).bundle());
+            Sha256 expected = pinned == null && !isBundle ? bundle.owner().fingerprint() : pinned;
+            if (bundle.isRequest()) {
+                if (recompute) {
+                    throw ClientException.badInput(
+                            "--recompute trains a job again, and this is a request for predictions. Leave it out.");
+                }
+                auditRequest(bundle, expected, predictions, output);
+                return;
+            }
+            if (predictions != null) {
+                throw ClientException.badInput("--predictions goes with a request for predictions, and this is a job.");
+            }
+            AuditResult checked = Audit.check(bundle, expected);
             if (recompute) {
                 recompute(bundle, numerics, data, ofJob);
             }
@@ -132,6 +167,13 @@ public final class EvidenceCommands {
         output.show(new Key(owner.fingerprint(), owner), owner.fingerprint().hex());
     }
 
+    private static void auditRequest(Bundle bundle, @Nullable Sha256 owner, @Nullable Path predictions, Output output)
+            throws IOException {
+        RequestAuditResult checked = RequestAudit.check(bundle, owner);
+        RequestAuditResult result = predictions == null ? checked : checked.afterComparing(predictions);
+        output.show(result, result::lines);
+    }
+
     /** From the files if there are any, and else from the store, to which the caller may have a connection. */
     private static void recompute(
             Bundle bundle, NumericsOptions numerics, @Nullable Path data, @Nullable Connection open)
@@ -159,6 +201,11 @@ public final class EvidenceCommands {
         }
         try {
             Bundle bundle = BundleFile.read(Path.of(subject));
+            if (bundle.isRequest()) {
+                throw ClientException.badInput(
+                        "this is the bundle of a request for predictions, and only a job has a report. 'assay audit "
+                                + Shell.word(subject) + "' gives its account.");
+            }
             return Report.of(Audit.check(bundle, null).result(), bundle.histories(), List.of());
         } catch (AuditException e) {
             throw ClientException.failed("the audit FAILED, so there is no report: " + e.getMessage());
@@ -169,8 +216,8 @@ public final class EvidenceCommands {
     private static boolean isBundle(String subject) {
         boolean isFile = Files.isRegularFile(Path.of(subject));
         if (!isFile && subject.endsWith(".zip")) {
-            throw ClientException.badInput(
-                    "there is no bundle at " + Text.harmless(subject) + ". Name an audit.zip, or a job's id.");
+            throw ClientException.badInput("there is no bundle at " + Text.harmless(subject)
+                    + ". Name an audit.zip, or the id of a job or a request.");
         }
         return isFile;
     }

@@ -2,9 +2,9 @@ package dev.assay.cli.command;
 
 import com.google.common.base.Splitter;
 import dev.assay.audit.text.ClassNames;
+import dev.assay.audit.text.RequestText;
 import dev.assay.audit.text.Shell;
 import dev.assay.audit.text.StatusText;
-import dev.assay.audit.text.TextTable;
 import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.option.OutOption;
 import dev.assay.cli.option.Output;
@@ -12,20 +12,17 @@ import dev.assay.cli.terminal.JobFollower;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.Console;
 import dev.assay.client.job.JobHandle;
+import dev.assay.client.job.RequestHandle;
 import dev.assay.workflow.archive.ArchivedJob;
-import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Text;
-import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
-import java.time.Instant;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,15 +31,6 @@ import picocli.CommandLine.Parameters;
 
 /** The commands about jobs that have been started. */
 public final class JobCommands {
-    private static final DateTimeFormatter LOCAL_TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
-
-    private record Row(
-            String id,
-            JobState state,
-            int round,
-            @Nullable Double accuracy,
-            @Nullable Double loss,
-            String started) {}
 
     private record Log(HostName host, List<String> lines) {}
 
@@ -55,33 +43,36 @@ public final class JobCommands {
         }
     }
 
-    private JobCommands() {}
+    private static final class JobOrRequestId {
+        @Parameters(paramLabel = "ID", description = "The id of a job, or of a request for predictions.")
+        private String id = "";
 
-    @Command(description = "List all jobs, oldest first.", footer = "assay jobs --json")
-    static void jobs(@Mixin Output output) throws IOException {
-        try (CommandConnection cluster = CommandConnection.existing()) {
-            List<Row> rows = cluster.jobs().all().stream()
-                    .map(entry -> row(new JobHandle(cluster, entry)))
-                    .toList();
-            TextTable table = new TextTable().text("ID", "STATE", "ROUND", "ACCURACY", "LOSS", "STARTED");
-            for (Row row : rows) {
-                String started = LOCAL_TIME.format(Instant.parse(row.started).atZone(ZoneId.systemDefault()));
-                table.row(
-                        Text.harmless(row.id),
-                        row.state.name(),
-                        row.round,
-                        StatusText.percent(row.accuracy),
-                        StatusText.loss(row.loss),
-                        started);
-            }
-            output.show(rows, table::lines);
+        Optional<RequestHandle> request(Connection cluster) {
+            return RequestHandle.unlessAJob(cluster, id);
+        }
+
+        JobHandle job(Connection cluster) {
+            return JobHandle.find(cluster, id);
         }
     }
 
-    @Command(description = "Show one job as it stands.", footer = "assay status digits-1 --json")
-    static void status(@Mixin JobId id, @Mixin Output output) throws IOException {
+    private JobCommands() {}
+
+    @Command(description = "List all jobs and requests for predictions, oldest first.", footer = "assay jobs --json")
+    static void jobs(@Mixin Output output) throws IOException {
         try (CommandConnection cluster = CommandConnection.existing()) {
-            show(cluster, id.in(cluster).status(), output);
+            List<JobRow> rows = JobRow.all(cluster);
+            output.show(rows, () -> JobRow.table(rows));
+        }
+    }
+
+    @Command(description = "Show one job or request as it stands.", footer = "assay status digits-1 --json")
+    static void status(@Mixin JobOrRequestId id, @Mixin Output output) throws IOException {
+        try (CommandConnection cluster = CommandConnection.existing()) {
+            id.request(cluster)
+                    .ifPresentOrElse(
+                            request -> show(request.status(), output),
+                            () -> show(cluster, id.job(cluster).status(), output));
         }
     }
 
@@ -113,27 +104,42 @@ public final class JobCommands {
         }
     }
 
-    @Command(description = "End a job now, and free its hosts.", footer = "assay cancel digits-1")
-    static void cancel(@Mixin JobId id, @Mixin Output output) throws IOException {
+    @Command(description = "End a job or request now, and free its hosts.", footer = "assay cancel digits-1")
+    static void cancel(@Mixin JobOrRequestId id, @Mixin Output output) throws IOException {
         try (CommandConnection cluster = CommandConnection.existing()) {
-            JobHandle job = id.in(cluster);
-            if (!job.cancel()) {
-                Console.say(hasEnded(job));
-            }
-            show(cluster, job.awaitEnd().result(), output);
+            id.request(cluster)
+                    .ifPresentOrElse(
+                            request -> cancelRequest(request, output), () -> cancelJob(id.job(cluster), output));
         }
     }
 
+    private static void cancelJob(JobHandle job, Output output) {
+        if (!job.cancel()) {
+            Console.say(hasEnded(job));
+        }
+        show(job.cluster(), job.awaitEnd().result(), output);
+    }
+
+    private static void cancelRequest(RequestHandle request, Output output) {
+        if (!request.cancel()) {
+            Console.say("Request " + Text.harmless(request.id()) + " has already ended.");
+        }
+        show(request.awaitEnd(status -> {}).result(), output);
+    }
+
     @Command(
-            description = {"Show the hosts' logs of a job.", "They are each host's own word."},
+            description = {"Show the hosts' logs of a job or request.", "They are each host's own word."},
             footer = "assay logs digits-1 --host host-2")
     static void logs(
-            @Mixin JobId id,
+            @Mixin JobOrRequestId id,
             @Option(names = "--host", paramLabel = "NAME", description = "Only this host's.") @Nullable HostName only,
             @Mixin Output output)
             throws IOException {
         try (CommandConnection cluster = CommandConnection.existing()) {
-            JobKey job = id.in(cluster).entry().job();
+            JobKey job = id.request(cluster)
+                    .map(RequestHandle::entry)
+                    .orElseGet(() -> id.job(cluster).entry())
+                    .job();
 
             List<HostName> hosts = only == null
                     ? cluster.hosts().names()
@@ -160,18 +166,12 @@ public final class JobCommands {
         output.show(status, () -> StatusText.summary(status, ClassNames.of(status, cluster.vault())));
     }
 
-    private static String hasEnded(JobHandle job) {
-        return "Job " + Text.harmless(job.id()) + " has already ended.";
+    private static void show(RequestStatus status, Output output) {
+        output.show(status, () -> RequestText.summary(status));
     }
 
-    private static Row row(JobHandle job) {
-        String started = Instant.ofEpochMilli(job.entry().startedEpochMillis()).toString();
-        JobEntry.Ending ending = job.entry().ending();
-        if (ending != null) {
-            return new Row(job.id(), ending.state(), ending.round(), ending.accuracy(), ending.loss(), started);
-        }
-        JobStatus status = job.status();
-        return new Row(job.id(), status.state(), status.round(), status.accuracy(), status.loss(), started);
+    private static String hasEnded(JobHandle job) {
+        return "Job " + Text.harmless(job.id()) + " has already ended.";
     }
 
     /** A long line is folded, since harmless text is cut short. */

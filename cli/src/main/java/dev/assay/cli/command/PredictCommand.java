@@ -1,8 +1,7 @@
 package dev.assay.cli.command;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.activities.registry.EndedRequest;
 import dev.assay.audit.text.Shell;
 import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.CommandConnection;
@@ -11,11 +10,14 @@ import dev.assay.cli.option.ReadingFlags;
 import dev.assay.cli.option.RequestOptions;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
+import dev.assay.client.job.BundleTarget;
 import dev.assay.client.job.JobHandle;
 import dev.assay.client.job.PredictionFiles;
+import dev.assay.client.job.RequestHandle;
 import dev.assay.client.job.Requests;
 import dev.assay.compute.prediction.RequestPacker;
 import dev.assay.dataset.InvalidDataException;
+import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.RequestStatus;
@@ -39,7 +41,7 @@ import picocli.CommandLine.Parameters;
         description = {"Run a job's model over new input.", "The hosts that do it check each other."},
         footer = {
             "assay predict digits-1 --data new.csv --out labels.csv",
-            "assay predict digits-1 --data new.csv --agree 3 --reward 50 --out labels.csv"
+            "assay predict digits-1 --data new.csv --agree 3 --reward 50 --out labels.csv --bundle audit.zip"
         })
 public final class PredictCommand implements Callable<Integer> {
     @Parameters(paramLabel = "ID", description = "The job's id; with --resume, the request's.")
@@ -56,6 +58,12 @@ public final class PredictCommand implements Callable<Integer> {
             paramLabel = "FILE",
             description = "Write the predictions into this CSV file; with --files, this folder.")
     private @Nullable Path out;
+
+    @Option(
+            names = "--bundle",
+            paramLabel = "FILE.zip",
+            description = "Write the evidence, which 'assay audit' checks.")
+    private @Nullable Path bundle;
 
     @Option(names = "--files", description = "Have the model's own predict() make a file of each input.")
     private boolean files;
@@ -95,47 +103,65 @@ public final class PredictCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         requireSense();
         try (CommandConnection cluster = CommandConnection.existing()) {
-            String request = id;
-            if (data != null) {
-                JsonNode input = options.input(pack(cluster, data));
-                if (printInput) {
-                    Output.print(Json.pretty(input));
-                    return 0;
-                }
-                cluster.needHosts();
-                request = Requests.start(cluster.client(), id, input);
-                Console.say("Started request " + Text.harmless(request) + ".");
+            if (data == null) {
+                return deliver(cluster, follow(cluster, RequestHandle.find(cluster, id)));
             }
+            JsonNode input = options.input(pack(cluster, data));
+            if (printInput) {
+                Output.print(Json.pretty(input));
+                return 0;
+            }
+            cluster.needHosts();
+            RequestHandle request = new RequestHandle(cluster, Requests.start(cluster.client(), id, input));
+            Console.say("Started request " + Text.harmless(request.id()) + ".");
             return deliver(cluster, follow(cluster, request));
         }
     }
 
-    private RequestStatus follow(CommandConnection cluster, String request) {
-        String resuming = "assay predict " + Shell.word(request) + " --resume --out " + Shell.word(String.valueOf(out));
+    private EndedRequest follow(CommandConnection cluster, RequestHandle request) {
+        String resuming = "assay predict " + Shell.word(request.id()) + " --resume"
+                + (out == null ? "" : " --out " + Shell.word(out.toString()))
+                + (bundle == null ? "" : " --bundle " + Shell.word(bundle.toString()));
         return cluster.keepingOnInterrupt(
-                "The request goes on. To wait for its output: " + resuming,
-                () -> Requests.awaitEnd(cluster.client(), request, this::showProgress));
+                "The request goes on. To wait for its output: " + resuming, () -> request.awaitEnd(this::showProgress));
     }
 
     private void requireSense() {
         if (resume == (data != null) || (resume && printInput)) {
             throw ClientException.badInput(
                     resume
-                            ? "--resume takes a request's id and --out, and no input."
+                            ? "--resume takes a request's id with --out or --bundle, and no input."
                             : "--data is missing. Name the input to predict on.");
         }
-        if (out == null && !printInput) {
+        if (out == null && !printInput && !(resume && bundle != null)) {
             throw ClientException.badInput("--out is missing. Name the file for the predictions.");
         }
         if (partRows != null && partRows < 1) {
             throw ClientException.badInput("--part-rows takes a whole number above 0.");
         }
         if (out != null && data != null && !printInput) {
-            if (out.toAbsolutePath().normalize().equals(data.toAbsolutePath().normalize())) {
+            if (isSame(out, data)) {
                 throw ClientException.badInput("--out would overwrite the input. Name another place.");
             }
             new PredictionFiles(out).requireWritable(files);
         }
+        if (bundle != null) {
+            if (printInput) {
+                throw ClientException.badInput("--print-input starts no request. Give --bundle with --resume.");
+            }
+            if (isSame(bundle, data) || isSame(bundle, out)) {
+                throw ClientException.badInput(
+                        "--bundle would overwrite the input or the predictions. Name another file.");
+            }
+            new BundleTarget(bundle).requireWritable();
+        }
+    }
+
+    private static boolean isSame(Path one, @Nullable Path other) {
+        return other != null
+                && one.toAbsolutePath()
+                        .normalize()
+                        .equals(other.toAbsolutePath().normalize());
     }
 
     private Sealed pack(CommandConnection cluster, Path input) {
@@ -173,10 +199,18 @@ public final class PredictCommand implements Callable<Integer> {
                         : status.filledParts() + " of " + status.parts() + " parts are filled");
     }
 
-    private int deliver(CommandConnection cluster, RequestStatus result) throws IOException {
+    private int deliver(CommandConnection cluster, EndedRequest ended) throws IOException {
+        RequestStatus result = ended.result();
         showProgress(result);
-        if (result.output() != null) {
-            new PredictionFiles(requireNonNull(out)).write(cluster.vault(), result.output());
+        if (result.output() != null && out != null) {
+            new PredictionFiles(out).write(cluster.vault(), result.output());
+        }
+        if (bundle != null) {
+            new BundleTarget(bundle).write(cluster.owner(), ended);
+            Console.say("Wrote the evidence to " + Text.harmless(bundle.toString()) + ".");
+        }
+        if (ended.wasRefused()) {
+            throw FailureType.INVALID_JOB.failure(String.valueOf(result.error()));
         }
         output.show(result, () -> summary(result));
         if (result.output() != null) {
@@ -195,8 +229,10 @@ public final class PredictCommand implements Callable<Integer> {
 
     private List<String> summary(RequestStatus result) {
         List<String> lines = new ArrayList<>();
+        if (result.output() != null && out != null) {
+            lines.add("Wrote predictions for " + result.rows() + " rows to " + Text.harmless(out.toString()));
+        }
         if (result.output() != null) {
-            lines.add("Wrote predictions for " + result.rows() + " rows to " + Text.harmless(String.valueOf(out)));
             lines.add("Parts: " + result.parts() + ", of which the coordinator computed " + result.refereedParts()
                     + ". Matching hosts: " + result.hosts());
         }

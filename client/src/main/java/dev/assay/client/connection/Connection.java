@@ -2,6 +2,7 @@ package dev.assay.client.connection;
 
 import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.JobDirectory;
+import dev.assay.activities.registry.RequestDirectory;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.home.ClusterState;
 import dev.assay.client.home.Home;
@@ -67,6 +68,10 @@ public class Connection implements AutoCloseable {
 
     public JobDirectory jobs() {
         return new JobDirectory(client(), vault);
+    }
+
+    public RequestDirectory requests() {
+        return new RequestDirectory(client(), vault);
     }
 
     public HostDirectory hosts() {

@@ -35,8 +35,14 @@ public record JobHandle(Connection cluster, JobEntry entry) {
         return cluster.jobs()
                 .find(id)
                 .map(entry -> new JobHandle(cluster, entry))
-                .orElseThrow(() -> ClientException.badInput(
-                        "there is no job '" + Text.harmless(id) + "'. 'assay jobs' lists them."));
+                .orElseThrow(
+                        () -> ClientException.badInput(
+                                cluster.requests().find(id).isEmpty()
+                                        ? "there is no job '" + Text.harmless(id) + "'. 'assay jobs' lists them."
+                                        : "'" + Text.harmless(id)
+                                                + "' is a request for predictions, and this takes a job. 'assay predict "
+                                                + Shell.word(id)
+                                                + " --resume --out FILE' waits for its output, and status, cancel, logs and audit take its id."));
     }
 
     /** Packs the job and starts it, under this id or else under its name with a number. */

@@ -50,6 +50,7 @@ public final class Jobs {
                 || id.length() > LONGEST_ID
                 || !Text.harmless(id).equals(id)
                 || id.equals(JobIndex.ID)
+                || id.equals(JobIndex.REQUESTS_ID)
                 || id.equals(Ledger.ID)
                 || id.matches("assay-(host|archive|estimate|predict)/.*")) {
             throw ClientException.badInput("--id takes up to " + LONGEST_ID

@@ -31,15 +31,15 @@ public record OutputFolder(Path path) {
 
     /** Fails now, and not after the training, if the folder cannot take files. */
     public void requireWritable() {
-        requireWritable(path, "Name a folder.");
+        requireWritable("--out", path, "Name a folder.");
     }
 
-    static void requireWritable(Path folder, String advice) {
+    static void requireWritable(String option, Path folder, String advice) {
         try {
             Files.delete(Files.createTempFile(
                     Files.isDirectory(folder) ? folder : Files.createDirectories(folder), ".assay", ".tmp"));
         } catch (IOException e) {
-            throw ClientException.badInput("--out cannot be written to: " + FileErrors.describe(e) + ". " + advice);
+            throw ClientException.badInput(option + " cannot be written to: " + FileErrors.describe(e) + ". " + advice);
         }
     }
 

@@ -24,7 +24,7 @@ public record PredictionFiles(Path path) {
                     "--out: " + Text.harmless(path.toString()) + " is a folder. Name a file, such as predictions.csv.");
         }
         Path folder = files ? path : requireNonNull(path.toAbsolutePath().getParent());
-        OutputFolder.requireWritable(folder, files ? "Name another folder." : "Name another file.");
+        OutputFolder.requireWritable("--out", folder, files ? "Name another folder." : "Name another file.");
     }
 
     public void write(Vault vault, RequestStatus.Output output) throws IOException {

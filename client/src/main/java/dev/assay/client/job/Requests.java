@@ -2,31 +2,31 @@ package dev.assay.client.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.activities.registry.EndedRequest;
 import dev.assay.activities.registry.JobDirectory;
+import dev.assay.activities.registry.RequestDirectory;
 import dev.assay.audit.RunHistory;
 import dev.assay.client.console.ClientException;
 import dev.assay.compute.prediction.RequestPacker;
 import dev.assay.orchestration.inference.InferenceJob;
-import dev.assay.orchestration.payload.FailureType;
+import dev.assay.store.StoreUnavailableException;
 import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
+import io.grpc.StatusRuntimeException;
+import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowException;
-import io.temporal.client.WorkflowFailedException;
-import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowOptions;
-import io.temporal.client.WorkflowStub;
-import io.temporal.failure.ApplicationFailure;
-import io.temporal.failure.CanceledFailure;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 
@@ -49,61 +49,37 @@ public final class Requests {
         return new RequestPacker.Trained(spec, new Weights(stored.weights(), result.weightsSha256()), stored.dataset());
     }
 
-    /** Returns the request's id. */
-    public static String start(WorkflowClient client, String job, JsonNode input) {
+    public static JobEntry start(WorkflowClient client, String job, JsonNode input) {
         String id = InferenceJob.ID_PREFIX + job + "/"
                 + UUID.randomUUID().toString().substring(0, 8);
         WorkflowOptions options = Jobs.options(id, "Predicts with the model of " + Markdown.code(job))
                 .build();
-        client.newUntypedWorkflowStub(InferenceJob.TYPE, options).start(input);
-        return id;
+        WorkflowExecution started =
+                client.newUntypedWorkflowStub(InferenceJob.TYPE, options).start(input);
+        return new JobEntry(new JobKey(id, started.getRunId()), System.currentTimeMillis(), null);
     }
 
-    /** Waits for the end through any outage of the cluster, and shows the listener how the request stands meanwhile. */
-    public static RequestStatus awaitEnd(WorkflowClient client, String id, Consumer<RequestStatus> listener) {
-        WorkflowStub request = client.newUntypedWorkflowStub(id);
-        try {
-            if (!request.describe().getWorkflowType().equals(InferenceJob.TYPE)) {
-                throw unknown(id);
-            }
-        } catch (WorkflowNotFoundException e) {
-            throw unknown(id);
-        }
+    /** Waits for the end and the archive through any outage of the cluster, and shows the listener how the request stands meanwhile. */
+    public static EndedRequest awaitEnd(RequestDirectory requests, JobEntry entry, Consumer<RequestStatus> listener) {
         while (true) {
             try {
-                return request.getResult(REFRESH.toMillis(), TimeUnit.MILLISECONDS, RequestStatus.class);
-            } catch (WorkflowFailedException e) {
-                return unfinished(request, id, e);
+                return requests.awaitEnd(entry, REFRESH)
+                        .orElseThrow(() -> ClientException.failed("Temporal deleted request "
+                                + Text.harmless(entry.job().id())
+                                + " before a coordinator could archive it. Ask again."));
             } catch (TimeoutException e) {
-                look(request).ifPresent(listener);
-            } catch (WorkflowException e) {
+                look(requests, entry).ifPresent(listener);
+            } catch (WorkflowException | StatusRuntimeException | StoreUnavailableException e) {
                 Uninterruptibles.sleepUninterruptibly(REFRESH);
             }
         }
     }
 
-    private static RequestStatus unfinished(WorkflowStub request, String id, WorkflowFailedException failure) {
-        Throwable cause = failure.getCause();
-        if (cause != null && FailureType.INVALID_JOB.matches(cause)) {
-            throw failure;
-        }
-        if (cause instanceof ApplicationFailure || cause instanceof CanceledFailure) {
-            return request.query("status", RequestStatus.class);
-        }
-        throw ClientException.failed("request " + Text.harmless(id)
-                + " was terminated or timed out. What is left of its reward goes back to the owner.");
-    }
-
-    private static Optional<RequestStatus> look(WorkflowStub request) {
+    private static Optional<RequestStatus> look(RequestDirectory requests, JobEntry entry) {
         try {
-            return Optional.of(request.query("status", RequestStatus.class));
+            return Optional.of(requests.query(entry.job()));
         } catch (WorkflowException e) {
             return Optional.empty();
         }
-    }
-
-    private static ClientException unknown(String id) {
-        return ClientException.badInput("there is no request '" + Text.harmless(id) + "'. Give the id of an "
-                + InferenceJob.TYPE + " workflow that Temporal still keeps.");
     }
 }

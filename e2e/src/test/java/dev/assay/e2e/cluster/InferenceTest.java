@@ -6,15 +6,25 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.activities.host.Conditions;
+import dev.assay.activities.registry.EndedRequest;
 import dev.assay.activities.registry.LedgerClient;
-import dev.assay.client.console.ClientException;
+import dev.assay.activities.registry.RequestDirectory;
+import dev.assay.audit.AuditException;
+import dev.assay.audit.Bundle;
+import dev.assay.audit.RequestAudit;
+import dev.assay.audit.RequestAuditResult;
+import dev.assay.audit.RunHistory;
 import dev.assay.client.home.Home;
 import dev.assay.client.job.Jobs;
 import dev.assay.client.job.PredictionFiles;
 import dev.assay.client.job.Requests;
 import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.Cleanup;
 import dev.assay.client.packing.JobFile;
+import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
+import dev.assay.compute.prediction.PackedRequest;
+import dev.assay.compute.prediction.PartReferee;
 import dev.assay.compute.prediction.RequestPacker;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Manifest;
@@ -27,11 +37,14 @@ import dev.assay.orchestration.inference.InferenceJob;
 import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.Events;
 import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.event.Event;
 import dev.assay.workflow.event.Objection;
+import dev.assay.workflow.inference.PartResult;
+import dev.assay.workflow.inference.PartWork;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.ledger.Accounts;
 import dev.assay.workflow.ledger.Funding;
@@ -49,6 +62,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 class InferenceTest extends ProtocolTest {
@@ -76,7 +92,8 @@ class InferenceTest extends ProtocolTest {
                 Requests.model(cluster.jobs, job),
                 new RequestPacker.Input(images, ReadingOptions.DETECTED, false, 110));
 
-        RequestStatus result = end(start(packed, "'reward': 600, 'hosts': {'min': 2}"));
+        JobEntry request = start(packed, "'reward': 600, 'hosts': {'min': 2}");
+        RequestStatus result = end(request);
 
         assertThat(result.accuracy()).isEqualTo(job.result().accuracy()).isGreaterThan(0.5);
         assertThat(result.parts()).isEqualTo(3);
@@ -85,6 +102,50 @@ class InferenceTest extends ProtocolTest {
         assertThat(cluster.hosts.standing(B).orElseThrow().ban()).contains(result.id());
         assertThat(result.ledger().paid()).isEqualTo(Map.of(A, 600L));
         assertThat(treasury.books().balance(Accounts.host(A))).isEqualTo(600);
+
+        JobEntry listed = archived(request);
+        assertThat(cluster.jobs.all())
+                .map(JobEntry::job)
+                .containsExactly(job.result().key());
+        assertThat(listed.ending().accuracy()).isEqualTo(result.accuracy());
+        Cleanup.run(new Home(cluster.folder), cluster.client, cluster.vault, false);
+        assertThat(RunHistory.calls(
+                        RunHistory.all(
+                                List.of(cluster.client.fetchHistory(result.id()).getHistory())),
+                        "InspectResult"))
+                .isNotEmpty()
+                .noneMatch(call -> cluster.vault.has(
+                        call.argument(0, PartResult.class).upload().blob()));
+        assertThat(table(end(listed))).as("from the archive, after gc").hasSize(298);
+        assertThat(audit(listed)
+                        .afterComparing(folder.resolve("predictions.csv"))
+                        .outputCompared())
+                .isTrue();
+    }
+
+    @Test
+    void refereeFindsAModelThatVariesFromBuildToBuildOrFromCallToCall() throws Exception {
+        Sealed packed = digits(false, ROWS);
+        AtomicInteger builds = new AtomicInteger();
+
+        assertThat(repeats(packed, () -> () -> 1)).isTrue();
+        assertThat(repeats(packed, () -> {
+                    int build = builds.incrementAndGet();
+                    return () -> build;
+                }))
+                .isFalse();
+        assertThat(repeats(packed, () -> new AtomicInteger()::incrementAndGet)).isFalse();
+    }
+
+    /** Whether the referee's result repeats, with a model that scales its outputs so and passed calibration all the same. */
+    private boolean repeats(Sealed packed, Supplier<DoubleSupplier> factors) {
+        Calibrator steady = new Calibrator(PLAIN);
+        PartReferee referee = new PartReferee(cluster.vault, Inventive.engines(factors), steady);
+        Sha256 profile = steady.calibrate(
+                        PackedRequest.open(cluster.vault, packed).computation())
+                .profile();
+        PartWork work = new PartWork(packed, 0, 0, profile);
+        return referee.repeats(work, referee.recompute(work).sha256());
     }
 
     @Test
@@ -124,10 +185,11 @@ class InferenceTest extends ProtocolTest {
     void rivalsAndOtherProfilesDoNotFillARequestAndATerminationRefundsIt() throws Exception {
         cluster.host("a", new Policy(null, new Conditions(Long.MAX_VALUE, 0, List.of(B)), 0, false, null), PLAIN);
         LedgerClient treasury = funded();
-        String id = start(digits(false, null), "'reward': 10, 'hosts': {'min': 2}");
+        JobEntry entry = start(digits(false, null), "'reward': 10, 'hosts': {'min': 2}");
         cluster.honest("b");
         cluster.host("odd", Inventive.engines(1.000001f));
-        InferenceJob request = cluster.client.newWorkflowStub(InferenceJob.class, id);
+        InferenceJob request =
+                cluster.client.newWorkflowStub(InferenceJob.class, entry.job().id());
 
         await().atMost(Duration.ofMinutes(1))
                 .until(
@@ -135,12 +197,15 @@ class InferenceTest extends ProtocolTest {
                         events -> events.refusals().get("odd") == Objection.Cause.OTHER_PROFILE
                                 && (events.refusals().get("a") == Objection.Cause.RIVALRY
                                         || events.all(Event.RivalLeft.class).contains(new Event.RivalLeft(A, B))));
-        assertThat(request.status().state()).isEqualTo(RequestStatus.State.AWAITING_HOSTS);
+        assertThat(requests().all())
+                .map(listed -> requests().status(listed).state())
+                .containsExactly(RequestStatus.State.AWAITING_HOSTS);
         assertThat(treasury.books().balance(Accounts.OWNER)).isEqualTo(990);
 
         WorkflowStub.fromTyped(request).terminate("enough");
         await().atMost(Duration.ofMinutes(1)).until(() -> treasury.books().balance(Accounts.OWNER) == 1_000);
         assertThat(treasury.books().escrows()).isEmpty();
+        assertThat(end(archived(entry)).state()).isEqualTo(RequestStatus.State.FAILED);
         assertThat(cluster.hosts.standing(new HostName("odd")).orElseThrow().ban())
                 .isNull();
     }
@@ -154,7 +219,8 @@ class InferenceTest extends ProtocolTest {
                 folder.resolve("few.csv"),
                 Files.readAllLines(cluster.folder.resolve("digits.csv")).subList(0, 4));
 
-        RequestStatus whole = end(start(pack(few, true, null), "'seed': 7, 'agree': 1"));
+        JobEntry first = start(pack(few, true, null), "'seed': 7, 'agree': 1");
+        RequestStatus whole = end(first);
         RequestStatus split = end(start(pack(few, true, 1), "'seed': 7, 'agree': 1"));
         RequestStatus other = end(start(pack(few, true, null), "'seed': 8, 'agree': 1"));
 
@@ -171,6 +237,12 @@ class InferenceTest extends ProtocolTest {
         assertThat(Files.readString(folder.resolve("made/000001.txt")))
                 .contains("[0, 1, 2")
                 .isNotEqualTo(Files.readString(folder.resolve("made/000002.txt")));
+
+        RequestAuditResult account = audit(first);
+        assertThat(account.afterComparing(folder.resolve("made")).outputCompared())
+                .isTrue();
+        Files.writeString(folder.resolve("made/000002.txt"), "other");
+        assertThatThrownBy(() -> account.afterComparing(folder.resolve("made"))).isInstanceOf(AuditException.class);
     }
 
     @Test
@@ -185,12 +257,11 @@ class InferenceTest extends ProtocolTest {
                         "--store ipfs",
                         start(digits(true, ROWS), "'seed': 1"),
                         "Ask for its scores")
-                .forEach((id, wayOut) -> assertThatThrownBy(() -> end(id))
-                        .extracting(ClientException::explaining)
-                        .satisfies(refusal -> {
-                            assertThat(refusal.getMessage()).contains(wayOut);
-                            assertThat(refusal.exitStatus()).isEqualTo(ClientException.BAD_INPUT);
-                        }));
+                .forEach((request, wayOut) -> {
+                    EndedRequest ended = Requests.awaitEnd(requests(), request, status -> {});
+                    assertThat(ended.result().error()).contains(wayOut);
+                    assertThat(ended.wasRefused()).isTrue();
+                });
     }
 
     private LedgerClient funded() {
@@ -220,13 +291,27 @@ class InferenceTest extends ProtocolTest {
         }
     }
 
-    private String start(Sealed packed, String keys) throws IOException {
+    private JobEntry start(Sealed packed, String keys) throws IOException {
         ObjectNode input = (ObjectNode) Json.MAPPER.readTree("{" + keys.replace('\'', '"') + "}");
         return Requests.start(cluster.client, "test", input.set("packed", Json.MAPPER.valueToTree(packed)));
     }
 
-    private RequestStatus end(String id) {
-        return Requests.awaitEnd(cluster.client, id, status -> {});
+    private RequestDirectory requests() {
+        return new RequestDirectory(cluster.client, cluster.vault);
+    }
+
+    private RequestStatus end(JobEntry request) {
+        return audit(request).result();
+    }
+
+    /** However a request went, its evidence has to pass. */
+    private RequestAuditResult audit(JobEntry request) {
+        EndedRequest ended = Requests.awaitEnd(requests(), request, status -> {});
+        return RequestAudit.check(Bundle.of(cluster.owner.publicIdentity(), ended.result(), ended.history()), null);
+    }
+
+    private JobEntry archived(JobEntry request) {
+        return await().until(() -> requests().find(request.job().id()).orElseThrow(), entry -> entry.ending() != null);
     }
 
     private List<String> table(RequestStatus result) throws IOException {

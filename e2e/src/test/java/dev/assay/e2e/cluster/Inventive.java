@@ -16,12 +16,19 @@ import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.DoubleSupplier;
+import java.util.function.Supplier;
 
 /** The real executor, which trains as ever, with its predictions scaled and with a function that makes files. */
-record Inventive(Executor real, float factor) implements Executor {
+record Inventive(Executor real, Supplier<DoubleSupplier> factors) implements Executor {
     static Engines engines(float factor) {
+        return engines(() -> () -> factor);
+    }
+
+    /** Each model that is opened gets a source of factors, and each prediction a factor from that. */
+    static Engines engines(Supplier<DoubleSupplier> factors) {
         return new Engines(
-                List.of(new Inventive(Engines.installed(Numerics.DEFAULT).executor("djl"), factor)), Numerics.DEFAULT);
+                List.of(new Inventive(Engines.installed(Numerics.DEFAULT).executor("djl"), factors)), Numerics.DEFAULT);
     }
 
     @Override
@@ -42,6 +49,7 @@ record Inventive(Executor real, float factor) implements Executor {
     @Override
     public Model open(ModelSpec spec, Numerics numerics) {
         Model model = real.open(spec, numerics);
+        DoubleSupplier ownFactors = factors.get();
         return new Model() {
             @Override
             public Tensors initialWeights(long seed) {
@@ -62,6 +70,7 @@ record Inventive(Executor real, float factor) implements Executor {
             public Tensor predict(Tensors weights, Tensor inputs) {
                 Tensor outputs = model.predict(weights, inputs);
                 float[] values = outputs.toFloats();
+                float factor = (float) ownFactors.getAsDouble();
                 for (int i = 0; i < values.length; i++) {
                     values[i] *= factor;
                 }
