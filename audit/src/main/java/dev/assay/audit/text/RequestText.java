@@ -1,9 +1,9 @@
 package dev.assay.audit.text;
 
 import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
-import dev.assay.workflow.status.Payments;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -36,13 +36,13 @@ public final class RequestText {
         if (status.cid() != null) {
             lines.add("  published     " + Text.harmless(status.cid()));
         }
-        Payments ledger = status.ledger();
-        if (ledger.deposited() > 0) {
-            lines.add("  credits       " + ledger.deposited() + " deposited, "
-                    + (status.state().ended()
-                            ? "paid " + ledger.paid() + ", " + ledger.refunded() + " refunded"
-                            : "held for " + ledger.settlement().paid()));
+        Settlement credits = status.ledger().settlement();
+        if (credits.deposited() > 0) {
+            lines.add("  credits       " + credits.deposited() + " deposited, "
+                    + (credits.deposited() - credits.refunded())
+                    + (status.state().ended() ? " paid, " + credits.refunded() + " refunded" : " earned so far"));
         }
+        credits.paid().forEach((host, amount) -> lines.add(MARGIN + host + ": " + amount));
         status.convictions()
                 .forEach(liar -> lines.add("  convicted     " + liar.host() + ": " + Text.harmless(liar.reason())));
         return lines;
