@@ -75,7 +75,24 @@ public final class Audit {
                 false,
                 List.copyOf(bundle.hosts().keySet()),
                 checked,
-                replayed.closed());
+                replayed.closed(),
+                repetition(bundle, replayed.closed()));
+    }
+
+    private static @Nullable VerifyResult repetition(Bundle first, JobStatus result) {
+        Bundle second = first.repetition();
+        if (second == null) {
+            return null;
+        }
+        JobStatus repeated;
+        try {
+            repeated = ofOwner(second, first.owner().fingerprint(), () -> account(second, true))
+                    .result();
+        } catch (AuditException e) {
+            throw new AuditException(BundleFile.REPETITION, String.valueOf(e.getMessage()));
+        }
+        new Repetition(first).check(second);
+        return VerifyResult.of(result, repeated);
     }
 
     /** The runs are the job's, all of them, in order and without a gap. */

@@ -7,12 +7,14 @@ import dev.assay.workflow.status.JobStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an audit that passed has shown.
  *
  * @param ownerPinned whether the auditor said which owner to expect
  * @param recomputed whether the job was trained again, so that the aggregates are no longer the owner's word
+ * @param repetition what {@code assay verify} found, if the bundle has its evidence
  */
 public record AuditResult(
         boolean passed,
@@ -21,16 +23,18 @@ public record AuditResult(
         boolean recomputed,
         List<HostName> hosts,
         Checked checked,
-        JobStatus result) {
+        JobStatus result,
+        @Nullable VerifyResult repetition) {
     /** How much evidence there was. */
     public record Checked(int runs, int events, int commitments, int replays, int rulings) {}
 
     public AuditResult afterRecomputing() {
-        return new AuditResult(passed, owner, ownerPinned, true, hosts, checked, result);
+        return new AuditResult(passed, owner, ownerPinned, true, hosts, checked, result, repetition);
     }
 
     public List<String> lines() {
-        List<String> lines = new ArrayList<>(StatusText.summary(result));
+        List<String> lines = new ArrayList<>(
+                repetition == null ? StatusText.summary(result) : repetition.over(StatusText.summary(result)));
         lines.addAll(parties(owner, ownerPinned, hosts));
         lines.add("  histories     " + StatusText.count(checked.runs, "run") + " of " + checked.events
                 + " events in all replay through the workflow code, with the same inputs and result");
@@ -42,6 +46,7 @@ public record AuditResult(
         lines.add("  payments      " + result.ledger().deposited() + " credits deposited, "
                 + (result.ledger().deposited() - result.ledger().refunded()) + " paid for signed work, "
                 + result.ledger().refunded() + " refunded");
+
         lines.add(
                 recomputed
                         ? "The audit passed, and training again gave the same bits in every round."

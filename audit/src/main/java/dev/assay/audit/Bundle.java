@@ -10,6 +10,7 @@ import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.history.v1.History;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The evidence of a job, or of a request for predictions.
@@ -17,9 +18,22 @@ import java.util.Map;
  * @param hosts the public keys of every host that the job admitted
  * @param result the job's result, as its owner states it
  * @param histories one for each run of the workflow, in order
+ * @param repetition the evidence of the job by which {@code assay verify} repeated this one, if it has
  */
 public record Bundle(
-        PublicIdentity owner, Map<HostName, PublicIdentity> hosts, JsonNode result, List<History> histories) {
+        PublicIdentity owner,
+        Map<HostName, PublicIdentity> hosts,
+        JsonNode result,
+        List<History> histories,
+        @Nullable Bundle repetition) {
+    public Bundle(PublicIdentity owner, Map<HostName, PublicIdentity> hosts, JsonNode result, List<History> histories) {
+        this(owner, hosts, result, histories, null);
+    }
+
+    public Bundle repeatedBy(Bundle second) {
+        return new Bundle(owner, hosts, result, histories, second);
+    }
+
     public static Bundle of(PublicIdentity owner, JobStatus result, List<History> histories) {
         return new Bundle(owner, Evidence.admittedHosts(RunHistory.all(histories)), Trees.of(result), histories);
     }

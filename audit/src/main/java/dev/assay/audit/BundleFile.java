@@ -33,9 +33,13 @@ import java.util.zip.ZipOutputStream;
 
 /** A {@link Bundle} as {@code audit.zip}. Its manifest lists the hash of every other file, and the owner signs that. */
 public final class BundleFile {
+    /** The folder that has the files of the job that repeated this one. */
+    static final String REPETITION = "repetition/";
+
     private static final int JOB_FORMAT = 1;
     // A number of its own, so that a release which knows only jobs asks for a newer one, and does not report a forgery.
     private static final int REQUEST_FORMAT = 2;
+    private static final int REPEATED_JOB_FORMAT = 3;
     private static final String MANIFEST = "manifest.json";
     private static final String KEYS = "keys.json";
     private static final String RESULT = "result.json";
@@ -54,16 +58,24 @@ public final class BundleFile {
         Map<String, Sha256> hashes = new TreeMap<>();
         try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
             zip.setLevel(Deflater.BEST_SPEED);
-            hashes.put(RESULT, add(zip, RESULT, Json.pretty(bundle.result())));
-            hashes.put(KEYS, add(zip, KEYS, Json.pretty(new Keys(bundle.owner(), bundle.hosts()))));
-            JsonFormat.Printer printer = JsonFormat.printer().omittingInsignificantWhitespace();
-            for (int run = 1; run <= bundle.histories().size(); run++) {
-                String json = printer.print(bundle.histories().get(run - 1));
-                hashes.put(historyName(run), add(zip, historyName(run), json));
+            write(zip, "", bundle, hashes);
+            if (bundle.repetition() != null) {
+                write(zip, REPETITION, bundle.repetition(), hashes);
             }
             add(zip, MANIFEST, Json.pretty(new Contents(format(bundle), hashes, signer.sign(statement(hashes)))));
         }
         return bytes.toByteArray();
+    }
+
+    private static void write(ZipOutputStream zip, String folder, Bundle bundle, Map<String, Sha256> hashes)
+            throws IOException {
+        hashes.put(folder + RESULT, add(zip, folder + RESULT, Json.pretty(bundle.result())));
+        hashes.put(folder + KEYS, add(zip, folder + KEYS, Json.pretty(new Keys(bundle.owner(), bundle.hosts()))));
+        JsonFormat.Printer printer = JsonFormat.printer().omittingInsignificantWhitespace();
+        for (int run = 1; run <= bundle.histories().size(); run++) {
+            String name = folder + historyName(run);
+            hashes.put(name, add(zip, name, printer.print(bundle.histories().get(run - 1))));
+        }
     }
 
     /** Reads a bundle, and returns only if the owner that it names signed every file of it. */
@@ -72,7 +84,7 @@ public final class BundleFile {
             byte[] manifest = bytes(zip, MANIFEST);
             int version =
                     parse(MANIFEST, manifest, JsonNode.class).path("version").asInt();
-            if (version != JOB_FORMAT && version != REQUEST_FORMAT) {
+            if (version < JOB_FORMAT || version > REPEATED_JOB_FORMAT) {
                 throw new AuditException(MANIFEST, "the bundle has format " + version + ", which takes a newer Assay");
             }
             Contents contents = parse(MANIFEST, manifest, Contents.class);
@@ -85,15 +97,17 @@ public final class BundleFile {
             } catch (RuntimeException e) {
                 throw new AuditException(MANIFEST, "the owner's signature is not valid");
             }
-            List<History> histories = new ArrayList<>();
-            for (int run = 1; run <= contents.files.size() - 2; run++) {
-                histories.add(history(historyName(run), signed(zip, contents, historyName(run))));
+            int inFolder = (int) contents.files.keySet().stream()
+                    .filter(name -> name.startsWith(REPETITION))
+                    .count();
+            Bundle bundle = read(zip, contents, "", contents.files.size() - inFolder);
+            if (inFolder > 0) {
+                bundle = bundle.repeatedBy(read(zip, contents, REPETITION, inFolder));
             }
             if (zip.stream().filter(entry -> !entry.isDirectory()).count() != contents.files.size() + 1) {
                 throw new AuditException(MANIFEST, "the bundle holds a file that the owner did not sign");
             }
-            JsonNode result = parse(RESULT, signed(zip, contents, RESULT), JsonNode.class);
-            Bundle bundle = new Bundle(keys.owner, Objects.requireNonNullElse(keys.hosts, Map.of()), result, histories);
+
             if (version != format(bundle)) {
                 throw new AuditException(
                         MANIFEST, "it names format " + version + ", and the files are of format " + format(bundle));
@@ -104,12 +118,23 @@ public final class BundleFile {
         }
     }
 
+    private static Bundle read(ZipFile zip, Contents contents, String folder, int files) throws IOException {
+        List<History> histories = new ArrayList<>();
+        for (int run = 1; run <= files - 2; run++) {
+            String name = folder + historyName(run);
+            histories.add(history(name, signed(zip, contents, name)));
+        }
+        Keys keys = parse(folder + KEYS, signed(zip, contents, folder + KEYS), Keys.class);
+        JsonNode result = parse(folder + RESULT, signed(zip, contents, folder + RESULT), JsonNode.class);
+        return new Bundle(keys.owner, Objects.requireNonNullElse(keys.hosts, Map.of()), result, histories);
+    }
+
     static String historyName(int run) {
         return String.format(Locale.ROOT, "histories/%04d.json", run);
     }
 
     private static int format(Bundle bundle) {
-        return bundle.isRequest() ? REQUEST_FORMAT : JOB_FORMAT;
+        return bundle.isRequest() ? REQUEST_FORMAT : bundle.repetition() == null ? JOB_FORMAT : REPEATED_JOB_FORMAT;
     }
 
     private static Statement statement(Map<String, Sha256> files) {

@@ -1,15 +1,12 @@
 package dev.assay.audit;
 
-import dev.assay.crypto.Signature;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.ledger.Price;
-import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
-import dev.assay.workflow.status.Payments;
 import java.util.List;
 
 /**
@@ -17,7 +14,6 @@ import java.util.List;
  * replaying the workflow then shows the exact amounts.
  */
 final class Payouts {
-    private static final String PLACE = "result.json, ledger";
 
     private final Bundle bundle;
     private final List<RunHistory> runs;
@@ -30,40 +26,24 @@ final class Payouts {
     }
 
     void check(JobStatus result) {
-        Payments stated = result.ledger();
-        Settlement settlement = Settlement.of(stated.deposited(), stated.paid());
-        if (stated.refunded() != settlement.refunded() || stated.refunded() < 0) {
-            throw new AuditException(PLACE, "the payouts and the refund do not add up to the deposits");
-        }
-        long deposited = RunHistory.calls(runs, "Deposit")
-                .flatMap(call -> call.answer(Long.class).stream())
-                .reduce(0L, Math::max);
-        if (stated.deposited() != deposited) {
-            throw new AuditException(
-                    PLACE, "the histories show " + deposited + " credits deposited, not " + stated.deposited());
-        }
-        stated.paid().forEach((host, credits) -> {
+        Settlements.check(bundle.owner(), result.key(), runs, result.ledger());
+        result.ledger().paid().forEach((host, credits) -> {
             if (result.convictions().stream()
                     .anyMatch(conviction -> conviction.host().equals(host))) {
-                throw new AuditException(PLACE, host + " was convicted, and yet is paid");
+                throw new AuditException(Settlements.PLACE, host + " was convicted, and yet is paid");
             }
             long most = worth(host, result);
             if (credits < 0 || credits > most) {
-                throw new AuditException(PLACE, host + " is paid " + credits + " credits, but signed work for " + most);
+                throw new AuditException(
+                        Settlements.PLACE, host + " is paid " + credits + " credits, but signed work for " + most);
             }
-        });
-        RunHistory.calls(runs, "Settle").forEach(call -> {
-            Trees.requireSame(
-                    call.place(), "the settlement", Trees.of(call.argument(1, Settlement.class)), Trees.of(settlement));
-            Runnable check = () -> call.answer(Signature.class)
-                    .ifPresent(signature -> bundle.owner().verify(settlement.statement(result.key()), signature));
-            Evidence.verify(call, "the owner's signature on the settlement", check);
         });
     }
 
     /** The pay for every task that the host answered, whether or not the answer was accepted. */
     private long worth(HostName host, JobStatus result) {
-        Plan plan = evidence.plan().orElseThrow(() -> new AuditException(PLACE, "the job pays, though it never began"));
+        Plan plan = evidence.plan()
+                .orElseThrow(() -> new AuditException(Settlements.PLACE, "the job pays, though it never began"));
         JobSpec job = RunHistory.job(runs);
         Terms terms = new Terms(result.key(), job, plan, plan.calibration().profile(), 0);
         long trained = RunHistory.calls(runs, "Train")

@@ -12,6 +12,7 @@ import dev.assay.cli.command.MembershipCommands;
 import dev.assay.cli.command.PredictCommand;
 import dev.assay.cli.command.TrainingCommands;
 import dev.assay.cli.command.UpCommand;
+import dev.assay.cli.command.VerifyCommand;
 import dev.assay.cli.option.Output;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
@@ -39,6 +40,7 @@ final class Commands {
             UpCommand.class,
             DataCommand.class,
             PredictCommand.class,
+            VerifyCommand.class,
             CreditsCommand.class,
             HostCommand.class,
             CoordinatorCommand.class,
@@ -49,7 +51,7 @@ final class Commands {
             "Train", List.of("run", "check", "estimate", "data", "predict"),
             "Follow a job", List.of("jobs", "status", "watch", "logs", "report", "result", "stop", "cancel"),
             "Hosts", List.of("hosts", "invite", "host", "revoke", "unban", "credits"),
-            "Audit", List.of("audit", "key"),
+            "Audit", List.of("verify", "audit", "key"),
             "Operate", List.of("coordinator", "gc"));
 
     enum Dialect {

@@ -4,6 +4,7 @@ import static dev.assay.e2e.RealCluster.hash;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.bench.Command;
 import dev.assay.executor.drill.Drill;
 import java.io.IOException;
 import java.util.EnumSet;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
@@ -24,18 +26,20 @@ import org.junit.jupiter.params.provider.MethodSource;
 class DrillsIT {
     /** A shard for each host of the largest cluster here, so that every drill has to train. */
     private static final String JOB =
-            RealCluster.JOB.replace("shards: 3", "shards: 5").replace("rounds: 3", "rounds: 2");
+            RealCluster.JOB.replace("shards: 3", "shards: 5").replace("rounds: 3", "rounds: %d");
 
     private static final Set<Drill> UNCONVICTED = EnumSet.of(Drill.GARBAGE, Drill.HANG, Drill.CRASH);
 
+    private static final List<Drill> PATIENT = List.of(Drill.ONESEGMENT, Drill.SLEEPER, Drill.DAWDLE);
+
     private static RealCluster cluster;
-    private static String clean;
+    private static JsonNode clean;
 
     @BeforeAll
     static void runUndisturbed() throws Exception {
         cluster = new RealCluster();
         cluster.up("--hosts", 2);
-        clean = hash(cluster.run(JOB));
+        clean = cluster.run(JOB.formatted(4));
     }
 
     @AfterAll
@@ -52,17 +56,41 @@ class DrillsIT {
         return List.of(
                 new Gang("{}", List.of(Drill.NOISE, Drill.NAN, Drill.SIGNFLIP)),
                 new Gang("{}", List.of(Drill.LAZY, Drill.LABELFLIP, Drill.COPY)),
-                // Two of twenty segments catch the next only by chance. Eleven must hit a false half, and all a lone
-                // segment.
-                new Gang("{checks: 11}", List.of(Drill.HALF, Drill.GARBAGE, Drill.CRASH)),
-                new Gang("{mode: full}", List.of(Drill.ONESEGMENT, Drill.HANG)),
+                // Two of twenty segments catch the next only by chance. Eleven must hit a false half, and all any lie.
+                new Gang("{segments: 20, checks: 11}", List.of(Drill.HALF, Drill.GARBAGE, Drill.CRASH)),
+                new Gang("{mode: full}", List.of(Drill.BACKDOOR, Drill.OPTIMIZER, Drill.HANG)),
                 // Alone, it is one of the two verifiers of every shard but its own.
                 new Gang("{verifiers: 2}", List.of(Drill.SLANDER)));
     }
 
     @Test
-    void everyDrillIsInAGang() {
-        assertThat(gangs().stream().flatMap(gang -> gang.drills().stream())).containsExactlyInAnyOrder(Drill.values());
+    void everyDrillIsInAGangOrInTheTestOfVerify() {
+        assertThat(Stream.concat(gangs().stream().flatMap(gang -> gang.drills().stream()), PATIENT.stream()))
+                .containsExactlyInAnyOrder(Drill.values());
+    }
+
+    @Test
+    void verifyConvictsWhoeverSlippedThroughAndRepairsTheJob() throws Exception {
+        cluster.up(
+                "--hosts", 2, "--drill", PATIENT.stream().map(Drill::toString).collect(Collectors.joining(",")));
+        // The lot draws nothing, so only a screen can catch anyone.
+        JsonNode first = cluster.run(JOB.formatted(4) + "hosts: {min: 5}\nverify: {rate: 1.0e-12}");
+        String id = first.path("id").asText();
+        assertThat(first.path("convictions").findValuesAsText("host")).containsExactly("drill-sleeper");
+        assertThat(first.at("/convictions/0/round").asInt()).isEqualTo(4);
+        assertThat(hash(first)).isNotEqualTo(hash(clean));
+
+        Command.Outcome verified = cluster.assay.run("verify", id, "--json");
+
+        assertThat(verified.status()).as(verified.err()).isEqualTo(1);
+        assertThat(verified.document().path("convictions").findValuesAsText("host"))
+                .containsExactly("drill-onesegment");
+        assertThat(hash(cluster.assay
+                        .run("status", verified.document().path("repaired").asText(), "--json")
+                        .json()))
+                .isEqualTo(hash(clean));
+        assertThat(cluster.assay.run("audit", id, "--json").json().path("repetition"))
+                .isEqualTo(verified.document());
     }
 
     @ParameterizedTest
@@ -71,10 +99,10 @@ class DrillsIT {
         List<Drill> drills = gang.drills();
         cluster.up("--hosts", 2, "--drill", drills.stream().map(Drill::toString).collect(Collectors.joining(",")));
 
-        JsonNode result = cluster.run(JOB + "hosts: {min: " + (2 + drills.size())
+        JsonNode result = cluster.run(JOB.formatted(2) + "hosts: {min: " + (2 + drills.size())
                 + "}\ntimeouts: {heartbeat: 4s, late: 10m}\nverify: " + gang.verify());
 
-        assertThat(hash(result)).isEqualTo(clean);
+        assertThat(hash(result)).isEqualTo(clean.at("/rounds/1/weightsSha256").asText());
         assertThat(result.path("convictions").findValuesAsText("host"))
                 .containsExactlyInAnyOrderElementsOf(drills.stream()
                         .filter(drill -> !UNCONVICTED.contains(drill))

@@ -32,6 +32,7 @@ import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Claim;
 import dev.assay.workflow.owner.Contribution;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.owner.Measurement;
@@ -224,6 +225,13 @@ public final class OwnerTasks implements OwnerActivities {
                                 + e.getMessage());
             }
         });
+    }
+
+    @Override
+    public List<Claim> loadClaims(Sealed claims, int round) {
+        return runner.run(() -> cached.claims(claims).stream()
+                .filter(claim -> claim.round() == round)
+                .toList());
     }
 
     private Admission admission(HostIdentity host) {

@@ -33,6 +33,15 @@ final class Verdicts {
     /** What one party signed about a shard-round, and where in the histories it stands. */
     private record Word(
             String who, boolean isCommitment, List<Boundary> boundaries, Signature signature, String event) {
+        /** The referee's check that the model repeats itself, which runs the same segments twice. */
+        boolean isRepetition() {
+            return !isCommitment
+                    && boundaries.stream()
+                                    .filter(boundary -> boundary.index() == 1)
+                                    .count()
+                            == 2;
+        }
+
         Optional<Boundary> at(int index) {
             return boundaries.stream()
                     .filter(boundary -> boundary.index() == index)
@@ -68,7 +77,7 @@ final class Verdicts {
         OptionalInt disputed = convict.boundaries.stream()
                 .filter(claim -> !referee.isCommitment
                         && referee.at(claim.index())
-                                .filter(truth -> !truth.equals(claim))
+                                .filter(truth -> !claim.isBorneOutBy(truth))
                                 .isPresent())
                 .mapToInt(Boundary::index)
                 .findFirst();
@@ -92,7 +101,7 @@ final class Verdicts {
                             claim.weights().abbreviated(),
                             claim.optimizer().abbreviated(),
                             NumberText.brief(claim.norm()),
-                            word.equals(referee) ? "" : claim.equals(truth) ? "the same" : "DIFFERS",
+                            word.equals(referee) ? "" : claim.isBorneOutBy(truth) ? "the same" : "DIFFERS",
                             word.event));
         }
         return new TableView("What each party signed for the end of segment " + (index - 1), table, null);
@@ -109,6 +118,7 @@ final class Verdicts {
                 }
                 if (call.closing() != null && (call.summary() + ",").startsWith(place + ",")) {
                     word(call, run.file() + ", event " + call.closing().getEventId())
+                            .filter(word -> !word.isRepetition())
                             .ifPresent(words::add);
                 }
             }

@@ -1,6 +1,7 @@
 package dev.assay.cli.command;
 
 import com.google.common.base.Splitter;
+import dev.assay.audit.VerifyResult;
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.RequestText;
 import dev.assay.audit.text.Shell;
@@ -13,6 +14,7 @@ import dev.assay.client.connection.Connection;
 import dev.assay.client.console.Console;
 import dev.assay.client.job.JobHandle;
 import dev.assay.client.job.RequestHandle;
+import dev.assay.client.job.Verifying;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.HostName;
@@ -72,7 +74,7 @@ public final class JobCommands {
             id.request(cluster)
                     .ifPresentOrElse(
                             request -> show(request.status(), output),
-                            () -> show(cluster, id.job(cluster).status(), output));
+                            () -> showWithVerdict(cluster, id.job(cluster).status(), output));
         }
     }
 
@@ -164,6 +166,20 @@ public final class JobCommands {
 
     private static void show(Connection cluster, JobStatus status, Output output) {
         output.show(status, () -> StatusText.summary(status, ClassNames.of(status, cluster.vault())));
+    }
+
+    /** A job's own result never changes, so what {@code assay verify} has found since is laid over it. */
+    private static void showWithVerdict(Connection cluster, JobStatus status, Output output) {
+        Optional<ArchivedJob> again =
+                status.state().hasModel() ? new Verifying(cluster, status).completed() : Optional.empty();
+        if (again.isEmpty()) {
+            show(cluster, status, output);
+            return;
+        }
+        VerifyResult verdict = VerifyResult.of(status, again.get().result());
+        output.show(
+                verdict.over(status),
+                () -> verdict.over(StatusText.summary(status, ClassNames.of(status, cluster.vault()))));
     }
 
     private static void show(RequestStatus status, Output output) {

@@ -1,6 +1,7 @@
 package dev.assay.client.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.assay.activities.registry.LedgerClient;
 import dev.assay.audit.Bundle;
 import dev.assay.audit.report.Report;
@@ -10,6 +11,7 @@ import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.packing.CheckedJob;
 import dev.assay.orchestration.job.TrainingJob;
+import dev.assay.orchestration.payload.Converter;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
@@ -17,6 +19,7 @@ import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;
+import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowException;
 import io.temporal.client.WorkflowFailedException;
 import io.temporal.client.WorkflowNotFoundException;
@@ -25,6 +28,7 @@ import io.temporal.client.WorkflowUpdateException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -145,8 +149,26 @@ public record JobHandle(Connection cluster, JobEntry entry) {
                     "the job is still running. 'assay result " + Shell.word(id()) + "' waits for its end.");
         }
         ArchivedJob job = archive();
-        return Bundle.of(
-                cluster.owner().publicIdentity(), job.result(), cluster.jobs().histories(job));
+        return new Verifying(cluster, job.result()).bundle(cluster.jobs().histories(job));
+    }
+
+    /** What the job was started with. Each run has it. */
+    JsonNode input() {
+        HistoryEvent start = isArchived()
+                ? cluster.jobs()
+                        .histories(
+                                new ArchivedJob(status(), archive().histories().subList(0, 1)))
+                        .get(0)
+                        .getEvents(0)
+                : cluster.client().streamHistory(id()).findFirst().orElseThrow();
+        return Objects.requireNonNullElse(
+                Converter.JSON.fromPayloads(
+                        0,
+                        Optional.of(start.getWorkflowExecutionStartedEventAttributes()
+                                .getInput()),
+                        JsonNode.class,
+                        JsonNode.class),
+                MissingNode.getInstance());
     }
 
     private boolean tell(Runnable message) {

@@ -62,7 +62,7 @@ public record OutputFolder(Path path) {
         // The two take about as long, and by now the hosts have left the cores idle.
         CompletableFuture<Report> report = CompletableFuture.supplyAsync(
                 () -> Report.of(result, histories, ClassNames.of(result, cluster.vault())));
-        Bundle bundle = Bundle.of(cluster.owner().publicIdentity(), result, histories);
+        Bundle bundle = new Verifying(cluster, result).bundle(histories);
         names.add(put("audit.zip", BundleFile.write(bundle, cluster.owner())));
         names.addAll(write(report.join()));
         return names;

@@ -156,12 +156,13 @@ public final class Calibrator {
     private double secondsPerStep(Recipe recipe) {
         try (Model model = engines.open(recipe)) {
             Batch batch = recipe.model().madeUpBatch(recipe.batchShapes().get(0), new Random(0));
-            Checkpoint state = Checkpoint.fresh(model.initialWeights(0));
+            // Untimed, since a first call may build the model.
+            Checkpoint state = model.runSegment(Checkpoint.fresh(model.initialWeights(0)), steps(0, 1, batch));
             long best = Long.MAX_VALUE;
             long spent = 0;
             for (int trial = 0; trial < TRIALS && spent < LONGEST_TRIALS.toNanos(); trial++) {
                 long started = System.nanoTime();
-                state = model.runSegment(state, steps(trial * STEPS_PER_TRIAL, STEPS_PER_TRIAL, batch));
+                state = model.runSegment(state, steps(1 + trial * STEPS_PER_TRIAL, STEPS_PER_TRIAL, batch));
                 long took = System.nanoTime() - started;
                 best = Math.min(best, took);
                 spent += took;

@@ -49,7 +49,7 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
                     "a regression has no accuracy. Remove it, or use training.earlyStopping.");
         }
         long steps = (long) training.rounds() * training.stepsFor(Collections.min(shardRows));
-        if (training.schedule().warmupSteps() > steps) {
+        if (training.schedule().warmupSteps() > steps && job.verifies() == null) {
             throw new InvalidJobException(
                     "training.schedule.warmupSteps",
                     "is more than the " + steps + " steps that a shard takes in the whole job. Lower it.");

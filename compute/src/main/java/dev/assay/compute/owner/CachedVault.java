@@ -1,11 +1,13 @@
 package dev.assay.compute.owner;
 
+import static dev.assay.compute.JobFailedException.Kind.INVALID_JOB;
 import static dev.assay.compute.JobFailedException.Kind.WEIGHTS_LOST;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.compute.JobFailedException;
 import dev.assay.compute.model.Upload;
+import dev.assay.crypto.CryptoException;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensors;
@@ -15,6 +17,7 @@ import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.owner.Claim;
 import dev.assay.workflow.owner.Contribution;
 import dev.assay.workflow.work.Coding;
 import dev.assay.workflow.work.TaskId;
@@ -29,6 +32,8 @@ public final class CachedVault {
     private final Vault vault;
     private final Cache<Sealed, Manifest> manifests =
             CacheBuilder.newBuilder().maximumSize(32).build();
+    private final Cache<Sealed, List<Claim>> claims =
+            CacheBuilder.newBuilder().maximumSize(4).build();
     private final Cache<Key, Tensors> tensors = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumWeight(Runtime.getRuntime().maxMemory() / 8)
@@ -55,6 +60,15 @@ public final class CachedVault {
             manifests.put(dataset, manifest);
         }
         return manifest;
+    }
+
+    public List<Claim> claims(Sealed stored) {
+        try {
+            return claims.asMap().computeIfAbsent(stored, missing -> List.of(vault.loadRecord(missing, Claim[].class)));
+        } catch (BadBlobException | CryptoException e) {
+            throw INVALID_JOB.because(
+                    "verifies: the store does not have what the job's trainers signed. Run 'assay verify' again.");
+        }
     }
 
     /** Stores weights, and the outer optimizer's state if there is any. */

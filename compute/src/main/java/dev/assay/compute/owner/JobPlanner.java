@@ -31,6 +31,7 @@ import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Verifies;
 import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.work.Calibration;
 import dev.assay.workflow.work.Recipe;
@@ -111,6 +112,16 @@ public final class JobPlanner {
         if (refereed && data.replayed() && !calibration.repeatable()) {
             throw new InvalidJobException(
                     "model", "gives other bits each time that it is run, so no host's work on it could be verified.");
+        }
+        Verifies earlier = job.verifies();
+        if (refereed && earlier != null && !earlier.profile().equals(calibration.profile())) {
+            throw new InvalidJobException(
+                    "verifies",
+                    "the job was trained with the numeric profile "
+                            + earlier.profile().abbreviated()
+                            + ", and this coordinator (" + engines.describe() + ") has "
+                            + calibration.profile().abbreviated()
+                            + ". Verify it on the kind of machine that it ran on, with the same --device, --threads and --numerics.");
         }
         try (Model model = engines.open(recipe)) {
             Tensors seeded = model.initialWeights(job.training().seed());

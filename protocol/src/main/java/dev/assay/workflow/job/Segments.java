@@ -38,6 +38,10 @@ public final class Segments {
     /** The job to estimate and fund: with the segments that are drawn by size among its checks. */
     public static JobSpec budgeted(JobSpec job) {
         Verify verify = job.verify();
+        if (job.verifies() != null && verify.verifiers() == 1) {
+            // Its training is the replay.
+            return job.with(Verify.NONE);
+        }
         return job.with(verify.with(
                 verify.segments(),
                 verify.checks() + LieBound.usualExtra(job.training().optimizer())));

@@ -35,6 +35,11 @@ public record Price(double creditsPerTflop, long flopsPerRow) {
         return credits(rows, RoundingMode.CEILING);
     }
 
+    /** The inverse of {@link #tflops}. */
+    public long rows(double tflops) {
+        return Math.round(tflops * 1e12 / (double) Math.max(1, flopsPerRow));
+    }
+
     public double tflops(long rows) {
         return (double) rows * (double) flopsPerRow / 1e12;
     }

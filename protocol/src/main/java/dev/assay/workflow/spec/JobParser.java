@@ -29,13 +29,14 @@ public final class JobParser {
             refuseForSites(job);
         }
         int shards = job.get("shards").whole();
+        Verifies verifies = job.get("verifies").ifGiven(packed -> packed.packed(Verifies.class));
         return requireCoherent(new JobSpec(
                 name(job.get("name")),
                 data,
                 model.section().get("executor").text(),
                 definition(model),
                 model.get("weights").section().ifGiven(JobParser::weights),
-                training(job.get("training").section()),
+                training(job.get("training").section(), verifies == null ? null : verifies.stoppedAfter()),
                 shards,
                 hosts(job.get("hosts").section()),
                 job.get("replicas").whole(),
@@ -45,7 +46,8 @@ public final class JobParser {
                 codec(job.get("codec")),
                 timeouts(job.get("timeouts").section()),
                 job.get("estimators").whole(),
-                job.has("pay") ? job.get("pay").section().get("creditsPerTflop").number() : 0));
+                job.has("pay") ? job.get("pay").section().get("creditsPerTflop").number() : 0,
+                verifies));
     }
 
     private static void refuseForSites(Setting job) {
@@ -68,6 +70,10 @@ public final class JobParser {
             throw new InvalidJobException(
                     "replicas",
                     "is more than the " + job.hosts().max() + " hosts of hosts.max. Lower it, or raise that.");
+        }
+        if (job.verifies() != null && job.verify().mode() != Verify.Mode.FULL) {
+            throw new InvalidJobException(
+                    "verifies", "goes only with verify.mode: full. 'assay verify ID' writes both.");
         }
         if (!job.isResident()) {
             job.requireEnoughToAggregate();
@@ -108,13 +114,14 @@ public final class JobParser {
                 weights.get("packed").ifGiven(packed -> packed.packed(Weights.class)));
     }
 
-    private static JobSpec.Training training(Setting training) {
+    /** A job that repeats one that was stopped ends as early, on the schedule of all the rounds. */
+    private static JobSpec.Training training(Setting training, @Nullable Integer stoppedAfter) {
         training.refuseBeside("stepsPerRound", "epochsPerRound");
         Optimizer optimizer = optimizer(training.get("optimizer").section());
         double usualRate = optimizer.type() == Optimizer.Type.SGD ? 0.02 : 0.001;
         int rounds = training.get("rounds").whole();
         return new JobSpec.Training(
-                rounds,
+                stoppedAfter == null ? rounds : Math.max(1, Math.min(rounds, stoppedAfter)),
                 training.get("epochsPerRound").ifGiven(Setting::whole),
                 training.get("stepsPerRound").ifGiven(Setting::whole),
                 training.get("batchSize").whole(),

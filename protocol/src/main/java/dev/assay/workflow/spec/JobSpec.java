@@ -25,7 +25,46 @@ public record JobSpec(
         @Nullable CodecSpec codec,
         Timeouts timeouts,
         int estimators,
-        double creditsPerTflop) {
+        double creditsPerTflop,
+        @Nullable Verifies verifies) {
+    /** A job that repeats no other. */
+    public JobSpec(
+            String name,
+            DataSpec data,
+            String executor,
+            Map<String, Object> model,
+            @Nullable WeightsSpec weights,
+            Training training,
+            int shards,
+            Hosts hosts,
+            int replicas,
+            Sync sync,
+            Verify verify,
+            Aggregate aggregate,
+            @Nullable CodecSpec codec,
+            Timeouts timeouts,
+            int estimators,
+            double creditsPerTflop) {
+        this(
+                name,
+                data,
+                executor,
+                model,
+                weights,
+                training,
+                shards,
+                hosts,
+                replicas,
+                sync,
+                verify,
+                aggregate,
+                codec,
+                timeouts,
+                estimators,
+                creditsPerTflop,
+                null);
+    }
+
     public boolean isPriced() {
         return creditsPerTflop > 0;
     }
@@ -59,7 +98,8 @@ public record JobSpec(
                 codec,
                 timeouts,
                 estimators,
-                creditsPerTflop);
+                creditsPerTflop,
+                verifies);
     }
 
     /** This job once its sites are known: each is one shard, and no other host takes part. */

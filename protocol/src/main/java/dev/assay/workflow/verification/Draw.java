@@ -8,7 +8,6 @@ import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.work.SegmentRange;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -43,14 +42,16 @@ public record Draw(Sha256 seed, List<Integer> segments) {
 
     /** This draw with so many more, of which each is drawn by its weight from those that are left and have any. */
     Draw withByWeight(int count, double[] weights) {
-        return with(IntStream.range(0, weights.length)
-                .filter(segment -> weights[segment] > 0 && !segments.contains(segment))
-                .boxed()
-                // Of waiting times at these rates, each is the shortest by its share of their sum.
-                .sorted(Comparator.comparingDouble(
-                        segment -> -StrictMath.log1p(-uniform(seed, "size", segment.toString())) / weights[segment]))
-                .limit(count)
-                .toList());
+        // Of waiting times at these rates, each is the shortest by its share of their sum.
+        SortedMap<Double, Integer> byWait = new TreeMap<>();
+        for (int segment = 0; segment < weights.length; segment++) {
+            if (weights[segment] > 0 && !segments.contains(segment)) {
+                byWait.put(
+                        -StrictMath.log1p(-uniform(seed, "size", Integer.toString(segment))) / weights[segment],
+                        segment);
+            }
+        }
+        return with(byWait.values().stream().limit(count).toList());
     }
 
     /** The one part of the draw that a trainer learns before it has to open. It gives away no lot. */

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class JudgeTest {
@@ -94,5 +95,37 @@ class JudgeTest {
 
     private static Replay replay(List<Boundary> boundaries, int... indexes) {
         return Examples.replay(Arrays.stream(indexes).mapToObj(boundaries::get).toList());
+    }
+
+    @Test
+    void modelRepeatsItselfOnlyIfBothRunsAndEveryStretchFromATrueStateAgree() {
+        List<Boundary> truth = Examples.boundaries(0, 1, 1, 1);
+        List<Boundary> once = truth.subList(1, 4);
+        Boundary other = new Boundary(3, Examples.hash("other"), Examples.hash("other"), 1);
+        Replay twice =
+                Examples.replay(Stream.concat(once.stream(), once.stream()).toList());
+        Replay lastSegment = Examples.replay(List.of(other));
+        List<Boundary> falseBefore = List.of(
+                truth.get(0),
+                truth.get(1),
+                new Boundary(2, Examples.hash("false"), truth.get(2).optimizer(), 1),
+                other);
+
+        assertThat(Judge.repeats(
+                        truth, Examples.replay(List.of(truth.get(3).withSketches(Examples.hash("any")))), twice))
+                .isTrue();
+        assertThat(Judge.repeats(falseBefore, lastSegment, twice))
+                .as("from a false checkpoint")
+                .isTrue();
+        assertThat(Judge.repeats(truth, lastSegment, twice))
+                .as("newly built at a true one")
+                .isFalse();
+        assertThat(Judge.repeats(
+                        List.of(),
+                        Examples.replay(once),
+                        Examples.replay(
+                                List.of(once.get(0), once.get(1), once.get(2), once.get(0), once.get(1), other))))
+                .as("after it has run")
+                .isFalse();
     }
 }

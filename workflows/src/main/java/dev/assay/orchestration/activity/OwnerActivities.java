@@ -9,6 +9,7 @@ import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Claim;
 import dev.assay.workflow.owner.Contribution;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.owner.Measurement;
@@ -94,6 +95,9 @@ public interface OwnerActivities {
     Sealed storeRounds(List<RoundRecord> rounds);
 
     List<RoundRecord> loadRounds(Sealed page);
+
+    /** Of the stored claims of an ended job, those of one round. */
+    List<Claim> loadClaims(Sealed claims, int round);
 
     /**
      * Whether a host may work, and if not, why.

@@ -9,10 +9,12 @@ import dev.assay.orchestration.round.Training;
 import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Partition;
 import dev.assay.workflow.spec.Sync;
+import dev.assay.workflow.spec.Verifies;
 import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.status.Federation;
 import dev.assay.workflow.status.Journal;
@@ -40,8 +42,11 @@ record DataInStore(JobSpec job) implements DataLocation {
 
     @Override
     public String summary() {
-        return job.shards() + " shards, with `verify.mode: "
-                + job.verify().mode().key() + "`";
+        Verifies earlier = job.verifies();
+        return job.shards() + " shards, "
+                + (earlier == null
+                        ? "with `verify.mode: " + job.verify().mode().key() + "`"
+                        : "to verify " + Markdown.code(earlier.job().id()));
     }
 
     @Override

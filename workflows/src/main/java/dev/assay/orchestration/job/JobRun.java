@@ -21,6 +21,7 @@ import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
@@ -95,7 +96,10 @@ final class JobRun {
         int round = progress().round();
         boolean first = round == 0 && payroll.earnedRows().isEmpty();
         payroll.expect(workload.trainingRows(round, job.training().rounds()));
-        long rows = first ? workload.rows(0, job.training().rounds()) : workload.trainingRows(round, round + 1);
+        Effort estimate = requireNonNull(forecast).estimate();
+        long rows = first
+                ? workload.price().rows(estimate.tflops() + estimate.verificationTflops())
+                : workload.trainingRows(round, round + 1);
         if (payroll.missingFor(rows) == 0) {
             return;
         }

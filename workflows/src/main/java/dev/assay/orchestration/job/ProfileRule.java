@@ -7,6 +7,7 @@ import dev.assay.workflow.event.Objection;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Verifies;
 import dev.assay.workflow.work.Calibration;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
@@ -79,7 +80,9 @@ interface ProfileRule {
             this.plan = plan;
             this.held = held;
             this.gathering = pinned == null;
-            this.profile = plan.refereed() ? plan.calibration().profile() : pinned;
+            Verifies earlier = job.verifies();
+            this.profile =
+                    plan.refereed() ? plan.calibration().profile() : earlier == null ? pinned : earlier.profile();
         }
 
         @Override

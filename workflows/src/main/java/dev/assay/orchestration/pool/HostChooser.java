@@ -94,7 +94,7 @@ public final class HostChooser {
         return placement.save();
     }
 
-    private Stream<HostName> allowed(Set<HostName> barred) {
+    public Stream<HostName> allowed(Set<HostName> barred) {
         return held.names().stream().filter(host -> !barred.contains(host));
     }
 

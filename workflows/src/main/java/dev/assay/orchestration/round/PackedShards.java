@@ -12,12 +12,14 @@ import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.work.Assignment;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Shards of the owner's rows. Each is given to host after host until a result is verified. */
@@ -26,14 +28,36 @@ record PackedShards(Terms terms, HostChooser chooser, HostConduct conduct, Train
     // With no referee, this long without a host that has not tried yet means that the job has tried them all.
     private static final Duration LAST_CALL = Duration.ofSeconds(30);
 
+    /** One try at an accepted result, in which the barred hosts take no part. */
+    interface Attempt {
+        Verdict run(Trainers.Race trainers, Set<HostName> barred);
+    }
+
     @Override
     public void deal() {
         chooser.spread(terms.job().shards(), terms.steps(0));
     }
 
     @Override
-    public Shard shard(int round, int index, Weights start) {
-        return new PackedShard(terms.whole(round, index, start), start);
+    public Sync sync() {
+        return terms.job().sync();
+    }
+
+    @Override
+    public List<Integer> lineUp(Progress progress) {
+        return progress.byNeglect(terms.shards());
+    }
+
+    @Override
+    public Shard shard(Progress progress, int index) {
+        return shard(
+                terms.whole(progress.round() + 1, index, progress.weights()),
+                progress.weights(),
+                verification::attempt);
+    }
+
+    Shard shard(Assignment whole, Weights start, Attempt attempt) {
+        return new PackedShard(whole, start, attempt);
     }
 
     @Override
@@ -52,11 +76,13 @@ record PackedShards(Terms terms, HostChooser chooser, HostConduct conduct, Train
     }
 
     private final class PackedShard extends Shard {
+        private final Attempt attempt;
         private boolean disputed;
         private @Nullable TaskLoss claimedFault;
 
-        PackedShard(Assignment assignment, Weights start) {
+        PackedShard(Assignment assignment, Weights start, Attempt attempt) {
             super(assignment, start, conduct);
+            this.attempt = attempt;
         }
 
         @Override
@@ -67,7 +93,7 @@ record PackedShards(Terms terms, HostChooser chooser, HostConduct conduct, Train
                     if (race.isEmpty()) {
                         requireUntriedHost();
                     }
-                    settle(verification.attempt(race, barred));
+                    settle(attempt.run(race, barred));
                     if (!isAccepted() && !race.isEmpty()) {
                         enter(JobStatus.Stage.TRAINING, null);
                     }

@@ -34,7 +34,7 @@ public record Progress(Weights weights, List<RoundStatus> rounds, Lineage lineag
         return Stopping.finish(training, rounds).isPresent();
     }
 
-    /** The shards, with those first that no round has included for longest. */
+    /** The shards, with those first that no round has included for longest: whichever starts last may miss a quorum. */
     List<Integer> byNeglect(List<Integer> shards) {
         Map<Integer, Integer> lastIncluded = new HashMap<>();
         for (RoundStatus round : rounds) {

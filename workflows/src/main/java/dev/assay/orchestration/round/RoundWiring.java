@@ -3,6 +3,7 @@ package dev.assay.orchestration.round;
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.ledger.Payroll;
+import dev.assay.workflow.spec.Verifies;
 import dev.assay.workflow.status.Journal;
 import java.util.List;
 import java.util.Optional;
@@ -48,7 +49,9 @@ public final class RoundWiring {
     public Training onPackedData(Progress progress) {
         var trainers =
                 new Trainers(terms, journal, payroll, pool.held(), pool.chooser(), pool.stragglers(), tasks, referee);
-        return training(new PackedShards(terms, pool.chooser(), pool.conduct(), trainers, verification), progress);
+        var packed = new PackedShards(terms, pool.chooser(), pool.conduct(), trainers, verification);
+        Verifies earlier = terms.job().verifies();
+        return training(earlier == null ? packed : new RepeatedShards(packed, earlier, referee), progress);
     }
 
     /** No referee has the sites' rows. */

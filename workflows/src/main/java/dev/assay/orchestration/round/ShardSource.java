@@ -3,6 +3,7 @@ package dev.assay.orchestration.round;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.status.SiteScore;
 import java.util.List;
@@ -19,7 +20,14 @@ interface ShardSource {
     /** Says which host is to have which shard in the next round. */
     void deal();
 
-    Shard shard(int round, int index, Weights start);
+    /** The rule by which a round closes. */
+    Sync sync();
+
+    /** The shards that the next round is to have, in the order in which they start. */
+    List<Integer> lineUp(Progress progress);
+
+    /** One of those. */
+    Shard shard(Progress progress, int index);
 
     Score score(int round, Aggregation.Merged merged, List<Shard> results, long roundMillis);
 

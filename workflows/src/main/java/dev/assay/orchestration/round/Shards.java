@@ -2,7 +2,6 @@ package dev.assay.orchestration.round;
 
 import dev.assay.orchestration.flow.Branch;
 import dev.assay.orchestration.payload.FailureType;
-import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.spec.Sync;
@@ -48,7 +47,7 @@ final class Shards {
         this.source = source;
         this.payroll = payroll;
         this.tasks = tasks;
-        this.sync = terms.job().sync();
+        this.sync = source.sync();
     }
 
     List<JobStatus.Shard> status() {
@@ -58,13 +57,12 @@ final class Shards {
     /** Sets every shard to work that has no result, and returns those that make up the round, in their order. */
     List<Shard> gather(Progress progress) {
         int round = progress.round() + 1;
-        Weights start = progress.weights();
+
         long began = Workflow.currentTimeMillis();
-        // Where hosts are too few, whichever starts last misses the quorum.
-        for (int index : progress.byNeglect(terms.shards())) {
+        for (int index : source.lineUp(progress)) {
             Running running = underWay.get(index);
             if (running == null) {
-                underWay.put(index, Running.start(source.shard(round, index, start)));
+                underWay.put(index, Running.start(source.shard(progress, index)));
             } else if (running.training.isDone()
                     && !running.training.hasFailed()
                     && !running.shard.isAccepted()

@@ -14,6 +14,7 @@ import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.Metrics;
@@ -43,8 +44,18 @@ record SiteShards(
     }
 
     @Override
-    public Shard shard(int round, int index, Weights start) {
-        return new SiteShard(terms.whole(round, index, start), start);
+    public Sync sync() {
+        return terms.job().sync();
+    }
+
+    @Override
+    public List<Integer> lineUp(Progress progress) {
+        return progress.byNeglect(terms.shards());
+    }
+
+    @Override
+    public Shard shard(Progress progress, int index) {
+        return new SiteShard(terms.whole(progress.round() + 1, index, progress.weights()), progress.weights());
     }
 
     @Override

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /** The protocol for one shard-round. Each step's detail is one call away. */
@@ -26,6 +27,12 @@ record Verification(
         Referee referee) {
     /** One attempt: train, check, and verify. The barred hosts take no part in it. */
     Verdict attempt(Trainers.Race trainers, Set<HostName> barred) {
+        return attempt(trainers, barred, this::verify);
+    }
+
+    /** The same with another way to verify. */
+    Verdict attempt(
+            Trainers.Race trainers, Set<HostName> barred, BiFunction<CheckedResult, Set<HostName>, Verdict> verify) {
         try {
             List<Submission> submissions = trainers.train();
             List<CheckedResult> results = checks.checkAll(submissions);
@@ -35,7 +42,7 @@ record Verification(
             if (Submission.differ(submissions)) {
                 return replayEach(results, others);
             }
-            Verdict verdict = verify(results.get(0), others);
+            Verdict verdict = verify.apply(results.get(0), others);
             return verdict instanceof Verdict.Rejected
                     ? replayEach(results.subList(1, results.size()), others)
                     : verdict;
@@ -45,7 +52,7 @@ record Verification(
     }
 
     /** Draw, open, replay, referee. */
-    private Verdict verify(CheckedResult result, Set<HostName> barred) {
+    Verdict verify(CheckedResult result, Set<HostName> barred) {
         Draw even = result.draw(settings);
         if (even.segments().isEmpty()) {
             return new Verdict.Unverified(result);

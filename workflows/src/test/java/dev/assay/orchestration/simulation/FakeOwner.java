@@ -17,6 +17,7 @@ import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Claim;
 import dev.assay.workflow.owner.Contribution;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.owner.Measurement;
@@ -49,6 +50,7 @@ import java.util.function.BiConsumer;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The owner's side of a job. Its data is 1,438 rows, and its model costs {@link #FLOPS_PER_ROW}. */
 public final class FakeOwner implements OwnerActivities {
@@ -260,6 +262,13 @@ public final class FakeOwner implements OwnerActivities {
     @Override
     public List<RoundRecord> loadRounds(Sealed page) {
         return List.of(store.get(page, RoundRecord[].class).orElseThrow());
+    }
+
+    @Override
+    public List<Claim> loadClaims(Sealed claims, int round) {
+        return Stream.of(store.get(claims, Claim[].class).orElseThrow())
+                .filter(claim -> claim.round() == round)
+                .toList();
     }
 
     private Plan plan(JobSpec job, List<Integer> shardRows, List<Plan.Site> sites) {

@@ -1,0 +1,130 @@
+package dev.assay.orchestration.round;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import dev.assay.crypto.Sha256;
+import dev.assay.crypto.Statement;
+import dev.assay.orchestration.activity.Stubs;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.job.Outcome;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.Aggregation;
+import dev.assay.workflow.owner.Claim;
+import dev.assay.workflow.spec.Sync;
+import dev.assay.workflow.spec.Verifies;
+import dev.assay.workflow.status.Coverage;
+import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.verification.Draw;
+import dev.assay.workflow.work.Assignment;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The shards of a job that repeats an ended one. A host that the lot names trains each shard-round again, and if it
+ * reaches what the first trainer signed, that is the replay. If not, the referee says who is false, and the job goes on
+ * from the true weights as any job in full mode.
+ */
+final class RepeatedShards implements ShardSource {
+    private final PackedShards packed;
+    private final Verifies earlier;
+    private final Referee referee;
+    private int loadedRound;
+    private Map<Integer, Claim> claims = Map.of();
+
+    RepeatedShards(PackedShards packed, Verifies earlier, Referee referee) {
+        this.packed = packed;
+        this.earlier = earlier;
+        this.referee = referee;
+    }
+
+    @Override
+    public void deal() {
+        packed.deal();
+    }
+
+    /** Whatever closed the first job's rounds, these have exactly what those had. */
+    @Override
+    public Sync sync() {
+        return Sync.ALL;
+    }
+
+    @Override
+    public List<Integer> lineUp(Progress progress) {
+        int round = progress.round() + 1;
+        if (loadedRound != round) {
+            claims = new TreeMap<>(
+                    Maps.uniqueIndex(Stubs.owner("round " + round).loadClaims(earlier.claims(), round), Claim::shard));
+            loadedRound = round;
+        }
+        return claims.isEmpty() ? packed.lineUp(progress) : List.copyOf(claims.keySet());
+    }
+
+    @Override
+    public Shard shard(Progress progress, int index) {
+        Claim claim = claims.get(index);
+        int before = progress.round() - (claim == null ? 0 : claim.staleness());
+        Weights start = progress.weightsAfter(before);
+        Assignment whole = packed.terms().whole(before + 1, index, start);
+        Verification verification = packed.verification();
+        if (claim == null || !claim.start().equals(start.sha256())) {
+            return packed.shard(whole, start, verification::attempt);
+        }
+        Optional<HostName> drawn = draw(claim);
+        drawn.ifPresent(host -> packed.chooser().move(index, host));
+        return packed.shard(
+                whole,
+                start,
+                (trainers, barred) -> verification.attempt(
+                        trainers,
+                        Sets.union(barred, Set.of(claim.trainer())),
+                        (result, others) -> compare(result, claim, drawn, others)));
+    }
+
+    @Override
+    public Score score(int round, Aggregation.Merged merged, List<Shard> results, long roundMillis) {
+        return packed.score(round, merged, results, roundMillis);
+    }
+
+    @Override
+    public Outcome outcome(int round, Weights weights, @Nullable Metrics metrics) {
+        return packed.outcome(round, weights, metrics);
+    }
+
+    @Override
+    public Weights firstWeights() {
+        return packed.firstWeights();
+    }
+
+    /** No host learns the hash of the stored claims, so none can foresee the lot. */
+    private Optional<HostName> draw(Claim claim) {
+        Sha256 seed = Statement.of("assay/repetition/1")
+                .hash(earlier.claims().blob().sha256())
+                .number(claim.round())
+                .number(claim.shard())
+                .sha256();
+        return new Draw(seed, List.of())
+                .verifiers(packed.chooser().allowed(Set.of(claim.trainer())).toList()).stream()
+                        .findFirst();
+    }
+
+    private Verdict compare(CheckedResult result, Claim claim, Optional<HostName> drawn, Set<HostName> barred) {
+        Submission repeated = result.submission();
+        boolean same = repeated.commitment().end().weights().equals(claim.end());
+        if (same
+                && drawn.equals(Optional.of(repeated.trainer().name()))
+                && packed.terms().job().verify().verifiers() == 1) {
+            return new Verdict.Verified(result, Coverage.FULL, OptionalDouble.of(0), List.of(claim.trainer()));
+        }
+        Verdict verdict = packed.verification().verify(result, barred);
+        boolean firstWasTrue = !same
+                && verdict instanceof Verdict.Accepted
+                && referee.confirms(repeated.whole(), claim.end(), claim.trainer(), claim.round())
+                        .orElse(false);
+        return firstWasTrue ? referee.prove(result).orElseGet(() -> new Verdict.Disputed(repeated, Set.of())) : verdict;
+    }
+}
