@@ -2,7 +2,6 @@ package dev.assay.orchestration.round;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
@@ -100,7 +99,8 @@ final class Referee {
         if (truth == null) {
             return Optional.empty();
         }
-        boolean same = Iterables.getLast(truth.boundaries()).weights().equals(end);
+        boolean same =
+                truth.boundaries().get(truth.boundaries().size() - 1).weights().equals(end);
         if (!same) {
             if (!modelRepeats(whole, whole.work().segments(), List.of(), truth)) {
                 return Optional.empty();
