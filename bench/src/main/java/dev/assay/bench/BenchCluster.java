@@ -42,7 +42,14 @@ final class BenchCluster {
     }
 
     BenchCluster up(int hosts) throws IOException, InterruptedException {
-        cluster = assay.run("up", "--hosts", hosts, "--store", "ipfs", "--json").json();
+        return up(hosts, List.of());
+    }
+
+    BenchCluster up(int hosts, List<String> options) throws IOException, InterruptedException {
+        cluster = assay.run(
+                        Stream.concat(Stream.of("up", "--hosts", hosts, "--store", "ipfs", "--json"), options.stream())
+                                .toArray())
+                .json();
         return this;
     }
 

@@ -118,6 +118,36 @@ final class Scale {
         row(table, "after a third of the job", cluster.run(job), clean);
     }
 
+    /** The same jobs on three honest hosts, on two, and on two beside one that dawdles. */
+    @CommandLine.Command(
+            name = "dawdle",
+            description = "Time jobs in which one of three hosts sits on its openings and replays.")
+    static void dawdle(@Mixin FashionMnist data) throws IOException, InterruptedException {
+        BenchCluster cluster = new BenchCluster().withIdleExecutor();
+        Figures table = new Figures("Job", "Three honest hosts", "Two", "Two and `dawdle`", "Hash");
+        for (String job : List.of("mlp", "2", "3")) {
+            List<TimedJob> runs = new ArrayList<>();
+            for (String third : List.of("honest", "none", "dawdle")) {
+                String hosts = "hosts: {min: " + (third.equals("none") ? 2 : 3) + "}";
+                cluster.up(
+                        third.equals("honest") ? 3 : 2, third.equals("dawdle") ? List.of("--drill", third) : List.of());
+                Path file = job.equals("mlp")
+                        ? cluster.reference(job, data.folder, hosts)
+                        : cluster.digits(
+                                "model: {executor: idle, stepMillis: 20}, training: {rounds: 10, stepsPerRound: 100}, shards: "
+                                        + job + ", " + hosts);
+                var unusedWarmUp = cluster.run(file);
+                runs.add(cluster.run(file));
+            }
+            table.row(
+                    job.equals("mlp") ? "The reference MLP" : job + " shards of 2 s",
+                    Figures.seconds(runs.get(0).seconds()),
+                    Figures.seconds(runs.get(1).seconds()),
+                    Figures.seconds(runs.get(2).seconds()),
+                    runs.stream().map(TimedJob::hash).distinct().count() == 1 ? "The same" : "DIFFERENT");
+        }
+    }
+
     private static void row(Figures table, String when, TimedJob run, TimedJob clean) {
         table.row(
                 when,

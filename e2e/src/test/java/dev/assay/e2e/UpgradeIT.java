@@ -94,6 +94,11 @@ class UpgradeIT {
                     .json();
 
             try (Service program = Service.start(releasedClient("on-lab.yaml", NEW_JOB), assay.folder())) {
+                if (!release.isEmpty() && record.isEmpty()) {
+                    // It has served the federated job and the request. Sampled work takes sketches, which it lacks.
+                    lab.awaitLine("Upgrade the host").close();
+                    lab = Service.start(asLab(assay.command("host", "--dataset", "digits=digits.csv")), assay.folder());
+                }
                 program.awaitLine("AWAITING_FUNDS");
                 owner.job(NEW_JOB).deposit(DEPOSIT);
                 assertThat(program.awaitExit()).as(program.log()).isZero();
