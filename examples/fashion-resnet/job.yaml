@@ -10,4 +10,3 @@ training:
   batchSize: 64
   optimizer: {type: adamw, learningRate: 0.003}
   schedule: cosine
-verify: {mode: sample, segments: 20, checks: 2}

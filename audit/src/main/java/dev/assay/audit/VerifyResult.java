@@ -62,12 +62,7 @@ public record VerifyResult(
             lines.add("  repaired      " + repairedWeightsSha256 + ": 'assay result " + Shell.word(repaired)
                     + " --out DIR' writes it");
         }
-        lines.add("  assurance     " + assurance.key() + ": "
-                + (repaired != null
-                        ? "this model is FALSE, so use the repaired one"
-                        : assurance == Assurance.FULL
-                                ? "others have repeated every shard-round, and reached the same model"
-                                : "the same model came out, but no other host or referee could repeat some of it"));
+        lines.add("  assurance     " + assurance.key() + ": " + finding());
         return lines;
     }
 
@@ -88,5 +83,16 @@ public record VerifyResult(
     public List<String> over(List<String> summary) {
         return Stream.concat(summary.stream().limit(summary.size() - 1L), lines().stream())
                 .toList();
+    }
+
+    private String finding() {
+        if (repaired == null) {
+            return assurance == Assurance.FULL
+                    ? "others have repeated every shard-round, and reached the same model"
+                    : "the same model came out, but no other host or referee could repeat some of it";
+        }
+        return convictions.isEmpty()
+                ? "another model came out, and there was no referee to say which is true"
+                : "this model is FALSE, so use the repaired one";
     }
 }

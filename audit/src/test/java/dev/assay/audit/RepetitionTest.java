@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.assay.orchestration.activity.HostActivities.ReplayTask;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
+import dev.assay.orchestration.simulation.FakeHost;
 import dev.assay.orchestration.simulation.SimulatedJob;
 import dev.assay.orchestration.simulation.Simulation;
 import dev.assay.workflow.owner.Claim;
@@ -112,6 +114,22 @@ class RepetitionTest {
         sim.host("b").restart();
 
         second.cleanResult("a");
+    }
+
+    @Test
+    void firstTrainerThatOvertakesTheDrawnHostMeetsTheRefereeAndNoSecondLot() {
+        sim.host("c").die();
+        FakeHost a = sim.host("a").fakes((work, segment) -> work.round() == 2);
+        SimulatedJob first = sim.start(
+                "{'shards': 1, 'hosts': {'min': 2}, 'verify': {'mode': 'none'}, 'timeouts': {'late': '1s'}, 'training': {'rounds': 2}}");
+        first.result();
+        FakeHost drawn = sim.host("b")
+                .holdsBack(TrainTask.class, task -> task.work().round() == 2 && sim.owner.banned.isEmpty());
+
+        repeat(first).cleanResult("a");
+
+        assertThat(a.received(TrainTask.class)).hasSize(3);
+        assertThat(drawn.received(ReplayTask.class)).isEmpty();
     }
 
     @Test

@@ -116,7 +116,12 @@ class SaboteursTest {
         SimulatedJob job = sim.start(
                 "{'shards': 1, 'hosts': {'min': 2}, 'training': {'rounds': 1}, 'verify': {'mode': '" + mode + "'}}");
 
-        assertThat(Events.of(job.cleanResult("a")).suspicionsOf("a")).containsExactly(Suspicion.WORSE_LOSS);
+        job.await(status -> status.state().ended() || !status.convictions().isEmpty());
+        sim.hosts("c");
+
+        // One that signed for a sample alone may have done so in good faith.
+        JobStatus result = mode.equals("full") ? job.cleanResult("a", "b") : job.cleanResult("a");
+        assertThat(Events.of(result).suspicionsOf("a")).containsExactly(Suspicion.WORSE_LOSS);
     }
 
     @Test

@@ -3,10 +3,13 @@ package dev.assay.compute.sketch;
 import dev.assay.crypto.KeyStream;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Statement;
+import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;
 import java.nio.FloatBuffer;
+import java.nio.LongBuffer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * A seeded linear map from tensors to {@link #SIZE} numbers that keeps lengths: a count sketch. Each value gets a random
@@ -26,6 +29,10 @@ final class Projection {
         void next(float[] block, int count);
 
         static Values of(Tensor tensor) {
+            if (tensor.type() == DataType.I64) {
+                LongBuffer counts = tensor.data().asLongBuffer();
+                return (block, count) -> IntStream.range(0, count).forEach(i -> block[i] = (float) counts.get());
+            }
             FloatBuffer values = tensor.data().asFloatBuffer();
             return (block, count) -> values.get(block, 0, count);
         }

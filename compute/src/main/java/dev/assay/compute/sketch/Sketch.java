@@ -18,6 +18,8 @@ public final class Sketch {
         PACE,
         /** Where a proximal term pulls the weights to. */
         ANCHOR,
+        /** The tensors of whole numbers, such as masks and counters. */
+        COUNTS,
         /** Counts the optimizer's tensors that are none of the above. */
         UNKNOWN
     }
@@ -68,6 +70,18 @@ public final class Sketch {
             product += (end.destination(i) - destination(i)) * (to.destination(i) - from.destination(i));
         }
         return length == 0 ? 0 : product / length;
+    }
+
+    /** How far the counts went from here to the end, other than by this share of their way from one sketch to another. */
+    double miscount(Sketch end, Sketch from, Sketch to, double share) {
+        double squares = 0;
+        for (int i = 0; i < Projection.SIZE; i++) {
+            double change = (double) end.floats(Part.COUNTS)[i]
+                    - floats(Part.COUNTS)[i]
+                    - share * ((double) to.floats(Part.COUNTS)[i] - from.floats(Part.COUNTS)[i]);
+            squares += change * change;
+        }
+        return Math.sqrt(squares);
     }
 
     public double[] values(Part part) {

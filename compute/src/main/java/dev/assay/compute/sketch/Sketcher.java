@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** Sketches the checkpoints of one shard-round. Trainer, verifier and owner all go through here, and get the same bits. */
@@ -38,27 +37,12 @@ public final class Sketcher {
                 part -> sums.computeIfAbsent(part, unused -> new double[Projection.SIZE]);
         Map<String, Tensor> left = new HashMap<>(
                 boundary == work.segments() ? Map.of() : state.optimizer().byName());
-        int steps = work.stepsBefore(boundary);
-        double reach = left.isEmpty() ? 0 : reach(steps);
-        state.weights().byName().forEach((name, weight) -> {
-            if (weight.type() == DataType.F32) {
-                BiConsumer<Sketch.Part, Projection.Values> add =
-                        (part, values) -> projection.add(into.apply(part), name, weight.elements(), values);
-                Function<String, Optional<Tensor>> own = kind -> take(left, name + "." + kind, weight);
-                add.accept(Sketch.Part.WEIGHTS, Projection.Values.of(weight));
-                own.apply("anchor").ifPresent(anchor -> add.accept(Sketch.Part.ANCHOR, Projection.Values.of(anchor)));
-                if (optimizer.type() == Optimizer.Type.SGD) {
-                    own.apply("momentum_buffer")
-                            .ifPresent(momentum -> add.accept(Sketch.Part.COAST, scaled(momentum, -reach)));
-                } else {
-                    own.apply("exp_avg_sq").ifPresent(squares -> {
-                        add.accept(Sketch.Part.PACE, pace(squares, steps));
-                        own.apply("exp_avg")
-                                .ifPresent(mean -> add.accept(Sketch.Part.COAST, coast(mean, squares, steps, reach)));
-                    });
-                }
-            }
-        });
+        int taken = work.stepsBefore(boundary);
+        double reach = left.isEmpty() ? 0 : reach(taken);
+        state.weights()
+                .byName()
+                .forEach((name, weight) -> parts(weight, kind -> take(left, name + "." + kind, weight), taken, reach)
+                        .forEach((part, values) -> projection.add(into.apply(part), name, weight.elements(), values)));
         into.apply(Sketch.Part.UNKNOWN)[0] = left.size();
         return new Sketch(sums);
     }
@@ -82,15 +66,41 @@ public final class Sketcher {
                 double paced = Math.sqrt(squaredRatesAhead) * start.distance(end, Sketch.Part.PACE);
                 size = Math.max(size, Math.max(paced, start.distance(end, Sketch.Part.ANCHOR)));
             }
-            sizes[segment] = size;
+            int steps = work.stepsIn(new SegmentRange(segment, segment + 1));
+            // Counting steps is no movement.
+            sizes[segment] = Math.max(
+                    size,
+                    start.miscount(end, boundaries.get(0), boundaries.get(segments), (double) steps / work.steps()));
             along[segment] = start.along(end, boundaries.get(0), boundaries.get(segments));
             hashes[segment] = start.hashWith(end);
             double rate = work.learningRate(work.stepsBefore(segment));
-            squaredRatesAhead += rate * rate * work.stepsIn(new SegmentRange(segment, segment + 1));
+            squaredRatesAhead += rate * rate * steps;
         }
         boolean complete = boundaries.stream().noneMatch(sketch -> sketch.has(Sketch.Part.UNKNOWN));
         return Optional.of(new SegmentSizes(List.of(sizes), List.of(along), List.of(hashes), complete))
                 .filter(measured -> measured.sizes().stream().allMatch(Double::isFinite));
+    }
+
+    /** What one of the model's tensors adds to each part, with the optimizer's state for it by PyTorch's names. */
+    private Map<Sketch.Part, Projection.Values> parts(
+            Tensor weight, Function<String, Optional<Tensor>> state, int taken, double reach) {
+        if (weight.type() != DataType.F32) {
+            return Map.of(Sketch.Part.COUNTS, Projection.Values.of(weight));
+        }
+        Map<Sketch.Part, Projection.Values> parts =
+                new EnumMap<>(Map.of(Sketch.Part.WEIGHTS, Projection.Values.of(weight)));
+        state.apply("anchor").ifPresent(anchor -> parts.put(Sketch.Part.ANCHOR, Projection.Values.of(anchor)));
+        if (optimizer.type() == Optimizer.Type.SGD) {
+            state.apply("momentum_buffer")
+                    .ifPresent(momentum -> parts.put(Sketch.Part.COAST, scaled(momentum, -reach)));
+        } else {
+            state.apply("exp_avg_sq").ifPresent(squares -> {
+                parts.put(Sketch.Part.PACE, pace(squares, taken));
+                state.apply("exp_avg")
+                        .ifPresent(mean -> parts.put(Sketch.Part.COAST, coast(mean, squares, taken, reach)));
+            });
+        }
+        return parts;
     }
 
     /** What the rest of the round multiplies a momentum by, as that dies away. */

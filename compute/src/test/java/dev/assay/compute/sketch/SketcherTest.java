@@ -125,6 +125,17 @@ class SketcherTest {
     }
 
     @Test
+    void changedMaskHasASizeAndACounterOfStepsHasNone() {
+        IntFunction<Checkpoint> counting =
+                at -> Checkpoint.fresh(new Tensors(Map.of("steps", Tensor.ofLongs(List.of(), 700 + 100L * at))));
+        IntFunction<Checkpoint> masked =
+                at -> Checkpoint.fresh(new Tensors(Map.of("mask", Tensor.ofLongs(List.of(2), at == 4 ? 9 : 1, 1))));
+
+        assertThat(measure(SGD, 0, counting).sizes()).containsOnly(0.0);
+        assertThat(measure(SGD, 0, masked).sizes()).containsExactly(2.0, 2.0, 2.0, 6.0);
+    }
+
+    @Test
     void stateOfAnUnknownKindLeavesTheSizesIncompleteAndShowsInAReplay() {
         SegmentSizes unknown = measure(SGD, 0, at -> state("velocity", ZEROS));
 
@@ -159,7 +170,7 @@ class SketcherTest {
                 .sketch(
                         1,
                         new Checkpoint(
-                                weights(ones),
+                                new Tensors(Map.of("w", ones, "count", Tensor.ofLongs(List.of(), 1))),
                                 new Tensors(Map.of(
                                         "w.exp_avg", ones, "w.exp_avg_sq", ones, "w.anchor", ones, "other", ones))));
 

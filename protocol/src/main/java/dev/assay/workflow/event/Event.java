@@ -172,7 +172,7 @@ public sealed interface Event {
             return "going back to the start of round " + round + ": "
                     + switch (cause) {
                         case CONVICTION -> "it rests on the word of " + convict + " and was not borne out";
-                        case NEXT_ROUND_FAILED -> "it was not borne out, and the next round failed";
+                        case NEXT_ROUND_FAILED -> "it was not borne out, and a later round failed";
                         case WEIGHTS_LOST -> "the store has lost the weights that it made";
                     };
         }

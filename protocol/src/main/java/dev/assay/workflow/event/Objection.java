@@ -23,6 +23,7 @@ public record Objection(
     public enum Cause {
         RECORD,
         CONVICTED,
+        BANNED,
         SHUT_OUT,
         NOT_REPEATABLE,
         OTHER_PROFILE,
@@ -67,6 +68,7 @@ public record Objection(
         return switch (cause) {
             case RECORD -> String.valueOf(said);
             case CONVICTED -> "it was convicted in this job";
+            case BANNED -> "another job has convicted it";
             case SHUT_OUT -> "it lost too many tasks in a row, and may try again in ten minutes";
             case NOT_REPEATABLE -> "its calibration gave other bits the second time, so its work could not be replayed";
             case OTHER_PROFILE -> words(requireNonNull(profiles));

@@ -12,11 +12,20 @@ import org.jspecify.annotations.Nullable;
  * @param work the shard-rounds that rest on the word of hosts
  */
 public record RoundRecord(int round, Weights start, List<Work> work) {
-    /** Who trained a shard, who vouched for it, and the hash of the weights that went into the aggregate. */
+    /**
+     * Who trained a shard, who vouched for it, and the hash of the weights that went into the aggregate.
+     *
+     * @param inFull whether the verifiers signed for all of it; missing under protocol 1
+     */
     public record Work(
             int shard,
             HostName trainer,
             List<HostName> verifiers,
             Sha256 end,
-            @Nullable Stale stale) {}
+            @Nullable Stale stale,
+            @Nullable Boolean inFull) {
+        public Work(int shard, HostName trainer, List<HostName> verifiers, Sha256 end, @Nullable Stale stale) {
+            this(shard, trainer, verifiers, end, stale, null);
+        }
+    }
 }

@@ -23,7 +23,8 @@ public record Offence(
         FALSE_SEGMENT,
         FALSE_END_WEIGHTS,
         WRONG_SEGMENTS_REPLAYED,
-        FALSE_REPLAY
+        FALSE_REPLAY,
+        FALSE_VOUCHING
     }
 
     public static Offence of(Kind kind) {
@@ -44,6 +45,7 @@ public record Offence(
             case FALSE_SEGMENT -> "committed to" + falseResult;
             case FALSE_END_WEIGHTS -> "committed to false end weights, as the referee's full replay shows";
             case WRONG_SEGMENTS_REPLAYED -> "its replay is not of the segments that it was given";
+            case FALSE_VOUCHING -> "signed for all of a result that the referee's replay shows to be false";
             case FALSE_REPLAY -> "as verifier, signed" + falseResult;
         };
     }

@@ -35,7 +35,7 @@ public record Sketches(TaskId task, Sha256 seed, Sealed table, Signature signatu
 
     /** The most that a table takes in the store. */
     public static long largestTable(int segments) {
-        return (segments + 1L) * 6_000;
+        return (segments + 1L) * 7_000;
     }
 
     private static Statement statement(TaskId task, Sha256 seed, Sealed table) {

@@ -38,6 +38,7 @@ final class JobHosts implements Recruiter.Employer {
     private final HeldHosts held;
     private final HostConduct conduct;
     private final ProfileRule profiles;
+    private final ReceivedSignals inbox;
 
     JobHosts(
             JobKey key,
@@ -47,7 +48,8 @@ final class JobHosts implements Recruiter.Employer {
             Payroll payroll,
             HeldHosts held,
             HostConduct conduct,
-            ProfileRule profiles) {
+            ProfileRule profiles,
+            ReceivedSignals inbox) {
         this.key = key;
         this.job = job;
         this.plan = plan;
@@ -56,6 +58,7 @@ final class JobHosts implements Recruiter.Employer {
         this.held = held;
         this.conduct = conduct;
         this.profiles = profiles;
+        this.inbox = inbox;
     }
 
     @Override
@@ -82,6 +85,9 @@ final class JobHosts implements Recruiter.Employer {
     public Optional<Objection> objection(HostName host) {
         if (journal.isConvicted(host)) {
             return Optional.of(Objection.of(Objection.Cause.CONVICTED));
+        }
+        if (inbox.wasBanned(host)) {
+            return Optional.of(Objection.of(Objection.Cause.BANNED));
         }
         return conduct.of(host).isShutOut(Workflow.currentTimeMillis())
                 ? Optional.of(Objection.of(Objection.Cause.SHUT_OUT))

@@ -64,7 +64,7 @@ final class JobRun {
         this.payroll = new Payroll(carried.payroll(), workload.price(), escrow::deposited, Workflow::await);
         this.pool = HostPool.restore(carried.pool(), journal, job.timeouts());
         this.profiles = data.profileRule(plan, pool.held(), forecast == null ? null : forecast.profile());
-        var wanted = new JobHosts(key, job, plan, journal, payroll, pool.held(), pool.conduct(), profiles);
+        var wanted = new JobHosts(key, job, plan, journal, payroll, pool.held(), pool.conduct(), profiles, inbox);
         this.recruiter = new Recruiter(wanted, job.hosts().max(), job.hosts().only(), journal, pool.held());
         this.training = forecast == null ? null : training(forecast);
     }

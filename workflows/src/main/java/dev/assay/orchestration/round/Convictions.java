@@ -10,6 +10,7 @@ import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Offence;
 import io.temporal.workflow.Workflow;
+import java.util.List;
 
 /** The one place where a training job convicts a host. */
 final class Convictions {
@@ -41,6 +42,11 @@ final class Convictions {
         // A ban has to happen even if the round is cut short.
         Workflow.newDetachedCancellationScope(() -> Stubs.owner(place).ban(job, conviction))
                 .run();
+    }
+
+    /** For a result that has turned out false, convicts the hosts that had repeated all of it and signed the same. */
+    void convictVouchers(List<HostName> verifiers, int round, int shard) {
+        verifiers.forEach(host -> convict(new Conviction(host, round, shard, Offence.of(Offence.Kind.FALSE_VOUCHING))));
     }
 
     /** Convicts a trainer, and returns what ends its attempt. */

@@ -112,19 +112,20 @@ final class RepeatedShards implements ShardSource {
                         .findFirst();
     }
 
+    /** Anything but a match by the drawn host goes to the referee: a second lot would be a second chance for accomplices. */
     private Verdict compare(CheckedResult result, Claim claim, Optional<HostName> drawn, Set<HostName> barred) {
         Submission repeated = result.submission();
         boolean same = repeated.commitment().end().weights().equals(claim.end());
-        if (same
-                && drawn.equals(Optional.of(repeated.trainer().name()))
-                && packed.terms().job().verify().verifiers() == 1) {
-            return new Verdict.Verified(result, Coverage.FULL, OptionalDouble.of(0), List.of(claim.trainer()));
+        if (same && drawn.equals(Optional.of(repeated.trainer().name()))) {
+            return packed.terms().job().verify().verifiers() == 1
+                    ? new Verdict.Verified(result, Coverage.FULL, OptionalDouble.of(0), List.of(claim.trainer()))
+                    : packed.verification().verify(result, barred);
         }
-        Verdict verdict = packed.verification().verify(result, barred);
-        boolean firstWasTrue = !same
-                && verdict instanceof Verdict.Accepted
-                && referee.confirms(repeated.whole(), claim.end(), claim.trainer(), claim.round())
-                        .orElse(false);
-        return firstWasTrue ? referee.prove(result).orElseGet(() -> new Verdict.Disputed(repeated, Set.of())) : verdict;
+        Verdict verdict =
+                referee.prove(result).orElseGet(() -> packed.verification().verify(result, barred));
+        if (!same && verdict instanceof Verdict.Proved) {
+            var unusedAsItConvicts = referee.confirms(repeated.whole(), claim.end(), claim.trainer(), claim.round());
+        }
+        return verdict;
     }
 }

@@ -28,6 +28,9 @@ final class Replays {
     final Map<HeldHost, Reply.Lost<?>> faultClaims = new LinkedHashMap<>();
 
     final List<Payroll.Wage> wages = new ArrayList<>();
+    /** Whether some seat is empty because its verifier failed. */
+    boolean wasGivenUp;
+
     /** The referee's, if it has overtaken a verifier. */
     @Nullable
     Ruling ruling;

@@ -18,21 +18,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks back at finished rounds once there is reason to doubt them, and goes back to the first that is false. */
 final class Review {
+    // A job that diverges by itself waits for the referee to replay these, so they cannot be all of its rounds.
+    private static final int ROUNDS_BEFORE_A_FAULT = 3;
+
     private final Terms terms;
     private final Journal journal;
     private final ShardSource source;
 
     private final Referee referee;
+    private final Convictions convictions;
     private final Set<Cleared> cleared = new HashSet<>();
 
     /** What a replay has shown: all that the end weights of a shard-round depend on within one job, and those weights. */
     private record Cleared(int round, int shard, Sha256 start, Sha256 end) {}
 
-    Review(Terms terms, Journal journal, ShardSource source, Referee referee) {
+    Review(Terms terms, Journal journal, ShardSource source, Referee referee, Convictions convictions) {
         this.terms = terms;
         this.journal = journal;
         this.source = source;
         this.referee = referee;
+        this.convictions = convictions;
     }
 
     /** Replays in full whatever a convicted host trained, and whatever it vouched for as a verifier. */
@@ -52,12 +57,15 @@ final class Review {
                 .orElse(progress);
     }
 
-    /** A false update that slipped through can make the next round diverge, and that must not fail the job. */
+    /** A false update that slipped through can make one of the next rounds diverge, and that must not fail the job. */
     Optional<Progress> afterFault(Progress progress) {
         return progress.lineage()
-                .last()
-                .filter(round -> !round.work().stream()
-                        .allMatch(work -> isTrue(round, work).orElse(true)))
+                .first(
+                        progress.round()
+                                - ROUNDS_BEFORE_A_FAULT
+                                - terms.job().sync().maxStaleness(),
+                        round -> !round.work().stream()
+                                .allMatch(work -> isTrue(round, work).orElse(true)))
                 .map(round -> rollBack(progress, round, Event.RolledBack.Cause.NEXT_ROUND_FAILED, null));
     }
 
@@ -87,6 +95,8 @@ final class Review {
                     terms.whole(claim.round, claim.shard, begun.start()), claim.end, work.trainer(), round.round());
             if (holds.orElse(false)) {
                 cleared.add(claim);
+            } else if (holds.isPresent() && Objects.equals(work.inFull(), true)) {
+                convictions.convictVouchers(work.verifiers(), claim.round, claim.shard);
             }
             return holds;
         } catch (ActivityFailure e) {

@@ -37,8 +37,17 @@ final class Round {
     private final Shards shards;
     private final Tasks tasks;
     private final Verification verification;
+    private final Convictions convictions;
 
-    Round(Terms terms, Journal journal, ShardSource source, Shards shards, Tasks tasks, Verification verification) {
+    Round(
+            Terms terms,
+            Journal journal,
+            ShardSource source,
+            Shards shards,
+            Tasks tasks,
+            Verification verification,
+            Convictions convictions) {
+        this.convictions = convictions;
         this.terms = terms;
         this.journal = journal;
         this.source = source;
@@ -122,7 +131,8 @@ final class Round {
     private void prove(Shard shard) {
         verification
                 .prove(shard.accepted().result())
-                .ifPresentOrElse(shard::settle, () -> replayInFull(shard, Suspicion.NO_FINITE_LOSS));
+                .ifPresentOrElse(
+                        verdict -> reconsider(shard, verdict), () -> replayInFull(shard, Suspicion.NO_FINITE_LOSS));
     }
 
     /** Replays all of an accepted result, unless the referee has or a screen had it done. It may then no longer be accepted. */
@@ -130,8 +140,18 @@ final class Round {
         Verdict.Accepted accepted = shard.accepted();
         if (shard.restsOnHosts() && shard.screened.add(accepted.result())) {
             shard.enter(JobStatus.Stage.VERIFYING, shard.trainer());
-            shard.settle(verification.replayInFull(accepted, why, shard.barred));
+            reconsider(shard, verification.replayInFull(accepted, why, shard.barred));
         }
+    }
+
+    /** Takes a second verdict on an accepted result. Verifiers of a mere sample may have missed the lie in good faith. */
+    private void reconsider(Shard shard, Verdict verdict) {
+        Verdict.Accepted first = shard.accepted();
+        if (verdict instanceof Verdict.Rejected && first.coverage().equals(Coverage.FULL)) {
+            convictions.convictVouchers(
+                    first.verifiers(), shard.work().round(), shard.work().shard());
+        }
+        shard.settle(verdict);
     }
 
     private RoundStatus report(int round, List<Shard> results, Aggregation.Merged merged, long started) {
@@ -183,7 +203,8 @@ final class Round {
                         shard.trainer(),
                         shard.accepted().verifiers(),
                         shard.submission().commitment().end().weights(),
-                        shard.staleIn(round)))
+                        shard.staleIn(round),
+                        shard.accepted().coverage().equals(Coverage.FULL)))
                 .toList();
     }
 

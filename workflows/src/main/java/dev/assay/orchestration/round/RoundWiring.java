@@ -63,8 +63,8 @@ public final class RoundWiring {
 
     private Training training(ShardSource source, Progress progress) {
         Shards shards = new Shards(terms, source, payroll, tasks);
-        Round round = new Round(terms, journal, source, shards, tasks, verification);
-        Review review = new Review(terms, journal, source, referee);
+        Round round = new Round(terms, journal, source, shards, tasks, verification, convictions);
+        Review review = new Review(terms, journal, source, referee, convictions);
         return new Training(
                 terms,
                 journal,

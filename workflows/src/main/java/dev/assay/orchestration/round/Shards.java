@@ -112,10 +112,14 @@ final class Shards {
         }
     }
 
-    /** Gives up all that is under way. */
+    /** Gives up all that is under way, once the results that are being verified have their verdicts. */
     void callOff() {
-        drop(shard -> true);
-        payroll.closeAll();
+        try {
+            awaitVerdicts(shard -> true);
+        } finally {
+            drop(shard -> true);
+            payroll.closeAll();
+        }
     }
 
     /** Hosts of equal speed never end at quite the same moment, and their work should not be lost for that. */

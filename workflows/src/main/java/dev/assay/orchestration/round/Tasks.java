@@ -66,8 +66,10 @@ final class Tasks {
         this.held = held;
         this.conduct = conduct;
         this.calls = new HostCalls(terms.job().timeouts());
-        this.deadlines =
-                new Deadlines(terms.plan(), terms.secondsPerStep(), terms.job().timeouts());
+        this.deadlines = new Deadlines(
+                terms.plan(),
+                Math.max(terms.secondsPerStep(), ownPace() / 10),
+                terms.job().timeouts());
     }
 
     /** Trains on a host that the caller has taken, and frees it. */
@@ -92,10 +94,10 @@ final class Tasks {
     Reply<Replay> replay(HeldHost host, Assignment assignment) {
         ShardRound work = assignment.work();
         TaskId id = newTask(work);
-        double computing = 1_000 * terms.secondsPerStep() * assignment.steps();
+        double computing = 1_000 * (terms.plan().refereed() ? terms.secondsPerStep() : ownPace()) * assignment.steps();
         double fetching = deadlines.millisToMove(assignment.stretches().size())
                 + deadlines.millisToFetch(work.shard(), (double) assignment.steps() / work.steps());
-        var size = new Errands.Size(assignment.steps(), computing, 2 * computing + fetching);
+        var size = size(assignment.steps(), computing, 2 * computing + fetching);
         return errands.time(
                 Errands.Kind.REPLAY,
                 host.name(),
@@ -134,7 +136,7 @@ final class Tasks {
                 submission.commitment().task(),
                 boundaries,
                 terms.plan().owner());
-        var size = new Errands.Size(boundaries.size(), 0, deadlines.millisToMove(boundaries.size()));
+        var size = size(boundaries.size(), 0, deadlines.millisToMove(boundaries.size()));
         return errands.time(
                 Errands.Kind.OPENING,
                 host.name(),
@@ -161,7 +163,7 @@ final class Tasks {
                 Sketches.largestTable(work.segments()),
                 terms.plan().owner());
         double checkpoints = boundaries.size() + work.segments() / SKETCHED_FOR_EACH_MOVED;
-        var size = new Errands.Size(work.segments(), 0, deadlines.millisToMove(checkpoints));
+        var size = size(work.segments(), 0, deadlines.millisToMove(checkpoints));
         return errands.time(
                 Errands.Kind.SKETCH,
                 host.name(),
@@ -279,6 +281,15 @@ final class Tasks {
             conduct.dawdled(host.name(), took);
         }
         return reply;
+    }
+
+    /** With no referee a late host's seat goes to another host, so no host's word or speed may make it late. */
+    private Errands.Size size(int units, double leastMillis, double guessMillis) {
+        return new Errands.Size(units, terms.plan().refereed() ? leastMillis : guessMillis, guessMillis);
+    }
+
+    private double ownPace() {
+        return terms.plan().calibration().secondsPerStep();
     }
 
     private void countFetch(HeldHost host, long claimed, OwnerActivities.Granted granted) {

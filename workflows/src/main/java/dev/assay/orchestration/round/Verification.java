@@ -103,15 +103,18 @@ record Verification(
     }
 
     private Verdict withoutReferee(Replays replays, Set<HostName> barred) {
-        if (!replays.byVerifier.isEmpty() || replays.faultClaims.isEmpty()) {
-            return replays.agree() ? replays.accept() : replays.dispute(replays.byVerifier.keySet());
+        if (!replays.agree()) {
+            return replays.dispute(replays.byVerifier.keySet());
         }
-        // A trainer must not get through unverified by opening checkpoints that no verifier can load.
-        return replays.assignment.coversAll()
+        // A trainer must not get through by opening checkpoints that no honest verifier can load.
+        if (!replays.assignment.needsNoOpening() && replays.wasGivenUp) {
+            return replayWhole(replays.result, barred);
+        }
+        return replays.byVerifier.isEmpty() && !replays.faultClaims.isEmpty()
                 ? replays.dispute(replays.faultClaims.keySet().stream()
                         .map(HeldHost::name)
                         .collect(Collectors.toSet()))
-                : replayWhole(replays.result, barred);
+                : replays.accept();
     }
 
     /** For replicas of which some are false, which a sample could miss. The first that is proved true stands. */

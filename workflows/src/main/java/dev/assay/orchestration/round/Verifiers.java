@@ -67,8 +67,9 @@ record Verifiers(
             asked.add(drawn);
             Optional<HeldHost> verifier = held.takeUnless(drawn, () -> refereed && chooser.isUnfitToVerify(drawn));
             boolean filled = verifier.isPresent() && askOrOvertake(verifier.get(), replays, draw, asked);
-            // A poisoned checkpoint could wear out one verifier after another, so after the first the referee steps in.
-            if (filled || refereed) {
+            // A poisoned checkpoint could wear out one verifier after another, until the turn came to an accomplice.
+            if (filled || refereed || (verifier.isPresent() && !replays.assignment.needsNoOpening())) {
+                replays.wasGivenUp |= !filled && verifier.isPresent();
                 return filled;
             }
         }
@@ -79,7 +80,7 @@ record Verifiers(
         long started = Workflow.currentTimeMillis();
         Branch<Boolean> asking = Branch.start(() -> ask(verifier, replays));
         BooleanSupplier standIn =
-                () -> terms.plan().refereed() ? referee.standIn(replays) : fillSeat(replays, draw, asked);
+                () -> referee.standIn(replays) || (!terms.plan().refereed() && fillSeat(replays, draw, asked));
         Optional<Boolean> overtaken = asking.overtake(
                 () -> errands.isLate(verifier.name(), Errands.Kind.REPLAY),
                 () -> Optional.of(standIn.getAsBoolean()).filter(filled -> filled));
