@@ -88,7 +88,11 @@ public final class Repetition {
         return input.set(
                 "verifies",
                 Trees.of(new Verifies(
-                        result.key(), requireNonNull(result.verification()).profile(), stoppedAfter, storedClaims)));
+                        result.key(),
+                        requireNonNull(result.verification()).profile(),
+                        stoppedAfter,
+                        job.hosts().min() - result.convictions().size(),
+                        storedClaims)));
     }
 
     /** Throws unless the second job is this one again, and was told what these trainers signed. */

@@ -15,6 +15,7 @@ import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.RoundStatus;
+import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Conviction;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -130,6 +131,35 @@ class RepetitionTest {
 
         assertThat(a.received(TrainTask.class)).hasSize(3);
         assertThat(drawn.received(ReplayTask.class)).isEmpty();
+    }
+
+    @Test
+    void falseInnerBoundaryOfTheSecondTrainerDoesNotConvictTheFirst() {
+        sim.host("c").die();
+        SimulatedJob first = sim.start("{'shards': 1, 'hosts': {'min': 2}, 'training': {'rounds': 1}}");
+        first.cleanResult();
+        sim.host("b")
+                .declares(end -> end.index() == 3 ? new Boundary(3, end.weights(), end.optimizer(), 2) : end)
+                .uploads(update -> update.measuring(1, 0, 9));
+
+        repeat(first).cleanResult("b");
+    }
+
+    @Test
+    void accompliceThatIsThereAloneIsNotBelieved() {
+        sim.host("a").cheats();
+        SimulatedJob first =
+                sim.start("{'shards': 1, 'hosts': {'min': 3}, 'verify': {'mode': 'none'}, 'training': {'rounds': 1}}");
+        first.result();
+        sim.host("a").die();
+        sim.host("b").cheats();
+        sim.host("c").die();
+
+        SimulatedJob second = repeat(first);
+        second.await(status -> status.state().ended() || !status.convictions().isEmpty());
+        sim.host("c").restart();
+
+        second.cleanResult("a", "b");
     }
 
     @Test

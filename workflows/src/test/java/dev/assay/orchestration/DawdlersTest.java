@@ -15,6 +15,7 @@ import dev.assay.workflow.host.Leased;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.verification.Suspicion;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,23 @@ class DawdlersTest {
         assertThat(Events.of(result).suspicionsOf("a")).containsExactly(Suspicion.OPENED_LATE);
         assertThat(result.verification().coverage()).isEqualTo(Coverage.SAMPLED);
         assertThat(standIn.received(CallOff.class)).hasSize(1);
+    }
+
+    @Test
+    void openingThatComesAfterAReplayHasContradictedItIsTooLate() {
+        AtomicBoolean contradicted = new AtomicBoolean();
+        sim.host("a").fakes((work, segment) -> segment == 77).holdsBack(SketchTask.class, task -> !contradicted.get());
+        sim.host("b").answers(ReplayTask.class, (b, task) -> {
+            contradicted.set(true);
+            return b.replay(task);
+        });
+        sim.host("c")
+                .holdsBack(ReplayTask.class, task -> task.sketchSeed() == null)
+                .slowerBy(0);
+
+        sim.runClean(
+                "{'shards': 1, 'hosts': {'min': 3}, 'training': {'rounds': 1, 'stepsPerRound': 2000}, 'timeouts': {'late': '10s'}, 'verify': {'segments': 200, 'checks': 1, 'verifiers': 2}}",
+                "a");
     }
 
     @Test

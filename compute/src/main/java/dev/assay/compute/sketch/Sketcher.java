@@ -47,7 +47,7 @@ public final class Sketcher {
         return new Sketch(sums);
     }
 
-    /** The sizes of the segments between the sketches of all boundaries. Empty unless they are all finite. */
+    /** The sizes of the segments between the sketches of all boundaries. Empty if no true training gives them. */
     public Optional<SegmentSizes> measure(List<Sketch> boundaries) {
         int segments = work.segments();
         Double[] sizes = new Double[segments];
@@ -76,8 +76,12 @@ public final class Sketcher {
             double rate = work.learningRate(work.stepsBefore(segment));
             squaredRatesAhead += rate * rate * steps;
         }
-        boolean complete = boundaries.stream().noneMatch(sketch -> sketch.has(Sketch.Part.UNKNOWN));
-        return Optional.of(new SegmentSizes(List.of(sizes), List.of(along), List.of(hashes), complete))
+        // A trainer that claims unknown state has to claim it throughout, so that any replay shows whether it is there.
+        long unknown = boundaries.subList(1, segments).stream()
+                .filter(sketch -> sketch.has(Sketch.Part.UNKNOWN))
+                .count();
+        return Optional.of(new SegmentSizes(List.of(sizes), List.of(along), List.of(hashes), unknown == 0))
+                .filter(measured -> unknown == 0 || unknown == segments - 1)
                 .filter(measured -> measured.sizes().stream().allMatch(Double::isFinite));
     }
 
@@ -147,14 +151,23 @@ public final class Sketcher {
         };
     }
 
-    /** The floor keeps weights that hardly ever get a gradient from outweighing all others. */
+    /**
+     * The floor keeps weights that hardly ever get a gradient from outweighing all others. It follows the geometric mean,
+     * since one huge value, true or false, would raise any other mean until it hid the rest.
+     */
     private Projection.Values pace(Tensor squares, int taken) {
         FloatBuffer all = squares.data().asFloatBuffer();
-        double sum = 0;
+        long bits = 0;
+        long positive = 0;
         while (all.hasRemaining()) {
-            sum += all.get();
+            float square = all.get();
+            if (square > 0) {
+                bits += Float.floatToIntBits(square);
+                positive++;
+            }
         }
-        float floor = (float) (Math.sqrt(sum / squares.elements() * correction(taken)) / 4);
+        float usual = Float.intBitsToFloat((int) (bits / Math.max(1, positive)));
+        float floor = (float) (Math.sqrt(usual * correction(taken)) / 4);
         Projection.Values divisors = divisors(squares, taken);
         return (block, count) -> {
             divisors.next(block, count);

@@ -117,6 +117,26 @@ class SketcherTest {
     }
 
     @Test
+    void oneHugeSecondMomentDoesNotHideAChangeInTheOthers() {
+        double restOfTheRound = RATE * Math.sqrt(200.0 * VALUES);
+
+        SegmentSizes measured =
+                measure(ADAM, 0, at -> state("exp_avg_sq", tensor(i -> i == 0 ? 1e12 : at < 2 ? 1 : 100)));
+
+        assertThat(measured.sizes().get(1)).isGreaterThan(restOfTheRound);
+    }
+
+    @Test
+    void unknownStateAtOneBoundaryAloneIsFalse() {
+        Sketcher sketcher = sketcher(SGD, 0);
+
+        assertThat(sketcher.measure(IntStream.rangeClosed(0, 4)
+                        .mapToObj(at -> sketcher.sketch(at, state(at == 2 ? "other" : "momentum_buffer", ZEROS)))
+                        .toList()))
+                .isEmpty();
+    }
+
+    @Test
     void movedAnchorMeasuresHowFarItCouldPull() {
         SegmentSizes measured = measure(SGD, 0, at -> state("anchor", tensor(i -> at >= 2 && i == 7 ? 3 : 0)));
 

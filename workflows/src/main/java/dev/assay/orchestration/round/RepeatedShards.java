@@ -12,14 +12,14 @@ import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.owner.Claim;
 import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.spec.Verifies;
-import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.verification.Draw;
 import dev.assay.workflow.work.Assignment;
+import io.temporal.workflow.Workflow;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * from the true weights as any job in full mode.
  */
 final class RepeatedShards implements ShardSource {
+    private static final Duration FOR_IDLE_HOSTS = Duration.ofSeconds(5);
+
     private final PackedShards packed;
     private final Verifies earlier;
     private final Referee referee;
@@ -56,6 +58,9 @@ final class RepeatedShards implements ShardSource {
     @Override
     public List<Integer> lineUp(Progress progress) {
         int round = progress.round() + 1;
+        if (loadedRound == 0) {
+            Workflow.await(FOR_IDLE_HOSTS, this::hasEnoughHosts);
+        }
         if (loadedRound != round) {
             claims = new TreeMap<>(
                     Maps.uniqueIndex(Stubs.owner("round " + round).loadClaims(earlier.claims(), round), Claim::shard));
@@ -74,8 +79,10 @@ final class RepeatedShards implements ShardSource {
         if (claim == null || !claim.start().equals(start.sha256())) {
             return packed.shard(whole, start, verification::attempt);
         }
-        Optional<HostName> drawn = draw(claim);
-        drawn.ifPresent(host -> packed.chooser().move(index, host));
+        Optional<HostName> first = draw(claim);
+        first.ifPresent(host -> packed.chooser().move(index, host));
+        // A lot among fewer hosts than the first job asked for is not trusted: an accomplice may have been there alone.
+        Optional<HostName> drawn = first.filter(host -> hasEnoughHosts());
         return packed.shard(
                 whole,
                 start,
@@ -100,6 +107,10 @@ final class RepeatedShards implements ShardSource {
         return packed.firstWeights();
     }
 
+    private boolean hasEnoughHosts() {
+        return packed.chooser().allowed(Set.of()).count() >= earlier.fewestHosts();
+    }
+
     /** No host learns the hash of the stored claims, so none can foresee the lot. */
     private Optional<HostName> draw(Claim claim) {
         Sha256 seed = Statement.of("assay/repetition/1")
@@ -118,7 +129,7 @@ final class RepeatedShards implements ShardSource {
         boolean same = repeated.commitment().end().weights().equals(claim.end());
         if (same && drawn.equals(Optional.of(repeated.trainer().name()))) {
             return packed.terms().job().verify().verifiers() == 1
-                    ? new Verdict.Verified(result, Coverage.FULL, OptionalDouble.of(0), List.of(claim.trainer()))
+                    ? new Verdict.Repeated(result, claim.trainer())
                     : packed.verification().verify(result, barred);
         }
         Verdict verdict =

@@ -147,7 +147,9 @@ final class Round {
     /** Takes a second verdict on an accepted result. Verifiers of a mere sample may have missed the lie in good faith. */
     private void reconsider(Shard shard, Verdict verdict) {
         Verdict.Accepted first = shard.accepted();
-        if (verdict instanceof Verdict.Rejected && first.coverage().equals(Coverage.FULL)) {
+        if (verdict instanceof Verdict.Rejected
+                && first instanceof Verdict.Verified
+                && first.coverage().equals(Coverage.FULL)) {
             convictions.convictVouchers(
                     first.verifiers(), shard.work().round(), shard.work().shard());
         }

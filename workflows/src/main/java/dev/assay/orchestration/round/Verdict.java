@@ -13,10 +13,14 @@ sealed interface Verdict {
     sealed interface Accepted extends Verdict {
         CheckedResult result();
 
-        Coverage coverage();
+        default Coverage coverage() {
+            return Coverage.FULL;
+        }
 
         /** The most that false segments could have injected with even odds of passing; empty if nothing bounds it. */
-        OptionalDouble hiddenMovement();
+        default OptionalDouble hiddenMovement() {
+            return OptionalDouble.of(0);
+        }
 
         /** The hosts whose replays bore it out. */
         default List<HostName> verifiers() {
@@ -28,18 +32,16 @@ sealed interface Verdict {
     record Verified(CheckedResult result, Coverage coverage, OptionalDouble hiddenMovement, List<HostName> verifiers)
             implements Accepted {}
 
-    /** The referee replayed all of it, so it rests on no host's word. */
-    record Proved(CheckedResult result) implements Accepted {
+    /** A drawn host trained it again for {@code assay verify}, and reached the end weights that its first trainer signed. */
+    record Repeated(CheckedResult result, HostName firstTrainer) implements Accepted {
         @Override
-        public Coverage coverage() {
-            return Coverage.FULL;
-        }
-
-        @Override
-        public OptionalDouble hiddenMovement() {
-            return OptionalDouble.of(0);
+        public List<HostName> verifiers() {
+            return List.of(firstTrainer);
         }
     }
+
+    /** The referee replayed all of it, so it rests on no host's word. */
+    record Proved(CheckedResult result) implements Accepted {}
 
     /** Nothing of it was replayed: nothing was drawn, or nobody could. */
     record Unverified(CheckedResult result) implements Accepted {

@@ -61,8 +61,12 @@ record Verification(
             return replayWhole(result, barred);
         }
         Branch<Sample> opening = Branch.start(() -> openings.sample(result, even));
-        return slow.overtake(opening, result.submission(), barred, () -> replayWhole(result, barred))
-                .orElseGet(() -> replay(result, opening.get(), barred));
+        Replays whole = new Replays(result, Sample.whole(result), settings.verifiers());
+        return slow.overtake(opening, result.submission(), barred, () -> replay(whole, barred))
+                // An opening that comes at last does not undo what a replay has shown meanwhile.
+                .orElseGet(() -> whole.agree()
+                        ? replay(new Replays(result, opening.get(), settings.verifiers()), barred)
+                        : callReferee(whole, barred));
     }
 
     /** Replays all of a result that stands out. Its verifiers so far may be accomplices, so others do it if they can. */
@@ -82,11 +86,11 @@ record Verification(
     }
 
     private Verdict replayWhole(CheckedResult result, Set<HostName> barred) {
-        return replay(result, Sample.whole(result), barred);
+        return replay(new Replays(result, Sample.whole(result), settings.verifiers()), barred);
     }
 
-    private Verdict replay(CheckedResult result, Sample sample, Set<HostName> barred) {
-        Replays replays = verifiers.replay(result, sample, barred);
+    private Verdict replay(Replays replays, Set<HostName> barred) {
+        verifiers.fill(replays, barred);
         return replays.bearItOut() ? replays.accept() : callReferee(replays, barred);
     }
 

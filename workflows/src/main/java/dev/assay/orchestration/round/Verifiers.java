@@ -39,16 +39,17 @@ record Verifiers(
         Tasks tasks,
         Convictions convictions,
         Referee referee) {
-    Replays replay(CheckedResult result, Sample sample, Set<HostName> barred) {
+    void fill(Replays replays, Set<HostName> barred) {
+        CheckedResult result = replays.result;
         int seats = terms.job().verify().verifiers();
-        Replays replays = new Replays(result, sample, seats);
+
         Set<HostName> asked = new HashSet<>(barred);
         asked.add(result.submission().trainer().name());
         try {
             Parallel.forEach(
                     Collections.nCopies(seats, result.draw(terms.job().verify())),
                     draw -> fillSeat(replays, draw, asked));
-            return replays;
+
         } catch (RuntimeException e) {
             replays.pay(false);
             throw e;
