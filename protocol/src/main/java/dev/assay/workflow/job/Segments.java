@@ -44,7 +44,8 @@ public final class Segments {
         }
         return job.with(verify.with(
                 verify.segments(),
-                verify.checks() + LieBound.usualExtra(job.training().optimizer())));
+                verify.checks()
+                        + LieBound.usualExtra(verify.checks(), job.training().optimizer())));
     }
 
     private static int affordable(JobSpec job, Plan plan) {

@@ -44,12 +44,13 @@ public final class LieBound {
             all += excess[segment];
         }
         this.allExcess = all;
-        this.drawsBySize = oversize == 0 ? 1 : Math.max(1, (int) (checks * oversize / (path + oversize)));
+        this.drawsBySize =
+                Math.max(fewestBySize(checks), oversize == 0 ? 0 : (int) (checks * oversize / (path + oversize)));
     }
 
     /** How many segments are usually replayed beside the even draw. */
-    public static int usualExtra(Optimizer optimizer) {
-        return 1 + alwaysReplayed(optimizer);
+    public static int usualExtra(int checks, Optimizer optimizer) {
+        return fewestBySize(checks) + alwaysReplayed(optimizer);
     }
 
     public Draw draw(Draw even) {
@@ -76,6 +77,11 @@ public final class LieBound {
             largest = Math.max(largest, MARGIN * movement + 2 * codecLoss);
         }
         return largest;
+    }
+
+    /** Finer segments have more excess of their own for a lie to hide in. */
+    private static int fewestBySize(int checks) {
+        return Math.max(1, checks / 5);
     }
 
     /** Second moments and anchors come into being in the first segment, so no earlier sketch shows a false one. */

@@ -57,7 +57,7 @@ class LieBoundTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"20, 2, 0", "20, 2, 10", "80, 8, 0", "80, 8, 40"})
+    @CsvSource({"20, 2, 0", "20, 2, 10", "80, 8, 0", "80, 8, 40", "120, 12, 40"})
     void noSpreadOfTheStatedMovementPassesHalfOfTheDraws(int segments, int checks, double warmUp) {
         IntToDoubleFunction honest = at -> 1 + warmUp / (1 + at * at);
         double stated = new LieBound(checks, measured(segments, honest, at -> 0), SGD).hiddenMovement(0);
