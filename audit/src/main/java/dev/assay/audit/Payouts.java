@@ -26,7 +26,7 @@ final class Payouts {
     }
 
     void check(JobStatus result) {
-        Settlements.check(bundle.owner(), result.key(), runs, result.ledger());
+
         result.ledger().paid().forEach((host, credits) -> {
             if (result.convictions().stream()
                     .anyMatch(conviction -> conviction.host().equals(host))) {
@@ -38,6 +38,7 @@ final class Payouts {
                         Settlements.PLACE, host + " is paid " + credits + " credits, but signed work for " + most);
             }
         });
+        Settlements.check(bundle.owner(), result.key(), runs, result.ledger());
     }
 
     /** The pay for every task that the host answered, whether or not the answer was accepted. */
