@@ -120,7 +120,11 @@ class UpgradeIT {
     @ParameterizedTest
     @ValueSource(strings = {"ended", "deleted"})
     void endedJobHasItsResultWhetherOrNotTemporalStillHasItsRuns(String id) throws IOException {
-        assertThat(result(id).properties()).containsAll(before(id).properties());
+        JsonNode result = result(id);
+
+        assertThat(result.withObjectProperty("verification").remove("assurance").asText())
+                .isEqualTo(id.equals("ended") ? "sampled" : "none");
+        assertThat(result.properties()).containsAll(before(id).properties());
     }
 
     @ParameterizedTest

@@ -175,6 +175,11 @@ public final class OwnerTasks implements OwnerActivities {
     }
 
     @Override
+    public void callOffReferee(TaskId task) {
+        referee.callOff(task);
+    }
+
+    @Override
     public Aggregation aggregate(
             Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates, Merging merging) {
         return runner.compute(() -> aggregator.aggregate(dataset, recipe, start, updates, merging));

@@ -1,7 +1,6 @@
 package dev.assay.cli.command;
 
 import com.google.common.base.Splitter;
-import dev.assay.audit.VerifyResult;
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.RequestText;
 import dev.assay.audit.text.Shell;
@@ -170,16 +169,13 @@ public final class JobCommands {
 
     /** A job's own result never changes, so what {@code assay verify} has found since is laid over it. */
     private static void showWithVerdict(Connection cluster, JobStatus status, Output output) {
-        Optional<ArchivedJob> again =
-                status.state().hasModel() ? new Verifying(cluster, status).completed() : Optional.empty();
-        if (again.isEmpty()) {
-            show(cluster, status, output);
-            return;
-        }
-        VerifyResult verdict = VerifyResult.of(status, again.get().result());
-        output.show(
-                verdict.over(status),
-                () -> verdict.over(StatusText.summary(status, ClassNames.of(status, cluster.vault()))));
+        new Verifying(cluster, status)
+                .verdict()
+                .ifPresentOrElse(
+                        verdict -> output.show(
+                                verdict.over(status),
+                                () -> verdict.over(StatusText.summary(status, ClassNames.of(status, cluster.vault())))),
+                        () -> show(cluster, status, output));
     }
 
     private static void show(RequestStatus status, Output output) {

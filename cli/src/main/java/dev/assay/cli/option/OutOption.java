@@ -7,6 +7,7 @@ import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
 import dev.assay.client.job.OutputFolder;
+import dev.assay.client.job.Verifying;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;
@@ -51,7 +52,13 @@ public final class OutOption {
             Console.say(hint);
         }
         // The summary comes last, since its last line says how sure the result is.
-        output.show(result, () -> StatusText.withoutError(result, ClassNames.of(result, cluster.vault())));
+        output.show(result, () -> {
+            List<String> summary = StatusText.withoutError(result, ClassNames.of(result, cluster.vault()));
+            return new Verifying(cluster, result)
+                    .verdict()
+                    .map(verdict -> verdict.over(summary))
+                    .orElse(summary);
+        });
         if (!hasModel) {
             Console.say("assay: job " + Text.harmless(result.id())
                     + (result.error() == null

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.audit.Bundle;
 import dev.assay.audit.Repetition;
 import dev.assay.audit.RunHistory;
+import dev.assay.audit.VerifyResult;
 import dev.assay.audit.text.Shell;
 import dev.assay.audit.text.StatusText;
 import dev.assay.client.connection.Connection;
@@ -38,8 +39,15 @@ public record Verifying(Connection cluster, JobStatus first) {
                 .orElseGet(() -> start(job));
     }
 
-    /** The job that has repeated the first to its end, if there is one. */
-    public Optional<ArchivedJob> completed() {
+    /** Empty until a job has repeated the first to its end. */
+    public Optional<VerifyResult> verdict() {
+        return completed().map(again -> VerifyResult.of(first, again.result()));
+    }
+
+    private Optional<ArchivedJob> completed() {
+        if (!first.state().hasModel()) {
+            return Optional.empty();
+        }
         return attempts()
                 .filter(again -> again.status().state() == JobState.COMPLETED)
                 .map(JobHandle::awaitEnd)

@@ -2,6 +2,8 @@ package dev.assay.compute.owner;
 
 import static dev.assay.compute.JobFailedException.Kind.WEIGHTS_LOST;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import dev.assay.compute.JobFailedException;
 import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
@@ -32,6 +34,8 @@ public final class RefereeReplay {
     private final CachedVault cached;
     private final Engines engines;
     private final Calibrator calibrator;
+    private final Cache<TaskId, Boolean> calledOff =
+            CacheBuilder.newBuilder().maximumSize(1_000).build();
 
     public RefereeReplay(Identity owner, Vault vault, CachedVault cached, Engines engines, Calibrator calibrator) {
         this.owner = owner;
@@ -39,6 +43,11 @@ public final class RefereeReplay {
         this.cached = cached;
         this.engines = engines;
         this.calibrator = calibrator;
+    }
+
+    /** Nobody reads that task's ruling any more, so it may end early. */
+    public void callOff(TaskId task) {
+        calledOff.put(task, true);
     }
 
     public Ruling rule(TaskId task, Assignment assignment, List<Boundary> claims) {
@@ -58,8 +67,8 @@ public final class RefereeReplay {
             return new Ruling(null, e.getMessage());
         }
         try (Model model = engines.open(work.recipe())) {
-            SegmentRunner.Observer untilFalse = (boundary, state) ->
-                    claims.isEmpty() || claims.get(boundary.index()).isBorneOutBy(boundary);
+            SegmentRunner.Observer untilFalse = (boundary, state) -> calledOff.getIfPresent(task) == null
+                    && (claims.isEmpty() || claims.get(boundary.index()).isBorneOutBy(boundary));
             SegmentRunner runner = new SegmentRunner(model, work, grant.rows(ChunkCache.streaming(vault)));
             List<Boundary> reached = runner.replay(assignment.ranges(), starts, assignment.sketchSeed(), untilFalse);
             return new Ruling(Replay.sign(owner, task, reached), null);

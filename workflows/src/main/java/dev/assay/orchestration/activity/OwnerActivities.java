@@ -77,6 +77,9 @@ public interface OwnerActivities {
     /** Runs an assignment, and stops early at the first boundary that differs from one of the claims. */
     Ruling referee(TaskId task, Assignment assignment, List<Boundary> claims);
 
+    /** Has such a replay end at its next boundary, if this coordinator runs it. */
+    void callOffReferee(TaskId task);
+
     /** Merges a round's updates in shard order, evaluates the result, and measures each update for the screens. */
     Aggregation aggregate(Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates, Merging merging);
 

@@ -17,15 +17,6 @@ public final class Stubs {
         return Workflow.newActivityStub(OwnerActivities.class, lengthy(summary));
     }
 
-    /** A replay that has been overtaken is stopped: it could keep the coordinator busy for as long as a round. */
-    public static OwnerActivities referee(String summary) {
-        return Workflow.newActivityStub(
-                OwnerActivities.class,
-                lengthy(summary).toBuilder()
-                        .setCancellationType(ActivityCancellationType.TRY_CANCEL)
-                        .build());
-    }
-
     /** For a call that the job can do without, and so gives up on. */
     public static OwnerActivities ownerInPassing(String summary) {
         return Workflow.newActivityStub(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.Reply;
@@ -24,6 +25,9 @@ import dev.assay.workflow.verification.Offence;
 import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.verification.Suspicion;
 import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.TaskId;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.CancellationScope;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -137,9 +141,7 @@ final class Referee {
      */
     Ruling replay(Assignment assignment, List<Boundary> claims) {
         String place = assignment.work().place();
-        Ruling ruling = plan.refereed()
-                ? Stubs.referee(place).referee(tasks.newTask(assignment.work()), assignment, claims)
-                : Ruling.NO_REFEREE;
+        Ruling ruling = plan.refereed() ? replayOnTheCoordinator(assignment, claims) : Ruling.NO_REFEREE;
         for (HeldHost known : held.all()) {
             if (known.trusted() && ruling.equals(Ruling.NO_REFEREE)) {
                 ruling = held.take(known.name())
@@ -151,6 +153,24 @@ final class Referee {
             throw FailureType.JOB_FAULT.failure(place + ": " + ruling.fault());
         }
         return ruling;
+    }
+
+    /**
+     * One that is overtaken is called off, as it could run for as long as a round. That takes a call of its own: the
+     * in-memory server gets stuck on cancelling an activity that has just ended.
+     */
+    private Ruling replayOnTheCoordinator(Assignment assignment, List<Boundary> claims) {
+        String place = assignment.work().place();
+        TaskId task = tasks.newTask(assignment.work());
+        try {
+            return Stubs.owner(place).referee(task, assignment, claims);
+        } finally {
+            if (CancellationScope.current().isCancelRequested()) {
+                var unusedAnswer =
+                        Parallel.regardless(() -> Async.procedure(Stubs.ownerInPassing(place)::callOffReferee, task)
+                                .exceptionally(failure -> null));
+            }
+        }
     }
 
     private Ruling ask(HeldHost host, Assignment assignment) {

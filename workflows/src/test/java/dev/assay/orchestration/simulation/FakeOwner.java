@@ -190,6 +190,9 @@ public final class FakeOwner implements OwnerActivities {
     }
 
     @Override
+    public void callOffReferee(TaskId task) {}
+
+    @Override
     public Aggregation aggregate(
             Sealed data, Recipe recipe, Weights start, List<Contribution> contributions, Merging merging) {
         int round = HashTraining.model(start.sealed(), store).round() + 1;
