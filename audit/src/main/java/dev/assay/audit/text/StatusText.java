@@ -172,7 +172,7 @@ public final class StatusText {
                                 ? "only some segments were replayed, and nothing bounds a change hidden in the others"
                                 : String.format(
                                         Locale.ROOT,
-                                        "a hidden change of up to %.0f%% of a shard-round's update had even odds of passing",
+                                        "no hidden change above %.0f%% of a shard-round's update had even odds of passing",
                                         Math.ceil(100 * hidden));
                     case PARTIAL -> "some shard-rounds were not replayed at all, and may hide any change";
                     case NONE -> "nothing was replayed, so the work may hide any change";
