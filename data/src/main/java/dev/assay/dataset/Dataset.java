@@ -28,5 +28,10 @@ public interface Dataset extends AutoCloseable {
 
         /** Appends one row to the buffer, in the {@link Schema#rowBytes} bytes that the schema describes. */
         void copyRow(int index, ByteBuffer target);
+
+        /** Where the row stands in the user's files, in words that are safe to print. */
+        default String place(int index) {
+            return "row " + (index + 1);
+        }
     }
 }

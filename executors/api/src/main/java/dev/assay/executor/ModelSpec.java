@@ -1,5 +1,6 @@
 package dev.assay.executor;
 
+import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  * @param tokens 0 where inputs are {@code F32}; otherwise they are {@code I64}, and each is below this number
  * @param labelShape the shape of one row's labels: {@code []} for one label, {@code [64]} for one at each position
  * @param classes 0 for regression, where labels are {@code F32}; otherwise they are {@code I64}, each below this number
+ * @param records missing where each row is a tensor. For records, {@code inputShape} is a row's mean length in bytes.
  */
 public record ModelSpec(
         Map<String, Object> definition,
@@ -23,10 +25,21 @@ public record ModelSpec(
         int tokens,
         List<Integer> labelShape,
         int classes,
-        Optimizer optimizer) {
+        Optimizer optimizer,
+        @Nullable Records records) {
+
+    /** For rows that are tensors. */
+    public ModelSpec(Map<String, Object> definition, List<Integer> inputShape, int tokens, List<Integer> labelShape, int classes, Optimizer optimizer) {
+        this(definition, inputShape, tokens, labelShape, classes, optimizer, null);
+    }
+
     /** For rows of real numbers with one label each. */
     public ModelSpec(Map<String, Object> definition, List<Integer> inputShape, int classes, Optimizer optimizer) {
         this(definition, inputShape, 0, List.of(), classes, optimizer);
+    }
+
+    public ModelSpec withDefinition(Map<String, Object> other) {
+        return new ModelSpec(other, inputShape, tokens, labelShape, classes, optimizer, records);
     }
 
     /** How many numbers a model gives for each label: a score for each class, or the one value of a regression. */
@@ -43,7 +56,10 @@ public record ModelSpec(
     /** Returns the number of rows, or throws {@link ModelException} for inputs that the model does not take. */
     public int requireInputs(Tensor inputs) {
         int rows = inputs.shape().isEmpty() ? 0 : inputs.shape().get(0);
-        if (inputs.type() != type(tokens) || !inputs.shape().equals(shape(rows, inputShape))) {
+        if (records != null && inputs.type() == DataType.I64 && inputs.shape().size() == 2) {
+            return rows;
+        }
+        if (records != null || inputs.type() != type(tokens) || !inputs.shape().equals(shape(rows, inputShape))) {
             throw new ModelException("The inputs are " + inputs + ", but the model takes " + type(tokens) + " rows of "
                     + inputShape + ".");
         }
@@ -73,7 +89,8 @@ public record ModelSpec(
 
     /** A batch of this shape that depends on the generator alone, for trying a model without data. */
     public Batch madeUpBatch(int rows, Random random) {
-        return new Batch(madeUp(rows, inputShape, tokens, random), madeUp(rows, labelShape, classes, random));
+        Tensor inputs = records == null ? madeUp(rows, inputShape, tokens, random) : Records.madeUp(rows, random);
+ return new Batch(inputs, madeUp(rows, labelShape, classes, random));
     }
 
     /** Whole numbers below the bound or, where it is 0, real numbers from -1 to 1. */

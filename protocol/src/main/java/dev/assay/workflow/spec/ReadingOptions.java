@@ -57,9 +57,7 @@ public record ReadingOptions(
 
     /** What a text file holds. */
     public enum Format {
-        TABLE,
-        TEXT
-    }
+        TABLE, TEXT, RECORDS }
 
     /** What a table's column holds. */
     public enum ColumnType {

@@ -48,8 +48,6 @@ public record Recipe(
     }
 
     Recipe withoutDefinition() {
-        var bare = new ModelSpec(
-                Map.of(), model.inputShape(), model.tokens(), model.labelShape(), model.classes(), model.optimizer());
-        return new Recipe(executor, bare, batchSize, batchShapes, learningRate, schedule, seed, coding, resident);
+        return new Recipe(executor, model.withDefinition(Map.of()), batchSize, batchShapes, learningRate, schedule, seed, coding, resident);
     }
 }
