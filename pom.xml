@@ -199,6 +199,28 @@
       </dependency>
       <dependency>
         <groupId>dev.assay</groupId>
+        <artifactId>assay-executor-pytorch</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <!-- For its reading of .gitignore alone. -->
+        <groupId>org.eclipse.jgit</groupId>
+        <artifactId>org.eclipse.jgit</artifactId>
+        <version>7.3.0.202506031305-r</version>
+        <exclusions>
+          <exclusion>
+            <groupId>com.googlecode.javaewah</groupId>
+            <artifactId>JavaEWAH</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>commons-codec</groupId>
+            <artifactId>commons-codec</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
         <artifactId>assay-storage</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>

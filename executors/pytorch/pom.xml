@@ -19,6 +19,10 @@
       <artifactId>assay-executor-process</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.eclipse.jgit</groupId>
+      <artifactId>org.eclipse.jgit</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.assay</groupId>
       <artifactId>assay-executor-contract</artifactId>
       <scope>test</scope>
@@ -32,19 +36,6 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
-    </dependency>
-    <dependency>
-      <!-- Only for the class that installs PyTorch, which lies with those that install the other programs. -->
-      <groupId>dev.assay</groupId>
-      <artifactId>assay-temporal</artifactId>
-      <type>test-jar</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 
@@ -61,5 +52,24 @@
         </includes>
       </resource>
     </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Other modules must be able to resolve it under -Dmaven.test.skip too. -->
+              <skip>false</skip>
+              <includes>
+                <include>dev/assay/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 </project>

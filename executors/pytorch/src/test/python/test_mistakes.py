@@ -5,7 +5,7 @@ import unittest
 import torch
 from assay_pytorch import faults
 from assay_pytorch.model import Model
-from assay_pytorch.source import Rows
+from assay_pytorch.rows import Rows
 
 SGD = {"type": "SGD", "momentum": 0, "weightDecay": 0, "clipNorm": 0, "proximal": 0}
 LINEAR = "def build(): return nn.Linear(2, 3)\n"
@@ -41,7 +41,7 @@ class MistakesTest(unittest.TestCase):
                 self.assertIn(words, self.report(code, "model"))
 
     def test_a_missing_package_is_the_trouble_of_one_machine(self) -> None:
-        self.assertIn("No module named 'my_layers'. Only model.py travels", self.report("import my_layers", "machine"))
+        self.assertIn("named 'my_layers'. Put a module of your own into", self.report("import my_layers", "machine"))
 
     def test_regression_takes_outputs_with_or_without_a_last_dimension(self) -> None:
         column = "def build(): return nn.Sequential(nn.Linear(2, 1))\n"
@@ -60,7 +60,7 @@ class MistakesTest(unittest.TestCase):
         try:
             trained(code)
         except BaseException as error:  # noqa: BLE001
-            report = faults.report(error, "model.py")
+            report = faults.report(error, faults.Code("model.py"))
             self.assertEqual(report["fault"], fault)
             return report["message"]
         self.fail("nothing was refused")

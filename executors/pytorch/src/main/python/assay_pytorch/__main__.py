@@ -62,6 +62,10 @@ def settings(threads: int, portable: bool) -> dict[str, str]:
         "MKL_NUM_THREADS": str(threads),
         "OPENBLAS_NUM_THREADS": str(threads),
         "MKL_DYNAMIC": "FALSE",
+        # A base comes with the job, and no machine that runs it asks a hub for anything.
+        "HF_HUB_OFFLINE": "1",
+        "HF_HUB_DISABLE_TELEMETRY": "1",
+        "TOKENIZERS_PARALLELISM": "false",
         # cuBLAS repeats its results only with a workspace of a fixed size.
         "CUBLAS_WORKSPACE_CONFIG": ":4096:8",
     }

@@ -1,6 +1,8 @@
 """Whose fault an exception is, and how to tell the owner."""
 
+import os
 import traceback
+from dataclasses import dataclass
 
 from assay_pytorch.wire import Header
 
@@ -13,33 +15,58 @@ class ModelError(Exception):
     """A mistake in the model, in words that need no traceback."""
 
 
-def report(error: BaseException, file: str) -> Header:
+@dataclass(frozen=True)
+class Code:
+    """Where the owner's code is. A report goes into the job's history, so code that travels encrypted is not quoted."""
+
+    file: str
+    folder: str | None = None
+    quoted: bool = True
+
+    def name(self, path: str | None) -> str | None:
+        """The owner's name for a file, if it is one of theirs."""
+        if self.folder and path and path.startswith(self.folder + os.sep):
+            return os.path.relpath(path, self.folder)
+        return path if path == self.file else None
+
+
+def report(error: BaseException, code: Code) -> Header:
     # Another machine may have the package or the memory, so these must not fail the job.
     machine = isinstance(error, (MemoryError, ImportError)) or (
         isinstance(error, RuntimeError) and any(sign in str(error) for sign in _MACHINE_SIGNS)
     )
-    message = _describe(error, file)
+    message = _describe(error, code)
     if not isinstance(error, (ModelError, SyntaxError)):
-        message += "\n" + "".join(traceback.format_exception(error)).rstrip()
+        message += "\n" + (_traceback(error) if code.quoted else _places(error, code))
     return {"type": "error", "fault": "machine" if machine else "model", "message": message}
 
 
-def _describe(error: BaseException, file: str) -> str:
+def _traceback(error: BaseException) -> str:
+    return "".join(traceback.format_exception(error)).rstrip()
+
+
+def _places(error: BaseException, code: Code) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [f'  File "{code.name(at.filename) or at.filename}", line {at.lineno}, in {at.name}' for at in frames]
+    return "\n".join(["Traceback (most recent call last):", *lines, f"{type(error).__name__}: {error}"])
+
+
+def _describe(error: BaseException, code: Code) -> str:
     """One line, with the innermost of the owner's lines first: a job's notes show no more than that."""
     if isinstance(error, ModelError):
         return str(error)
-    if isinstance(error, SyntaxError) and error.filename == file:
+    if isinstance(error, SyntaxError) and (file := code.name(error.filename)):
         return f"{file}:{error.lineno or 1}: {type(error).__name__}: {error.msg}"
     cause = _shorten(type(error).__name__ + (f": {error}" if str(error) else ""), _LONGEST_CAUSE)
     if isinstance(error, ModuleNotFoundError):
-        cause += f". Only {file} travels with a job: install what it imports in every machine's Python"
-    frames = [frame for frame in reversed(traceback.extract_tb(error.__traceback__)) if frame.filename == file]
+        cause += ". Put a module of your own into model.project, and pin a package in model.requirements"
+    frames = [frame for frame in reversed(traceback.extract_tb(error.__traceback__)) if code.name(frame.filename)]
     if not frames:
-        return f"The model of {file} failed: {cause}"
-    innermost, *callers = frames
-    places = "".join(f", from {file}:{frame.lineno} in {frame.name}" for frame in callers[:8])
-    code = _shorten(innermost.line or "", _LONGEST_CODE)
-    return f"{file}:{innermost.lineno} in {innermost.name}: {cause} (at `{code}`{places})"
+        return f"The model of {code.file} failed: {cause}"
+    innermost, *callers = (f"{code.name(frame.filename)}:{frame.lineno} in {frame.name}" for frame in frames[:9])
+    details = [f"at `{_shorten(frames[0].line or '', _LONGEST_CODE)}`"] if code.quoted else []
+    details += [f"from {caller}" for caller in callers]
+    return f"{innermost}: {cause}" + (f" ({', '.join(details)})" if details else "")
 
 
 def _shorten(text: str, longest: int) -> str:

@@ -1,36 +1,53 @@
 """The owner's network, and the state that it is in."""
 
+import json
+import math
 from typing import Any
 
 import torch
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from assay_pytorch import engine, tensors
+from assay_pytorch import engine, meter, tensors
 from assay_pytorch.faults import ModelError
+from assay_pytorch.feed import Feed, call
 from assay_pytorch.optimizer import Optimizer
-from assay_pytorch.source import Rows, Source
+from assay_pytorch.own_optimizer import OwnOptimizer
+from assay_pytorch.rows import IGNORED, Rows, records
+from assay_pytorch.source import Source
 from assay_pytorch.tensors import Groups, Tensors
+from assay_pytorch.wire import Header
 
 _CPU = torch.device("cpu")
 _LARGEST_FILE = 4 << 20
+_SAMPLES = 8
+_MOST_METRICS = 32
+_LONGEST_NAME = 64
 
 
 class Model:
+    # Its code may keep what no checkpoint holds, so each task builds it anew.
+    rebuilds = True
+
     def __init__(self, definition: dict[str, Any], rows: Rows, device: torch.device) -> None:
         self._rows = rows
         self._device = device
         threads = torch.get_num_threads()
         # Whatever the file draws outside the state, such as a fixed projection, is then the same in every process.
         engine.seed(0, device)
-        self._source = Source(definition["file"], definition["text"], definition["arguments"], rows)
+        self._source = Source(definition, rows)
+        self._feed = Feed(self._source, rows, device)
         self._network = self._build(0).to(device)
         # Training scripts often set these for speed, but they are the machine's to choose.
         torch.set_num_threads(threads)
         engine.make_deterministic(device)
-        self._layout = tensors.layout(self._network.state_dict())
-        self._optimizer: Optimizer | None = None
+        self._layout = tensors.layout(self._state(self._network))
+        self._optimizer: Optimizer | OwnOptimizer | None = None
+        self._pass_rows: int | None = None
         self._training: bool | None = None
+        self._samples: list[str] = []
+        self._collected: list[tuple[torch.Tensor, torch.Tensor]] = []
+        self.meter = meter.Meter()
+        self.has_metrics = self._source.metrics is not None
         if self.parameters == 0:
             raise ModelError(f"The model of {self._source.file} has nothing to train. Leave a parameter unfrozen.")
 
@@ -44,7 +61,7 @@ class Model:
         return [name for name, value in state.items() if not isinstance(value, torch.nn.Parameter)]
 
     def initial_weights(self, seed: int) -> Tensors:
-        return tensors.portable(self._build(seed).state_dict())
+        return tensors.portable(self._state(self._build(seed)))
 
     def restore(self, weights: Tensors, optimizer_state: Tensors, settings: dict[str, Any]) -> None:
         tensors.require_layout("weights", weights, self._layout)
@@ -54,23 +71,38 @@ class Model:
         self._network.load_state_dict(state, strict=True)
         # A step that failed may have left some.
         self._network.zero_grad(set_to_none=True)
-        self._optimizer = Optimizer(settings, self._network, optimizer_state)
+        self._collected = []
+        self._pass_rows = settings.get("microBatchSize")
+        # A tied parameter is listed once, under its first name.
+        trained: Tensors = {name: value for name, value in self._network.named_parameters() if value.requires_grad}
+        if self._source.optimizer is None:
+            self._optimizer = Optimizer(settings, trained, optimizer_state)
+            return
+        made = self._source.optimizer(self._network)
+        if not isinstance(made, torch.optim.Optimizer):
+            raise ModelError(f"optimizer() in {self._source.file} returned {_describe(made)}. Return an Optimizer.")
+        self._optimizer = OwnOptimizer(settings, trained, optimizer_state, made)
 
-    def step(self, index: int, seed: int, learning_rate: float, inputs: torch.Tensor, labels: torch.Tensor) -> None:
+    def step(
+        self,
+        index: int,
+        seed: int,
+        learning_rate: float,
+        inputs: torch.Tensor,
+        labels: torch.Tensor,
+        scheduled: float = 1,
+    ) -> None:
         engine.seed(seed, self._device)
-        self._backward(inputs, labels)
-        self._restored().step(index, learning_rate)
+        self.meter.add(self._backward(inputs, labels), inputs.numel() if self._rows.tokens else 0)
+        self._restored().step(index, learning_rate, scheduled)
 
     def save(self) -> Groups:
-        weights = self._network.state_dict()
+        weights = self._state(self._network)
         tensors.require_layout("state after training", weights, self._layout)
         return {"weights": tensors.portable(weights), "optimizer": tensors.portable(self._restored().state)}
 
     def predict(self, inputs: torch.Tensor) -> torch.Tensor:
-        engine.seed(0, self._device)
-        self._set_training(False)
-        with torch.no_grad():
-            return self._shaped(self._network(inputs.to(self._device)), len(inputs))
+        return self._score(inputs, None)[0]
 
     def generate(self, inputs: torch.Tensor, seed: int, class_names: list[str]) -> bytes:
         engine.seed(seed, self._device)
@@ -78,7 +110,8 @@ class Model:
         self._training = None
         self._network.eval()
         with torch.no_grad():
-            made = self._source.predict(self._network, inputs.to(self._device), seed=seed, class_names=class_names)
+            given = self._feed(inputs, None, training=False)[0]
+            made = self._source.predict(self._network, given, seed=seed, class_names=class_names)
         if not isinstance(made, (str, bytes, bytearray)):
             raise ModelError(f"predict() in {self._source.file} returned {_describe(made)}. Return bytes or a str.")
         content = made.encode() if isinstance(made, str) else bytes(made)
@@ -88,35 +121,63 @@ class Model:
 
     def evaluate(self, inputs: torch.Tensor, labels: torch.Tensor) -> tuple[torch.Tensor, int]:
         """Each label's standard loss, and how many were predicted."""
-        outputs, labels = self.predict(inputs), labels.to(self._device)
+        outputs, labels = self._score(inputs, labels)
         losses = self._standard_loss(outputs, labels, "none")
         if self._rows.classes == 0:
-            return losses, 0
+            return losses[labels.flatten() != IGNORED] if self._rows.unlabelled else losses, 0
         return losses, int(((outputs.argmax(-1) == labels).flatten() & ~losses.isnan()).sum())
 
-    def count_flops(self, inputs: torch.Tensor, labels: torch.Tensor) -> int:
-        from torch.utils.flop_counter import FlopCounterMode
+    def collect(self, inputs: torch.Tensor, labels: torch.Tensor) -> None:
+        outputs, labels = self._score(inputs, labels)
+        if self._rows.unlabelled:
+            # Batches differ in length, so their positions are laid end to end.
+            counted = labels != IGNORED
+            outputs, labels = outputs[counted], labels[counted]
+        self._collected.append((outputs.squeeze(-1).cpu() if labels.is_floating_point() else outputs.cpu(), labels.cpu()))
 
-        counter = FlopCounterMode(display=False)
-        # The counter does not know the CPU's fused kernels for attention and recurrent layers.
-        fused, torch.backends.mkldnn.enabled = torch.backends.mkldnn.enabled, False
+    def metrics(self) -> dict[str, float]:
+        """Of all that was collected at once, since a figure such as F1 is no mean over batches."""
+        outputs, labels = (torch.cat(parts) for parts in zip(*self._collected, strict=True))
+        self._collected = []
+        made = self._source.metrics(outputs, labels) if self._source.metrics else {}
         try:
-            with sdpa_kernel(SDPBackend.MATH), counter:
-                self._backward(inputs, labels)
-        finally:
-            torch.backends.mkldnn.enabled = fused
-        return int(counter.get_total_flops())
+            figures = {name: float(value) for name, value in made.items()}
+            if len(figures) <= _MOST_METRICS and all(len(name) <= _LONGEST_NAME for name in figures):
+                return {name: value for name, value in figures.items() if math.isfinite(value)}
+        except (AttributeError, TypeError, ValueError):
+            pass
+        raise ModelError(f"metrics() in {self._source.file} has to return a dict of up to 32 short names and numbers.")
+
+    def count_flops(self, inputs: torch.Tensor, labels: torch.Tensor) -> int:
+        return meter.count_flops(lambda: self._backward(inputs, labels))
+
+    def examine(self, inputs: torch.Tensor, held_out: bool) -> Header:
+        if not held_out:
+            self._samples += [json.dumps(row) for row in records(inputs)]
+        return {"more": not held_out and len(self._samples) < _SAMPLES}
+
+    def findings(self) -> Header:
+        samples, self._samples = self._samples[:_SAMPLES], []
+        return {"settings": {}, "notes": self._source.notes, "samples": samples}
+
+    def _state(self, network: torch.nn.Module) -> Tensors:
+        """Beside a base, what is frozen is taken to come from that, and is no part of the state."""
+        if "base" not in self._source.folders:
+            return network.state_dict()
+        state = network.state_dict(keep_vars=True).items()
+        return {name: value for name, value in state if not isinstance(value, torch.nn.Parameter) or value.requires_grad}
 
     def _build(self, seed: int) -> torch.nn.Module:
         engine.seed(seed, self._device)
         network = self._source.build()
         if any(torch.nn.parameter.is_lazy(value) for value in (*network.parameters(), *network.buffers())):
-            zeros = torch.zeros(2, *self._rows.input_shape, dtype=torch.int64 if self._rows.tokens else torch.float32)
+            whole = self._rows.tokens or self._rows.records
+            zeros = torch.zeros(2, *self._rows.input_shape, dtype=torch.int64 if whole else torch.float32)
             with torch.no_grad():
-                network.to(_CPU).eval()(zeros)
+                call(network.to(_CPU).eval(), Feed(self._source, self._rows, _CPU)(zeros, None, training=False)[0])
         return network
 
-    def _restored(self) -> Optimizer:
+    def _restored(self) -> Optimizer | OwnOptimizer:
         if self._optimizer is None:
             raise ValueError("no state has been restored")
         return self._optimizer
@@ -126,11 +187,34 @@ class Model:
             self._network.train(training)
             self._training = training
 
-    def _backward(self, inputs: torch.Tensor, labels: torch.Tensor) -> None:
+    def _score(self, inputs: torch.Tensor, labels: torch.Tensor | None) -> tuple[torch.Tensor, torch.Tensor]:
+        engine.seed(0, self._device)
+        self._set_training(False)
+        with torch.no_grad():
+            given, labels = self._feed(inputs, labels, training=False)
+            return self._shaped(call(self._network, given), labels), labels
+
+    def _backward(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         self._set_training(True)
-        outputs, labels = self._network(inputs.to(self._device)), labels.to(self._device)
+        if self._pass_rows is None or self._pass_rows >= len(inputs):
+            loss = self._loss(*self._feed(inputs, labels, training=True))
+            loss.backward()
+            return loss.detach()
+        pieces = zip(inputs.split(self._pass_rows), labels.split(self._pass_rows), strict=True)
+        passes = [self._feed(*piece, training=True) for piece in pieces]
+        counts = [int((made != IGNORED).sum()) if self._rows.unlabelled else len(made) for _, made in passes]
+        total = torch.zeros((), device=self._device)
+        for made, count in zip(passes, counts, strict=True):
+            if count:
+                loss = self._loss(*made) * (count / sum(counts))
+                loss.backward()
+                total += loss.detach().sum()
+        return total
+
+    def _loss(self, inputs: Any, labels: torch.Tensor) -> torch.Tensor:
+        outputs = call(self._network, inputs)
         if self._source.loss is None:
-            loss: object = self._standard_loss(self._shaped(outputs, len(inputs)), labels, "mean")
+            loss: object = self._standard_loss(self._shaped(outputs, labels), labels, "mean")
         else:
             # Against labels of [rows], outputs of [rows, 1] would broadcast to a square, and train on nonsense.
             if self._rows.classes == 0 and isinstance(outputs, torch.Tensor) and outputs.shape == (*labels.shape, 1):
@@ -140,23 +224,34 @@ class Model:
             raise ModelError(f"loss() in {self._source.file} returned {_describe(loss)}. Return a tensor of one value.")
         if not loss.requires_grad:
             raise ModelError(f"In {self._source.file}, the loss depends on no parameter. Look for a stray detach().")
-        loss.backward()
+        return loss
 
     def _standard_loss(self, outputs: torch.Tensor, labels: torch.Tensor, reduction: str) -> torch.Tensor:
-        if self._rows.classes == 0:
+        if labels.is_floating_point():
             return functional.mse_loss(outputs.flatten(), labels.flatten(), reduction=reduction)
+        if self._rows.unlabelled and reduction == "mean" and not (labels != IGNORED).any():
+            return outputs.sum() * 0
         return functional.cross_entropy(outputs.flatten(0, -2), labels.flatten(), reduction=reduction)
 
-    def _shaped(self, outputs: object, rows: int) -> torch.Tensor:
-        needed = (rows, *self._rows.label_shape, self._rows.outputs)
+    def _shaped(self, outputs: object, labels: torch.Tensor) -> torch.Tensor:
+        rows = len(labels)
+        if self._rows.unlabelled and not labels.is_floating_point():
+            if isinstance(outputs, torch.Tensor) and outputs.shape[:-1] == labels.shape:
+                return outputs.float()
+            raise ModelError(
+                f"For labels of {list(labels.shape)}, the model of {self._source.file} returned {_describe(outputs)}."
+                " Return a tensor with one more dimension: a score for each class."
+            )
+        needed = (*(labels.shape if self._rows.unlabelled else (rows, *self._rows.label_shape)), self._rows.outputs)
         if isinstance(outputs, torch.Tensor):
             if outputs.shape == needed:
                 return outputs.float()
             if self._rows.classes == 0 and outputs.shape == needed[:-1]:
                 return outputs.unsqueeze(-1).float()
+        given = f"{rows} records" if self._rows.records else f"inputs of {[rows, *self._rows.input_shape]}"
         meaning = f"a score for each of {self._rows.classes} classes" if self._rows.classes else "one number"
         raise ModelError(
-            f"For inputs of {[rows, *self._rows.input_shape]}, the model of {self._source.file} returned"
+            f"For {given}, the model of {self._source.file} returned"
             f" {_describe(outputs)}. Return a tensor of {list(needed)}: {meaning} for each label."
         )
 

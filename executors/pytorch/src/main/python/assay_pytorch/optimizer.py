@@ -17,11 +17,15 @@ from assay_pytorch.tensors import Tensors
 _HAS_FUSED_SGD = torch.__version__ >= "2.4"
 
 
+def clip(parameters: list[torch.Tensor], settings: dict[str, Any]) -> None:
+    if settings["clipNorm"] > 0:
+        torch.nn.utils.clip_grad_norm_(parameters, settings["clipNorm"])
+
+
 class Optimizer:
-    def __init__(self, settings: dict[str, Any], network: torch.nn.Module, saved: Tensors) -> None:
+    def __init__(self, settings: dict[str, Any], parameters: Tensors, saved: Tensors) -> None:
         self._settings = settings
-        # A tied parameter is listed once, under its first name.
-        self._parameters = {name: value for name, value in network.named_parameters() if value.requires_grad}
+        self._parameters = parameters
         moments: tuple[str, ...] = ("exp_avg", "exp_avg_sq")
         if settings["type"] == "SGD":
             moments = ("momentum_buffer",) if settings["momentum"] else ()
@@ -43,7 +47,7 @@ class Optimizer:
             for value in self._parameters.values()
         )
 
-    def step(self, index: int, learning_rate: float) -> None:
+    def step(self, index: int, learning_rate: float, scheduled: float) -> None:
         """Applies the gradients and drops them. As in PyTorch, a parameter that has none stays as it is."""
         names, parameters, gradients = [], [], []
         for name, parameter in self._parameters.items():
@@ -55,8 +59,7 @@ class Optimizer:
                 gradients.append(gradient)
         moments = [[values[name] for name in names] for values in self._moments.values()]
         with torch.no_grad():
-            if self._settings["clipNorm"] > 0:
-                torch.nn.utils.clip_grad_norm_(parameters, self._settings["clipNorm"])
+            clip(parameters, self._settings)
             if proximal := self._settings["proximal"]:
                 for name, parameter, gradient in zip(names, parameters, gradients, strict=True):
                     gradient.add_(parameter - self.state[f"{name}.anchor"], alpha=proximal)

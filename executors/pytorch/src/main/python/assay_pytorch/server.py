@@ -2,23 +2,27 @@
 
 import base64
 import traceback
+from typing import TYPE_CHECKING
 
 import torch
 
 from assay_pytorch import faults, tensors
 from assay_pytorch.model import Model
-from assay_pytorch.source import Rows
+from assay_pytorch.rows import Rows
 from assay_pytorch.tensors import Groups
 from assay_pytorch.wire import Channel, Header
+
+if TYPE_CHECKING:
+    from assay_pytorch.pretrained.model import PretrainedModel
 
 
 class Server:
     def __init__(self, channel: Channel, device: torch.device) -> None:
         self._channel = channel
         self._device = device
-        self._file = ""
+        self._code = faults.Code("")
         self._loaded: Header = {}
-        self._model: Model | None = None
+        self._model: Model | PretrainedModel | None = None
 
     def serve(self) -> None:
         failed_step = False
@@ -36,7 +40,7 @@ class Server:
             except BaseException as error:  # noqa: BLE001
                 if not isinstance(error, faults.ModelError):
                     traceback.print_exc()
-                answer = faults.report(error, self._file), {}
+                answer = faults.report(error, self._code), {}
                 failed_step = is_step
             if answer is not None:
                 tensors.send(self._channel, *answer)
@@ -45,22 +49,22 @@ class Server:
         if not self._loaded:
             self._load(header)
             return {"type": "loaded"}, {}
-        if header.get("reload"):
+        if header.get("reload") and self._model and self._model.rebuilds:
             # Dropped first, or a device would need room for both.
             self._model = None
         model, batch = self._model or self._load(self._loaded), groups["batch"]
         match header["type"]:
             case "step":
-                seed = int(header["seed"])
-                model.step(header["index"], seed, header["learningRate"], batch["inputs"], batch["labels"])
+                seed, rate, scheduled = int(header["seed"]), header["learningRate"], header.get("scheduled", 1)
+                model.step(header["index"], seed, rate, batch["inputs"], batch["labels"], scheduled)
                 return None
             case "initialize":
                 return {"type": "state"}, {"weights": model.initial_weights(int(header["seed"]))}
             case "restore":
                 model.restore(groups["weights"], groups["optimizer"], header["optimizer"])
-                return {"type": "restored"}, {}
+                return {"type": "restored", "metrics": model.has_metrics}, {}
             case "save":
-                return {"type": "state"}, model.save()
+                return {"type": "state"} | model.meter.take(), model.save()
             case "evaluate":
                 losses, correct = model.evaluate(batch["inputs"], batch["labels"])
                 return {"type": "score", "correct": correct}, {"batch": tensors.portable({"losses": losses})}
@@ -72,12 +76,31 @@ class Server:
             case "measure":
                 flops = model.count_flops(batch["inputs"], batch["labels"])
                 return {"type": "size", "parameters": model.parameters, "flops": flops, "buffers": model.buffers}, {}
+            case "collect" if isinstance(model, Model):
+                model.collect(batch["inputs"], batch["labels"])
+                return {"type": "collected"}, {}
+            case "metrics" if isinstance(model, Model):
+                return {"type": "figures", "figures": model.metrics()}, {}
+            case "examine":
+                return {"type": "examined"} | model.examine(batch["inputs"], header["heldOut"]), {}
+            case "findings":
+                return {"type": "findings", "findings": model.findings()}, {}
             case unknown:
                 return {"type": "error", "fault": "machine", "message": f"Unknown message '{unknown}'."}, {}
 
-    def _load(self, header: Header) -> Model:
-        self._file = header["definition"]["file"]
-        rows = Rows(tuple(header["inputShape"]), header["tokens"], tuple(header["labelShape"]), header["classes"])
-        self._model = Model(header["definition"], rows, self._device)
+    def _load(self, header: Header) -> "Model | PretrainedModel":
+        definition = header["definition"]
+        shapes = tuple(header["inputShape"]), header["tokens"], tuple(header["labelShape"])
+        rows = Rows(*shapes, header["classes"], header.get("records", ""))
+        if "fineTuning" in definition:
+            # Importing transformers takes seconds.
+            from assay_pytorch.pretrained.model import PretrainedModel
+
+            self._code = faults.Code("the base", quoted=False)
+            self._model = PretrainedModel(definition, rows, self._device)
+        else:
+            project = definition.get("folders", {}).get("project")
+            self._code = faults.Code(definition["file"], project, quoted=project is None)
+            self._model = Model(definition, rows, self._device)
         self._loaded = header
         return self._model

@@ -2,51 +2,43 @@
 
 import inspect
 import linecache
+import os
 import sys
 import types
 from collections.abc import Callable
-from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
 
 from assay_pytorch.faults import ModelError
+from assay_pytorch.rows import Rows
 
-
-@dataclass(frozen=True)
-class Rows:
-    """What the data looks like. `tokens` is 0 for real inputs, and `classes` is 0 for regression."""
-
-    input_shape: tuple[int, ...]
-    tokens: int
-    label_shape: tuple[int, ...]
-    classes: int
-
-    @property
-    def outputs(self) -> int:
-        return max(1, self.classes)
+_HOOKS = {"collate": ["rows", "training"], "optimizer": ["module"], "metrics": ["outputs", "labels"]}
 
 
 class Source:
-    def __init__(self, file: str, text: str, arguments: dict[str, Any], rows: Rows) -> None:
-        self.file = file
-        # Tracebacks and inspect find the text here, and dataclasses look for their module in sys.modules.
-        linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
-        module = sys.modules["assay_model"] = types.ModuleType("assay_model")
-        module.__file__ = file
-        exec(compile(text, file, "exec"), module.__dict__)  # noqa: S102 - running it is the point
+    def __init__(self, definition: dict[str, Any], rows: Rows) -> None:
+        self.file: str = definition["file"]
+        self.folders: dict[str, str] = definition.get("folders", {})
+        self.notes: list[str] = []
+        module = self._run(definition)
 
         build = getattr(module, "build", None)
         if not callable(build):
-            raise ModelError(f"{file} defines no build(). Add a function of that name that returns an nn.Module.")
+            raise ModelError(f"{self.file} defines no build(). Add a function of that name that returns an nn.Module.")
         self._build: Callable[..., object] = build
-        self._arguments = self._bind(arguments, rows)
+        self._arguments = self._bind(definition["arguments"], rows)
         self._predict: object = getattr(module, "predict", None)
         self.loss: Callable[[Any, torch.Tensor], object] | None = getattr(module, "loss", None)
         if self.loss is not None and not callable(self.loss):
-            raise ModelError(f"In {file}, 'loss' is not a function. Define loss(outputs, labels), or rename it.")
+            raise ModelError(f"In {self.file}, 'loss' is not a function. Define loss(outputs, labels), or rename it.")
+        certain = definition.get("isProject") or bool(rows.records)
+        self.collate, self.optimizer, self.metrics = (self._hook(module, name, certain) for name in _HOOKS)
+        if rows.records and self.collate is None:
+            raise ModelError(f"The rows are records. Define collate(rows, training) in {self.file}, to make tensors.")
 
-    def predict(self, network: torch.nn.Module, inputs: torch.Tensor, **facts: object) -> object:
+    def predict(self, network: torch.nn.Module, inputs: object, **facts: object) -> object:
         """Calls the file's own predict(), with those of the facts that it names."""
         if not callable(self._predict):
             raise ModelError(f"{self.file} defines no predict(), so it makes no files. Ask for its scores.")
@@ -59,9 +51,38 @@ class Source:
             raise ModelError(f"build() in {self.file} returned {type(network).__name__}. Return an nn.Module.")
         return network
 
+    def _run(self, definition: dict[str, Any]) -> types.ModuleType:
+        module = sys.modules["assay_model"] = types.ModuleType("assay_model")
+        module.__file__ = self.file
+        if "text" in definition:
+            text = definition["text"]
+        else:
+            main = Path(self.folders["project"], self.file)
+            text = main.read_bytes().decode("utf-8-sig")
+            if definition["isProject"]:
+                module.__file__ = str(main)
+                _enter(self.folders["project"], str(main.parent))
+        # Tracebacks and inspect find the text here, and dataclasses look for their module in sys.modules.
+        for name in (self.file, module.__file__):
+            linecache.cache[name] = (len(text), None, text.splitlines(keepends=True), name)
+        exec(compile(text, self.file, "exec"), module.__dict__)  # noqa: S102 - running it is the point
+        return module
+
+    def _hook(self, module: types.ModuleType, name: str, certain: bool) -> Callable[..., Any] | None:
+        """A lone file from before these had a meaning may use their names for its own ends, and keeps its bits."""
+        found: object = getattr(module, name, None)
+        if not inspect.isfunction(found) or "project" not in self.folders:
+            return None
+        if certain or list(inspect.signature(found).parameters) == _HOOKS[name]:
+            return found
+        self.notes.append(f"{name}() in {self.file} is not used. For that, write it {name}({', '.join(_HOOKS[name])}).")
+        return None
+
     def _bind(self, arguments: dict[str, Any], rows: Rows) -> dict[str, Any]:
         signature = inspect.signature(self._build)
-        facts = vars(rows) | {"outputs": rows.outputs}
+        facts = {name: getattr(rows, name) for name in ("input_shape", "tokens", "label_shape", "classes", "outputs")}
+        if "base" in self.folders:
+            facts["base"] = self.folders["base"]
         bound = {name: value for name, value in facts.items() if name in signature.parameters} | arguments
         try:
             signature.bind(**bound)
@@ -71,3 +92,12 @@ class Source:
                 " and what the job file gives under model.arguments."
             ) from None
         return bound
+
+
+def _enter(project: str, beside_file: str) -> None:
+    """Makes the project's modules importable, and afresh: nothing may pass from one task to the next in them."""
+    for name, module in list(sys.modules.items()):
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(project + os.sep):
+            del sys.modules[name]
+    sys.path[:0] = [folder for folder in dict.fromkeys((beside_file, project)) if folder not in sys.path]
+    os.chdir(project)

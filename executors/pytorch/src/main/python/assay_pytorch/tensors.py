@@ -24,7 +24,7 @@ def receive(channel: Channel, header: Header) -> Groups:
     groups: Groups = defaultdict(dict)
     for entry in header.get("tensors", ()):
         tensor = torch.empty(entry["shape"], dtype=_TYPES[entry["dtype"]], device="cpu")
-        channel.receive_into(_memory(tensor))
+        channel.receive_into(memory(tensor))
         groups[entry["group"]][entry["name"]] = tensor
     return groups
 
@@ -36,7 +36,7 @@ def send(channel: Channel, header: Header, groups: Groups) -> None:
         {"group": group, "name": name, "dtype": _NAMES[tensor.dtype], "shape": list(tensor.shape)}
         for group, name, tensor in members
     ]
-    channel.send(header | {"tensors": listed}, (_memory(tensor) for _, _, tensor in members))
+    channel.send(header | {"tensors": listed}, (memory(tensor) for _, _, tensor in members))
 
 
 def portable(tensors: Tensors) -> Tensors:
@@ -65,6 +65,6 @@ def _type(name: str, tensor: object) -> torch.dtype:
     return _WIDENED[tensor.dtype]
 
 
-def _memory(tensor: torch.Tensor) -> memoryview:
+def memory(tensor: torch.Tensor) -> memoryview:
     """A contiguous tensor's bytes, without a copy and without NumPy. The caller keeps the tensor alive."""
     return memoryview((ctypes.c_char * tensor.nbytes).from_address(tensor.data_ptr()) if tensor.nbytes else bytearray())

@@ -1,5 +1,8 @@
 package dev.assay.audit;
 
+import java.util.Map;
+import java.util.Objects;
+import dev.assay.workflow.message.Text;
 import dev.assay.executor.Evaluation;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.status.RoundStatus;
@@ -29,9 +32,14 @@ final class MetricsCheck {
             requireClose(place, "accuracy", claim.accuracy(), found.accuracy(), 1);
             requireClose(place, "mean precision", claim.macroPrecision(), found.macroPrecision(), 1);
             requireClose(place, "mean recall", claim.macroRecall(), found.macroRecall(), 1);
+        } else if (stated instanceof Metrics.Tokens && measured instanceof Metrics.Tokens) {
+            requireClose(place, "number of tokens", (double) stated.labels(), (double) measured.labels(), 1);
         } else {
             throw new AuditException(place, "they are those of another task than the data's");
         }
+        Map<String, Double> own = Objects.requireNonNullElse(measured.own(), Map.of());
+        Objects.requireNonNullElse(stated.own(), Map.<String, Double>of())
+                .forEach((name, value) -> requireClose(place, Text.harmless(name), value, own.getOrDefault(name, Double.NaN), 1));
     }
 
     private static void requireClose(String place, String figure, double stated, double measured, double unit) {

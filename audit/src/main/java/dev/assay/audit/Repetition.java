@@ -1,5 +1,7 @@
 package dev.assay.audit;
 
+import dev.assay.workflow.verification.Ending;
+import dev.assay.workflow.work.ShardRound;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -39,10 +41,12 @@ public final class Repetition {
     /** What the trainers signed for each shard-round that is in the model. */
     public List<Claim> claims() {
         Map<TaskId, HostName> trainers = new HashMap<>();
-        RunHistory.calls(runs, "Train")
-                .forEach(call -> trainers.put(
-                        call.argument(0, HostActivities.TrainTask.class).id(),
-                        HostName.ofQueue(call.queue()).orElseThrow()));
+        Map<TaskId, ShardRound> work = new HashMap<>();
+        RunHistory.calls(runs, "Train").forEach(call -> {
+            HostActivities.TrainTask task = call.argument(0, HostActivities.TrainTask.class);
+            trainers.put(task.id(), HostName.ofQueue(call.queue()).orElseThrow());
+            work.put(task.id(), task.work());
+        });
         Map<TaskId, Commitment> signed = new HashMap<>();
         RunHistory.calls(runs, "Inspect")
                 .map(call -> call.argument(0, Commitment.class))
@@ -57,8 +61,7 @@ public final class Repetition {
                         task.shard(),
                         round - task.round(),
                         requireNonNull(trainers.get(task)),
-                        commitment.boundaries().get(0).weights(),
-                        commitment.end().weights()));
+                        commitment.boundaries().get(0), Ending.of(requireNonNull(work.get(task)), commitment.boundaries())));
             }
         }
         return claims;

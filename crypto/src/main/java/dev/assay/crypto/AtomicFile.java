@@ -18,7 +18,11 @@ public final class AtomicFile {
 
     /** Replaces the file. A power cut may lose the write. */
     public static void write(Path file, byte[] bytes) throws IOException {
-        publish(file.resolveSibling("." + UUID.randomUUID() + ".tmp"), ByteBuffer.wrap(bytes), file, false, true);
+        write(file, ByteBuffer.wrap(bytes));
+    }
+
+    public static void write(Path file, ByteBuffer bytes) throws IOException {
+        publish(file.resolveSibling("." + UUID.randomUUID() + ".tmp"), bytes, file, false, true);
     }
 
     /** Replaces the file once the bytes are on the disk. Drafts lie in a folder of the same file system. */

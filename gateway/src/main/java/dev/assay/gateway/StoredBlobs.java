@@ -89,7 +89,7 @@ final class StoredBlobs {
     Set<BlobRef> namedBy(BlobRef grant, String key) {
         try {
             return ask(() ->
-                    Grant.open(vault, new KeyedBlob(grant, key, Purpose.GRANT)).blobs());
+                    Grant.open(vault, new KeyedBlob(grant, key, Purpose.GRANT)).blobs(vault));
         } catch (CryptoException | IllegalArgumentException e) {
             throw Calls.denied("that is not the key of the task's grant");
         }

@@ -1,5 +1,6 @@
 package dev.assay.gateway;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.util.Durations;
 import dev.assay.workflow.blob.BlobRef;
@@ -37,13 +38,19 @@ record TaskPermit(
             @Nullable Lease lease,
             @Nullable Sealed grant,
             @Nullable List<Integer> boundaries,
-            @Nullable Long uploadBytes) {}
+            @Nullable Long uploadBytes,
+            @Nullable JsonNode work) {
+
+        boolean keepsState() {
+            return work != null && work.at("/recipe/model/optimizer/keepState").asBoolean();
+        }
+    }
 
     static TaskPermit of(PollActivityTaskQueueResponse polled, long nowEpochMillis) {
         Task task = Json.parse(polled.getInput().getPayloads(0).getData().toByteArray(), Task.class);
         String type = polled.getActivityType().getName();
         long modelBytes = task.lease == null ? 0 : task.lease.modelBytes();
-        int checkpoints = task.boundaries == null ? 0 : task.boundaries.size();
+        int checkpoints = task.boundaries != null ? task.boundaries.size() : type.equals("Train") && task.keepsState() ? 1 : 0;
         long resultBytes = Objects.requireNonNullElse(task.uploadBytes, modelBytes + MARGIN_BYTES);
         return new TaskPermit(
                 Base64.getEncoder().encodeToString(polled.getTaskToken().toByteArray()),

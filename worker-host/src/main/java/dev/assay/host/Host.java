@@ -1,5 +1,7 @@
 package dev.assay.host;
 
+import dev.assay.store.folder.FolderCache;
+import dev.assay.compute.model.ModelFolders;
 import dev.assay.activities.host.AvailabilityTasks;
 import dev.assay.activities.host.CheckpointFolder;
 import dev.assay.activities.host.DeviceLock;
@@ -60,12 +62,13 @@ public final class Host implements AutoCloseable {
     }
 
     /** The same for a host that serves what the function makes of its tasks and its keys. */
-    public Host(HostSettings settings, Engines engines, BiFunction<HostActivities, Identity, HostActivities> served)
+    public Host(HostSettings settings, Engines allowed, BiFunction<HostActivities, Identity, HostActivities> served)
             throws IOException {
         HostName name = settings.name();
         Policy policy = settings.policy();
         folder = new HostFolder(settings.folder());
-        Identity identity = folder.identity();
+        Engines engines = allowed.with(new ModelFolders(new FolderCache(folder.resolve("models").toAbsolutePath(), policy.modelCacheBytes()), null));
+ Identity identity = folder.identity();
         slot = new LeaseSlot(policy.slotLock() == null ? DeviceLock.UNSHARED : new SlotFile(policy.slotLock(), name));
 
         OpenTasks open = new OpenTasks(folder.resolve("tasks"), name);

@@ -1,5 +1,6 @@
 package dev.assay.host;
 
+import dev.assay.compute.model.ModelFolders;
 import dev.assay.activities.host.Conditions;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -11,14 +12,19 @@ import org.jspecify.annotations.Nullable;
  * @param slotLock a file that all users of the device lock
  * @param keepData whether a job's decrypted data outlasts the job
  * @param withdrawFrom the balance at which the host withdraws by itself
+ * @param modelCacheBytes the disk for models' files
  */
 public record Policy(
         @Nullable Path slotLock,
         Conditions conditions,
         long cacheBytes,
         boolean keepData,
-        @Nullable Long withdrawFrom) {
+        @Nullable Long withdrawFrom, long modelCacheBytes) {
     public static final Policy DEFAULT = new Policy(null, Conditions.NONE, 2L << 30, false, null);
+
+    public Policy(@Nullable Path slotLock, Conditions conditions, long cacheBytes, boolean keepData, @Nullable Long withdrawFrom) {
+        this(slotLock, conditions, cacheBytes, keepData, withdrawFrom, ModelFolders.USUAL_CACHE_BYTES);
+    }
 
     /** Throws with the way out if the file can be neither found nor made. */
     public static void requireUsableLock(Path file) throws IOException {

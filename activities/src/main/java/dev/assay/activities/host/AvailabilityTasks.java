@@ -105,7 +105,7 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
         return new Presence(
                 state,
                 job,
-                blocker.map(holder -> "held by " + holder).orElse(progress.place()),
+                blocker.map(holder -> "held by " + holder).orElse(progress.detail()),
                 engines.describe(),
                 tasks.profile());
     }

@@ -1,5 +1,7 @@
 package dev.assay.activities.host;
 
+import dev.assay.compute.model.ModelFolders;
+import dev.assay.tensor.Safetensors;
 import dev.assay.activities.Heartbeat;
 import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
@@ -56,6 +58,8 @@ public final class HostTasks implements HostActivities {
     private final SiteTasks site;
     private final OpeningTasks openings;
     private final Device device;
+ private final FileTasks files;
+ private final ModelFolders folders;
     private long reportedBytes;
     private volatile @Nullable Sha256 profile;
 
@@ -81,6 +85,8 @@ public final class HostTasks implements HostActivities {
         this.site = new SiteTasks(workspace.resident(), vault, engines);
         this.openings = new OpeningTasks(identity, vault, slot, workspace.checkpoints());
         this.device = new Device(slot);
+ this.files = new FileTasks(engines, vault, device, workspace);
+ this.folders = engines.folders();
     }
 
     public TaskProgress progress() {
@@ -90,6 +96,14 @@ public final class HostTasks implements HostActivities {
     /** Of the latest calibration. */
     public @Nullable Sha256 profile() {
         return profile;
+    }
+
+    @Override
+    public Provisioned provision(ProvisionTask task) {
+        // As with a calibration, a host that rejoins must not wait for the device.
+        return device.isBusy() && folders.has(task.definition())
+                ? Heartbeat.during(heartbeat -> files.provision(task))
+                : device.run(task.lease(), null, () -> files.provision(task));
     }
 
     @Override
@@ -145,7 +159,8 @@ public final class HostTasks implements HostActivities {
             device.show(new TaskProgress(
                     Presence.State.VERIFYING, "scoring round " + task.id().round(), 0, 0));
             Grant grant = Grant.open(vault, task.grant());
-            return site.score(task, grant, workspace.weights(grant.starts().get(0), vault), unreportedBytes());
+ files.fetch(task.recipe().model().definition(), grant);
+ return site.score(task, grant, workspace.weights(grant.starts().get(0), vault), unreportedBytes());
         });
     }
 
@@ -185,7 +200,8 @@ public final class HostTasks implements HostActivities {
         List<Boundary> boundaries = new ArrayList<>(List.of(Checkpoints.boundary(0, start, 0)));
         boundaries.addAll(outcome.boundaries());
         boundaries.addAll(upload.boundaries());
-        return Commitment.sign(identity, task.id(), boundaries, sealed);
+        Sealed state = work.keepsState() ? vault.seal(Safetensors.parts(outcome.end().optimizer()), task.owner(), task.id().statePurpose()) : null;
+        return Commitment.sign(identity, task.id(), boundaries, sealed, state);
     }
 
     /** Runs all segments, or those that a restart has left. */
@@ -204,6 +220,7 @@ public final class HostTasks implements HostActivities {
         Runnable progress = device.track(Presence.State.TRAINING, work, rest);
         try (Model model = models.forTraining(work)) {
             SegmentRunner runner = new SegmentRunner(model, work, rows);
+            StepLine steps = new StepLine(work);
             SegmentRunner.Outcome outcome = runner.run(rest, List.of(reached.state()), (boundary, state) -> {
                 // No segment starts at the last boundary, so it is opened only to check an encoding, which
                 // takes the weights alone.
@@ -211,12 +228,11 @@ public final class HostTasks implements HostActivities {
                     checkpoints.save(
                             task.id(),
                             boundary,
-                            boundary.index() < work.segments() ? state : Checkpoint.fresh(state.weights()));
+                            boundary.index() < work.segments() || work.keepsState() ? state : Checkpoint.fresh(state.weights()));
                 }
                 progress.run();
-                return true;
-            });
-            return new SegmentRunner.Outcome(
+                device.show(device.progress().saying(steps.after(boundary.index(), model.lastSegment())));
+                return true; }); return new SegmentRunner.Outcome(
                     Stream.concat(reached.boundaries().stream(), outcome.boundaries().stream())
                             .toList(),
                     outcome.end());
@@ -241,6 +257,7 @@ public final class HostTasks implements HostActivities {
     private Inputs fetch(ShardRound work, List<SegmentRange> ranges, Sealed sealed) {
         device.show(new TaskProgress(Presence.State.DOWNLOADING, work.place(), 0, 0));
         Grant grant = Grant.open(vault, sealed);
+ files.fetch(work.recipe().model().definition(), grant);
         Rows rows = work.recipe().resident() == null
                 ? packedRows(work, grant)
                 : site.rows(work.recipe(), grant, SiteRows.Part.TRAIN);
@@ -260,6 +277,8 @@ public final class HostTasks implements HostActivities {
     }
 
     private SignedResult predictPart(PredictTask task) {
+ Grant grant = Grant.open(vault, task.grant());
+ files.fetch(task.computation().model().definition(), grant);
         if (!calibrator.canRun(task.computation(), task.profile())) {
             throw new IllegalStateException("its numeric profile is no longer the request's");
         }
@@ -268,8 +287,7 @@ public final class HostTasks implements HostActivities {
         Predictor predictor = Predictor.fetch(
                 vault,
                 keyed -> workspace.weights(keyed, vault),
-                Grant.open(vault, task.grant()),
-                task.computation(),
+                grant, task.computation(),
                 task.part(),
                 task.seed());
         device.show(Presence.State.TRAINING);

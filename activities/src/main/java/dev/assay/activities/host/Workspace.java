@@ -1,5 +1,11 @@
 package dev.assay.activities.host;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.io.IOException;
+import dev.assay.workflow.work.PackedFolder;
+import java.util.Set;
+import dev.assay.crypto.Sha256;
+import java.io.UncheckedIOException;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.compute.model.Engines;
@@ -18,6 +24,7 @@ public final class Workspace {
     private final Engines engines;
     private final ResidentData resident;
     private final boolean keep;
+ private final Set<Sha256> foldersOfRows = ConcurrentHashMap.newKeySet();
     private final Cache<KeyedBlob, Tensors> weights =
             CacheBuilder.newBuilder().maximumSize(1).build();
 
@@ -53,12 +60,17 @@ public final class Workspace {
         return weights.asMap().computeIfAbsent(keyed, missing -> Safetensors.decode(vault.read(missing)));
     }
 
+    /** A model's files outlast its job, unless they are rows. */
+    void holdsRows(PackedFolder folder) {
+        foldersOfRows.add(folder.sha256());
+    }
+
     void forget(JobKey job) {
         weights.invalidateAll();
         engines.release();
         resident.release();
         if (!keep) {
-            chunks.clear();
+            clearRows();
             checkpoints.forget(job);
         }
     }
@@ -68,8 +80,20 @@ public final class Workspace {
         weights.invalidateAll();
         resident.release();
         if (!keep) {
-            chunks.clear();
+            clearRows();
             checkpoints.clear();
+        }
+    }
+
+    private void clearRows() {
+        chunks.clear();
+        for (Sha256 folder : foldersOfRows) {
+            foldersOfRows.remove(folder);
+            try {
+                engines.folders().cache().remove(folder);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
     }
 }

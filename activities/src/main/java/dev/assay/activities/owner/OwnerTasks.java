@@ -1,5 +1,8 @@
 package dev.assay.activities.owner;
 
+import java.util.Map;
+import dev.assay.compute.model.ModelFolders;
+import dev.assay.workflow.work.PackedFolder;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.JobDirectory;
@@ -74,7 +77,7 @@ public final class OwnerTasks implements OwnerActivities {
     private final RefereeReplay referee;
     private final Aggregator aggregator;
 
-    public OwnerTasks(Identity owner, BlobStore store, Engines engines, WorkflowClient client, Outages outages) {
+    public OwnerTasks(Identity owner, BlobStore store, Engines installed, WorkflowClient client, Outages outages) {
         this.owner = owner.publicIdentity();
         this.store = store;
         this.vault = new Vault(store, owner);
@@ -83,7 +86,8 @@ public final class OwnerTasks implements OwnerActivities {
         this.runner = new OwnerTaskRunner(store, outages);
 
         this.cached = new CachedVault(vault);
-        Calibrator calibrator = new Calibrator(engines);
+        Engines engines = installed.with(ModelFolders.ofOwner(vault));
+ Calibrator calibrator = new Calibrator(engines);
         this.planner = new JobPlanner(owner.publicIdentity(), vault, cached, engines, calibrator);
         this.inspector = new UploadInspector(owner, vault, cached);
         this.referee = new RefereeReplay(owner, vault, cached, engines, calibrator);
@@ -139,8 +143,13 @@ public final class OwnerTasks implements OwnerActivities {
         return runner.run(() -> {
             Grant grant = Grant.of(assignment, cached.manifest(assignment.dataset()), vault);
             Sealed sealed = vault.seal(Json.bytes(grant), host, Purpose.GRANT);
-            return new Granted(sealed, sealed.blob().size() + grant.bytes());
+            return new Granted(sealed, sealed.blob().size() + grant.bytes() + PackedFolder.bytesIn(assignment.work().recipe().model().definition()));
         });
+    }
+
+    @Override
+    public Sealed grantFiles(PublicIdentity host, Map<String, Object> definition) {
+        return runner.run(() -> vault.seal(Json.bytes(Grant.ofFiles(definition, vault)), host, Purpose.GRANT));
     }
 
     @Override
@@ -158,9 +167,9 @@ public final class OwnerTasks implements OwnerActivities {
     }
 
     @Override
-    public @Nullable SegmentSizes measureSegments(Sketches sketches, ShardRound work, Weights start, Sealed end) {
+    public @Nullable SegmentSizes measureSegments(Sketches sketches, ShardRound work, Weights start, Sealed end, @Nullable Sealed state) {
         Optional<SegmentSizes> sizes = runner.readFromHost(
-                () -> Optional.ofNullable(inspector.measureSegments(sketches, work, start, end)), Optional::empty);
+                () -> Optional.ofNullable(inspector.measureSegments(sketches, work, start, end, state)), Optional::empty);
         return sizes.orElse(null);
     }
 

@@ -1,5 +1,6 @@
 package dev.assay.activities.owner;
 
+import dev.assay.compute.model.ModelFolders;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.Heartbeat;
 import dev.assay.activities.registry.RequestRecords;
@@ -50,10 +51,11 @@ public final class RequestTasks implements RequestActivities {
     private final RequestRecords records;
     private final FailureCounter failures = new FailureCounter();
 
-    public RequestTasks(Identity owner, BlobStore store, Engines engines, WorkflowClient client) {
+    public RequestTasks(Identity owner, BlobStore store, Engines installed, WorkflowClient client) {
         this.store = store;
         this.vault = new Vault(store, owner);
-        Calibrator calibrator = new Calibrator(engines);
+        Engines engines = installed.with(ModelFolders.ofOwner(vault));
+ Calibrator calibrator = new Calibrator(engines);
         this.planner = new RequestPlanner(owner.publicIdentity(), vault, engines, calibrator);
         this.referee = new PartReferee(vault, engines, calibrator);
         this.records = new RequestRecords(client, vault);
@@ -126,7 +128,7 @@ public final class RequestTasks implements RequestActivities {
             return new Delivery(
                     vault.seal(output, PartResult.PURPOSE),
                     Sha256.of(output),
-                    packed.computation().files(),
+                    packed.computation().files() && !packed.texts(),
                     joined.accuracy(),
                     publish ? store.put(output).id() : null);
         });

@@ -1,5 +1,6 @@
 package dev.assay.audit.report;
 
+import java.util.stream.Stream;
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.StatusText;
 import dev.assay.audit.text.TextTable;
@@ -28,6 +29,20 @@ record MetricsView(@Nullable Matrix matrix, List<TableView> tables) {
     record Square(long count, String shade, String style, String hint) {}
 
     static MetricsView of(Metrics metrics, List<String> names) {
+        MetricsView standard = standard(metrics, names);
+        if (metrics.own() == null) {
+            return standard;
+        }
+        TextTable own = new TextTable().text("Measure").number("Value");
+        metrics.own().forEach((name, value) -> own.row(name, NumberText.brief(value)));
+        return new MetricsView(standard.matrix, Stream.concat(standard.tables.stream(), Stream.of(new TableView("The model's own metrics", own, null))).toList());
+    }
+
+    private static MetricsView standard(Metrics metrics, List<String> names) {
+        if (metrics instanceof Metrics.Tokens) {
+            TextTable table = new TextTable().text("Measure").number("Value").row("Held-out tokens", NumberText.whole(metrics.labels()));
+            return new MetricsView(null, List.of(new TableView("Tokens", table, "The loss is the mean over these.")));
+        }
         if (metrics instanceof Metrics.Regression errors) {
             TextTable table = new TextTable()
                     .text("Measure")

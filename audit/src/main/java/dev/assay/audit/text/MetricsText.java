@@ -1,5 +1,8 @@
 package dev.assay.audit.text;
 
+import java.util.Map;
+import java.util.Objects;
+import dev.assay.workflow.message.Text;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
@@ -27,6 +30,15 @@ final class MetricsText {
 
     /** The lines under the summary's {@code metrics}. A class that has no name in the list goes by its index. */
     static List<String> lines(Metrics metrics, List<String> names) {
+        Stream<String> own = Objects.requireNonNullElse(metrics.own(), Map.<String, Double>of()).entrySet().stream()
+                .map(figure -> String.format(Locale.ROOT, "%s %.6g", Text.harmless(figure.getKey()), figure.getValue()));
+        return Stream.concat(standard(metrics, names).stream(), own).toList();
+    }
+
+    private static List<String> standard(Metrics metrics, List<String> names) {
+        if (metrics instanceof Metrics.Tokens) {
+            return List.of("the loss is the mean over " + StatusText.count(metrics.labels(), "held-out token"));
+        }
         if (metrics instanceof Metrics.Regression errors) {
             return List.of(String.format(
                     Locale.ROOT, "RMSE %.6g, MAE %.6g, in the target's units", errors.rmse(), errors.mae()));

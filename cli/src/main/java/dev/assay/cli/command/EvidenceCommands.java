@@ -1,5 +1,7 @@
 package dev.assay.cli.command;
 
+import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.JobFile;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -79,8 +81,8 @@ public final class EvidenceCommands {
                             description = "Recompute from these files, not from the owner's store.")
                     @Nullable
                     Path data,
-            @Option(
-                            names = "--predictions",
+            @Option(names = "--job", paramLabel = "FILE", description = "With --data: the job file, for the model's code or base, which no bundle holds.") @Nullable Path job,
+            @Option(names = "--predictions",
                             paramLabel = "PATH",
                             description = "Fail unless this file or folder is the request's output.")
                     @Nullable
@@ -90,6 +92,9 @@ public final class EvidenceCommands {
             throws IOException {
         if (data != null && !recompute) {
             throw ClientException.badInput("--data goes with --recompute.");
+        }
+        if (job != null && data == null) {
+            throw ClientException.badInput("--job goes with --recompute and --data.");
         }
         if (predictions != null && !Files.exists(predictions)) {
             throw ClientException.badInput(
@@ -116,8 +121,11 @@ public final class EvidenceCommands {
                 throw ClientException.badInput("--predictions goes with a request for predictions, and this is a job.");
             }
             AuditResult checked = Audit.check(bundle, expected);
-            if (recompute) {
-                recompute(bundle, numerics, data, ofJob);
+            if (job != null) {
+                // Checking it leaves its files where they are found by their hash.
+                new CheckedJob(Home.fromEnvironment(), new JobFile(job), data, false).close();
+            }
+            if (recompute) { recompute(bundle, numerics, data, ofJob);
             }
             AuditResult result = recompute ? checked.afterRecomputing() : checked;
             output.show(result, result::lines);

@@ -1,5 +1,6 @@
 package dev.assay.cli.command;
 
+import dev.assay.client.home.EngineSetup;
 import com.google.common.net.HostAndPort;
 import dev.assay.cli.hosting.HostLoop;
 import dev.assay.cli.hosting.HostMembership;
@@ -134,6 +135,9 @@ public final class HostCommand implements Callable<Integer> {
 
     /** What an operator has named must work now. A local cluster names all there is, whether or not it is set up. */
     private Engines startEngines() throws IOException {
+        if (policy.installsPackages() || !service.isPartOfLocalCluster()) {
+            EngineSetup.allowInstalling(policy.installsPackages());
+        }
         Engines engines = numerics.startEngines(policy::allowed);
         try {
             if (!service.isPartOfLocalCluster()) {

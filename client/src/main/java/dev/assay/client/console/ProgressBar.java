@@ -1,8 +1,10 @@
 package dev.assay.client.console;
 
+import java.util.concurrent.atomic.AtomicLong;
 import dev.assay.dataset.RowProgress;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.function.LongConsumer;
 
 /** Shows on a terminal how far reading or packing has come, and clears its line when closed. */
 public final class ProgressBar implements RowProgress, AutoCloseable {
@@ -13,11 +15,21 @@ public final class ProgressBar implements RowProgress, AutoCloseable {
 
     @Override
     public void report(String stage, long rows, long total) {
+        draw(stage, rows, total, "rows");
+    }
+
+    private void draw(String stage, long done, long total, String unit) {
         long now = System.nanoTime();
         if (now - drawn >= REDRAW_NANOS) {
             drawn = now;
-            Console.flash(line(stage, rows, total));
+            Console.flash(line(stage, done, total, unit));
         }
+    }
+
+    /** Returns what hears of each further piece of so many bytes. */
+    public LongConsumer ofBytes(String stage, long total) {
+        AtomicLong done = new AtomicLong();
+        return bytes -> draw(stage, done.addAndGet(bytes) / 1_000_000, total / 1_000_000, "MB");
     }
 
     @Override
@@ -25,18 +37,16 @@ public final class ProgressBar implements RowProgress, AutoCloseable {
         Console.flash("");
     }
 
-    private static String line(String stage, long rows, long total) {
+    private static String line(String stage, long done, long total, String unit) {
         if (total == 0) {
-            return String.format(Locale.ROOT, "%s: %,d rows", stage, rows);
+            return String.format(Locale.ROOT, "%s: %,d %s", stage, done, unit);
         }
-        int filled = (int) Math.min(WIDTH, rows * WIDTH / total);
+        int filled = (int) Math.min(WIDTH, done * WIDTH / total);
         return String.format(
                 Locale.ROOT,
-                "%s [%s%s] %,d of %,d rows",
+                "%s [%s%s] %,d of %,d %s",
                 stage,
                 "#".repeat(filled),
-                " ".repeat(WIDTH - filled),
-                rows,
-                total);
+                " ".repeat(WIDTH - filled), done, total, unit);
     }
 }

@@ -36,6 +36,11 @@ public final class EngineSetup {
         System.setProperty(PROPERTY, interpreter);
     }
 
+    /** A host's operator decides. The owner's own processes install what a job needs, unless an interpreter is named. */
+    public static void allowInstalling(boolean allowed) {
+        System.setProperty("assay.install", Boolean.toString(allowed));
+    }
+
     /** Takes the local cluster's interpreter, unless one is named. */
     public static void defaultToPythonOf(Home home) throws IOException {
         python(home).ifPresent(EngineSetup::usePython);

@@ -1,5 +1,15 @@
 package dev.assay.client.job;
 
+import dev.assay.client.home.EngineSetup;
+import dev.assay.executor.FileExecutor;
+import dev.assay.workflow.spec.JobSpec;
+import java.util.Map;
+import dev.assay.compute.model.ModelFolders;
+import dev.assay.executor.Numerics;
+import java.util.Optional;
+import dev.assay.workflow.work.PackedFolder;
+import dev.assay.audit.RunHistory;
+import dev.assay.store.Vault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.assay.audit.Bundle;
@@ -47,18 +57,17 @@ public record OutputFolder(Path path) {
     public List<String> write(Connection cluster, ArchivedJob job) throws IOException {
         Files.createDirectories(path);
         JobStatus result = job.result();
-        List<String> names = new ArrayList<>();
+        List<History> histories = cluster.jobs().histories(job);
+ List<String> names = new ArrayList<>();
         JobStatus.Stored model = result.state().hasModel() ? result.stored() : null;
         if (model != null) {
-            Schema schema = Manifest.open(cluster.vault(), model.dataset()).schema();
-            names.add(put(ModelInputs.MODEL_FILE, cluster.vault().open(model.weights(), Purpose.WEIGHTS)));
-            names.add(put(ModelInputs.FILE, json(ModelInputs.of(schema))));
+            names.addAll(writeModel(cluster.vault(), RunHistory.job(RunHistory.all(histories.subList(0, 1))), result, model));
         } else if (Files.exists(path.resolve(ModelInputs.MODEL_FILE))) {
             Console.say("This job has no model. The " + ModelInputs.MODEL_FILE
                     + " in that folder is an earlier job's, and was left as it is.");
         }
         names.add(put("result.json", json(result)));
-        List<History> histories = cluster.jobs().histories(job);
+        
         // The two take about as long, and by now the hosts have left the cores idle.
         CompletableFuture<Report> report = CompletableFuture.supplyAsync(
                 () -> Report.of(result, histories, ClassNames.of(result, cluster.vault())));
@@ -72,6 +81,34 @@ public record OutputFolder(Path path) {
         return List.of(
                 put("report.html", report.html().getBytes(UTF_8)),
                 put("rounds.csv", report.roundsCsv().getBytes(UTF_8)));
+    }
+
+    private List<String> writeModel(Vault vault, JobSpec job, JobStatus result, JobStatus.Stored model) throws IOException {
+        Manifest data = Manifest.open(vault, model.dataset());
+        Optional<FileExecutor.SavedModel> saved = saved(vault, job, data.schema());
+        String weightsFile = saved.map(FileExecutor.SavedModel::weightsFile).orElse(ModelInputs.MODEL_FILE);
+        List<String> names = new ArrayList<>();
+        AtomicFile.write(path.resolve(weightsFile), vault.read(model.weights(), Purpose.WEIGHTS));
+        names.add(weightsFile);
+        names.add(put(ModelInputs.FILE, json(ModelInputs.of(data.schema()))));
+        if (saved.isPresent()) {
+            for (Map.Entry<String, byte[]> file : saved.get().beside().entrySet()) {
+                names.add(put(file.getKey(), file.getValue()));
+            }
+            Path card = path.resolve(ModelCard.FILE);
+            boolean isAnothers = Files.exists(card) && !new String(Files.readAllBytes(card), UTF_8).contains(ModelCard.MARK);
+            names.add(put(isAnothers ? "model-card.md" : ModelCard.FILE, ModelCard.of(saved.get().card(), job, result, data).getBytes(UTF_8)));
+        }
+        return names;
+    }
+
+    private static Optional<FileExecutor.SavedModel> saved(Vault vault, JobSpec job, Schema schema) {
+        if (PackedFolder.in(job.model()).isEmpty()) {
+            return Optional.empty();
+        }
+        return EngineSetup.installed(Numerics.DEFAULT).executor(job.executor()) instanceof FileExecutor executor
+                ? executor.save(PackedFolder.without(job.model()), schema.classes(), () -> ModelFolders.ofOwner(vault).of(job.model()))
+                : Optional.empty();
     }
 
     private String put(String name, byte[] bytes) throws IOException {

@@ -17,15 +17,21 @@ import org.jspecify.annotations.Nullable;
 /** A job that fits its data, on its way to being packed. Checking it takes no cluster. */
 public final class CheckedJob implements AutoCloseable {
     private final JobFile file;
-    private final JobData data;
+    private final boolean repack;
+ private final PackedModel model;
+ private final JobData data;
     private final @Nullable GivenWeights weights;
 
     /** The path, if there is one, takes the place of the file's {@code data.path}. */
     public CheckedJob(Home home, JobFile file, @Nullable Path path, boolean repack) throws IOException {
         this.file = file;
+        this.repack = repack;
         if (!file.spec().isResident()) {
-            this.data = new PackedData(home, file, path == null ? file.dataPath() : path, repack);
+            Path rows = path == null ? file.dataPath() : path;
+            this.model = new PackedModel(home, file, rows);
+            this.data = new PackedData(home, file, model, rows, repack);
         } else if (path == null) {
+            this.model = new PackedModel(home, file, null);
             this.data = new JobData.Resident();
         } else {
             throw ClientException.badInput(
@@ -47,7 +53,7 @@ public final class CheckedJob implements AutoCloseable {
     /** Packs the data unless the store has it, and any given weights, and returns the workflow's input. */
     public JsonNode pack(Vault vault, @Nullable JobDirectory earlierJobs) throws IOException {
         WeightsSpec packed = weights == null ? null : weights.pack(vault, earlierJobs);
-        JsonNode input = file.input(data.pack(vault));
+        JsonNode input = model.pack(file.input(data.pack(vault)), vault, repack);
         if (packed != null) {
             input.withObjectProperty("model").set("weights", Json.MAPPER.valueToTree(packed));
         }

@@ -1,5 +1,6 @@
 package dev.assay.client.packing;
 
+import dev.assay.executor.FileExecutor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -110,6 +111,9 @@ public final class JobFile {
 
     private JobSpec withFilesInlined(JobSpec written) {
         Executor executor = EngineSetup.installed(Numerics.DEFAULT).executor(written.executor());
+        if (executor instanceof FileExecutor) {
+            return written;
+        }
         try {
             Map<String, Object> definition = executor.inline(written.model(), this::resolve);
             if (definition.equals(written.model())) {

@@ -1,5 +1,6 @@
 package dev.assay.client.packing;
 
+import java.io.UncheckedIOException;
 import dev.assay.audit.text.FileErrors;
 import dev.assay.audit.text.StatusText;
 import dev.assay.client.console.Console;
@@ -62,11 +63,12 @@ final class PackedData implements JobData {
     /** What an earlier packing left behind. It holds no secret, and can be deleted at any time. */
     private record Packed(Sealed manifest, Schema schema, List<Integer> shardRows, List<String> notes) {}
 
-    PackedData(Home home, JobFile file, Path data, boolean repack) throws IOException {
+    PackedData(Home home, JobFile file, PackedModel model, Path data, boolean repack) throws IOException {
         this.home = home;
         this.spec = file.spec();
         this.data = data;
-        this.cacheFile = home.folder("packed").resolve(fingerprint(spec, data) + ".json");
+        Sha256 fingerprint = fingerprint(spec, data);
+ this.cacheFile = home.folder("packed").resolve(fingerprint + ".json");
         this.cached = repack ? null : readCache(cacheFile);
         (cached == null ? read().notes() : cached.notes).forEach(note -> Console.say("note: " + note));
         this.schema = cached == null ? read().schema() : cached.schema;
@@ -75,7 +77,8 @@ final class PackedData implements JobData {
                         Packer.shardRows(read(), spec.shards(), spec.data().partition()))
                 : cached.shardRows;
         this.engines = Engines.installed(Numerics.DEFAULT);
-        this.fit = file.located(() -> CheckedRecipe.of(spec, schema, shardRows, engines));
+        model.examine(schema, fingerprint, this::read);
+ this.fit = file.located(() -> CheckedRecipe.of(model.spec(), schema, shardRows, engines));
     }
 
     @Override
@@ -131,11 +134,10 @@ final class PackedData implements JobData {
         }
     }
 
-    private Dataset read() throws IOException {
+    private Dataset read() {
         if (dataset == null) {
             try (ProgressBar bar = new ProgressBar()) {
-                dataset = DatasetReader.read(data, spec.data(), home.folder("scratch"), bar);
-            }
+                dataset = DatasetReader.read(data, spec.data(), home.folder("scratch"), bar); } catch (IOException e) { throw new UncheckedIOException(e); }
         }
         return dataset;
     }

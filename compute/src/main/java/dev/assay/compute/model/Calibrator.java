@@ -1,5 +1,8 @@
 package dev.assay.compute.model;
 
+import dev.assay.executor.FileExecutor;
+import dev.assay.workflow.work.PackedFolder;
+import dev.assay.executor.Records;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.crypto.Sha256;
@@ -45,6 +48,7 @@ public final class Calibrator {
     // A few outputs can round alike on unlike machines by chance.
     private static final int OUTPUT_BYTES_TO_COMPARE = 2_048;
     private static final int MOST_BATCHES = 128;
+ private static final int MOST_BATCHES_OF_RECORDS = 2;
 
     private final Engines engines;
     /** By recipe, or by a request's computation. */
@@ -158,6 +162,12 @@ public final class Calibrator {
             Batch batch = recipe.model().madeUpBatch(recipe.batchShapes().get(0), new Random(0));
             // Untimed, since a first call may build the model.
             Checkpoint state = model.runSegment(Checkpoint.fresh(model.initialWeights(0)), steps(0, 1, batch));
+            if (PackedFolder.in(recipe.model().definition()).containsKey(FileExecutor.BASE)) {
+                // One step of a pretrained model is long enough to time.
+                long started = System.nanoTime();
+                var unused = model.runSegment(state, steps(1, 1, batch));
+                return (double) (System.nanoTime() - started) / 1e9;
+            }
             long best = Long.MAX_VALUE;
             long spent = 0;
             for (int trial = 0; trial < TRIALS && spent < LONGEST_TRIALS.toNanos(); trial++) {
@@ -185,9 +195,15 @@ public final class Calibrator {
             // A file such as a text hides the last bits of the numbers behind it, so the scores count for files too.
             Computation scores =
                     new Computation(computation.executor(), computation.model(), computation.batchRows(), false);
-            int batches =
-                    (int) Math.min(MOST_BATCHES, 1 + OUTPUT_BYTES_TO_COMPARE / scores.outputBytes(scores.batchRows()));
-            double seconds = run(model, scores, weights, batches, random, profile);
+            int batches = (int) Math.min(computation.model().records() == null ? MOST_BATCHES : MOST_BATCHES_OF_RECORDS, 1 + OUTPUT_BYTES_TO_COMPARE / scores.outputBytes(scores.batchRows()));
+            double seconds = 0;
+            if (computation.model().records() == Records.UNLABELLED) {
+                // Such a model has no scores, but its losses show as much.
+                Batch batch = computation.model().madeUpBatch(2, random);
+                profile.decimal(model.evaluate(weights, List.of(batch).iterator()).lossSum());
+            } else {
+                seconds = run(model, scores, weights, batches, random, profile);
+            }
             if (computation.files()) {
                 seconds = run(model, computation, weights, 1, random, profile);
                 // The model's own function can use shapes that no trial reaches, and these choose their kernels.

@@ -1,5 +1,7 @@
 package dev.assay.compute.model;
 
+import dev.assay.executor.Executor;
+import dev.assay.executor.FileExecutor;
 import dev.assay.dataset.Schema;
 import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.ModelException;
@@ -55,8 +57,19 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
                     "is more than the " + steps + " steps that a shard takes in the whole job. Lower it.");
         }
         var spec = schema.modelSpec(job.model(), training.optimizer());
+        Executor executor = engines.executor(job.executor());
+        if (training.optimizer().microBatchSize() != null && !executor.accumulatesGradients()) {
+            throw new InvalidJobException("training.microBatchSize", "the " + executor.name() + " executor takes a step in one pass. Remove it.");
+        }
+        if (spec.records() != null) {
+            if (!(executor instanceof FileExecutor)) {
+                throw new InvalidJobException("data.path", "its rows are records, which the " + executor.name() + " executor does not take. Use huggingface or pytorch, or save a table as CSV.");
+            }
+            // Their batches come in too many shapes to try each.
+            batchShapes.retainAll(Set.of(Collections.max(batchShapes)));
+        }
         try {
-            ModelSummary model = engines.executor(job.executor()).check(spec);
+            ModelSummary model = engines.check(job.executor(), spec);
             Coding coding = job.codec() == null ? null : new Coding(job.codec(), model.buffers());
             if (coding != null) {
                 var unusedUnlessInvalid = Plugins.coder(coding);

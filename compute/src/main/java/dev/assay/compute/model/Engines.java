@@ -1,5 +1,11 @@
 package dev.assay.compute.model;
 
+import java.util.function.Consumer;
+import dev.assay.executor.FileExecutor;
+import java.util.Map;
+import dev.assay.executor.ModelSpec;
+import dev.assay.executor.ModelSummary;
+import dev.assay.workflow.work.PackedFolder;
 import dev.assay.executor.Executor;
 import dev.assay.executor.Model;
 import dev.assay.executor.Numerics;
@@ -21,8 +27,14 @@ public final class Engines {
 
     private final SortedMap<String, Executor> executors = new TreeMap<>();
     private final Numerics numerics;
+    private final ModelFolders folders;
 
     public Engines(Iterable<? extends Executor> executors, Numerics numerics) {
+        this(executors, numerics, ModelFolders.ofOwner(null));
+    }
+
+    private Engines(Iterable<? extends Executor> executors, Numerics numerics, ModelFolders folders) {
+        this.folders = folders;
         executors.forEach(executor -> this.executors.put(executor.name(), executor));
         this.numerics = numerics;
     }
@@ -39,6 +51,15 @@ public final class Engines {
     /** Assay's own executors, and those of the jars in this folder. */
     public static Engines installed(Path plugins, Numerics numerics) {
         return new Engines(Plugins.executors(plugins), numerics);
+    }
+
+    /** The same executors, with the models' files from there. */
+    public Engines with(ModelFolders other) {
+        return new Engines(executors.values(), numerics, other);
+    }
+
+    public ModelFolders folders() {
+        return folders;
     }
 
     public Set<String> names() {
@@ -95,11 +116,31 @@ public final class Engines {
     }
 
     public Model open(Recipe recipe) {
-        return executor(recipe.executor()).open(recipe.model(), numerics);
+        return open(recipe.executor(), recipe.model());
     }
 
     public Model open(Computation computation) {
-        return executor(computation.executor()).open(computation.model(), numerics);
+        return open(computation.executor(), computation.model());
+    }
+
+    private Model open(String name, ModelSpec spec) {
+        return executor(name) instanceof FileExecutor withFiles ? withFiles.open(ownPart(spec), folders.of(spec.definition()), numerics) : executor(name).open(spec, numerics);
+    }
+
+    /** As {@link Executor#check}. */
+    public ModelSummary check(String name, ModelSpec spec) {
+        return executor(name) instanceof FileExecutor withFiles ? withFiles.check(ownPart(spec), folders.of(spec.definition())) : executor(name).check(spec);
+    }
+
+    /** As {@link FileExecutor#provision}. */
+    public void provision(String name, Map<String, Object> definition, Consumer<String> say) {
+        if (executor(name) instanceof FileExecutor withFiles) {
+            withFiles.provision(PackedFolder.without(definition), folders.of(definition), numerics, say);
+        }
+    }
+
+    private static ModelSpec ownPart(ModelSpec spec) {
+        return spec.withDefinition(PackedFolder.without(spec.definition()));
     }
 
     /** The numerics for people to read. */

@@ -1,5 +1,9 @@
 package dev.assay.compute.model;
 
+import dev.assay.store.folder.FolderListing;
+import dev.assay.workflow.work.PackedFolder;
+import org.jspecify.annotations.Nullable;
+import com.google.common.collect.Streams;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.dataset.ChunkCache;
@@ -31,12 +35,38 @@ import java.util.stream.Stream;
  * @param chunkRows the size of every chunk of the shard, which the row order depends on
  * @param chunks by their index in the shard: only those that the task reads
  * @param starts the state that each of the task's ranges starts from
+ * @param state the optimizer's state that the shard has kept, for a range from the round's start
+ * @param listings those of the model's folders, by their role
  */
-public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob> chunks, List<KeyedBlob> starts) {
+public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob> chunks, List<KeyedBlob> starts, @Nullable KeyedBlob state, @Nullable Map<String, KeyedBlob> listings) {
     private static final int VERSION = 1;
+
+    public Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob> chunks, List<KeyedBlob> starts) {
+        this(version, chunkRows, chunks, starts, null, null);
+    }
 
     /** The owner's vault unlocks what the assignment reads. */
     public static Grant of(Assignment assignment, Manifest manifest, Vault owner) {
+        Grant rows = ofRowsAndStarts(assignment, manifest, owner);
+        KeyedBlob state = assignment.ranges().stream().anyMatch(range -> range.from() == 0)
+                ? KeptStates.open(owner, assignment.kept()).byShard().get(assignment.work().shard())
+                : null;
+        return new Grant(VERSION, rows.chunkRows, rows.chunks, rows.starts, state, null)
+                .withFilesOf(assignment.work().recipe().model().definition(), owner);
+    }
+
+    /** For a model's files alone. */
+    public static Grant ofFiles(Map<String, Object> definition, Vault owner) {
+        return new Grant(VERSION, List.of(), Map.of(), List.of()).withFilesOf(definition, owner);
+    }
+
+    public Grant withFilesOf(Map<String, Object> definition, Vault owner) {
+        Map<String, KeyedBlob> unlocked = new TreeMap<>();
+        PackedFolder.in(definition).forEach((role, folder) -> unlocked.put(role, owner.unlock(requireNonNull(folder.listing()), Purpose.FILES)));
+        return new Grant(version, chunkRows, chunks, starts, state, unlocked.isEmpty() ? null : unlocked);
+    }
+
+    private static Grant ofRowsAndStarts(Assignment assignment, Manifest manifest, Vault owner) {
 
         List<KeyedBlob> starts = assignment.stretches().stream()
                 .map(stretch -> owner.unlock(
@@ -77,17 +107,15 @@ public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob
         return grant;
     }
 
-    /** All that it names. */
-    public Set<BlobRef> blobs() {
-        return Stream.concat(chunks.values().stream(), starts.stream())
-                .map(KeyedBlob::blob)
-                .collect(Collectors.toSet());
+    /** All that it names, and that its listings do. */
+    public Set<BlobRef> blobs(Vault vault) {
+        Stream<KeyedBlob> pieces = namedListings().flatMap(listing -> FolderListing.open(vault, listing).allPieces());
+        return Stream.concat(named(), pieces).map(KeyedBlob::blob).collect(Collectors.toSet());
     }
 
     /** The size of all that it names. */
     public long bytes() {
-        return Stream.concat(chunks.values().stream(), starts.stream())
-                .mapToLong(named -> named.blob().size())
+        return named().mapToLong(named -> named.blob().size())
                 .sum();
     }
 
@@ -100,8 +128,16 @@ public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob
     public List<Checkpoint> fetchStarts(List<SegmentRange> ranges, Vault vault, Function<KeyedBlob, Tensors> weights) {
         return IntStream.range(0, ranges.size())
                 .mapToObj(i -> ranges.get(i).from() == 0
-                        ? Checkpoint.fresh(weights.apply(starts.get(i)))
+                        ? KeptStates.resume(weights.apply(starts.get(i)), state, vault)
                         : Checkpoints.decode(vault.read(starts.get(i))))
                 .toList();
+    }
+
+    private Stream<KeyedBlob> named() {
+        return Streams.concat(chunks.values().stream(), starts.stream(), Stream.ofNullable(state), namedListings());
+    }
+
+    private Stream<KeyedBlob> namedListings() {
+        return listings == null ? Stream.empty() : listings.values().stream();
     }
 }

@@ -68,7 +68,7 @@ public final class Predictor {
     }
 
     public static DataType inputType(Computation computation) {
-        return computation.model().tokens() > 0 ? DataType.I64 : DataType.F32;
+        return computation.model().tokens() > 0 || computation.model().records() != null ? DataType.I64 : DataType.F32;
     }
 
     /** The part's result, as it is hashed and stored. The listener hears the share that is done after each batch. */
@@ -89,11 +89,12 @@ public final class Predictor {
         Interrupts.throwIfInterrupted();
         int from = batch * computation.batchRows();
         int rows = Math.min(computation.batchRows(), inputs.shape().get(0) - from);
-        ByteBuffer padded = ByteBuffer.allocate(Math.toIntExact(computation.inputBytes(computation.batchRows())));
-        padded.put(inputs.data().slice((int) computation.inputBytes(from), (int) computation.inputBytes(rows)));
+        int rowBytes = inputs.data().remaining() / inputs.shape().get(0);
+        ByteBuffer padded = ByteBuffer.allocate(Math.multiplyExact(rowBytes, computation.batchRows()));
+        padded.put(inputs.data().slice(from * rowBytes, rows * rowBytes));
         Tensor given = new Tensor(
                 inputs.type(),
-                BatchBuilder.shape(computation.batchRows(), computation.model().inputShape()),
+                BatchBuilder.shape(computation.batchRows(), inputs.shape().subList(1, inputs.shape().size())),
                 padded.clear());
         return computation.files() ? file(model, given, firstRow + from) : scores(model, given, rows);
     }

@@ -80,7 +80,9 @@ public final class SegmentRunner {
         return IntStream.range(work.stepsBefore(segment), work.stepsBefore(segment + 1))
                 .mapToObj(index -> {
                     Interrupts.throwIfInterrupted();
-                    return schedule.step(index, rows.chunks());
+                    Step step = schedule.step(index, rows.chunks());
+                    double scheduled = work.recipe().schedule().share(work.round(), index, work.steps());
+                    return new Step(work.optimizerSteps(index), step.seed(), step.learningRate(), step.batch(), scheduled);
                 })
                 .iterator();
     }

@@ -1,5 +1,6 @@
 package dev.assay.compute.owner;
 
+import dev.assay.compute.model.KeptStates;
 import dev.assay.compute.aggregation.Merger;
 import dev.assay.compute.aggregation.Update;
 import dev.assay.compute.model.Engines;
@@ -36,12 +37,14 @@ public final class Aggregator {
 
     private static final long LARGEST_MODEL_TO_COPY = 64 << 20;
 
-    private final CachedVault cached;
+    private final Vault vault;
+ private final CachedVault cached;
     private final Engines engines;
     private final ChunkCache chunks;
 
     public Aggregator(Vault vault, CachedVault cached, Engines engines) {
-        this.cached = cached;
+        this.vault = vault;
+ this.cached = cached;
         this.engines = engines;
         this.chunks = new ChunkCache(vault);
     }
@@ -66,10 +69,11 @@ public final class Aggregator {
         }
         Checkpoint merged = Merger.merge(rule, buffers, before, updates);
         cached.forget(start, uploads);
+ Sealed kept = KeptStates.after(vault, start.kept(), uploads);
         HeldOut heldOut = heldOut(dataset, recipe);
         if (heldOut == null) {
             return new Aggregation(
-                    new Aggregation.Merged(cached.store(merged), null, null, 0, List.of()), List.of(), null);
+                    new Aggregation.Merged(cached.store(merged).withKept(kept), null, null, 0, List.of()), List.of(), null);
         }
         // A second copy of the owner's own code would be a second process.
         boolean split = !engines.executor(recipe.executor()).runsOwnersCode()
@@ -80,13 +84,13 @@ public final class Aggregator {
             double startLoss = 0;
             List<UpdateStatistics> statistics = List.of();
             if (merging.screened()) {
-                startLoss = heldOut.evaluate(model, before.weights(), HeldOut.SCREENING_ROWS)
+                startLoss = heldOut.evaluate(model, before.weights(), heldOut.screeningRows())
                         .loss();
                 Tensors mean = rule.type() == Aggregate.Type.MEAN ? merged.weights() : Merger.mean(updates);
                 statistics =
                         statistics(before.weights(), updates, mean, update -> screeningLoss(heldOut, model, update));
             }
-            Weights stored = cached.store(merged);
+            Weights stored = cached.store(merged).withKept(kept);
             Evaluation score = scoring.finish(model);
             Double accuracy = recipe.model().classes() == 0 ? null : score.accuracy();
             return new Aggregation(
@@ -129,7 +133,7 @@ public final class Aggregator {
     /** An update on which the model fails stands out, as one with no finite loss does. */
     private static double screeningLoss(HeldOut heldOut, Model model, Tensors update) {
         try {
-            return heldOut.evaluate(model, update, HeldOut.SCREENING_ROWS).loss();
+            return heldOut.evaluate(model, update, heldOut.screeningRows()).loss();
         } catch (ModelException e) {
             return Double.NaN;
         }

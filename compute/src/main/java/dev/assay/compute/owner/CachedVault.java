@@ -1,5 +1,6 @@
 package dev.assay.compute.owner;
 
+import dev.assay.compute.model.KeptStates;
 import static dev.assay.compute.JobFailedException.Kind.INVALID_JOB;
 import static dev.assay.compute.JobFailedException.Kind.WEIGHTS_LOST;
 
@@ -83,6 +84,15 @@ public final class CachedVault {
     Checkpoint withState(Weights weights) {
         Sealed outer = weights.outer();
         return new Checkpoint(weights(weights), outer == null ? Tensors.EMPTY : own(outer, Purpose.OUTER_STATE));
+    }
+
+    /** What a shard starts from in the round that has these weights. */
+    Checkpoint start(Weights weights, int shard) {
+        try {
+            return KeptStates.resume(weights(weights), KeptStates.open(vault, weights.kept()).byShard().get(shard), vault);
+        } catch (BadBlobException e) {
+            throw WEIGHTS_LOST.because(e.getMessage());
+        }
     }
 
     Tensors weights(Weights weights) {

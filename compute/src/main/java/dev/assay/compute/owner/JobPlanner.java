@@ -1,5 +1,9 @@
 package dev.assay.compute.owner;
 
+import dev.assay.store.folder.FolderListing;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import dev.assay.workflow.work.PackedFolder;
 import static dev.assay.compute.JobFailedException.Kind.INVALID_JOB;
 import static dev.assay.compute.JobFailedException.Kind.JOB_FAULT;
 
@@ -42,6 +46,7 @@ import java.util.function.Supplier;
 
 /** Makes a job ready, or refuses it before any host has worked. */
 public final class JobPlanner {
+ private static final Logger LOG = LoggerFactory.getLogger(JobPlanner.class);
     private static final String PACK = "Start the job with the output of 'assay check JOB --json'.";
 
     private final PublicIdentity owner;
@@ -104,7 +109,8 @@ public final class JobPlanner {
     }
 
     private Plan plan(JobSpec job, Sealed dataset, PlannedData data) {
-        CheckedRecipe checked = CheckedRecipe.of(job, data.manifest().schema(), data.shardRows(), engines);
+        requireFiles(job);
+ CheckedRecipe checked = CheckedRecipe.of(job, data.manifest().schema(), data.shardRows(), engines);
         Recipe recipe = checked.recipe();
         Calibration calibration = calibrator.calibrate(recipe);
         String device = job.hosts().device();
@@ -145,6 +151,16 @@ public final class JobPlanner {
                     data.sites(),
                     data.notes());
         }
+    }
+
+    /** This machine may have the files while the store, from which hosts get them, has not. */
+    private void requireFiles(JobSpec job) {
+        for (PackedFolder folder : PackedFolder.in(job.model()).values()) {
+            if (folder.listing() == null || !FolderListing.isWhole(folder.listing(), vault)) {
+                throw new InvalidJobException("model." + PackedFolder.KEY, "is not in this coordinator's store, or not under its key. " + PACK);
+            }
+        }
+        engines.provision(job.executor(), job.model(), LOG::info);
     }
 
     /** The CLI has checked these, but the input may have been edited since. */

@@ -1,5 +1,6 @@
 package dev.assay.compute.owner;
 
+import dev.assay.workflow.work.TaskId;
 import dev.assay.compute.model.Upload;
 import dev.assay.compute.sketch.Sketch;
 import dev.assay.compute.sketch.SketchTable;
@@ -47,8 +48,10 @@ public final class UploadInspector {
         Signature draw = owner.sign(commitment.drawStatement());
         Tensors before = cached.weights(start);
         Tensors after;
+        Tensors state;
         try {
             after = cached.upload(commitment.task(), commitment.upload(), before, coding);
+            state = state(commitment.task(), commitment.state());
         } catch (BadBlobException e) {
             return missing(commitment);
         } catch (CryptoException | IllegalArgumentException e) {
@@ -60,6 +63,16 @@ public final class UploadInspector {
         if (!Safetensors.sha256(after).equals(commitment.end().weights())) {
             return new Inspection(
                     Inspection.Finding.BREACH, "its upload is not the weights that it committed to", 0, draw);
+        }
+        if (commitment.state() != null) {
+            List<Boundary> boundaries = commitment.boundaries();
+            Tensors kept = cached.start(start, commitment.task().shard()).optimizer();
+            if (!Safetensors.sha256(kept).equals(boundaries.get(0).optimizer())) {
+                return new Inspection(Inspection.Finding.BREACH, "it did not start from the shard's optimizer state", 0, draw);
+            }
+            if (!Safetensors.sha256(state).equals(boundaries.get(boundaries.size() - (coding == null ? 1 : 2)).optimizer())) {
+                return new Inspection(Inspection.Finding.BREACH, "its upload is not the optimizer's state that it committed to", 0, draw);
+            }
         }
         return new Inspection(Inspection.Finding.SOUND, "", Geometry.distance(before, after), draw);
     }
@@ -97,23 +110,24 @@ public final class UploadInspector {
     }
 
     /** Missing unless the table can be read and is finite. The end is the upload, or with a codec the opened end weights. */
-    public @Nullable SegmentSizes measureSegments(Sketches signed, ShardRound work, Weights start, Sealed end) {
-        if (signed.table().blob().size() > Sketches.largestTable(work.segments())) {
+    public @Nullable SegmentSizes measureSegments(Sketches signed, ShardRound work, Weights start, Sealed end, @Nullable Sealed state) { if (signed.table().blob().size() > Sketches.largestTable(work.segments())) {
             return null;
         }
         Tensors first = cached.weights(start);
         Sketcher sketcher = new Sketcher(work, signed.seed());
-        List<Sketch> all = new ArrayList<>(List.of(sketcher.sketch(0, Checkpoint.fresh(first))));
+        List<Sketch> all = new ArrayList<>(List.of(sketcher.sketch(0, cached.start(start, work.shard()))));
         try {
             all.addAll(SketchTable.decode(vault.read(signed.table(), Purpose.SKETCHES), work.segments()));
-            Checkpoint last = work.recipe().coding() == null
-                    ? Checkpoint.fresh(cached.upload(signed.task(), end, first, null))
-                    : Checkpoints.decode(vault.read(end, Purpose.CHECKPOINT));
-            all.add(sketcher.sketch(work.segments(), last));
+            Tensors last = work.recipe().coding() == null ? cached.upload(signed.task(), end, first, null) : Checkpoints.decode(vault.read(end, Purpose.CHECKPOINT)).weights();
+            all.add(sketcher.sketch(work.segments(), new Checkpoint(last, state(signed.task(), state))));
         } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
             return null;
         }
         return sketcher.measure(all).orElse(null);
+    }
+
+    private Tensors state(TaskId task, @Nullable Sealed upload) {
+        return upload == null ? Tensors.EMPTY : Safetensors.decode(vault.read(upload, task.statePurpose()));
     }
 
     /** Missing unless the blob is a checkpoint of this model. */

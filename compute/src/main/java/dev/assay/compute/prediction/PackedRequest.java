@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param dataset the manifest of the job's data, which has the classes and the encoding
  * @param classNames what the model's own function is told of the classes; missing where it gives scores
+ * @param texts whether what that function makes goes into one table, and not into files
  */
 public record PackedRequest(
         int version,
@@ -34,8 +35,7 @@ public record PackedRequest(
         Weights weights,
         Sealed dataset,
         @Nullable KeyedBlob classNames,
-        List<Entry> parts) {
-    static final int VERSION = 1;
+        List<Entry> parts, boolean texts) { static final int VERSION = 1;
 
     /**
      * One part.
@@ -69,8 +69,7 @@ public record PackedRequest(
         return Grant.ofPart(
                 entry.part.rows(),
                 entry.inputs,
-                Stream.concat(Stream.of(owner.unlock(weights.sealed(), Purpose.WEIGHTS)), Stream.ofNullable(classNames))
-                        .toList());
+                Stream.concat(Stream.of(owner.unlock(weights.sealed(), Purpose.WEIGHTS)), Stream.ofNullable(classNames)).toList()).withFilesOf(computation.model().definition(), owner);
     }
 
     /** The pieces of a part's result, or nothing if what was uploaded has not their layout. */
@@ -83,8 +82,7 @@ public record PackedRequest(
 
     /** Joins the parts' results, which have passed their checks.  */
     public OutputBuilder join(Vault vault, List<PartResult> results) {
-        OutputBuilder output = computation.files()
-                ? new FileArchive()
+        OutputBuilder output = texts ? new WrittenTexts() : computation.files() ? new FileArchive()
                 : new ScoreTable(Manifest.open(vault, dataset).schema(), computation);
         for (int part = 0; part < results.size(); part++) {
             List<Caption> captions =

@@ -1,5 +1,6 @@
 package dev.assay.compute.prediction;
 
+import dev.assay.executor.Records;
 import dev.assay.compute.model.Predictor;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.BatchBuilder;
@@ -50,11 +51,12 @@ public final class RequestPacker {
     private final Computation computation;
     private final int firstPartRows;
     private final List<PackedRequest.Entry> parts = new ArrayList<>();
-    private final ByteArrayOutputStream inputs = new ByteArrayOutputStream();
+    private final List<Tensor> inputs = new ArrayList<>();
     private final List<Caption> captions = new ArrayList<>();
     private long rows;
+ private long longestRow;
 
-    /** A finished job's model. */
+ /** A finished job's model. */
     public record Trained(JobSpec job, Weights weights, Sealed dataset) {}
 
     /**
@@ -73,7 +75,7 @@ public final class RequestPacker {
         this.vault = vault;
         this.data = input.data;
         this.computation = computation;
-        int fitting = input.files ? PART_FILES : (int) Math.max(1, Math.min(PART_ROWS, PART_BYTES / rowBytes()));
+        int fitting = computation.files() ? PART_FILES : (int) Math.max(1, Math.min(PART_ROWS, PART_BYTES / rowBytes()));
         int wholeBatches = Math.max(1, fitting / computation.batchRows()) * computation.batchRows();
         this.firstPartRows = Objects.requireNonNullElse(input.partRows, Math.min(fitting, wholeBatches));
     }
@@ -86,13 +88,14 @@ public final class RequestPacker {
     public static Sealed pack(Vault vault, Trained model, Input input) {
         Schema schema = Manifest.open(vault, model.dataset).schema();
         JobSpec job = model.job;
+ // A language model has no scores. It writes a text for each row.
+ boolean writes = input.files || schema.records() == Records.UNLABELLED;
         // Predicting keeps no activations, so it has room for several times the rows that training has.
-        int batchRows = input.files
-                ? 1
+        int batchRows = writes ? 1
                 : (int) Math.min(MOST_BATCH_ROWS, 4L * job.training().batchSize());
         ModelSpec spec = schema.modelSpec(job.model(), job.training().optimizer());
         RequestPacker packer =
-                new RequestPacker(vault, input, new Computation(job.executor(), spec, batchRows, input.files));
+                new RequestPacker(vault, input, new Computation(job.executor(), spec, batchRows, writes));
         DatasetReader.readInputs(input.data, schema, input.options, packer::add);
         packer.flush();
         if (packer.parts.isEmpty()) {
@@ -101,11 +104,10 @@ public final class RequestPacker {
         Computation computation = new Computation(
                 job.executor(),
                 spec,
-                Math.min(batchRows, packer.parts.get(0).part().rows()),
-                input.files);
-        KeyedBlob classNames = input.files ? vault.put(Json.bytes(schema.classes())) : null;
+                Math.min(batchRows, packer.parts.get(0).part().rows()), writes);
+        KeyedBlob classNames = writes ? vault.put(Json.bytes(schema.classes())) : null;
         return vault.storeRecord(new PackedRequest(
-                PackedRequest.VERSION, computation, model.weights, model.dataset, classNames, packer.parts));
+                PackedRequest.VERSION, computation, model.weights, model.dataset, classNames, packer.parts, writes && !input.files));
     }
 
     private void add(Tensor row, Caption caption) {
@@ -113,7 +115,8 @@ public final class RequestPacker {
             throw refuse("it has more than the " + rows
                     + " rows that this request can take. Split it, and ask for each piece.");
         }
-        inputs.writeBytes(Buffers.toArray(row.data()));
+        inputs.add(row);
+ longestRow = Math.max(longestRow, row.data().remaining());
         captions.add(caption);
         rows++;
         if (captions.size() >= (long) firstPartRows << (parts.size() / PARTS_OF_ONE_SIZE)
@@ -127,19 +130,24 @@ public final class RequestPacker {
             return;
         }
         Part part = new Part(parts.size(), rows - captions.size(), captions.size());
-        Tensor tensor = new Tensor(
-                Predictor.inputType(computation),
-                BatchBuilder.shape(part.rows(), computation.model().inputShape()),
-                ByteBuffer.wrap(inputs.toByteArray()));
-        byte[] plaintext = Safetensors.encode(new Tensors(Map.of(Predictor.INPUTS, tensor)));
+        byte[] plaintext = Safetensors.encode(new Tensors(Map.of(Predictor.INPUTS, joined())));
         parts.add(new PackedRequest.Entry(
                 part, vault.put(plaintext), Sha256.of(plaintext), vault.put(Json.bytes(captions))));
-        inputs.reset();
+        inputs.clear();
         captions.clear();
     }
 
+    private Tensor joined() {
+        if (computation.model().records() != null) {
+            return Records.pack(inputs.stream().flatMap(row -> Records.unpack(row).stream()).toList());
+        }
+        ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(computation.inputBytes(inputs.size())));
+        inputs.forEach(row -> bytes.put(row.data()));
+        return new Tensor(Predictor.inputType(computation), BatchBuilder.shape(inputs.size(), computation.model().inputShape()), bytes.flip());
+    }
+
     private long rowBytes() {
-        return Math.max(computation.inputBytes(1), computation.outputBytes(1));
+        return Math.max(longestRow, Math.max(computation.inputBytes(1), computation.outputBytes(1)));
     }
 
     private InvalidDataException refuse(String problem) {

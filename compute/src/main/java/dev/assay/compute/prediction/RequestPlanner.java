@@ -1,5 +1,7 @@
 package dev.assay.compute.prediction;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import static dev.assay.compute.JobFailedException.Kind.INVALID_JOB;
 
 import dev.assay.compute.model.Calibrator;
@@ -20,6 +22,8 @@ import dev.assay.workflow.work.Calibration;
 
 /** Makes a request ready, or refuses it before any host has worked. */
 public final class RequestPlanner {
+ private static final Logger LOG = LoggerFactory.getLogger(RequestPlanner.class);
+
     private final PublicIdentity owner;
     private final Vault vault;
     private final Engines engines;
@@ -36,14 +40,14 @@ public final class RequestPlanner {
         PackedRequest packed = openGiven(request.packed());
         Computation computation = packed.computation();
         try {
-            Calibration calibration = calibrator.calibrate(computation);
+            engines.provision(computation.executor(), computation.model().definition(), LOG::info);
+ Calibration calibration = calibrator.calibrate(computation);
             if (!calibration.repeatable()) {
                 throw new ModelException(
                         "it gives other bits each time that it is run, so no host's result could be verified. Take all randomness from the seed.");
             }
             // The backward pass is two thirds of training.
-            long flopsPerRow = engines.executor(computation.executor())
-                            .check(computation.model())
+            long flopsPerRow = engines.check(computation.executor(), computation.model())
                             .trainingFlopsPerRow()
                     / 3;
             return new RequestPlan(

@@ -1,5 +1,9 @@
 package dev.assay.compute.scoring;
 
+import dev.assay.executor.FileExecutor;
+import java.util.Map;
+import dev.assay.workflow.work.PackedFolder;
+import dev.assay.executor.Records;
 import com.google.common.collect.Iterators;
 import dev.assay.compute.Interrupts;
 import dev.assay.compute.JobFailedException;
@@ -28,8 +32,7 @@ import java.util.stream.IntStream;
 
 /** Scores weights on some rows: those that no host has seen, or on a site its own. */
 public final class HeldOut {
-    /** The rows that an update is screened on. */
-    public static final int SCREENING_ROWS = 256;
+    private static final int SCREENING_ROWS = 256;
 
     private static final int MOST_ROWS_IN_A_BATCH = 256;
     // A sequence model has a score for each class at each position, which for 256 rows can be gigabytes.
@@ -56,6 +59,11 @@ public final class HeldOut {
         this.spec = recipe.model();
     }
 
+    /** The rows that an update is screened on. A pretrained model trains on few in a round, and takes long over each. */
+    public int screeningRows() {
+        return PackedFolder.in(spec.definition()).containsKey(FileExecutor.BASE) ? Math.min(SCREENING_ROWS, recipe.batchSize()) : SCREENING_ROWS;
+    }
+
     public List<HeldOut> byChunk() {
         return IntStream.range(0, rows.chunkRows().size())
                 .mapToObj(chunk -> new HeldOut(
@@ -79,7 +87,7 @@ public final class HeldOut {
 
     /** How long a round's scores will take: all rows for the aggregate, and the first for each update and the start. */
     public double secondsPerRound(Model model, Tensors weights, int shards) {
-        Batch batch = spec.madeUpBatch(batchRows(), new Random(0));
+        Batch batch = spec.madeUpBatch(Math.min(batchRows(), screeningRows()), new Random(0));
         long best = Long.MAX_VALUE;
         for (int trial = 0; trial < 2; trial++) {
             long started = System.nanoTime();
@@ -92,11 +100,20 @@ public final class HeldOut {
             best = Math.min(best, System.nanoTime() - started);
         }
         long all = rows.chunkRows().stream().mapToLong(Integer::longValue).sum();
-        return (double) (all + (shards + 1) * Math.min(all, SCREENING_ROWS)) / batch.rows() * (double) best / 1e9;
+        return (double) (all + (shards + 1) * Math.min(all, screeningRows())) / batch.rows() * (double) best / 1e9;
     }
 
     /** The full metrics, which take every one of the model's outputs. */
     public Metrics measure(Model model, Tensors weights) {
+        Metrics standard = standard(model, weights);
+        Map<String, Double> own = model.metrics(weights, batches(Long.MAX_VALUE));
+        return own.isEmpty() ? standard : standard.withOwn(own);
+    }
+
+    private Metrics standard(Model model, Tensors weights) {
+        if (spec.records() == Records.UNLABELLED) {
+            return new Metrics.Tokens(evaluate(model, weights).rows(), null);
+        }
         if (spec.classes() == 0) {
             Residuals residuals = new Residuals();
             predictAll(model, weights, (outputs, labels) -> residuals.add(outputs, labels.toFloats()));

@@ -30,15 +30,15 @@ public final class Sketcher {
         this.projection = new Projection(seed);
     }
 
-    /** At the last boundary only the weights count: no step follows it. */
+    /** At the last boundary the optimizer's state counts only if the job keeps it. */
     public Sketch sketch(int boundary, Checkpoint state) {
         Map<Sketch.Part, double[]> sums = new EnumMap<>(Sketch.Part.class);
         Function<Sketch.Part, double[]> into =
                 part -> sums.computeIfAbsent(part, unused -> new double[Projection.SIZE]);
         Map<String, Tensor> left = new HashMap<>(
-                boundary == work.segments() ? Map.of() : state.optimizer().byName());
-        int taken = work.stepsBefore(boundary);
-        double reach = left.isEmpty() ? 0 : reach(taken);
+                boundary == work.segments() && !work.keepsState() ? Map.of() : state.optimizer().byName());
+        int taken = work.optimizerSteps(work.stepsBefore(boundary));
+ double reach = left.isEmpty() ? 0 : reach(work.stepsBefore(boundary));
         state.weights()
                 .byName()
                 .forEach((name, weight) -> parts(weight, kind -> take(left, name + "." + kind, weight), taken, reach)
@@ -53,7 +53,11 @@ public final class Sketcher {
         Double[] sizes = new Double[segments];
         Double[] along = new Double[segments];
         Sha256[] hashes = new Sha256[segments];
+        boolean resumed = boundaries.get(0).has(Sketch.Part.PACE) || boundaries.get(0).has(Sketch.Part.ANCHOR);
         double squaredRatesAhead = 0;
+        for (int step = work.steps(); step < horizon(); step++) {
+            squaredRatesAhead += rate(step) * rate(step);
+        }
         for (int segment = segments - 1; segment >= 0; segment--) {
             Sketch start = boundaries.get(segment);
             Sketch end = boundaries.get(segment + 1);
@@ -61,7 +65,7 @@ public final class Sketcher {
             double size = Math.max(
                     start.distance(end, Sketch.Part.WEIGHTS),
                     start.distance(end, Sketch.Part.WEIGHTS, Sketch.Part.COAST));
-            if (segment > 0 && segment < segments - 1) {
+            if ((segment > 0 || resumed) && (segment < segments - 1 || work.keepsState())) {
                 // Adam moves each weight by about the rate in each step, and steps add up as in a random walk.
                 double paced = Math.sqrt(squaredRatesAhead) * start.distance(end, Sketch.Part.PACE);
                 size = Math.max(size, Math.max(paced, start.distance(end, Sketch.Part.ANCHOR)));
@@ -80,7 +84,7 @@ public final class Sketcher {
         long unknown = boundaries.subList(1, segments).stream()
                 .filter(sketch -> sketch.has(Sketch.Part.UNKNOWN))
                 .count();
-        return Optional.of(new SegmentSizes(List.of(sizes), List.of(along), List.of(hashes), unknown == 0))
+        return Optional.of(new SegmentSizes(List.of(sizes), List.of(along), List.of(hashes), unknown == 0, resumed))
                 .filter(measured -> unknown == 0 || unknown == segments - 1)
                 .filter(measured -> measured.sizes().stream().allMatch(Double::isFinite));
     }
@@ -107,18 +111,27 @@ public final class Sketcher {
         return parts;
     }
 
-    /** What the rest of the round multiplies a momentum by, as that dies away. */
-    private double reach(int taken) {
+    /** What the steps from this one on multiply a momentum by, as that dies away. */
+    private double reach(int next) {
         boolean adam = optimizer.type() != Optimizer.Type.SGD;
         double decay = adam ? optimizer.beta1() : optimizer.momentum();
-        double bias = adam ? StrictMath.pow(decay, taken) : 0;
+        double bias = adam ? StrictMath.pow(decay, work.optimizerSteps(next)) : 0;
         double reach = 0;
         double left = decay;
-        for (int step = taken; step < work.steps() && left > NEGLIGIBLE; step++) {
-            reach += work.learningRate(step) * left / (1 - bias * left);
+        for (int step = next; step < horizon() && left > NEGLIGIBLE; step++) {
+            reach += rate(step) * left / (1 - bias * left);
             left *= decay;
         }
         return reach;
+    }
+
+    /** A state is measured by the steps of this round, and if it is kept by those of the next too. */
+    private int horizon() {
+        return (work.keepsState() ? 2 : 1) * work.steps();
+    }
+
+    private double rate(int step) {
+        return work.learningRate(Math.min(step, work.steps() - 1));
     }
 
     private static Optional<Tensor> take(Map<String, Tensor> state, String name, Tensor weight) {

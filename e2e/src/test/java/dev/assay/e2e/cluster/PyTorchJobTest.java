@@ -10,7 +10,7 @@ import dev.assay.client.packing.JobFile;
 import dev.assay.compute.model.Engines;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
-import dev.assay.temporal.testing.RealPyTorch;
+import dev.assay.executor.pytorch.RealPyTorch;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;

@@ -15,6 +15,11 @@ public interface Executor {
         return false;
     }
 
+    /** Whether its models heed {@link Optimizer#microBatchSize}. */
+    default boolean accumulatesGradients() {
+        return false;
+    }
+
     /**
      * Returns the definition with the content of the files that it names, since no other machine can read them. This is
      * called once, where the job file is read, and runs none of the owner's code. The result travels in the clear with

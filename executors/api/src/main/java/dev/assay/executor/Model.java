@@ -1,5 +1,7 @@
 package dev.assay.executor;
 
+import java.util.Map;
+import java.util.Optional;
 import java.util.Iterator;
 import java.util.List;
 
@@ -21,8 +23,18 @@ public interface Model extends AutoCloseable {
      */
     Checkpoint runSegment(Checkpoint start, Iterator<Step> steps);
 
+    /** How the last segment went, if the model keeps count. It is only shown. */
+    default Optional<SegmentReport> lastSegment() {
+        return Optional.empty();
+    }
+
     /** Scores the weights on the batches, in evaluation mode. */
     Evaluation evaluate(Tensors weights, Iterator<Batch> batches);
+
+    /** The model's own figures for these batches, by name. A model that has none reads no batch. */
+    default Map<String, Double> metrics(Tensors weights, Iterator<Batch> batches) {
+        return Map.of();
+    }
 
     /** The outputs in evaluation mode: {@code F32} of the shape {@code [rows, labelShape..., outputs]}. */
     Tensor predict(Tensors weights, Tensor inputs);

@@ -1,5 +1,7 @@
 package dev.assay.executor;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 /**
  * An optimizer as PyTorch defines it. The learning rate comes with each {@link Step}.
  *
@@ -8,6 +10,8 @@ package dev.assay.executor;
  * @param clipNorm the largest norm of all gradients together, as in {@code clip_grad_norm_}; 0 for no clipping
  * @param proximal FedProx's μ: after any clipping, each gradient gains this times the parameter's distance from its
  *     value at the start of the round
+ * @param keepState true if a shard's state outlives the round, and otherwise missing
+ * @param microBatchSize the most rows in one forward pass; missing if a step is one pass
  */
 public record Optimizer(
         Type type,
@@ -17,7 +21,15 @@ public record Optimizer(
         double beta2,
         double epsilon,
         double clipNorm,
-        double proximal) {
+        double proximal,
+        @Nullable Boolean keepState,
+        @Nullable Integer microBatchSize) {
+
+    /** With a state that starts afresh in each round, and one pass for each step. */
+    public Optimizer(Type type, double momentum, double weightDecay, double beta1, double beta2, double epsilon, double clipNorm, double proximal) {
+        this(type, momentum, weightDecay, beta1, beta2, epsilon, clipNorm, proximal, null, null);
+    }
+
     /** Without a proximal term. */
     public Optimizer(
             Type type,
@@ -32,6 +44,10 @@ public record Optimizer(
     /** Without clipping. */
     public Optimizer(Type type, double momentum, double weightDecay, double beta1, double beta2, double epsilon) {
         this(type, momentum, weightDecay, beta1, beta2, epsilon, 0);
+    }
+
+    public boolean keepsState() {
+        return Objects.equals(keepState, true);
     }
 
     public enum Type {

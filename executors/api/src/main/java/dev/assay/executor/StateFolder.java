@@ -1,5 +1,6 @@
 package dev.assay.executor;
 
+import java.util.Optional;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -9,11 +10,25 @@ public final class StateFolder {
 
     /** {@code $ASSAY_HOME}, or {@code ~/.assay}. It need not exist. */
     public static Path path() {
-        Map<String, String> environment = System.getenv();
-        String named = environment.getOrDefault("ASSAY_HOME", "");
-        Path user = Path.of(environment.getOrDefault("HOME", System.getProperty("user.home")));
-        return (named.isEmpty() ? user.resolve(".assay") : Path.of(named))
+        return named(System.getenv(), "ASSAY_HOME").orElseGet(() -> user(System.getenv()).resolve(".assay")).toAbsolutePath().normalize();
+    }
+
+    /** Where Assay keeps what it can get again, for all of a user's homes. It need not exist. */
+    public static Path cache() {
+        return cache(System.getenv());
+    }
+
+    public static Path cache(Map<String, String> environment) {
+        return named(environment, "ASSAY_CACHE")
+                .or(() -> named(environment, "XDG_CACHE_HOME").map(caches -> caches.resolve("assay")))
+                .orElseGet(() -> user(environment).resolve(".cache/assay"))
                 .toAbsolutePath()
                 .normalize();
+    }
+
+    private static Path user(Map<String, String> environment) { return named(environment, "HOME").orElseGet(() -> Path.of(System.getProperty("user.home")));
+    }
+
+    private static Optional<Path> named(Map<String, String> environment, String variable) { return Optional.ofNullable(environment.get(variable)).filter(value -> !value.isEmpty()).map(Path::of);
     }
 }

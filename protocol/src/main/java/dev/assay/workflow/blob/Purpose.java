@@ -4,7 +4,8 @@ package dev.assay.workflow.blob;
 public final class Purpose {
     public static final String DATASET = "dataset";
     public static final String WEIGHTS = "weights";
-    public static final String GRANT = "grant";
+    public static final String FILES = "files";
+ public static final String GRANT = "grant";
     public static final String CHECKPOINT = "checkpoint";
     public static final String SKETCHES = "sketches";
     public static final String OUTER_STATE = "outer state";

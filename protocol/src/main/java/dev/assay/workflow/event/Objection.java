@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Why a host gets no work.
  *
- * @param said what the owner's side said of the host's record, as the history has it
+ * @param said what the owner's side said of the host's record, or the host of what it lacks, as the history has it
  * @param rival the host that it will not compete with
  */
 public record Objection(
@@ -27,8 +27,7 @@ public record Objection(
         SHUT_OUT,
         NOT_REPEATABLE,
         OTHER_PROFILE,
-        OUTDATED,
-        RIVALRY,
+        OUTDATED, CANNOT_RUN, RIVALRY,
         WASTED_TIME,
         LEFT_TOO_OFTEN,
         OWNERS_TROUBLE
@@ -47,6 +46,10 @@ public record Objection(
 
     public static Objection byRecord(String said) {
         return new Objection(Cause.RECORD, said, null, null);
+    }
+
+    public static Objection cannotRun(String lacks) {
+        return new Objection(Cause.CANNOT_RUN, Text.harmless(lacks), null, null);
     }
 
     public static Objection rivalOf(HostName rival) {
@@ -73,8 +76,9 @@ public record Objection(
             case NOT_REPEATABLE -> "its calibration gave other bits the second time, so its work could not be replayed";
             case OTHER_PROFILE -> words(requireNonNull(profiles));
             case OUTDATED ->
-                "its Assay is too old for sampled verification. Upgrade the host; it keeps its membership and balance";
-            case RIVALRY -> "it does not compete with " + rival + ", which holds the request";
+                "its Assay is too old for this job. Upgrade the host; it keeps its membership and balance";
+            case CANNOT_RUN -> "it cannot run the model: " + said;
+ case RIVALRY -> "it does not compete with " + rival + ", which holds the request";
             case WASTED_TIME -> "it has lost too much of this request's time";
             case LEFT_TOO_OFTEN -> "it has let go of this request too often";
             case OWNERS_TROUBLE -> "the owner's side cannot give it work";

@@ -1,5 +1,6 @@
 package dev.assay.workflow.message;
 
+import java.util.stream.Collectors;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -53,6 +54,15 @@ public final class Text {
     /** For a cell of a table. An apostrophe goes before whatever could start a formula, also where another locale's separator would cut the cell. */
     public static String inert(String text) {
         return FORMULA.matcher(harmless(text)).replaceAll("$1'$2");
+    }
+
+    /** The same for a text of any length, which keeps its lines. */
+    public static String inertLines(String text) {
+        return text.lines().map(line -> {
+            StringBuilder shown = new StringBuilder();
+            line.codePoints().forEach(character -> append(shown, character));
+            return FORMULA.matcher(shown).replaceAll("$1'$2");
+        }).collect(Collectors.joining("\n"));
     }
 
     private static void append(StringBuilder text, int character) {

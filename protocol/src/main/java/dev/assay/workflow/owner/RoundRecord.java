@@ -1,5 +1,6 @@
 package dev.assay.workflow.owner;
 
+import dev.assay.workflow.verification.Ending;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.HostName;
@@ -16,6 +17,7 @@ public record RoundRecord(int round, Weights start, List<Work> work) {
      * Who trained a shard, who vouched for it, and the hash of the weights that went into the aggregate.
      *
      * @param inFull whether the verifiers signed for all of it; missing under protocol 1
+     * @param state the hash of the optimizer's state at its end, where the job keeps that
      */
     public record Work(
             int shard,
@@ -23,9 +25,13 @@ public record RoundRecord(int round, Weights start, List<Work> work) {
             List<HostName> verifiers,
             Sha256 end,
             @Nullable Stale stale,
-            @Nullable Boolean inFull) {
+            @Nullable Boolean inFull, @Nullable Sha256 state) {
         public Work(int shard, HostName trainer, List<HostName> verifiers, Sha256 end, @Nullable Stale stale) {
-            this(shard, trainer, verifiers, end, stale, null);
+            this(shard, trainer, verifiers, end, stale, null, null);
+        }
+
+        public Ending ending() {
+            return new Ending(end, state);
         }
     }
 }

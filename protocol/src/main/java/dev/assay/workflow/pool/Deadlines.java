@@ -1,5 +1,6 @@
 package dev.assay.workflow.pool;
 
+import dev.assay.workflow.work.PackedFolder;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
 import java.time.Duration;
@@ -16,16 +17,25 @@ public final class Deadlines {
     private final Plan plan;
     private final double typicalSecondsPerStep;
     private final long ceilingMillis;
+ private final double secondsToLoad;
 
     public Deadlines(Plan plan, double typicalSecondsPerStep, JobSpec.Timeouts timeouts) {
         this.plan = plan;
         this.typicalSecondsPerStep = typicalSecondsPerStep;
         this.ceilingMillis = timeouts.trainMillis();
+        long files = PackedFolder.bytesIn(plan.recipe().model().definition());
+        // A host may have to start its engine again, and read the files from a slow disk.
+        this.secondsToLoad = files == 0 ? 0 : 30 + (double) files / 50e6;
     }
 
     /** Allows for starting an engine, and for a machine far slower than the coordinator. */
     public static Duration calibration(Plan plan) {
         return Duration.ofSeconds(120 + (long) (1_000 * plan.calibration().secondsPerStep()));
+    }
+
+    /** Allows for a model's files over a slow link, and for installing packages. */
+    public static Duration provision(long bytes) {
+        return Duration.ofMinutes(5).plusSeconds((long) ((double) bytes / SLOW_LINK_BYTES_PER_SECOND));
     }
 
     /** What a slow link takes to move so many checkpoints, each with an optimizer's state. */
@@ -49,7 +59,7 @@ public final class Deadlines {
         double perStep = Math.min(host.calibration().secondsPerStep(), SLACK * typicalSecondsPerStep);
         double bytes = (double) plan.shardRows().get(shard) * plan.rowBytes()
                 + 4.0 * plan.initial().sealed().blob().size();
-        double seconds = FLOOR_SECONDS
+        double seconds = FLOOR_SECONDS + (steps == 0 ? 0 : secondsToLoad)
                 + SLACK * steps * perStep
                 + bytes / SLOW_LINK_BYTES_PER_SECOND
                 + millisToMove(checkpoints) / 1_000;

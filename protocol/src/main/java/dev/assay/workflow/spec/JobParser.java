@@ -1,5 +1,6 @@
 package dev.assay.workflow.spec;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.executor.Optimizer;
@@ -15,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class JobParser {
     public static final int MOST_SHARDS = Rule.JOB.of("shards").get("maximum").asInt();
 
-    private JobParser() {}
+    private static final String HUGGING_FACE = "huggingface";
+
+ private JobParser() {}
 
     /** Returns the job, or throws {@link InvalidJobException} for its first mistake. */
     public static JobSpec parse(@Nullable JsonNode input) {
@@ -23,7 +26,11 @@ public final class JobParser {
         job.get("version").value();
         Setting rows = job.get("data");
         Setting model = job.get("model");
+        boolean pretrained = model.section().get("executor").text().equals(HUGGING_FACE);
         DataSpec data = DataParser.parse(rows.section());
+        if (pretrained) {
+            data = forPretrained(data, model.given().path("task").asText());
+        }
         boolean resident = data.resident() != null;
         if (resident) {
             refuseForSites(job);
@@ -36,7 +43,7 @@ public final class JobParser {
                 model.section().get("executor").text(),
                 definition(model),
                 model.get("weights").section().ifGiven(JobParser::weights),
-                training(job.get("training").section(), verifies == null ? null : verifies.stoppedAfter()),
+                training(job.get("training").section(), pretrained, verifies == null ? null : verifies.stoppedAfter()),
                 shards,
                 hosts(job.get("hosts").section()),
                 job.get("replicas").whole(),
@@ -48,6 +55,17 @@ public final class JobParser {
                 job.get("estimators").whole(),
                 job.has("pay") ? job.get("pay").section().get("creditsPerTflop").number() : 0,
                 verifies));
+    }
+
+    /** A model that reads text takes a CSV file's cells as they are, and a classifier's label has its usual name. */
+    private static DataSpec forPretrained(DataSpec data, String task) {
+        if (task.equals("imageClassification")) {
+            return data;
+        }
+        String label = data.label() == null && task.equals("textClassification") ? "label" : data.label();
+        ObjectNode reading = Json.MAPPER.valueToTree(data.reading());
+        reading.putPOJO("format", ReadingOptions.Format.RECORDS);
+        return new DataSpec(data.path(), label, Json.parse(Json.bytes(reading), ReadingOptions.class), data.partition(), data.resident(), data.packed());
     }
 
     private static void refuseForSites(Setting job) {
@@ -101,6 +119,11 @@ public final class JobParser {
     private static Map<String, Object> definition(Setting model) {
         Map<String, Object> definition = Json.MAPPER.convertValue(model.given(), new TypeReference<>() {});
         definition.keySet().removeAll(List.of("executor", "weights"));
+        try {
+            var unusedUnlessInvalid = PackedFolder.in(definition);
+        } catch (IllegalArgumentException e) {
+            throw new InvalidJobException("model." + PackedFolder.KEY, "is damaged. Take it unchanged from 'assay check JOB --json'.");
+        }
         return definition;
     }
 
@@ -115,17 +138,18 @@ public final class JobParser {
     }
 
     /** A job that repeats one that was stopped ends as early, on the schedule of all the rounds. */
-    private static JobSpec.Training training(Setting training, @Nullable Integer stoppedAfter) {
+    private static JobSpec.Training training(Setting training, boolean pretrained, @Nullable Integer stoppedAfter) {
         training.refuseBeside("stepsPerRound", "epochsPerRound");
-        Optimizer optimizer = optimizer(training.get("optimizer").section());
-        double usualRate = optimizer.type() == Optimizer.Type.SGD ? 0.02 : 0.001;
+        int batchSize = pretrained && !training.has("batchSize") ? 8 : training.get("batchSize").whole();
+        Integer microBatchSize = training.get("microBatchSize").ifGiven(size -> size.with("maximum", batchSize).whole());
+        Optimizer optimizer = optimizer(training.get("optimizer").section(), pretrained, microBatchSize);
+        double usualRate = optimizer.type() == Optimizer.Type.SGD ? 0.02 : pretrained ? 0.0002 : 0.001;
         int rounds = training.get("rounds").whole();
         return new JobSpec.Training(
                 stoppedAfter == null ? rounds : Math.max(1, Math.min(rounds, stoppedAfter)),
                 training.get("epochsPerRound").ifGiven(Setting::whole),
                 training.get("stepsPerRound").ifGiven(Setting::whole),
-                training.get("batchSize").whole(),
-                training.get("optimizer").get("learningRate").numberOr(usualRate),
+                batchSize, training.get("optimizer").get("learningRate").numberOr(usualRate),
                 schedule(training.get("schedule").section(), rounds),
                 optimizer,
                 training.get("seed").longWhole(),
@@ -139,9 +163,10 @@ public final class JobParser {
                 rule.get("patience").whole(), rule.get("minChange").number());
     }
 
-    private static Optimizer optimizer(Setting optimizer) {
-        Optimizer.Type type = optimizer.get("type").choice(Optimizer.Type.class);
-        optimizer.refuseKeysNotFor(optimizer.get("type").text());
+    private static Optimizer optimizer(Setting optimizer, boolean pretrained, @Nullable Integer microBatchSize) {
+        Optimizer.Type type = pretrained && !optimizer.has("type") ? Optimizer.Type.ADAMW : optimizer.get("type").choice(Optimizer.Type.class);
+        optimizer.refuseKeysNotFor(ReadingOptions.word(type));
+        boolean keepState = optimizer.has("keepState") ? optimizer.get("keepState").flag() : pretrained;
         return new Optimizer(
                 type,
                 optimizer.isGiven() ? optimizer.get("momentum").number() : 0.9,
@@ -150,7 +175,7 @@ public final class JobParser {
                 optimizer.get("beta2").number(),
                 optimizer.get("epsilon").number(),
                 optimizer.get("clipNorm").numberOr(0),
-                optimizer.get("proximal").number());
+                optimizer.get("proximal").number(), keepState ? true : null, microBatchSize);
     }
 
     private static RateSchedule schedule(Setting schedule, int rounds) {

@@ -1,5 +1,6 @@
 package dev.assay.workflow.status;
 
+import java.util.Map;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
@@ -12,14 +13,35 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "task")
 @JsonSubTypes({
     @JsonSubTypes.Type(value = Metrics.Classification.class, name = "classification"),
-    @JsonSubTypes.Type(value = Metrics.Regression.class, name = "regression")
-})
+    @JsonSubTypes.Type(value = Metrics.Regression.class, name = "regression"), @JsonSubTypes.Type(value = Metrics.Tokens.class, name = "tokens") })
 public sealed interface Metrics {
     /** How many labels were predicted: one for each row, or for a sequence one for each position. */
     long labels();
 
+    /** What the model's own {@code metrics()} gave, if it has that. */
+    @Nullable Map<String, Double> own();
+
+    Metrics withOwn(Map<String, Double> figures);
+
+    /** Of a model that makes its own targets, whose loss says the rest. */
+    record Tokens(long labels, @Nullable Map<String, Double> own) implements Metrics {
+        @Override
+        public Metrics withOwn(Map<String, Double> figures) {
+            return new Tokens(labels, figures);
+        }
+    }
+
     /** Errors in the target's own units. */
-    record Regression(long labels, double rmse, double mae) implements Metrics {}
+    record Regression(long labels, double rmse, double mae, @Nullable Map<String, Double> own) implements Metrics {
+        public Regression(long labels, double rmse, double mae) {
+            this(labels, rmse, mae, null);
+        }
+
+        @Override
+        public Metrics withOwn(Map<String, Double> figures) {
+            return new Regression(labels, rmse, mae, figures);
+        }
+    }
 
     /**
      * Hits and misses, in a size that does not grow beyond a bound with the number of classes.
@@ -36,8 +58,16 @@ public sealed interface Metrics {
             double macroRecall,
             List<ClassScore> perClass,
             @Nullable List<List<Long>> confusion,
-            List<Mistake> mistakes)
-            implements Metrics {}
+            List<Mistake> mistakes, @Nullable Map<String, Double> own) implements Metrics {
+        public Classification(long labels, double accuracy, double macroPrecision, double macroRecall, List<ClassScore> perClass, @Nullable List<List<Long>> confusion, List<Mistake> mistakes) {
+            this(labels, accuracy, macroPrecision, macroRecall, perClass, confusion, mistakes, null);
+        }
+
+        @Override
+        public Metrics withOwn(Map<String, Double> figures) {
+            return new Classification(labels, accuracy, macroPrecision, macroRecall, perClass, confusion, mistakes, figures);
+        }
+    }
 
     /**
      * One class.

@@ -1,5 +1,7 @@
 package dev.assay.workflow.verification;
 
+import dev.assay.workflow.host.Lease;
+import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.work.SegmentRange;
 import java.util.List;
@@ -32,13 +34,22 @@ public final class Checks {
                         : Optional.of(Offence.of(Offence.Kind.OVERSIZED_ENCODING)));
     }
 
+    /** The optimizer's state comes with a commitment if the job keeps it, and only then. */
+    public static Optional<Offence> state(Commitment commitment, boolean kept, Weights start) {
+        Sealed state = commitment.state();
+        boolean fits = state == null ? !kept : kept && state.blob().size() <= Lease.largestCheckpoint(start.sealed().blob().size());
+        return fits ? Optional.empty() : Optional.of(Offence.of(Offence.Kind.WRONG_UPLOAD_SIZE));
+    }
+
     private static Optional<Offence> boundaries(Commitment commitment, int segments, Weights start) {
         List<Boundary> boundaries = commitment.boundaries();
         if (!indexes(boundaries)
                 .equals(IntStream.rangeClosed(0, segments).boxed().toList())) {
             return Optional.of(Offence.of(Offence.Kind.WRONG_BOUNDARIES));
         }
-        if (!boundaries.get(0).equals(Boundary.start(start.sha256()))) {
+        // The hash of a kept state is in the store, so the inspection of the upload compares that.
+        Boundary first = start.kept() == null ? Boundary.start(start.sha256()) : new Boundary(0, start.sha256(), boundaries.get(0).optimizer(), 0);
+        if (!boundaries.get(0).equals(first)) {
             return Optional.of(Offence.of(Offence.Kind.WRONG_START));
         }
         if (boundaries.stream().anyMatch(boundary -> boundary.norm() < 0)) {

@@ -1,5 +1,6 @@
 package dev.assay.workflow.verification;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Identity;
@@ -14,8 +15,9 @@ import java.util.List;
  * A trainer's signed word on every boundary of a shard-round, given before anyone knows which will be replayed.
  *
  * @param upload the end weights, sealed to the owner
+ * @param state likewise the optimizer's state after the last segment, where the job keeps it
  */
-public record Commitment(TaskId task, List<Boundary> boundaries, Sealed upload, Signature signature) {
+public record Commitment(TaskId task, List<Boundary> boundaries, Sealed upload, Signature signature, @Nullable Sealed state) {
     public Commitment {
         requireNonNull(task, "task");
         boundaries = List.copyOf(boundaries);
@@ -23,30 +25,41 @@ public record Commitment(TaskId task, List<Boundary> boundaries, Sealed upload, 
         requireNonNull(signature, "signature");
     }
 
+    public Commitment(TaskId task, List<Boundary> boundaries, Sealed upload, Signature signature) {
+        this(task, boundaries, upload, signature, null);
+    }
+
     public static Commitment sign(Identity trainer, TaskId task, List<Boundary> boundaries, Sealed upload) {
-        return new Commitment(task, boundaries, upload, trainer.sign(statement(task, boundaries, upload)));
+        return sign(trainer, task, boundaries, upload, null);
+    }
+
+    public static Commitment sign(Identity trainer, TaskId task, List<Boundary> boundaries, Sealed upload, @Nullable Sealed state) {
+        return new Commitment(task, boundaries, upload, trainer.sign(statement(task, boundaries, upload, state)), state);
     }
 
     /** Returns only if the trainer signed this. */
     public void verify(PublicIdentity trainer) {
-        trainer.verify(statement(task, boundaries, upload), signature);
+        trainer.verify(statement(task, boundaries, upload, state), signature);
     }
 
     /** What the owner signs to seed the draw. */
     public Statement drawStatement() {
         return Statement.of("assay/draw/1")
-                .hash(statement(task, boundaries, upload).sha256());
+                .hash(statement(task, boundaries, upload, state).sha256());
     }
 
     public Boundary end() {
         return boundaries.get(boundaries.size() - 1);
     }
 
-    private static Statement statement(TaskId task, List<Boundary> boundaries, Sealed upload) {
-        return Boundary.addAll(task.statement("assay/commitment/1"), boundaries)
-                .text(upload.blob().id())
-                .number(upload.blob().size())
-                .hash(upload.blob().sha256())
-                .text(upload.key().hex());
+    private static Statement statement(TaskId task, List<Boundary> boundaries, Sealed upload, @Nullable Sealed state) {
+        Statement statement = Boundary.addAll(task.statement("assay/commitment/1"), boundaries);
+        for (Sealed named : state == null ? List.of(upload) : List.of(upload, state)) {
+            statement.text(named.blob().id())
+                .number(named.blob().size())
+                .hash(named.blob().sha256())
+                .text(named.key().hex());
+        }
+        return statement;
     }
 }

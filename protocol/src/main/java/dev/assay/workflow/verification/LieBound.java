@@ -29,7 +29,7 @@ public final class LieBound {
     public LieBound(int checks, SegmentSizes measured, Optimizer optimizer) {
         int segments = measured.sizes().size();
         this.checks = checks;
-        this.first = alwaysReplayed(optimizer);
+        this.first = measured.resumed() ? 0 : alwaysReplayed(optimizer);
         double path = sum(measured.sizes().subList(first, segments));
         this.mean = path / (segments - first);
         double usualAlong = sum(measured.along()) / segments + NOISE_OF_ALONG * mean;

@@ -10,8 +10,13 @@ import java.util.List;
  * @param along how far each segment went in the direction of the whole update, so that these add up to its length
  * @param sketches for each segment, the hash that its replay has to reach
  * @param complete false if the optimizer has state whose effect on later steps is unknown
+ * @param resumed whether the round began with second moments or anchors, which the owner has sketched itself
  */
-public record SegmentSizes(List<Double> sizes, List<Double> along, List<Sha256> sketches, boolean complete) {
+public record SegmentSizes(List<Double> sizes, List<Double> along, List<Sha256> sketches, boolean complete, boolean resumed) {
+    public SegmentSizes(List<Double> sizes, List<Double> along, List<Sha256> sketches, boolean complete) {
+        this(sizes, along, sketches, complete, false);
+    }
+
     /** Whether the sizes of the segments that were replayed are true. */
     public boolean areBorneOutBy(Replay replay) {
         return replay.boundaries().stream()

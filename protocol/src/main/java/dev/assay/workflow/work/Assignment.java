@@ -10,19 +10,25 @@ import org.jspecify.annotations.Nullable;
  * Work with its inputs, all sealed to the owner. The owner turns it into a grant for a host, or runs it as referee.
  *
  * @param sketchSeed given if the replay is to sketch both ends of each segment
+ * @param kept as in the round's start {@link Weights}
  */
 public record Assignment(
         Sealed dataset,
         ShardRound work,
         List<Stretch> stretches,
-        @Nullable Sha256 sketchSeed) {
+        @Nullable Sha256 sketchSeed, @Nullable Sealed kept) {
     public Assignment(Sealed dataset, ShardRound work, List<Stretch> stretches) {
-        this(dataset, work, stretches, null);
+        this(dataset, work, stretches, null, null);
     }
 
     /** The whole shard-round, from the round's start weights. */
     public static Assignment whole(Sealed dataset, ShardRound work, Weights start) {
-        return new Assignment(dataset, work, List.of(new Stretch(work.whole(), start.sealed())));
+        return new Assignment(dataset, work, List.of(new Stretch(work.whole(), start.sealed())), null, start.kept());
+    }
+
+    /** Other segments of the same shard-round. */
+    public Assignment with(List<Stretch> others, @Nullable Sha256 seed) {
+        return new Assignment(dataset, work, others, seed, kept);
     }
 
     /** Of a whole shard-round, so many segments and then the same again. */
@@ -30,7 +36,7 @@ public record Assignment(
         Stretch once = new Stretch(
                 new SegmentRange(0, Math.min(segments, work.segments())),
                 stretches.get(0).start());
-        return new Assignment(dataset, work, List.of(once, once));
+        return with(List.of(once, once), null);
     }
 
     /** Whether it starts from the owner's weights alone, so that no host can be the cause of a fault in it. */

@@ -15,6 +15,17 @@ public record ShardRound(int round, int shard, int steps, int segments, Recipe r
         return (int) ((long) boundary * steps / segments);
     }
 
+    /** How many steps the optimizer's state has seen before the step with this index in the round. */
+    public int optimizerSteps(int step) {
+        long earlier = keepsState() ? (round - 1L) * steps : 0;
+        // Long before this many, no bias is left to correct.
+        return (int) Math.min(earlier + step, 1 << 30);
+    }
+
+    public boolean keepsState() {
+        return recipe.model().optimizer().keepsState();
+    }
+
     public int stepsIn(SegmentRange range) {
         return stepsBefore(range.to()) - stepsBefore(range.from());
     }

@@ -30,7 +30,14 @@ public record TaskId(JobKey job, int round, int shard, int attempt) {
         return "update " + statement("assay/upload/1").sha256();
     }
 
+    /** The same for the optimizer's state at its end. */
+    public String statePurpose() {
+        return "state " + statement("assay/upload/1").sha256();
+    }
+
     public String place() {
         return "round " + round + ", shard " + shard;
     }
+
+
 }

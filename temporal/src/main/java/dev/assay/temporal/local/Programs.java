@@ -1,5 +1,6 @@
 package dev.assay.temporal.local;
 
+import dev.assay.executor.StateFolder;
 import com.google.common.base.Ascii;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -103,19 +104,10 @@ public final class Programs {
     }
 
     private Path cache() {
-        return folder("ASSAY_CACHE")
-                .or(() -> folder("XDG_CACHE_HOME").map(caches -> caches.resolve("assay")))
-                .orElseGet(() -> folder("HOME")
-                        .orElseGet(() -> Path.of(System.getProperty("user.home")))
-                        .resolve(".cache/assay"))
-                .toAbsolutePath();
+        return StateFolder.cache(environment);
     }
 
-    private Optional<Path> folder(String variable) {
-        return Optional.ofNullable(environment.get(variable))
-                .filter(value -> !value.isEmpty())
-                .map(Path::of);
-    }
+
 
     /** A program, and the package that it comes in. */
     public record CondaPackage(String name, String version, String program) {

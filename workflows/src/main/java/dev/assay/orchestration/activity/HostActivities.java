@@ -1,5 +1,6 @@
 package dev.assay.orchestration.activity;
 
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.PublicIdentity;
@@ -31,7 +32,9 @@ import org.jspecify.annotations.Nullable;
 /** A job's tasks, served by a host on its own queue. Each names all that it needs, so a restart loses no context. */
 @ActivityInterface
 public interface HostActivities {
-    Calibration calibrate(CalibrateTask task);
+    Provisioned provision(ProvisionTask task);
+
+ Calibration calibrate(CalibrateTask task);
 
     Trained train(TrainTask task);
 
@@ -104,6 +107,12 @@ public interface HostActivities {
             long uploadBytes,
             PublicIdentity owner)
             implements GrantedTask {}
+
+    /** Fetch those of a model's files that are not cached, and install what the operator allows. */
+    record ProvisionTask(Lease lease, String executor, Map<String, Object> definition, Sealed grant) implements GrantedTask {}
+
+    /** What keeps the host from running the model, if anything does. */
+    record Provisioned(@Nullable String lacks) implements FromHost {}
 
     /** Measure the numeric profile and the speed, on made-up rows. */
     record CalibrateTask(Lease lease, Recipe recipe) implements Leased {}

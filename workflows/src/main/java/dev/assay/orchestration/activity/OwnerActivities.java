@@ -1,5 +1,6 @@
 package dev.assay.orchestration.activity;
 
+import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.workflow.blob.BlobRef;
@@ -56,6 +57,9 @@ public interface OwnerActivities {
     /** Seals to a host the keys that an assignment reads, and no others. */
     Granted grant(PublicIdentity host, Assignment assignment);
 
+    /** Seals to a host the keys of a model's files. */
+    Sealed grantFiles(PublicIdentity host, Map<String, Object> definition);
+
     /** Checks an upload against its commitment, and signs the commitment to seed the draw. */
     Inspection inspect(Commitment commitment, Weights start, @Nullable Coding coding);
 
@@ -67,9 +71,10 @@ public interface OwnerActivities {
      * Measures the segments between a trainer's sketches, and its own of the start and the end. Missing if it cannot.
      *
      * @param end the upload, or with a codec the opened end weights
+     * @param state the optimizer's at the end, where the job keeps it
      */
     @Nullable
-    SegmentSizes measureSegments(Sketches sketches, ShardRound work, Weights start, Sealed end);
+    SegmentSizes measureSegments(Sketches sketches, ShardRound work, Weights start, Sealed end, @Nullable Sealed state);
 
     /** Whether each checkpoint is there and has its boundary's hashes. */
     boolean checkOpening(List<Sealed> checkpoints, List<Boundary> boundaries, Weights start);

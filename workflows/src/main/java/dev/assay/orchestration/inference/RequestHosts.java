@@ -1,5 +1,7 @@
 package dev.assay.orchestration.inference;
 
+import dev.assay.workflow.inference.Computation;
+import dev.assay.orchestration.pool.Provisioning;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.flow.HistoryBudget;
 import dev.assay.orchestration.pool.HeldHosts;
@@ -137,6 +139,16 @@ final class RequestHosts implements Recruiter.Employer {
 
     @Override
     public void calibrate(HostIdentity host, Lease lease, boolean trusted) {
+        Computation computation = plan.computation();
+        Reply<Optional<Objection>> reply = Provisioning.of(host, lease, computation.executor(), computation.model().definition(), request.timeouts());
+        if (reply instanceof Reply.Answer<Optional<Objection>> answer) {
+            answer.value().ifPresentOrElse(objection -> held.refuse(host.name(), lease, objection), () -> measure(host, lease));
+        } else {
+            lost(host.name(), lease, TaskPlace.CALIBRATION, ((Reply.Lost<?>) reply).loss());
+        }
+    }
+
+    private void measure(HostIdentity host, Lease lease) {
         var task = new HostActivities.CalibratePredictionTask(lease, plan.computation());
         Reply<Readiness> reply = new HostCalls(request.timeouts())
                 .call(host.name(), "calibration", plan.calibrationDeadline(), stub -> stub.calibratePrediction(task));

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.job;
 
+import dev.assay.orchestration.pool.Provisioning;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.flow.HistoryBudget;
 import dev.assay.orchestration.pool.HeldHosts;
@@ -98,6 +99,16 @@ final class JobHosts implements Recruiter.Employer {
     public void calibrate(HostIdentity host, Lease lease, boolean trusted) {
         HostName name = host.name();
         Workflow.sleep(conduct.of(name).pause());
+        Reply<Optional<Objection>> reply = Provisioning.of(host, lease, job.executor(), job.model(), job.timeouts());
+        if (reply instanceof Reply.Answer<Optional<Objection>> answer) {
+            answer.value().ifPresentOrElse(objection -> held.refuse(name, lease, objection), () -> measure(host, lease, trusted));
+        } else {
+            conduct.lost(name, lease, TaskPlace.CALIBRATION, (Reply.Lost<?>) reply);
+        }
+    }
+
+    private void measure(HostIdentity host, Lease lease, boolean trusted) {
+        HostName name = host.name();
         var task = new HostActivities.CalibrateTask(lease, plan.recipe());
         Reply<Calibration> reply = new HostCalls(job.timeouts())
                 .call(name, "calibration", Deadlines.calibration(plan), stub -> stub.calibrate(task));
@@ -114,7 +125,8 @@ final class JobHosts implements Recruiter.Employer {
     }
 
     private Optional<Objection> outdated(Calibration calibration) {
-        return job.verify().mode() == Verify.Mode.SAMPLE && calibration.sketches() == null
+        boolean needsMore = job.verify().mode() == Verify.Mode.SAMPLE || job.training().optimizer().keepsState();
+ return needsMore && calibration.sketches() == null
                 ? Optional.of(Objection.of(Objection.Cause.OUTDATED))
                 : Optional.empty();
     }

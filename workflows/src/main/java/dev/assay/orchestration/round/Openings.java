@@ -55,7 +55,7 @@ final class Openings {
                 ? 0
                 : submission.commitment().end().norm();
         return new Sample(
-                new Assignment(submission.whole().dataset(), work, stretches, even.sketchSeed()),
+                submission.whole().with(stretches, even.sketchSeed()),
                 sizes,
                 sizes.complete() ? OptionalDouble.of(bound.hiddenMovement(codecLoss)) : OptionalDouble.empty());
     }
@@ -76,7 +76,7 @@ final class Openings {
         SegmentSizes sizes = tasks.askOwner(
                 submission.place(),
                 submission.modelBytes(),
-                owner -> owner.measureSegments(sketched.sketches(), work.withoutDefinition(), submission.start(), end));
+                owner -> owner.measureSegments(sketched.sketches(), work.withoutDefinition(), submission.start(), end, submission.commitment().state()));
         if (sizes == null) {
             tasks.lost(submission, TaskLoss.Cause.FALSE_SKETCHES);
             journal.note(submission.replayedInFull(Suspicion.FALSE_SKETCHES));

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.workflow.verification.Ending;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Sha256;
@@ -97,14 +98,14 @@ final class Referee {
         return replays.ruling != null;
     }
 
-    /** Whether a whole shard-round ends with these weights. If not, it convicts. Empty if there is no referee. */
-    Optional<Boolean> confirms(Assignment whole, Sha256 end, HostName trainer, int round) {
+    /** Whether a whole shard-round ends like this. If not, it convicts. Empty if there is no referee. */
+    Optional<Boolean> confirms(Assignment whole, Ending end, HostName trainer, int round) {
         Replay truth = replay(whole, List.of()).replay();
         if (truth == null) {
             return Optional.empty();
         }
         boolean same =
-                truth.boundaries().get(truth.boundaries().size() - 1).weights().equals(end);
+                Ending.of(whole.work(), truth.boundaries()).equals(end);
         if (!same) {
             if (!modelRepeats(whole, whole.work().segments(), List.of(), truth)) {
                 return Optional.empty();

@@ -76,7 +76,7 @@ final class RepeatedShards implements ShardSource {
         Weights start = progress.weightsAfter(before);
         Assignment whole = packed.terms().whole(before + 1, index, start);
         Verification verification = packed.verification();
-        if (claim == null || !claim.start().equals(start.sha256())) {
+        if (claim == null || !claim.start().weights().equals(start.sha256())) {
             return packed.shard(whole, start, verification::attempt);
         }
         Optional<HostName> first = draw(claim);
@@ -126,7 +126,11 @@ final class RepeatedShards implements ShardSource {
     /** Anything but a match by the drawn host goes to the referee: a second lot would be a second chance for accomplices. */
     private Verdict compare(CheckedResult result, Claim claim, Optional<HostName> drawn, Set<HostName> barred) {
         Submission repeated = result.submission();
-        boolean same = repeated.commitment().end().weights().equals(claim.end());
+        if (!repeated.commitment().boundaries().get(0).equals(claim.start())) {
+            // The first trainer went on from another host's false optimizer state, and is not to blame for that.
+            return packed.verification().verify(result, barred);
+        }
+        boolean same = repeated.ending().equals(claim.end());
         if (same && drawn.equals(Optional.of(repeated.trainer().name()))) {
             return packed.terms().job().verify().verifiers() == 1
                     ? new Verdict.Repeated(result, claim.trainer())

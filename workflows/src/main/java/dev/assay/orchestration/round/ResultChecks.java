@@ -53,7 +53,8 @@ final class ResultChecks {
                         ? Checks.commitment(commitment, segments, submission.start())
                         : Checks.encodedCommitment(commitment, segments, submission.start()));
 
-        Inspection upload = tasks.askOwner(
+        require(submission, Checks.state(commitment, submission.work().keepsState(), submission.start()));
+ Inspection upload = tasks.askOwner(
                 submission.place(),
                 submission.modelBytes(),
                 owner -> owner.inspect(commitment, submission.start(), coding));
@@ -62,6 +63,9 @@ final class ResultChecks {
             throw new Rejection(new Verdict.Rejected());
         }
         tasks.countUpload(submission.trainer(), commitment.upload());
+        if (commitment.state() != null) {
+            tasks.countUpload(submission.trainer(), commitment.state());
+        }
         if (upload.finding() == Inspection.Finding.BREACH) {
             throw convictions.convictTrainer(submission, new Offence(Offence.Kind.FALSE_UPLOAD, null, upload.detail()));
         }

@@ -1,5 +1,7 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.workflow.verification.Ending;
+import dev.assay.workflow.blob.Sealed;
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.event.Event;
@@ -29,8 +31,8 @@ final class Review {
     private final Convictions convictions;
     private final Set<Cleared> cleared = new HashSet<>();
 
-    /** What a replay has shown: all that the end weights of a shard-round depend on within one job, and those weights. */
-    private record Cleared(int round, int shard, Sha256 start, Sha256 end) {}
+    /** What a replay has shown: all that the ending of a shard-round depends on within one job, and that ending. */
+    private record Cleared(int round, int shard, Sha256 start, @Nullable Sealed kept, Ending end) {}
 
     Review(Terms terms, Journal journal, ShardSource source, Referee referee, Convictions convictions) {
         this.terms = terms;
@@ -82,11 +84,11 @@ final class Review {
         return progress.before(round);
     }
 
-    /** Whether the referee reaches the same end weights; empty if it cannot replay the work. */
+    /** Whether the referee reaches the same ending; empty if it cannot replay the work. */
     private Optional<Boolean> isTrue(RoundRecord round, RoundRecord.Work work) {
         Stale begun = Objects.requireNonNullElse(work.stale(), new Stale(0, round.start()));
         var claim = new Cleared(
-                round.round() - begun.rounds(), work.shard(), begun.start().sha256(), work.end());
+                round.round() - begun.rounds(), work.shard(), begun.start().sha256(), begun.start().kept(), work.ending());
         if (cleared.contains(claim)) {
             return Optional.of(true);
         }

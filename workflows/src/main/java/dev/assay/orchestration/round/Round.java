@@ -115,8 +115,7 @@ final class Round {
                 result.task(),
                 result.upload(),
                 terms.plan().shardRows().get(shard.work().shard()),
-                shard.staleIn(round));
-    }
+                shard.staleIn(round), result.state()); }
 
     private boolean passesScreens(List<Shard> results, Aggregation.Merged merged) {
         Map<Shard, Suspicion> outliers = new LinkedHashMap<>();
@@ -206,7 +205,7 @@ final class Round {
                         shard.accepted().verifiers(),
                         shard.submission().commitment().end().weights(),
                         shard.staleIn(round),
-                        shard.accepted().coverage().equals(Coverage.FULL)))
+                        shard.accepted().coverage().equals(Coverage.FULL), shard.submission().ending().state()))
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.workflow.verification.Ending;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.event.Event;
 import dev.assay.workflow.event.TaskPlace;
@@ -34,6 +35,10 @@ record Submission(
 
     ShardRound work() {
         return whole.work();
+    }
+
+    Ending ending() {
+        return Ending.of(work(), commitment.boundaries());
     }
 
     long modelBytes() {

@@ -1,5 +1,7 @@
 package dev.assay.executor.drill;
 
+import java.util.Optional;
+import dev.assay.executor.SegmentReport;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Evaluation;
@@ -40,5 +42,10 @@ abstract class ForwardingModel implements Model {
     @Override
     public void close() {
         honest.close();
+    }
+
+    @Override
+    public Optional<SegmentReport> lastSegment() {
+        return honest.lastSegment();
     }
 }

@@ -1,5 +1,12 @@
 package dev.assay.executor.process;
 
+import dev.assay.executor.FileExecutor;
+import dev.assay.executor.InvalidRowException;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.Optional;
+import dev.assay.executor.SegmentReport;
+import java.util.TreeMap;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
@@ -26,6 +33,7 @@ final class ChildModel implements Model {
     private boolean rebuilt;
 
     private boolean closed;
+ private @Nullable SegmentReport lastSegment;
 
     ChildModel(ModelSpec spec, ChildPool pool, ChildPool.Purpose purpose) {
         this.spec = spec;
@@ -54,8 +62,15 @@ final class ChildModel implements Model {
             Message state = child.ask(Message.of("save"), "state");
             Checkpoint end = moved ? new Checkpoint(state.group("weights"), state.group("optimizer")) : start;
             child.hold(end);
+            JsonNode loss = state.fields().path("loss");
+            lastSegment = loss.isNumber() ? new SegmentReport(loss.asDouble(), state.fields().path("tokens").asLong()) : null;
             return end;
         });
+    }
+
+    @Override
+    public Optional<SegmentReport> lastSegment() {
+        return Optional.ofNullable(lastSegment);
     }
 
     @Override
@@ -70,6 +85,18 @@ final class ChildModel implements Model {
                 }
             }
             return total;
+        });
+    }
+
+    @Override
+    public Map<String, Double> metrics(Tensors weights, Iterator<Batch> batches) {
+        return withChild(child -> {
+            Map<String, Double> figures = new TreeMap<>();
+            if (restore(child, Checkpoint.fresh(weights), false).fields().path("metrics").asBoolean()) {
+                batches.forEachRemaining(batch -> child.ask(Message.of("collect", batch), "collected"));
+                child.ask(Message.of("metrics"), "figures").fields().path("figures").forEachEntry((name, value) -> figures.put(name, value.asDouble()));
+            }
+            return figures;
         });
     }
 
@@ -101,6 +128,32 @@ final class ChildModel implements Model {
         });
     }
 
+    FileExecutor.Findings examine(Iterator<Batch> training, Iterator<Batch> heldOut) {
+        return withChild(child -> {
+            if (show(child, training, false)) {
+                var unused = show(child, heldOut, true);
+            }
+            return new ObjectMapper().convertValue(child.ask(Message.of("findings"), "findings").fields().path("findings"), FileExecutor.Findings.class);
+        });
+    }
+
+    /** Returns whether the child wants more. */
+    private static boolean show(Child child, Iterator<Batch> batches, boolean heldOut) {
+        int shown = 0;
+        while (batches.hasNext()) {
+            Batch batch = batches.next();
+            JsonNode answer = child.ask(Message.of("examine", batch).with("heldOut", heldOut), "examined").fields();
+            if (answer.has("problem")) {
+                throw new InvalidRowException(heldOut, shown + answer.path("row").asInt(), answer.path("problem").asText());
+            }
+            if (!answer.path("more").asBoolean()) {
+                return false;
+            }
+            shown += batch.rows();
+        }
+        return true;
+    }
+
     ModelSummary measure(Batch batch) {
         JsonNode size = withChild(child -> child.ask(Message.of("measure", batch), "size"))
                 .fields();
@@ -126,13 +179,13 @@ final class ChildModel implements Model {
         return pool.with(purpose, talk);
     }
 
-    private void restore(Child child, Checkpoint state, boolean reload) {
-        child.ask(
+    private Message restore(Child child, Checkpoint state, boolean reload) { Message answer = child.ask(
                 Message.of("restore", Map.of("weights", state.weights(), "optimizer", state.optimizer()))
                         .with("optimizer", spec.optimizer())
                         .with("reload", reload || !rebuilt),
                 "restored");
         rebuilt = true;
+ return answer;
     }
 
     private Message message(Step step) {
@@ -140,7 +193,7 @@ final class ChildModel implements Model {
         return Message.of("step", step.batch())
                 .with("index", step.index())
                 .with("seed", Long.toUnsignedString(step.seed()))
-                .with("learningRate", step.learningRate());
+                .with("learningRate", step.learningRate()).with("scheduled", step.scheduled());
     }
 
     /** Sends the steps, and returns whether there were any. None waits for an answer, so gathering and computing overlap. */

@@ -57,8 +57,13 @@ public abstract class ProcessExecutor implements Executor {
 
     @Override
     public final ModelSummary check(ModelSpec spec) {
-        try (ChildModel model = model(spec, Numerics.DEFAULT)) {
-            return DeterminismCheck.run(model, spec);
+        return checking(() -> DeterminismCheck.run(model(spec, Numerics.DEFAULT), spec));
+    }
+
+    /** Runs a check, and reports what fails in it at its place in the job file. */
+    final <T> T checking(Supplier<T> check) {
+        try {
+            return check.get();
         } catch (ModelException e) {
             throw new InvalidModelException(placeOfCode(), String.valueOf(e.getMessage()));
         } catch (CancellationException e) {
@@ -70,7 +75,7 @@ public abstract class ProcessExecutor implements Executor {
 
     @Override
     public final void start(Numerics numerics) {
-        POOL.with(purpose(numerics, null), child -> child);
+        POOL.with(purpose(launch(numerics), numerics, null), child -> child);
     }
 
     @Override
@@ -92,16 +97,22 @@ public abstract class ProcessExecutor implements Executor {
     }
 
     private ChildModel model(ModelSpec spec, Numerics numerics) {
+        return model(spec, definition(spec), launch(numerics), numerics);
+    }
+
+    final ChildModel model(ModelSpec spec, Map<String, Object> definition, Launch launch, Numerics numerics) {
         Message load = Message.of("load")
-                .with("definition", definition(spec))
+                .with("definition", definition)
                 .with("inputShape", spec.inputShape())
                 .with("tokens", spec.tokens())
                 .with("labelShape", spec.labelShape())
                 .with("classes", spec.classes());
-        return new ChildModel(spec, POOL, purpose(numerics, load));
+        if (spec.records() != null) {
+            load.with("records", spec.records());
+        }
+        return new ChildModel(spec, POOL, purpose(launch, numerics, load));
     }
 
-    private ChildPool.Purpose purpose(Numerics numerics, @Nullable Message load) {
-        return new ChildPool.Purpose(sandbox.get().around(launch(numerics), numerics), numerics, load);
+    private ChildPool.Purpose purpose(Launch launch, Numerics numerics, @Nullable Message load) { return new ChildPool.Purpose(sandbox.get().around(launch, numerics), numerics, load);
     }
 }

@@ -1,5 +1,6 @@
 package dev.assay.executor.process;
 
+import dev.assay.executor.memory.Spool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -31,7 +32,11 @@ final class WireFormat {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int LONGEST_HEADER = 16 << 20;
 
-    private WireFormat() {}
+    private static final int PART_BYTES = 1 << 20;
+
+ private record Listed(String group, String name, DataType type, List<Integer> shape, int bytes) {}
+
+ private WireFormat() {}
 
     static void write(Message message, OutputStream out) throws IOException {
         ObjectNode header = JSON.createObjectNode().setAll(message.fields());
@@ -63,12 +68,15 @@ final class WireFormat {
         }
         ObjectNode header = header(new String(in.readNBytes(length), UTF_8));
         Map<String, Map<String, Tensor>> members = new HashMap<>();
-        long room = Runtime.getRuntime().maxMemory() / 2;
+        List<Listed> listed = new ArrayList<>();
         for (JsonNode entry : header.path("tensors")) {
-            Tensor tensor = tensor(entry, room, in);
-            room -= tensor.data().remaining();
-            members.computeIfAbsent(entry.path("group").asText(), group -> new HashMap<>())
-                    .put(entry.path("name").asText(), tensor);
+            listed.add(listed(entry));
+        }
+        ByteBuffer all = read(in, listed.stream().mapToLong(Listed::bytes).sum());
+        for (Listed tensor : listed) {
+            members.computeIfAbsent(tensor.group, group -> new HashMap<>())
+                    .put(tensor.name, new Tensor(tensor.type, tensor.shape, all.slice(all.position(), tensor.bytes)));
+            all.position(all.position() + tensor.bytes);
         }
         Map<String, Tensors> groups = new HashMap<>();
         members.forEach((group, tensors) -> groups.put(group, new Tensors(tensors)));
@@ -87,7 +95,7 @@ final class WireFormat {
         }
     }
 
-    private static Tensor tensor(JsonNode entry, long room, InputStream in) throws IOException {
+    private static Listed listed(JsonNode entry) throws ProtocolException {
         DataType type = Arrays.stream(DataType.values())
                 .filter(known -> known.name().equals(entry.path("dtype").asText()))
                 .findFirst()
@@ -101,19 +109,31 @@ final class WireFormat {
             shape.add(size.intValue());
             bytes = Math.min(bytes * size.intValue(), Integer.MAX_VALUE);
         }
-        if (bytes > Math.min(room, Memory.LARGEST)) {
-            throw new ProtocolException(
-                    "it sent a tensor of over 2 GB, or more tensors than fit in half of Java's heap");
-        }
-        return new Tensor(type, shape, read(in, (int) bytes));
+        return new Listed(entry.path("group").asText(), entry.path("name").asText(), type, shape, (int) bytes);
     }
 
-    private static ByteBuffer read(InputStream in, int length) throws IOException {
+    /** A large state goes to a temporary file, and not to the heap. */
+    private static ByteBuffer read(InputStream in, long length) throws IOException {
+        if (length > Memory.LARGEST) {
+            throw new ProtocolException("it sent tensors of over 2 GiB, which no checkpoint can hold");
+        }
+        if (length <= Memory.LARGEST_ON_HEAP) {
+            return ByteBuffer.wrap(readArray(in, (int) length)).order(ByteOrder.LITTLE_ENDIAN);
+        }
+        try (Spool spool = new Spool()) {
+            for (long left = length; left > 0; left -= PART_BYTES) {
+                spool.append(readArray(in, (int) Math.min(left, PART_BYTES)));
+            }
+            return spool.contents();
+        }
+    }
+
+    private static byte[] readArray(InputStream in, int length) throws IOException {
         byte[] bytes = new byte[length];
         if (in.readNBytes(bytes, 0, length) < length) {
             throw new EOFException();
         }
-        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        return bytes;
     }
 
     private static void write(ByteBuffer bytes, OutputStream out) throws IOException {

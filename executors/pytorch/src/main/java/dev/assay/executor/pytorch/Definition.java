@@ -23,11 +23,11 @@ import java.util.function.Function;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
-/** A job's {@code model} section. It travels with the file's text under {@code source}, gzipped and in Base64. */
+/** A job's {@code model} section, and the first release's way to bring its file: under {@code source}, gzipped and in Base64. */
 final class Definition {
     static final String PLACE = "model.file";
 
-    private static final List<String> SETTINGS = List.of("file", "arguments");
+    private static final List<String> SETTINGS = List.of("file", "arguments", "project", "requirements", "base", "revision");
     private static final String SOURCE = "source";
 
     // Every task repeats it, and a round of the most shards still has to fit in one history.
@@ -78,14 +78,8 @@ final class Definition {
     }
 
     /** Checks the settings, and returns the file's name. */
-    private static String file(Map<String, Object> definition) {
-        for (String key : definition.keySet()) {
-            if (!SETTINGS.contains(key) && !key.equals(SOURCE)) {
-                throw new InvalidModelException(
-                        "model." + key,
-                        "The pytorch executor has no setting '" + key + "'. " + Spelling.suggest(key, SETTINGS));
-            }
-        }
+    static String file(Map<String, Object> definition) {
+        var unused = new Section("model", definition).only("pytorch", SETTINGS, SOURCE);
         if (!(definition.getOrDefault("arguments", Map.of()) instanceof Map)) {
             throw new InvalidModelException(
                     "model.arguments",
@@ -96,6 +90,11 @@ final class Definition {
         }
         throw new InvalidModelException(
                 PLACE, "Name the Python file whose build() returns the model, as in file: model.py.");
+    }
+
+    /** Refuses a file that is missing, or is no source. */
+    static void requireSource(String file, Path path) {
+        decode(read(file, named -> path), file);
     }
 
     private static byte[] read(String file, Function<String, Path> files) {

@@ -24,35 +24,44 @@ import java.util.stream.Stream;
  *
  * @param prefixes its installation, and the one that it is a virtual environment of
  * @param modulePath where it imports from
+ * @param missing those of the modules asked for that it does not have
+ * @param packages the version of each that is installed, by its name as an index spells it
  */
 record Interpreter(
-        String executable, List<String> prefixes, List<String> modulePath, boolean recent, boolean hasTorch) {
+        String executable, List<String> prefixes, List<String> modulePath, boolean recent, List<String> missing, Map<String, String> packages) {
     private static final String SURVEY = """
             import sys
             sys.path[:] = [entry for entry in sys.path if entry]
-            import importlib.util, json
+            import importlib.metadata, importlib.util, json, re
             print(json.dumps(dict(
                 executable=sys.executable, prefixes=[sys.prefix, sys.base_prefix], modulePath=sys.path,
-                recent=sys.version_info >= (3, 10), hasTorch=importlib.util.find_spec("torch") is not None)))
+                recent=sys.version_info >= (3, 10),
+                missing=[name for name in sys.argv[1:] if importlib.util.find_spec(name) is None],
+                packages={re.sub("[-_.]+", "-", found.name or "").lower(): found.version or ""
+                          for found in reversed(list(importlib.metadata.distributions()))})))
             """;
     private static final String WAY_OUT = "name a Python that has PyTorch with --python or ASSAY_PYTHON.";
     private static final long SURVEY_SECONDS = 60;
-    private static final Map<String, Interpreter> KNOWN = new ConcurrentHashMap<>();
+    
 
-    /** Only success is remembered, so installing PyTorch takes no restart. */
-    static Interpreter named(String name) {
-        return KNOWN.computeIfAbsent(name, unused -> {
-            Interpreter found = survey(name);
-            if (!found.recent()) {
-                throw new IllegalStateException(
-                        found.executable() + " is older than Python 3.10. Update it, or " + WAY_OUT);
-            }
-            if (!found.hasTorch()) {
-                throw new IllegalStateException("PyTorch is not installed for " + found.executable()
-                        + ". Install it with '" + name + " -m pip install torch', or " + WAY_OUT);
-            }
-            return found;
-        });
+    /** Throws {@link IllegalStateException} unless it has these modules. */
+    static Interpreter named(String name, List<String> modules) {
+        Interpreter found = survey(name, modules);
+        if (!found.recent()) {
+            throw new IllegalStateException(found.executable() + " is older than Python 3.10. Update it, or " + WAY_OUT);
+        }
+        if (!found.missing().isEmpty()) {
+            String first = found.missing().get(0);
+            throw new IllegalStateException((first.equals("torch") ? "PyTorch" : first) + " is not installed for " + found.executable()
+                    + ". Install it with '" + name + " -m pip install " + String.join(" ", found.missing()) + "', or " + WAY_OUT);
+        }
+        return found;
+    }
+
+    /** The same with a folder of packages before its own. */
+    Interpreter importingFirst(Path folder) {
+        List<String> path = Stream.concat(Stream.of(folder.toString()), modulePath.stream()).toList();
+        return new Interpreter(executable, prefixes, path, recent, missing, packages);
     }
 
     Launch launch(Numerics numerics) {
@@ -93,7 +102,7 @@ record Interpreter(
     }
 
     /** The jar or the folder that holds this class, and with it the package {@code assay_pytorch}. */
-    private static String ownCode() {
+    static String ownCode() {
         try {
             return Path.of(Interpreter.class
                             .getProtectionDomain()
@@ -106,10 +115,10 @@ record Interpreter(
         }
     }
 
-    private static Interpreter survey(String name) {
+    private static Interpreter survey(String name, List<String> modules) {
         Process process;
         try {
-            process = new ProcessBuilder(name, "-c", SURVEY)
+            process = new ProcessBuilder(Stream.concat(Stream.of(name, "-c", SURVEY), modules.stream()).toList())
                     .redirectError(ProcessBuilder.Redirect.DISCARD)
                     .start();
         } catch (IOException e) {

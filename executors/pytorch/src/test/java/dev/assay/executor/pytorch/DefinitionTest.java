@@ -7,7 +7,6 @@ import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.process.Sandbox;
-import dev.assay.temporal.testing.RealPyTorch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

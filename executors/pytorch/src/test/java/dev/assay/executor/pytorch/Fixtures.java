@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.executor.Optimizer;
 import dev.assay.executor.process.Sandbox;
-import dev.assay.temporal.testing.RealPyTorch;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;

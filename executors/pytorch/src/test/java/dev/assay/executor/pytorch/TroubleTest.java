@@ -11,7 +11,6 @@ import dev.assay.executor.ModelException;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.process.Sandbox;
-import dev.assay.temporal.testing.RealPyTorch;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,0 +1,52 @@
+package dev.assay.compute.model;
+
+import dev.assay.store.BadBlobException;
+import dev.assay.executor.Checkpoint;
+import dev.assay.workflow.owner.Contribution;
+import dev.assay.store.KeyedBlob;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import java.util.TreeMap;
+import dev.assay.store.Vault;
+import static dev.assay.compute.JobFailedException.Kind.WEIGHTS_LOST;
+
+/** Each shard's optimizer state as its latest round left it. It holds keys, so it is sealed to the owner. */
+public record KeptStates(Map<Integer, KeyedBlob> byShard) {
+    private static final String ANCHOR = ".anchor";
+
+    public static KeptStates open(Vault owner, @Nullable Sealed table) {
+        try {
+            return table == null ? new KeptStates(Map.of()) : owner.loadRecord(table, KeptStates.class);
+        } catch (BadBlobException e) {
+            throw WEIGHTS_LOST.because(e.getMessage());
+        }
+    }
+
+    /** The table after a round with these updates; missing if the job keeps no state. */
+    public static @Nullable Sealed after(Vault owner, @Nullable Sealed before, List<Contribution> updates) {
+        Map<Integer, KeyedBlob> states = new TreeMap<>(open(owner, before).byShard);
+        for (Contribution update : updates) {
+            if (update.state() != null) {
+                states.put(update.task().shard(), owner.unlock(update.state(), update.task().statePurpose()));
+            }
+        }
+        return states.isEmpty() ? null : owner.storeRecord(new KeptStates(states));
+    }
+
+    /** What a shard-round starts from. The state is missing in a shard's first. */
+    public static Checkpoint resume(Tensors weights, @Nullable KeyedBlob state, Vault vault) {
+        return resume(weights, state == null ? Tensors.EMPTY : Safetensors.decode(vault.read(state)));
+    }
+
+    /** A proximal term pulls to the weights of the round under way, so its anchors are not kept. */
+    public static Checkpoint resume(Tensors weights, Tensors state) {
+        Map<String, Tensor> resumed = new TreeMap<>(state.byName());
+        weights.byName().forEach((name, weight) -> resumed.replace(name + ANCHOR, weight));
+        return new Checkpoint(weights, new Tensors(resumed));
+    }
+}

@@ -1,0 +1,29 @@
+package dev.assay.compute.prediction;
+
+import dev.assay.dataset.reading.Caption;
+import java.util.stream.Collectors;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.assay.workflow.message.Text;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** What a language model wrote for each row, as CSV for a spreadsheet. */
+final class WrittenTexts implements OutputBuilder {
+    private final StringBuilder table = new StringBuilder("row,text\n");
+    private long rows;
+
+    @Override
+    public void add(byte[] piece, List<Caption> captions) {
+        String text = Text.inertLines(new String(piece, UTF_8).strip());
+        table.append(++rows).append(",\"").append(text.replace("\"", "\"\"")).append("\"\n");
+    }
+
+    @Override
+    public byte[] finish() {
+        return table.toString().getBytes(UTF_8);
+    }
+
+    @Override
+    public @Nullable Double accuracy() {
+        return null;
+    }
+}

@@ -1,0 +1,68 @@
+package dev.assay.executor.pytorch;
+
+import dev.assay.executor.FileExecutor;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** The files with which {@code peft} or {@code transformers} loads what a job trained. */
+final class SavedFineTuning {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final String CONFIG = "config.json";
+
+    private SavedFineTuning() {}
+
+    static FileExecutor.SavedModel of(FineTuning tuning, String baseName, Path base, List<String> classes) throws IOException {
+        Map<String, byte[]> files = new TreeMap<>();
+        try (Stream<Path> listed = Files.list(base)) {
+            for (Path file : listed.toList()) {
+                String name = String.valueOf(file.getFileName());
+                if (!name.contains(".safetensors") && !name.equals(CONFIG)) {
+                    files.put(name, Files.readAllBytes(file));
+                }
+            }
+        }
+        Map<String, Object> card = new TreeMap<>(Map.of(
+                "base_model", baseName,
+                "library_name", tuning.lora() == null ? "transformers" : "peft",
+                "pipeline_tag", switch (tuning.task()) {
+                    case FineTuning.CAUSAL_LM -> "text-generation";
+                    case FineTuning.TEXT_CLASSIFICATION -> "text-classification";
+                    default -> "image-classification";
+                }));
+        ObjectNode config = (ObjectNode) JSON.readTree(base.resolve(CONFIG).toFile());
+        if (tuning.lora() == null) {
+            files.put(CONFIG, bytes(tuning.task().equals(FineTuning.CAUSAL_LM) ? config : forClasses(config, classes)));
+            return new FileExecutor.SavedModel("model.safetensors", files, card);
+        }
+        ObjectNode adapter = JSON.valueToTree(tuning.lora());
+        adapter.put("base_model_name_or_path", baseName)
+                .put("inference_mode", true)
+                // GPT-2 stores its matrices transposed. PEFT finds that out too, but with a warning.
+                .put("fan_in_fan_out", config.path("model_type").asText().equals("gpt2"));
+        files.put("adapter_config.json", bytes(adapter));
+        return new FileExecutor.SavedModel("adapter_model.safetensors", files, card);
+    }
+
+    private static ObjectNode forClasses(ObjectNode config, List<String> classes) {
+        List<String> outputs = classes.isEmpty() ? List.of("value") : classes;
+        config.remove(List.of("architectures", "num_labels", "_num_labels", "problem_type"));
+        ObjectNode names = config.putObject("id2label");
+        ObjectNode indices = config.putObject("label2id");
+        for (int index = 0; index < outputs.size(); index++) {
+            names.put(Integer.toString(index), outputs.get(index));
+            indices.put(outputs.get(index), index);
+        }
+        return config;
+    }
+
+    private static byte[] bytes(ObjectNode document) throws IOException {
+        return (JSON.writerWithDefaultPrettyPrinter().writeValueAsString(document) + "\n").getBytes(UTF_8);
+    }
+}
