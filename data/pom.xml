@@ -37,6 +37,11 @@
       <groupId>com.twelvemonkeys.imageio</groupId>
       <artifactId>imageio-metadata</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -4,7 +4,7 @@ import dev.assay.crypto.Sha256;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** A dataset that has been read: rows of one width, in any order that the caller asks for. For one thread at a time. */
+/** A dataset that has been read: its rows, in any order that the caller asks for. For one thread at a time. */
 public interface Dataset extends AutoCloseable {
     Schema schema();
 
@@ -26,7 +26,12 @@ public interface Dataset extends AutoCloseable {
     interface Split {
         int rows();
 
-        /** Appends one row to the buffer, in the {@link Schema#rowBytes} bytes that the schema describes. */
+        /** The length of one row with its labels. Only records differ from {@link Schema#rowBytes}. */
+        default int rowBytes(int index, Schema schema) {
+            return schema.rowBytes();
+        }
+
+        /** Appends one row to the buffer, in the {@link #rowBytes} bytes that the schema describes. */
         void copyRow(int index, ByteBuffer target);
 
         /** Where the row stands in the user's files, in words that are safe to print. */

@@ -2,6 +2,7 @@ package dev.assay.dataset;
 
 import com.google.common.primitives.Ints;
 import dev.assay.crypto.Statement;
+import dev.assay.executor.Records;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.Partition;
 import java.nio.ByteBuffer;
@@ -25,6 +26,10 @@ final class Dealer {
             return cut(order, shards);
         }
         Schema schema = dataset.schema();
+        if (schema.records() == Records.UNLABELLED) {
+            throw new InvalidJobException(
+                    PLACE, "deals rows by their label, but these records have none. Set data.label, or use iid.");
+        }
         if (!schema.labelShape().isEmpty()) {
             throw new InvalidJobException(
                     PLACE, "deals rows by their label, but these rows have one at each position. Use iid.");
@@ -100,11 +105,12 @@ final class Dealer {
 
     /** Integers that sort as the labels do: a class index as it is, and a negative float with its magnitude inverted. */
     private static int[] labels(Dataset dataset) {
-        ByteBuffer row = ByteBuffer.allocate(dataset.schema().rowBytes()).order(ByteOrder.LITTLE_ENDIAN);
+        Schema schema = dataset.schema();
         Dataset.Split train = dataset.train();
         int[] labels = new int[train.rows()];
         for (int index = 0; index < labels.length; index++) {
-            train.copyRow(index, row.clear());
+            ByteBuffer row = ByteBuffer.allocate(train.rowBytes(index, schema)).order(ByteOrder.LITTLE_ENDIAN);
+            train.copyRow(index, row);
             int bits = row.getInt(row.capacity() - Integer.BYTES);
             labels[index] = bits < 0 ? bits ^ Integer.MAX_VALUE : bits;
         }

@@ -18,8 +18,10 @@ public record Fault(String words) implements Serializable {
     public static final Fault REPEATED_HEADER = new Fault("the header is repeated");
     public static final Fault UNPROVEN_HEADER =
             new Fault("its first row could be data, so it is not given out as the columns' names");
-    public static final Fault SEQUENCES =
-            new Fault("it is text or tokens, and only tables, arrays of numbers and images can stay on their hosts");
+    public static final Fault SEQUENCES = new Fault(
+            "it is text or tokens, and only tables, records, arrays of numbers and images can stay on their hosts");
+    public static final Fault NOT_A_RECORD = new Fault("a row is not a JSON object");
+    public static final Fault LONG_RECORD = new Fault("a record is longer than the limit");
     public static final Fault NOT_A_NUMBER = new Fault("a value is not a plain number");
     public static final Fault THOUSANDS_SEPARATORS = new Fault("a value has thousands separators");
     public static final Fault AMBIGUOUS = new Fault("a value is ambiguous");

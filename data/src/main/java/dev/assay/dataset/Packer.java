@@ -69,9 +69,25 @@ public final class Packer {
         return vault.seal(Json.bytes(manifest), Purpose.DATASET);
     }
 
-    /** The rows in each chunk of a shard but its last. */
-    public static int rowsPerChunk(Schema schema, int shardRows) {
-        return Math.max(1, Math.min(shardRows / FEWEST_CHUNKS, LARGEST_CHUNK_BYTES / schema.rowBytes()));
+    /** Cuts some of a split's rows into those of each chunk. A row that is too large for a chunk gets one to itself. */
+    public static List<int[]> cut(Schema schema, Dataset.Split split, int[] rows, int shardRows) {
+        int mostRows = Math.max(1, shardRows / FEWEST_CHUNKS);
+        List<int[]> chunks = new ArrayList<>();
+        int from = 0;
+        while (from < rows.length) {
+            int to = from + 1;
+            long bytes = split.rowBytes(rows[from], schema);
+            while (to < rows.length && to - from < mostRows) {
+                bytes += split.rowBytes(rows[to], schema);
+                if (bytes > LARGEST_CHUNK_BYTES) {
+                    break;
+                }
+                to++;
+            }
+            chunks.add(Arrays.copyOfRange(rows, from, to));
+            from = to;
+        }
+        return chunks;
     }
 
     private static List<int[]> deal(Dataset dataset, int shards, Partition partition) {
@@ -84,10 +100,8 @@ public final class Packer {
 
     private static List<Manifest.Entry> store(
             Schema schema, Dataset.Split split, int[] rows, int shardRows, Vault vault, IntConsumer stored) {
-        int perChunk = rowsPerChunk(schema, shardRows);
         List<Manifest.Entry> entries = new ArrayList<>();
-        for (int from = 0; from < rows.length; from += perChunk) {
-            int[] inChunk = Arrays.copyOfRange(rows, from, Math.min(rows.length, from + perChunk));
+        for (int[] inChunk : cut(schema, split, rows, shardRows)) {
             entries.add(new Manifest.Entry(vault.put(Chunk.encode(schema, split, inChunk)), inChunk.length));
             stored.accept(inChunk.length);
         }

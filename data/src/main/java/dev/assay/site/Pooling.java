@@ -53,6 +53,9 @@ public final class Pooling {
             encoding = Encoding.startTable(first.label(), spec.reading());
             List<Feature> features = new PooledColumns(surveys, scaling).features(notes);
             shape = Encoding.putColumns(features, encoding, new Place("the sites' data", ""));
+        } else if (first.kind() == Survey.Kind.RECORDS) {
+            encoding = Encoding.startRecords(first.label().isEmpty() ? null : first.label(), spec.reading());
+            shape = List.of(meanBytes(surveys, weights));
         } else {
             encoding = Encoding.start(Encoding.Kind.valueOf(first.kind().name()));
             Majority.of(surveys, Survey::channelsLast).ifPresent(last -> encoding.put("channelsLast", last));
@@ -68,16 +71,34 @@ public final class Pooling {
                         + " of its rows, whose classes have fewer than " + Survey.CROWD + " rows there.");
             }
         });
-        Storage storage = first.kind() == Survey.Kind.PIXELS ? Storage.PIXEL : Storage.FLOAT;
+        Storage storage =
+                switch (first.kind()) {
+                    case PIXELS -> Storage.PIXEL;
+                    case RECORDS -> Storage.RECORD;
+                    case TABLE, ARRAY -> Storage.FLOAT;
+                };
         List<String> classes = first.classes().isEmpty() ? List.of() : classes(surveys);
         return new Pooled(new Schema(shape, storage, classes, encoding), List.copyOf(notes));
+    }
+
+    private static int meanBytes(SortedMap<HostName, Survey> surveys, Map<HostName, Integer> weights) {
+        long bytes = 0;
+        long rows = 0;
+        for (Map.Entry<HostName, Survey> site : surveys.entrySet()) {
+            long weight = weights.getOrDefault(site.getKey(), 0);
+            bytes += weight * site.getValue().inputShape().get(0);
+            rows += weight;
+        }
+        return (int) ((bytes + rows / 2) / rows);
     }
 
     private static void requireAlike(SortedMap<HostName, Survey> surveys) {
         Majority.requireAlike(surveys, Pooling::kind, "Give all sites the same kind of data.");
         Majority.requireAlike(
                 surveys,
-                survey -> "has rows of the shape " + survey.inputShape(),
+                survey -> survey.kind() == Survey.Kind.RECORDS
+                        ? kind(survey)
+                        : "has rows of the shape " + survey.inputShape(),
                 "Save them in one shape. For folders of images, set data.imageSize and data.channels.");
         Majority.requireAlike(
                 surveys,
@@ -103,6 +124,7 @@ public final class Pooling {
             case TABLE -> "has a table";
             case PIXELS -> "has images";
             case ARRAY -> "has arrays of numbers";
+            case RECORDS -> "has records";
         };
     }
 

@@ -10,6 +10,8 @@ import dev.assay.dataset.Schema;
 import dev.assay.dataset.files.Excerpt;
 import dev.assay.dataset.reading.DataFormats;
 import dev.assay.dataset.reading.DatasetReader;
+import dev.assay.dataset.records.RecordFormat;
+import dev.assay.dataset.rows.DataFormat;
 import dev.assay.dataset.rows.ParsedRows;
 import dev.assay.dataset.rows.Source;
 import dev.assay.dataset.table.TableFormat;
@@ -119,14 +121,21 @@ public final class ResidentData {
         cached.invalidateAll();
     }
 
+    /** A folder of tables, or a table of one column, can be read only as records. */
     private HeldDataset describe(String name, Path path) {
-        if (DataFormats.of(Source.of(path, null, ReadingOptions.DETECTED, null)) instanceof TableFormat) {
+        return settled(data -> describe(name, path, data), Map.of("format", "records"));
+    }
+
+    private HeldDataset describe(String name, Path path, DataSpec spec) {
+        DataFormat format = DataFormats.of(Source.of(path, null, spec.reading(), null));
+        if (format instanceof TableFormat) {
             Function<DataSpec, TableOutline> open =
                     data -> new TableOutline(Source.of(path, null, data.reading(), null));
             return settled(open, Map.of("header", false)).describe(name);
         }
+        Function<DataSpec, ParsedRows> read = data -> DatasetReader.readPart(path, data, scratchFolder);
         try (ParsedRows rows =
-                settled(data -> DatasetReader.readPart(path, data, scratchFolder), Map.of("task", "regression"))) {
+                format instanceof RecordFormat ? read.apply(spec) : settled(read, Map.of("task", "regression"))) {
             return new HeldDataset(
                     name, rows.file().rows(), List.of(), 0, rows.draft().inputShape());
         }

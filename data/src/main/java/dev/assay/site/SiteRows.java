@@ -1,10 +1,11 @@
 package dev.assay.site;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.Lists;
-import com.google.common.primitives.Ints;
 import dev.assay.dataset.Chunk;
+import dev.assay.dataset.Dataset;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Packer;
 import dev.assay.dataset.Schema;
@@ -15,6 +16,7 @@ import dev.assay.dataset.rows.ColumnSummary;
 import dev.assay.dataset.rows.ParsedRows;
 import dev.assay.dataset.rows.RowEncoder;
 import dev.assay.workflow.spec.ReadingOptions;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +29,9 @@ public final class SiteRows {
     private static final long CACHED_BYTES = 16 << 20;
 
     private final ParsedRows parsed;
-    private final Splits splits;
     private final Schema schema;
-    private final RowEncoder encoder;
+    private final Map<Part, Dataset.Split> parts = new EnumMap<>(Part.class);
+    private final Map<Part, List<int[]>> chunks = new EnumMap<>(Part.class);
     private final Cache<Position, Chunk> recent = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumWeight(CACHED_BYTES)
@@ -47,21 +49,28 @@ public final class SiteRows {
 
     SiteRows(ParsedRows parsed, Schema pooled) {
         this.parsed = parsed;
-        splits = new Splits(parsed);
+        Splits splits = new Splits(parsed);
         schema = pooled;
         requireFit(parsed, splits, pooled);
-        encoder = new RowEncoder(parsed, pooled);
+        RowEncoder encoder = new RowEncoder(parsed, pooled);
         try {
             encoder.requireInReach(splits.union(Part.values())::get, parsed.labels());
         } catch (InvalidDataException quotesTheValue) {
             throw new InvalidDataException(
                     "has a value that is too far from the other sites' to be scaled. Correct it, or leave this host out with hosts.only.");
         }
+        for (Part part : Part.values()) {
+            int rows = splits.rows(part).length;
+            Dataset.Split split = encoder.select(splits.rows(part));
+            int[] indices = IntStream.range(0, rows).toArray();
+            parts.put(part, split);
+            chunks.put(part, Packer.cut(schema, split, indices, part == Part.TRAIN ? rows : Integer.MAX_VALUE));
+        }
     }
 
     /** The rows in each of a part's chunks. */
     public List<Integer> chunkRows(Part part) {
-        return chunks(part).stream().map(List::size).toList();
+        return chunks(part).stream().map(rows -> rows.length).toList();
     }
 
     /**
@@ -70,13 +79,13 @@ public final class SiteRows {
      * @throws UncheckedIOException once the rows are released
      */
     public synchronized Chunk chunk(Part part, int index) {
-        return recent.asMap().computeIfAbsent(new Position(part, index), position -> {
-            int[] rows = Ints.toArray(chunks(part).get(index));
-            return new Chunk(Chunk.encode(
-                    schema,
-                    encoder.select(rows),
-                    IntStream.range(0, rows.length).toArray()));
-        });
+        return recent.asMap()
+                .computeIfAbsent(
+                        new Position(part, index),
+                        position -> new Chunk(Chunk.encode(
+                                schema,
+                                requireNonNull(parts.get(part)),
+                                chunks(part).get(index))));
     }
 
     boolean isOpen() {
@@ -88,9 +97,8 @@ public final class SiteRows {
         parsed.close();
     }
 
-    private List<List<Integer>> chunks(Part part) {
-        List<Integer> rows = Ints.asList(splits.rows(part));
-        return Lists.partition(rows, Packer.rowsPerChunk(schema, part == Part.TRAIN ? rows.size() : Integer.MAX_VALUE));
+    private List<int[]> chunks(Part part) {
+        return requireNonNull(chunks.get(part));
     }
 
     private static void requireFit(ParsedRows rows, Splits splits, Schema pooled) {
@@ -99,6 +107,7 @@ public final class SiteRows {
         require(
                 Encoding.of(own).kind() == encoding.kind()
                         && own.storage() == pooled.storage()
+                        && own.records() == pooled.records()
                         && own.classes().isEmpty() == pooled.classes().isEmpty(),
                 "it is another kind of data, or has another kind of label");
         require(Set.copyOf(pooled.classes()).containsAll(splits.classes()), "it has a class that the job lacks");
@@ -116,7 +125,9 @@ public final class SiteRows {
         List<Integer> shape = rows.variables().isEmpty()
                 ? own.inputShape()
                 : List.of(encoding.features().stream().mapToInt(Feature::width).sum());
-        require(shape.equals(pooled.inputShape()), "its rows have the shape " + shape + ", not " + pooled.inputShape());
+        require(
+                own.records() != null || shape.equals(pooled.inputShape()),
+                "its rows have the shape " + shape + ", not " + pooled.inputShape());
     }
 
     private static void require(boolean fits, String misfit) {

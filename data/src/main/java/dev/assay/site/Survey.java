@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
  * What a site tells the owner of its rows, so that all sites can encode theirs alike. It holds no row and no extreme.
  *
  * @param leftOutRows those of classes that are too rare to be named, which the site does not use
- * @param label a table's label column, and otherwise empty
+ * @param label a table's label column or the records' label field, and otherwise empty
  * @param columns a table's other columns
- * @param inputShape of a row that is no table's
+ * @param inputShape of a row that is no table's; for records, their mean length in bytes
  * @param channelsLast how an array's rows are saved
  * @param values of an array's training rows, which share one scaling
- * @param classes none for regression
+ * @param classes none for regression and for records without labels
  * @param target of the training rows' labels, for regression
  */
 public record Survey(
@@ -44,7 +44,8 @@ public record Survey(
     public enum Kind {
         TABLE,
         PIXELS,
-        ARRAY
+        ARRAY,
+        RECORDS
     }
 
     /** What a column holds. Identifiers and free text are {@code UNUSABLE}. */
@@ -86,7 +87,14 @@ public record Survey(
         requireNames(label.isEmpty() ? List.of() : List.of(label), 1, "labels");
         requireNames(columns.stream().map(Column::name).toList(), DataLimits.FEATURE_COLUMNS, "columns");
         requireNames(classes, DataLimits.CLASSES, "classes");
-        require(classes.isEmpty() == (target != null), "it must have either classes or a target");
+        if (kind == Kind.RECORDS && label.isEmpty()) {
+            require(classes.isEmpty() && target == null, "it has classes or a target, but no label");
+        } else {
+            require(classes.isEmpty() == (target != null), "it must have either classes or a target");
+        }
+        require(
+                kind != Kind.RECORDS || (inputShape.size() == 1 && inputShape.get(0) <= DataLimits.RECORD_BYTES),
+                "the length of a record is out of range");
         require(
                 columns.isEmpty() == (kind != Kind.TABLE)
                         && inputShape.isEmpty() == (kind == Kind.TABLE)

@@ -7,6 +7,7 @@ import dev.assay.dataset.rows.ColumnSummary;
 import dev.assay.dataset.rows.ParsedRows;
 import dev.assay.dataset.rows.ParsedRows.Statistics;
 import dev.assay.dataset.rows.ParsedRows.Variable;
+import dev.assay.dataset.rows.StoredRecords;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -22,14 +23,16 @@ final class Surveyor {
         BitSet training = splits.union(SiteRows.Part.TRAIN);
         Statistics<SiteStatistics> sums = rows.statistics(training::get, SiteStatistics::new);
         JsonNode channelsLast = own.encoding().get("channelsLast");
+        StoredRecords records = rows.records();
+        List<Integer> shape = records == null ? own.inputShape() : List.of(records.meanBytes(training::get));
         return new Survey(
                 Survey.VERSION,
                 kind,
                 training.cardinality(),
                 splits.leftOutRows(),
                 own.encoding().path("label").asText(),
-                columns(rows, sums),
-                kind == Survey.Kind.TABLE ? List.of() : own.inputShape(),
+                kind == Survey.Kind.TABLE ? columns(rows, sums) : List.of(),
+                kind == Survey.Kind.TABLE ? List.of() : shape,
                 channelsLast == null ? null : channelsLast.asBoolean(),
                 sums.values().moments(),
                 splits.classes(),

@@ -19,6 +19,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The JSON that tells a model's user how to turn raw values into its inputs, and the means to do so.
@@ -35,7 +36,8 @@ public record Encoding(JsonNode document, Kind kind, List<Integer> shape, List<F
         PIXELS,
         ARRAY,
         CHARACTERS,
-        TOKENS
+        TOKENS,
+        RECORDS
     }
 
     public static ObjectNode start(Kind kind) {
@@ -46,7 +48,22 @@ public record Encoding(JsonNode document, Kind kind, List<Integer> shape, List<F
 
     /** All but the columns. */
     public static ObjectNode startTable(String label, ReadingOptions options) {
-        ObjectNode document = start(Kind.TABLE).put("label", label);
+        return withSpellings(start(Kind.TABLE).put("label", label), options);
+    }
+
+    /** The label is null where the records have none. */
+    public static ObjectNode startRecords(@Nullable String label, ReadingOptions options) {
+        ObjectNode document = start(Kind.RECORDS);
+        if (!options.columns().isEmpty()) {
+            options.columns().forEach(document.putArray("fields")::add);
+        }
+        if (!options.drop().isEmpty()) {
+            options.drop().forEach(document.putArray("drop")::add);
+        }
+        return label == null ? document : withSpellings(document.put("label", label), options);
+    }
+
+    private static ObjectNode withSpellings(ObjectNode document, ReadingOptions options) {
         if (options.decimal() != null) {
             document.put("decimal", options.decimal().toString());
         }

@@ -18,6 +18,8 @@ public final class DataLimits {
     public static final int CATEGORIES = 1000;
     /** The inputs of one row, as the model gets them. */
     public static final int ROW_VALUES = 3 << 20;
+    /** Of one record, as it is stored. */
+    public static final int RECORD_BYTES = 1 << 20;
 
     public static final int FEATURE_COLUMNS = 1 << 16;
     public static final int CLASSES = 10_000;

@@ -19,7 +19,7 @@ public record Place(String words, String position) {
         return at("line " + line, "");
     }
 
-    /** Of an array, whose rows count from 0 as in NumPy. */
+    /** Of an array, whose rows count from 0 as in NumPy, or of a Parquet file, whose rows count from 1. */
     public Place row(long index) {
         return at("row " + index, "");
     }

@@ -5,6 +5,7 @@ import dev.assay.dataset.array.IdxFormat;
 import dev.assay.dataset.array.NumpyFormat;
 import dev.assay.dataset.files.Excerpt;
 import dev.assay.dataset.image.ImageFormat;
+import dev.assay.dataset.records.RecordFormat;
 import dev.assay.dataset.rows.DataFormat;
 import dev.assay.dataset.rows.Source;
 import dev.assay.dataset.table.TableFormat;
@@ -13,12 +14,20 @@ import java.util.List;
 
 /** The formats that are read. The first that claims a source reads it. */
 public final class DataFormats {
-    private static final List<DataFormat> FORMATS =
-            List.of(new IdxFormat(), new NumpyFormat(), new ImageFormat(), new TextFormat(), new TableFormat());
+    private static final List<DataFormat> FORMATS = List.of(
+            new IdxFormat(),
+            new NumpyFormat(),
+            new ImageFormat(),
+            new RecordFormat(),
+            new TextFormat(),
+            new TableFormat());
 
     private DataFormats() {}
 
     public static DataFormat of(Source source) {
+        if (RecordFormat.isAskedFor(source)) {
+            return new RecordFormat();
+        }
         return FORMATS.stream()
                 .filter(format -> format.claims(source))
                 .findFirst()
@@ -35,10 +44,10 @@ public final class DataFormats {
                 .filter(file -> Source.lowerCaseName(file).matches("(?s)[^.].*\\.([ct]sv(\\.gz)?|npz)"))
                 .findFirst()
                 .map(file -> "For a table or an archive, set data.path to the file itself, such as " + Excerpt.of(file)
-                        + ".")
+                        + ". For splits of records in tables, set data.format to records.")
                 .orElse(Source.SUPPORTED);
         String cause =
-                "the folder has no folders of PNG or JPEG images, no .npy files, and no IDX files with names like train-images-idx3-ubyte.gz";
+                "the folder has no JSONL or Parquet files, no folders of PNG or JPEG images, no .npy files, and no IDX files with names like train-images-idx3-ubyte.gz";
         return source.refuse(cause, wayOut);
     }
 }

@@ -67,12 +67,17 @@ public final class DatasetReader {
         return parse(path, data, scratchFolder, RowProgress.UNSEEN, true, rows -> rows);
     }
 
-    /** The files that {@link #read} would use, in a fixed order. It does not look inside them. */
+    /** As with everything detected. */
     public static List<Path> files(Path path) {
+        return files(path, new DataSpec("", null, null));
+    }
+
+    /** The files that {@link #read} would use, in a fixed order. It does not look inside them. */
+    public static List<Path> files(Path path, DataSpec data) {
         if (Files.isRegularFile(path)) {
             return List.of(path);
         }
-        Source folder = Source.of(path, null, ReadingOptions.DETECTED, null);
+        Source folder = Source.of(path, data.label(), data.reading(), null);
         return DataFormats.of(folder).files(folder);
     }
 

@@ -6,6 +6,7 @@ import dev.assay.dataset.Schema;
 import dev.assay.dataset.rows.ColumnSummary;
 import dev.assay.dataset.rows.ParsedRows;
 import dev.assay.dataset.rows.RowEncoder;
+import dev.assay.executor.Records;
 import dev.assay.workflow.spec.ReadingOptions;
 import dev.assay.workflow.spec.ReadingOptions.Task;
 import java.nio.ByteBuffer;
@@ -17,9 +18,10 @@ import java.util.Map;
  * What was understood of a dataset. Its texts are the user's, and may hold any character.
  *
  * @param rows of every split
- * @param features the input values of a row, before any encoding
+ * @param features the input values of a row, before any encoding, or the fields of a record
  * @param sha256 of the parsed values
- * @param inputShape of a row as the model gets it
+ * @param task classification, regression or, for records without a label, unlabelled
+ * @param inputShape of a row as the model gets it; for records, their mean length in bytes
  * @param columns a table's columns, in the file's order
  * @param balance how many labels each class has; empty for regression
  */
@@ -37,18 +39,23 @@ public record Summary(
         List<String> notes) {
     static Summary of(Dataset dataset, ParsedRows rows) {
         Schema schema = dataset.schema();
-        boolean regression = schema.classes().isEmpty();
+        long features = schema.records() == null
+                ? rows.draft().inputValues()
+                : rows.columns().stream()
+                        .filter(field -> field.role().equals("feature"))
+                        .count();
+        Task task = schema.predictsQuantity() ? Task.REGRESSION : Task.CLASSIFICATION;
         return new Summary(
                 rows.file().rows(),
-                rows.draft().inputValues(),
+                (int) features,
                 schema.classes(),
                 dataset.sha256(),
-                ReadingOptions.word(regression ? Task.REGRESSION : Task.CLASSIFICATION),
+                ReadingOptions.word(schema.records() == Records.UNLABELLED ? Records.UNLABELLED : task),
                 dataset.train().rows(),
                 dataset.test().rows(),
                 schema.inputShape(),
                 rows.columns(),
-                regression ? Map.of() : balance(rows, schema),
+                schema.classes().isEmpty() ? Map.of() : balance(rows, schema),
                 dataset.notes());
     }
 
@@ -57,7 +64,9 @@ public record Summary(
         RowEncoder encoder = new RowEncoder(rows, schema);
         int firstLabel = schema.rowBytes() - schema.labelValues() * Integer.BYTES;
         rows.file().forEach((stored, index) -> {
-            ByteBuffer labels = encoder.pack(stored).position(firstLabel);
+            ByteBuffer labels = schema.records() == null
+                    ? encoder.pack(stored).position(firstLabel)
+                    : stored.position(stored.limit() - Integer.BYTES);
             while (labels.hasRemaining()) {
                 counts[labels.getInt()]++;
             }

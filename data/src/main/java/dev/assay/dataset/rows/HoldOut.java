@@ -20,11 +20,17 @@ public final class HoldOut {
      * A class of two rows or more has some on both sides.
      */
     public static BitSet draw(int[] labels, Place place) {
+        return draw(labels, Integer.MAX_VALUE, place);
+    }
+
+    /** Where a fifth is over so many rows, each class gives up the same share of its part, and a rare one may keep none. */
+    static BitSet draw(int[] labels, int most, Place place) {
         int[] unseen = new int[Ints.max(labels) + 1];
         Arrays.stream(labels).forEach(label -> unseen[label]++);
         int[] wanted = Arrays.stream(unseen)
                 .map(count -> count < 2 ? 0 : Math.max(1, (int) Math.round(count * SHARE)))
                 .toArray();
+        shrink(wanted, most);
         Random random = new Random(SEED);
         BitSet held = new BitSet(labels.length);
         for (int row = 0; row < labels.length; row++) {
@@ -40,5 +46,16 @@ public final class HoldOut {
                     "Add more rows.");
         }
         return held;
+    }
+
+    /** Rounds the running total and not each count, so that the sum is exact. */
+    private static void shrink(int[] counts, int most) {
+        long total = Arrays.stream(counts).sum();
+        long before = 0;
+        for (int i = 0; i < counts.length && total > most; i++) {
+            long after = before + counts[i];
+            counts[i] = (int) (after * most / total - before * most / total);
+            before = after;
+        }
     }
 }

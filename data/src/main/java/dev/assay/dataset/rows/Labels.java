@@ -46,7 +46,7 @@ public final class Labels {
     private boolean overflowed;
 
     /** A label's name, with the line on which it is first seen. */
-    private record Spelling(String name, long line) {}
+    private record Spelling(String name, long line, LongFunction<Place> places) {}
 
     /** The places are those of one label, by its line. */
     public Labels(Place whole, LongFunction<Place> places, RowCollector collector) {
@@ -57,9 +57,14 @@ public final class Labels {
     }
 
     public void add(String text, long line) {
+        add(text, line, places);
+    }
+
+    /** For labels from several files, each with places of its own. */
+    public void add(String text, long line, LongFunction<Place> places) {
         if (!spellings.containsKey(text)) {
             boolean number = WrittenNumbers.isNumber(text);
-            Spelling spelling = new Spelling(number ? text : name(text, places.apply(line)), line);
+            Spelling spelling = new Spelling(number ? text : name(text, places.apply(line)), line, places);
             numeric &= number;
             fractional =
                     fractional || (number && WrittenNumbers.exactValue(text).scale() > 0);
@@ -176,11 +181,14 @@ public final class Labels {
         for (Spelling spelling : spellings.values()) {
             Spelling other = byLook.putIfAbsent(Names.look(spelling.name), spelling);
             if (other != null && !other.name.equals(spelling.name)) {
-                Place place = places.apply(spelling.line);
+                Place place = spelling.places.apply(spelling.line);
+                String first = other.places.equals(places)
+                        ? "on line " + other.line
+                        : "in " + other.places.apply(other.line).words();
                 throw place.refuse(
                         Fault.LOOKALIKE,
                         "the label " + Excerpt.of(spelling.name) + " looks like another spelling of "
-                                + Excerpt.of(other.name) + " on line " + other.line,
+                                + Excerpt.of(other.name) + " " + first,
                         "Spell them alike, or give them clearly different names if they are two classes.");
             }
         }

@@ -13,7 +13,8 @@ public record OtherFormat(String start, String name, String wayOut) {
                     "\\x80[\\x02-\\x05]",
                     "a pickle, which could run code",
                     "Save the data as CSV or with numpy.savez."),
-            new OtherFormat("PAR1\\x15", "Parquet", "Save the table as CSV."),
+            new OtherFormat(
+                    "PAR1\\x15", "Parquet", "Save the table as CSV. To train on records, end its name in .parquet."),
             new OtherFormat("%PDF-", "PDF", "Save its text or its table as a plain file."),
             new OtherFormat("version https://git-lfs", "a Git LFS pointer", "Fetch the data with git lfs pull."));
 

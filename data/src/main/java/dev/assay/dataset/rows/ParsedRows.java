@@ -15,6 +15,7 @@ import dev.assay.dataset.encoding.Feature;
 import dev.assay.dataset.encoding.ValueStatistics;
 import dev.assay.dataset.files.Names;
 import dev.assay.dataset.files.Place;
+import dev.assay.executor.Records;
 import dev.assay.workflow.spec.ReadingOptions.ColumnType;
 import dev.assay.workflow.spec.ReadingOptions.DateOrder;
 import java.security.MessageDigest;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param draft lacks all that is fitted to the rows; a table's shape is its number of variables
  * @param columns all of a table's, with those that are not learnt from
  * @param windowIds for {@link Windows}, which store no labels: a stored token's index in the vocabulary
+ * @param records for rows that refer to a record in place of values
  * @param ownTestRows how many of the last rows are the dataset's own test split
  * @param labels where they come from
  */
@@ -42,6 +44,7 @@ public record ParsedRows(
         List<Variable> variables,
         List<ColumnSummary> columns,
         @Nullable IntUnaryOperator windowIds,
+        @Nullable StoredRecords records,
         BitSet heldOut,
         int ownTestRows,
         Place labels,
@@ -73,7 +76,7 @@ public record ParsedRows(
                 for (int i = 0; i < doubles; i++) {
                     (columns.isEmpty() ? sums.values : columns.get(i)).add(row.getDouble());
                 }
-                if (draft.classes().isEmpty()) {
+                if (draft.predictsQuantity()) {
                     sums.label.add(row.getDouble(row.limit() - Double.BYTES));
                 }
             }
@@ -92,10 +95,12 @@ public record ParsedRows(
                             .toList(),
                     encoding,
                     labels);
+        } else if (records != null) {
+            shape = List.of(records.meanBytes(row -> !heldOut.get(row)));
         } else if (draft.storage() == Storage.FLOAT) {
             sums.values.scaling().write(encoding);
         }
-        if (draft.classes().isEmpty()) {
+        if (draft.predictsQuantity()) {
             sums.label.scaling().write(encoding.putObject("target"));
         }
         return new Schema(shape, draft.storage(), draft.tokens(), draft.labelShape(), draft.classes(), encoding);
@@ -104,8 +109,17 @@ public record ParsedRows(
     /** Hashes the values and what gives them their meaning. Column names are a matter of how a table was saved. */
     public Sha256 sha256(Schema fitted) {
         MessageDigest values = Sha256.newDigest();
-        file.forEach((row, index) -> values.update(row));
+        file.forEach((row, index) -> {
+            if (records == null) {
+                values.update(row);
+            } else {
+                records.hash(row, values);
+            }
+        });
         List<String> meaning = new ArrayList<>();
+        if (draft.records() == Records.UNLABELLED) {
+            meaning.add("unlabelled");
+        }
         if (!draft.labelShape().isEmpty()) {
             meaning.add(windowIds == null ? "each position" : "next token");
         }

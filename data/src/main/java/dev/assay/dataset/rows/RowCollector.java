@@ -18,11 +18,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes a dataset's rows and notes while a format reads them. */
 public final class RowCollector {
+    /** The owner scores the held-out rows every round, and a model of records takes long over each. */
+    private static final int MOST_HELD_OUT_RECORDS = 1000;
+
     private final Source source;
     private final RowFile file;
     private final RowProgress progress;
     private final boolean partial;
     private final List<String> notes = new ArrayList<>();
+    private @Nullable StoredRecords records;
     private int firstTestRow = Integer.MAX_VALUE;
 
     public RowCollector(Source source, RowFile file, RowProgress progress, boolean partial) {
@@ -46,13 +50,21 @@ public final class RowCollector {
     }
 
     public int count() {
-        return file.rows();
+        return records == null ? file.rows() : records.count();
     }
 
     /** Stores a row as {@link ParsedRows} lays it out, as one of about so many, or of an unknown number if that is 0. */
     public void append(ByteBuffer row, long total) {
         file.append(row);
         progress.report("Reading", file.rows(), total);
+    }
+
+    /** Where a format puts records, in place of {@link #append}. */
+    public StoredRecords records() {
+        if (records == null) {
+            records = new StoredRecords(file);
+        }
+        return records;
     }
 
     /** The rows from here on are the dataset's own test split. */
@@ -104,6 +116,14 @@ public final class RowCollector {
         return finish(schema, target.place(), variables, columns, null);
     }
 
+    /** The target is null where the records have no labels. */
+    public ParsedRows finishRecords(ObjectNode encoding, @Nullable Target target, List<ColumnSummary> fields) {
+        records().appendRows(target);
+        List<Integer> shape = List.of(records().meanBytes(row -> true));
+        Schema schema = new Schema(shape, Storage.RECORD, target == null ? List.of() : target.classes(), encoding);
+        return finish(schema, target == null ? source.place() : target.place(), List.of(), fields, null);
+    }
+
     ParsedRows finish(
             Schema schema,
             Place labels,
@@ -115,11 +135,13 @@ public final class RowCollector {
         BitSet held = new BitSet();
         held.set(count() - ownTestRows, count());
         if (ownTestRows == 0) {
-            held = HoldOut.draw(strata > 0 ? file.labels() : new int[count()], labels);
+            int most = records == null ? Integer.MAX_VALUE : MOST_HELD_OUT_RECORDS;
+            held = HoldOut.draw(strata > 0 ? file.labels() : new int[count()], most, labels);
+            String share = held.cardinality() < most ? "about 20%" : "about the same share";
             note("Held out " + held.cardinality() + " of " + count() + " rows for testing"
-                    + (strata > 1 ? ", about 20% of each class." : "."));
+                    + (strata > 1 ? ", " + share + " of each class." : "."));
         }
         return new ParsedRows(
-                file, schema, variables, columns, windowIds, held, ownTestRows, labels, List.copyOf(notes));
+                file, schema, variables, columns, windowIds, records, held, ownTestRows, labels, List.copyOf(notes));
     }
 }

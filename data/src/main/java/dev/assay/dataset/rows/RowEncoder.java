@@ -61,6 +61,23 @@ public final class RowEncoder {
 
     /** The rows of these indices. */
     public Dataset.Split select(int[] indices) {
+        StoredRecords records = rows.records();
+        return records != null
+                ? select(indices, records)
+                : new Dataset.Split() {
+                    @Override
+                    public int rows() {
+                        return indices.length;
+                    }
+
+                    @Override
+                    public void copyRow(int index, ByteBuffer chunk) {
+                        chunk.put(pack(rows.file().read(indices[index], 1)));
+                    }
+                };
+    }
+
+    private Dataset.Split select(int[] indices, StoredRecords records) {
         return new Dataset.Split() {
             @Override
             public int rows() {
@@ -68,8 +85,23 @@ public final class RowEncoder {
             }
 
             @Override
+            public int rowBytes(int index, Schema usual) {
+                return records.length(stored(index)) + Integer.BYTES;
+            }
+
+            @Override
             public void copyRow(int index, ByteBuffer chunk) {
-                chunk.put(pack(rows.file().read(indices[index], 1)));
+                ByteBuffer stored = stored(index);
+                chunk.put(records.text(stored)).put(withLabel(stored, packed.clear()));
+            }
+
+            @Override
+            public String place(int index) {
+                return records.place(stored(index)).words();
+            }
+
+            private ByteBuffer stored(int index) {
+                return rows.file().read(indices[index], 1);
             }
         };
     }
@@ -87,7 +119,7 @@ public final class RowEncoder {
         requireInReach(sums.label(), target, rows.labels());
     }
 
-    /** The buffer that it returns is used again by the next call. */
+    /** Not for records. The buffer that it returns is used again by the next call. */
     public ByteBuffer pack(ByteBuffer stored) {
         packed.clear();
         if (!schema.labelShape().isEmpty()) {
@@ -101,10 +133,16 @@ public final class RowEncoder {
             }
         }
         inputs.forEach(input -> input.feature.encode(input.value(stored), packed));
-        return classes.length == 0
-                ? packed.putFloat(target.apply(stored.getDouble(stored.limit() - Double.BYTES)))
-                        .flip()
-                : packed.putInt(classes[RowFile.label(stored)]).flip();
+        return withLabel(stored, packed);
+    }
+
+    private ByteBuffer withLabel(ByteBuffer stored, ByteBuffer row) {
+        if (schema.predictsQuantity()) {
+            return row.putFloat(target.apply(stored.getDouble(stored.limit() - Double.BYTES)))
+                    .flip();
+        }
+        return row.putInt(classes.length == 0 ? 0 : classes[RowFile.label(stored)])
+                .flip();
     }
 
     /** A window's inputs are all its tokens but the last, and its labels all but the first. */

@@ -1,41 +1,24 @@
 package dev.assay.dataset.rows;
 
-import dev.assay.dataset.files.Excerpt;
-import java.io.BufferedOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.function.ObjIntConsumer;
-import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Rows of one width in a temporary file. They are little-endian, and each ends in its label. */
 public final class RowFile implements AutoCloseable {
     private static final int BLOCK_BYTES = 1 << 18;
 
     private final Path folder;
-    private final FileChannel channel;
-    private final OutputStream pending;
+    private final SpoolFile file;
+    private @Nullable SpoolFile texts;
     private int rowBytes;
     private int rows;
 
-    /** On Unix the file is its user's alone and is unlinked as it opens, so even a kill leaves no plaintext behind. */
     public RowFile(Path folder) {
         this.folder = folder;
-        try {
-            Path file = Files.createTempFile(Files.createDirectories(folder), "rows", null);
-            channel = FileChannel.open(
-                    file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
-            pending = new BufferedOutputStream(Channels.newOutputStream(channel), BLOCK_BYTES);
-        } catch (IOException e) {
-            throw failure(e);
-        }
+        this.file = new SpoolFile(folder);
     }
 
     public static ByteBuffer buffer(int bytes) {
@@ -52,7 +35,7 @@ public final class RowFile implements AutoCloseable {
 
     /** An interrupted read closes the file too. */
     public boolean isOpen() {
-        return channel.isOpen();
+        return file.isOpen() && (texts == null || texts.isOpen());
     }
 
     /** Each row's class index. Not for regression. */
@@ -76,39 +59,29 @@ public final class RowFile implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
-            channel.close();
-        } catch (IOException e) {
-            throw failure(e);
+        try (file) {
+            if (texts != null) {
+                texts.close();
+            }
         }
+    }
+
+    /** A second file, for what rows refer to because it has no fixed width. It is closed with this one. */
+    SpoolFile texts() {
+        if (texts == null) {
+            texts = new SpoolFile(folder);
+        }
+        return texts;
     }
 
     /** All rows are appended before any is read. */
     void append(ByteBuffer row) {
         rows++;
         rowBytes = row.limit();
-        try {
-            pending.write(row.array(), row.arrayOffset(), rowBytes);
-        } catch (IOException e) {
-            throw failure(e);
-        }
+        file.append(row);
     }
 
     ByteBuffer read(int first, int count) {
-        ByteBuffer block = buffer(count * rowBytes);
-        try {
-            pending.flush();
-            IOUtils.readFully(channel.position((long) first * rowBytes), block);
-        } catch (IOException e) {
-            throw failure(e);
-        }
-        return block.flip();
-    }
-
-    private UncheckedIOException failure(IOException cause) {
-        return new UncheckedIOException(
-                "The dataset's rows cannot be kept in " + Excerpt.of(folder) + " (" + cause
-                        + "). Check that the folder is writable and has space.",
-                cause);
+        return file.read((long) first * rowBytes, buffer(count * rowBytes));
     }
 }

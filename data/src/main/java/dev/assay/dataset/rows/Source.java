@@ -40,7 +40,7 @@ public record Source(
         List<Path> files,
         Supplier<List<Entry>> tree) {
     public static final String SUPPORTED =
-            "Set data.path to a CSV, TSV, text or NumPy file, or to a folder of images, NumPy files or IDX files.";
+            "Set data.path to a CSV, TSV, JSONL, Parquet, text or NumPy file, or to a folder of records, images, NumPy files or IDX files.";
     private static final int HEAD_BYTES = 512;
 
     /** A file, with the names that lead to it from the folder. */

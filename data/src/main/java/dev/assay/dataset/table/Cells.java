@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * How one table writes numbers and missing values. Unless the decimal mark is named, a table may use a point or a comma
  * but not both, and some number in it must show that the mark does not separate thousands.
  */
-final class Cells {
+public final class Cells {
     private static final Pattern MAYBE_THOUSANDS = Pattern.compile("\\D?[1-9]\\d{0,2}[.,]\\d{3}");
 
     private final char separator;
@@ -30,7 +30,7 @@ final class Cells {
 
     private record Sighting(char mark, String number, long line, Column column) {}
 
-    Cells(char separator, @Nullable Character decimal, @Nullable List<String> missing) {
+    public Cells(char separator, @Nullable Character decimal, @Nullable List<String> missing) {
         this.separator = separator;
         this.decimal = decimal;
         this.missing = missing == null
@@ -49,8 +49,7 @@ final class Cells {
     }
 
     /** The cell as a label, or null if it is missing. */
-    @Nullable
-    String label(String text) {
+    public @Nullable String label(String text) {
         return isMissing(text) ? null : requireNonNullElse(number(text), text);
     }
 

@@ -7,8 +7,13 @@ import java.util.List;
  * A table's row that is not blank, with the padding taken off its cells.
  *
  * @param line the line of the file on which it starts, counting from 1
+ * @param padded the cells as the reader gave them
  */
-record Row(long line, List<String> cells) {
+record Row(long line, List<String> cells, List<String> padded) {
+    Row(long line, List<String> cells) {
+        this(line, cells, cells);
+    }
+
     String cell(Column column) {
         return cells.get(column.index());
     }

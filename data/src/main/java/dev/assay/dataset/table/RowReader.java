@@ -7,6 +7,7 @@ import java.io.FilterReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -15,10 +16,18 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
-/** Streams the rows of a text file that has the given separator. */
-record RowReader(TextFile file, char separator) {
+/**
+ * Streams the rows of a text file that has the given separator.
+ *
+ * @param keepsSpaces whether spaces around a cell are part of it
+ */
+record RowReader(TextFile file, char separator, boolean keepsSpaces) {
     /** It also bounds how much of a file an unclosed quote can pull into memory. */
     static final int ROW_CHARACTERS = 2_000_000;
+
+    RowReader(TextFile file, char separator) {
+        this(file, separator, false);
+    }
 
     Place place() {
         return Place.of(file.path());
@@ -37,15 +46,15 @@ record RowReader(TextFile file, char separator) {
         CSVFormat format = CSVFormat.RFC4180
                 .builder()
                 .setDelimiter(separator)
-                .setIgnoreSurroundingSpaces(true)
+                .setIgnoreSurroundingSpaces(!keepsSpaces)
                 .get();
         try (MeteredReader text = new MeteredReader(file);
                 CSVParser parser = format.parse(text)) {
             Iterator<CSVRecord> records = parser.iterator();
             long left = most;
             while (left > 0 && text.startRow(parser.getCurrentLineNumber() + 1, records)) {
-                Row row = new Row(
-                        text.line, records.next().stream().map(Names::unpad).toList());
+                List<String> padded = Arrays.asList(records.next().values());
+                Row row = new Row(text.line, padded.stream().map(Names::unpad).toList(), padded);
                 if (row.line() >= firstLine && row.width() > 0) {
                     left--;
                     visitor.accept(row);
@@ -87,7 +96,10 @@ record RowReader(TextFile file, char separator) {
             }
             int count = super.read(target, offset, length);
             if (line == 1 && rowCharacters == 0 && count > 0 && target[offset] == '\ufeff') {
-                target[offset] = ' ';
+                System.arraycopy(target, offset + 1, target, offset, --count);
+                if (count == 0) {
+                    count = super.read(target, offset, length);
+                }
             }
             rowCharacters += count;
             return count;

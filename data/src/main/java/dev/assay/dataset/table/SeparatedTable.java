@@ -17,7 +17,10 @@ record SeparatedTable(RowReader reader, Header header, List<String> notes) {
                 source,
                 "a CSV table",
                 new OtherFormat("(?i)\\s*<(!doctype|html|\\?xml)", "HTML or XML", "Download the raw CSV file."),
-                new OtherFormat("\\s*(\\[\\s*)?\\{\\s*\"", "JSON", "Save the table as CSV."));
+                new OtherFormat(
+                        "\\s*(\\[\\s*)?\\{\\s*\"",
+                        "JSON",
+                        "Save the table as CSV. To train on records, end its name in .jsonl."));
     }
 
     /** A table to learn from, whose header is expected to have the given label or else a usual one. */

@@ -12,6 +12,7 @@ import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.files.DataLimits;
 import dev.assay.dataset.files.Place;
 import dev.assay.dataset.files.TextFile;
+import dev.assay.dataset.rows.Source;
 import dev.assay.workflow.spec.ReadingOptions;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -72,18 +73,57 @@ public final class TableLayout {
 
     /** The known names are those that columns are expected to have. */
     static SeparatedTable detect(TextFile file, ReadingOptions options, List<String> knownNames) {
+        return likeliest(layouts(file, options)).table(options, knownNames);
+    }
+
+    /**
+     * For a table of free text. Any separator may stand before a number in its cells, so even rows count for more than
+     * numbers do.
+     *
+     * @param mayBeOneColumn whether the file's name says that it is a table, as nothing in a single column does
+     */
+    static SeparatedTable detectAmongText(
+            TextFile file, ReadingOptions options, List<String> knownNames, boolean mayBeOneColumn) {
+        List<TableLayout> layouts = layouts(file, options);
+        List<TableLayout> even = layouts.stream()
+                .filter(layout -> layout.failure == null && layout.isEven())
+                .toList();
+        if (even.isEmpty() && mayBeOneColumn && layouts.stream().noneMatch(TableLayout::splitsFirstRow)) {
+            char separator = Source.lowerCaseName(file.path()).contains(".tsv") ? '\t' : ',';
+            TableLayout layout = new TableLayout(file, requireNonNullElseGet(options.separator(), () -> separator));
+            if (layout.failure == null && layout.split.isEmpty() && !layout.rows.isEmpty()) {
+                return layout.oneColumn(options);
+            }
+        }
+        return likeliest(even.isEmpty() ? layouts : even).table(options, knownNames);
+    }
+
+    private static List<TableLayout> layouts(TextFile file, ReadingOptions options) {
         List<Character> separators = options.separator() == null ? SEPARATORS : List.of(options.separator());
-        List<TableLayout> layouts = separators.stream()
+        return separators.stream()
                 .map(separator -> new TableLayout(file, separator))
                 .toList();
+    }
+
+    private static TableLayout likeliest(List<TableLayout> layouts) {
         long most =
                 layouts.stream().mapToLong(layout -> layout.numericRows).max().orElseThrow();
         Comparator<TableLayout> bySplitRows = comparing(layout -> layout.split.size());
         return layouts.stream()
                 .filter(layout -> layout.numericRows * 2 > most || layout.splitsTextAlone())
                 .findFirst()
-                .orElseGet(() -> Collections.max(layouts, bySplitRows.thenComparing(TableLayout::hasCommas)))
-                .table(options, knownNames);
+                .orElseGet(() -> Collections.max(layouts, bySplitRows.thenComparing(TableLayout::hasCommas)));
+    }
+
+    private boolean splitsFirstRow() {
+        return !rows.isEmpty() && rows.get(0).width > 1;
+    }
+
+    private SeparatedTable oneColumn(ReadingOptions options) {
+        Place place = reader.place();
+        Row first = reader.rowAt(1).orElseThrow(place::changed);
+        Header header = Header.of(first, !Boolean.FALSE.equals(options.header()), 1, place);
+        return new SeparatedTable(reader, header, reader.file().note().stream().toList());
     }
 
     private SeparatedTable table(ReadingOptions options, List<String> knownNames) {

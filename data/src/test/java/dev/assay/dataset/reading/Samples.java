@@ -138,6 +138,7 @@ public record Samples(Path folder) {
                     case PIXEL -> 'p';
                     case FLOAT -> 'f';
                     case TOKEN -> 't';
+                    case RECORD -> throw new IllegalArgumentException("records are read with BatchBuilder.inOrder");
                 };
         Chunk chunk = new Chunk(HexFormat.of()
                 .parseHex("01" + HexFormat.of().toHexDigits(kind) + read.rows().collect(Collectors.joining())));
@@ -189,7 +190,8 @@ public record Samples(Path folder) {
     private static List<String> rows(Dataset.Split split, Schema schema) {
         List<String> rows = new ArrayList<>();
         for (int i = 0; i < split.rows(); i++) {
-            ByteBuffer target = ByteBuffer.allocate(1 + schema.rowBytes()).position(1);
+            ByteBuffer target =
+                    ByteBuffer.allocate(1 + split.rowBytes(i, schema)).position(1);
             split.copyRow(i, target);
             assertThat(target.remaining()).isZero();
             rows.add(HexFormat.of().formatHex(target.array(), 1, target.capacity()));

@@ -1,0 +1,91 @@
+package dev.assay.dataset.records;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.dataset.Schema;
+import dev.assay.dataset.encoding.Encoding;
+import dev.assay.dataset.files.Excerpt;
+import dev.assay.dataset.files.Place;
+import dev.assay.dataset.rows.DataFormat;
+import dev.assay.dataset.rows.ParsedRows;
+import dev.assay.dataset.rows.RowCollector;
+import dev.assay.dataset.rows.Source;
+import dev.assay.executor.Records;
+import dev.assay.workflow.spec.ReadingOptions;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Records: JSON and Parquet, and tables where the job says so. */
+public final class RecordFormat implements DataFormat {
+    /** Whether the job or the model says that the source holds records, whatever else it looks like. */
+    public static boolean isAskedFor(Source source) {
+        return source.model() == null
+                ? source.options().format() == ReadingOptions.Format.RECORDS
+                : source.model() == Encoding.Kind.RECORDS;
+    }
+
+    static boolean isNamed(Path file) {
+        return JsonFile.isNamed(file) || ParquetFile.isNamed(file);
+    }
+
+    @Override
+    public boolean claims(Source source) {
+        if (source.model() != null || source.options().format() == ReadingOptions.Format.TEXT) {
+            return false;
+        }
+        return source.isFolder() ? SplitFiles.areIn(source) : isNamed(source.path());
+    }
+
+    @Override
+    public List<Path> files(Source source) {
+        return SplitFiles.of(source).all();
+    }
+
+    @Override
+    public ParsedRows read(Source source, RowCollector rows) {
+        SplitFiles files = SplitFiles.of(source);
+        files.notes().forEach(rows::note);
+        boolean tables = !files.all().stream().allMatch(RecordFormat::isNamed);
+        rows.noteIgnored(
+                "these records",
+                "label format columns drop" + (source.label() == null ? "" : " missing decimal")
+                        + (tables ? " charset separator header" : ""));
+        return new TrainingRecords(source, rows).read(files);
+    }
+
+    @Override
+    public void readInputs(Source source, Schema model, InputVisitor visitor) {
+        FieldChoice choice = FieldChoice.of(model.encoding());
+        if (model.records() == Records.UNLABELLED && !source.isFolder() && PromptFile.isNamed(source.path())) {
+            readInputs(new PromptFile(source), model, visitor);
+            return;
+        }
+        SplitFiles files = SplitFiles.of(source);
+        for (Path path : files.heldOut().isEmpty() ? files.train() : files.heldOut()) {
+            readInputs(RecordFile.of(path, source.options(), choice, note -> {}), model, visitor);
+        }
+    }
+
+    private static void readInputs(RecordFile file, Schema model, InputVisitor visitor) {
+        FieldChoice choice = FieldChoice.of(model.encoding());
+        LabelField label = choice.label() == null ? null : new LabelField(model.encoding());
+        file.forEach((row, number) -> {
+            Supplier<Place> place = () -> file.place(number);
+            // A model that writes text takes a prompt, whichever fields it was trained on.
+            boolean prompt = label == null && row.size() == 1 && row.hasNonNull(PromptFile.FIELD);
+            ObjectNode kept = prompt ? row : choice.record(row);
+            if (kept.isEmpty()) {
+                throw place.get()
+                        .refuse(
+                                "the row has none of the fields that the model takes",
+                                choice.only().isEmpty()
+                                        ? "Give rows like those that it was trained on."
+                                        : "Give it " + Excerpt.of(choice.only()) + ".");
+            }
+            visitor.visit(
+                    Records.pack(List.of(RecordJson.encode(kept, place))),
+                    label == null ? null : label.of(row, place),
+                    null);
+        });
+    }
+}
