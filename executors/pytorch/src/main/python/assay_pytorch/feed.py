@@ -36,7 +36,9 @@ class Feed:
         rows = [self._real(row) for row in records(inputs)] if self._rows.records else [{"inputs": r} for r in inputs]
         if self._rows.unlabelled:
             return rows
-        return [row | {"label": label if label.dim() else label.item()} for row, label in zip(rows, labels, strict=True)]
+        return [
+            row | {"label": label if label.dim() else label.item()} for row, label in zip(rows, labels, strict=True)
+        ]
 
     def _real(self, row: Record | int) -> Record:
         if isinstance(row, dict):

@@ -133,7 +133,9 @@ class Model:
             # Batches differ in length, so their positions are laid end to end.
             counted = labels != IGNORED
             outputs, labels = outputs[counted], labels[counted]
-        self._collected.append((outputs.squeeze(-1).cpu() if labels.is_floating_point() else outputs.cpu(), labels.cpu()))
+        self._collected.append(
+            (outputs.squeeze(-1).cpu() if labels.is_floating_point() else outputs.cpu(), labels.cpu())
+        )
 
     def metrics(self) -> dict[str, float]:
         """Of all that was collected at once, since a figure such as F1 is no mean over batches."""
@@ -165,7 +167,9 @@ class Model:
         if "base" not in self._source.folders:
             return network.state_dict()
         state = network.state_dict(keep_vars=True).items()
-        return {name: value for name, value in state if not isinstance(value, torch.nn.Parameter) or value.requires_grad}
+        return {
+            name: value for name, value in state if not isinstance(value, torch.nn.Parameter) or value.requires_grad
+        }
 
     def _build(self, seed: int) -> torch.nn.Module:
         engine.seed(seed, self._device)

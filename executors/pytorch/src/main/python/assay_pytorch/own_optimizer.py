@@ -51,7 +51,9 @@ def _saved(key: str, value: object) -> tuple[str, torch.Tensor]:
         return "Int", torch.tensor(int(value))
     if isinstance(value, float):
         return "Float", torch.tensor(struct.unpack("q", struct.pack("d", value))[0])
-    raise ModelError(f"The optimizer keeps a {type(value).__name__} as '{key}'. A checkpoint holds tensors and numbers.")
+    raise ModelError(
+        f"The optimizer keeps a {type(value).__name__} as '{key}'. A checkpoint holds tensors and numbers."
+    )
 
 
 def _restored(value: torch.Tensor, kind: str, parameter: torch.Tensor, key: str) -> object:

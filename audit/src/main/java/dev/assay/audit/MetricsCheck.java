@@ -1,11 +1,11 @@
 package dev.assay.audit;
 
-import java.util.Map;
-import java.util.Objects;
-import dev.assay.workflow.message.Text;
 import dev.assay.executor.Evaluation;
+import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.status.RoundStatus;
+import java.util.Map;
+import java.util.Objects;
 
 /** Holds the figures that a result states against those of the model that was trained again. */
 final class MetricsCheck {
@@ -39,7 +39,8 @@ final class MetricsCheck {
         }
         Map<String, Double> own = Objects.requireNonNullElse(measured.own(), Map.of());
         Objects.requireNonNullElse(stated.own(), Map.<String, Double>of())
-                .forEach((name, value) -> requireClose(place, Text.harmless(name), value, own.getOrDefault(name, Double.NaN), 1));
+                .forEach((name, value) ->
+                        requireClose(place, Text.harmless(name), value, own.getOrDefault(name, Double.NaN), 1));
     }
 
     private static void requireClose(String place, String figure, double stated, double measured, double unit) {

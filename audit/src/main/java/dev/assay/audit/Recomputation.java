@@ -1,7 +1,5 @@
 package dev.assay.audit;
 
-import dev.assay.compute.model.KeptStates;
-import dev.assay.compute.model.ModelFolders;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
@@ -12,6 +10,8 @@ import dev.assay.compute.aggregation.Update;
 import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.CheckedRecipe;
 import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.KeptStates;
+import dev.assay.compute.model.ModelFolders;
 import dev.assay.compute.model.Rows;
 import dev.assay.compute.model.SegmentRunner;
 import dev.assay.compute.model.Upload;
@@ -88,19 +88,26 @@ public final class Recomputation {
 
     /** Trains on the packed data, which takes the owner's key. */
     public void fromStore(Vault owner) {
-        train(installed.with(ModelFolders.ofOwner(owner)), owner, plan.dataset(),
+        train(
+                installed.with(ModelFolders.ofOwner(owner)),
+                owner,
+                plan.dataset(),
                 (model, given) -> Safetensors.decode(owner.read(plan.initial().sealed(), Purpose.WEIGHTS)));
     }
 
     /** Trains on the data's files, and any given weights beside them. Packing is the same on every machine, so this takes no key. */
     public void fromFiles(Path data) throws IOException {
         if (!installed.folders().has(job.model())) {
-            throw new CannotRecomputeException("a bundle does not hold the model's code or base, and this machine has not the ones that the job used. Name its job file with --job FILE.");
+            throw new CannotRecomputeException(
+                    "a bundle does not hold the model's code or base, and this machine has not the ones that the job used. Name its job file with --job FILE.");
         }
         Path scratch = Files.createTempDirectory("assay-audit");
         try (Dataset dataset = DatasetReader.read(data, job.data(), scratch)) {
             Vault vault = new Vault(new DirectoryStore(scratch.resolve("store")), Identity.generate());
-            train(installed, vault, Packer.pack(dataset, job.shards(), job.data().partition(), vault),
+            train(
+                    installed,
+                    vault,
+                    Packer.pack(dataset, job.shards(), job.data().partition(), vault),
                     (model, given) -> beside(data, model, given));
         } finally {
             MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
@@ -125,7 +132,8 @@ public final class Recomputation {
         }
     }
 
-    private void train(Engines engines, Vault vault, Sealed dataset, BiFunction<Model, WeightsSpec, Tensors> givenWeights) {
+    private void train(
+            Engines engines, Vault vault, Sealed dataset, BiFunction<Model, WeightsSpec, Tensors> givenWeights) {
         try {
             engines.provision(job.executor(), job.model(), progress);
         } catch (IllegalStateException e) {
@@ -156,7 +164,7 @@ public final class Recomputation {
             Set<String> buffers = Set.copyOf(plan.model().buffers());
             Checkpoint state = Checkpoint.fresh(weights);
             Map<Integer, Tensors> starts = new HashMap<>();
- Map<Integer, Tensors> kept = new HashMap<>();
+            Map<Integer, Tensors> kept = new HashMap<>();
             List<List<TaskId>> included = evidence.included(result);
             for (RoundStatus round : result.rounds()) {
                 starts.put(round.round(), weights);
@@ -165,7 +173,8 @@ public final class Recomputation {
                 for (TaskId task : included.get(round.round() - 1)) {
                     Tensors from = requireNonNull(starts.get(task.round()));
                     Update update = new Update(
-                            trainShard(chunks, model, terms.work(task.round(), task.shard()), manifest, from, kept), plan.shardRows().get(task.shard()));
+                            trainShard(chunks, model, terms.work(task.round(), task.shard()), manifest, from, kept),
+                            plan.shardRows().get(task.shard()));
                     updates.add(
                             task.round() == round.round()
                                     ? update
@@ -187,11 +196,20 @@ public final class Recomputation {
     }
 
     private static Tensors trainShard(
-            ChunkCache chunks, Model model, ShardRound work, Manifest manifest, Tensors start, Map<Integer, Tensors> kept) {
+            ChunkCache chunks,
+            Model model,
+            ShardRound work,
+            Manifest manifest,
+            Tensors start,
+            Map<Integer, Tensors> kept) {
         List<SegmentRange> whole = List.of(work.whole());
         Rows rows = Rows.of(manifest.shards().get(work.shard()), chunks);
         Checkpoint end = new SegmentRunner(model, work, rows)
-                .run(whole, List.of(KeptStates.resume(start, kept.getOrDefault(work.shard(), Tensors.EMPTY))), (boundary, state) -> true).end();
+                .run(
+                        whole,
+                        List.of(KeptStates.resume(start, kept.getOrDefault(work.shard(), Tensors.EMPTY))),
+                        (boundary, state) -> true)
+                .end();
         if (work.keepsState()) {
             kept.put(work.shard(), end.optimizer());
         }

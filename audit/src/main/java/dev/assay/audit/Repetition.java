@@ -1,7 +1,5 @@
 package dev.assay.audit;
 
-import dev.assay.workflow.verification.Ending;
-import dev.assay.workflow.work.ShardRound;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,6 +15,8 @@ import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Ending;
+import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,7 +61,8 @@ public final class Repetition {
                         task.shard(),
                         round - task.round(),
                         requireNonNull(trainers.get(task)),
-                        commitment.boundaries().get(0), Ending.of(requireNonNull(work.get(task)), commitment.boundaries())));
+                        commitment.boundaries().get(0),
+                        Ending.of(requireNonNull(work.get(task)), commitment.boundaries())));
             }
         }
         return claims;

@@ -124,9 +124,8 @@ final class ReferenceRound {
     }
 
     private double screeningLoss(Tensors weights) {
-        return new HeldOut(chunks, manifest, recipe)
-                .evaluate(model, weights, HeldOut.SCREENING_ROWS)
-                .loss();
+        HeldOut rows = new HeldOut(chunks, manifest, recipe);
+        return rows.evaluate(model, weights, rows.screeningRows()).loss();
     }
 
     private ShardRound work(int number, int shard, int segments) {

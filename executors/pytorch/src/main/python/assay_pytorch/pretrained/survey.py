@@ -38,11 +38,15 @@ class Survey:
         limit = f"model.maxLength ({self._task.encoder.max_length})"
         if not all(self._labels.values()):
             which = "held-out" if self._labels[False] else "training"
-            raise ModelError(f"Within {limit}, no {which} row has a token to predict. Raise it, or shorten the prompts.")
+            raise ModelError(
+                f"Within {limit}, no {which} row has a token to predict. Raise it, or shorten the prompts."
+            )
         notes = []
         if self._cut:
             notes.append(f"{self._cut} of {self._rows} rows are longer than {limit}, and are cut at their end.")
         if self._empty:
-            notes.append(f"{self._empty} of {self._rows} rows have no token to predict within {limit}, and do not count.")
+            notes.append(
+                f"{self._empty} of {self._rows} rows have no token to predict within {limit}, and do not count."
+            )
         usual = max(1, round(self._padded_tokens / self._training_rows))
         return {"settings": {"usualLength": usual}, "notes": notes, "samples": []}

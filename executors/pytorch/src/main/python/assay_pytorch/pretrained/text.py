@@ -41,16 +41,19 @@ class Encoder:
     def for_language_model(self, row: Record | int) -> Tokens:
         if isinstance(row, int):
             return self._made_up(row)
+        prompt: list[int] = []
         if "messages" in row:
-            ids, prompt = self._chat(row["messages"], answer=False), []
+            ids = self._chat(row["messages"], answer=False)
         elif "prompt" in row and "completion" in row:
             ids, prompt = self._completed(row["prompt"], row["completion"])
         elif "prompt" in row or "completion" in row:
             raise RowError("the row has only one of 'prompt' and 'completion'. Give it both.")
         else:
-            ids, prompt = self._ended(self._plain(_text(row))), []
+            ids = self._ended(self._plain(_text(row)))
         # A token that spans the seam is not the prompt's, so it is learnt.
-        shared = next((at for at, (one, other) in enumerate(zip(prompt, ids, strict=False)) if one != other), len(prompt))
+        shared = next(
+            (at for at, (one, other) in enumerate(zip(prompt, ids, strict=False)) if one != other), len(prompt)
+        )
         return Tokens(ids[: self.max_length], max(1, shared), len(ids) > self.max_length)
 
     def for_classifier(self, row: Record | int) -> Tokens:
@@ -140,8 +143,7 @@ def next_tokens(rows: list[Tokens]) -> torch.Tensor:
 def _fixed_date(pattern: str) -> str:
     """Some templates write today's date, and a replay on another day has to give the same tokens."""
 
-
-    return datetime.datetime(2025, 1, 1).strftime(pattern)
+    return datetime.date(2025, 1, 1).strftime(pattern)
 
 
 def _is_message(message: object) -> bool:

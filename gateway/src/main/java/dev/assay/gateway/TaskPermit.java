@@ -50,7 +50,8 @@ record TaskPermit(
         Task task = Json.parse(polled.getInput().getPayloads(0).getData().toByteArray(), Task.class);
         String type = polled.getActivityType().getName();
         long modelBytes = task.lease == null ? 0 : task.lease.modelBytes();
-        int checkpoints = task.boundaries != null ? task.boundaries.size() : type.equals("Train") && task.keepsState() ? 1 : 0;
+        int checkpoints =
+                task.boundaries != null ? task.boundaries.size() : type.equals("Train") && task.keepsState() ? 1 : 0;
         long resultBytes = Objects.requireNonNullElse(task.uploadBytes, modelBytes + MARGIN_BYTES);
         return new TaskPermit(
                 Base64.getEncoder().encodeToString(polled.getTaskToken().toByteArray()),

@@ -1,7 +1,5 @@
 package dev.assay.host;
 
-import dev.assay.store.folder.FolderCache;
-import dev.assay.compute.model.ModelFolders;
 import dev.assay.activities.host.AvailabilityTasks;
 import dev.assay.activities.host.CheckpointFolder;
 import dev.assay.activities.host.DeviceLock;
@@ -10,6 +8,7 @@ import dev.assay.activities.host.LeaseSlot;
 import dev.assay.activities.host.Models;
 import dev.assay.activities.host.Workspace;
 import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.ModelFolders;
 import dev.assay.crypto.Identity;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.dataset.InvalidDataException;
@@ -22,6 +21,7 @@ import dev.assay.site.ResidentData;
 import dev.assay.store.CachedStore;
 import dev.assay.store.MeteredStore;
 import dev.assay.store.Vault;
+import dev.assay.store.folder.FolderCache;
 import dev.assay.temporal.metrics.TaskMeter;
 import dev.assay.workflow.message.HostName;
 import io.grpc.StatusRuntimeException;
@@ -67,8 +67,9 @@ public final class Host implements AutoCloseable {
         HostName name = settings.name();
         Policy policy = settings.policy();
         folder = new HostFolder(settings.folder());
-        Engines engines = allowed.with(new ModelFolders(new FolderCache(folder.resolve("models").toAbsolutePath(), policy.modelCacheBytes()), null));
- Identity identity = folder.identity();
+        Engines engines = allowed.with(new ModelFolders(
+                new FolderCache(folder.resolve("models").toAbsolutePath(), policy.modelCacheBytes()), null));
+        Identity identity = folder.identity();
         slot = new LeaseSlot(policy.slotLock() == null ? DeviceLock.UNSHARED : new SlotFile(policy.slotLock(), name));
 
         OpenTasks open = new OpenTasks(folder.resolve("tasks"), name);

@@ -1,7 +1,7 @@
 package dev.assay.host;
 
-import dev.assay.compute.model.ModelFolders;
 import dev.assay.activities.host.Conditions;
+import dev.assay.compute.model.ModelFolders;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +19,16 @@ public record Policy(
         Conditions conditions,
         long cacheBytes,
         boolean keepData,
-        @Nullable Long withdrawFrom, long modelCacheBytes) {
+        @Nullable Long withdrawFrom,
+        long modelCacheBytes) {
     public static final Policy DEFAULT = new Policy(null, Conditions.NONE, 2L << 30, false, null);
 
-    public Policy(@Nullable Path slotLock, Conditions conditions, long cacheBytes, boolean keepData, @Nullable Long withdrawFrom) {
+    public Policy(
+            @Nullable Path slotLock,
+            Conditions conditions,
+            long cacheBytes,
+            boolean keepData,
+            @Nullable Long withdrawFrom) {
         this(slotLock, conditions, cacheBytes, keepData, withdrawFrom, ModelFolders.USUAL_CACHE_BYTES);
     }
 

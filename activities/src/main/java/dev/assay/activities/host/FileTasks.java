@@ -1,22 +1,23 @@
 package dev.assay.activities.host;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.CancellationException;
-import dev.assay.compute.model.Engines;
-import dev.assay.executor.FileExecutor;
-import dev.assay.compute.model.Grant;
-import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.compute.Interrupts;
+import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.Grant;
+import dev.assay.executor.FileExecutor;
 import dev.assay.executor.InvalidModelException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
-import dev.assay.workflow.work.PackedFolder;
+import dev.assay.orchestration.activity.HostActivities;
+import dev.assay.store.Vault;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.Text;
 import java.io.UncheckedIOException;
-import dev.assay.store.Vault;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Keeps a host supplied with the files of its jobs' models. Call it on the device. */
 final class FileTasks {
     private static final Logger LOG = LoggerFactory.getLogger(FileTasks.class);
@@ -38,7 +39,8 @@ final class FileTasks {
             long bytes = PackedFolder.bytesIn(task.definition());
             long limit = engines.folders().cache().largestBytes();
             if (bytes > limit) {
-                throw new IllegalStateException("its files have " + bytes + " bytes, and --model-cache-size allows " + limit);
+                throw new IllegalStateException(
+                        "its files have " + bytes + " bytes, and --model-cache-size allows " + limit);
             }
             fetch(task.definition(), Grant.open(vault, task.grant()));
             engines.provision(task.executor(), task.definition(), LOG::info);
@@ -54,7 +56,8 @@ final class FileTasks {
 
     /** Each task comes through here, since the cache may have been cleared. */
     void fetch(Map<String, Object> definition, Grant grant) {
-        Optional.ofNullable(PackedFolder.in(definition).get(FileExecutor.SAMPLES)).ifPresent(workspace::holdsRows);
+        Optional.ofNullable(PackedFolder.in(definition).get(FileExecutor.SAMPLES))
+                .ifPresent(workspace::holdsRows);
         double all = (double) PackedFolder.bytesIn(definition);
         AtomicLong fetched = new AtomicLong();
         engines.folders().fetch(definition, grant, vault, bytes -> {

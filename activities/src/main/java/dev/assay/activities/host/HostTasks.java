@@ -1,11 +1,10 @@
 package dev.assay.activities.host;
 
-import dev.assay.compute.model.ModelFolders;
-import dev.assay.tensor.Safetensors;
 import dev.assay.activities.Heartbeat;
 import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
 import dev.assay.compute.model.Grant;
+import dev.assay.compute.model.ModelFolders;
 import dev.assay.compute.model.Predictor;
 import dev.assay.compute.model.Rows;
 import dev.assay.compute.model.SegmentRunner;
@@ -22,6 +21,7 @@ import dev.assay.site.SiteRows;
 import dev.assay.store.MeteredStore;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Checkpoints;
+import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.inference.PartResult;
@@ -58,8 +58,8 @@ public final class HostTasks implements HostActivities {
     private final SiteTasks site;
     private final OpeningTasks openings;
     private final Device device;
- private final FileTasks files;
- private final ModelFolders folders;
+    private final FileTasks files;
+    private final ModelFolders folders;
     private long reportedBytes;
     private volatile @Nullable Sha256 profile;
 
@@ -85,8 +85,8 @@ public final class HostTasks implements HostActivities {
         this.site = new SiteTasks(workspace.resident(), vault, engines);
         this.openings = new OpeningTasks(identity, vault, slot, workspace.checkpoints());
         this.device = new Device(slot);
- this.files = new FileTasks(engines, vault, device, workspace);
- this.folders = engines.folders();
+        this.files = new FileTasks(engines, vault, device, workspace);
+        this.folders = engines.folders();
     }
 
     public TaskProgress progress() {
@@ -159,8 +159,8 @@ public final class HostTasks implements HostActivities {
             device.show(new TaskProgress(
                     Presence.State.VERIFYING, "scoring round " + task.id().round(), 0, 0));
             Grant grant = Grant.open(vault, task.grant());
- files.fetch(task.recipe().model().definition(), grant);
- return site.score(task, grant, workspace.weights(grant.starts().get(0), vault), unreportedBytes());
+            files.fetch(task.recipe().model().definition(), grant);
+            return site.score(task, grant, workspace.weights(grant.starts().get(0), vault), unreportedBytes());
         });
     }
 
@@ -200,7 +200,12 @@ public final class HostTasks implements HostActivities {
         List<Boundary> boundaries = new ArrayList<>(List.of(Checkpoints.boundary(0, start, 0)));
         boundaries.addAll(outcome.boundaries());
         boundaries.addAll(upload.boundaries());
-        Sealed state = work.keepsState() ? vault.seal(Safetensors.parts(outcome.end().optimizer()), task.owner(), task.id().statePurpose()) : null;
+        Sealed state = work.keepsState()
+                ? vault.seal(
+                        Safetensors.parts(outcome.end().optimizer()),
+                        task.owner(),
+                        task.id().statePurpose())
+                : null;
         return Commitment.sign(identity, task.id(), boundaries, sealed, state);
     }
 
@@ -228,11 +233,15 @@ public final class HostTasks implements HostActivities {
                     checkpoints.save(
                             task.id(),
                             boundary,
-                            boundary.index() < work.segments() || work.keepsState() ? state : Checkpoint.fresh(state.weights()));
+                            boundary.index() < work.segments() || work.keepsState()
+                                    ? state
+                                    : Checkpoint.fresh(state.weights()));
                 }
                 progress.run();
                 device.show(device.progress().saying(steps.after(boundary.index(), model.lastSegment())));
-                return true; }); return new SegmentRunner.Outcome(
+                return true;
+            });
+            return new SegmentRunner.Outcome(
                     Stream.concat(reached.boundaries().stream(), outcome.boundaries().stream())
                             .toList(),
                     outcome.end());
@@ -257,7 +266,7 @@ public final class HostTasks implements HostActivities {
     private Inputs fetch(ShardRound work, List<SegmentRange> ranges, Sealed sealed) {
         device.show(new TaskProgress(Presence.State.DOWNLOADING, work.place(), 0, 0));
         Grant grant = Grant.open(vault, sealed);
- files.fetch(work.recipe().model().definition(), grant);
+        files.fetch(work.recipe().model().definition(), grant);
         Rows rows = work.recipe().resident() == null
                 ? packedRows(work, grant)
                 : site.rows(work.recipe(), grant, SiteRows.Part.TRAIN);
@@ -277,19 +286,15 @@ public final class HostTasks implements HostActivities {
     }
 
     private SignedResult predictPart(PredictTask task) {
- Grant grant = Grant.open(vault, task.grant());
- files.fetch(task.computation().model().definition(), grant);
+        Grant grant = Grant.open(vault, task.grant());
+        files.fetch(task.computation().model().definition(), grant);
         if (!calibrator.canRun(task.computation(), task.profile())) {
             throw new IllegalStateException("its numeric profile is no longer the request's");
         }
         String place = "predicting " + task.part().place();
         device.show(new TaskProgress(Presence.State.DOWNLOADING, place, 0, 0));
         Predictor predictor = Predictor.fetch(
-                vault,
-                keyed -> workspace.weights(keyed, vault),
-                grant, task.computation(),
-                task.part(),
-                task.seed());
+                vault, keyed -> workspace.weights(keyed, vault), grant, task.computation(), task.part(), task.seed());
         device.show(Presence.State.TRAINING);
         byte[] result;
         try (Model model = models.forPrediction(task.computation())) {

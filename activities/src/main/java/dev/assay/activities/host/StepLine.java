@@ -1,9 +1,10 @@
 package dev.assay.activities.host;
 
-import java.util.Locale;
-import java.util.Optional;
 import dev.assay.executor.SegmentReport;
 import dev.assay.workflow.work.ShardRound;
+import java.util.Locale;
+import java.util.Optional;
+
 /** Says how a shard-round's training is going, at the end of each segment. */
 final class StepLine {
     private final ShardRound work;
@@ -21,7 +22,9 @@ final class StepLine {
             tokens += report.tokens();
         });
         if (tokens > 0) {
-            line.append(", ").append(Math.round(1e9 * (double) tokens / (double) (System.nanoTime() - startedNanos))).append(" tokens/s");
+            line.append(", ")
+                    .append(Math.round(1e9 * (double) tokens / (double) (System.nanoTime() - startedNanos)))
+                    .append(" tokens/s");
         }
         return line.toString();
     }

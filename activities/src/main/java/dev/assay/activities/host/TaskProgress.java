@@ -11,7 +11,12 @@ import org.jspecify.annotations.Nullable;
  * @param rowsPerSecond 0 until a segment has ended
  * @param steps how its training is going, in words
  */
-public record TaskProgress(Presence.State state, @Nullable String place, double done, double rowsPerSecond, @Nullable String steps) {
+public record TaskProgress(
+        Presence.State state,
+        @Nullable String place,
+        double done,
+        double rowsPerSecond,
+        @Nullable String steps) {
     static final TaskProgress NOTHING = new TaskProgress(Presence.State.IDLE, null, 0, 0);
 
     TaskProgress(Presence.State state, @Nullable String place, double done, double rowsPerSecond) {
@@ -26,7 +31,8 @@ public record TaskProgress(Presence.State state, @Nullable String place, double 
         return new TaskProgress(state, place, done, rowsPerSecond, line);
     }
 
-    @Nullable String detail() {
+    @Nullable
+    String detail() {
         return steps == null ? place : place + ": " + steps;
     }
 }

@@ -1,21 +1,21 @@
 package dev.assay.activities.host;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.io.IOException;
-import dev.assay.workflow.work.PackedFolder;
-import java.util.Set;
-import dev.assay.crypto.Sha256;
-import java.io.UncheckedIOException;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.compute.model.Engines;
+import dev.assay.crypto.Sha256;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.executor.Tensors;
 import dev.assay.site.ResidentData;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.message.JobKey;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** What a host holds of a job in the clear: decrypted chunks in memory, checkpoints on disk, and a loaded model. */
 public final class Workspace {
@@ -24,7 +24,7 @@ public final class Workspace {
     private final Engines engines;
     private final ResidentData resident;
     private final boolean keep;
- private final Set<Sha256> foldersOfRows = ConcurrentHashMap.newKeySet();
+    private final Set<Sha256> foldersOfRows = ConcurrentHashMap.newKeySet();
     private final Cache<KeyedBlob, Tensors> weights =
             CacheBuilder.newBuilder().maximumSize(1).build();
 

@@ -1,14 +1,12 @@
 package dev.assay.activities.owner;
 
-import java.util.Map;
-import dev.assay.compute.model.ModelFolders;
-import dev.assay.workflow.work.PackedFolder;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.JobDirectory;
 import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
 import dev.assay.compute.model.Grant;
+import dev.assay.compute.model.ModelFolders;
 import dev.assay.compute.owner.Aggregator;
 import dev.assay.compute.owner.CachedVault;
 import dev.assay.compute.owner.JobPlanner;
@@ -26,6 +24,7 @@ import dev.assay.store.BadBlobException;
 import dev.assay.store.BlobStore;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
@@ -59,6 +58,7 @@ import io.temporal.client.WorkflowClient;
 import io.temporal.failure.ApplicationErrorCategory;
 import io.temporal.failure.ApplicationFailure;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +87,7 @@ public final class OwnerTasks implements OwnerActivities {
 
         this.cached = new CachedVault(vault);
         Engines engines = installed.with(ModelFolders.ofOwner(vault));
- Calibrator calibrator = new Calibrator(engines);
+        Calibrator calibrator = new Calibrator(engines);
         this.planner = new JobPlanner(owner.publicIdentity(), vault, cached, engines, calibrator);
         this.inspector = new UploadInspector(owner, vault, cached);
         this.referee = new RefereeReplay(owner, vault, cached, engines, calibrator);
@@ -143,7 +143,12 @@ public final class OwnerTasks implements OwnerActivities {
         return runner.run(() -> {
             Grant grant = Grant.of(assignment, cached.manifest(assignment.dataset()), vault);
             Sealed sealed = vault.seal(Json.bytes(grant), host, Purpose.GRANT);
-            return new Granted(sealed, sealed.blob().size() + grant.bytes() + PackedFolder.bytesIn(assignment.work().recipe().model().definition()));
+            return new Granted(
+                    sealed,
+                    sealed.blob().size()
+                            + grant.bytes()
+                            + PackedFolder.bytesIn(
+                                    assignment.work().recipe().model().definition()));
         });
     }
 
@@ -167,9 +172,11 @@ public final class OwnerTasks implements OwnerActivities {
     }
 
     @Override
-    public @Nullable SegmentSizes measureSegments(Sketches sketches, ShardRound work, Weights start, Sealed end, @Nullable Sealed state) {
+    public @Nullable SegmentSizes measureSegments(
+            Sketches sketches, ShardRound work, Weights start, Sealed end, @Nullable Sealed state) {
         Optional<SegmentSizes> sizes = runner.readFromHost(
-                () -> Optional.ofNullable(inspector.measureSegments(sketches, work, start, end, state)), Optional::empty);
+                () -> Optional.ofNullable(inspector.measureSegments(sketches, work, start, end, state)),
+                Optional::empty);
         return sizes.orElse(null);
     }
 

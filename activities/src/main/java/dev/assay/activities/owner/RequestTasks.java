@@ -1,12 +1,12 @@
 package dev.assay.activities.owner;
 
-import dev.assay.compute.model.ModelFolders;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.Heartbeat;
 import dev.assay.activities.registry.RequestRecords;
 import dev.assay.compute.JobFailedException;
 import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.ModelFolders;
 import dev.assay.compute.prediction.OutputBuilder;
 import dev.assay.compute.prediction.PackedRequest;
 import dev.assay.compute.prediction.PartReferee;
@@ -55,7 +55,7 @@ public final class RequestTasks implements RequestActivities {
         this.store = store;
         this.vault = new Vault(store, owner);
         Engines engines = installed.with(ModelFolders.ofOwner(vault));
- Calibrator calibrator = new Calibrator(engines);
+        Calibrator calibrator = new Calibrator(engines);
         this.planner = new RequestPlanner(owner.publicIdentity(), vault, engines, calibrator);
         this.referee = new PartReferee(vault, engines, calibrator);
         this.records = new RequestRecords(client, vault);

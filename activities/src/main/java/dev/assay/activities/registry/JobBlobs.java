@@ -78,7 +78,8 @@ final class JobBlobs {
                 .path("id");
         return id.has("attempt")
                 ? List.of(
-                        Json.MAPPER.convertValue(id, TaskId.class).uploadPurpose(), Json.MAPPER.convertValue(id, TaskId.class).statePurpose(),
+                        Json.MAPPER.convertValue(id, TaskId.class).uploadPurpose(),
+                        Json.MAPPER.convertValue(id, TaskId.class).statePurpose(),
                         Purpose.CHECKPOINT,
                         Purpose.SKETCHES)
                 : List.of(PartResult.PURPOSE);

@@ -1,6 +1,5 @@
 package dev.assay.audit.report;
 
-import java.util.stream.Stream;
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.StatusText;
 import dev.assay.audit.text.TextTable;
@@ -9,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The delivered model's hits and misses. */
@@ -35,12 +35,18 @@ record MetricsView(@Nullable Matrix matrix, List<TableView> tables) {
         }
         TextTable own = new TextTable().text("Measure").number("Value");
         metrics.own().forEach((name, value) -> own.row(name, NumberText.brief(value)));
-        return new MetricsView(standard.matrix, Stream.concat(standard.tables.stream(), Stream.of(new TableView("The model's own metrics", own, null))).toList());
+        return new MetricsView(
+                standard.matrix,
+                Stream.concat(standard.tables.stream(), Stream.of(new TableView("The model's own metrics", own, null)))
+                        .toList());
     }
 
     private static MetricsView standard(Metrics metrics, List<String> names) {
         if (metrics instanceof Metrics.Tokens) {
-            TextTable table = new TextTable().text("Measure").number("Value").row("Held-out tokens", NumberText.whole(metrics.labels()));
+            TextTable table = new TextTable()
+                    .text("Measure")
+                    .number("Value")
+                    .row("Held-out tokens", NumberText.whole(metrics.labels()));
             return new MetricsView(null, List.of(new TableView("Tokens", table, "The loss is the mean over these.")));
         }
         if (metrics instanceof Metrics.Regression errors) {

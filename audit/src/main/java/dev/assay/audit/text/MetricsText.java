@@ -1,16 +1,16 @@
 package dev.assay.audit.text;
 
-import java.util.Map;
-import java.util.Objects;
-import dev.assay.workflow.message.Text;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
+import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.Metrics;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,8 @@ final class MetricsText {
     /** The lines under the summary's {@code metrics}. A class that has no name in the list goes by its index. */
     static List<String> lines(Metrics metrics, List<String> names) {
         Stream<String> own = Objects.requireNonNullElse(metrics.own(), Map.<String, Double>of()).entrySet().stream()
-                .map(figure -> String.format(Locale.ROOT, "%s %.6g", Text.harmless(figure.getKey()), figure.getValue()));
+                .map(figure ->
+                        String.format(Locale.ROOT, "%s %.6g", Text.harmless(figure.getKey()), figure.getValue()));
         return Stream.concat(standard(metrics, names).stream(), own).toList();
     }
 

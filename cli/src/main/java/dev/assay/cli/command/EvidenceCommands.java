@@ -1,7 +1,5 @@
 package dev.assay.cli.command;
 
-import dev.assay.client.packing.CheckedJob;
-import dev.assay.client.packing.JobFile;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -26,6 +24,8 @@ import dev.assay.client.home.Home;
 import dev.assay.client.job.JobHandle;
 import dev.assay.client.job.OutputFolder;
 import dev.assay.client.job.RequestHandle;
+import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.JobFile;
 import dev.assay.crypto.AtomicFile;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
@@ -81,8 +81,15 @@ public final class EvidenceCommands {
                             description = "Recompute from these files, not from the owner's store.")
                     @Nullable
                     Path data,
-            @Option(names = "--job", paramLabel = "FILE", description = "With --data: the job file, for the model's code or base, which no bundle holds.") @Nullable Path job,
-            @Option(names = "--predictions",
+            @Option(
+                            names = "--job",
+                            paramLabel = "FILE",
+                            description =
+                                    "With --data: the job file, for the model's code or base, which no bundle holds.")
+                    @Nullable
+                    Path job,
+            @Option(
+                            names = "--predictions",
                             paramLabel = "PATH",
                             description = "Fail unless this file or folder is the request's output.")
                     @Nullable
@@ -125,7 +132,8 @@ public final class EvidenceCommands {
                 // Checking it leaves its files where they are found by their hash.
                 new CheckedJob(Home.fromEnvironment(), new JobFile(job), data, false).close();
             }
-            if (recompute) { recompute(bundle, numerics, data, ofJob);
+            if (recompute) {
+                recompute(bundle, numerics, data, ofJob);
             }
             AuditResult result = recompute ? checked.afterRecomputing() : checked;
             output.show(result, result::lines);

@@ -1,6 +1,5 @@
 package dev.assay.cli.command;
 
-import dev.assay.client.home.EngineSetup;
 import com.google.common.net.HostAndPort;
 import dev.assay.cli.hosting.HostLoop;
 import dev.assay.cli.hosting.HostMembership;
@@ -11,6 +10,7 @@ import dev.assay.cli.option.Quantities;
 import dev.assay.cli.option.ServiceOptions;
 import dev.assay.cli.terminal.Logging;
 import dev.assay.client.console.ClientException;
+import dev.assay.client.home.EngineSetup;
 import dev.assay.client.home.Home;
 import dev.assay.compute.model.Engines;
 import dev.assay.executor.drill.Drill;

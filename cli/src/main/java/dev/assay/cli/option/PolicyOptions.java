@@ -68,10 +68,16 @@ public final class PolicyOptions {
             description = "Disk for encrypted chunks (default: 2G).")
     private long cacheBytes = Policy.DEFAULT.cacheBytes();
 
-    @Option(names = "--model-cache-size", paramLabel = "SIZE", converter = Quantities.Bytes.class, description = "Disk for models' files, such as a pretrained base (default: 20G).")
+    @Option(
+            names = "--model-cache-size",
+            paramLabel = "SIZE",
+            converter = Quantities.Bytes.class,
+            description = "Disk for models' files, such as a pretrained base (default: 20G).")
     private long modelCacheBytes = Policy.DEFAULT.modelCacheBytes();
 
-    @Option(names = "--install-packages", description = "Install Python, PyTorch and the wheels that a job pins, where they are missing.")
+    @Option(
+            names = "--install-packages",
+            description = "Install Python, PyTorch and the wheels that a job pins, where they are missing.")
     private boolean installPackages;
 
     @Option(names = "--keep-data", description = "Keep a job's decrypted data after the job has ended.")
@@ -98,7 +104,9 @@ public final class PolicyOptions {
                 lock,
                 new Conditions(largestModelBytes, lowestPrice, List.copyOf(rivals)),
                 cacheBytes,
-                keepData, withdrawFrom, modelCacheBytes);
+                keepData,
+                withdrawFrom,
+                modelCacheBytes);
     }
 
     public boolean installsPackages() {

@@ -1,9 +1,9 @@
 package dev.assay.client.console;
 
-import java.util.concurrent.atomic.AtomicLong;
 import dev.assay.dataset.RowProgress;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 
 /** Shows on a terminal how far reading or packing has come, and clears its line when closed. */
@@ -47,6 +47,9 @@ public final class ProgressBar implements RowProgress, AutoCloseable {
                 "%s [%s%s] %,d of %,d %s",
                 stage,
                 "#".repeat(filled),
-                " ".repeat(WIDTH - filled), done, total, unit);
+                " ".repeat(WIDTH - filled),
+                done,
+                total,
+                unit);
     }
 }

@@ -1,19 +1,21 @@
 package dev.assay.client.job;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.assay.audit.text.StatusText;
+import dev.assay.dataset.Manifest;
+import dev.assay.workflow.blob.PackedFolder;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
-import dev.assay.workflow.message.Json;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.assay.dataset.Manifest;
 import java.util.Map;
-import dev.assay.workflow.message.Markdown;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.assay.workflow.work.PackedFolder;
-import dev.assay.audit.text.StatusText;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
+
 /** The {@code README.md} beside a fine-tuned model, in the form that the Hugging Face hub shows. */
 final class ModelCard {
     static final String FILE = "README.md";
@@ -26,10 +28,16 @@ final class ModelCard {
         // JSON is YAML, and keeps a name from being anything but a value.
         metadata.forEach((key, value) -> lines.add(key + ": " + new String(Json.bytes(value), UTF_8)));
         lines.addAll(List.of("---", "", MARK, "", "# " + Markdown.code(job.name()), ""));
-        lines.add("Trained with Assay as job " + Markdown.code(result.id()) + ". `assay audit audit.zip` checks the evidence beside this file.");
+        lines.add("Trained with Assay as job " + Markdown.code(result.id())
+                + ". `assay audit audit.zip` checks the evidence beside this file.");
         lines.addAll(List.of("", "- Weights, SHA-256: `" + result.weightsSha256() + "`"));
-        lines.add(job.isResident() ? "- Data: it stayed on its sites" : "- Data, SHA-256 of the parsed rows: `" + data.sha256() + "`");
-        PackedFolder.in(job.model()).forEach((role, folder) -> lines.add("- Files of the " + role + ", SHA-256: `" + folder.sha256() + "`"));
+        lines.add(
+                job.isResident()
+                        ? "- Data: it stayed on its sites"
+                        : "- Data, SHA-256 of the parsed rows: `" + data.sha256() + "`");
+        PackedFolder.in(job.model())
+                .forEach(
+                        (role, folder) -> lines.add("- Files of the " + role + ", SHA-256: `" + folder.sha256() + "`"));
         if (result.loss() != null) {
             lines.add("- Held-out loss: " + StatusText.loss(result.loss()));
         }
@@ -51,6 +59,9 @@ final class ModelCard {
 
     /** Indented, since no text can break out of that. */
     private static List<String> block(@Nullable Object value) {
-        return Json.pretty(Objects.requireNonNullElse(value, Map.of())).lines().map(line -> "    " + line).toList();
+        return Json.pretty(Objects.requireNonNullElse(value, Map.of()))
+                .lines()
+                .map(line -> "    " + line)
+                .toList();
     }
 }

@@ -1,32 +1,30 @@
 package dev.assay.client.job;
 
-import dev.assay.client.home.EngineSetup;
-import dev.assay.executor.FileExecutor;
-import dev.assay.workflow.spec.JobSpec;
-import java.util.Map;
-import dev.assay.compute.model.ModelFolders;
-import dev.assay.executor.Numerics;
-import java.util.Optional;
-import dev.assay.workflow.work.PackedFolder;
-import dev.assay.audit.RunHistory;
-import dev.assay.store.Vault;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.assay.audit.Bundle;
 import dev.assay.audit.BundleFile;
+import dev.assay.audit.RunHistory;
 import dev.assay.audit.report.Report;
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.FileErrors;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
+import dev.assay.client.home.EngineSetup;
 import dev.assay.client.packing.ModelInputs;
+import dev.assay.compute.model.ModelFolders;
 import dev.assay.crypto.AtomicFile;
 import dev.assay.dataset.Manifest;
 import dev.assay.dataset.Schema;
+import dev.assay.executor.FileExecutor;
+import dev.assay.executor.Numerics;
+import dev.assay.store.Vault;
 import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.history.v1.History;
 import java.io.IOException;
@@ -34,6 +32,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** The files that an ended job leaves for its owner. */
@@ -58,16 +58,17 @@ public record OutputFolder(Path path) {
         Files.createDirectories(path);
         JobStatus result = job.result();
         List<History> histories = cluster.jobs().histories(job);
- List<String> names = new ArrayList<>();
+        List<String> names = new ArrayList<>();
         JobStatus.Stored model = result.state().hasModel() ? result.stored() : null;
         if (model != null) {
-            names.addAll(writeModel(cluster.vault(), RunHistory.job(RunHistory.all(histories.subList(0, 1))), result, model));
+            names.addAll(writeModel(
+                    cluster.vault(), RunHistory.job(RunHistory.all(histories.subList(0, 1))), result, model));
         } else if (Files.exists(path.resolve(ModelInputs.MODEL_FILE))) {
             Console.say("This job has no model. The " + ModelInputs.MODEL_FILE
                     + " in that folder is an earlier job's, and was left as it is.");
         }
         names.add(put("result.json", json(result)));
-        
+
         // The two take about as long, and by now the hosts have left the cores idle.
         CompletableFuture<Report> report = CompletableFuture.supplyAsync(
                 () -> Report.of(result, histories, ClassNames.of(result, cluster.vault())));
@@ -83,7 +84,8 @@ public record OutputFolder(Path path) {
                 put("rounds.csv", report.roundsCsv().getBytes(UTF_8)));
     }
 
-    private List<String> writeModel(Vault vault, JobSpec job, JobStatus result, JobStatus.Stored model) throws IOException {
+    private List<String> writeModel(Vault vault, JobSpec job, JobStatus result, JobStatus.Stored model)
+            throws IOException {
         Manifest data = Manifest.open(vault, model.dataset());
         Optional<FileExecutor.SavedModel> saved = saved(vault, job, data.schema());
         String weightsFile = saved.map(FileExecutor.SavedModel::weightsFile).orElse(ModelInputs.MODEL_FILE);
@@ -96,8 +98,11 @@ public record OutputFolder(Path path) {
                 names.add(put(file.getKey(), file.getValue()));
             }
             Path card = path.resolve(ModelCard.FILE);
-            boolean isAnothers = Files.exists(card) && !new String(Files.readAllBytes(card), UTF_8).contains(ModelCard.MARK);
-            names.add(put(isAnothers ? "model-card.md" : ModelCard.FILE, ModelCard.of(saved.get().card(), job, result, data).getBytes(UTF_8)));
+            boolean isAnothers =
+                    Files.exists(card) && !new String(Files.readAllBytes(card), UTF_8).contains(ModelCard.MARK);
+            names.add(put(
+                    isAnothers ? "model-card.md" : ModelCard.FILE,
+                    ModelCard.of(saved.get().card(), job, result, data).getBytes(UTF_8)));
         }
         return names;
     }
@@ -107,7 +112,10 @@ public record OutputFolder(Path path) {
             return Optional.empty();
         }
         return EngineSetup.installed(Numerics.DEFAULT).executor(job.executor()) instanceof FileExecutor executor
-                ? executor.save(PackedFolder.without(job.model()), schema.classes(), () -> ModelFolders.ofOwner(vault).of(job.model()))
+                ? executor.save(
+                        PackedFolder.without(job.model()),
+                        schema.classes(),
+                        () -> ModelFolders.ofOwner(vault).of(job.model()))
                 : Optional.empty();
     }
 

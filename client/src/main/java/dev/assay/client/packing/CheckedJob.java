@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class CheckedJob implements AutoCloseable {
     private final JobFile file;
     private final boolean repack;
- private final PackedModel model;
- private final JobData data;
+    private final PackedModel model;
+    private final JobData data;
     private final @Nullable GivenWeights weights;
 
     /** The path, if there is one, takes the place of the file's {@code data.path}. */

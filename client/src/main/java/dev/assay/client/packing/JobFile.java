@@ -1,6 +1,5 @@
 package dev.assay.client.packing;
 
-import dev.assay.executor.FileExecutor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -17,6 +16,7 @@ import dev.assay.audit.text.FileErrors;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.home.EngineSetup;
 import dev.assay.executor.Executor;
+import dev.assay.executor.FileExecutor;
 import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.Numerics;
 import dev.assay.workflow.blob.Sealed;

@@ -1,6 +1,5 @@
 package dev.assay.client.packing;
 
-import java.io.UncheckedIOException;
 import dev.assay.audit.text.FileErrors;
 import dev.assay.audit.text.StatusText;
 import dev.assay.client.console.Console;
@@ -33,6 +32,7 @@ import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -68,7 +68,7 @@ final class PackedData implements JobData {
         this.spec = file.spec();
         this.data = data;
         Sha256 fingerprint = fingerprint(spec, data);
- this.cacheFile = home.folder("packed").resolve(fingerprint + ".json");
+        this.cacheFile = home.folder("packed").resolve(fingerprint + ".json");
         this.cached = repack ? null : readCache(cacheFile);
         (cached == null ? read().notes() : cached.notes).forEach(note -> Console.say("note: " + note));
         this.schema = cached == null ? read().schema() : cached.schema;
@@ -78,7 +78,7 @@ final class PackedData implements JobData {
                 : cached.shardRows;
         this.engines = Engines.installed(Numerics.DEFAULT);
         model.examine(schema, fingerprint, this::read);
- this.fit = file.located(() -> CheckedRecipe.of(model.spec(), schema, shardRows, engines));
+        this.fit = file.located(() -> CheckedRecipe.of(model.spec(), schema, shardRows, engines));
     }
 
     @Override
@@ -137,7 +137,10 @@ final class PackedData implements JobData {
     private Dataset read() {
         if (dataset == null) {
             try (ProgressBar bar = new ProgressBar()) {
-                dataset = DatasetReader.read(data, spec.data(), home.folder("scratch"), bar); } catch (IOException e) { throw new UncheckedIOException(e); }
+                dataset = DatasetReader.read(data, spec.data(), home.folder("scratch"), bar);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
         }
         return dataset;
     }
@@ -168,7 +171,7 @@ final class PackedData implements JobData {
                 .hash(Sha256.of(Json.bytes(job.data().partition())))
                 .text(Objects.toString(job.data().label(), ""))
                 .hash(Sha256.of(Json.bytes(job.data().reading())));
-        for (Path file : DatasetReader.files(data)) {
+        for (Path file : DatasetReader.files(data, job.data())) {
             // These are quick from the first byte, as SHA-256 is not, and the owner's own files hold no forgeries.
             Checksum first = new CRC32C();
             Checksum second = new CRC32();

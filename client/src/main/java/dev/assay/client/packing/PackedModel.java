@@ -1,54 +1,56 @@
 package dev.assay.client.packing;
 
-import dev.assay.crypto.AtomicFile;
-import java.util.concurrent.atomic.AtomicLong;
-import dev.assay.executor.Batch;
-import dev.assay.dataset.BatchBuilder;
-import java.util.Collections;
-import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterators;
+import dev.assay.audit.text.StatusText;
 import dev.assay.client.console.Console;
-import dev.assay.dataset.Dataset;
+import dev.assay.client.console.ProgressBar;
+import dev.assay.client.home.Home;
 import dev.assay.compute.model.Engines;
+import dev.assay.crypto.AtomicFile;
+import dev.assay.crypto.Sha256;
+import dev.assay.crypto.Statement;
+import dev.assay.dataset.BatchBuilder;
+import dev.assay.dataset.Dataset;
+import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.Schema;
+import dev.assay.executor.Batch;
 import dev.assay.executor.FileExecutor;
-import java.nio.file.Files;
+import dev.assay.executor.InvalidModelException;
+import dev.assay.executor.InvalidRowException;
+import dev.assay.executor.ModelSpec;
+import dev.assay.executor.Numerics;
+import dev.assay.store.Vault;
 import dev.assay.store.folder.FolderCache;
 import dev.assay.store.folder.FolderContent;
 import dev.assay.store.folder.FolderListing;
-import java.util.function.Function;
-import java.util.HashMap;
-import dev.assay.client.home.Home;
-import java.io.IOException;
-import dev.assay.dataset.InvalidDataException;
+import dev.assay.workflow.blob.PackedFolder;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
-import dev.assay.executor.InvalidModelException;
-import dev.assay.executor.InvalidRowException;
-import java.util.Iterator;
-import com.google.common.collect.Iterators;
 import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
-import dev.assay.workflow.message.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Locale;
 import java.util.Map;
-import dev.assay.executor.ModelSpec;
-import org.jspecify.annotations.Nullable;
-import dev.assay.executor.Numerics;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Objects;
-import dev.assay.workflow.work.PackedFolder;
-import java.nio.file.Path;
-import dev.assay.client.console.ProgressBar;
-import dev.assay.dataset.Schema;
-import dev.assay.workflow.blob.Sealed;
 import java.util.Set;
-import dev.assay.crypto.Sha256;
-import dev.assay.crypto.Statement;
-import dev.assay.audit.text.StatusText;
-import java.util.function.Supplier;
-import dev.assay.workflow.message.Text;
 import java.util.TreeMap;
-import dev.assay.store.Vault;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** A model's files on their way to being packed. They are hashed and copied at once, so later edits change no job. */
 final class PackedModel {
     private static final int FINDINGS_VERSION = 1;
@@ -67,7 +69,8 @@ final class PackedModel {
         this.file = file;
         if (engines.executor(file.spec().executor()) instanceof FileExecutor executor) {
             Map<String, Object> definition = PackedFolder.without(file.spec().model());
-            for (var folder : located(() -> executor.files(definition, file::resolve, Console::say)).entrySet()) {
+            for (var folder : located(() -> executor.files(definition, file::resolve, Console::say))
+                    .entrySet()) {
                 Map<String, Path> files = new TreeMap<>(folder.getValue());
                 if (data != null && Files.exists(data) && !folder.getKey().equals(FileExecutor.BASE)) {
                     Path rows = data.toRealPath();
@@ -98,14 +101,25 @@ final class PackedModel {
             return;
         }
         JobSpec job = spec();
-        int batch = Objects.requireNonNullElse(job.training().optimizer().microBatchSize(), job.training().batchSize());
-        Sha256 key = Statement.of("assay/findings").number(FINDINGS_VERSION).hash(fingerprint).number(batch).hash(Sha256.of(Json.bytes(job.model()))).sha256();
+        int batch = Objects.requireNonNullElse(
+                job.training().optimizer().microBatchSize(), job.training().batchSize());
+        Sha256 key = Statement.of("assay/findings")
+                .number(FINDINGS_VERSION)
+                .hash(fingerprint)
+                .number(batch)
+                .hash(Sha256.of(Json.bytes(job.model())))
+                .sha256();
         Path known = home.folder("packed").resolve(key + ".findings.json");
         FileExecutor.Findings findings;
         if (Files.exists(known)) {
             findings = Json.MAPPER.readValue(known.toFile(), FileExecutor.Findings.class);
         } else {
-            findings = examine(executor, schema.modelSpec(PackedFolder.without(job.model()), job.training().optimizer()), rows, batch);
+            findings = examine(
+                    executor,
+                    schema.modelSpec(
+                            PackedFolder.without(job.model()), job.training().optimizer()),
+                    rows,
+                    batch);
             // Samples are rows, and what is kept here holds no secret.
             if (findings.samples().isEmpty()) {
                 AtomicFile.write(known, Json.bytes(findings));
@@ -132,8 +146,10 @@ final class PackedModel {
             Sealed listing = again || !Files.exists(known) ? null : Json.MAPPER.readValue(known.toFile(), Sealed.class);
             if (listing == null || !FolderListing.isWhole(listing, vault)) {
                 try (ProgressBar bar = new ProgressBar()) {
-                    Path copy = cache.find(content.sha256()).orElseThrow(() -> new IOException(cache.root() + " was cleared meanwhile. Try again."));
-                    listing = FolderListing.store(content, copy, vault, bar.ofBytes("Packing the " + folder.getKey(), content.bytes()));
+                    Path copy = cache.find(content.sha256())
+                            .orElseThrow(() -> new IOException(cache.root() + " was cleared meanwhile. Try again."));
+                    listing = FolderListing.store(
+                            content, copy, vault, bar.ofBytes("Packing the " + folder.getKey(), content.bytes()));
                 }
                 AtomicFile.write(known, Json.bytes(listing));
             }
@@ -155,10 +171,14 @@ final class PackedModel {
             Function<Function<Dataset, Dataset.Split>, Iterator<Batch>> batches = split -> data == null
                     ? Collections.emptyIterator()
                     : Iterators.transform(BatchBuilder.inOrder(data, split.apply(data), spec, batch), next -> {
-                        bar.report("Checking", seen.addAndGet(next.rows()), (long) data.train().rows() + data.test().rows());
+                        bar.report(
+                                "Checking",
+                                seen.addAndGet(next.rows()),
+                                (long) data.train().rows() + data.test().rows());
                         return next;
                     });
-            return located(() -> executor.examine(spec, folders, batches.apply(Dataset::train), batches.apply(Dataset::test)));
+            return located(
+                    () -> executor.examine(spec, folders, batches.apply(Dataset::train), batches.apply(Dataset::test)));
         } catch (InvalidRowException e) {
             Dataset.Split split = e.heldOut() ? rows.get().test() : rows.get().train();
             throw new InvalidDataException(split.place(e.index()) + ": " + Text.harmless(e.getMessage()), e);
@@ -167,7 +187,9 @@ final class PackedModel {
 
     private void add(String role, Map<String, Path> files) throws IOException {
         try (ProgressBar bar = new ProgressBar()) {
-            long bytes = files.values().stream().mapToLong(named -> named.toFile().length()).sum();
+            long bytes = files.values().stream()
+                    .mapToLong(named -> named.toFile().length())
+                    .sum();
             FolderContent content = FolderContent.of(files, bar.ofBytes("Reading the " + role, bytes));
             if (cache.find(content.sha256()).isEmpty()) {
                 var unused = cache.add(content, (name, out) -> Files.copy(requireNonNull(files.get(name)), out));
@@ -179,13 +201,20 @@ final class PackedModel {
     private String describe(String role) {
         FolderContent content = requireNonNull(contents.get(role));
         Set<String> names = content.files().keySet();
-        return String.format(Locale.ROOT, "The model's %s has %s of %,d bytes: %s%s", role, StatusText.count(names.size(), "file"), content.bytes(),
-                names.stream().limit(MOST_NAMED).map(Text::harmless).collect(Collectors.joining(", ")), names.size() > MOST_NAMED ? ", ..." : "");
+        return String.format(
+                Locale.ROOT,
+                "The model's %s has %s of %,d bytes: %s%s",
+                role,
+                StatusText.count(names.size(), "file"),
+                content.bytes(),
+                names.stream().limit(MOST_NAMED).map(Text::harmless).collect(Collectors.joining(", ")),
+                names.size() > MOST_NAMED ? ", ..." : "");
     }
 
     private JsonNode withFiles(JsonNode input, Function<String, @Nullable Sealed> listings) {
         Map<String, PackedFolder> folders = new TreeMap<>();
-        contents.forEach((role, content) -> folders.put(role, new PackedFolder(content.sha256(), content.bytes(), listings.apply(role))));
+        contents.forEach((role, content) ->
+                folders.put(role, new PackedFolder(content.sha256(), content.bytes(), listings.apply(role))));
         ObjectNode model = input.withObjectProperty("model");
         model.setAll(Json.MAPPER.<ObjectNode>valueToTree(added));
         model.set(PackedFolder.KEY, Json.MAPPER.valueToTree(folders));

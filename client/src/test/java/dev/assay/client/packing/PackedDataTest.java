@@ -64,7 +64,8 @@ class PackedDataTest {
     private Sealed pack(Path path, String options) throws IOException {
         String job = "{'data': {'path': 'unused'" + options + "}, 'model': {'layers': ['flatten', {'linear': 2}]}}";
         JobFile file = new JobFile(Files.writeString(folder.resolve("job.json"), job.replace('\'', '"')));
-        PackedData data = new PackedData(new Home(folder.resolve("home")), file, path, false);
+        Home home = new Home(folder.resolve("home"));
+        PackedData data = new PackedData(home, file, new PackedModel(home, file, path), path, false);
         try {
             return data.pack(vault);
         } finally {

@@ -1,8 +1,5 @@
 package dev.assay.compute.model;
 
-import dev.assay.executor.FileExecutor;
-import dev.assay.workflow.work.PackedFolder;
-import dev.assay.executor.Records;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.crypto.Sha256;
@@ -10,13 +7,16 @@ import dev.assay.crypto.Statement;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.DataType;
+import dev.assay.executor.FileExecutor;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.Numerics;
+import dev.assay.executor.Records;
 import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.work.Calibration;
 import dev.assay.workflow.work.Recipe;
@@ -48,7 +48,7 @@ public final class Calibrator {
     // A few outputs can round alike on unlike machines by chance.
     private static final int OUTPUT_BYTES_TO_COMPARE = 2_048;
     private static final int MOST_BATCHES = 128;
- private static final int MOST_BATCHES_OF_RECORDS = 2;
+    private static final int MOST_BATCHES_OF_RECORDS = 2;
 
     private final Engines engines;
     /** By recipe, or by a request's computation. */
@@ -195,12 +195,15 @@ public final class Calibrator {
             // A file such as a text hides the last bits of the numbers behind it, so the scores count for files too.
             Computation scores =
                     new Computation(computation.executor(), computation.model(), computation.batchRows(), false);
-            int batches = (int) Math.min(computation.model().records() == null ? MOST_BATCHES : MOST_BATCHES_OF_RECORDS, 1 + OUTPUT_BYTES_TO_COMPARE / scores.outputBytes(scores.batchRows()));
+            int batches = (int) Math.min(
+                    computation.model().records() == null ? MOST_BATCHES : MOST_BATCHES_OF_RECORDS,
+                    1 + OUTPUT_BYTES_TO_COMPARE / scores.outputBytes(scores.batchRows()));
             double seconds = 0;
             if (computation.model().records() == Records.UNLABELLED) {
                 // Such a model has no scores, but its losses show as much.
                 Batch batch = computation.model().madeUpBatch(2, random);
-                profile.decimal(model.evaluate(weights, List.of(batch).iterator()).lossSum());
+                profile.decimal(
+                        model.evaluate(weights, List.of(batch).iterator()).lossSum());
             } else {
                 seconds = run(model, scores, weights, batches, random, profile);
             }

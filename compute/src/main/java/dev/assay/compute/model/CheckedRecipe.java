@@ -1,8 +1,8 @@
 package dev.assay.compute.model;
 
+import dev.assay.dataset.Schema;
 import dev.assay.executor.Executor;
 import dev.assay.executor.FileExecutor;
-import dev.assay.dataset.Schema;
 import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.ModelSummary;
@@ -59,11 +59,16 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
         var spec = schema.modelSpec(job.model(), training.optimizer());
         Executor executor = engines.executor(job.executor());
         if (training.optimizer().microBatchSize() != null && !executor.accumulatesGradients()) {
-            throw new InvalidJobException("training.microBatchSize", "the " + executor.name() + " executor takes a step in one pass. Remove it.");
+            throw new InvalidJobException(
+                    "training.microBatchSize",
+                    "the " + executor.name() + " executor takes a step in one pass. Remove it.");
         }
         if (spec.records() != null) {
             if (!(executor instanceof FileExecutor)) {
-                throw new InvalidJobException("data.path", "its rows are records, which the " + executor.name() + " executor does not take. Use huggingface or pytorch, or save a table as CSV.");
+                throw new InvalidJobException(
+                        "data.path",
+                        "its rows are records, which the " + executor.name()
+                                + " executor does not take. Use huggingface or pytorch, or save a table as CSV.");
             }
             // Their batches come in too many shapes to try each.
             batchShapes.retainAll(Set.of(Collections.max(batchShapes)));

@@ -1,23 +1,23 @@
 package dev.assay.compute.model;
 
-import java.util.function.Consumer;
+import dev.assay.executor.Executor;
 import dev.assay.executor.FileExecutor;
-import java.util.Map;
+import dev.assay.executor.Model;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.ModelSummary;
-import dev.assay.workflow.work.PackedFolder;
-import dev.assay.executor.Executor;
-import dev.assay.executor.Model;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.Spelling;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.work.Recipe;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -124,12 +124,16 @@ public final class Engines {
     }
 
     private Model open(String name, ModelSpec spec) {
-        return executor(name) instanceof FileExecutor withFiles ? withFiles.open(ownPart(spec), folders.of(spec.definition()), numerics) : executor(name).open(spec, numerics);
+        return executor(name) instanceof FileExecutor withFiles
+                ? withFiles.open(ownPart(spec), folders.of(spec.definition()), numerics)
+                : executor(name).open(spec, numerics);
     }
 
     /** As {@link Executor#check}. */
     public ModelSummary check(String name, ModelSpec spec) {
-        return executor(name) instanceof FileExecutor withFiles ? withFiles.check(ownPart(spec), folders.of(spec.definition())) : executor(name).check(spec);
+        return executor(name) instanceof FileExecutor withFiles
+                ? withFiles.check(ownPart(spec), folders.of(spec.definition()))
+                : executor(name).check(spec);
     }
 
     /** As {@link FileExecutor#provision}. */

@@ -1,11 +1,8 @@
 package dev.assay.compute.model;
 
-import dev.assay.store.folder.FolderListing;
-import dev.assay.workflow.work.PackedFolder;
-import org.jspecify.annotations.Nullable;
-import com.google.common.collect.Streams;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Streams;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.dataset.Manifest;
 import dev.assay.dataset.Schedule;
@@ -13,8 +10,10 @@ import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensors;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
+import dev.assay.store.folder.FolderListing;
 import dev.assay.tensor.Checkpoints;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
@@ -28,6 +27,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys for one task, and no others.
@@ -38,7 +38,13 @@ import java.util.stream.Stream;
  * @param state the optimizer's state that the shard has kept, for a range from the round's start
  * @param listings those of the model's folders, by their role
  */
-public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob> chunks, List<KeyedBlob> starts, @Nullable KeyedBlob state, @Nullable Map<String, KeyedBlob> listings) {
+public record Grant(
+        int version,
+        List<Integer> chunkRows,
+        Map<Integer, KeyedBlob> chunks,
+        List<KeyedBlob> starts,
+        @Nullable KeyedBlob state,
+        @Nullable Map<String, KeyedBlob> listings) {
     private static final int VERSION = 1;
 
     public Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob> chunks, List<KeyedBlob> starts) {
@@ -49,7 +55,9 @@ public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob
     public static Grant of(Assignment assignment, Manifest manifest, Vault owner) {
         Grant rows = ofRowsAndStarts(assignment, manifest, owner);
         KeyedBlob state = assignment.ranges().stream().anyMatch(range -> range.from() == 0)
-                ? KeptStates.open(owner, assignment.kept()).byShard().get(assignment.work().shard())
+                ? KeptStates.open(owner, assignment.kept())
+                        .byShard()
+                        .get(assignment.work().shard())
                 : null;
         return new Grant(VERSION, rows.chunkRows, rows.chunks, rows.starts, state, null)
                 .withFilesOf(assignment.work().recipe().model().definition(), owner);
@@ -62,7 +70,9 @@ public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob
 
     public Grant withFilesOf(Map<String, Object> definition, Vault owner) {
         Map<String, KeyedBlob> unlocked = new TreeMap<>();
-        PackedFolder.in(definition).forEach((role, folder) -> unlocked.put(role, owner.unlock(requireNonNull(folder.listing()), Purpose.FILES)));
+        PackedFolder.in(definition)
+                .forEach((role, folder) ->
+                        unlocked.put(role, owner.unlock(requireNonNull(folder.listing()), Purpose.FILES)));
         return new Grant(version, chunkRows, chunks, starts, state, unlocked.isEmpty() ? null : unlocked);
     }
 
@@ -109,14 +119,14 @@ public record Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob
 
     /** All that it names, and that its listings do. */
     public Set<BlobRef> blobs(Vault vault) {
-        Stream<KeyedBlob> pieces = namedListings().flatMap(listing -> FolderListing.open(vault, listing).allPieces());
+        Stream<KeyedBlob> pieces = namedListings()
+                .flatMap(listing -> FolderListing.open(vault, listing).allPieces());
         return Stream.concat(named(), pieces).map(KeyedBlob::blob).collect(Collectors.toSet());
     }
 
     /** The size of all that it names. */
     public long bytes() {
-        return named().mapToLong(named -> named.blob().size())
-                .sum();
+        return named().mapToLong(named -> named.blob().size()).sum();
     }
 
     /** The chunks that it has the keys of. */

@@ -1,19 +1,20 @@
 package dev.assay.compute.model;
 
-import dev.assay.store.BadBlobException;
+import static dev.assay.compute.JobFailedException.Kind.WEIGHTS_LOST;
+
 import dev.assay.executor.Checkpoint;
-import dev.assay.workflow.owner.Contribution;
-import dev.assay.store.KeyedBlob;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.assay.tensor.Safetensors;
-import dev.assay.workflow.blob.Sealed;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
-import java.util.TreeMap;
+import dev.assay.store.BadBlobException;
+import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
-import static dev.assay.compute.JobFailedException.Kind.WEIGHTS_LOST;
+import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.owner.Contribution;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Each shard's optimizer state as its latest round left it. It holds keys, so it is sealed to the owner. */
 public record KeptStates(Map<Integer, KeyedBlob> byShard) {
@@ -32,7 +33,9 @@ public record KeptStates(Map<Integer, KeyedBlob> byShard) {
         Map<Integer, KeyedBlob> states = new TreeMap<>(open(owner, before).byShard);
         for (Contribution update : updates) {
             if (update.state() != null) {
-                states.put(update.task().shard(), owner.unlock(update.state(), update.task().statePurpose()));
+                states.put(
+                        update.task().shard(),
+                        owner.unlock(update.state(), update.task().statePurpose()));
             }
         }
         return states.isEmpty() ? null : owner.storeRecord(new KeptStates(states));

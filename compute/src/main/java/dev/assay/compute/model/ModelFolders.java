@@ -1,22 +1,23 @@
 package dev.assay.compute.model;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.executor.StateFolder;
 import dev.assay.store.BadBlobException;
+import dev.assay.store.KeyedBlob;
+import dev.assay.store.Vault;
 import dev.assay.store.folder.FolderCache;
 import dev.assay.store.folder.FolderListing;
-import java.io.IOException;
-import dev.assay.store.KeyedBlob;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.assay.workflow.work.PackedFolder;
-import java.nio.file.Path;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.blob.Purpose;
-import dev.assay.executor.StateFolder;
 import dev.assay.workflow.message.Text;
-import java.util.TreeMap;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-import dev.assay.store.Vault;
-import static java.util.Objects.requireNonNull;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where this machine has the files of models.
@@ -37,25 +38,36 @@ public record ModelFolders(FolderCache cache, @Nullable Vault owner) {
     /** By role. Throws {@link IllegalStateException} if one is not to be had. */
     public Map<String, Path> of(Map<String, Object> definition) {
         Map<String, Path> folders = new TreeMap<>();
-        PackedFolder.in(definition).forEach((role, folder) -> folders.put(role, cache.find(folder.sha256()).orElseGet(() -> fromStore(role, folder))));
+        PackedFolder.in(definition)
+                .forEach((role, folder) ->
+                        folders.put(role, cache.find(folder.sha256()).orElseGet(() -> fromStore(role, folder))));
         return folders;
     }
 
     public boolean has(Map<String, Object> definition) {
         // Each is looked for, which also keeps it from making room for another.
-        return PackedFolder.in(definition).values().stream().filter(folder -> cache.find(folder.sha256()).isEmpty()).toList().isEmpty();
+        return PackedFolder.in(definition).values().stream()
+                .filter(folder -> cache.find(folder.sha256()).isEmpty())
+                .toList()
+                .isEmpty();
     }
 
     /** Fetches the folders that are missing, with the keys of a grant. The listener hears of each piece's size. */
     public void fetch(Map<String, Object> definition, Grant grant, Vault vault, LongConsumer progress) {
         if (!has(definition)) {
-            PackedFolder.in(definition).forEach((role, folder) -> fetch(folder, requireNonNull(requireNonNull(grant.listings()).get(role)), vault, progress));
+            PackedFolder.in(definition)
+                    .forEach((role, folder) -> fetch(
+                            folder,
+                            requireNonNull(requireNonNull(grant.listings()).get(role)),
+                            vault,
+                            progress));
         }
     }
 
     private Path fromStore(String role, PackedFolder folder) {
         if (owner == null || folder.listing() == null) {
-            throw new IllegalStateException("this machine does not have the files of the model's " + Text.harmless(role));
+            throw new IllegalStateException(
+                    "this machine does not have the files of the model's " + Text.harmless(role));
         }
         return fetch(folder, owner.unlock(folder.listing(), Purpose.FILES), owner, bytes -> {});
     }
@@ -64,7 +76,8 @@ public record ModelFolders(FolderCache cache, @Nullable Vault owner) {
         synchronized (FETCHING) {
             return cache.find(folder.sha256()).orElseGet(() -> {
                 FolderListing listing = FolderListing.open(vault, keyed);
-                if (!listing.content().sha256().equals(folder.sha256()) || listing.content().bytes() != folder.bytes()) {
+                if (!listing.content().sha256().equals(folder.sha256())
+                        || listing.content().bytes() != folder.bytes()) {
                     throw new BadBlobException(keyed.blob(), "lists other files than the job names");
                 }
                 try {

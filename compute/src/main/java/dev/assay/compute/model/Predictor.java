@@ -94,7 +94,9 @@ public final class Predictor {
         padded.put(inputs.data().slice(from * rowBytes, rows * rowBytes));
         Tensor given = new Tensor(
                 inputs.type(),
-                BatchBuilder.shape(computation.batchRows(), inputs.shape().subList(1, inputs.shape().size())),
+                BatchBuilder.shape(
+                        computation.batchRows(),
+                        inputs.shape().subList(1, inputs.shape().size())),
                 padded.clear());
         return computation.files() ? file(model, given, firstRow + from) : scores(model, given, rows);
     }

@@ -82,7 +82,8 @@ public final class SegmentRunner {
                     Interrupts.throwIfInterrupted();
                     Step step = schedule.step(index, rows.chunks());
                     double scheduled = work.recipe().schedule().share(work.round(), index, work.steps());
-                    return new Step(work.optimizerSteps(index), step.seed(), step.learningRate(), step.batch(), scheduled);
+                    return new Step(
+                            work.optimizerSteps(index), step.seed(), step.learningRate(), step.batch(), scheduled);
                 })
                 .iterator();
     }

@@ -1,9 +1,9 @@
 package dev.assay.compute.owner;
 
-import dev.assay.compute.model.KeptStates;
 import dev.assay.compute.aggregation.Merger;
 import dev.assay.compute.aggregation.Update;
 import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.KeptStates;
 import dev.assay.compute.scoring.HeldOut;
 import dev.assay.compute.scoring.ParallelScoring;
 import dev.assay.dataset.ChunkCache;
@@ -38,13 +38,13 @@ public final class Aggregator {
     private static final long LARGEST_MODEL_TO_COPY = 64 << 20;
 
     private final Vault vault;
- private final CachedVault cached;
+    private final CachedVault cached;
     private final Engines engines;
     private final ChunkCache chunks;
 
     public Aggregator(Vault vault, CachedVault cached, Engines engines) {
         this.vault = vault;
- this.cached = cached;
+        this.cached = cached;
         this.engines = engines;
         this.chunks = new ChunkCache(vault);
     }
@@ -69,11 +69,13 @@ public final class Aggregator {
         }
         Checkpoint merged = Merger.merge(rule, buffers, before, updates);
         cached.forget(start, uploads);
- Sealed kept = KeptStates.after(vault, start.kept(), uploads);
+        Sealed kept = KeptStates.after(vault, start.kept(), uploads);
         HeldOut heldOut = heldOut(dataset, recipe);
         if (heldOut == null) {
             return new Aggregation(
-                    new Aggregation.Merged(cached.store(merged).withKept(kept), null, null, 0, List.of()), List.of(), null);
+                    new Aggregation.Merged(cached.store(merged).withKept(kept), null, null, 0, List.of()),
+                    List.of(),
+                    null);
         }
         // A second copy of the owner's own code would be a second process.
         boolean split = !engines.executor(recipe.executor()).runsOwnersCode()

@@ -1,12 +1,12 @@
 package dev.assay.compute.owner;
 
-import dev.assay.compute.model.KeptStates;
 import static dev.assay.compute.JobFailedException.Kind.INVALID_JOB;
 import static dev.assay.compute.JobFailedException.Kind.WEIGHTS_LOST;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.compute.JobFailedException;
+import dev.assay.compute.model.KeptStates;
 import dev.assay.compute.model.Upload;
 import dev.assay.crypto.CryptoException;
 import dev.assay.dataset.Manifest;
@@ -89,7 +89,10 @@ public final class CachedVault {
     /** What a shard starts from in the round that has these weights. */
     Checkpoint start(Weights weights, int shard) {
         try {
-            return KeptStates.resume(weights(weights), KeptStates.open(vault, weights.kept()).byShard().get(shard), vault);
+            return KeptStates.resume(
+                    weights(weights),
+                    KeptStates.open(vault, weights.kept()).byShard().get(shard),
+                    vault);
         } catch (BadBlobException e) {
             throw WEIGHTS_LOST.because(e.getMessage());
         }

@@ -1,9 +1,5 @@
 package dev.assay.compute.owner;
 
-import dev.assay.store.folder.FolderListing;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.assay.workflow.work.PackedFolder;
 import static dev.assay.compute.JobFailedException.Kind.INVALID_JOB;
 import static dev.assay.compute.JobFailedException.Kind.JOB_FAULT;
 
@@ -23,9 +19,11 @@ import dev.assay.executor.Tensors;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
+import dev.assay.store.folder.FolderListing;
 import dev.assay.tensor.Buffers;
 import dev.assay.tensor.MatchedWeights;
 import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
@@ -43,10 +41,12 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Makes a job ready, or refuses it before any host has worked. */
 public final class JobPlanner {
- private static final Logger LOG = LoggerFactory.getLogger(JobPlanner.class);
+    private static final Logger LOG = LoggerFactory.getLogger(JobPlanner.class);
     private static final String PACK = "Start the job with the output of 'assay check JOB --json'.";
 
     private final PublicIdentity owner;
@@ -110,7 +110,7 @@ public final class JobPlanner {
 
     private Plan plan(JobSpec job, Sealed dataset, PlannedData data) {
         requireFiles(job);
- CheckedRecipe checked = CheckedRecipe.of(job, data.manifest().schema(), data.shardRows(), engines);
+        CheckedRecipe checked = CheckedRecipe.of(job, data.manifest().schema(), data.shardRows(), engines);
         Recipe recipe = checked.recipe();
         Calibration calibration = calibrator.calibrate(recipe);
         String device = job.hosts().device();
@@ -157,7 +157,9 @@ public final class JobPlanner {
     private void requireFiles(JobSpec job) {
         for (PackedFolder folder : PackedFolder.in(job.model()).values()) {
             if (folder.listing() == null || !FolderListing.isWhole(folder.listing(), vault)) {
-                throw new InvalidJobException("model." + PackedFolder.KEY, "is not in this coordinator's store, or not under its key. " + PACK);
+                throw new InvalidJobException(
+                        "model." + PackedFolder.KEY,
+                        "is not in this coordinator's store, or not under its key. " + PACK);
             }
         }
         engines.provision(job.executor(), job.model(), LOG::info);

@@ -1,6 +1,5 @@
 package dev.assay.compute.owner;
 
-import dev.assay.workflow.work.TaskId;
 import dev.assay.compute.model.Upload;
 import dev.assay.compute.sketch.Sketch;
 import dev.assay.compute.sketch.SketchTable;
@@ -26,6 +25,7 @@ import dev.assay.workflow.verification.SegmentSizes;
 import dev.assay.workflow.verification.Sketches;
 import dev.assay.workflow.work.Coding;
 import dev.assay.workflow.work.ShardRound;
+import dev.assay.workflow.work.TaskId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -68,10 +68,18 @@ public final class UploadInspector {
             List<Boundary> boundaries = commitment.boundaries();
             Tensors kept = cached.start(start, commitment.task().shard()).optimizer();
             if (!Safetensors.sha256(kept).equals(boundaries.get(0).optimizer())) {
-                return new Inspection(Inspection.Finding.BREACH, "it did not start from the shard's optimizer state", 0, draw);
+                return new Inspection(
+                        Inspection.Finding.BREACH, "it did not start from the shard's optimizer state", 0, draw);
             }
-            if (!Safetensors.sha256(state).equals(boundaries.get(boundaries.size() - (coding == null ? 1 : 2)).optimizer())) {
-                return new Inspection(Inspection.Finding.BREACH, "its upload is not the optimizer's state that it committed to", 0, draw);
+            if (!Safetensors.sha256(state)
+                    .equals(boundaries
+                            .get(boundaries.size() - (coding == null ? 1 : 2))
+                            .optimizer())) {
+                return new Inspection(
+                        Inspection.Finding.BREACH,
+                        "its upload is not the optimizer's state that it committed to",
+                        0,
+                        draw);
             }
         }
         return new Inspection(Inspection.Finding.SOUND, "", Geometry.distance(before, after), draw);
@@ -110,7 +118,9 @@ public final class UploadInspector {
     }
 
     /** Missing unless the table can be read and is finite. The end is the upload, or with a codec the opened end weights. */
-    public @Nullable SegmentSizes measureSegments(Sketches signed, ShardRound work, Weights start, Sealed end, @Nullable Sealed state) { if (signed.table().blob().size() > Sketches.largestTable(work.segments())) {
+    public @Nullable SegmentSizes measureSegments(
+            Sketches signed, ShardRound work, Weights start, Sealed end, @Nullable Sealed state) {
+        if (signed.table().blob().size() > Sketches.largestTable(work.segments())) {
             return null;
         }
         Tensors first = cached.weights(start);
@@ -118,7 +128,9 @@ public final class UploadInspector {
         List<Sketch> all = new ArrayList<>(List.of(sketcher.sketch(0, cached.start(start, work.shard()))));
         try {
             all.addAll(SketchTable.decode(vault.read(signed.table(), Purpose.SKETCHES), work.segments()));
-            Tensors last = work.recipe().coding() == null ? cached.upload(signed.task(), end, first, null) : Checkpoints.decode(vault.read(end, Purpose.CHECKPOINT)).weights();
+            Tensors last = work.recipe().coding() == null
+                    ? cached.upload(signed.task(), end, first, null)
+                    : Checkpoints.decode(vault.read(end, Purpose.CHECKPOINT)).weights();
             all.add(sketcher.sketch(work.segments(), new Checkpoint(last, state(signed.task(), state))));
         } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
             return null;

@@ -35,7 +35,9 @@ public record PackedRequest(
         Weights weights,
         Sealed dataset,
         @Nullable KeyedBlob classNames,
-        List<Entry> parts, boolean texts) { static final int VERSION = 1;
+        List<Entry> parts,
+        boolean texts) {
+    static final int VERSION = 1;
 
     /**
      * One part.
@@ -67,9 +69,13 @@ public record PackedRequest(
     public Grant grant(int part, Vault owner) {
         Entry entry = parts.get(part);
         return Grant.ofPart(
-                entry.part.rows(),
-                entry.inputs,
-                Stream.concat(Stream.of(owner.unlock(weights.sealed(), Purpose.WEIGHTS)), Stream.ofNullable(classNames)).toList()).withFilesOf(computation.model().definition(), owner);
+                        entry.part.rows(),
+                        entry.inputs,
+                        Stream.concat(
+                                        Stream.of(owner.unlock(weights.sealed(), Purpose.WEIGHTS)),
+                                        Stream.ofNullable(classNames))
+                                .toList())
+                .withFilesOf(computation.model().definition(), owner);
     }
 
     /** The pieces of a part's result, or nothing if what was uploaded has not their layout. */
@@ -82,8 +88,11 @@ public record PackedRequest(
 
     /** Joins the parts' results, which have passed their checks.  */
     public OutputBuilder join(Vault vault, List<PartResult> results) {
-        OutputBuilder output = texts ? new WrittenTexts() : computation.files() ? new FileArchive()
-                : new ScoreTable(Manifest.open(vault, dataset).schema(), computation);
+        OutputBuilder output = texts
+                ? new WrittenTexts()
+                : computation.files()
+                        ? new FileArchive()
+                        : new ScoreTable(Manifest.open(vault, dataset).schema(), computation);
         for (int part = 0; part < results.size(); part++) {
             List<Caption> captions =
                     List.of(Json.parse(vault.get(parts.get(part).captions()), Caption[].class));

@@ -1,6 +1,5 @@
 package dev.assay.compute.prediction;
 
-import dev.assay.executor.Records;
 import dev.assay.compute.model.Predictor;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.BatchBuilder;
@@ -10,11 +9,11 @@ import dev.assay.dataset.Schema;
 import dev.assay.dataset.reading.Caption;
 import dev.assay.dataset.reading.DatasetReader;
 import dev.assay.executor.ModelSpec;
+import dev.assay.executor.Records;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
-import dev.assay.tensor.Buffers;
 import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
@@ -24,7 +23,6 @@ import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.ReadingOptions;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -54,9 +52,9 @@ public final class RequestPacker {
     private final List<Tensor> inputs = new ArrayList<>();
     private final List<Caption> captions = new ArrayList<>();
     private long rows;
- private long longestRow;
+    private long longestRow;
 
- /** A finished job's model. */
+    /** A finished job's model. */
     public record Trained(JobSpec job, Weights weights, Sealed dataset) {}
 
     /**
@@ -75,7 +73,8 @@ public final class RequestPacker {
         this.vault = vault;
         this.data = input.data;
         this.computation = computation;
-        int fitting = computation.files() ? PART_FILES : (int) Math.max(1, Math.min(PART_ROWS, PART_BYTES / rowBytes()));
+        int fitting =
+                computation.files() ? PART_FILES : (int) Math.max(1, Math.min(PART_ROWS, PART_BYTES / rowBytes()));
         int wholeBatches = Math.max(1, fitting / computation.batchRows()) * computation.batchRows();
         this.firstPartRows = Objects.requireNonNullElse(input.partRows, Math.min(fitting, wholeBatches));
     }
@@ -88,11 +87,11 @@ public final class RequestPacker {
     public static Sealed pack(Vault vault, Trained model, Input input) {
         Schema schema = Manifest.open(vault, model.dataset).schema();
         JobSpec job = model.job;
- // A language model has no scores. It writes a text for each row.
- boolean writes = input.files || schema.records() == Records.UNLABELLED;
+        // A language model has no scores. It writes a text for each row.
+        boolean writes = input.files || schema.records() == Records.UNLABELLED;
         // Predicting keeps no activations, so it has room for several times the rows that training has.
-        int batchRows = writes ? 1
-                : (int) Math.min(MOST_BATCH_ROWS, 4L * job.training().batchSize());
+        int batchRows =
+                writes ? 1 : (int) Math.min(MOST_BATCH_ROWS, 4L * job.training().batchSize());
         ModelSpec spec = schema.modelSpec(job.model(), job.training().optimizer());
         RequestPacker packer =
                 new RequestPacker(vault, input, new Computation(job.executor(), spec, batchRows, writes));
@@ -104,10 +103,17 @@ public final class RequestPacker {
         Computation computation = new Computation(
                 job.executor(),
                 spec,
-                Math.min(batchRows, packer.parts.get(0).part().rows()), writes);
+                Math.min(batchRows, packer.parts.get(0).part().rows()),
+                writes);
         KeyedBlob classNames = writes ? vault.put(Json.bytes(schema.classes())) : null;
         return vault.storeRecord(new PackedRequest(
-                PackedRequest.VERSION, computation, model.weights, model.dataset, classNames, packer.parts, writes && !input.files));
+                PackedRequest.VERSION,
+                computation,
+                model.weights,
+                model.dataset,
+                classNames,
+                packer.parts,
+                writes && !input.files));
     }
 
     private void add(Tensor row, Caption caption) {
@@ -116,7 +122,7 @@ public final class RequestPacker {
                     + " rows that this request can take. Split it, and ask for each piece.");
         }
         inputs.add(row);
- longestRow = Math.max(longestRow, row.data().remaining());
+        longestRow = Math.max(longestRow, row.data().remaining());
         captions.add(caption);
         rows++;
         if (captions.size() >= (long) firstPartRows << (parts.size() / PARTS_OF_ONE_SIZE)
@@ -139,11 +145,15 @@ public final class RequestPacker {
 
     private Tensor joined() {
         if (computation.model().records() != null) {
-            return Records.pack(inputs.stream().flatMap(row -> Records.unpack(row).stream()).toList());
+            return Records.pack(
+                    inputs.stream().flatMap(row -> Records.unpack(row).stream()).toList());
         }
         ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(computation.inputBytes(inputs.size())));
         inputs.forEach(row -> bytes.put(row.data()));
-        return new Tensor(Predictor.inputType(computation), BatchBuilder.shape(inputs.size(), computation.model().inputShape()), bytes.flip());
+        return new Tensor(
+                Predictor.inputType(computation),
+                BatchBuilder.shape(inputs.size(), computation.model().inputShape()),
+                bytes.flip());
     }
 
     private long rowBytes() {

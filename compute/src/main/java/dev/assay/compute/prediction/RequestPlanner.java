@@ -1,7 +1,5 @@
 package dev.assay.compute.prediction;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import static dev.assay.compute.JobFailedException.Kind.INVALID_JOB;
 
 import dev.assay.compute.model.Calibrator;
@@ -19,10 +17,12 @@ import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.RequestSpec;
 import dev.assay.workflow.work.Calibration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Makes a request ready, or refuses it before any host has worked. */
 public final class RequestPlanner {
- private static final Logger LOG = LoggerFactory.getLogger(RequestPlanner.class);
+    private static final Logger LOG = LoggerFactory.getLogger(RequestPlanner.class);
 
     private final PublicIdentity owner;
     private final Vault vault;
@@ -41,15 +41,14 @@ public final class RequestPlanner {
         Computation computation = packed.computation();
         try {
             engines.provision(computation.executor(), computation.model().definition(), LOG::info);
- Calibration calibration = calibrator.calibrate(computation);
+            Calibration calibration = calibrator.calibrate(computation);
             if (!calibration.repeatable()) {
                 throw new ModelException(
                         "it gives other bits each time that it is run, so no host's result could be verified. Take all randomness from the seed.");
             }
             // The backward pass is two thirds of training.
-            long flopsPerRow = engines.check(computation.executor(), computation.model())
-                            .trainingFlopsPerRow()
-                    / 3;
+            long flopsPerRow =
+                    engines.check(computation.executor(), computation.model()).trainingFlopsPerRow() / 3;
             return new RequestPlan(
                     owner,
                     packed.hash(nonce, request.seed()),

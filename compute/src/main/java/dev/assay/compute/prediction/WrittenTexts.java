@@ -1,11 +1,12 @@
 package dev.assay.compute.prediction;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.assay.dataset.reading.Caption;
-import java.util.stream.Collectors;
+import dev.assay.workflow.message.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.assay.workflow.message.Text;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** What a language model wrote for each row, as CSV for a spreadsheet. */
 final class WrittenTexts implements OutputBuilder {
     private final StringBuilder table = new StringBuilder("row,text\n");

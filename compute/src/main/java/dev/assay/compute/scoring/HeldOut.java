@@ -1,9 +1,5 @@
 package dev.assay.compute.scoring;
 
-import dev.assay.executor.FileExecutor;
-import java.util.Map;
-import dev.assay.workflow.work.PackedFolder;
-import dev.assay.executor.Records;
 import com.google.common.collect.Iterators;
 import dev.assay.compute.Interrupts;
 import dev.assay.compute.JobFailedException;
@@ -14,17 +10,21 @@ import dev.assay.dataset.Manifest;
 import dev.assay.executor.Batch;
 import dev.assay.executor.DataType;
 import dev.assay.executor.Evaluation;
+import dev.assay.executor.FileExecutor;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.ModelSpec;
+import dev.assay.executor.Records;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.store.BadBlobException;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.work.Recipe;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -61,7 +61,9 @@ public final class HeldOut {
 
     /** The rows that an update is screened on. A pretrained model trains on few in a round, and takes long over each. */
     public int screeningRows() {
-        return PackedFolder.in(spec.definition()).containsKey(FileExecutor.BASE) ? Math.min(SCREENING_ROWS, recipe.batchSize()) : SCREENING_ROWS;
+        return PackedFolder.in(spec.definition()).containsKey(FileExecutor.BASE)
+                ? Math.min(SCREENING_ROWS, recipe.batchSize())
+                : SCREENING_ROWS;
     }
 
     public List<HeldOut> byChunk() {

@@ -36,9 +36,11 @@ public final class Sketcher {
         Function<Sketch.Part, double[]> into =
                 part -> sums.computeIfAbsent(part, unused -> new double[Projection.SIZE]);
         Map<String, Tensor> left = new HashMap<>(
-                boundary == work.segments() && !work.keepsState() ? Map.of() : state.optimizer().byName());
+                boundary == work.segments() && !work.keepsState()
+                        ? Map.of()
+                        : state.optimizer().byName());
         int taken = work.optimizerSteps(work.stepsBefore(boundary));
- double reach = left.isEmpty() ? 0 : reach(work.stepsBefore(boundary));
+        double reach = left.isEmpty() ? 0 : reach(work.stepsBefore(boundary));
         state.weights()
                 .byName()
                 .forEach((name, weight) -> parts(weight, kind -> take(left, name + "." + kind, weight), taken, reach)
@@ -53,7 +55,8 @@ public final class Sketcher {
         Double[] sizes = new Double[segments];
         Double[] along = new Double[segments];
         Sha256[] hashes = new Sha256[segments];
-        boolean resumed = boundaries.get(0).has(Sketch.Part.PACE) || boundaries.get(0).has(Sketch.Part.ANCHOR);
+        boolean resumed =
+                boundaries.get(0).has(Sketch.Part.PACE) || boundaries.get(0).has(Sketch.Part.ANCHOR);
         double squaredRatesAhead = 0;
         for (int step = work.steps(); step < horizon(); step++) {
             squaredRatesAhead += rate(step) * rate(step);

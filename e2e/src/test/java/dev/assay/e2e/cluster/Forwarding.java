@@ -21,6 +21,11 @@ public class Forwarding implements HostActivities {
     }
 
     @Override
+    public Provisioned provision(ProvisionTask task) {
+        return honest.provision(task);
+    }
+
+    @Override
     public Trained train(TrainTask task) {
         return honest.train(task);
     }

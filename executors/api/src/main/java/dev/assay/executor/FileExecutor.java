@@ -1,13 +1,14 @@
 package dev.assay.executor;
 
-import java.util.function.Consumer;
-import java.util.function.Function;
+import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+
 /**
  * An executor whose models have files: code, or a pretrained base. They travel encrypted and by hash, in folders that
  * each have a role. A method's {@code folders} say where those lie on this machine, to be read only.
@@ -27,7 +28,8 @@ public interface FileExecutor extends Executor {
      * @return by role, each file under its name in the folder, with slashes
      * @throws InvalidModelException if they are missing or too large
      */
-    Map<String, Map<String, Path>> files(Map<String, Object> definition, Function<String, Path> paths, Consumer<String> say);
+    Map<String, Map<String, Path>> files(
+            Map<String, Object> definition, Function<String, Path> paths, Consumer<String> say);
 
     /**
      * Makes this machine ready to run the model, which may mean installing what it needs.
@@ -49,7 +51,8 @@ public interface FileExecutor extends Executor {
     Model open(ModelSpec spec, Map<String, Path> folders, Numerics numerics);
 
     /** How a trained model is saved, where that is more than its weights. The folders are fetched only if asked for. */
-    default Optional<SavedModel> save(Map<String, Object> definition, List<String> classes, Supplier<Map<String, Path>> folders) {
+    default Optional<SavedModel> save(
+            Map<String, Object> definition, List<String> classes, Supplier<Map<String, Path>> folders) {
         return Optional.empty();
     }
 

@@ -1,9 +1,9 @@
 package dev.assay.executor;
 
-import java.util.Map;
-import java.util.Optional;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * An open model, used by one thread at a time. Several may be open and in use in one process.

@@ -1,12 +1,12 @@
 package dev.assay.executor;
 
-import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to train.
@@ -29,7 +29,13 @@ public record ModelSpec(
         @Nullable Records records) {
 
     /** For rows that are tensors. */
-    public ModelSpec(Map<String, Object> definition, List<Integer> inputShape, int tokens, List<Integer> labelShape, int classes, Optimizer optimizer) {
+    public ModelSpec(
+            Map<String, Object> definition,
+            List<Integer> inputShape,
+            int tokens,
+            List<Integer> labelShape,
+            int classes,
+            Optimizer optimizer) {
         this(definition, inputShape, tokens, labelShape, classes, optimizer, null);
     }
 
@@ -90,7 +96,7 @@ public record ModelSpec(
     /** A batch of this shape that depends on the generator alone, for trying a model without data. */
     public Batch madeUpBatch(int rows, Random random) {
         Tensor inputs = records == null ? madeUp(rows, inputShape, tokens, random) : Records.madeUp(rows, random);
- return new Batch(inputs, madeUp(rows, labelShape, classes, random));
+        return new Batch(inputs, madeUp(rows, labelShape, classes, random));
     }
 
     /** Whole numbers below the bound or, where it is 0, real numbers from -1 to 1. */

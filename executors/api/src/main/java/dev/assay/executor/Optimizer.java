@@ -1,7 +1,8 @@
 package dev.assay.executor;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * An optimizer as PyTorch defines it. The learning rate comes with each {@link Step}.
  *
@@ -26,7 +27,15 @@ public record Optimizer(
         @Nullable Integer microBatchSize) {
 
     /** With a state that starts afresh in each round, and one pass for each step. */
-    public Optimizer(Type type, double momentum, double weightDecay, double beta1, double beta2, double epsilon, double clipNorm, double proximal) {
+    public Optimizer(
+            Type type,
+            double momentum,
+            double weightDecay,
+            double beta1,
+            double beta2,
+            double epsilon,
+            double clipNorm,
+            double proximal) {
         this(type, momentum, weightDecay, beta1, beta2, epsilon, clipNorm, proximal, null, null);
     }
 

@@ -1,11 +1,13 @@
 package dev.assay.executor;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * Rows of named fields, each a JSON object in UTF-8. A batch's inputs are {@code I64[rows, width]}, whose bytes hold each
  * row's text and then zeros. A row that is a whole number is made up: the executor invents one from that seed.
@@ -42,7 +44,8 @@ public enum Records {
     }
 
     static Tensor madeUp(int rows, Random random) {
-        return pack(Stream.generate(() -> Integer.toString(random.nextInt(Integer.MAX_VALUE)).getBytes(UTF_8))
+        return pack(Stream.generate(() ->
+                        Integer.toString(random.nextInt(Integer.MAX_VALUE)).getBytes(UTF_8))
                 .limit(rows)
                 .toList());
     }

@@ -5,7 +5,7 @@ public final class Purpose {
     public static final String DATASET = "dataset";
     public static final String WEIGHTS = "weights";
     public static final String FILES = "files";
- public static final String GRANT = "grant";
+    public static final String GRANT = "grant";
     public static final String CHECKPOINT = "checkpoint";
     public static final String SKETCHES = "sketches";
     public static final String OUTER_STATE = "outer state";

@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
  * @param kept the table of the shards' optimizer states that go with them, where the job keeps those
  */
 public record Weights(
-        Sealed sealed, Sha256 sha256, @Nullable Sealed outer, @Nullable Sealed kept) {
+        Sealed sealed,
+        Sha256 sha256,
+        @Nullable Sealed outer,
+        @Nullable Sealed kept) {
     public Weights(Sealed sealed, Sha256 sha256) {
         this(sealed, sha256, null);
     }

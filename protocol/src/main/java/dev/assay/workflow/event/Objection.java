@@ -27,7 +27,9 @@ public record Objection(
         SHUT_OUT,
         NOT_REPEATABLE,
         OTHER_PROFILE,
-        OUTDATED, CANNOT_RUN, RIVALRY,
+        OUTDATED,
+        CANNOT_RUN,
+        RIVALRY,
         WASTED_TIME,
         LEFT_TOO_OFTEN,
         OWNERS_TROUBLE
@@ -75,10 +77,9 @@ public record Objection(
             case SHUT_OUT -> "it lost too many tasks in a row, and may try again in ten minutes";
             case NOT_REPEATABLE -> "its calibration gave other bits the second time, so its work could not be replayed";
             case OTHER_PROFILE -> words(requireNonNull(profiles));
-            case OUTDATED ->
-                "its Assay is too old for this job. Upgrade the host; it keeps its membership and balance";
+            case OUTDATED -> "its Assay is too old for this job. Upgrade the host; it keeps its membership and balance";
             case CANNOT_RUN -> "it cannot run the model: " + said;
- case RIVALRY -> "it does not compete with " + rival + ", which holds the request";
+            case RIVALRY -> "it does not compete with " + rival + ", which holds the request";
             case WASTED_TIME -> "it has lost too much of this request's time";
             case LEFT_TOO_OFTEN -> "it has let go of this request too often";
             case OWNERS_TROUBLE -> "the owner's side cannot give it work";

@@ -1,9 +1,9 @@
 package dev.assay.workflow.message;
 
-import java.util.stream.Collectors;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a user's or a host's text from acting on a terminal or a log. */
@@ -58,11 +58,13 @@ public final class Text {
 
     /** The same for a text of any length, which keeps its lines. */
     public static String inertLines(String text) {
-        return text.lines().map(line -> {
-            StringBuilder shown = new StringBuilder();
-            line.codePoints().forEach(character -> append(shown, character));
-            return FORMULA.matcher(shown).replaceAll("$1'$2");
-        }).collect(Collectors.joining("\n"));
+        return text.lines()
+                .map(line -> {
+                    StringBuilder shown = new StringBuilder();
+                    line.codePoints().forEach(character -> append(shown, character));
+                    return FORMULA.matcher(shown).replaceAll("$1'$2");
+                })
+                .collect(Collectors.joining("\n"));
     }
 
     private static void append(StringBuilder text, int character) {

@@ -1,8 +1,9 @@
 package dev.assay.workflow.owner;
 
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Ending;
-import dev.assay.workflow.message.HostName;
+
 /**
  * What a trainer signed for a shard-round that is in an ended job's model.
  *

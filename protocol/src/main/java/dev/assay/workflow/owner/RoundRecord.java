@@ -1,9 +1,9 @@
 package dev.assay.workflow.owner;
 
-import dev.assay.workflow.verification.Ending;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.verification.Ending;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,8 @@ public record RoundRecord(int round, Weights start, List<Work> work) {
             List<HostName> verifiers,
             Sha256 end,
             @Nullable Stale stale,
-            @Nullable Boolean inFull, @Nullable Sha256 state) {
+            @Nullable Boolean inFull,
+            @Nullable Sha256 state) {
         public Work(int shard, HostName trainer, List<HostName> verifiers, Sha256 end, @Nullable Stale stale) {
             this(shard, trainer, verifiers, end, stale, null, null);
         }

@@ -1,6 +1,6 @@
 package dev.assay.workflow.pool;
 
-import dev.assay.workflow.work.PackedFolder;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
 import java.time.Duration;
@@ -17,7 +17,7 @@ public final class Deadlines {
     private final Plan plan;
     private final double typicalSecondsPerStep;
     private final long ceilingMillis;
- private final double secondsToLoad;
+    private final double secondsToLoad;
 
     public Deadlines(Plan plan, double typicalSecondsPerStep, JobSpec.Timeouts timeouts) {
         this.plan = plan;
@@ -59,7 +59,8 @@ public final class Deadlines {
         double perStep = Math.min(host.calibration().secondsPerStep(), SLACK * typicalSecondsPerStep);
         double bytes = (double) plan.shardRows().get(shard) * plan.rowBytes()
                 + 4.0 * plan.initial().sealed().blob().size();
-        double seconds = FLOOR_SECONDS + (steps == 0 ? 0 : secondsToLoad)
+        double seconds = FLOOR_SECONDS
+                + (steps == 0 ? 0 : secondsToLoad)
                 + SLACK * steps * perStep
                 + bytes / SLOW_LINK_BYTES_PER_SECOND
                 + millisToMove(checkpoints) / 1_000;

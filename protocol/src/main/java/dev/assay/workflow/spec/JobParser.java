@@ -1,9 +1,10 @@
 package dev.assay.workflow.spec;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.executor.Optimizer;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
@@ -18,7 +19,7 @@ public final class JobParser {
 
     private static final String HUGGING_FACE = "huggingface";
 
- private JobParser() {}
+    private JobParser() {}
 
     /** Returns the job, or throws {@link InvalidJobException} for its first mistake. */
     public static JobSpec parse(@Nullable JsonNode input) {
@@ -65,7 +66,13 @@ public final class JobParser {
         String label = data.label() == null && task.equals("textClassification") ? "label" : data.label();
         ObjectNode reading = Json.MAPPER.valueToTree(data.reading());
         reading.putPOJO("format", ReadingOptions.Format.RECORDS);
-        return new DataSpec(data.path(), label, Json.parse(Json.bytes(reading), ReadingOptions.class), data.partition(), data.resident(), data.packed());
+        return new DataSpec(
+                data.path(),
+                label,
+                Json.parse(Json.bytes(reading), ReadingOptions.class),
+                data.partition(),
+                data.resident(),
+                data.packed());
     }
 
     private static void refuseForSites(Setting job) {
@@ -122,7 +129,8 @@ public final class JobParser {
         try {
             var unusedUnlessInvalid = PackedFolder.in(definition);
         } catch (IllegalArgumentException e) {
-            throw new InvalidJobException("model." + PackedFolder.KEY, "is damaged. Take it unchanged from 'assay check JOB --json'.");
+            throw new InvalidJobException(
+                    "model." + PackedFolder.KEY, "is damaged. Take it unchanged from 'assay check JOB --json'.");
         }
         return definition;
     }
@@ -140,8 +148,11 @@ public final class JobParser {
     /** A job that repeats one that was stopped ends as early, on the schedule of all the rounds. */
     private static JobSpec.Training training(Setting training, boolean pretrained, @Nullable Integer stoppedAfter) {
         training.refuseBeside("stepsPerRound", "epochsPerRound");
-        int batchSize = pretrained && !training.has("batchSize") ? 8 : training.get("batchSize").whole();
-        Integer microBatchSize = training.get("microBatchSize").ifGiven(size -> size.with("maximum", batchSize).whole());
+        int batchSize = pretrained && !training.has("batchSize")
+                ? 8
+                : training.get("batchSize").whole();
+        Integer microBatchSize = training.get("microBatchSize")
+                .ifGiven(size -> size.with("maximum", batchSize).whole());
         Optimizer optimizer = optimizer(training.get("optimizer").section(), pretrained, microBatchSize);
         double usualRate = optimizer.type() == Optimizer.Type.SGD ? 0.02 : pretrained ? 0.0002 : 0.001;
         int rounds = training.get("rounds").whole();
@@ -149,7 +160,8 @@ public final class JobParser {
                 stoppedAfter == null ? rounds : Math.max(1, Math.min(rounds, stoppedAfter)),
                 training.get("epochsPerRound").ifGiven(Setting::whole),
                 training.get("stepsPerRound").ifGiven(Setting::whole),
-                batchSize, training.get("optimizer").get("learningRate").numberOr(usualRate),
+                batchSize,
+                training.get("optimizer").get("learningRate").numberOr(usualRate),
                 schedule(training.get("schedule").section(), rounds),
                 optimizer,
                 training.get("seed").longWhole(),
@@ -164,9 +176,12 @@ public final class JobParser {
     }
 
     private static Optimizer optimizer(Setting optimizer, boolean pretrained, @Nullable Integer microBatchSize) {
-        Optimizer.Type type = pretrained && !optimizer.has("type") ? Optimizer.Type.ADAMW : optimizer.get("type").choice(Optimizer.Type.class);
+        Optimizer.Type type = pretrained && !optimizer.has("type")
+                ? Optimizer.Type.ADAMW
+                : optimizer.get("type").choice(Optimizer.Type.class);
         optimizer.refuseKeysNotFor(ReadingOptions.word(type));
-        boolean keepState = optimizer.has("keepState") ? optimizer.get("keepState").flag() : pretrained;
+        boolean keepState =
+                optimizer.has("keepState") ? optimizer.get("keepState").flag() : pretrained;
         return new Optimizer(
                 type,
                 optimizer.isGiven() ? optimizer.get("momentum").number() : 0.9,
@@ -175,7 +190,9 @@ public final class JobParser {
                 optimizer.get("beta2").number(),
                 optimizer.get("epsilon").number(),
                 optimizer.get("clipNorm").numberOr(0),
-                optimizer.get("proximal").number(), keepState ? true : null, microBatchSize);
+                optimizer.get("proximal").number(),
+                keepState ? true : null,
+                microBatchSize);
     }
 
     private static RateSchedule schedule(Setting schedule, int rounds) {

@@ -57,7 +57,10 @@ public record ReadingOptions(
 
     /** What a text file holds. */
     public enum Format {
-        TABLE, TEXT, RECORDS }
+        TABLE,
+        TEXT,
+        RECORDS
+    }
 
     /** What a table's column holds. */
     public enum ColumnType {

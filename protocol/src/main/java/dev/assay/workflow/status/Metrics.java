@@ -1,9 +1,9 @@
 package dev.assay.workflow.status;
 
-import java.util.Map;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,13 +13,16 @@ import org.jspecify.annotations.Nullable;
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "task")
 @JsonSubTypes({
     @JsonSubTypes.Type(value = Metrics.Classification.class, name = "classification"),
-    @JsonSubTypes.Type(value = Metrics.Regression.class, name = "regression"), @JsonSubTypes.Type(value = Metrics.Tokens.class, name = "tokens") })
+    @JsonSubTypes.Type(value = Metrics.Regression.class, name = "regression"),
+    @JsonSubTypes.Type(value = Metrics.Tokens.class, name = "tokens")
+})
 public sealed interface Metrics {
     /** How many labels were predicted: one for each row, or for a sequence one for each position. */
     long labels();
 
     /** What the model's own {@code metrics()} gave, if it has that. */
-    @Nullable Map<String, Double> own();
+    @Nullable
+    Map<String, Double> own();
 
     Metrics withOwn(Map<String, Double> figures);
 
@@ -32,7 +35,8 @@ public sealed interface Metrics {
     }
 
     /** Errors in the target's own units. */
-    record Regression(long labels, double rmse, double mae, @Nullable Map<String, Double> own) implements Metrics {
+    record Regression(
+            long labels, double rmse, double mae, @Nullable Map<String, Double> own) implements Metrics {
         public Regression(long labels, double rmse, double mae) {
             this(labels, rmse, mae, null);
         }
@@ -58,14 +62,24 @@ public sealed interface Metrics {
             double macroRecall,
             List<ClassScore> perClass,
             @Nullable List<List<Long>> confusion,
-            List<Mistake> mistakes, @Nullable Map<String, Double> own) implements Metrics {
-        public Classification(long labels, double accuracy, double macroPrecision, double macroRecall, List<ClassScore> perClass, @Nullable List<List<Long>> confusion, List<Mistake> mistakes) {
+            List<Mistake> mistakes,
+            @Nullable Map<String, Double> own)
+            implements Metrics {
+        public Classification(
+                long labels,
+                double accuracy,
+                double macroPrecision,
+                double macroRecall,
+                List<ClassScore> perClass,
+                @Nullable List<List<Long>> confusion,
+                List<Mistake> mistakes) {
             this(labels, accuracy, macroPrecision, macroRecall, perClass, confusion, mistakes, null);
         }
 
         @Override
         public Metrics withOwn(Map<String, Double> figures) {
-            return new Classification(labels, accuracy, macroPrecision, macroRecall, perClass, confusion, mistakes, figures);
+            return new Classification(
+                    labels, accuracy, macroPrecision, macroRecall, perClass, confusion, mistakes, figures);
         }
     }
 

@@ -1,8 +1,8 @@
 package dev.assay.workflow.verification;
 
-import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.work.SegmentRange;
 import java.util.List;
 import java.util.Optional;
@@ -37,7 +37,11 @@ public final class Checks {
     /** The optimizer's state comes with a commitment if the job keeps it, and only then. */
     public static Optional<Offence> state(Commitment commitment, boolean kept, Weights start) {
         Sealed state = commitment.state();
-        boolean fits = state == null ? !kept : kept && state.blob().size() <= Lease.largestCheckpoint(start.sealed().blob().size());
+        boolean fits = state == null
+                ? !kept
+                : kept
+                        && state.blob().size()
+                                <= Lease.largestCheckpoint(start.sealed().blob().size());
         return fits ? Optional.empty() : Optional.of(Offence.of(Offence.Kind.WRONG_UPLOAD_SIZE));
     }
 
@@ -48,7 +52,9 @@ public final class Checks {
             return Optional.of(Offence.of(Offence.Kind.WRONG_BOUNDARIES));
         }
         // The hash of a kept state is in the store, so the inspection of the upload compares that.
-        Boundary first = start.kept() == null ? Boundary.start(start.sha256()) : new Boundary(0, start.sha256(), boundaries.get(0).optimizer(), 0);
+        Boundary first = start.kept() == null
+                ? Boundary.start(start.sha256())
+                : new Boundary(0, start.sha256(), boundaries.get(0).optimizer(), 0);
         if (!boundaries.get(0).equals(first)) {
             return Optional.of(Offence.of(Offence.Kind.WRONG_START));
         }

@@ -1,6 +1,5 @@
 package dev.assay.workflow.verification;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Identity;
@@ -10,6 +9,7 @@ import dev.assay.crypto.Statement;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.work.TaskId;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A trainer's signed word on every boundary of a shard-round, given before anyone knows which will be replayed.
@@ -17,7 +17,12 @@ import java.util.List;
  * @param upload the end weights, sealed to the owner
  * @param state likewise the optimizer's state after the last segment, where the job keeps it
  */
-public record Commitment(TaskId task, List<Boundary> boundaries, Sealed upload, Signature signature, @Nullable Sealed state) {
+public record Commitment(
+        TaskId task,
+        List<Boundary> boundaries,
+        Sealed upload,
+        Signature signature,
+        @Nullable Sealed state) {
     public Commitment {
         requireNonNull(task, "task");
         boundaries = List.copyOf(boundaries);
@@ -33,8 +38,10 @@ public record Commitment(TaskId task, List<Boundary> boundaries, Sealed upload, 
         return sign(trainer, task, boundaries, upload, null);
     }
 
-    public static Commitment sign(Identity trainer, TaskId task, List<Boundary> boundaries, Sealed upload, @Nullable Sealed state) {
-        return new Commitment(task, boundaries, upload, trainer.sign(statement(task, boundaries, upload, state)), state);
+    public static Commitment sign(
+            Identity trainer, TaskId task, List<Boundary> boundaries, Sealed upload, @Nullable Sealed state) {
+        return new Commitment(
+                task, boundaries, upload, trainer.sign(statement(task, boundaries, upload, state)), state);
     }
 
     /** Returns only if the trainer signed this. */
@@ -55,10 +62,11 @@ public record Commitment(TaskId task, List<Boundary> boundaries, Sealed upload, 
     private static Statement statement(TaskId task, List<Boundary> boundaries, Sealed upload, @Nullable Sealed state) {
         Statement statement = Boundary.addAll(task.statement("assay/commitment/1"), boundaries);
         for (Sealed named : state == null ? List.of(upload) : List.of(upload, state)) {
-            statement.text(named.blob().id())
-                .number(named.blob().size())
-                .hash(named.blob().sha256())
-                .text(named.key().hex());
+            statement
+                    .text(named.blob().id())
+                    .number(named.blob().size())
+                    .hash(named.blob().sha256())
+                    .text(named.key().hex());
         }
         return statement;
     }

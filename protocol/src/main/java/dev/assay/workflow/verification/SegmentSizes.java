@@ -12,7 +12,8 @@ import java.util.List;
  * @param complete false if the optimizer has state whose effect on later steps is unknown
  * @param resumed whether the round began with second moments or anchors, which the owner has sketched itself
  */
-public record SegmentSizes(List<Double> sizes, List<Double> along, List<Sha256> sketches, boolean complete, boolean resumed) {
+public record SegmentSizes(
+        List<Double> sizes, List<Double> along, List<Sha256> sketches, boolean complete, boolean resumed) {
     public SegmentSizes(List<Double> sizes, List<Double> along, List<Sha256> sketches, boolean complete) {
         this(sizes, along, sketches, complete, false);
     }

@@ -16,7 +16,8 @@ public record Assignment(
         Sealed dataset,
         ShardRound work,
         List<Stretch> stretches,
-        @Nullable Sha256 sketchSeed, @Nullable Sealed kept) {
+        @Nullable Sha256 sketchSeed,
+        @Nullable Sealed kept) {
     public Assignment(Sealed dataset, ShardRound work, List<Stretch> stretches) {
         this(dataset, work, stretches, null, null);
     }

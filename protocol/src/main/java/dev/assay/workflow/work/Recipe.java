@@ -48,6 +48,15 @@ public record Recipe(
     }
 
     Recipe withoutDefinition() {
-        return new Recipe(executor, model.withDefinition(Map.of()), batchSize, batchShapes, learningRate, schedule, seed, coding, resident);
+        return new Recipe(
+                executor,
+                model.withDefinition(Map.of()),
+                batchSize,
+                batchShapes,
+                learningRate,
+                schedule,
+                seed,
+                coding,
+                resident);
     }
 }

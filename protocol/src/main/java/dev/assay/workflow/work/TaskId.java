@@ -38,6 +38,4 @@ public record TaskId(JobKey job, int round, int shard, int attempt) {
     public String place() {
         return "round " + round + ", shard " + shard;
     }
-
-
 }

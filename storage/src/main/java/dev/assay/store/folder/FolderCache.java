@@ -1,30 +1,31 @@
 package dev.assay.store.folder;
 
-import java.nio.channels.Channels;
-import java.util.Comparator;
-import java.time.Duration;
-import java.io.File;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import java.security.MessageDigest;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Streams;
 import com.google.common.io.MoreFiles;
-import java.util.Optional;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.assay.crypto.Sha256;
-import java.nio.file.StandardOpenOption;
-import java.util.stream.Stream;
-import com.google.common.collect.Streams;
 import dev.assay.workflow.message.Text;
-import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * Folders in the clear, each under its hash, for this user alone. A folder appears whole or not at all, so several
@@ -68,7 +69,8 @@ public record FolderCache(Path root, long largestBytes) {
         discard(root.resolve(hash.hex()));
     }
 
-    private static void write(Path folder, String name, FolderContent.Digest expected, Source source) throws IOException {
+    private static void write(Path folder, String name, FolderContent.Digest expected, Source source)
+            throws IOException {
         Path file = folder.resolve(name).normalize();
         if (!file.startsWith(folder) || file.equals(folder)) {
             throw new IOException("the name '" + Text.harmless(name) + "' leads out of its folder");
@@ -88,7 +90,9 @@ public record FolderCache(Path root, long largestBytes) {
     private void makeRoom(long needed) throws IOException {
         List<File> latestFirst;
         try (Stream<Path> folders = Files.list(root)) {
-            latestFirst = folders.map(Path::toFile).sorted(Comparator.comparingLong(File::lastModified).reversed()).toList();
+            latestFirst = folders.map(Path::toFile)
+                    .sorted(Comparator.comparingLong(File::lastModified).reversed())
+                    .toList();
         }
         long abandoned = Instant.now().minus(ABANDONED_AFTER).toEpochMilli();
         long used = needed;
@@ -107,7 +111,10 @@ public record FolderCache(Path root, long largestBytes) {
     }
 
     private static long size(File folder) {
-        return Streams.stream(com.google.common.io.Files.fileTraverser().breadthFirst(folder)).filter(File::isFile).mapToLong(File::length).sum();
+        return Streams.stream(com.google.common.io.Files.fileTraverser().breadthFirst(folder))
+                .filter(File::isFile)
+                .mapToLong(File::length)
+                .sum();
     }
 
     /** It loses its name first, so that nobody finds half of it. */

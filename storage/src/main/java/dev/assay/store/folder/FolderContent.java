@@ -1,16 +1,16 @@
 package dev.assay.store.folder;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.security.MessageDigest;
-import java.io.OutputStream;
-import java.nio.file.Path;
 import dev.assay.crypto.Sha256;
-import java.util.SortedMap;
 import dev.assay.crypto.Statement;
-import java.util.TreeMap;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.LongConsumer;
 
 /** The files of a folder, by their names with slashes. */

@@ -1,24 +1,24 @@
 package dev.assay.store.folder;
 
-import java.util.ArrayList;
-import dev.assay.store.BadBlobException;
 import dev.assay.crypto.BufferStreams;
-import java.nio.ByteBuffer;
 import dev.assay.crypto.CryptoException;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.assay.workflow.message.Json;
+import dev.assay.store.BadBlobException;
 import dev.assay.store.KeyedBlob;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
+import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
-import java.util.stream.Stream;
+import dev.assay.workflow.message.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-import dev.assay.store.Vault;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 
 /**
  * A folder in the store. Each file lies there in pieces, so no size is too large. It holds their keys, so it is sealed.
@@ -31,7 +31,8 @@ public record FolderListing(int version, FolderContent content, Map<String, List
     private static final int PIECE_BYTES = 16_000_000;
 
     /** Stores a folder that has this content. The listener hears of each piece's size. */
-    public static Sealed store(FolderContent content, Path folder, Vault vault, LongConsumer progress) throws IOException {
+    public static Sealed store(FolderContent content, Path folder, Vault vault, LongConsumer progress)
+            throws IOException {
         Map<String, List<KeyedBlob>> pieces = new TreeMap<>();
         for (String name : content.files().keySet()) {
             List<KeyedBlob> stored = new ArrayList<>();
@@ -57,7 +58,9 @@ public record FolderListing(int version, FolderContent content, Map<String, List
     /** Whether the store has a listing for this identity, and all of its pieces. */
     public static boolean isWhole(Sealed listing, Vault vault) {
         try {
-            return open(vault, vault.unlock(listing, Purpose.FILES)).allPieces().allMatch(piece -> vault.has(piece.blob()));
+            return open(vault, vault.unlock(listing, Purpose.FILES))
+                    .allPieces()
+                    .allMatch(piece -> vault.has(piece.blob()));
         } catch (BadBlobException | CryptoException e) {
             return false;
         }

@@ -1,7 +1,7 @@
 package dev.assay.temporal.local;
 
-import dev.assay.executor.StateFolder;
 import com.google.common.base.Ascii;
+import dev.assay.executor.StateFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -106,8 +106,6 @@ public final class Programs {
     private Path cache() {
         return StateFolder.cache(environment);
     }
-
-
 
     /** A program, and the package that it comes in. */
     public record CondaPackage(String name, String version, String program) {

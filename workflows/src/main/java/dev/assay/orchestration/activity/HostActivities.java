@@ -1,6 +1,5 @@
 package dev.assay.orchestration.activity;
 
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.PublicIdentity;
@@ -27,6 +26,7 @@ import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
 import io.temporal.activity.ActivityInterface;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A job's tasks, served by a host on its own queue. Each names all that it needs, so a restart loses no context. */
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public interface HostActivities {
     Provisioned provision(ProvisionTask task);
 
- Calibration calibrate(CalibrateTask task);
+    Calibration calibrate(CalibrateTask task);
 
     Trained train(TrainTask task);
 
@@ -109,7 +109,8 @@ public interface HostActivities {
             implements GrantedTask {}
 
     /** Fetch those of a model's files that are not cached, and install what the operator allows. */
-    record ProvisionTask(Lease lease, String executor, Map<String, Object> definition, Sealed grant) implements GrantedTask {}
+    record ProvisionTask(Lease lease, String executor, Map<String, Object> definition, Sealed grant)
+            implements GrantedTask {}
 
     /** What keeps the host from running the model, if anything does. */
     record Provisioned(@Nullable String lacks) implements FromHost {}

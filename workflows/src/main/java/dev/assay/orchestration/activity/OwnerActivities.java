@@ -1,6 +1,5 @@
 package dev.assay.orchestration.activity;
 
-import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.workflow.blob.BlobRef;
@@ -31,6 +30,7 @@ import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
 import io.temporal.activity.ActivityInterface;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The activities that need the owner's key. Each may run twice, and on any coordinator. */

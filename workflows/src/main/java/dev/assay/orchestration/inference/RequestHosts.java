@@ -1,11 +1,10 @@
 package dev.assay.orchestration.inference;
 
-import dev.assay.workflow.inference.Computation;
-import dev.assay.orchestration.pool.Provisioning;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.flow.HistoryBudget;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.HostCalls;
+import dev.assay.orchestration.pool.Provisioning;
 import dev.assay.orchestration.pool.Recruiter;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.event.Event;
@@ -15,6 +14,7 @@ import dev.assay.workflow.event.TaskPlace;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Offer;
+import dev.assay.workflow.inference.Computation;
 import dev.assay.workflow.inference.Readiness;
 import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.message.HostName;
@@ -140,9 +140,12 @@ final class RequestHosts implements Recruiter.Employer {
     @Override
     public void calibrate(HostIdentity host, Lease lease, boolean trusted) {
         Computation computation = plan.computation();
-        Reply<Optional<Objection>> reply = Provisioning.of(host, lease, computation.executor(), computation.model().definition(), request.timeouts());
+        Reply<Optional<Objection>> reply = Provisioning.of(
+                host, lease, computation.executor(), computation.model().definition(), request.timeouts());
         if (reply instanceof Reply.Answer<Optional<Objection>> answer) {
-            answer.value().ifPresentOrElse(objection -> held.refuse(host.name(), lease, objection), () -> measure(host, lease));
+            answer.value()
+                    .ifPresentOrElse(
+                            objection -> held.refuse(host.name(), lease, objection), () -> measure(host, lease));
         } else {
             lost(host.name(), lease, TaskPlace.CALIBRATION, ((Reply.Lost<?>) reply).loss());
         }

@@ -1,11 +1,11 @@
 package dev.assay.orchestration.job;
 
-import dev.assay.orchestration.pool.Provisioning;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.flow.HistoryBudget;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.HostCalls;
 import dev.assay.orchestration.pool.HostConduct;
+import dev.assay.orchestration.pool.Provisioning;
 import dev.assay.orchestration.pool.Recruiter;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.event.Objection;
@@ -101,7 +101,9 @@ final class JobHosts implements Recruiter.Employer {
         Workflow.sleep(conduct.of(name).pause());
         Reply<Optional<Objection>> reply = Provisioning.of(host, lease, job.executor(), job.model(), job.timeouts());
         if (reply instanceof Reply.Answer<Optional<Objection>> answer) {
-            answer.value().ifPresentOrElse(objection -> held.refuse(name, lease, objection), () -> measure(host, lease, trusted));
+            answer.value()
+                    .ifPresentOrElse(
+                            objection -> held.refuse(name, lease, objection), () -> measure(host, lease, trusted));
         } else {
             conduct.lost(name, lease, TaskPlace.CALIBRATION, (Reply.Lost<?>) reply);
         }
@@ -125,8 +127,9 @@ final class JobHosts implements Recruiter.Employer {
     }
 
     private Optional<Objection> outdated(Calibration calibration) {
-        boolean needsMore = job.verify().mode() == Verify.Mode.SAMPLE || job.training().optimizer().keepsState();
- return needsMore && calibration.sketches() == null
+        boolean needsMore = job.verify().mode() == Verify.Mode.SAMPLE
+                || job.training().optimizer().keepsState();
+        return needsMore && calibration.sketches() == null
                 ? Optional.of(Objection.of(Objection.Cause.OUTDATED))
                 : Optional.empty();
     }

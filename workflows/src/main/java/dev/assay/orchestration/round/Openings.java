@@ -14,7 +14,6 @@ import dev.assay.workflow.verification.LieBound;
 import dev.assay.workflow.verification.Offence;
 import dev.assay.workflow.verification.SegmentSizes;
 import dev.assay.workflow.verification.Suspicion;
-import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.Stretch;
 import java.util.List;
@@ -76,7 +75,12 @@ final class Openings {
         SegmentSizes sizes = tasks.askOwner(
                 submission.place(),
                 submission.modelBytes(),
-                owner -> owner.measureSegments(sketched.sketches(), work.withoutDefinition(), submission.start(), end, submission.commitment().state()));
+                owner -> owner.measureSegments(
+                        sketched.sketches(),
+                        work.withoutDefinition(),
+                        submission.start(),
+                        end,
+                        submission.commitment().state()));
         if (sizes == null) {
             tasks.lost(submission, TaskLoss.Cause.FALSE_SKETCHES);
             journal.note(submission.replayedInFull(Suspicion.FALSE_SKETCHES));

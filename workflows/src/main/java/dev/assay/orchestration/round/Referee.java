@@ -1,9 +1,7 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.workflow.verification.Ending;
 import static java.util.Objects.requireNonNull;
 
-import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.payload.FailureType;
@@ -21,6 +19,7 @@ import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Checks;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.verification.Ending;
 import dev.assay.workflow.verification.Judge;
 import dev.assay.workflow.verification.Offence;
 import dev.assay.workflow.verification.Replay;
@@ -104,8 +103,7 @@ final class Referee {
         if (truth == null) {
             return Optional.empty();
         }
-        boolean same =
-                Ending.of(whole.work(), truth.boundaries()).equals(end);
+        boolean same = Ending.of(whole.work(), truth.boundaries()).equals(end);
         if (!same) {
             if (!modelRepeats(whole, whole.work().segments(), List.of(), truth)) {
                 return Optional.empty();

@@ -54,7 +54,7 @@ final class ResultChecks {
                         : Checks.encodedCommitment(commitment, segments, submission.start()));
 
         require(submission, Checks.state(commitment, submission.work().keepsState(), submission.start()));
- Inspection upload = tasks.askOwner(
+        Inspection upload = tasks.askOwner(
                 submission.place(),
                 submission.modelBytes(),
                 owner -> owner.inspect(commitment, submission.start(), coding));

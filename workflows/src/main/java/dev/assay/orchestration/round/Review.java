@@ -1,15 +1,15 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.workflow.verification.Ending;
-import dev.assay.workflow.blob.Sealed;
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.event.Event;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.owner.Stale;
 import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.verification.Ending;
 import io.temporal.failure.ActivityFailure;
 import java.util.HashSet;
 import java.util.Objects;
@@ -32,7 +32,8 @@ final class Review {
     private final Set<Cleared> cleared = new HashSet<>();
 
     /** What a replay has shown: all that the ending of a shard-round depends on within one job, and that ending. */
-    private record Cleared(int round, int shard, Sha256 start, @Nullable Sealed kept, Ending end) {}
+    private record Cleared(
+            int round, int shard, Sha256 start, @Nullable Sealed kept, Ending end) {}
 
     Review(Terms terms, Journal journal, ShardSource source, Referee referee, Convictions convictions) {
         this.terms = terms;
@@ -88,7 +89,11 @@ final class Review {
     private Optional<Boolean> isTrue(RoundRecord round, RoundRecord.Work work) {
         Stale begun = Objects.requireNonNullElse(work.stale(), new Stale(0, round.start()));
         var claim = new Cleared(
-                round.round() - begun.rounds(), work.shard(), begun.start().sha256(), begun.start().kept(), work.ending());
+                round.round() - begun.rounds(),
+                work.shard(),
+                begun.start().sha256(),
+                begun.start().kept(),
+                work.ending());
         if (cleared.contains(claim)) {
             return Optional.of(true);
         }

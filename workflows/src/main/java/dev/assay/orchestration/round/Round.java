@@ -115,7 +115,9 @@ final class Round {
                 result.task(),
                 result.upload(),
                 terms.plan().shardRows().get(shard.work().shard()),
-                shard.staleIn(round), result.state()); }
+                shard.staleIn(round),
+                result.state());
+    }
 
     private boolean passesScreens(List<Shard> results, Aggregation.Merged merged) {
         Map<Shard, Suspicion> outliers = new LinkedHashMap<>();
@@ -205,7 +207,8 @@ final class Round {
                         shard.accepted().verifiers(),
                         shard.submission().commitment().end().weights(),
                         shard.staleIn(round),
-                        shard.accepted().coverage().equals(Coverage.FULL), shard.submission().ending().state()))
+                        shard.accepted().coverage().equals(Coverage.FULL),
+                        shard.submission().ending().state()))
                 .toList();
     }
 

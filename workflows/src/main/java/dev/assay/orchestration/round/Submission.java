@@ -1,12 +1,12 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.workflow.verification.Ending;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.event.Event;
 import dev.assay.workflow.event.TaskPlace;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.verification.Commitment;
+import dev.assay.workflow.verification.Ending;
 import dev.assay.workflow.verification.Suspicion;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;

@@ -335,4 +335,9 @@ public final class FakeHost implements HostActivities, OfferActivities {
         }
         return task instanceof ReplayTask replay ? replay.id() : task instanceof ScoreTask score ? score.id() : null;
     }
+
+    @Override
+    public Provisioned provision(ProvisionTask task) {
+        throw new UnsupportedOperationException("a simulated model has no files");
+    }
 }

@@ -162,7 +162,7 @@ public final class FakeOwner implements OwnerActivities {
     }
 
     @Override
-    public SegmentSizes measureSegments(Sketches sketches, ShardRound work, Weights start, Sealed end) {
+    public SegmentSizes measureSegments(Sketches sketches, ShardRound work, Weights start, Sealed end, Sealed state) {
         return store.get(sketches.table(), SegmentSizes.class).orElse(null);
     }
 
@@ -303,5 +303,10 @@ public final class FakeOwner implements OwnerActivities {
 
     private Weights weights(Sha256 hash, int round) {
         return new Weights(store.put(new HashTraining.Model(hash, round), HashTraining.MODEL_BYTES), hash);
+    }
+
+    @Override
+    public Sealed grantFiles(PublicIdentity host, Map<String, Object> definition) {
+        throw new UnsupportedOperationException("a simulated model has no files");
     }
 }

@@ -1,15 +1,15 @@
 package dev.assay.executor.drill;
 
-import java.util.Optional;
-import dev.assay.executor.SegmentReport;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Evaluation;
 import dev.assay.executor.Model;
+import dev.assay.executor.SegmentReport;
 import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import java.util.Iterator;
+import java.util.Optional;
 
 /** A model that is the honest one in all that a cheat does not override. */
 abstract class ForwardingModel implements Model {

@@ -82,7 +82,8 @@ final class Bubblewrap {
                 }
             }
         }
-        launch.handedOver().forEach(folder -> command.addAll(List.of("--ro-bind", folder.toString(), folder.toString())));
+        launch.handedOver()
+                .forEach(folder -> command.addAll(List.of("--ro-bind", folder.toString(), folder.toString())));
         if (numerics.deviceKind().equals("cuda")) {
             command.addAll(List.of("--ro-bind", "/sys", "/sys"));
             graphicsDevices().forEach(device -> command.addAll(List.of("--dev-bind", device, device)));

@@ -1,20 +1,17 @@
 package dev.assay.executor.process;
 
-import dev.assay.executor.FileExecutor;
-import dev.assay.executor.InvalidRowException;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.Optional;
-import dev.assay.executor.SegmentReport;
-import java.util.TreeMap;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Evaluation;
+import dev.assay.executor.FileExecutor;
+import dev.assay.executor.InvalidRowException;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.ModelSummary;
+import dev.assay.executor.SegmentReport;
 import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
@@ -22,7 +19,10 @@ import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A model that borrows a child for each call, so that it outlives a child that crashed or was stopped. */
 final class ChildModel implements Model {
@@ -33,7 +33,7 @@ final class ChildModel implements Model {
     private boolean rebuilt;
 
     private boolean closed;
- private @Nullable SegmentReport lastSegment;
+    private @Nullable SegmentReport lastSegment;
 
     ChildModel(ModelSpec spec, ChildPool pool, ChildPool.Purpose purpose) {
         this.spec = spec;
@@ -63,7 +63,10 @@ final class ChildModel implements Model {
             Checkpoint end = moved ? new Checkpoint(state.group("weights"), state.group("optimizer")) : start;
             child.hold(end);
             JsonNode loss = state.fields().path("loss");
-            lastSegment = loss.isNumber() ? new SegmentReport(loss.asDouble(), state.fields().path("tokens").asLong()) : null;
+            lastSegment = loss.isNumber()
+                    ? new SegmentReport(
+                            loss.asDouble(), state.fields().path("tokens").asLong())
+                    : null;
             return end;
         });
     }
@@ -92,9 +95,15 @@ final class ChildModel implements Model {
     public Map<String, Double> metrics(Tensors weights, Iterator<Batch> batches) {
         return withChild(child -> {
             Map<String, Double> figures = new TreeMap<>();
-            if (restore(child, Checkpoint.fresh(weights), false).fields().path("metrics").asBoolean()) {
+            if (restore(child, Checkpoint.fresh(weights), false)
+                    .fields()
+                    .path("metrics")
+                    .asBoolean()) {
                 batches.forEachRemaining(batch -> child.ask(Message.of("collect", batch), "collected"));
-                child.ask(Message.of("metrics"), "figures").fields().path("figures").forEachEntry((name, value) -> figures.put(name, value.asDouble()));
+                child.ask(Message.of("metrics"), "figures")
+                        .fields()
+                        .path("figures")
+                        .forEachEntry((name, value) -> figures.put(name, value.asDouble()));
             }
             return figures;
         });
@@ -133,7 +142,12 @@ final class ChildModel implements Model {
             if (show(child, training, false)) {
                 var unused = show(child, heldOut, true);
             }
-            return new ObjectMapper().convertValue(child.ask(Message.of("findings"), "findings").fields().path("findings"), FileExecutor.Findings.class);
+            return new ObjectMapper()
+                    .convertValue(
+                            child.ask(Message.of("findings"), "findings")
+                                    .fields()
+                                    .path("findings"),
+                            FileExecutor.Findings.class);
         });
     }
 
@@ -142,9 +156,13 @@ final class ChildModel implements Model {
         int shown = 0;
         while (batches.hasNext()) {
             Batch batch = batches.next();
-            JsonNode answer = child.ask(Message.of("examine", batch).with("heldOut", heldOut), "examined").fields();
+            JsonNode answer = child.ask(Message.of("examine", batch).with("heldOut", heldOut), "examined")
+                    .fields();
             if (answer.has("problem")) {
-                throw new InvalidRowException(heldOut, shown + answer.path("row").asInt(), answer.path("problem").asText());
+                throw new InvalidRowException(
+                        heldOut,
+                        shown + answer.path("row").asInt(),
+                        answer.path("problem").asText());
             }
             if (!answer.path("more").asBoolean()) {
                 return false;
@@ -179,13 +197,14 @@ final class ChildModel implements Model {
         return pool.with(purpose, talk);
     }
 
-    private Message restore(Child child, Checkpoint state, boolean reload) { Message answer = child.ask(
+    private Message restore(Child child, Checkpoint state, boolean reload) {
+        Message answer = child.ask(
                 Message.of("restore", Map.of("weights", state.weights(), "optimizer", state.optimizer()))
                         .with("optimizer", spec.optimizer())
                         .with("reload", reload || !rebuilt),
                 "restored");
         rebuilt = true;
- return answer;
+        return answer;
     }
 
     private Message message(Step step) {
@@ -193,7 +212,8 @@ final class ChildModel implements Model {
         return Message.of("step", step.batch())
                 .with("index", step.index())
                 .with("seed", Long.toUnsignedString(step.seed()))
-                .with("learningRate", step.learningRate()).with("scheduled", step.scheduled());
+                .with("learningRate", step.learningRate())
+                .with("scheduled", step.scheduled());
     }
 
     /** Sends the steps, and returns whether there were any. None waits for an answer, so gathering and computing overlap. */

@@ -12,7 +12,8 @@ import java.util.Map;
  * @param readable what the child needs to read in the sandbox, beyond the system's own programs and libraries
  * @param handedOver the folders of its model, which it can read even where they lie in Assay's home
  */
-public record Launch(List<String> command, Map<String, String> environment, List<Path> readable, List<Path> handedOver) {
+public record Launch(
+        List<String> command, Map<String, String> environment, List<Path> readable, List<Path> handedOver) {
     public Launch(List<String> command, Map<String, String> environment, List<Path> readable) {
         this(command, environment, readable, List.of());
     }

@@ -113,6 +113,7 @@ public abstract class ProcessExecutor implements Executor {
         return new ChildModel(spec, POOL, purpose(launch, numerics, load));
     }
 
-    private ChildPool.Purpose purpose(Launch launch, Numerics numerics, @Nullable Message load) { return new ChildPool.Purpose(sandbox.get().around(launch, numerics), numerics, load);
+    private ChildPool.Purpose purpose(Launch launch, Numerics numerics, @Nullable Message load) {
+        return new ChildPool.Purpose(sandbox.get().around(launch, numerics), numerics, load);
     }
 }

@@ -2,15 +2,16 @@ package dev.assay.executor.process;
 
 import dev.assay.executor.Batch;
 import dev.assay.executor.FileExecutor;
-import java.util.Iterator;
-import java.util.List;
-import java.util.Map;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.ModelSummary;
 import dev.assay.executor.Numerics;
 import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
+
 /** A {@link ProcessExecutor} whose models have files. Its children can read their model's folders. */
 public abstract class ProcessFileExecutor extends ProcessExecutor implements FileExecutor {
     protected ProcessFileExecutor() {}
@@ -31,7 +32,8 @@ public abstract class ProcessFileExecutor extends ProcessExecutor implements Fil
     }
 
     @Override
-    public final Findings examine(ModelSpec spec, Map<String, Path> folders, Iterator<Batch> training, Iterator<Batch> heldOut) {
+    public final Findings examine(
+            ModelSpec spec, Map<String, Path> folders, Iterator<Batch> training, Iterator<Batch> heldOut) {
         return checking(() -> model(spec, folders, Numerics.DEFAULT).examine(training, heldOut));
     }
 
@@ -39,7 +41,9 @@ public abstract class ProcessFileExecutor extends ProcessExecutor implements Fil
     public final ModelSummary check(ModelSpec spec, Map<String, Path> folders) {
         return checking(() -> {
             ChildModel model = model(spec, folders, Numerics.DEFAULT);
-            return mayHideState() ? DeterminismCheck.run(model, spec) : model.measure(spec.madeUpBatch(1, new Random(0)));
+            return mayHideState()
+                    ? DeterminismCheck.run(model, spec)
+                    : model.measure(spec.madeUpBatch(1, new Random(0)));
         });
     }
 
@@ -52,6 +56,10 @@ public abstract class ProcessFileExecutor extends ProcessExecutor implements Fil
         Map<String, Object> definition = definition(spec, folders);
         Launch plain = launch(numerics, folders);
         List<Path> handedOver = folders.values().stream().sorted().toList();
-        return model(spec, definition, new Launch(plain.command(), plain.environment(), plain.readable(), handedOver), numerics);
+        return model(
+                spec,
+                definition,
+                new Launch(plain.command(), plain.environment(), plain.readable(), handedOver),
+                numerics);
     }
 }

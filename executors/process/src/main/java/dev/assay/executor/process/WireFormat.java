@@ -1,6 +1,5 @@
 package dev.assay.executor.process;
 
-import dev.assay.executor.memory.Spool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -12,6 +11,7 @@ import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.executor.memory.Memory;
+import dev.assay.executor.memory.Spool;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -34,9 +34,9 @@ final class WireFormat {
 
     private static final int PART_BYTES = 1 << 20;
 
- private record Listed(String group, String name, DataType type, List<Integer> shape, int bytes) {}
+    private record Listed(String group, String name, DataType type, List<Integer> shape, int bytes) {}
 
- private WireFormat() {}
+    private WireFormat() {}
 
     static void write(Message message, OutputStream out) throws IOException {
         ObjectNode header = JSON.createObjectNode().setAll(message.fields());

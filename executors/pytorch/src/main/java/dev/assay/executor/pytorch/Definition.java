@@ -3,7 +3,6 @@ package dev.assay.executor.pytorch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.assay.executor.InvalidModelException;
-import dev.assay.executor.Spelling;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -27,7 +26,8 @@ import java.util.zip.GZIPOutputStream;
 final class Definition {
     static final String PLACE = "model.file";
 
-    private static final List<String> SETTINGS = List.of("file", "arguments", "project", "requirements", "base", "revision");
+    private static final List<String> SETTINGS =
+            List.of("file", "arguments", "project", "requirements", "base", "revision");
     private static final String SOURCE = "source";
 
     // Every task repeats it, and a round of the most shards still has to fit in one history.

@@ -1,23 +1,25 @@
 package dev.assay.executor.pytorch;
 
-import java.util.ArrayList;
-import java.util.concurrent.CancellationException;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.assay.executor.StateFolder;
 import java.io.IOException;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Optional;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import dev.assay.executor.StateFolder;
-import java.util.function.Supplier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
+
 /** Chooses the Python for a model, and installs what that lacks where this process may. */
 final class Environments {
     /** What a host's operator has said. It is unset in the owner's own processes. */
@@ -31,7 +33,8 @@ final class Environments {
 
     /** With the interpreter that the property {@code assay.python} or else {@code ASSAY_PYTHON} names. */
     Environments(List<String> modules) {
-        this.named = () -> Optional.ofNullable(System.getProperty("assay.python", System.getenv("ASSAY_PYTHON"))).filter(name -> !name.isEmpty());
+        this.named = () -> Optional.ofNullable(System.getProperty("assay.python", System.getenv("ASSAY_PYTHON")))
+                .filter(name -> !name.isEmpty());
         this.modules = modules;
     }
 
@@ -50,13 +53,19 @@ final class Environments {
         boolean allowed = Boolean.parseBoolean(System.getProperty(CONSENT, "true"));
         Interpreter base = base(allowed, say);
         Path pinned = folders.get(Requirements.ROLE);
-        List<Requirements.Pin> missing = pinned == null ? List.of() : Requirements.read(pinned.resolve(Requirements.FILE)).missingFrom(base);
+        List<Requirements.Pin> missing = pinned == null
+                ? List.of()
+                : Requirements.read(pinned.resolve(Requirements.FILE)).missingFrom(base);
         if (missing.isEmpty() || (!allowed && missing.stream().allMatch(Requirements.Pin::conditional))) {
             return base;
         }
-        String names = missing.stream().map(pin -> pin.name() + "==" + pin.version()).collect(Collectors.joining(", "));
+        String names =
+                missing.stream().map(pin -> pin.name() + "==" + pin.version()).collect(Collectors.joining(", "));
         String lines = missing.stream().map(Requirements.Pin::line).collect(Collectors.joining("\n"));
-        Path folder = StateFolder.cache().resolve("packages").resolve(UUID.nameUUIDFromBytes((base.executable() + "\n" + lines).getBytes(UTF_8)).toString());
+        Path folder = StateFolder.cache()
+                .resolve("packages")
+                .resolve(UUID.nameUUIDFromBytes((base.executable() + "\n" + lines).getBytes(UTF_8))
+                        .toString());
         if (!Installer.isWhole(folder)) {
             if (!allowed) {
                 throw new IllegalStateException("it lacks " + names + ". Start the host with --install-packages.");
@@ -88,8 +97,11 @@ final class Environments {
 
     private static Path pinned(IllegalStateException lack, boolean mayInstall, Consumer<String> say) {
         if (!mayInstall) {
-            return PinnedPython.installed().orElseThrow(() -> new IllegalStateException(
-                    lack.getMessage() + " Otherwise the owner's first job installs one, and so does a host with --install-packages."));
+            return PinnedPython.installed()
+                    .orElseThrow(
+                            () -> new IllegalStateException(
+                                    lack.getMessage()
+                                            + " Otherwise the owner's first job installs one, and so does a host with --install-packages."));
         }
         try {
             return PinnedPython.install(say);
@@ -101,7 +113,8 @@ final class Environments {
     }
 
     /** A wheel is only unpacked, so none of it runs outside the sandbox. Nothing that the file does not pin is fetched. */
-    private static void installWheels(Interpreter python, String names, String lines, Path folder, Consumer<String> say) {
+    private static void installWheels(
+            Interpreter python, String names, String lines, Path folder, Consumer<String> say) {
         Path list = Path.of(folder + ".txt");
         try {
             Files.createDirectories(requireNonNull(list.getParent()));
@@ -112,8 +125,10 @@ final class Environments {
         }
         List<String> command = new ArrayList<>(Installer.program("uv")
                 .map(uv -> List.of(uv, "pip", "install", "--compile-bytecode", "--python", python.executable()))
-                .orElseGet(() -> List.of(python.executable(), "-m", "pip", "install", "--disable-pip-version-check", "--no-input")));
-        command.addAll(List.of("--only-binary", ":all:", "--no-deps", "--target", folder.toString(), "-r", list.toString()));
+                .orElseGet(() -> List.of(
+                        python.executable(), "-m", "pip", "install", "--disable-pip-version-check", "--no-input")));
+        command.addAll(
+                List.of("--only-binary", ":all:", "--no-deps", "--target", folder.toString(), "-r", list.toString()));
         Installer.install(names, folder, command, say);
     }
 }

@@ -1,14 +1,15 @@
 package dev.assay.executor.pytorch;
 
 import dev.assay.executor.InvalidModelException;
+import dev.assay.executor.ModelSpec;
+import dev.assay.executor.Records;
 import java.util.List;
 import java.util.Map;
-import dev.assay.executor.ModelSpec;
-import org.jspecify.annotations.Nullable;
-import dev.assay.executor.Records;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A {@code huggingface} job's {@code model} section, with its defaults.
  *
@@ -28,8 +29,10 @@ record FineTuning(
     static final String TEXT_CLASSIFICATION = "textClassification";
     static final String IMAGE_CLASSIFICATION = "imageClassification";
 
-    private static final List<String> SETTINGS = List.of("base", "revision", "task", "lora", "maxLength", "maxNewTokens", "dtype", "gradientCheckpointing");
-    private static final List<String> LORA_SETTINGS = List.of("r", "alpha", "dropout", "targetModules", "modulesToSave");
+    private static final List<String> SETTINGS =
+            List.of("base", "revision", "task", "lora", "maxLength", "maxNewTokens", "dtype", "gradientCheckpointing");
+    private static final List<String> LORA_SETTINGS =
+            List.of("r", "alpha", "dropout", "targetModules", "modulesToSave");
     private static final int MOST_TOKENS = 1 << 20;
 
     static FineTuning of(Map<String, Object> definition) {
@@ -42,19 +45,28 @@ record FineTuning(
                 model.whole("maxNewTokens", 1, 1 << 16).orElse(64),
                 model.choice("dtype", "float32", "bfloat16"),
                 model.flag("gradientCheckpointing"),
-                model.section("lora").map(lora -> lora(lora.only("huggingface", LORA_SETTINGS), task)).orElse(null));
+                model.section("lora")
+                        .map(lora -> lora(lora.only("huggingface", LORA_SETTINGS), task))
+                        .orElse(null));
     }
 
     /** Refuses data of another kind than the task takes. */
     void requireFit(ModelSpec spec) {
-        String problem = switch (task) {
-            case CAUSAL_LM -> spec.records() == Records.UNLABELLED ? null
-                    : "causalLm learns from rows of text with no label. Remove data.label, or choose textClassification or imageClassification.";
-            case TEXT_CLASSIFICATION -> spec.records() == Records.LABELLED ? null
-                    : "textClassification takes rows of text with a label, in JSONL, Parquet or CSV.";
-            default -> spec.records() == null && spec.inputShape().size() == 3 && spec.tokens() == 0 ? null
-                    : "imageClassification takes images: a folder with a folder for each class, or an array of them.";
-        };
+        String problem =
+                switch (task) {
+                    case CAUSAL_LM ->
+                        spec.records() == Records.UNLABELLED
+                                ? null
+                                : "causalLm learns from rows of text with no label. Remove data.label, or choose textClassification or imageClassification.";
+                    case TEXT_CLASSIFICATION ->
+                        spec.records() == Records.LABELLED
+                                ? null
+                                : "textClassification takes rows of text with a label, in JSONL, Parquet or CSV.";
+                    default ->
+                        spec.records() == null && spec.inputShape().size() == 3 && spec.tokens() == 0
+                                ? null
+                                : "imageClassification takes images: a folder with a folder for each class, or an array of them.";
+                };
         if (problem != null) {
             throw new InvalidModelException("model.task", problem);
         }
@@ -69,11 +81,18 @@ record FineTuning(
             whole.addAll(List.of("classifier", "score"));
         }
         Map<String, Object> config = new TreeMap<>(Map.of(
-                "peft_type", "LORA",
-                "r", rank,
-                "lora_alpha", lora.number("alpha", alpha -> alpha > 0 && Double.isFinite(alpha), "a number above 0").orElse(2.0 * rank),
-                "lora_dropout", lora.number("dropout", share -> share >= 0 && share < 1, "a number from 0 to below 1").orElse(0.0),
-                "target_modules", targets.isEmpty() ? "all-linear" : targets));
+                "peft_type",
+                "LORA",
+                "r",
+                rank,
+                "lora_alpha",
+                lora.number("alpha", alpha -> alpha > 0 && Double.isFinite(alpha), "a number above 0")
+                        .orElse(2.0 * rank),
+                "lora_dropout",
+                lora.number("dropout", share -> share >= 0 && share < 1, "a number from 0 to below 1")
+                        .orElse(0.0),
+                "target_modules",
+                targets.isEmpty() ? "all-linear" : targets));
         if (!whole.isEmpty()) {
             config.put("modules_to_save", List.copyOf(whole));
         }

@@ -1,20 +1,21 @@
 package dev.assay.executor.pytorch;
 
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.io.IOException;
 import dev.assay.executor.InvalidModelException;
-import dev.assay.executor.process.Launch;
-import java.util.List;
-import java.util.Map;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Numerics;
-import java.util.Optional;
-import java.nio.file.Path;
+import dev.assay.executor.process.Launch;
 import dev.assay.executor.process.ProcessFileExecutor;
 import dev.assay.executor.process.Sandbox;
-import java.util.function.Supplier;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
 /** Fine-tunes a pretrained model of {@code transformers}, whole or with a LoRA adapter. */
 public final class HuggingFaceExecutor extends ProcessFileExecutor {
     private static final List<String> MODULES = List.of("torch", "transformers", "peft");
@@ -42,25 +43,31 @@ public final class HuggingFaceExecutor extends ProcessFileExecutor {
     }
 
     @Override
-    public Map<String, Map<String, Path>> files(Map<String, Object> definition, Function<String, Path> paths, Consumer<String> say) {
+    public Map<String, Map<String, Path>> files(
+            Map<String, Object> definition, Function<String, Path> paths, Consumer<String> say) {
         var unusedUnlessInvalid = FineTuning.of(definition);
         Section model = new Section("model", definition);
         Map<String, Path> base = BaseModel.files(model, paths, () -> environments.forModel(Map.of(), say));
         if (!base.containsKey("config.json") || base.containsKey("adapter_config.json")) {
-            throw model.invalid(BASE, "This is no whole model with a config.json. To go on from an adapter, name its base here and its file as model.weights.");
+            throw model.invalid(
+                    BASE,
+                    "This is no whole model with a config.json. To go on from an adapter, name its base here and its file as model.weights.");
         }
         return Map.of(BASE, base);
     }
 
     @Override
-    public void provision(Map<String, Object> definition, Map<String, Path> folders, Numerics numerics, Consumer<String> say) {
+    public void provision(
+            Map<String, Object> definition, Map<String, Path> folders, Numerics numerics, Consumer<String> say) {
         var unused = environments.forModel(folders, say);
     }
 
     @Override
-    public Optional<SavedModel> save(Map<String, Object> definition, List<String> classes, Supplier<Map<String, Path>> folders) {
+    public Optional<SavedModel> save(
+            Map<String, Object> definition, List<String> classes, Supplier<Map<String, Path>> folders) {
         try {
-            return Optional.of(SavedFineTuning.of(FineTuning.of(definition), String.valueOf(definition.get(BASE)), base(folders.get()), classes));
+            return Optional.of(SavedFineTuning.of(
+                    FineTuning.of(definition), String.valueOf(definition.get(BASE)), base(folders.get()), classes));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -75,7 +82,8 @@ public final class HuggingFaceExecutor extends ProcessFileExecutor {
     protected Map<String, Object> definition(ModelSpec spec, Map<String, Path> folders) {
         FineTuning tuning = FineTuning.of(spec.definition());
         tuning.requireFit(spec);
-        return Map.of("fineTuning", tuning, "folders", Map.of(BASE, base(folders).toString()));
+        return Map.of(
+                "fineTuning", tuning, "folders", Map.of(BASE, base(folders).toString()));
     }
 
     /** It runs the library's code alone, and each machine's calibration shows whether that repeats itself. */
@@ -97,7 +105,9 @@ public final class HuggingFaceExecutor extends ProcessFileExecutor {
     private static Path base(Map<String, Path> folders) {
         Path base = folders.get(BASE);
         if (base == null) {
-            throw new InvalidModelException("model.base", "Its files did not come with the job. Start the job with 'assay run', or with the output of 'assay check JOB --json'.");
+            throw new InvalidModelException(
+                    "model.base",
+                    "Its files did not come with the job. Start the job with 'assay run', or with the output of 'assay check JOB --json'.");
         }
         return base;
     }

@@ -1,22 +1,23 @@
 package dev.assay.executor.pytorch;
 
-import java.util.Arrays;
-import java.util.concurrent.CancellationException;
-import java.util.Comparator;
-import java.util.function.Consumer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.File;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.stream.Stream;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.channels.FileLock;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Has a package manager fill a folder of Assay's cache, once for all processes. */
 final class Installer {
@@ -28,7 +29,8 @@ final class Installer {
 
     static Optional<String> program(String... names) {
         return Arrays.stream(names)
-                .flatMap(name -> Arrays.stream(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
+                .flatMap(name -> Arrays.stream(
+                                System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
                         .filter(folder -> !folder.isEmpty())
                         .map(folder -> Path.of(folder, name)))
                 .filter(Files::isExecutable)
@@ -45,7 +47,8 @@ final class Installer {
     static synchronized void install(String what, Path folder, List<String> command, Consumer<String> say) {
         try {
             Files.createDirectories(requireNonNull(folder.getParent()));
-            try (FileChannel channel = FileChannel.open(Path.of(folder + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            try (FileChannel channel = FileChannel.open(
+                            Path.of(folder + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
                     FileLock unused = channel.lock()) {
                 if (!isWhole(folder)) {
                     say.accept("Installing " + what + " into " + folder + " (once)");
@@ -63,13 +66,20 @@ final class Installer {
     }
 
     private static void run(List<String> command, Path log) throws IOException, InterruptedException {
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        Process process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
         try {
             process.getOutputStream().close();
             if (!process.waitFor(MOST_MINUTES, TimeUnit.MINUTES) || process.exitValue() != 0) {
-                List<String> lines = new String(Files.readAllBytes(log), UTF_8).strip().lines().toList();
+                List<String> lines = new String(Files.readAllBytes(log), UTF_8)
+                        .strip()
+                        .lines()
+                        .toList();
                 // An index's address can hold the operator's password, and this goes to the owner.
-                String last = String.join(" ", lines.subList(Math.max(0, lines.size() - LINES_SHOWN), lines.size())).replaceAll("\\w+://\\S+", "URL");
+                String last = String.join(" ", lines.subList(Math.max(0, lines.size() - LINES_SHOWN), lines.size()))
+                        .replaceAll("\\w+://\\S+", "URL");
                 throw new IOException(last + " See " + log + ".");
             }
         } finally {

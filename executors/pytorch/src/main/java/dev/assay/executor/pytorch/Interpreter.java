@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -28,7 +27,12 @@ import java.util.stream.Stream;
  * @param packages the version of each that is installed, by its name as an index spells it
  */
 record Interpreter(
-        String executable, List<String> prefixes, List<String> modulePath, boolean recent, List<String> missing, Map<String, String> packages) {
+        String executable,
+        List<String> prefixes,
+        List<String> modulePath,
+        boolean recent,
+        List<String> missing,
+        Map<String, String> packages) {
     private static final String SURVEY = """
             import sys
             sys.path[:] = [entry for entry in sys.path if entry]
@@ -42,25 +46,27 @@ record Interpreter(
             """;
     private static final String WAY_OUT = "name a Python that has PyTorch with --python or ASSAY_PYTHON.";
     private static final long SURVEY_SECONDS = 60;
-    
 
     /** Throws {@link IllegalStateException} unless it has these modules. */
     static Interpreter named(String name, List<String> modules) {
         Interpreter found = survey(name, modules);
         if (!found.recent()) {
-            throw new IllegalStateException(found.executable() + " is older than Python 3.10. Update it, or " + WAY_OUT);
+            throw new IllegalStateException(
+                    found.executable() + " is older than Python 3.10. Update it, or " + WAY_OUT);
         }
         if (!found.missing().isEmpty()) {
             String first = found.missing().get(0);
-            throw new IllegalStateException((first.equals("torch") ? "PyTorch" : first) + " is not installed for " + found.executable()
-                    + ". Install it with '" + name + " -m pip install " + String.join(" ", found.missing()) + "', or " + WAY_OUT);
+            throw new IllegalStateException((first.equals("torch") ? "PyTorch" : first) + " is not installed for "
+                    + found.executable() + ". Install it with '" + name + " -m pip install "
+                    + String.join(" ", found.missing()) + "', or " + WAY_OUT);
         }
         return found;
     }
 
     /** The same with a folder of packages before its own. */
     Interpreter importingFirst(Path folder) {
-        List<String> path = Stream.concat(Stream.of(folder.toString()), modulePath.stream()).toList();
+        List<String> path =
+                Stream.concat(Stream.of(folder.toString()), modulePath.stream()).toList();
         return new Interpreter(executable, prefixes, path, recent, missing, packages);
     }
 
@@ -118,7 +124,8 @@ record Interpreter(
     private static Interpreter survey(String name, List<String> modules) {
         Process process;
         try {
-            process = new ProcessBuilder(Stream.concat(Stream.of(name, "-c", SURVEY), modules.stream()).toList())
+            process = new ProcessBuilder(Stream.concat(Stream.of(name, "-c", SURVEY), modules.stream())
+                            .toList())
                     .redirectError(ProcessBuilder.Redirect.DISCARD)
                     .start();
         } catch (IOException e) {

@@ -1,11 +1,12 @@
 package dev.assay.executor.pytorch;
 
+import dev.assay.executor.StateFolder;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.function.Consumer;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.assay.executor.StateFolder;
+import java.util.function.Consumer;
+
 /** The Python that Assay builds for itself, from conda-forge. It computes on the CPU alone. */
 public final class PinnedPython {
     private static final List<String> PACKAGES = List.of("pytorch-cpu==2.7.1", "transformers==5.17.0", "peft==0.18.1");
@@ -20,8 +21,10 @@ public final class PinnedPython {
     public static Path install(Consumer<String> say) {
         if (installed().isEmpty()) {
             String installer = Installer.program("micromamba", "mamba", "conda")
-                    .orElseThrow(() -> new IllegalStateException("there is no micromamba, mamba or conda on the PATH to install one with."));
-            List<String> command = new ArrayList<>(List.of(installer, "create", "--yes", "--prefix", prefix().toString()));
+                    .orElseThrow(() -> new IllegalStateException(
+                            "there is no micromamba, mamba or conda on the PATH to install one with."));
+            List<String> command =
+                    new ArrayList<>(List.of(installer, "create", "--yes", "--prefix", prefix().toString()));
             command.addAll(List.of("--override-channels", "--channel", "conda-forge", "python=3.12", "numpy", "pip"));
             command.addAll(PACKAGES);
             Installer.install("Python with PyTorch from conda-forge", prefix(), command, say);

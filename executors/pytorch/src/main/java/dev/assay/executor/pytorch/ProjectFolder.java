@@ -1,20 +1,21 @@
 package dev.assay.executor.pytorch;
 
-import java.util.ArrayDeque;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.assay.executor.InvalidModelException;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.assay.executor.InvalidModelException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Stream;
 import org.eclipse.jgit.ignore.IgnoreNode;
 
 /** The files of a project that travel: those that git would not ignore, and that are not hidden. */
@@ -39,12 +40,17 @@ final class ProjectFolder {
     /** The job file's folder stands in for the top of a repository where there is none. */
     static Map<String, Path> files(Path folder, Path jobFolder) {
         if (!Files.isDirectory(folder)) {
-            throw new InvalidModelException(PLACE, "There is no folder at " + folder + ". The path counts from the job file's folder.");
+            throw new InvalidModelException(
+                    PLACE, "There is no folder at " + folder + ". The path counts from the job file's folder.");
         }
         try {
             ProjectFolder project = new ProjectFolder(folder.toRealPath());
-            List<Path> upwards = Stream.iterate(project.root, Objects::nonNull, Path::getParent).toList();
-            Path top = upwards.stream().filter(above -> Files.exists(above.resolve(".git"))).findFirst().orElse(jobFolder.toRealPath());
+            List<Path> upwards = Stream.iterate(project.root, Objects::nonNull, Path::getParent)
+                    .toList();
+            Path top = upwards.stream()
+                    .filter(above -> Files.exists(above.resolve(".git")))
+                    .findFirst()
+                    .orElse(jobFolder.toRealPath());
             for (int level = upwards.indexOf(top); level > 0; level--) {
                 project.enter(upwards.get(level));
             }
@@ -75,7 +81,9 @@ final class ProjectFolder {
         IgnoreNode patterns = new IgnoreNode();
         Path file = folder.resolve(".gitignore");
         if (Files.isRegularFile(file)) {
-            patterns.parse(new ByteArrayInputStream(new String(Files.readAllBytes(file), UTF_8).replace("\ufeff", "").getBytes(UTF_8)));
+            patterns.parse(new ByteArrayInputStream(new String(Files.readAllBytes(file), UTF_8)
+                    .replace("\ufeff", "")
+                    .getBytes(UTF_8)));
         }
         rules.push(new Rules(folder, patterns));
     }
@@ -87,7 +95,8 @@ final class ProjectFolder {
         }
         boolean isFolder = Files.isDirectory(entry);
         return rules.stream()
-                .map(near -> near.patterns.checkIgnored(near.folder.relativize(entry).toString(), isFolder))
+                .map(near ->
+                        near.patterns.checkIgnored(near.folder.relativize(entry).toString(), isFolder))
                 .filter(Objects::nonNull)
                 .findFirst()
                 .map(ignored -> !ignored)
@@ -98,9 +107,15 @@ final class ProjectFolder {
         files.put(root.relativize(file).toString(), file);
         bytes += Files.size(file);
         if (bytes > MOST_BYTES || files.size() > MOST_FILES) {
-            Path largest = bytes > MOST_BYTES ? Collections.max(files.values(), Comparator.comparingLong(known -> known.toFile().length())) : file;
-            throw new InvalidModelException(PLACE, "The folder has more than 64 MiB or 5,000 files, such as " + root.relativize(largest)
-                    + ". List what the model does not need in a .gitignore, and give pretrained weights as model.base.");
+            Path largest = bytes > MOST_BYTES
+                    ? Collections.max(
+                            files.values(),
+                            Comparator.comparingLong(known -> known.toFile().length()))
+                    : file;
+            throw new InvalidModelException(
+                    PLACE,
+                    "The folder has more than 64 MiB or 5,000 files, such as " + root.relativize(largest)
+                            + ". List what the model does not need in a .gitignore, and give pretrained weights as model.base.");
         }
     }
 }

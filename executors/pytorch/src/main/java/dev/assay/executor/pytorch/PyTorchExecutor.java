@@ -1,15 +1,16 @@
 package dev.assay.executor.pytorch;
 
-import java.util.function.Consumer;
-import java.util.function.Function;
-import dev.assay.executor.process.Launch;
-import java.util.List;
-import java.util.Map;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Numerics;
-import java.nio.file.Path;
+import dev.assay.executor.process.Launch;
 import dev.assay.executor.process.ProcessFileExecutor;
 import dev.assay.executor.process.Sandbox;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
 /** Trains the {@code nn.Module} that a Python file builds. */
 public final class PyTorchExecutor extends ProcessFileExecutor {
     private static final List<String> MODULES = List.of("torch");
@@ -37,12 +38,14 @@ public final class PyTorchExecutor extends ProcessFileExecutor {
     }
 
     @Override
-    public Map<String, Map<String, Path>> files(Map<String, Object> definition, Function<String, Path> paths, Consumer<String> say) {
+    public Map<String, Map<String, Path>> files(
+            Map<String, Object> definition, Function<String, Path> paths, Consumer<String> say) {
         return new Project(definition).files(paths, () -> environments.forModel(Map.of(), say));
     }
 
     @Override
-    public void provision(Map<String, Object> definition, Map<String, Path> folders, Numerics numerics, Consumer<String> say) {
+    public void provision(
+            Map<String, Object> definition, Map<String, Path> folders, Numerics numerics, Consumer<String> say) {
         var unused = environments.forModel(folders, say);
     }
 

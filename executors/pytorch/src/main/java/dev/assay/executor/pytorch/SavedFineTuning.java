@@ -1,16 +1,18 @@
 package dev.assay.executor.pytorch;
 
-import dev.assay.executor.FileExecutor;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.executor.FileExecutor;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Stream;
+
 /** The files with which {@code peft} or {@code transformers} loads what a job trained. */
 final class SavedFineTuning {
     private static final ObjectMapper JSON = new ObjectMapper();
@@ -18,7 +20,8 @@ final class SavedFineTuning {
 
     private SavedFineTuning() {}
 
-    static FileExecutor.SavedModel of(FineTuning tuning, String baseName, Path base, List<String> classes) throws IOException {
+    static FileExecutor.SavedModel of(FineTuning tuning, String baseName, Path base, List<String> classes)
+            throws IOException {
         Map<String, byte[]> files = new TreeMap<>();
         try (Stream<Path> listed = Files.list(base)) {
             for (Path file : listed.toList()) {
@@ -29,9 +32,12 @@ final class SavedFineTuning {
             }
         }
         Map<String, Object> card = new TreeMap<>(Map.of(
-                "base_model", baseName,
-                "library_name", tuning.lora() == null ? "transformers" : "peft",
-                "pipeline_tag", switch (tuning.task()) {
+                "base_model",
+                baseName,
+                "library_name",
+                tuning.lora() == null ? "transformers" : "peft",
+                "pipeline_tag",
+                switch (tuning.task()) {
                     case FineTuning.CAUSAL_LM -> "text-generation";
                     case FineTuning.TEXT_CLASSIFICATION -> "text-classification";
                     default -> "image-classification";

@@ -1,16 +1,16 @@
 package dev.assay.executor.pytorch;
 
-import java.util.function.Function;
 import dev.assay.executor.InvalidModelException;
+import dev.assay.executor.Spelling;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.util.function.Predicate;
-import dev.assay.executor.Spelling;
 import java.util.function.DoublePredicate;
-import java.nio.file.InvalidPathException;
+import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Keys and values of a job's {@code model}. Each refusal names its place. */
 record Section(String place, Map<String, Object> values) {
@@ -18,7 +18,10 @@ record Section(String place, Map<String, Object> values) {
     Section only(String executor, List<String> settings, String... own) {
         for (String key : values.keySet()) {
             if (!settings.contains(key) && !List.of(own).contains(key)) {
-                throw invalid(key, "The " + executor + " executor has no setting '" + key + "'. " + Spelling.suggest(key, settings));
+                throw invalid(
+                        key,
+                        "The " + executor + " executor has no setting '" + key + "'. "
+                                + Spelling.suggest(key, settings));
             }
         }
         return this;
@@ -38,11 +41,16 @@ record Section(String place, Map<String, Object> values) {
     }
 
     Optional<Integer> whole(String key, int least, int most) {
-        return value(key, Integer.class, number -> number >= least && number <= most, "a whole number from " + least + " to " + most);
+        return value(
+                key,
+                Integer.class,
+                number -> number >= least && number <= most,
+                "a whole number from " + least + " to " + most);
     }
 
     Optional<Double> number(String key, DoublePredicate allowed, String expected) {
-        return value(key, Number.class, number -> allowed.test(number.doubleValue()), expected).map(Number::doubleValue);
+        return value(key, Number.class, number -> allowed.test(number.doubleValue()), expected)
+                .map(Number::doubleValue);
     }
 
     boolean flag(String key) {
@@ -50,14 +58,20 @@ record Section(String place, Map<String, Object> values) {
     }
 
     List<String> texts(String key) {
-        List<?> given = value(key, List.class, list -> ((List<?>) list).stream().allMatch(String.class::isInstance), "a list of names").orElse(List.of());
+        List<?> given = value(
+                        key,
+                        List.class,
+                        list -> ((List<?>) list).stream().allMatch(String.class::isInstance),
+                        "a list of names")
+                .orElse(List.of());
         return given.stream().map(String.class::cast).toList();
     }
 
     /** A key with no value is an empty section, and not a missing one. */
     Optional<Section> section(String key) {
         Map<String, Object> inner = new LinkedHashMap<>();
-        Map<?, ?> given = value(key, Map.class, any -> true, "keys with values, or {}").orElse(Map.of());
+        Map<?, ?> given =
+                value(key, Map.class, any -> true, "keys with values, or {}").orElse(Map.of());
         given.forEach((name, value) -> inner.put(String.valueOf(name), value));
         return values.containsKey(key) ? Optional.of(new Section(place + "." + key, inner)) : Optional.empty();
     }

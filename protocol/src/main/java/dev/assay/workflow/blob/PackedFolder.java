@@ -1,22 +1,24 @@
-package dev.assay.workflow.work;
+package dev.assay.workflow.blob;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import dev.assay.crypto.Sha256;
 import dev.assay.workflow.message.Json;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.assay.workflow.blob.Sealed;
-import dev.assay.crypto.Sha256;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import com.fasterxml.jackson.core.type.TypeReference;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Some of a model's files. A definition names its folders by their roles, under a key that no executor sees.
  *
  * @param sha256 of the files' names, sizes and hashes, by which machines cache them
  * @param listing missing until the files are in the store
  */
-public record PackedFolder(Sha256 sha256, long bytes, @Nullable Sealed listing) {
+public record PackedFolder(
+        Sha256 sha256, long bytes, @Nullable Sealed listing) {
     public static final String KEY = "packedFiles";
 
     public PackedFolder {

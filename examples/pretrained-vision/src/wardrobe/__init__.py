@@ -1,0 +1,1 @@
+"""A classifier of clothes on a pretrained backbone."""
