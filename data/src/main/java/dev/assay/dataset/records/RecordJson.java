@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.Arrays;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -63,7 +62,9 @@ final class RecordJson {
         if (bytes.limit() > DataLimits.RECORD_BYTES) {
             throw tooLong(place.get());
         }
-        return Arrays.copyOf(bytes.array(), bytes.limit());
+        byte[] record = new byte[bytes.limit()];
+        bytes.get(record);
+        return record;
     }
 
     static InvalidDataException tooLong(Place place) {

@@ -73,7 +73,7 @@ public final class StoredRecords {
             ByteBuffer label = texts.read(offset + HEADER_BYTES + length, RowFile.buffer(header.getInt()));
             row.clear().putLong(offset).putInt(length);
             if (target != null) {
-                target.store(new String(label.array(), UTF_8), row);
+                target.store(UTF_8.decode(label).toString(), row);
             }
             rows.append(row);
             offset += HEADER_BYTES + length + label.limit();
