@@ -31,11 +31,23 @@ record ParquetFile(Path path, FieldChoice choice) implements RecordFile {
 
     @Override
     public void forEach(ObjLongConsumer<ObjectNode> visitor) {
-        try (Connection database = connect();
-                PreparedStatement query = prepare(database, "SELECT " + rowAsJson(database) + " FROM " + TABLE);
-                ResultSet rows = query.executeQuery()) {
-            for (long number = 1; rows.next(); number++) {
-                visitor.accept(parse(rows.getString(1), number), number);
+        try (Connection database = connect()) {
+            long stated = statedRows(database);
+            long number = 0;
+            try (PreparedStatement query = prepare(database, "SELECT " + rowAsJson(database) + " FROM " + TABLE);
+                    ResultSet rows = query.executeQuery()) {
+                while (rows.next()) {
+                    number++;
+                    visitor.accept(parse(rows.getString(1), number), number);
+                }
+            }
+            // When it streams, the driver takes a failure for the end of the rows.
+            if (number != stated) {
+                throw Place.of(path)
+                        .refuse(
+                                "the Parquet data is damaged: only " + number + " of its " + stated
+                                        + " rows can be read",
+                                "Download or export it again.");
             }
         } catch (SQLException e) {
             throw Place.of(path)
@@ -49,6 +61,13 @@ record ParquetFile(Path path, FieldChoice choice) implements RecordFile {
     @Override
     public Place place(long number) {
         return Place.of(path).row(number);
+    }
+
+    private long statedRows(Connection database) throws SQLException {
+        try (PreparedStatement query = prepare(database, "SELECT num_rows FROM parquet_file_metadata(?)");
+                ResultSet footer = query.executeQuery()) {
+            return footer.next() ? footer.getLong(1) : 0;
+        }
     }
 
     private ObjectNode parse(String json, long number) {

@@ -21,8 +21,10 @@ import dev.assay.dataset.rows.ColumnSummary;
 import dev.assay.executor.Records;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.ReadingOptions;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -242,6 +244,14 @@ class RecordReadingTest {
                 folder.resolve("b.parquet"), "SELECT {'bytes': 'x'::BLOB} AS image, 'a' AS text FROM range(10)");
         assertThat(samples.refusalWith(images, "")).contains("'image'", "data.drop");
         assertThat(samples.inspect(images, "'drop': ['image']").rows()).isEqualTo(10);
+    }
+
+    @Test
+    void damageLateInParquetIsNotTakenForItsEnd() throws Exception {
+        byte[] bytes = Files.readAllBytes(
+                parquet(folder.resolve("a.parquet"), "SELECT md5(i::VARCHAR) AS text FROM range(200000) t(i)"));
+        Arrays.fill(bytes, bytes.length / 2, bytes.length * 9 / 10, (byte) -1);
+        assertThat(samples.refusalWith(samples.write("a.parquet", bytes), "")).contains("a.parquet", "export it again");
     }
 
     @Test
