@@ -16,7 +16,7 @@ public final class Bench {
 
     public static void main(String[] arguments) {
         CommandLine commands = new CommandLine(new Bench());
-        for (Class<?> topic : List.of(Overheads.class, TrainingChoices.class, Scale.class)) {
+        for (Class<?> topic : List.of(Overheads.class, TrainingChoices.class, Scale.class, FineTuningRuns.class)) {
             CommandLine.getCommandMethods(topic, null).forEach(commands::addSubcommand);
         }
         System.exit(commands.execute(arguments));

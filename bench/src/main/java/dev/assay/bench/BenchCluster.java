@@ -70,8 +70,16 @@ final class BenchCluster {
 
     /** One of the reference jobs on these rows, with the changes merged in. */
     Path reference(String model, Path data, String changes) throws IOException {
-        ObjectNode job = (ObjectNode) YAML.readTree(
-                assay.root().resolve("bench/jobs/fashion-" + model + ".yaml").toFile());
+        return changed("bench/jobs/fashion-" + model + ".yaml", data, changes);
+    }
+
+    /** The same for an example's job. */
+    Path example(String folder, Path data, String changes) throws IOException {
+        return changed(folder + "/job.yaml", data, changes);
+    }
+
+    private Path changed(String file, Path data, String changes) throws IOException {
+        ObjectNode job = (ObjectNode) YAML.readTree(assay.root().resolve(file).toFile());
         job.withObjectProperty("data").put("path", data.toAbsolutePath().toString());
         return write(YAML.readerForUpdating(job).readValue("{" + changes + "}"));
     }

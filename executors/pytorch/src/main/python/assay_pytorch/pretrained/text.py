@@ -75,7 +75,9 @@ class Encoder:
         if isinstance(given, list):
             answered = len(given) > 1 and isinstance(given[-1], dict) and given[-1].get("role") == "assistant"
             return self._chat(given[:-1] if answered else given, answer=True)
-        return self._plain(_text(row) if given is None else _string(given, "prompt")) or [self.padding]
+        text = _text(row) if given is None else _string(given, "prompt")
+        # In training, a space at the end of a prompt was part of the completion's first token.
+        return self._plain(text.rstrip(" ")) or [self.padding]
 
     def text(self, ids: list[int]) -> str:
         return str(self._tokenizer.decode(ids, skip_special_tokens=True))

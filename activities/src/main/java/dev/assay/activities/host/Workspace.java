@@ -1,5 +1,6 @@
 package dev.assay.activities.host;
 
+import java.util.List;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.compute.model.Engines;
@@ -87,7 +88,7 @@ public final class Workspace {
 
     private void clearRows() {
         chunks.clear();
-        for (Sha256 folder : foldersOfRows) {
+        for (Sha256 folder : List.copyOf(foldersOfRows)) {
             foldersOfRows.remove(folder);
             try {
                 engines.folders().cache().remove(folder);

@@ -32,6 +32,8 @@ import picocli.CommandLine.Parameters;
 
 /** The commands about jobs that have been started. */
 public final class JobCommands {
+ private static final int MOST_HOSTS_QUOTED = 4;
+
 
     private record Log(HostName host, List<String> lines) {}
 
@@ -73,7 +75,12 @@ public final class JobCommands {
             id.request(cluster)
                     .ifPresentOrElse(
                             request -> show(request.status(), output),
-                            () -> showWithVerdict(cluster, id.job(cluster).status(), output));
+                            () -> {
+                                JobHandle job = id.job(cluster);
+                                JobStatus status = job.status();
+                                showWithVerdict(cluster, status, output);
+                                job.hostsWords(status, MOST_HOSTS_QUOTED).forEach(Console::say);
+                            });
         }
     }
 

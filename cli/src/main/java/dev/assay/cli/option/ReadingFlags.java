@@ -38,7 +38,7 @@ public class ReadingFlags {
         public All() {
             flag("label", "COLUMN", "The label's column, by name or number, or its array.");
             flag("task", "TASK", "classification or regression.");
-            flag("format", "FORMAT", "What a text file holds: table or text.");
+            flag("format", "FORMAT", "What a text file holds: table, text or records.");
             list("columns", "COLUMN", "Learn from these columns only.");
             list("drop", "COLUMN", "Leave these columns out.");
             list("types", "COLUMN=TYPE", "number, category or date.")

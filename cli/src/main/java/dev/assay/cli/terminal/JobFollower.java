@@ -1,5 +1,6 @@
 package dev.assay.cli.terminal;
 
+import java.util.Optional;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.audit.text.ProgressText;
 import dev.assay.audit.text.Shell;
@@ -22,7 +23,9 @@ public final class JobFollower {
     // A job with idle hosts passes through this state too quickly for it to be worth a line.
     private static final int POLLS_BEFORE_WAITING_IS_SAID = 2;
 
-    private final JobHandle job;
+    private static final double SECONDS_OF_A_SLOW_ROUND = 10;
+
+ private final JobHandle job;
     private int notesSeen;
     private int roundsSeen;
     private int pollsWaiting;
@@ -106,6 +109,11 @@ public final class JobFollower {
         if (pollsWaiting == POLLS_BEFORE_WAITING_IS_SAID && lacking.isEmpty()) {
             Console.say(ProgressText.activity(status));
         }
-        Console.flash(status.state().ended() ? "" : ProgressText.live(status));
+        if (Console.isWatched()) {
+            // A short round is over before its steps could be read.
+            boolean slow = status.estimate() != null && status.estimate().seconds() > SECONDS_OF_A_SLOW_ROUND * status.plannedRounds();
+            Optional<String> word = job.hostsWords(status, slow ? 1 : 0).stream().findFirst();
+            Console.flash(status.state().ended() ? "" : word.orElseGet(() -> ProgressText.live(status)));
+        }
     }
 }

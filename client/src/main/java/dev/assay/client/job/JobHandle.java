@@ -1,5 +1,9 @@
 package dev.assay.client.job;
 
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.host.Presence;
+import io.grpc.StatusRuntimeException;
+import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.assay.activities.registry.LedgerClient;
@@ -82,6 +86,16 @@ public record JobHandle(Connection cluster, JobEntry entry) {
         } catch (WorkflowException | StoreUnavailableException e) {
             return Optional.empty();
         }
+    }
+
+    /** What the first few trainers say of their steps. Nothing checks it. */
+    public List<String> hostsWords(JobStatus status, int most) {
+        return status.shards().stream()
+                .filter(shard -> shard.stage() == JobStatus.Stage.TRAINING)
+                .flatMap(shard -> Stream.ofNullable(shard.host()))
+                .limit(most)
+                .flatMap(host -> word(host).map(word -> host + " says: " + Text.harmless(word)).stream())
+                .toList();
     }
 
     /** That of a job that has ended. It fails if part of the cluster is down. */
@@ -169,6 +183,14 @@ public record JobHandle(Connection cluster, JobEntry entry) {
                         JsonNode.class,
                         JsonNode.class),
                 MissingNode.getInstance());
+    }
+
+    private Optional<String> word(HostName host) {
+        try {
+            return Optional.ofNullable(cluster.hosts().contact(host).presence()).filter(said -> id().equals(said.job())).map(Presence::detail);
+        } catch (StatusRuntimeException e) {
+            return Optional.empty();
+        }
     }
 
     private boolean tell(Runnable message) {

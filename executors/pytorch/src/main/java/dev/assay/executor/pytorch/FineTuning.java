@@ -1,5 +1,6 @@
 package dev.assay.executor.pytorch;
 
+import java.util.stream.Collectors;
 import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Records;
@@ -95,6 +96,9 @@ record FineTuning(
                 targets.isEmpty() ? "all-linear" : targets));
         if (!whole.isEmpty()) {
             config.put("modules_to_save", List.copyOf(whole));
+            // PEFT would otherwise adapt the first layer of a head, and then refuse to train that whole.
+            String endings = whole.stream().map(name -> name.replaceAll("\\W", "\\\\$0")).collect(Collectors.joining("|"));
+            config.put("exclude_modules", ".*(" + endings + ")(\\..*)?");
         }
         if (!task.equals(IMAGE_CLASSIFICATION)) {
             config.put("task_type", task.equals(CAUSAL_LM) ? "CAUSAL_LM" : "SEQ_CLS");

@@ -51,8 +51,7 @@ class TroubleTest {
     }
 
     @Test
-    void mistakesInTheFileAreNamed() throws IOException, InterruptedException {
-        assertThat(Fixtures.python("", "-m", "unittest", "test_mistakes")).containsPattern("Ran [1-9]\\d* tests");
+    void thePythonSidesOwnTestsPass() throws IOException, InterruptedException { assertThat(Fixtures.python("", "-m", "unittest")).containsPattern("Ran [1-9]\\d* tests");
     }
 
     @Test
