@@ -5,8 +5,10 @@ import sys
 
 def main(name: str, revision: str, *patterns: str) -> int:
     try:
-        from huggingface_hub import snapshot_download
+        from huggingface_hub import snapshot_download, utils
 
+        if not sys.stderr.isatty():
+            utils.disable_progress_bars()
         print(snapshot_download(name, revision=revision, allow_patterns=list(patterns), ignore_patterns=["*/*"]))
     except Exception as error:  # noqa: BLE001 - whatever went wrong is for the owner to read
         print(type(error).__name__ + ":", *str(error).split())

@@ -1,5 +1,6 @@
 package dev.assay.client.job;
 
+import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.assay.audit.Bundle;
@@ -59,10 +60,8 @@ public record OutputFolder(Path path) {
         JobStatus result = job.result();
         List<History> histories = cluster.jobs().histories(job);
         List<String> names = new ArrayList<>();
-        JobStatus.Stored model = result.state().hasModel() ? result.stored() : null;
-        if (model != null) {
-            names.addAll(writeModel(
-                    cluster.vault(), RunHistory.job(RunHistory.all(histories.subList(0, 1))), result, model));
+        if (result.state().hasModel() && result.stored() != null) {
+            names.addAll(writeModel(cluster.vault(), histories, result));
         } else if (Files.exists(path.resolve(ModelInputs.MODEL_FILE))) {
             Console.say("This job has no model. The " + ModelInputs.MODEL_FILE
                     + " in that folder is an earlier job's, and was left as it is.");
@@ -84,8 +83,10 @@ public record OutputFolder(Path path) {
                 put("rounds.csv", report.roundsCsv().getBytes(UTF_8)));
     }
 
-    private List<String> writeModel(Vault vault, JobSpec job, JobStatus result, JobStatus.Stored model)
-            throws IOException {
+    /** Only the model of a job that has one, and what it takes to load it. */
+    public List<String> writeModel(Vault vault, List<History> histories, JobStatus result) throws IOException {
+        JobSpec job = RunHistory.job(RunHistory.all(histories.subList(0, 1)));
+        JobStatus.Stored model = requireNonNull(result.stored());
         Manifest data = Manifest.open(vault, model.dataset());
         Optional<FileExecutor.SavedModel> saved = saved(vault, job, data.schema());
         String weightsFile = saved.map(FileExecutor.SavedModel::weightsFile).orElse(ModelInputs.MODEL_FILE);

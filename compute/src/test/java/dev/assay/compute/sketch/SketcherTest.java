@@ -1,5 +1,6 @@
 package dev.assay.compute.sketch;
 
+import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -204,6 +205,25 @@ class SketcherTest {
                 .isInstanceOf(IllegalArgumentException.class);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 3})
+    void aKeptStateThatIsFalsifiedInTheFirstOrTheLastSegmentShowsInItsSize(int segment) {
+        var keeping = new Optimizer(Optimizer.Type.ADAM, 0, 0, 0.9, 0.999, 1e-8, 0, 0, true, null);
+        Sketcher sketcher = sketcher(keeping, 1);
+        Function<Double, Checkpoint> withSquares = squares -> new Checkpoint(weights(ZEROS), new Tensors(Map.of("w.exp_avg", ZEROS, "w.exp_avg_sq", tensor(at -> squares))));
+
+        SegmentSizes measured = sketcher.measure(IntStream.rangeClosed(0, 4)
+                        // True second moments grow as their bias correction does.
+                        .mapToObj(at -> sketcher.sketch(at, withSquares.apply((at > segment ? 1e6 : 1) * (1 - Math.pow(0.999, 400 + 100 * at)))))
+                        .toList())
+                .orElseThrow();
+
+        assertThat(measured.resumed()).isTrue();
+        for (int other = 0; other < 4; other++) {
+            assertThat(measured.sizes().get(other) > 1).as("segment %d of %s", other, measured.sizes()).isEqualTo(other == segment);
+        }
+    }
+
     private static SegmentSizes measure(Optimizer optimizer, int seed, IntFunction<Checkpoint> boundaries) {
         Sketcher sketcher = sketcher(optimizer, seed);
         return sketcher.measure(IntStream.rangeClosed(0, 4)
@@ -219,7 +239,7 @@ class SketcherTest {
         Recipe recipe = new Recipe(
                 "any", new ModelSpec(Map.of(), List.of(1), 0, List.of(), 2, optimizer), 1, List.of(1), RATE, 0);
         Sha256 hash = Statement.of("seed").number(seed).sha256();
-        return new Sketcher(new ShardRound(1, 0, 400, 4, recipe, hash), hash);
+        return new Sketcher(new ShardRound(2, 0, 400, 4, recipe, hash), hash);
     }
 
     private static Checkpoint state(String kind, Tensor values) {
