@@ -14,6 +14,12 @@ class Classifier(nn.Module):
         self.pool = nn.AdaptiveAvgPool2d(4)
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(resnet.config.hidden_sizes[1] * 16, classes))
 
+    def train(self, mode: bool = True) -> "Classifier":
+        """The backbone keeps the statistics that it was trained with."""
+        super().train(mode)
+        self.backbone.eval()
+        return self
+
     def forward(self, images: torch.Tensor) -> torch.Tensor:
         coloured = repeat(images, "rows 1 height width -> rows 3 height width")
         features = self.pool(self.backbone((coloured - 0.45) / 0.225))

@@ -1,5 +1,6 @@
 """Fine-tuning, and the usual faults in it that no error shows."""
 
+import shutil
 import tempfile
 import unittest
 from pathlib import Path
@@ -94,6 +95,21 @@ class SilentFaultsTest(unittest.TestCase):
                 scores = peft.PeftModel.from_pretrained(plain, out)(input_ids=torch.tensor([[0, 8, 9]])).logits
                 torch.testing.assert_close(model.predict(packed(*TEXTS))[2], scores[0].detach())
 
+    def test_a_decoder_classifies_a_row_by_its_last_token_whichever_id_its_config_pads_with(self) -> None:
+        with tempfile.TemporaryDirectory() as base:
+            shutil.copytree(LANGUAGE, base, dirs_exist_ok=True)
+            transformers.AutoConfig.from_pretrained(base, pad_token_id=2).save_pretrained(base)
+            model = loaded(base, Rows((9,), 0, (), 3, "LABELLED"), task="textClassification", lora=None)
+        torch.testing.assert_close(model.predict(packed(*TEXTS))[:1], model.predict(packed(TEXTS[0])))
+
+    def test_a_calibration_shows_a_machine_that_writes_chats_otherwise(self) -> None:
+        with tempfile.TemporaryDirectory() as base:
+            shutil.copytree(LANGUAGE, base, dirs_exist_ok=True)
+            same = losses(loaded(base), 1, 2)
+            Path(base, "chat_template.jinja").write_text(tiny.TEMPLATE.replace(":", ": :"))
+            self.assertFalse(torch.equal(losses(loaded(base), 1, 2), same))
+        self.assertTrue(torch.equal(losses(loaded(), 1, 2), same))
+
     def test_a_new_weight_that_no_adapter_would_hold_is_refused(self) -> None:
         with self.assertRaisesRegex(ModelError, "no weights for .*classifier.*modulesToSave"):
             loaded(ENCODER, Rows((9,), 0, (), 3, "LABELLED"), task="textClassification")
@@ -148,6 +164,7 @@ class FineTuningTest(unittest.TestCase):
         self.assertFalse(torch.equal(model.predict(images), before))
         model.restore(model.initial_weights(1), {}, SGD)
         torch.testing.assert_close(model.predict(images), before, rtol=0, atol=0)
+        self.assertIn("problem", model.examine(images - 0.5, False))
         whole = loaded(RESNET, Rows((1, 8, 8), 0, (), 3), task="imageClassification", lora=None)
         self.assertTrue(any(name.endswith("running_mean") for name in whole.buffers))
 

@@ -61,7 +61,7 @@ class ProjectsTest(unittest.TestCase):
         torch.testing.assert_close(second.save()["weights"], dict(plain.state_dict()), rtol=0, atol=0)
 
     def test_collate_gets_records_with_their_labels_and_samples_for_made_up_ones(self) -> None:
-        Path(self.folder, "samples.jsonl").write_text('{"x": [5, 6]}\n')
+        Path(self.folder, ".samples.jsonl").write_text('{"x": [5, 6]}\n')
         code = LINEAR + (
             "def collate(rows, training):\n"
             "    inputs = torch.tensor([row['x'] for row in rows]) * (1.0 if training else 2.0)\n"

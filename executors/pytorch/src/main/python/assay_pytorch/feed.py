@@ -18,7 +18,7 @@ class Feed:
         self._rows = rows
         self._device = device
         folder = source.folders.get("samples")
-        self._samples = Path(folder, "samples.jsonl").read_bytes().splitlines() if folder else []
+        self._samples = Path(folder, ".samples.jsonl").read_bytes().splitlines() if folder else []
 
     def __call__(self, inputs: torch.Tensor, labels: torch.Tensor | None, training: bool) -> tuple[Any, torch.Tensor]:
         """Rows to predict on have no labels, and get zeros."""

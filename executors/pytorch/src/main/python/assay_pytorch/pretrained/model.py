@@ -104,6 +104,8 @@ class PretrainedModel:
 
     def examine(self, inputs: torch.Tensor, held_out: bool) -> Header:
         if not isinstance(self._task, tasks.TextTask):
+            if inputs.min() < 0 or inputs.max() > 1:
+                return {"row": 0, "problem": "these are numbers that Assay has scaled. Save pixels as uint8."}
             return {"more": False}
         survey, self._survey = self._survey or Survey(self._task), None
         answer = survey.examine(inputs, held_out)

@@ -49,4 +49,5 @@ class Survey:
                 f"{self._empty} of {self._rows} rows have no token to predict within {limit}, and do not count."
             )
         usual = max(1, round(self._padded_tokens / self._training_rows))
-        return {"settings": {"usualLength": usual}, "notes": notes, "samples": []}
+        settings = {"usualLength": usual, "tokenizerClass": self._task.tokenizer_class}
+        return {"settings": settings, "notes": notes, "samples": []}

@@ -33,14 +33,17 @@ class TextTask:
         # From a folder without a vocabulary, transformers makes a tokenizer that knows only its special tokens.
         if len(tokenizer) <= len(tokenizer.all_special_ids):
             raise ModelError("The base has no tokenizer. Save one into its folder with save_pretrained().")
+        self.tokenizer_class = type(tokenizer).__name__
         self.positions = min(getattr(config, "max_position_embeddings", None) or 1 << 30, tokenizer.model_max_length)
         if (tuning["maxLength"] or 0) > self.positions:
             raise ModelError(f"model.maxLength is more than the {self.positions} tokens that the base takes. Lower it.")
         max_length = tuning["maxLength"] or min(_USUAL_MAX_LENGTH, self.positions)
         self.encoder = Encoder(tokenizer, max_length, tuning["usualLength"])
-        if not self.is_language_model and getattr(config, "pad_token_id", None) is None:
-            # A decoder finds a row's last token by this.
-            config.pad_token_id = self.encoder.padding
+        if not self.is_language_model:
+            # A decoder finds a row's last token by the id in its config, whatever the tokenizer would pad with.
+            if getattr(config, "pad_token_id", None) not in range(len(tokenizer)):
+                config.pad_token_id = self.encoder.padding
+            self.encoder.padding = config.pad_token_id
 
     def encode(self, row: Record | int) -> Tokens:
         return self.encoder.for_language_model(row) if self.is_language_model else self.encoder.for_classifier(row)

@@ -1,6 +1,8 @@
 """Turns records into tokens, by the conventions of TRL."""
 
+import contextlib
 import datetime
+import functools
 import random
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +13,7 @@ from assay_pytorch.faults import ModelError
 from assay_pytorch.rows import IGNORED, Record
 
 _FIELDS = "Give each row 'text', or 'prompt' and 'completion', or 'messages', or choose one field with data.columns."
+_PROBE = " Don't  re-Tokenize\t12345.6, na\u00efve e\u0301 \ufb01 \u4e2d\u6587 \U0001f642 \u00a0<b>x</b>\r\n\n    End. "
 
 
 class RowError(ModelError):
@@ -98,8 +101,17 @@ class Encoder:
         return batch
 
     def _made_up(self, seed: int) -> Tokens:
-        draws = random.Random(seed)
-        return Tokens([draws.randrange(self._tokenizer.vocab_size) for _ in range(max(2, self._usual_length))])
+        """Its tokens depend on how this machine tokenizes, and its length varies, so a calibration shows both."""
+        draws = random.Random(f"{seed} {self._habits}")
+        length = max(2, self._usual_length - seed % 3)
+        return Tokens([draws.randrange(self._tokenizer.vocab_size) for _ in range(length)])
+
+    @functools.cached_property
+    def _habits(self) -> list[list[int]]:
+        made = [self._plain(_PROBE), self._tokenizer(_PROBE, _PROBE, truncation=True, max_length=24)["input_ids"]]
+        with contextlib.suppress(RowError):
+            made.append(self._chat([{"role": role, "content": _PROBE} for role in ("user", "assistant", "user")], True))
+        return made
 
     def _completed(self, prompt: object, completion: object) -> tuple[list[int], list[int]]:
         if isinstance(prompt, list) and isinstance(completion, list):

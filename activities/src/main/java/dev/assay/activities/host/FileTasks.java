@@ -25,13 +25,13 @@ final class FileTasks {
     private final Engines engines;
     private final Vault vault;
     private final Device device;
-    private final Workspace workspace;
+    
 
-    FileTasks(Engines engines, Vault vault, Device device, Workspace workspace) {
+    FileTasks(Engines engines, Vault vault, Device device) {
         this.engines = engines;
         this.vault = vault;
         this.device = device;
-        this.workspace = workspace;
+        
     }
 
     HostActivities.Provisioned provision(HostActivities.ProvisionTask task) {
@@ -56,8 +56,7 @@ final class FileTasks {
 
     /** Each task comes through here, since the cache may have been cleared. */
     void fetch(Map<String, Object> definition, Grant grant) {
-        Optional.ofNullable(PackedFolder.in(definition).get(FileExecutor.SAMPLES))
-                .ifPresent(workspace::holdsRows);
+        
         double all = (double) PackedFolder.bytesIn(definition);
         AtomicLong fetched = new AtomicLong();
         engines.folders().fetch(definition, grant, vault, bytes -> {

@@ -85,7 +85,7 @@ public final class HostTasks implements HostActivities {
         this.site = new SiteTasks(workspace.resident(), vault, engines);
         this.openings = new OpeningTasks(identity, vault, slot, workspace.checkpoints());
         this.device = new Device(slot);
-        this.files = new FileTasks(engines, vault, device, workspace);
+        this.files = new FileTasks(engines, vault, device);
         this.folders = engines.folders();
     }
 

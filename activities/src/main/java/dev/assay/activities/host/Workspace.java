@@ -1,5 +1,6 @@
 package dev.assay.activities.host;
 
+import dev.assay.executor.FileExecutor;
 import java.util.List;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -25,7 +26,7 @@ public final class Workspace {
     private final Engines engines;
     private final ResidentData resident;
     private final boolean keep;
-    private final Set<Sha256> foldersOfRows = ConcurrentHashMap.newKeySet();
+    
     private final Cache<KeyedBlob, Tensors> weights =
             CacheBuilder.newBuilder().maximumSize(1).build();
 
@@ -61,10 +62,7 @@ public final class Workspace {
         return weights.asMap().computeIfAbsent(keyed, missing -> Safetensors.decode(vault.read(missing)));
     }
 
-    /** A model's files outlast its job, unless they are rows. */
-    void holdsRows(PackedFolder folder) {
-        foldersOfRows.add(folder.sha256());
-    }
+
 
     void forget(JobKey job) {
         weights.invalidateAll();
@@ -86,15 +84,13 @@ public final class Workspace {
         }
     }
 
+    /** A model's files outlast its job, unless they are rows. */
     private void clearRows() {
         chunks.clear();
-        for (Sha256 folder : List.copyOf(foldersOfRows)) {
-            foldersOfRows.remove(folder);
-            try {
-                engines.folders().cache().remove(folder);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+        try {
+            engines.folders().cache().removeThoseWith(FileExecutor.SAMPLES_FILE);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

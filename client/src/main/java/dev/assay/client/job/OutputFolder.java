@@ -1,5 +1,6 @@
 package dev.assay.client.job;
 
+import java.nio.file.StandardCopyOption;
 import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -97,6 +98,12 @@ public record OutputFolder(Path path) {
         if (saved.isPresent()) {
             for (Map.Entry<String, byte[]> file : saved.get().beside().entrySet()) {
                 names.add(put(file.getKey(), file.getValue()));
+            }
+            for (String name : saved.get().misleading()) {
+                if (Files.exists(path.resolve(name))) {
+                    Files.move(path.resolve(name), path.resolve(name + ".old"), StandardCopyOption.REPLACE_EXISTING);
+                    Console.say("The " + name + " in that folder is an earlier job's, and is now " + name + ".old.");
+                }
             }
             Path card = path.resolve(ModelCard.FILE);
             boolean isAnothers =

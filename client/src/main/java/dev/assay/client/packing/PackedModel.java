@@ -1,5 +1,6 @@
 package dev.assay.client.packing;
 
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -63,7 +64,7 @@ final class PackedModel {
     private final Map<String, FolderContent> contents = new TreeMap<>();
     private final Map<String, Object> added = new TreeMap<>();
 
-    /** Whatever lies under {@code data} is left out, or every host would get every row. */
+    /** The path, if there is one, is that of the rows. */
     PackedModel(Home home, JobFile file, @Nullable Path data) throws IOException {
         this.home = home;
         this.file = file;
@@ -71,17 +72,9 @@ final class PackedModel {
             Map<String, Object> definition = PackedFolder.without(file.spec().model());
             for (var folder : located(() -> executor.files(definition, file::resolve, Console::say))
                     .entrySet()) {
-                Map<String, Path> files = new TreeMap<>(folder.getValue());
-                if (data != null && Files.exists(data) && !folder.getKey().equals(FileExecutor.BASE)) {
-                    Path rows = data.toRealPath();
-                    for (var named : folder.getValue().entrySet()) {
-                        if (files.size() > 1 && named.getValue().toRealPath().startsWith(rows)) {
-                            files.remove(named.getKey());
-                        }
-                    }
-                }
-                add(folder.getKey(), files);
-                Console.say(describe(folder.getKey()));
+                boolean isCode = !folder.getKey().equals(FileExecutor.BASE) && folder.getValue().size() > 1;
+ add(folder.getKey(), isCode ? withoutRows(folder.getValue(), data) : folder.getValue());
+Console.say(describe(folder.getKey()));
             }
             located(() -> {
                 engines.provision(executor.name(), spec().model(), Console::say);
@@ -130,7 +123,7 @@ final class PackedModel {
         if (!findings.samples().isEmpty()) {
             Path samples = Files.createTempFile(home.folder("scratch"), "samples", null);
             try {
-                add(FileExecutor.SAMPLES, Map.of("samples.jsonl", Files.write(samples, findings.samples())));
+                add(FileExecutor.SAMPLES, Map.of(FileExecutor.SAMPLES_FILE, Files.write(samples, findings.samples())));
             } finally {
                 Files.delete(samples);
             }
@@ -164,25 +157,36 @@ final class PackedModel {
 
     private FileExecutor.Findings examine(FileExecutor executor, ModelSpec spec, Supplier<Dataset> rows, int batch) {
         Map<String, Path> folders = engines.folders().of(spec().model());
-        // Rows that are tensors have been checked by their shape.
-        Dataset data = spec.records() == null ? null : rows.get();
         try (ProgressBar bar = new ProgressBar()) {
             AtomicLong seen = new AtomicLong();
-            Function<Function<Dataset, Dataset.Split>, Iterator<Batch>> batches = split -> data == null
-                    ? Collections.emptyIterator()
-                    : Iterators.transform(BatchBuilder.inOrder(data, split.apply(data), spec, batch), next -> {
-                        bar.report(
-                                "Checking",
-                                seen.addAndGet(next.rows()),
-                                (long) data.train().rows() + data.test().rows());
+            // The data is read only if the executor asks for a batch.
+            Function<Function<Dataset, Dataset.Split>, Iterator<Batch>> batches = split -> Iterators.concat(Iterators.transform(Iterators.singletonIterator(rows), unread -> {
+                Dataset data = unread.get();
+                return Iterators.transform(BatchBuilder.inOrder(data, split.apply(data), spec, batch), next -> {
+                        bar.report("Checking", seen.addAndGet(next.rows()), (long) data.train().rows() + data.test().rows());
                         return next;
                     });
+            }));
             return located(
                     () -> executor.examine(spec, folders, batches.apply(Dataset::train), batches.apply(Dataset::test)));
         } catch (InvalidRowException e) {
             Dataset.Split split = e.heldOut() ? rows.get().test() : rows.get().train();
             throw new InvalidDataException(split.place(e.index()) + ": " + Text.harmless(e.getMessage()), e);
         }
+    }
+
+    /** Every host would get every row, also of the data that {@code --data} stands in for. */
+    private Map<String, Path> withoutRows(Map<String, Path> files, @Nullable Path data) throws IOException {
+        Map<String, Path> code = new TreeMap<>(files);
+        List<Path> places = data == null ? List.of() : file.spec().data().path().isEmpty() ? List.of(data) : List.of(data, file.dataPath());
+        for (Path place : places.stream().filter(Files::exists).toList()) {
+            for (Map.Entry<String, Path> named : files.entrySet()) {
+                if (named.getValue().toRealPath().startsWith(place.toRealPath())) {
+                    code.remove(named.getKey());
+                }
+            }
+        }
+        return code;
     }
 
     private void add(String role, Map<String, Path> files) throws IOException {

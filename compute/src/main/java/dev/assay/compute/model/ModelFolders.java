@@ -1,5 +1,6 @@
 package dev.assay.compute.model;
 
+import java.time.Duration;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.executor.StateFolder;
@@ -32,7 +33,7 @@ public record ModelFolders(FolderCache cache, @Nullable Vault owner) {
 
     /** Those of the owner's commands and coordinator. */
     public static ModelFolders ofOwner(@Nullable Vault owner) {
-        return new ModelFolders(new FolderCache(StateFolder.cache().resolve("models"), USUAL_CACHE_BYTES), owner);
+        return new ModelFolders(new FolderCache(StateFolder.cache().resolve("models"), USUAL_CACHE_BYTES, Duration.ofDays(1)), owner);
     }
 
     /** By role. Throws {@link IllegalStateException} if one is not to be had. */

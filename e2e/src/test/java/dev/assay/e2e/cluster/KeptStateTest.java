@@ -89,6 +89,28 @@ class KeptStateTest extends ProtocolTest {
         cluster.cleanResult(cluster.start(repetition.input(cluster.vault.storeRecord(repetition.claims()))), "a");
     }
 
+    @Test
+    void aStateThatNoEngineTakesIsCaughtInItsOwnRound() throws IOException {
+        cluster.host("a", addingJunkToTheState(Integer.MAX_VALUE));
+        cluster.honest("b");
+
+        JobStatus result = cluster.runClean(KEEPING.formatted("", ", 'verify': {'checks': 1}"), "a");
+
+        assertThat(result.convictions().get(0).round()).isOne();
+        assertThat(result.rollbacks()).isZero();
+    }
+
+    @Test
+    void unverifiedItIsTracedBackThroughMoreRoundsThanOneReviewTakes() throws IOException {
+        cluster.host("a", addingJunkToTheState(50));
+        cluster.honest("b");
+
+        JobStatus result = cluster.runClean(KEEPING.formatted("", ", 'verify': {'mode': 'none'}").replace("'rounds': 3", "'rounds': 6"), "a");
+
+        assertThat(result.convictions().get(0).round()).isOne();
+ assertThat(result.rollbacks()).isOne();
+    }
+
     private Sha256 withoutDropout(String changes) throws IOException {
         ObjectNode input = cluster.input(changes);
         // Dropout's seeds go by the round.
@@ -112,6 +134,23 @@ class KeptStateTest extends ProtocolTest {
             }
             Map<String, Tensor> state = new TreeMap<>(end.optimizer().byName());
             state.replaceAll((name, moment) -> name.endsWith(".exp_avg") ? Tensor.ofFloats(moment.shape(), new float[moment.elements()]) : moment);
+            return new Checkpoint(end.weights(), new Tensors(state));
+        });
+    }
+
+    /** Only it knows to take the junk out again, until it has taken so many steps. */
+    private static Engines addingJunkToTheState(int until) {
+        return Altered.engines("cpu", (real, start, steps) -> {
+            if (steps.isEmpty() || !Altered.isJob(steps) || steps.get(0).index() >= until) {
+                return real.runSegment(start, steps.iterator());
+            }
+            Map<String, Tensor> state = new TreeMap<>(start.optimizer().byName());
+            state.remove("junk");
+            Checkpoint end = real.runSegment(new Checkpoint(start.weights(), new Tensors(state)), steps.iterator());
+            state.putAll(end.optimizer().byName());
+            if (steps.get(steps.size() - 1).index() % 10 == 9) {
+                state.put("junk", Tensor.ofFloats(List.of(1), 0));
+            }
             return new Checkpoint(end.weights(), new Tensors(state));
         });
     }

@@ -17,8 +17,10 @@ public interface FileExecutor extends Executor {
     /** The role of a frozen pretrained model, which is in no checkpoint. */
     String BASE = "base";
 
-    /** The role of the folder whose file {@code samples.jsonl} holds {@link Findings#samples}. */
+    /** The role of the folder of {@link Findings#samples}, and its one file, which has a line for each. */
     String SAMPLES = "samples";
+
+    String SAMPLES_FILE = ".samples.jsonl";
 
     /**
      * Finds the files, on the owner's machine alone. It may download them, and runs none of the owner's code.
@@ -69,7 +71,8 @@ public interface FileExecutor extends Executor {
      *
      * @param weightsFile the name for the trained tensors
      * @param beside the other files, by name
+     * @param misleading files that the library would take for a part of this model, if an earlier job has left them
      * @param card the metadata at the top of its model card
      */
-    record SavedModel(String weightsFile, Map<String, byte[]> beside, Map<String, Object> card) {}
+    record SavedModel(String weightsFile, Map<String, byte[]> beside, List<String> misleading, Map<String, Object> card) {}
 }

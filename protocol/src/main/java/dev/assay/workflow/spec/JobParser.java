@@ -152,7 +152,7 @@ public final class JobParser {
                 ? 8
                 : training.get("batchSize").whole();
         Integer microBatchSize = training.get("microBatchSize")
-                .ifGiven(size -> size.with("maximum", batchSize).whole());
+                .ifGiven(Setting::whole);
         Optimizer optimizer = optimizer(training.get("optimizer").section(), pretrained, microBatchSize);
         double usualRate = optimizer.type() == Optimizer.Type.SGD ? 0.02 : pretrained ? 0.0002 : 0.001;
         int rounds = training.get("rounds").whole();

@@ -20,7 +20,8 @@ public final class LieBound {
 
     private final int checks;
     private final int first;
-    private final double mean;
+    private final boolean lastToo;
+ private final double mean;
     private final double[] excess;
     private final double allExcess;
     private final int drawsBySize;
@@ -30,7 +31,9 @@ public final class LieBound {
         int segments = measured.sizes().size();
         this.checks = checks;
         this.first = measured.resumed() ? 0 : alwaysReplayed(optimizer);
-        double path = sum(measured.sizes().subList(first, segments));
+        // A state that no engine can load has no size, and would fail the job in a later round.
+ this.lastToo = measured.reshaped();
+ double path = sum(measured.sizes().subList(first, segments));
         this.mean = path / (segments - first);
         double usualAlong = sum(measured.along()) / segments + NOISE_OF_ALONG * mean;
         this.excess = new double[segments];
@@ -54,7 +57,8 @@ public final class LieBound {
     }
 
     public Draw draw(Draw even) {
-        return even.with(IntStream.range(0, first).boxed().toList()).withByWeight(drawsBySize, excess);
+        IntStream always = IntStream.range(0, excess.length).filter(segment -> segment < first || (lastToo && segment == excess.length - 1));
+ return even.with(always.boxed().toList()).withByWeight(drawsBySize, excess);
     }
 
     /**

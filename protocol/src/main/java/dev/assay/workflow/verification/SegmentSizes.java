@@ -11,11 +11,16 @@ import java.util.List;
  * @param sketches for each segment, the hash that its replay has to reach
  * @param complete false if the optimizer has state whose effect on later steps is unknown
  * @param resumed whether the round began with second moments or anchors, which the owner has sketched itself
+ * @param reshaped whether it leaves a kept state with other tensors than it began with
  */
 public record SegmentSizes(
-        List<Double> sizes, List<Double> along, List<Sha256> sketches, boolean complete, boolean resumed) {
+        List<Double> sizes, List<Double> along, List<Sha256> sketches, boolean complete, boolean resumed, boolean reshaped) {
     public SegmentSizes(List<Double> sizes, List<Double> along, List<Sha256> sketches, boolean complete) {
-        this(sizes, along, sketches, complete, false);
+        this(sizes, along, sketches, complete, false, false);
+    }
+
+    public SegmentSizes withReshaped(boolean other) {
+        return new SegmentSizes(sizes, along, sketches, complete, resumed, other);
     }
 
     /** Whether the sizes of the segments that were replayed are true. */

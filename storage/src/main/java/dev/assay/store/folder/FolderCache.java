@@ -1,5 +1,6 @@
 package dev.assay.store.folder;
 
+import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
@@ -30,8 +31,10 @@ import java.util.stream.Stream;
 /**
  * Folders in the clear, each under its hash, for this user alone. A folder appears whole or not at all, so several
  * processes can share them. The least recently used make room for a new one.
+ *
+ * @param spared how long after its last use a folder stays whatever the limit, where several jobs run at once
  */
-public record FolderCache(Path root, long largestBytes) {
+public record FolderCache(Path root, long largestBytes, Duration spared) {
     private static final String DRAFT = "draft-";
     private static final Duration ABANDONED_AFTER = Duration.ofHours(12);
 
@@ -65,8 +68,12 @@ public record FolderCache(Path root, long largestBytes) {
         }
     }
 
-    public void remove(Sha256 hash) throws IOException {
-        discard(root.resolve(hash.hex()));
+    public void removeThoseWith(String file) throws IOException {
+        for (File folder : Objects.requireNonNullElse(root.toFile().listFiles(), new File[0])) {
+            if (!folder.getName().startsWith(DRAFT) && new File(folder, file).exists()) {
+                discard(folder.toPath());
+            }
+        }
     }
 
     private static void write(Path folder, String name, FolderContent.Digest expected, Source source)
@@ -83,8 +90,9 @@ public record FolderCache(Path root, long largestBytes) {
             channel.force(false);
         }
         if (!new FolderContent.Digest(Files.size(file), Sha256.finish(hash)).equals(expected)) {
-            throw new IOException(Text.harmless(name) + " has changed since it was hashed");
-        }
+            throw new IOException(Text.harmless(name) + " has changed since it was hashed"); }
+        // Where there is no sandbox, a model runs in its folder.
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("r--------"));
     }
 
     private void makeRoom(long needed) throws IOException {
@@ -103,7 +111,7 @@ public record FolderCache(Path root, long largestBytes) {
                 }
             } else {
                 used += size(folder);
-                if (used > largestBytes) {
+                if (used > largestBytes && folder.lastModified() <= Instant.now().minus(spared).toEpochMilli()) {
                     discard(folder.toPath());
                 }
             }

@@ -1,5 +1,6 @@
 package dev.assay.store.folder;
 
+import java.time.Duration;
 import dev.assay.store.DirectoryStore;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.Files;
@@ -58,6 +59,8 @@ class FolderCacheTest {
         add(cache, "third");
 
         assertThat(Stream.of("first", "second", "third").filter(name -> cache.find(content(name).sha256()).isPresent())).containsExactly("first", "third");
+        add(new FolderCache(cache.root(), 1, Duration.ofHours(1)), "fourth");
+        assertThat(cache.find(content("first").sha256())).as("it may be in use").isPresent();
     }
 
     @Test
@@ -73,7 +76,7 @@ class FolderCacheTest {
     }
 
     private FolderCache cache(long bytes) {
-        return new FolderCache(folder.resolve("cache"), bytes);
+        return new FolderCache(folder.resolve("cache"), bytes, Duration.ZERO);
     }
 
     private static Path add(FolderCache cache, String name) throws IOException {

@@ -48,6 +48,11 @@ final class Referee {
         this.convictions = convictions;
     }
 
+    /** A shard-round that was once trained cannot be replayed from its kept state, which an earlier round left. */
+    static final class UnloadableState extends Exception {
+        private static final long serialVersionUID = 1L;
+    }
+
     /** Replays what the verifiers did, and convicts whoever differs. Empty if there is no referee. */
     Optional<Verdict> decide(Replays replays) {
         Submission submission = replays.result.submission();
@@ -97,13 +102,14 @@ final class Referee {
         return replays.ruling != null;
     }
 
-    /** Whether a whole shard-round ends like this. If not, it convicts. Empty if there is no referee. */
-    Optional<Boolean> confirms(Assignment whole, Ending end, HostName trainer, int round) {
-        Replay truth = replay(whole, List.of()).replay();
-        if (truth == null) {
-            return Optional.empty();
+    /** Whether a whole shard-round ends like this. If it ends otherwise, it convicts. Empty if there is no referee. */
+    Optional<Boolean> confirms(Assignment whole, Ending end, HostName trainer, int round) throws UnloadableState {
+        Ruling ruling = anyReferee(whole, List.of());
+        if (ruling.fault() != null && whole.kept() != null) {
+            throw new UnloadableState();
         }
-        boolean same = Ending.of(whole.work(), truth.boundaries()).equals(end);
+        Replay truth = blamingTheJob(whole, ruling).replay();
+        if (truth == null) { return Optional.empty(); } boolean same = Ending.of(whole.work(), truth.boundaries()).equals(end);
         if (!same) {
             if (!modelRepeats(whole, whole.work().segments(), List.of(), truth)) {
                 return Optional.empty();
@@ -139,7 +145,10 @@ final class Referee {
      * round's own start weights is no host's doing, so it is thrown, and fails the job.
      */
     Ruling replay(Assignment assignment, List<Boundary> claims) {
-        String place = assignment.work().place();
+        return blamingTheJob(assignment, anyReferee(assignment, claims));
+    }
+
+    private Ruling anyReferee(Assignment assignment, List<Boundary> claims) {
         Ruling ruling = plan.refereed() ? replayOnTheCoordinator(assignment, claims) : Ruling.NO_REFEREE;
         for (HeldHost known : held.all()) {
             if (known.trusted() && ruling.equals(Ruling.NO_REFEREE)) {
@@ -148,8 +157,11 @@ final class Referee {
                         .orElse(ruling);
             }
         }
-        if (ruling.fault() != null && assignment.needsNoOpening()) {
-            throw FailureType.JOB_FAULT.failure(place + ": " + ruling.fault());
+        return ruling;
+    }
+
+    private static Ruling blamingTheJob(Assignment assignment, Ruling ruling) {
+        if (ruling.fault() != null && assignment.needsNoOpening()) { throw FailureType.JOB_FAULT.failure(assignment.work().place() + ": " + ruling.fault());
         }
         return ruling;
     }

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.orchestration.payload.FailureType;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.assay.crypto.Sha256;
@@ -139,7 +140,11 @@ final class RepeatedShards implements ShardSource {
         Verdict verdict =
                 referee.prove(result).orElseGet(() -> packed.verification().verify(result, barred));
         if (!same && verdict instanceof Verdict.Proved) {
-            var unusedAsItConvicts = referee.confirms(repeated.whole(), claim.end(), claim.trainer(), claim.round());
+            try {
+                var unusedAsItConvicts = referee.confirms(repeated.whole(), claim.end(), claim.trainer(), claim.round());
+            } catch (Referee.UnloadableState e) {
+                throw FailureType.JOB_FAULT.failure(repeated.work().place() + ": the model failed on steps that it had taken before");
+            }
         }
         return verdict;
     }

@@ -90,7 +90,7 @@ final class Bubblewrap {
         }
         command.addAll(List.of("--chdir", "/tmp", "--"));
         command.addAll(launch.command());
-        return new Launch(command, launch.environment(), List.of());
+        return new Launch(command, launch.environment(), List.of(), launch.handedOver());
     }
 
     /** Containers and some distributions forbid the namespaces that it needs. */

@@ -17,6 +17,8 @@ import java.util.stream.IntStream;
 final class DeterminismCheck {
     private static final int ROWS = 4;
     private static final int STEPS = 3;
+ private static final int MOST_STATE_FOR_EACH_WEIGHT = 4;
+ private static final int ROOM_FOR_COUNTERS = 1 << 16;
     private static final double LEARNING_RATE = 0.001;
 
     private DeterminismCheck() {}
@@ -39,7 +41,8 @@ final class DeterminismCheck {
         List<Step> rest = steps.subList(1, STEPS);
         Checkpoint middle = model.runSegment(start, first.iterator());
         Checkpoint end = model.runSegment(middle, rest.iterator());
-        model.evaluate(end.weights(), List.of(batch).iterator());
+        requireRoom(end);
+ model.evaluate(end.weights(), List.of(batch).iterator());
         String replayed =
                 "when the same steps are taken again, so no work on this model could be verified. Keep all that changes in parameters and persistent buffers, and draw only from the framework's own generator.";
         requireSame(end.weights(), model.runSegment(middle, rest.iterator()).weights(), replayed);
@@ -49,6 +52,17 @@ final class DeterminismCheck {
                 model.runSegment(middle, rest.iterator(), /* reload= */ true).weights(),
                 "when a newly built model goes on from a checkpoint, as a verifier's does, so no work on this model could be verified. Look for a value that is made in the first forward pass and kept: make it when the model is built, or keep it in a persistent buffer.");
         return model.measure(batch);
+    }
+
+    /** The gateway would take no such checkpoint from any host. */
+    private static void requireRoom(Checkpoint state) {
+        if (bytes(state.optimizer()) > MOST_STATE_FOR_EACH_WEIGHT * bytes(state.weights()) + ROOM_FOR_COUNTERS) {
+            throw new ModelException("The optimizer's state has over four times the bytes of the weights, which no checkpoint can hold. Use one that keeps less.");
+        }
+    }
+
+    private static long bytes(Tensors tensors) {
+        return tensors.byName().values().stream().mapToLong(tensor -> tensor.data().remaining()).sum();
     }
 
     private static void requireFinite(String name, Tensor tensor) {

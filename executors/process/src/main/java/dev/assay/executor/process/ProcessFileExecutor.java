@@ -1,5 +1,6 @@
 package dev.assay.executor.process;
 
+import java.util.Collections;
 import dev.assay.executor.Batch;
 import dev.assay.executor.FileExecutor;
 import dev.assay.executor.Model;
@@ -26,6 +27,11 @@ public abstract class ProcessFileExecutor extends ProcessExecutor implements Fil
     /** As {@link #definition(ModelSpec)}. */
     protected abstract Map<String, Object> definition(ModelSpec spec, Map<String, Path> folders);
 
+    /** Whether {@link #examine} shows the child any rows. That may take reading the data again. */
+    protected boolean readsRows(ModelSpec spec) {
+        return spec.records() != null;
+    }
+
     /** Whether a model could keep state that no checkpoint holds, so that {@link #check} has to look for it. */
     protected boolean mayHideState() {
         return true;
@@ -34,7 +40,7 @@ public abstract class ProcessFileExecutor extends ProcessExecutor implements Fil
     @Override
     public final Findings examine(
             ModelSpec spec, Map<String, Path> folders, Iterator<Batch> training, Iterator<Batch> heldOut) {
-        return checking(() -> model(spec, folders, Numerics.DEFAULT).examine(training, heldOut));
+        return checking(() -> model(spec, folders, Numerics.DEFAULT).examine(readsRows(spec) ? training : Collections.emptyIterator(), readsRows(spec) ? heldOut : Collections.emptyIterator()));
     }
 
     @Override

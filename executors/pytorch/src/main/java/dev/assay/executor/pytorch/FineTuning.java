@@ -16,12 +16,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param maxLength missing where the base decides
  * @param usualLength the tokens in a row of a usual batch, with its padding; missing where the owner has no rows
+  * @param tokenizerClass the one that read those rows
  * @param lora the adapter's configuration in PEFT's own terms; missing if every weight trains
  */
 record FineTuning(
         String task,
         @Nullable Integer maxLength,
-        @Nullable Integer usualLength,
+        @Nullable Integer usualLength, @Nullable String tokenizerClass,
         int maxNewTokens,
         String dtype,
         boolean gradientCheckpointing,
@@ -37,12 +38,12 @@ record FineTuning(
     private static final int MOST_TOKENS = 1 << 20;
 
     static FineTuning of(Map<String, Object> definition) {
-        Section model = new Section("model", definition).only("huggingface", SETTINGS, "usualLength");
+        Section model = new Section("model", definition).only("huggingface", SETTINGS, "usualLength", "tokenizerClass");
         String task = model.choice("task", CAUSAL_LM, TEXT_CLASSIFICATION, IMAGE_CLASSIFICATION);
         return new FineTuning(
                 task,
                 model.whole("maxLength", 2, MOST_TOKENS).orElse(null),
-                model.whole("usualLength", 1, MOST_TOKENS).orElse(null),
+                model.whole("usualLength", 1, MOST_TOKENS).orElse(null), model.text("tokenizerClass").orElse(null),
                 model.whole("maxNewTokens", 1, 1 << 16).orElse(64),
                 model.choice("dtype", "float32", "bfloat16"),
                 model.flag("gradientCheckpointing"),

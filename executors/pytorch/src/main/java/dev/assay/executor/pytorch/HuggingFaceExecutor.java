@@ -86,6 +86,11 @@ public final class HuggingFaceExecutor extends ProcessFileExecutor {
                 "fineTuning", tuning, "folders", Map.of(BASE, base(folders).toString()));
     }
 
+    @Override
+    protected boolean readsRows(ModelSpec spec) {
+        return true;
+    }
+
     /** It runs the library's code alone, and each machine's calibration shows whether that repeats itself. */
     @Override
     protected boolean mayHideState() {

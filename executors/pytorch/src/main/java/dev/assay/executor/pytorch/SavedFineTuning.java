@@ -16,7 +16,9 @@ import java.util.stream.Stream;
 /** The files with which {@code peft} or {@code transformers} loads what a job trained. */
 final class SavedFineTuning {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final String CONFIG = "config.json";
+    private static final String ADAPTER_CONFIG = "adapter_config.json";
+ private static final String CONFIG = "config.json";
+ private static final String TOKENIZER = "tokenizer_config.json";
 
     private SavedFineTuning() {}
 
@@ -44,16 +46,24 @@ final class SavedFineTuning {
                 }));
         ObjectNode config = (ObjectNode) JSON.readTree(base.resolve(CONFIG).toFile());
         if (tuning.lora() == null) {
+            // The loader would otherwise round the trained weights to the type that the base was saved in.
+            config.put("dtype", "float32").remove("torch_dtype");
             files.put(CONFIG, bytes(tuning.task().equals(FineTuning.CAUSAL_LM) ? config : forClasses(config, classes)));
-            return new FileExecutor.SavedModel("model.safetensors", files, card);
+            return new FileExecutor.SavedModel("model.safetensors", files, List.of(ADAPTER_CONFIG), card);
+        }
+        if (tuning.tokenizerClass() != null) {
+            // Beside an adapter there is no config.json, from which an older base's tokenizer is told.
+            ObjectNode tokenizer = (ObjectNode) JSON.readTree(files.getOrDefault(TOKENIZER, "{}".getBytes(UTF_8)));
+            tokenizer.putIfAbsent("tokenizer_class", tokenizer.textNode(tuning.tokenizerClass()));
+            files.put(TOKENIZER, bytes(tokenizer));
         }
         ObjectNode adapter = JSON.valueToTree(tuning.lora());
         adapter.put("base_model_name_or_path", baseName)
                 .put("inference_mode", true)
                 // GPT-2 stores its matrices transposed. PEFT finds that out too, but with a warning.
                 .put("fan_in_fan_out", config.path("model_type").asText().equals("gpt2"));
-        files.put("adapter_config.json", bytes(adapter));
-        return new FileExecutor.SavedModel("adapter_model.safetensors", files, card);
+        files.put(ADAPTER_CONFIG, bytes(adapter));
+        return new FileExecutor.SavedModel("adapter_model.safetensors", files, List.of(), card);
     }
 
     private static ObjectNode forClasses(ObjectNode config, List<String> classes) {

@@ -1,5 +1,6 @@
 package dev.assay.executor.pytorch;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.assay.executor.FileExecutor;
 import java.nio.file.Files;
 import java.io.IOException;
@@ -27,7 +28,7 @@ class ModelFilesTest {
 
     @Test
     void aProjectLeavesOutWhatGitIgnoresAndWhatIsHidden() throws IOException {
-        create("src/train.py", "src/a.log", "src/keep.log", "src/runs/x.py", "src/deep/runs.py", "src/deep/local.py", "src/local.py", "src/.env", "src/__pycache__/t.pyc");
+        create("src/train.py", "src/a.log", "src/keep.log", "src/runs/x.py", "src/deep/runs.py", "src/deep/local.py", "src/local.py", "src/.env", "src/out/result.json", "src/out/audit.zip", "src/__pycache__/t.pyc");
         Files.writeString(folder.resolve(".gitignore"), "\ufeff*.log\r\nruns/\r\n");
         Files.writeString(folder.resolve("src/.gitignore"), "!keep.log\n/local.py\n");
 
@@ -66,6 +67,17 @@ class ModelFilesTest {
         create("base/model-1.safetensors", "base/model-2.safetensors");
 
         assertThat(files(huggingFace, Map.of("base", "base")).get("base")).containsOnlyKeys("config.json", "tokenizer.json", "model-1.safetensors", "model-2.safetensors");
+    }
+
+    @Test
+    void aModelThatTrainedWholeIsSavedWithItsOwnTypeAndClassesAndNoAdapter() throws IOException {
+        Files.writeString(folder.resolve("config.json"), "{\"torch_dtype\": \"bfloat16\", \"id2label\": {\"0\": \"old\"}}");
+
+        FileExecutor.SavedModel saved = huggingFace.save(Map.of("base", "a/b", "task", "textClassification"), List.of("no", "yes"), () -> Map.of("base", folder)).orElseThrow();
+
+        assertThat(new ObjectMapper().readTree(saved.beside().get("config.json")))
+                .hasToString("{\"id2label\":{\"0\":\"no\",\"1\":\"yes\"},\"dtype\":\"float32\",\"label2id\":{\"no\":0,\"yes\":1}}");
+        assertThat(saved.misleading()).containsExactly("adapter_config.json");
     }
 
     @Test
