@@ -68,7 +68,8 @@ public final class Host implements AutoCloseable {
         Policy policy = settings.policy();
         folder = new HostFolder(settings.folder());
         Engines engines = allowed.with(new ModelFolders(
-                new FolderCache(folder.resolve("models").toAbsolutePath(), policy.modelCacheBytes(), Duration.ZERO), null));
+                new FolderCache(folder.resolve("models").toAbsolutePath(), policy.modelCacheBytes(), Duration.ZERO),
+                null));
         Identity identity = folder.identity();
         slot = new LeaseSlot(policy.slotLock() == null ? DeviceLock.UNSHARED : new SlotFile(policy.slotLock(), name));
 

@@ -3,7 +3,6 @@ package dev.assay.activities.host;
 import dev.assay.compute.Interrupts;
 import dev.assay.compute.model.Engines;
 import dev.assay.compute.model.Grant;
-import dev.assay.executor.FileExecutor;
 import dev.assay.executor.InvalidModelException;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.store.Vault;
@@ -12,7 +11,6 @@ import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.Text;
 import java.io.UncheckedIOException;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
@@ -25,13 +23,11 @@ final class FileTasks {
     private final Engines engines;
     private final Vault vault;
     private final Device device;
-    
 
     FileTasks(Engines engines, Vault vault, Device device) {
         this.engines = engines;
         this.vault = vault;
         this.device = device;
-        
     }
 
     HostActivities.Provisioned provision(HostActivities.ProvisionTask task) {
@@ -56,7 +52,7 @@ final class FileTasks {
 
     /** Each task comes through here, since the cache may have been cleared. */
     void fetch(Map<String, Object> definition, Grant grant) {
-        
+
         double all = (double) PackedFolder.bytesIn(definition);
         AtomicLong fetched = new AtomicLong();
         engines.folders().fetch(definition, grant, vault, bytes -> {

@@ -1,23 +1,18 @@
 package dev.assay.activities.host;
 
-import dev.assay.executor.FileExecutor;
-import java.util.List;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.compute.model.Engines;
-import dev.assay.crypto.Sha256;
 import dev.assay.dataset.ChunkCache;
+import dev.assay.executor.FileExecutor;
 import dev.assay.executor.Tensors;
 import dev.assay.site.ResidentData;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
-import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.message.JobKey;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** What a host holds of a job in the clear: decrypted chunks in memory, checkpoints on disk, and a loaded model. */
 public final class Workspace {
@@ -26,7 +21,7 @@ public final class Workspace {
     private final Engines engines;
     private final ResidentData resident;
     private final boolean keep;
-    
+
     private final Cache<KeyedBlob, Tensors> weights =
             CacheBuilder.newBuilder().maximumSize(1).build();
 
@@ -61,8 +56,6 @@ public final class Workspace {
     Tensors weights(KeyedBlob keyed, Vault vault) {
         return weights.asMap().computeIfAbsent(keyed, missing -> Safetensors.decode(vault.read(missing)));
     }
-
-
 
     void forget(JobKey job) {
         weights.invalidateAll();

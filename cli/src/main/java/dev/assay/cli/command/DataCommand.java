@@ -91,7 +91,12 @@ public final class DataCommand {
         List<String> lines = new ArrayList<>(new TextTable()
                 .text("", "")
                 .row("Rows", summary.rows() + split)
-                .row("Features", summary.features() + (summary.records() ? " fields" : ", which a model gets in the shape " + summary.inputShape()))
+                .row(
+                        "Features",
+                        summary.features()
+                                + (summary.records()
+                                        ? " fields"
+                                        : ", which a model gets in the shape " + summary.inputShape()))
                 .row("Task", summary.task() + classes)
                 .row("SHA-256", summary.sha256().hex())
                 .lines());

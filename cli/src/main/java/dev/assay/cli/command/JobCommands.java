@@ -32,8 +32,7 @@ import picocli.CommandLine.Parameters;
 
 /** The commands about jobs that have been started. */
 public final class JobCommands {
- private static final int MOST_HOSTS_QUOTED = 4;
-
+    private static final int MOST_HOSTS_QUOTED = 4;
 
     private record Log(HostName host, List<String> lines) {}
 
@@ -72,15 +71,12 @@ public final class JobCommands {
     @Command(description = "Show one job or request as it stands.", footer = "assay status digits-1 --json")
     static void status(@Mixin JobOrRequestId id, @Mixin Output output) throws IOException {
         try (CommandConnection cluster = CommandConnection.existing()) {
-            id.request(cluster)
-                    .ifPresentOrElse(
-                            request -> show(request.status(), output),
-                            () -> {
-                                JobHandle job = id.job(cluster);
-                                JobStatus status = job.status();
-                                showWithVerdict(cluster, status, output);
-                                job.hostsWords(status, MOST_HOSTS_QUOTED).forEach(Console::say);
-                            });
+            id.request(cluster).ifPresentOrElse(request -> show(request.status(), output), () -> {
+                JobHandle job = id.job(cluster);
+                JobStatus status = job.status();
+                showWithVerdict(cluster, status, output);
+                job.hostsWords(status, MOST_HOSTS_QUOTED).forEach(Console::say);
+            });
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.assay.cli.terminal;
 
-import java.util.Optional;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.audit.text.ProgressText;
 import dev.assay.audit.text.Shell;
@@ -14,6 +13,7 @@ import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 
 /** Shows a job's progress until it has ended and is archived, through any outage of the cluster. */
 public final class JobFollower {
@@ -25,7 +25,7 @@ public final class JobFollower {
 
     private static final double SECONDS_OF_A_SLOW_ROUND = 10;
 
- private final JobHandle job;
+    private final JobHandle job;
     private int notesSeen;
     private int roundsSeen;
     private int pollsWaiting;
@@ -111,8 +111,10 @@ public final class JobFollower {
         }
         if (Console.isWatched()) {
             // A short round is over before its steps could be read.
-            boolean slow = status.estimate() != null && status.estimate().seconds() > SECONDS_OF_A_SLOW_ROUND * status.plannedRounds();
-            Optional<String> word = job.hostsWords(status, slow ? 1 : 0).stream().findFirst();
+            boolean slow = status.estimate() != null
+                    && status.estimate().seconds() > SECONDS_OF_A_SLOW_ROUND * status.plannedRounds();
+            Optional<String> word =
+                    job.hostsWords(status, slow ? 1 : 0).stream().findFirst();
             Console.flash(status.state().ended() ? "" : word.orElseGet(() -> ProgressText.live(status)));
         }
     }

@@ -1,9 +1,5 @@
 package dev.assay.client.job;
 
-import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.host.Presence;
-import io.grpc.StatusRuntimeException;
-import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.assay.activities.registry.LedgerClient;
@@ -19,10 +15,13 @@ import dev.assay.orchestration.payload.Converter;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;
+import io.grpc.StatusRuntimeException;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowException;
 import io.temporal.client.WorkflowFailedException;
@@ -35,6 +34,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One job in a cluster, as the Java API and the commands both ask and tell it. The entry is as old as the handle. */
@@ -187,7 +187,9 @@ public record JobHandle(Connection cluster, JobEntry entry) {
 
     private Optional<String> word(HostName host) {
         try {
-            return Optional.ofNullable(cluster.hosts().contact(host).presence()).filter(said -> id().equals(said.job())).map(Presence::detail);
+            return Optional.ofNullable(cluster.hosts().contact(host).presence())
+                    .filter(said -> id().equals(said.job()))
+                    .map(Presence::detail);
         } catch (StatusRuntimeException e) {
             return Optional.empty();
         }

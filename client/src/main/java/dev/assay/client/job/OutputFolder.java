@@ -1,8 +1,7 @@
 package dev.assay.client.job;
 
-import java.nio.file.StandardCopyOption;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.assay.audit.Bundle;
 import dev.assay.audit.BundleFile;
@@ -32,6 +31,7 @@ import io.temporal.api.history.v1.History;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package dev.assay.client.packing;
 
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -38,9 +37,9 @@ import dev.assay.workflow.spec.JobSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -72,9 +71,10 @@ final class PackedModel {
             Map<String, Object> definition = PackedFolder.without(file.spec().model());
             for (var folder : located(() -> executor.files(definition, file::resolve, Console::say))
                     .entrySet()) {
-                boolean isCode = !folder.getKey().equals(FileExecutor.BASE) && folder.getValue().size() > 1;
- add(folder.getKey(), isCode ? withoutRows(folder.getValue(), data) : folder.getValue());
-Console.say(describe(folder.getKey()));
+                boolean isCode = !folder.getKey().equals(FileExecutor.BASE)
+                        && folder.getValue().size() > 1;
+                add(folder.getKey(), isCode ? withoutRows(folder.getValue(), data) : folder.getValue());
+                Console.say(describe(folder.getKey()));
             }
             located(() -> {
                 engines.provision(executor.name(), spec().model(), Console::say);
@@ -160,13 +160,17 @@ Console.say(describe(folder.getKey()));
         try (ProgressBar bar = new ProgressBar()) {
             AtomicLong seen = new AtomicLong();
             // The data is read only if the executor asks for a batch.
-            Function<Function<Dataset, Dataset.Split>, Iterator<Batch>> batches = split -> Iterators.concat(Iterators.transform(Iterators.singletonIterator(rows), unread -> {
-                Dataset data = unread.get();
-                return Iterators.transform(BatchBuilder.inOrder(data, split.apply(data), spec, batch), next -> {
-                        bar.report("Checking", seen.addAndGet(next.rows()), (long) data.train().rows() + data.test().rows());
-                        return next;
-                    });
-            }));
+            Function<Function<Dataset, Dataset.Split>, Iterator<Batch>> batches =
+                    split -> Iterators.concat(Iterators.transform(Iterators.singletonIterator(rows), unread -> {
+                        Dataset data = unread.get();
+                        return Iterators.transform(BatchBuilder.inOrder(data, split.apply(data), spec, batch), next -> {
+                            bar.report(
+                                    "Checking",
+                                    seen.addAndGet(next.rows()),
+                                    (long) data.train().rows() + data.test().rows());
+                            return next;
+                        });
+                    }));
             return located(
                     () -> executor.examine(spec, folders, batches.apply(Dataset::train), batches.apply(Dataset::test)));
         } catch (InvalidRowException e) {
@@ -178,7 +182,9 @@ Console.say(describe(folder.getKey()));
     /** Every host would get every row, also of the data that {@code --data} stands in for. */
     private Map<String, Path> withoutRows(Map<String, Path> files, @Nullable Path data) throws IOException {
         Map<String, Path> code = new TreeMap<>(files);
-        List<Path> places = data == null ? List.of() : file.spec().data().path().isEmpty() ? List.of(data) : List.of(data, file.dataPath());
+        List<Path> places = data == null
+                ? List.of()
+                : file.spec().data().path().isEmpty() ? List.of(data) : List.of(data, file.dataPath());
         for (Path place : places.stream().filter(Files::exists).toList()) {
             for (Map.Entry<String, Path> named : files.entrySet()) {
                 if (named.getValue().toRealPath().startsWith(place.toRealPath())) {

@@ -1,6 +1,5 @@
 package dev.assay.compute.model;
 
-import java.time.Duration;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.executor.StateFolder;
@@ -15,6 +14,7 @@ import dev.assay.workflow.message.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
@@ -33,7 +33,8 @@ public record ModelFolders(FolderCache cache, @Nullable Vault owner) {
 
     /** Those of the owner's commands and coordinator. */
     public static ModelFolders ofOwner(@Nullable Vault owner) {
-        return new ModelFolders(new FolderCache(StateFolder.cache().resolve("models"), USUAL_CACHE_BYTES, Duration.ofDays(1)), owner);
+        return new ModelFolders(
+                new FolderCache(StateFolder.cache().resolve("models"), USUAL_CACHE_BYTES, Duration.ofDays(1)), owner);
     }
 
     /** By role. Throws {@link IllegalStateException} if one is not to be had. */

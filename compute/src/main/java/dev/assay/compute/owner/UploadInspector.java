@@ -126,19 +126,21 @@ public final class UploadInspector {
         Tensors first = cached.weights(start);
         Sketcher sketcher = new Sketcher(work, signed.seed());
         Checkpoint begun = cached.start(start, work.shard());
- List<Sketch> all = new ArrayList<>(List.of(sketcher.sketch(0, begun)));
- Tensors kept;
- try {
+        List<Sketch> all = new ArrayList<>(List.of(sketcher.sketch(0, begun)));
+        Tensors kept;
+        try {
             all.addAll(SketchTable.decode(vault.read(signed.table(), Purpose.SKETCHES), work.segments()));
             Tensors last = work.recipe().coding() == null
                     ? cached.upload(signed.task(), end, first, null)
                     : Checkpoints.decode(vault.read(end, Purpose.CHECKPOINT)).weights();
             kept = state(signed.task(), state);
- all.add(sketcher.sketch(work.segments(), new Checkpoint(last, kept)));
+            all.add(sketcher.sketch(work.segments(), new Checkpoint(last, kept)));
         } catch (BadBlobException | CryptoException | IllegalArgumentException e) {
             return null;
         }
-        return sketcher.measure(all).map(sizes -> sizes.withReshaped(!kept.hasLayoutOf(begun.optimizer()))).orElse(null);
+        return sketcher.measure(all)
+                .map(sizes -> sizes.withReshaped(!kept.hasLayoutOf(begun.optimizer())))
+                .orElse(null);
     }
 
     private Tensors state(TaskId task, @Nullable Sealed upload) {

@@ -87,7 +87,8 @@ public final class Sketcher {
         long unknown = boundaries.subList(1, segments).stream()
                 .filter(sketch -> sketch.has(Sketch.Part.UNKNOWN))
                 .count();
-        return Optional.of(new SegmentSizes(List.of(sizes), List.of(along), List.of(hashes), unknown == 0, resumed, false))
+        return Optional.of(
+                        new SegmentSizes(List.of(sizes), List.of(along), List.of(hashes), unknown == 0, resumed, false))
                 .filter(measured -> unknown == 0 || unknown == segments - 1)
                 .filter(measured -> measured.sizes().stream().allMatch(Double::isFinite));
     }

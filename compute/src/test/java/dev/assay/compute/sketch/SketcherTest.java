@@ -1,6 +1,5 @@
 package dev.assay.compute.sketch;
 
-import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
@@ -24,6 +23,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
@@ -210,17 +210,22 @@ class SketcherTest {
     void aKeptStateThatIsFalsifiedInTheFirstOrTheLastSegmentShowsInItsSize(int segment) {
         var keeping = new Optimizer(Optimizer.Type.ADAM, 0, 0, 0.9, 0.999, 1e-8, 0, 0, true, null);
         Sketcher sketcher = sketcher(keeping, 1);
-        Function<Double, Checkpoint> withSquares = squares -> new Checkpoint(weights(ZEROS), new Tensors(Map.of("w.exp_avg", ZEROS, "w.exp_avg_sq", tensor(at -> squares))));
+        Function<Double, Checkpoint> withSquares = squares -> new Checkpoint(
+                weights(ZEROS), new Tensors(Map.of("w.exp_avg", ZEROS, "w.exp_avg_sq", tensor(at -> squares))));
 
         SegmentSizes measured = sketcher.measure(IntStream.rangeClosed(0, 4)
                         // True second moments grow as their bias correction does.
-                        .mapToObj(at -> sketcher.sketch(at, withSquares.apply((at > segment ? 1e6 : 1) * (1 - Math.pow(0.999, 400 + 100 * at)))))
+                        .mapToObj(at -> sketcher.sketch(
+                                at,
+                                withSquares.apply((at > segment ? 1e6 : 1) * (1 - Math.pow(0.999, 400 + 100 * at)))))
                         .toList())
                 .orElseThrow();
 
         assertThat(measured.resumed()).isTrue();
         for (int other = 0; other < 4; other++) {
-            assertThat(measured.sizes().get(other) > 1).as("segment %d of %s", other, measured.sizes()).isEqualTo(other == segment);
+            assertThat(measured.sizes().get(other) > 1)
+                    .as("segment %d of %s", other, measured.sizes())
+                    .isEqualTo(other == segment);
         }
     }
 

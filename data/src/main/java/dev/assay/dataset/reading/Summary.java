@@ -23,7 +23,7 @@ import java.util.Map;
  * @param task classification, regression or, for records without a label, unlabelled
  * @param inputShape of a row as the model gets it; for records, their mean length in bytes
  * @param columns a table's columns, in the file's order
-  * @param records whether the rows are records, whose features are their fields
+ * @param records whether the rows are records, whose features are their fields
  * @param balance how many labels each class has; empty for regression
  */
 public record Summary(
@@ -37,7 +37,8 @@ public record Summary(
         List<Integer> inputShape,
         List<ColumnSummary> columns,
         Map<String, Long> balance,
-        List<String> notes, boolean records) {
+        List<String> notes,
+        boolean records) {
     static Summary of(Dataset dataset, ParsedRows rows) {
         Schema schema = dataset.schema();
         long features = schema.records() == null
@@ -57,7 +58,8 @@ public record Summary(
                 schema.inputShape(),
                 rows.columns(),
                 schema.classes().isEmpty() ? Map.of() : balance(rows, schema),
-                dataset.notes(), schema.records() != null);
+                dataset.notes(),
+                schema.records() != null);
     }
 
     private static Map<String, Long> balance(ParsedRows rows, Schema schema) {

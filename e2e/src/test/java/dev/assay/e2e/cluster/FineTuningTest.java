@@ -1,62 +1,63 @@
 package dev.assay.e2e.cluster;
 
-import java.util.Arrays;
-import dev.assay.audit.Audit;
-import java.util.Base64;
-import dev.assay.workflow.blob.BlobRef;
-import dev.assay.audit.Bundle;
-import dev.assay.audit.BundleFile;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import dev.assay.client.packing.CheckedJob;
-import dev.assay.client.packing.Cleanup;
-import java.util.stream.Collectors;
-import dev.assay.executor.drill.Drill;
-import dev.assay.activities.registry.EndedRequest;
-import java.nio.file.Files;
-import dev.assay.store.folder.FolderListing;
-import dev.assay.client.home.Home;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.assay.workflow.archive.JobEntry;
-import dev.assay.client.packing.JobFile;
-import dev.assay.workflow.spec.JobParser;
-import dev.assay.workflow.status.JobState;
-import dev.assay.workflow.status.JobStatus;
-import dev.assay.client.job.Jobs;
-import dev.assay.workflow.message.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.store.KeyedBlob;
-import java.util.List;
-import dev.assay.dataset.Manifest;
-import java.util.Map;
-import dev.assay.store.MeteredStore;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.assay.client.job.OutputFolder;
-import dev.assay.workflow.blob.PackedFolder;
-import java.nio.file.Path;
-import dev.assay.client.job.PredictionFiles;
-import dev.assay.workflow.blob.Purpose;
-import dev.assay.executor.pytorch.PyTorchExecutor;
-import dev.assay.workflow.spec.ReadingOptions;
-import dev.assay.executor.pytorch.RealPyTorch;
-import dev.assay.audit.RequestAudit;
-import dev.assay.activities.registry.RequestDirectory;
-import dev.assay.compute.prediction.RequestPacker;
-import dev.assay.workflow.inference.RequestStatus;
-import dev.assay.client.job.Requests;
-import dev.assay.workflow.blob.Sealed;
-import java.util.Set;
-import dev.assay.crypto.Sha256;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Timeout;
-import java.util.zip.ZipInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.activities.registry.EndedRequest;
+import dev.assay.activities.registry.RequestDirectory;
+import dev.assay.audit.Audit;
+import dev.assay.audit.Bundle;
+import dev.assay.audit.BundleFile;
+import dev.assay.audit.RequestAudit;
 import dev.assay.bench.Command;
+import dev.assay.client.home.Home;
+import dev.assay.client.job.Jobs;
+import dev.assay.client.job.OutputFolder;
+import dev.assay.client.job.PredictionFiles;
+import dev.assay.client.job.Requests;
+import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.Cleanup;
+import dev.assay.client.packing.JobFile;
+import dev.assay.compute.prediction.RequestPacker;
+import dev.assay.crypto.Sha256;
+import dev.assay.dataset.Manifest;
+import dev.assay.executor.drill.Drill;
+import dev.assay.executor.pytorch.PyTorchExecutor;
+import dev.assay.executor.pytorch.RealPyTorch;
+import dev.assay.store.KeyedBlob;
+import dev.assay.store.MeteredStore;
+import dev.assay.store.folder.FolderListing;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.blob.PackedFolder;
+import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.JobParser;
+import dev.assay.workflow.spec.ReadingOptions;
+import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.JobStatus;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Models with files. Each host has a Python of its own, which takes seconds to start, so each test covers much. */
 @Timeout(value = 8, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -70,7 +71,8 @@ class FineTuningTest extends ProtocolTest {
         Path base = cluster.folder.resolve("tiny");
         python(ROOT.resolve("executors/pytorch/src/test/python/tiny.py"), base);
         List<String> lines = IntStream.range(0, 60)
-                .mapToObj(row -> "{\"prompt\": \"" + "abcdefgh".charAt(row % 8) + " h g f e d c b a a a \", \"completion\": \"" + (row % 2 == 0 ? "yes" : "no") + "\"}")
+                .mapToObj(row -> "{\"prompt\": \"" + "abcdefgh".charAt(row % 8)
+                        + " h g f e d c b a a a \", \"completion\": \"" + (row % 2 == 0 ? "yes" : "no") + "\"}")
                 .toList();
         Files.write(cluster.folder.resolve("rows.jsonl"), lines);
         cluster.drill("a", Drill.LAZY);
@@ -94,7 +96,8 @@ class FineTuningTest extends ProtocolTest {
 
         assertThat(first.loss()).isLessThan(first.rounds().get(0).loss());
         assertThat(second.weightsSha256()).isEqualTo(first.rounds().get(0).weightsSha256());
-        assertThat(traffic.received() - before).isLessThan(pieces.stream().mapToLong(BlobRef::size).sum());
+        assertThat(traffic.received() - before)
+                .isLessThan(pieces.stream().mapToLong(BlobRef::size).sum());
 
         Cleanup.run(new Home(cluster.folder), cluster.client, cluster.vault, false);
         assertThat(pieces).allMatch(cluster.vault::has);
@@ -106,7 +109,11 @@ class FineTuningTest extends ProtocolTest {
     void plainPeftLoadsAnAdapterOfARealBaseAndFindsTheSameLoss() throws Exception {
         Path rows = Files.createDirectory(cluster.folder.resolve("rows"));
         for (String split : List.of("train.jsonl", "validation.jsonl")) {
-            Files.write(rows.resolve(split), Files.readAllLines(ROOT.resolve("examples/newton-lora/opticks").resolve(split)).subList(0, split.startsWith("train") ? 12 : 4));
+            Files.write(
+                    rows.resolve(split),
+                    Files.readAllLines(
+                                    ROOT.resolve("examples/newton-lora/opticks").resolve(split))
+                            .subList(0, split.startsWith("train") ? 12 : 4));
         }
         cluster.honest("a");
         JobEntry job = cluster.start(pack("""
@@ -125,10 +132,19 @@ class FineTuningTest extends ProtocolTest {
         new OutputFolder(out).writeModel(cluster.vault, bundle.histories(), result);
 
         String said = python(ROOT.resolve("bench/bare_peft.py"), rows, "--adapter", out, "--max-length", 16);
-        assertThat(Json.MAPPER.readTree(said).path("loss").asDouble()).isCloseTo(result.loss(), within(result.loss() / 10_000));
-        assertThat(Sha256.of(Files.readAllBytes(out.resolve("adapter_model.safetensors")))).isEqualTo(result.weightsSha256());
+        assertThat(Json.MAPPER.readTree(said).path("loss").asDouble())
+                .isCloseTo(result.loss(), within(result.loss() / 10_000));
+        assertThat(Sha256.of(Files.readAllBytes(out.resolve("adapter_model.safetensors"))))
+                .isEqualTo(result.weightsSha256());
         assertThat(out.resolve("README.md")).hasContent("mine");
-        assertThat(out.resolve("model-card.md")).content().contains("base_model: \"distilbert/distilgpt2\"", "\"assurance\" : \"none\"", Manifest.open(cluster.vault, result.stored().dataset()).sha256().hex());
+        assertThat(out.resolve("model-card.md"))
+                .content()
+                .contains(
+                        "base_model: \"distilbert/distilgpt2\"",
+                        "\"assurance\" : \"none\"",
+                        Manifest.open(cluster.vault, result.stored().dataset())
+                                .sha256()
+                                .hex());
     }
 
     @Test
@@ -149,9 +165,12 @@ class FineTuningTest extends ProtocolTest {
                     return torch.tensor([features(row) for row in rows]), torch.tensor([row['label'] for row in rows])
                 def metrics(outputs, labels): refuse({'text': 'marzipan'})
                 """);
-        Files.write(project.resolveSibling("rows.jsonl"), IntStream.range(0, 40)
-                .mapToObj(row -> "{\"text\": \"the confidential wording " + "ae".substring(row % 2, row % 2 + 1).repeat(5) + "\", \"kind\": " + row % 2 + "}")
-                .toList());
+        Files.write(
+                project.resolveSibling("rows.jsonl"),
+                IntStream.range(0, 40)
+                        .mapToObj(row -> "{\"text\": \"the confidential wording "
+                                + "ae".substring(row % 2, row % 2 + 1).repeat(5) + "\", \"kind\": " + row % 2 + "}")
+                        .toList());
         cluster.honest("a");
         ObjectNode input = pack("""
                 data: {path: src/rows.jsonl, label: kind}
@@ -174,7 +193,8 @@ class FineTuningTest extends ProtocolTest {
                 "weights", Arrays.copyOfRange(weights, weights.length - 16, weights.length));
         ByteArrayOutputStream all = new ByteArrayOutputStream();
         bundle.histories().forEach(history -> all.writeBytes(history.toByteArray()));
-        try (ZipInputStream zip = new ZipInputStream(new ByteArrayInputStream(BundleFile.write(bundle, cluster.owner)));
+        try (ZipInputStream zip =
+                        new ZipInputStream(new ByteArrayInputStream(BundleFile.write(bundle, cluster.owner)));
                 Stream<Path> store = Files.walk(cluster.folder.resolve("store"))) {
             while (zip.getNextEntry() != null) {
                 zip.transferTo(all);
@@ -186,7 +206,8 @@ class FineTuningTest extends ProtocolTest {
         assertThat(Leaks.in(all.toByteArray(), secrets)).isEmpty();
         // The search does see what the first release wrote: gzip in Base64, and that in Base64 again.
         Object released = new PyTorchExecutor().inline(Map.of("file", "train.py"), project::resolveSibling);
-        assertThat(Leaks.in(Base64.getEncoder().encode(Json.bytes(released)), secrets)).containsExactly("another line");
+        assertThat(Leaks.in(Base64.getEncoder().encode(Json.bytes(released)), secrets))
+                .containsExactly("another line");
     }
 
     private ObjectNode pack(String job) throws IOException {
@@ -197,7 +218,8 @@ class FineTuningTest extends ProtocolTest {
     }
 
     private FolderListing listing(JsonNode input, String role) {
-        Sealed sealed = PackedFolder.in(JobParser.parse(input).model()).get(role).listing();
+        Sealed sealed =
+                PackedFolder.in(JobParser.parse(input).model()).get(role).listing();
         return FolderListing.open(cluster.vault, cluster.vault.unlock(sealed, Purpose.FILES));
     }
 
@@ -206,11 +228,16 @@ class FineTuningTest extends ProtocolTest {
     }
 
     private List<String> predict(JobEntry job, Path rows) throws IOException {
-        Sealed packed = RequestPacker.pack(cluster.vault, Requests.model(cluster.jobs, Jobs.awaitEnd(cluster.jobs, job)), new RequestPacker.Input(rows, ReadingOptions.DETECTED, false, null));
+        Sealed packed = RequestPacker.pack(
+                cluster.vault,
+                Requests.model(cluster.jobs, Jobs.awaitEnd(cluster.jobs, job)),
+                new RequestPacker.Input(rows, ReadingOptions.DETECTED, false, null));
         ObjectNode input = Json.MAPPER.createObjectNode().set("packed", Json.MAPPER.valueToTree(packed));
         RequestDirectory requests = new RequestDirectory(cluster.client, cluster.vault);
         EndedRequest ended = Requests.awaitEnd(requests, Requests.start(cluster.client, "test", input), status -> {});
-        RequestStatus result = RequestAudit.check(Bundle.of(cluster.owner.publicIdentity(), ended.result(), ended.history()), null).result();
+        RequestStatus result = RequestAudit.check(
+                        Bundle.of(cluster.owner.publicIdentity(), ended.result(), ended.history()), null)
+                .result();
         assertThat(result.state()).as(Json.pretty(result)).isEqualTo(RequestStatus.State.COMPLETED);
         Path file = folder.resolve("texts.csv");
         new PredictionFiles(file).write(cluster.vault, result.output());
@@ -218,7 +245,9 @@ class FineTuningTest extends ProtocolTest {
     }
 
     private String python(Object... arguments) throws IOException, InterruptedException {
-        ProcessBuilder program = new ProcessBuilder(Stream.concat(Stream.of(python, "-B"), Stream.of(arguments)).map(Object::toString).toList());
+        ProcessBuilder program = new ProcessBuilder(Stream.concat(Stream.of(python, "-B"), Stream.of(arguments))
+                .map(Object::toString)
+                .toList());
         program.environment().putAll(Map.of("HF_HUB_DISABLE_TELEMETRY", "1", "HF_HUB_OFFLINE", "1"));
         Command.Outcome outcome = Command.run(program);
         assertThat(outcome.status()).as(outcome.err()).isZero();

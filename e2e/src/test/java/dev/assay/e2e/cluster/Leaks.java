@@ -1,15 +1,15 @@
 package dev.assay.e2e.cluster;
 
-import java.util.Base64;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.Set;
 import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 
 /** Looks for secrets in bytes, and in whatever Base64 or gzip they hold, however nested. */
@@ -28,8 +28,13 @@ final class Leaks {
                 found.add(name);
             }
         });
-        BASE_64.matcher(text).results().map(MatchResult::group).distinct().forEach(
-                run -> found.addAll(in(Base64.getDecoder().decode(run.length() % 4 == 1 ? run.substring(0, run.length() - 1) : run), secrets)));
+        BASE_64.matcher(text)
+                .results()
+                .map(MatchResult::group)
+                .distinct()
+                .forEach(run -> found.addAll(in(
+                        Base64.getDecoder().decode(run.length() % 4 == 1 ? run.substring(0, run.length() - 1) : run),
+                        secrets)));
         for (int at = text.indexOf(GZIP); at >= 0; at = text.indexOf(GZIP, at + 1)) {
             try (InputStream packed = new GZIPInputStream(new ByteArrayInputStream(bytes, at, bytes.length - at))) {
                 found.addAll(in(packed.readAllBytes(), secrets));

@@ -48,15 +48,15 @@ class PyTorchJobTest extends ProtocolTest {
         System.setProperty("assay.python", RealPyTorch.python().toString());
         Path model = Files.writeString(cluster.folder.resolve("model.py"), MODEL);
         JobFile file = new JobFile(Files.writeString(cluster.folder.resolve("pytorch.yaml"), JOB));
-        
+
         cluster.drill("a", Drill.LAZY);
         cluster.honest("b");
 
         Bundle bundle;
         try (CheckedJob job = new CheckedJob(new Home(cluster.folder), file, file.dataPath(), false)) {
             // Only the job itself can bring the model to the hosts.
- Files.delete(model);
- bundle = cluster.bundle(cluster.start(job.pack(cluster.vault)));
+            Files.delete(model);
+            bundle = cluster.bundle(cluster.start(job.pack(cluster.vault)));
         }
         System.setProperty("assay.python", "no-such-python");
         JobStatus result = Audit.check(bundle, cluster.owner.publicIdentity().fingerprint())

@@ -74,5 +74,6 @@ public interface FileExecutor extends Executor {
      * @param misleading files that the library would take for a part of this model, if an earlier job has left them
      * @param card the metadata at the top of its model card
      */
-    record SavedModel(String weightsFile, Map<String, byte[]> beside, List<String> misleading, Map<String, Object> card) {}
+    record SavedModel(
+            String weightsFile, Map<String, byte[]> beside, List<String> misleading, Map<String, Object> card) {}
 }

@@ -151,8 +151,7 @@ public final class JobParser {
         int batchSize = pretrained && !training.has("batchSize")
                 ? 8
                 : training.get("batchSize").whole();
-        Integer microBatchSize = training.get("microBatchSize")
-                .ifGiven(Setting::whole);
+        Integer microBatchSize = training.get("microBatchSize").ifGiven(Setting::whole);
         Optimizer optimizer = optimizer(training.get("optimizer").section(), pretrained, microBatchSize);
         double usualRate = optimizer.type() == Optimizer.Type.SGD ? 0.02 : pretrained ? 0.0002 : 0.001;
         int rounds = training.get("rounds").whole();

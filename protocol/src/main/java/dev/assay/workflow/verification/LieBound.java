@@ -21,7 +21,7 @@ public final class LieBound {
     private final int checks;
     private final int first;
     private final boolean lastToo;
- private final double mean;
+    private final double mean;
     private final double[] excess;
     private final double allExcess;
     private final int drawsBySize;
@@ -32,8 +32,8 @@ public final class LieBound {
         this.checks = checks;
         this.first = measured.resumed() ? 0 : alwaysReplayed(optimizer);
         // A state that no engine can load has no size, and would fail the job in a later round.
- this.lastToo = measured.reshaped();
- double path = sum(measured.sizes().subList(first, segments));
+        this.lastToo = measured.reshaped();
+        double path = sum(measured.sizes().subList(first, segments));
         this.mean = path / (segments - first);
         double usualAlong = sum(measured.along()) / segments + NOISE_OF_ALONG * mean;
         this.excess = new double[segments];
@@ -57,8 +57,9 @@ public final class LieBound {
     }
 
     public Draw draw(Draw even) {
-        IntStream always = IntStream.range(0, excess.length).filter(segment -> segment < first || (lastToo && segment == excess.length - 1));
- return even.with(always.boxed().toList()).withByWeight(drawsBySize, excess);
+        IntStream always = IntStream.range(0, excess.length)
+                .filter(segment -> segment < first || (lastToo && segment == excess.length - 1));
+        return even.with(always.boxed().toList()).withByWeight(drawsBySize, excess);
     }
 
     /**

@@ -14,7 +14,12 @@ import java.util.List;
  * @param reshaped whether it leaves a kept state with other tensors than it began with
  */
 public record SegmentSizes(
-        List<Double> sizes, List<Double> along, List<Sha256> sketches, boolean complete, boolean resumed, boolean reshaped) {
+        List<Double> sizes,
+        List<Double> along,
+        List<Sha256> sketches,
+        boolean complete,
+        boolean resumed,
+        boolean reshaped) {
     public SegmentSizes(List<Double> sizes, List<Double> along, List<Sha256> sketches, boolean complete) {
         this(sizes, along, sketches, complete, false, false);
     }

@@ -1,6 +1,5 @@
 package dev.assay.store.folder;
 
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
@@ -24,6 +23,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -90,7 +90,8 @@ public record FolderCache(Path root, long largestBytes, Duration spared) {
             channel.force(false);
         }
         if (!new FolderContent.Digest(Files.size(file), Sha256.finish(hash)).equals(expected)) {
-            throw new IOException(Text.harmless(name) + " has changed since it was hashed"); }
+            throw new IOException(Text.harmless(name) + " has changed since it was hashed");
+        }
         // Where there is no sandbox, a model runs in its folder.
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("r--------"));
     }
@@ -111,7 +112,8 @@ public record FolderCache(Path root, long largestBytes, Duration spared) {
                 }
             } else {
                 used += size(folder);
-                if (used > largestBytes && folder.lastModified() <= Instant.now().minus(spared).toEpochMilli()) {
+                if (used > largestBytes
+                        && folder.lastModified() <= Instant.now().minus(spared).toEpochMilli()) {
                     discard(folder.toPath());
                 }
             }

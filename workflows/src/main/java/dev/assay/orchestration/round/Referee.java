@@ -109,7 +109,10 @@ final class Referee {
             throw new UnloadableState();
         }
         Replay truth = blamingTheJob(whole, ruling).replay();
-        if (truth == null) { return Optional.empty(); } boolean same = Ending.of(whole.work(), truth.boundaries()).equals(end);
+        if (truth == null) {
+            return Optional.empty();
+        }
+        boolean same = Ending.of(whole.work(), truth.boundaries()).equals(end);
         if (!same) {
             if (!modelRepeats(whole, whole.work().segments(), List.of(), truth)) {
                 return Optional.empty();
@@ -161,7 +164,8 @@ final class Referee {
     }
 
     private static Ruling blamingTheJob(Assignment assignment, Ruling ruling) {
-        if (ruling.fault() != null && assignment.needsNoOpening()) { throw FailureType.JOB_FAULT.failure(assignment.work().place() + ": " + ruling.fault());
+        if (ruling.fault() != null && assignment.needsNoOpening()) {
+            throw FailureType.JOB_FAULT.failure(assignment.work().place() + ": " + ruling.fault());
         }
         return ruling;
     }

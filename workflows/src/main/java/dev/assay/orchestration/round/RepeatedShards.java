@@ -1,11 +1,11 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.orchestration.payload.FailureType;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Statement;
 import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.message.HostName;
@@ -141,9 +141,11 @@ final class RepeatedShards implements ShardSource {
                 referee.prove(result).orElseGet(() -> packed.verification().verify(result, barred));
         if (!same && verdict instanceof Verdict.Proved) {
             try {
-                var unusedAsItConvicts = referee.confirms(repeated.whole(), claim.end(), claim.trainer(), claim.round());
+                var unusedAsItConvicts =
+                        referee.confirms(repeated.whole(), claim.end(), claim.trainer(), claim.round());
             } catch (Referee.UnloadableState e) {
-                throw FailureType.JOB_FAULT.failure(repeated.work().place() + ": the model failed on steps that it had taken before");
+                throw FailureType.JOB_FAULT.failure(
+                        repeated.work().place() + ": the model failed on steps that it had taken before");
             }
         }
         return verdict;

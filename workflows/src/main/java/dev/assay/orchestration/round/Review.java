@@ -30,8 +30,8 @@ final class Review {
     private final Referee referee;
     private final Convictions convictions;
     private final Set<Cleared> cleared = new HashSet<>();
- /** The shards whose latest replay could not even start from their kept state. */
- private final Set<Integer> unloadable = new HashSet<>();
+    /** The shards whose latest replay could not even start from their kept state. */
+    private final Set<Integer> unloadable = new HashSet<>();
 
     /** What a replay has shown: all that the ending of a shard-round depends on within one job, and that ending. */
     private record Cleared(
@@ -71,7 +71,8 @@ final class Review {
                                 - terms.job().sync().maxStaleness(),
                         round -> !round.work().stream()
                                 .allMatch(work -> isTrue(round, work).orElse(true)))
-                .map(round -> rollBack(progress, origin(progress.lineage(), round), Event.RolledBack.Cause.NEXT_ROUND_FAILED, null));
+                .map(round -> rollBack(
+                        progress, origin(progress.lineage(), round), Event.RolledBack.Cause.NEXT_ROUND_FAILED, null));
     }
 
     /** A kept state that no engine takes may have been passed on for any number of rounds, by a host that knows how. */
@@ -118,7 +119,7 @@ final class Review {
                     terms.whole(claim.round, claim.shard, begun.start()), claim.end, work.trainer(), round.round());
             if (holds.orElse(false)) {
                 cleared.add(claim);
-            } else if (holds.isPresent() &&  Objects.equals(work.inFull(), true)) {
+            } else if (holds.isPresent() && Objects.equals(work.inFull(), true)) {
                 convictions.convictVouchers(work.verifiers(), claim.round, claim.shard);
             }
             return holds;

@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class Child implements AutoCloseable {
     private static final Duration INTERRUPT_CHECK = Duration.ofMillis(50);
     private static final long EXIT_SECONDS = 5;
- private static final int KILLED = 128 + 9;
+    private static final int KILLED = 128 + 9;
 
     private final Process process;
     private final ChildOutput output;
- /** A failure goes into the history, and a warning or a traceback quotes code that travels encrypted. */
- private final boolean quotable;
+    /** A failure goes into the history, and a warning or a traceback quotes code that travels encrypted. */
+    private final boolean quotable;
 
     private WeakReference<@Nullable Checkpoint> held = new WeakReference<>(null);
     private volatile boolean killed;
@@ -35,7 +35,7 @@ final class Child implements AutoCloseable {
         builder.environment().putAll(launch.environment());
         process = SupervisorThread.start(builder);
         output = new ChildOutput(process.getErrorStream());
- quotable = launch.handedOver().isEmpty();
+        quotable = launch.handedOver().isEmpty();
     }
 
     /**
@@ -140,7 +140,11 @@ final class Child implements AutoCloseable {
                         cause);
             }
             return new IllegalStateException(
-                    "The model's process ended with status " + process.exitValue() + (quotable ? ". Its last output: " + output.lastWords() : (process.exitValue() == KILLED ? ", perhaps for want of memory" : "") + ". Its output is in the log."),
+                    "The model's process ended with status " + process.exitValue()
+                            + (quotable
+                                    ? ". Its last output: " + output.lastWords()
+                                    : (process.exitValue() == KILLED ? ", perhaps for want of memory" : "")
+                                            + ". Its output is in the log."),
                     cause);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 final class DeterminismCheck {
     private static final int ROWS = 4;
     private static final int STEPS = 3;
- private static final int MOST_STATE_FOR_EACH_WEIGHT = 4;
- private static final int ROOM_FOR_COUNTERS = 1 << 16;
+    private static final int MOST_STATE_FOR_EACH_WEIGHT = 4;
+    private static final int ROOM_FOR_COUNTERS = 1 << 16;
     private static final double LEARNING_RATE = 0.001;
 
     private DeterminismCheck() {}
@@ -42,7 +42,7 @@ final class DeterminismCheck {
         Checkpoint middle = model.runSegment(start, first.iterator());
         Checkpoint end = model.runSegment(middle, rest.iterator());
         requireRoom(end);
- model.evaluate(end.weights(), List.of(batch).iterator());
+        model.evaluate(end.weights(), List.of(batch).iterator());
         String replayed =
                 "when the same steps are taken again, so no work on this model could be verified. Keep all that changes in parameters and persistent buffers, and draw only from the framework's own generator.";
         requireSame(end.weights(), model.runSegment(middle, rest.iterator()).weights(), replayed);
@@ -57,12 +57,15 @@ final class DeterminismCheck {
     /** The gateway would take no such checkpoint from any host. */
     private static void requireRoom(Checkpoint state) {
         if (bytes(state.optimizer()) > MOST_STATE_FOR_EACH_WEIGHT * bytes(state.weights()) + ROOM_FOR_COUNTERS) {
-            throw new ModelException("The optimizer's state has over four times the bytes of the weights, which no checkpoint can hold. Use one that keeps less.");
+            throw new ModelException(
+                    "The optimizer's state has over four times the bytes of the weights, which no checkpoint can hold. Use one that keeps less.");
         }
     }
 
     private static long bytes(Tensors tensors) {
-        return tensors.byName().values().stream().mapToLong(tensor -> tensor.data().remaining()).sum();
+        return tensors.byName().values().stream()
+                .mapToLong(tensor -> tensor.data().remaining())
+                .sum();
     }
 
     private static void requireFinite(String name, Tensor tensor) {

@@ -1,6 +1,5 @@
 package dev.assay.executor.process;
 
-import java.util.Collections;
 import dev.assay.executor.Batch;
 import dev.assay.executor.FileExecutor;
 import dev.assay.executor.Model;
@@ -8,6 +7,7 @@ import dev.assay.executor.ModelSpec;
 import dev.assay.executor.ModelSummary;
 import dev.assay.executor.Numerics;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,10 @@ public abstract class ProcessFileExecutor extends ProcessExecutor implements Fil
     @Override
     public final Findings examine(
             ModelSpec spec, Map<String, Path> folders, Iterator<Batch> training, Iterator<Batch> heldOut) {
-        return checking(() -> model(spec, folders, Numerics.DEFAULT).examine(readsRows(spec) ? training : Collections.emptyIterator(), readsRows(spec) ? heldOut : Collections.emptyIterator()));
+        return checking(() -> model(spec, folders, Numerics.DEFAULT)
+                .examine(
+                        readsRows(spec) ? training : Collections.emptyIterator(),
+                        readsRows(spec) ? heldOut : Collections.emptyIterator()));
     }
 
     @Override

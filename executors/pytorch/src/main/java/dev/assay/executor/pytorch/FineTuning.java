@@ -1,6 +1,5 @@
 package dev.assay.executor.pytorch;
 
-import java.util.stream.Collectors;
 import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Records;
@@ -9,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,13 +16,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param maxLength missing where the base decides
  * @param usualLength the tokens in a row of a usual batch, with its padding; missing where the owner has no rows
-  * @param tokenizerClass the one that read those rows
+ * @param tokenizerClass the one that read those rows
  * @param lora the adapter's configuration in PEFT's own terms; missing if every weight trains
  */
 record FineTuning(
         String task,
         @Nullable Integer maxLength,
-        @Nullable Integer usualLength, @Nullable String tokenizerClass,
+        @Nullable Integer usualLength,
+        @Nullable String tokenizerClass,
         int maxNewTokens,
         String dtype,
         boolean gradientCheckpointing,
@@ -43,7 +44,8 @@ record FineTuning(
         return new FineTuning(
                 task,
                 model.whole("maxLength", 2, MOST_TOKENS).orElse(null),
-                model.whole("usualLength", 1, MOST_TOKENS).orElse(null), model.text("tokenizerClass").orElse(null),
+                model.whole("usualLength", 1, MOST_TOKENS).orElse(null),
+                model.text("tokenizerClass").orElse(null),
                 model.whole("maxNewTokens", 1, 1 << 16).orElse(64),
                 model.choice("dtype", "float32", "bfloat16"),
                 model.flag("gradientCheckpointing"),
@@ -98,7 +100,8 @@ record FineTuning(
         if (!whole.isEmpty()) {
             config.put("modules_to_save", List.copyOf(whole));
             // PEFT would otherwise adapt the first layer of a head, and then refuse to train that whole.
-            String endings = whole.stream().map(name -> name.replaceAll("\\W", "\\\\$0")).collect(Collectors.joining("|"));
+            String endings =
+                    whole.stream().map(name -> name.replaceAll("\\W", "\\\\$0")).collect(Collectors.joining("|"));
             config.put("exclude_modules", ".*(" + endings + ")(\\..*)?");
         }
         if (!task.equals(IMAGE_CLASSIFICATION)) {

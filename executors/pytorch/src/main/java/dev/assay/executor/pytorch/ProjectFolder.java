@@ -90,8 +90,9 @@ final class ProjectFolder {
 
     private boolean travels(Path entry) {
         String name = String.valueOf(entry.getFileName());
-        boolean isEarlierOutput = Files.exists(entry.resolve("result.json")) && Files.exists(entry.resolve("audit.zip"));
- if (name.startsWith(".") || name.equals("__pycache__") || isEarlierOutput) {
+        boolean isEarlierOutput =
+                Files.exists(entry.resolve("result.json")) && Files.exists(entry.resolve("audit.zip"));
+        if (name.startsWith(".") || name.equals("__pycache__") || isEarlierOutput) {
             return false;
         }
         boolean isFolder = Files.isDirectory(entry);

@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 final class SavedFineTuning {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String ADAPTER_CONFIG = "adapter_config.json";
- private static final String CONFIG = "config.json";
- private static final String TOKENIZER = "tokenizer_config.json";
+    private static final String CONFIG = "config.json";
+    private static final String TOKENIZER = "tokenizer_config.json";
 
     private SavedFineTuning() {}
 

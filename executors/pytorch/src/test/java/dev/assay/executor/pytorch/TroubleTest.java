@@ -51,7 +51,8 @@ class TroubleTest {
     }
 
     @Test
-    void thePythonSidesOwnTestsPass() throws IOException, InterruptedException { assertThat(Fixtures.python("", "-m", "unittest")).containsPattern("Ran [1-9]\\d* tests");
+    void thePythonSidesOwnTestsPass() throws IOException, InterruptedException {
+        assertThat(Fixtures.python("", "-m", "unittest")).containsPattern("Ran [1-9]\\d* tests");
     }
 
     @Test
