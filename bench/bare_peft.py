@@ -64,7 +64,9 @@ def main() -> None:
     held_out = read(options.data / "validation.jsonl", tokenizer, options.max_length)
     base = AutoModelForCausalLM.from_pretrained(options.base, dtype=torch.float32)
     if options.adapter:
-        print(json.dumps({"loss": held_out_loss(PeftModel.from_pretrained(base, options.adapter), held_out, tokenizer)}))
+        print(
+            json.dumps({"loss": held_out_loss(PeftModel.from_pretrained(base, options.adapter), held_out, tokenizer)})
+        )
         return
     lora = LoraConfig(r=8, lora_alpha=16, lora_dropout=0.05, target_modules=["c_attn"], fan_in_fan_out=True)
     model = get_peft_model(base, lora)

@@ -55,7 +55,9 @@ def plain_losses(words, first=1, network=None):
     ids = torch.tensor([tiny.WORDS.index(word) for word in words.split()])
     network = network or transformers.AutoModelForCausalLM.from_pretrained(LANGUAGE)
     with torch.no_grad():
-        return torch.nn.functional.cross_entropy(network(ids[None]).logits[0, :-1], ids[1:], reduction="none")[first - 1 :]
+        return torch.nn.functional.cross_entropy(network(ids[None]).logits[0, :-1], ids[1:], reduction="none")[
+            first - 1 :
+        ]
 
 
 class SilentFaultsTest(unittest.TestCase):

@@ -52,7 +52,7 @@ class ArchitectureTest {
             entry("audit", List.of("activities")),
             entry("client", List.of("audit", "temporal", "executors/drill")),
             entry("cli", List.of("client", "coordinator", "worker-host")),
-            entry("bench", List.of("worker-host")));
+            entry("bench", List.of("worker-host", "executors/pytorch")));
 
     /** The module of each class in the main source, by where its file lies. */
     private static final Map<String, String> MODULES = modules();

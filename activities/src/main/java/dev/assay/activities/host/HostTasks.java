@@ -206,6 +206,9 @@ public final class HostTasks implements HostActivities {
                         task.owner(),
                         task.id().statePurpose())
                 : null;
+        if (state != null) {
+            workspace.uploaded(state, outcome.end().optimizer());
+        }
         return Commitment.sign(identity, task.id(), boundaries, sealed, state);
     }
 
@@ -270,7 +273,14 @@ public final class HostTasks implements HostActivities {
         Rows rows = work.recipe().resident() == null
                 ? packedRows(work, grant)
                 : site.rows(work.recipe(), grant, SiteRows.Part.TRAIN);
-        return new Inputs(rows, grant.fetchStarts(ranges, vault, weights -> workspace.weights(weights, vault)));
+        return new Inputs(
+                rows,
+                grant.fetchStarts(
+                        ranges,
+                        vault,
+                        keyed -> keyed.equals(grant.state())
+                                ? workspace.state(keyed, vault)
+                                : workspace.weights(keyed, vault)));
     }
 
     /**

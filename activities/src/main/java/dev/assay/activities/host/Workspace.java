@@ -10,6 +10,8 @@ import dev.assay.site.ResidentData;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.JobKey;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,6 +23,8 @@ public final class Workspace {
     private final Engines engines;
     private final ResidentData resident;
     private final boolean keep;
+    private final Cache<BlobRef, Tensors> states =
+            CacheBuilder.newBuilder().maximumSize(4).build();
 
     private final Cache<KeyedBlob, Tensors> weights =
             CacheBuilder.newBuilder().maximumSize(1).build();
@@ -57,8 +61,19 @@ public final class Workspace {
         return weights.asMap().computeIfAbsent(keyed, missing -> Safetensors.decode(vault.read(missing)));
     }
 
+    /** The optimizer's state that a shard has kept. Its last trainer need not fetch what it uploaded. */
+    Tensors state(KeyedBlob keyed, Vault vault) {
+        Tensors own = states.asMap().remove(keyed.blob());
+        return own != null ? own : Safetensors.decode(vault.read(keyed));
+    }
+
+    void uploaded(Sealed blob, Tensors state) {
+        states.put(blob.blob(), state);
+    }
+
     void forget(JobKey job) {
         weights.invalidateAll();
+        states.invalidateAll();
         engines.release();
         resident.release();
         if (!keep) {
@@ -70,6 +85,7 @@ public final class Workspace {
     /** For what is left of a job whose end this host did not hear of. */
     public void clear() {
         weights.invalidateAll();
+        states.invalidateAll();
         resident.release();
         if (!keep) {
             clearRows();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.assay.client.console.ClientException;
+import dev.assay.client.home.Home;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
 import java.io.IOException;
@@ -65,15 +66,20 @@ class JobFileTest {
     }
 
     @Test
-    void modelsOwnFileIsReadBesideTheJobFile() throws IOException {
+    void modelsOwnFileIsLookedForBesideTheJobFileAndStaysOutOfTheInput() throws IOException {
         String job =
                 "data: {path: rows.csv}\nmodel:\n  executor: pytorch\n  file: model.py\n  weights: base.safetensors\n";
-        assertRefused(job, "job.yaml:4: model.file: There is no file at " + folder.resolve("model.py"));
+        JobFile missing = new JobFile(Files.writeString(folder.resolve("job.yaml"), job));
+        assertThatThrownBy(() -> new CheckedJob(new Home(folder), missing, null, false))
+                .isInstanceOfSatisfying(
+                        ClientException.class,
+                        refusal -> assertThat(refusal.exitStatus()).isEqualTo(2))
+                .hasMessageContaining("job.yaml:4: model.file: There is no file at " + folder.resolve("model.py"));
 
         Files.writeString(folder.resolve("model.py"), "def build(): ...");
         JobSpec spec = new JobFile(folder.resolve("job.yaml")).spec();
 
-        assertThat(spec.model()).containsOnlyKeys("file", "source");
+        assertThat(spec.model()).containsOnlyKeys("file");
         assertThat(spec.executor()).isEqualTo("pytorch");
         assertThat(spec.weights()).isNotNull();
     }

@@ -134,11 +134,12 @@ public record Grant(
         return new Rows(chunkRows, chunk -> cache.get(requireNonNull(chunks.get(chunk))));
     }
 
-    /** Fetches the state that each range starts from. The round's weights come through a function, so that the caller can keep them. */
+    /** Fetches the state that each range starts from. The round's weights and a kept state come through a function, so that the caller can keep them. */
     public List<Checkpoint> fetchStarts(List<SegmentRange> ranges, Vault vault, Function<KeyedBlob, Tensors> weights) {
         return IntStream.range(0, ranges.size())
                 .mapToObj(i -> ranges.get(i).from() == 0
-                        ? KeptStates.resume(weights.apply(starts.get(i)), state, vault)
+                        ? KeptStates.resume(
+                                weights.apply(starts.get(i)), state == null ? Tensors.EMPTY : weights.apply(state))
                         : Checkpoints.decode(vault.read(starts.get(i))))
                 .toList();
     }

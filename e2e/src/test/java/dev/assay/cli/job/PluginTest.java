@@ -55,7 +55,7 @@ class PluginTest {
         Files.copy(built.resolve("linear.jar"), plugins.resolve("linear.jar"));
         Engines engines = Engines.installed(plugins, Numerics.DEFAULT);
         assertThat(Engines.installed(folder.resolve("none"), Numerics.DEFAULT).names())
-                .containsExactly("djl", "pytorch");
+                .containsExactly("djl", "huggingface", "pytorch");
 
         try (TestCluster cluster = new TestCluster(folder, engines)) {
             cluster.host("a", engines);

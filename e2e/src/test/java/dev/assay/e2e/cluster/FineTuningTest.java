@@ -3,9 +3,11 @@ package dev.assay.e2e.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.activities.host.Conditions;
 import dev.assay.activities.registry.EndedRequest;
 import dev.assay.activities.registry.RequestDirectory;
 import dev.assay.audit.Audit;
@@ -21,12 +23,16 @@ import dev.assay.client.job.Requests;
 import dev.assay.client.packing.CheckedJob;
 import dev.assay.client.packing.Cleanup;
 import dev.assay.client.packing.JobFile;
+import dev.assay.compute.model.Engines;
 import dev.assay.compute.prediction.RequestPacker;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Manifest;
+import dev.assay.executor.FileExecutor;
+import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.executor.pytorch.PyTorchExecutor;
 import dev.assay.executor.pytorch.RealPyTorch;
+import dev.assay.host.Policy;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.MeteredStore;
 import dev.assay.store.folder.FolderListing;
@@ -172,6 +178,10 @@ class FineTuningTest extends ProtocolTest {
                                 + "ae".substring(row % 2, row % 2 + 1).repeat(5) + "\", \"kind\": " + row % 2 + "}")
                         .toList());
         cluster.honest("a");
+        cluster.host(
+                "small",
+                new Policy(null, Conditions.NONE, 1 << 20, false, null, 10),
+                Engines.installed(Numerics.DEFAULT));
         ObjectNode input = pack("""
                 data: {path: src/rows.jsonl, label: kind}
                 model: {executor: pytorch, project: src, file: src/train.py}
@@ -184,6 +194,10 @@ class FineTuningTest extends ProtocolTest {
         JobStatus result = Audit.check(bundle, null).result();
         assertThat(result.accuracy()).as(Json.pretty(result)).isEqualTo(1);
         assertThat(TestCluster.notes(result)).contains("parts/features.py:4 in refuse: AssertionError");
+        assertThat(TestCluster.notes(result)).containsPattern("small.* --model-cache-size allows 10");
+        await().untilAsserted(() -> assertThat(cluster.folder.resolve("a/models"))
+                .isDirectoryRecursivelyContaining("glob:**/train.py")
+                .isDirectoryNotContaining(kept -> Files.exists(kept.resolve(FileExecutor.SAMPLES_FILE))));
         assertThat(listing(input, "project").content().files()).containsOnlyKeys("train.py", "parts/features.py");
         byte[] weights = cluster.vault.open(result.stored().weights(), Purpose.WEIGHTS);
         Map<String, byte[]> secrets = Map.of(

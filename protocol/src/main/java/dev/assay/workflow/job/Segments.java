@@ -1,5 +1,7 @@
 package dev.assay.workflow.job;
 
+import dev.assay.executor.FileExecutor;
+import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verify;
@@ -20,6 +22,9 @@ public final class Segments {
     // Each checkpoint is hashed, written and sketched, and one in ten goes to the owner and on to a verifier.
     private static final double CHECKPOINT_BYTES_PER_SECOND = 150e6;
 
+    // An adapter is chosen to spare the link, and openings are most of what its rounds move.
+    private static final double SHARE_OF_BASE = 1.0 / 25;
+
     private Segments() {}
 
     /** The job with numbers for whatever is {@code auto}. */
@@ -28,8 +33,9 @@ public final class Segments {
         if (verify.segments() != Verify.AUTO) {
             return job;
         }
-        int affordable =
-                verify.mode() == Verify.Mode.SAMPLE ? affordable(job, plan) / FOR_EACH_CHECK * FOR_EACH_CHECK : 0;
+        int affordable = verify.mode() == Verify.Mode.SAMPLE
+                ? Math.min(affordable(job, plan), movable(job, plan)) / FOR_EACH_CHECK * FOR_EACH_CHECK
+                : 0;
         int segments = Math.max(affordable, Math.max(Verify.FEWEST_SEGMENTS, verify.checks()));
         return job.with(
                 verify.with(segments, verify.checks() == Verify.AUTO ? segments / FOR_EACH_CHECK : verify.checks()));
@@ -58,5 +64,19 @@ public final class Segments {
         double segment = SECONDS_PER_SEGMENT + RoundTime.checkpointBytes(job, plan) / CHECKPOINT_BYTES_PER_SECOND;
         return (int)
                 Math.min(SHARE_OF_TRAINING * training / segment, Math.min(MOST, Math.min(steps, job.mostSegments())));
+    }
+
+    /** As many as keep a shard-round's openings, to the owner and on to a verifier, within a share of the base. */
+    private static int movable(JobSpec job, Plan plan) {
+        PackedFolder base = PackedFolder.in(job.model()).get(FileExecutor.BASE);
+        if (base == null) {
+            return MOST;
+        }
+        double openings = SHARE_OF_BASE * (double) base.bytes() / (2 * RoundTime.checkpointBytes(job, plan));
+        int checks = MOST / FOR_EACH_CHECK;
+        while (checks > 0 && checks + LieBound.fewestBySize(checks) > openings) {
+            checks--;
+        }
+        return checks * FOR_EACH_CHECK;
     }
 }

@@ -85,7 +85,7 @@ public final class LieBound {
     }
 
     /** Finer segments have more excess of their own for a lie to hide in. */
-    private static int fewestBySize(int checks) {
+    public static int fewestBySize(int checks) {
         return Math.max(1, checks / 5);
     }
 

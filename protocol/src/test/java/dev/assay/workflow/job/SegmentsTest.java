@@ -57,6 +57,29 @@ class SegmentsTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"1e7, 20", "4e8, 40", "1e9, 110", "1e10, 160"})
+    void besideABaseTheOpeningsStayWithinAShareOfItsBytes(double baseBytes, int segments) throws IOException {
+        JobSpec job =
+                parse("'model': {'executor': 'huggingface', 'packedFiles': {'base': {'sha256': '%s', 'bytes': %d}}}"
+                        .formatted(Examples.hash(""), (long) baseBytes));
+        var plan = new Plan(
+                null,
+                null,
+                null,
+                List.of(20_000),
+                0,
+                new ModelSummary(1, 10_000_000_000L),
+                new Weights(Examples.sealed(500_000), Examples.hash("")),
+                null,
+                0,
+                true,
+                List.of(),
+                List.of());
+
+        assertThat(Segments.resolve(job, plan).verify().segments()).isEqualTo(segments);
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"'many'", "'20'", "0", "true"})
     void segmentsAreAutoOrANumber(String value) {
         assertThatThrownBy(() -> parse("'verify': {'segments': " + value + "}"))

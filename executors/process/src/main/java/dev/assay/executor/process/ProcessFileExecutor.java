@@ -50,9 +50,10 @@ public abstract class ProcessFileExecutor extends ProcessExecutor implements Fil
     public final ModelSummary check(ModelSpec spec, Map<String, Path> folders) {
         return checking(() -> {
             ChildModel model = model(spec, folders, Numerics.DEFAULT);
+            // Batch normalisation cannot train on one row.
             return mayHideState()
                     ? DeterminismCheck.run(model, spec)
-                    : model.measure(spec.madeUpBatch(1, new Random(0)));
+                    : model.measure(spec.madeUpBatch(2, new Random(0)));
         });
     }
 
