@@ -6,7 +6,7 @@ import tokenizers
 import torch
 import transformers
 
-WORDS = ["<s>", "</s>", "<unk>", "user", "assistant", ":", *"a b c d e f g h yes no".split()]
+WORDS = ["<s>", "</s>", "<unk>", "user", "assistant", ":", *"abcdefgh", "yes", "no"]
 TEMPLATE = (
     "{{ bos_token }}{% for m in messages %} {{ m.role }} : {{ m.content }} {{ eos_token }}{% endfor %}"
     "{% if add_generation_prompt %} assistant :{% endif %}"
