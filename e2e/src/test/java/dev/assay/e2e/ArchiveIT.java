@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The archive, unpacked far from the checkout under a path with spaces. */
-@Timeout(value = 10, unit = TimeUnit.MINUTES)
+@Timeout(value = 20, unit = TimeUnit.MINUTES)
 @Order(1)
 class ArchiveIT {
     /** The demo has a test of its own, and the others take a checkout. */

@@ -64,9 +64,13 @@ import java.util.stream.Stream;
 import java.util.zip.ZipInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.Resources;
 
 /** Models with files. Each host has a Python of its own, which takes seconds to start, so each test covers much. */
 @Timeout(value = 8, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@ResourceLock(value = Resources.SYSTEM_PROPERTIES, mode = ResourceAccessMode.READ)
 class FineTuningTest extends ProtocolTest {
     private static final Path ROOT = Path.of("..").toAbsolutePath();
 
@@ -76,17 +80,18 @@ class FineTuningTest extends ProtocolTest {
     void aTinyModelIsTunedBesideACheatAndItsBaseMovesOnceAndItWritesText() throws Exception {
         Path base = cluster.folder.resolve("tiny");
         python(ROOT.resolve("executors/pytorch/src/test/python/tiny.py"), base);
-        List<String> lines = IntStream.range(0, 60)
-                .mapToObj(row -> "{\"prompt\": \"" + "abcdefgh".charAt(row % 8)
-                        + " h g f e d c b a a a \", \"completion\": \"" + (row % 2 == 0 ? "yes" : "no") + "\"}")
+        Path rows = Files.createDirectory(cluster.folder.resolve("rows"));
+        List<String> lines = IntStream.range(0, 48)
+                .mapToObj(row -> "{\"text\": \"" + "abcdefgh".charAt(row % 8) + (row % 2 == 0 ? " yes" : " no") + "\"}")
                 .toList();
-        Files.write(cluster.folder.resolve("rows.jsonl"), lines);
+        Files.write(rows.resolve("train.jsonl"), lines);
+        Files.write(rows.resolve("validation.jsonl"), lines.subList(0, 8));
         cluster.drill("a", Drill.LAZY);
         cluster.honest("b");
         ObjectNode input = pack("""
-                data: {path: rows.jsonl}
+                data: {path: rows}
                 model: {executor: huggingface, base: tiny, lora: {r: 2, dropout: 0.1}, maxNewTokens: 2}
-                training: {rounds: 2, stepsPerRound: 20, microBatchSize: 3, optimizer: {learningRate: 0.02}}
+                training: {rounds: 2, stepsPerRound: 20, microBatchSize: 5, optimizer: {learningRate: 0.02}}
                 hosts: {min: 2}
                 timeouts: {late: 10m}
                 """);
@@ -107,27 +112,32 @@ class FineTuningTest extends ProtocolTest {
 
         Cleanup.run(new Home(cluster.folder), cluster.client, cluster.vault, false);
         assertThat(pieces).allMatch(cluster.vault::has);
-        Path prompts = Files.write(cluster.folder.resolve("prompts.jsonl"), lines.subList(0, 2));
+        Path out = Files.createDirectory(cluster.folder.resolve("out"));
+        new OutputFolder(out).writeModel(cluster.vault, cluster.bundle(job).histories(), first);
+        String said = python(ROOT.resolve("bench/bare_peft.py"), rows, "--base", base, "--adapter", out);
+        assertThat(Json.MAPPER.readTree(said).path("loss").asDouble())
+                .as("by plain peft")
+                .isCloseTo(first.loss(), within(first.loss() / 10_000));
+        Path prompts = Files.write(cluster.folder.resolve("prompts.txt"), List.of("a", "b"));
         assertThat(predict(job, prompts)).containsExactly("row,text", "1,\"yes\"", "2,\"no\"");
     }
 
     @Test
-    void plainPeftLoadsAnAdapterOfARealBaseAndFindsTheSameLoss() throws Exception {
-        Path rows = Files.createDirectory(cluster.folder.resolve("rows"));
-        for (String split : List.of("train.jsonl", "validation.jsonl")) {
-            Files.write(
-                    rows.resolve(split),
-                    Files.readAllLines(
-                                    ROOT.resolve("examples/newton-lora/opticks").resolve(split))
-                            .subList(0, split.startsWith("train") ? 12 : 4));
-        }
+    void aRealBaseFromTheHubLearnsToClassifyAndComesWithItsFiles() throws Exception {
+        Files.write(
+                cluster.folder.resolve("rows.csv"),
+                Stream.concat(
+                                Stream.of("review,label"),
+                                IntStream.range(0, 20)
+                                        .mapToObj(row ->
+                                                row % 2 == 0 ? "\"Lovely, and warm\",good" : "A dreadful noise,bad"))
+                        .toList());
         cluster.honest("a");
         JobEntry job = cluster.start(pack("""
-                data: {path: rows}
-                model: {executor: huggingface, base: distilbert/distilgpt2, lora: {targetModules: [c_attn]}, maxLength: 16}
-                training: {rounds: 1, stepsPerRound: 3, batchSize: 2, optimizer: {learningRate: 0.01}}
+                data: {path: rows.csv}
+                model: {executor: huggingface, base: sentence-transformers/all-MiniLM-L6-v2, task: textClassification, lora: {}}
+                training: {rounds: 1, stepsPerRound: 10, batchSize: 4, optimizer: {learningRate: 0.002}}
                 shards: 1
-                verify: {mode: none}
                 """));
         Bundle bundle = cluster.bundle(job);
         JobStatus result = Audit.check(bundle, null).result();
@@ -137,17 +147,16 @@ class FineTuningTest extends ProtocolTest {
 
         new OutputFolder(out).writeModel(cluster.vault, bundle.histories(), result);
 
-        String said = python(ROOT.resolve("bench/bare_peft.py"), rows, "--adapter", out, "--max-length", 16);
-        assertThat(Json.MAPPER.readTree(said).path("loss").asDouble())
-                .isCloseTo(result.loss(), within(result.loss() / 10_000));
+        assertThat(result.accuracy()).isEqualTo(1);
+        assertThat(result.loss()).isLessThan(0.5);
         assertThat(Sha256.of(Files.readAllBytes(out.resolve("adapter_model.safetensors"))))
                 .isEqualTo(result.weightsSha256());
         assertThat(out.resolve("README.md")).hasContent("mine");
         assertThat(out.resolve("model-card.md"))
                 .content()
                 .contains(
-                        "base_model: \"distilbert/distilgpt2\"",
-                        "\"assurance\" : \"none\"",
+                        "base_model: \"sentence-transformers/all-MiniLM-L6-v2\"",
+                        "\"assurance\" : \"sampled\"",
                         Manifest.open(cluster.vault, result.stored().dataset())
                                 .sha256()
                                 .hex());

@@ -1,5 +1,6 @@
 package dev.assay.executor.pytorch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -118,6 +119,20 @@ class ModelFilesTest {
                 .hasToString(
                         "{\"id2label\":{\"0\":\"no\",\"1\":\"yes\"},\"dtype\":\"float32\",\"label2id\":{\"no\":0,\"yes\":1}}");
         assertThat(saved.misleading()).containsExactly("adapter_config.json");
+    }
+
+    @Test
+    void anAdaptersTokenizerNamesItsClassSinceNoConfigLiesBesideIt() throws IOException {
+        Files.writeString(folder.resolve("config.json"), "{}");
+        Map<String, Object> definition = Map.of("base", "a/b", "lora", Map.of(), "tokenizerClass", "GPT2Tokenizer");
+
+        Map<String, byte[]> files = huggingFace
+                .save(definition, List.of(), () -> Map.of("base", folder))
+                .orElseThrow()
+                .beside();
+
+        assertThat(files).containsOnlyKeys("adapter_config.json", "tokenizer_config.json");
+        assertThat(files.get("tokenizer_config.json")).asString(UTF_8).contains("GPT2Tokenizer");
     }
 
     @Test
