@@ -28,9 +28,12 @@ class DrillsIT {
     private static final String JOB =
             RealCluster.JOB.replace("shards: 3", "shards: 5").replace("rounds: 3", "rounds: %d");
 
+    /** Otherwise a drill that a busy machine makes look slow is dealt no shard, and never gets to cheat. */
+    private static final String NOBODY_IS_LATE = "late: 10m";
+
     private static final Set<Drill> UNCONVICTED = EnumSet.of(Drill.GARBAGE, Drill.HANG, Drill.CRASH);
 
-    private static final List<Drill> PATIENT = List.of(Drill.ONESEGMENT, Drill.SLEEPER, Drill.DAWDLE);
+    private static final List<Drill> PATIENT = List.of(Drill.ONESEGMENT, Drill.SLEEPER);
 
     private static RealCluster cluster;
     private static JsonNode clean;
@@ -64,8 +67,8 @@ class DrillsIT {
     }
 
     @Test
-    void everyDrillIsInAGangOrInTheTestOfVerify() {
-        assertThat(Stream.concat(gangs().stream().flatMap(gang -> gang.drills().stream()), PATIENT.stream()))
+    void everyDrillIsInAGangOrInATestOfItsOwn() {
+ assertThat(Stream.concat(gangs().stream().map(Gang::drills), Stream.of(PATIENT, List.of(Drill.DAWDLE))).flatMap(List::stream))
                 .containsExactlyInAnyOrder(Drill.values());
     }
 
@@ -74,7 +77,7 @@ class DrillsIT {
         cluster.up(
                 "--hosts", 2, "--drill", PATIENT.stream().map(Drill::toString).collect(Collectors.joining(",")));
         // The lot draws nothing, so only a screen can catch anyone.
-        JsonNode first = cluster.run(JOB.formatted(4) + "hosts: {min: 5}\nverify: {rate: 1.0e-12}");
+        JsonNode first = cluster.run(JOB.formatted(4) + "hosts: {min: 4}\nverify: {rate: 1.0e-12}\ntimeouts: {" + NOBODY_IS_LATE + "}");
         String id = first.path("id").asText();
         assertThat(first.path("convictions").findValuesAsText("host")).containsExactly("drill-sleeper");
         assertThat(first.at("/convictions/0/round").asInt()).isEqualTo(4);
@@ -93,6 +96,16 @@ class DrillsIT {
                 .isEqualTo(verified.document());
     }
 
+    @Test
+    void dawdlerChangesNoBitAndIsNotConvicted() throws Exception {
+        cluster.up("--hosts", 2, "--drill", Drill.DAWDLE);
+
+        JsonNode result = cluster.run(JOB.formatted(1) + "hosts: {min: 3}");
+
+        assertThat(hash(result)).isEqualTo(clean.at("/rounds/0/weightsSha256").asText());
+        assertThat(result.path("convictions")).isEmpty();
+    }
+
     @ParameterizedTest
     @MethodSource("gangs")
     void jobEndsWithTheCleanHashAndNoHonestHostIsConvicted(Gang gang) throws Exception {
@@ -100,7 +113,7 @@ class DrillsIT {
         cluster.up("--hosts", 2, "--drill", drills.stream().map(Drill::toString).collect(Collectors.joining(",")));
 
         JsonNode result = cluster.run(JOB.formatted(2) + "hosts: {min: " + (2 + drills.size())
-                + "}\ntimeouts: {heartbeat: 4s, late: 10m}\nverify: " + gang.verify());
+                + "}\ntimeouts: {heartbeat: 4s, " + NOBODY_IS_LATE + "}\nverify: " + gang.verify());
 
         assertThat(hash(result)).isEqualTo(clean.at("/rounds/1/weightsSha256").asText());
         assertThat(result.path("convictions").findValuesAsText("host"))
