@@ -20,6 +20,7 @@
     <module>crypto</module>
     <module>executors/api</module>
     <module>executors/contract</module>
+    <module>executors/layers</module>
     <module>executors/djl</module>
     <module>executors/process</module>
     <module>executors/pytorch</module>
@@ -93,6 +94,11 @@
       <dependency>
         <groupId>dev.assay</groupId>
         <artifactId>assay-executor-contract</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-executor-layers</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -20,7 +20,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.assay</groupId>
-      <artifactId>assay-executor-api</artifactId>
+      <artifactId>assay-executor-layers</artifactId>
     </dependency>
     <dependency>
       <groupId>ai.djl</groupId>
@@ -135,24 +135,6 @@
           <artifactId>pytorch-native-cpu</artifactId>
           <version>${pytorch.version}</version>
           <classifier>win-x86_64</classifier>
-          <scope>runtime</scope>
-        </dependency>
-      </dependencies>
-    </profile>
-    <profile>
-      <!-- Opt-in, as it is gigabytes. DJL prefers it to the CPU build where it finds a device. -->
-      <id>cuda</id>
-      <activation>
-        <property>
-          <name>assay.cuda</name>
-        </property>
-      </activation>
-      <dependencies>
-        <dependency>
-          <groupId>ai.djl.pytorch</groupId>
-          <artifactId>pytorch-native-cu128</artifactId>
-          <version>${pytorch.version}</version>
-          <classifier>${pytorch.classifier}</classifier>
           <scope>runtime</scope>
         </dependency>
       </dependencies>

@@ -19,6 +19,10 @@
       <artifactId>assay-executor-process</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.assay</groupId>
+      <artifactId>assay-executor-layers</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.eclipse.jgit</groupId>
       <artifactId>org.eclipse.jgit</artifactId>
     </dependency>
@@ -49,6 +53,7 @@
         <directory>src/main/python</directory>
         <includes>
           <include>**/*.py</include>
+          <include>**/*.json</include>
         </includes>
       </resource>
     </resources>

@@ -12,6 +12,9 @@ fail() {
 java=$(command -v "${JAVA_HOME:+$JAVA_HOME/bin/}java") ||
   fail "Java 17 or newer is needed, and there is no '${JAVA_HOME:+$JAVA_HOME/bin/}java'. Install it, or set JAVA_HOME."
 
+# PyTorch's and NVIDIA's container images set these, and DJL would then look for that build in place of its own.
+unset PYTORCH_VERSION PYTORCH_FLAVOR
+
 # The processes of a local cluster inherit these. Training has the cores, so neither the garbage collector nor the
 # compiler should take one; and the JVM must print nothing of its own on standard output.
 options=(

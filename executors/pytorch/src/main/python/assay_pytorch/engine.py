@@ -37,6 +37,9 @@ def make_deterministic(device: torch.device) -> None:
     torch.use_deterministic_algorithms(True, warn_only=device.type == "cpu")
     torch.utils.deterministic.fill_uninitialized_memory = False
     torch.backends.cudnn.benchmark = False
+    if device.type == "cuda":
+        # Short of memory, cuDNN takes another algorithm without a word, and an honest host would then differ.
+        torch.backends.cudnn.enabled = False
 
 
 def seed(value: int, device: torch.device) -> None:

@@ -6,13 +6,34 @@ from dataclasses import dataclass
 
 from assay_pytorch.wire import Header
 
-_MACHINE_SIGNS = ("out of memory", "can't allocate memory", "not enough memory", "CUDA error", "CUDNN_STATUS_")
+# PyTorch raises most of these as a plain RuntimeError, so only their words tell them apart.
+_MACHINE_SIGNS = (
+    "out of memory",
+    "can't allocate memory",
+    "not enough memory",
+    "bad_alloc",
+    "CUDA error",
+    "CUDA driver",
+    "CUDA unknown error",
+    "No CUDA GPUs",
+    "NVML_",
+    "cuDNN",
+    "CUDNN_STATUS_",
+    "CUBLAS_STATUS_",
+    "CUSOLVER_STATUS_",
+    "CUFFT_",
+    "unable to find an engine",
+)
 _LONGEST_CAUSE = 220
 _LONGEST_CODE = 80
 
 
 class ModelError(Exception):
     """A mistake in the model, in words that need no traceback."""
+
+
+class MachineError(Exception):
+    """The trouble of this machine alone, in words that need no traceback."""
 
 
 @dataclass(frozen=True)
@@ -32,11 +53,11 @@ class Code:
 
 def report(error: BaseException, code: Code) -> Header:
     # Another machine may have the package or the memory, so these must not fail the job.
-    machine = isinstance(error, (MemoryError, ImportError)) or (
+    machine = isinstance(error, (MachineError, MemoryError, ImportError)) or (
         isinstance(error, RuntimeError) and any(sign in str(error) for sign in _MACHINE_SIGNS)
     )
     message = _describe(error, code)
-    if not isinstance(error, (ModelError, SyntaxError)):
+    if not isinstance(error, (ModelError, MachineError, SyntaxError)):
         message += "\n" + (_traceback(error) if code.quoted else _places(error, code))
     return {"type": "error", "fault": "machine" if machine else "model", "message": message}
 
@@ -53,7 +74,7 @@ def _places(error: BaseException, code: Code) -> str:
 
 def _describe(error: BaseException, code: Code) -> str:
     """One line, with the innermost of the owner's lines first: a job's notes show no more than that."""
-    if isinstance(error, ModelError):
+    if isinstance(error, (ModelError, MachineError)):
         return str(error)
     if isinstance(error, SyntaxError) and (file := code.name(error.filename)):
         return f"{file}:{error.lineno or 1}: {type(error).__name__}: {error.msg}"

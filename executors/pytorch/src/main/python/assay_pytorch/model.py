@@ -93,7 +93,7 @@ class Model:
         scheduled: float = 1,
     ) -> None:
         engine.seed(seed, self._device)
-        self.meter.add(self._backward(inputs, labels), inputs.numel() if self._rows.tokens else 0)
+        self.meter.add(self.backward(inputs, labels), inputs.numel() if self._rows.tokens else 0)
         self._restored().step(index, learning_rate, scheduled)
 
     def save(self) -> Groups:
@@ -150,9 +150,6 @@ class Model:
             pass
         raise ModelError(f"metrics() in {self._source.file} has to return a dict of up to 32 short names and numbers.")
 
-    def count_flops(self, inputs: torch.Tensor, labels: torch.Tensor) -> int:
-        return meter.count_flops(lambda: self._backward(inputs, labels))
-
     def examine(self, inputs: torch.Tensor, held_out: bool) -> Header:
         if not held_out:
             self._samples += [json.dumps(row) for row in records(inputs)]
@@ -198,7 +195,7 @@ class Model:
             given, labels = self._feed(inputs, labels, training=False)
             return self._shaped(call(self._network, given), labels), labels
 
-    def _backward(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    def backward(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         self._set_training(True)
         if self._pass_rows is None or self._pass_rows >= len(inputs):
             loss = self._loss(*self._feed(inputs, labels, training=True))

@@ -12,13 +12,16 @@ from torch.optim.adamw import adamw
 from torch.optim.sgd import sgd
 
 from assay_pytorch import tensors
+from assay_pytorch.exact import update
 from assay_pytorch.tensors import Tensors
 
 _HAS_FUSED_SGD = torch.__version__ >= "2.4"
 
 
 def clip(parameters: list[torch.Tensor], settings: dict[str, Any]) -> None:
-    if settings["clipNorm"] > 0:
+    if settings["clipNorm"] > 0 and settings.get("exact"):
+        update.clip([parameter.grad for parameter in parameters], settings["clipNorm"])
+    elif settings["clipNorm"] > 0:
         torch.nn.utils.clip_grad_norm_(parameters, settings["clipNorm"])
 
 
@@ -69,6 +72,10 @@ class Optimizer:
 
     def _update(self, parameters: Any, gradients: Any, moments: Any, index: int, learning_rate: float) -> None:
         settings = self._settings
+        if settings.get("exact"):
+            for each in zip(parameters, gradients, *moments, strict=True):
+                update.step(settings, index, learning_rate, *each)
+            return
         shared = {"lr": learning_rate, "weight_decay": settings["weightDecay"], "maximize": False}
         if settings["type"] == "SGD":
             buffers = moments[0] if moments else []

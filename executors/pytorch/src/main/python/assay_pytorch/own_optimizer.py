@@ -20,6 +20,10 @@ class OwnOptimizer:
         self._parameters = parameters
         self._optimizer = made
         self._rates = [group["lr"] for group in made.param_groups]
+        if settings.get("exact"):
+            # Left to itself, PyTorch takes other steps on a GPU.
+            for group in made.param_groups:
+                group.update({key: False for key in ("foreach", "fused") if key in group})
         for entry, value in saved.items():
             name, key, kind = entry.rsplit("/", 2)
             made.state[parameters[name]][key] = _restored(value, kind, parameters[name], key)
@@ -36,7 +40,8 @@ class OwnOptimizer:
     def step(self, index: int, learning_rate: float, scheduled: float) -> None:
         for group, rate in zip(self._optimizer.param_groups, self._rates, strict=True):
             group["lr"] = None if rate is None else rate * scheduled
-        clip([value for value in self._parameters.values() if value.grad is not None], self._settings)
+        with torch.no_grad():
+            clip([value for value in self._parameters.values() if value.grad is not None], self._settings)
         self._optimizer.step()
         for parameter in self._parameters.values():
             parameter.grad = None

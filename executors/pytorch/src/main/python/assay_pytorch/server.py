@@ -1,15 +1,18 @@
 """Answers Assay's messages, one after the other."""
 
 import base64
+import contextlib
 import traceback
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import torch
 
-from assay_pytorch import faults, tensors
+from assay_pytorch import faults, meter, tensors
+from assay_pytorch.exact import VERSION, values
 from assay_pytorch.model import Model
 from assay_pytorch.rows import Rows
-from assay_pytorch.tensors import Groups
+from assay_pytorch.tensors import Groups, Tensors
 from assay_pytorch.wire import Channel, Header
 
 if TYPE_CHECKING:
@@ -22,6 +25,7 @@ class Server:
         self._device = device
         self._code = faults.Code("")
         self._loaded: Header = {}
+        self._exact: contextlib.ExitStack | None = None
         self._model: Model | PretrainedModel | None = None
 
     def serve(self) -> None:
@@ -43,9 +47,15 @@ class Server:
                 answer = faults.report(error, self._code), {}
                 failed_step = is_step
             if answer is not None:
-                tensors.send(self._channel, *answer)
+                tensors.send(self._channel, answer[0], {name: self._fit(group) for name, group in answer[1].items()})
+
+    def _fit(self, group: Tensors) -> Tensors:
+        return {name: values.canonical(value) for name, value in group.items()} if self._exact else group
 
     def _act(self, header: Header, groups: Groups) -> tuple[Header, Groups] | None:
+        if header["type"] == "checkExact":
+            self._check(header["exact"])
+            return {"type": "checked"}, {}
         if not self._loaded:
             self._load(header)
             return {"type": "loaded"}, {}
@@ -61,7 +71,8 @@ class Server:
             case "initialize":
                 return {"type": "state"}, {"weights": model.initial_weights(int(header["seed"]))}
             case "restore":
-                model.restore(groups["weights"], groups["optimizer"], header["optimizer"])
+                settings = header["optimizer"] | {"exact": bool(self._exact)}
+                model.restore(groups["weights"], groups["optimizer"], settings)
                 return {"type": "restored", "metrics": model.has_metrics}, {}
             case "save":
                 return {"type": "state"} | model.meter.take(), model.save()
@@ -74,7 +85,7 @@ class Server:
                 content = model.generate(batch["inputs"], int(header["seed"]), header["classNames"])
                 return {"type": "file", "content": base64.b64encode(content).decode()}, {}
             case "measure":
-                flops = model.count_flops(batch["inputs"], batch["labels"])
+                flops = self._count_flops(lambda: model.backward(batch["inputs"], batch["labels"]))
                 return {"type": "size", "parameters": model.parameters, "flops": flops, "buffers": model.buffers}, {}
             case "collect" if isinstance(model, Model):
                 model.collect(batch["inputs"], batch["labels"])
@@ -88,8 +99,35 @@ class Server:
             case unknown:
                 return {"type": "error", "fault": "machine", "message": f"Unknown message '{unknown}'."}, {}
 
+    def _count_flops(self, work: Callable[[], object]) -> int:
+        if not self._exact:
+            return meter.count_flops(work)
+        # This shows an operation without a rule. The counter would put some of its own in, so it runs natively.
+        work()
+        self._exact.close()
+        try:
+            return meter.count_flops(work)
+        finally:
+            self._exact = _exact()
+
+    def _check(self, version: int) -> None:
+        from assay_pytorch.exact.check import record
+
+        try:
+            if version != VERSION:
+                raise ArithmeticError(f"it has version {VERSION} of the rules, not {version}")
+            record.require_vectors(self._device)
+        except Exception as error:
+            raise faults.MachineError(
+                f"PyTorch {torch.__version__} on {self._device} fails the check of exact arithmetic: {error}"
+            ) from error
+
     def _load(self, header: Header) -> "Model | PretrainedModel":
         definition = header["definition"]
+        if "exact" in header and not self._exact:
+            self._check(header["exact"])
+            # For good, since this process runs one model in its life. What a model computes as it is built counts too.
+            self._exact = _exact()
         shapes = tuple(header["inputShape"]), header["tokens"], tuple(header["labelShape"])
         rows = Rows(*shapes, header["classes"], header.get("records", ""))
         if "fineTuning" in definition:
@@ -104,3 +142,11 @@ class Server:
             self._model = Model(definition, rows, self._device)
         self._loaded = header
         return self._model
+
+
+def _exact() -> contextlib.ExitStack:
+    from assay_pytorch.exact.mode import exact
+
+    entered = contextlib.ExitStack()
+    entered.enter_context(exact())
+    return entered

@@ -34,9 +34,9 @@ class ArchitectureTest {
     private static final Map<String, List<String>> BUILDS_ON = Map.ofEntries(
             entry("crypto", List.of()),
             entry("executors/api", List.of()),
-            entry("executors/djl", List.of("executors/api")),
+            entry("executors/layers", List.of("executors/api")), entry("executors/djl", List.of("executors/layers")),
             entry("executors/process", List.of("executors/api")),
-            entry("executors/pytorch", List.of("executors/process")),
+            entry("executors/pytorch", List.of("executors/process", "executors/layers")),
             entry("executors/drill", List.of("executors/api")),
             entry("executors/contract", List.of("executors/api")),
             entry("protocol", List.of("crypto", "executors/api")),

@@ -64,7 +64,7 @@ class PretrainedModel:
         scheduled: float = 1,
     ) -> None:
         engine.seed(seed, self._device)
-        self._backward(inputs, labels)
+        self.backward(inputs, labels)
         self._restored().step(index, learning_rate, scheduled)
 
     def save(self) -> Groups:
@@ -98,9 +98,6 @@ class PretrainedModel:
         with torch.no_grad(), self._precision():
             ids = bare.generate(input_ids=prompt, attention_mask=torch.ones_like(prompt))
         return task.encoder.text(ids[0, prompt.shape[1] :].tolist()).encode()
-
-    def count_flops(self, inputs: torch.Tensor, labels: torch.Tensor) -> int:
-        return meter.count_flops(lambda: self._backward(inputs, labels))
 
     def examine(self, inputs: torch.Tensor, held_out: bool) -> Header:
         if not isinstance(self._task, tasks.TextTask):
@@ -141,7 +138,7 @@ class PretrainedModel:
                 logits = self._logits(one)
             yield logits, one.targets.to(self._device)
 
-    def _backward(self, inputs: torch.Tensor, labels: torch.Tensor) -> None:
+    def backward(self, inputs: torch.Tensor, labels: torch.Tensor) -> None:
         """The loss is the mean over all labels of the step, however they fall into passes. With none, nothing moves."""
         self._network.train(True)
         passes = [one for one in self._passes(inputs, labels, self._pass_rows or len(inputs)) if one.labels]

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 import transformers
 
+from assay_pytorch.exact import grid
 from assay_pytorch.faults import ModelError
 from assay_pytorch.tensors import Tensors
 
@@ -45,6 +46,7 @@ class Network:
         self.trained = {name: value for name, value in self.state.items() if value.requires_grad}
         for parameter in self.trained.values():
             parameter.data = parameter.data.float()
+        grid.freeze(self._frozen())
         self._loaded = {name: value.detach().to("cpu", copy=True) for name, value in self.state.items()}
 
     def initial(self) -> Tensors:
@@ -58,6 +60,11 @@ class Network:
             for module in self.module.modules():
                 if getattr(module, "track_running_stats", False):
                     module.eval()
+
+    def _frozen(self) -> list[torch.Tensor]:
+        """Weights that were loaded from one file may share their memory with some that train."""
+        changing = {value.untyped_storage().data_ptr() for value in (*self.state.values(), *self.module.buffers())}
+        return [value for value in self.module.parameters() if value.untyped_storage().data_ptr() not in changing]
 
     def _first(self, name: str, loaded: torch.Tensor) -> torch.Tensor:
         if ".lora_A." in name:

@@ -1,5 +1,7 @@
 package dev.assay.activities.host;
 
+import dev.assay.workflow.blob.Purpose;
+import static java.util.Objects.requireNonNull;
 import dev.assay.activities.Heartbeat;
 import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
@@ -145,7 +147,7 @@ public final class HostTasks implements HostActivities {
 
     @Override
     public Replayed replay(ReplayTask task) {
-        return device.run(task.lease(), task.id(), () -> new Replayed(replaySegments(task), unreportedBytes()));
+        return device.run(task.lease(), task.id(), () -> replaySegments(task));
     }
 
     @Override
@@ -251,18 +253,20 @@ public final class HostTasks implements HostActivities {
         }
     }
 
-    private Replay replaySegments(ReplayTask task) {
+    private Replayed replaySegments(ReplayTask task) {
         ShardRound work = task.work();
         Inputs inputs = fetch(work, task.ranges(), task.grant());
         LOG.info("Replaying {}", work.place());
         Runnable progress = device.track(Presence.State.VERIFYING, work, task.ranges());
         try (Model model = models.forReplay(work)) {
             SegmentRunner runner = new SegmentRunner(model, work, inputs.rows);
-            List<Boundary> reached = runner.replay(task.ranges(), inputs.starts, task.sketchSeed(), (boundary, end) -> {
-                progress.run();
-                return true;
-            });
-            return Replay.sign(identity, task.id(), reached);
+            List<Sealed> opened = new ArrayList<>();
+ List<Boundary> reached = runner.replay(task.ranges(), inputs.starts, task.sketchSeed(), (boundary, end) -> {
+   if (task.boundaries() != null && task.boundaries().contains(boundary.index())) {
+       opened.add(vault.seal(Checkpoints.parts(end), requireNonNull(task.owner()), Purpose.CHECKPOINT));
+   }
+   progress.run(); return true; });
+ return new Replayed(Replay.sign(identity, task.id(), reached), unreportedBytes(), opened.isEmpty() ? null : opened);
         }
     }
 

@@ -110,7 +110,7 @@ final class PackedModel {
             findings = examine(
                     executor,
                     schema.modelSpec(
-                            PackedFolder.without(job.model()), job.training().optimizer()),
+                            PackedFolder.without(job.model()), job.training().optimizer()).withExact(job.training().exact()),
                     rows,
                     batch);
             // Samples are rows, and what is kept here holds no secret.

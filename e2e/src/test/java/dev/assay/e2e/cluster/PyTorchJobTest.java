@@ -1,5 +1,8 @@
 package dev.assay.e2e.cluster;
 
+import java.util.List;
+import dev.assay.audit.Recomputation;
+import dev.assay.audit.report.Report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.audit.Audit;
@@ -70,5 +73,37 @@ class PyTorchJobTest extends ProtocolTest {
                 .extracting(conviction -> conviction.host().value())
                 .containsExactly("a");
         assertThat(result.accuracy()).isGreaterThan(0.85);
+    }
+
+    @Test
+    void exactJobHasTheSameBitsOnAnyThreadsAndItsDisputeIsNarrowedToOneStep() throws Exception {
+        System.setProperty("assay.python", RealPyTorch.python().toString());
+        String exact = """
+                data: {path: digits.csv, label: digit}
+                model: {layers: [{linear: 32}, batchNorm, gelu, {dropout: 0.1}, {linear: 10}]}
+                training: {rounds: 1, stepsPerRound: 12, batchSize: 16, numerics: exact}
+                shards: 1
+                hosts: {min: 3}
+                verify: {mode: full, segments: 3}
+                timeouts: {late: 10m}
+                """;
+        JobFile file = new JobFile(Files.writeString(cluster.folder.resolve("exact.yaml"), exact));
+        
+        cluster.drill("a", Drill.LAZY);
+        for (String name : List.of("b", "c")) {
+            cluster.host(name, Engines.installed(new Numerics("cpu", 2, true)));
+        }
+
+        Bundle bundle;
+        try (CheckedJob job = new CheckedJob(new Home(cluster.folder), file, file.dataPath(), false)) {
+            bundle = cluster.bundle(cluster.start(job.pack(cluster.vault)));
+        }
+
+        JobStatus result = Audit.check(bundle, cluster.owner.publicIdentity().fingerprint()).result();
+        assertThat(result.state()).as(Json.pretty(result)).isEqualTo(JobState.COMPLETED);
+        assertThat(result.convictions()).extracting(conviction -> conviction.host().value()).containsExactly("a");
+        assertThat(Report.of(result, bundle.histories(), List.of()).html()).contains("for the end of step 0");
+        // On one thread, with this machine's best kernels.
+        new Recomputation(bundle, engines, line -> {}).fromStore(cluster.vault);
     }
 }

@@ -20,6 +20,20 @@ public interface Executor {
         return false;
     }
 
+    /** Whether its models heed {@link ModelSpec#exact}. */
+    default boolean computesExactly() {
+        return false;
+    }
+
+    /**
+     * Runs the test vectors of exact arithmetic, as is done before any exact work.
+     *
+     * @throws IllegalStateException if this machine gets other results
+     */
+    default void checkExactArithmetic(Numerics numerics) {
+        throw new IllegalStateException("the " + name() + " executor has no exact arithmetic.");
+    }
+
     /**
      * Returns the definition with the content of the files that it names, since no other machine can read them. This is
      * called once, where the job file is read, and runs none of the owner's code. The result travels in the clear with

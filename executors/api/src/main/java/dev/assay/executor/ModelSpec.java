@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param labelShape the shape of one row's labels: {@code []} for one label, {@code [64]} for one at each position
  * @param classes 0 for regression, where labels are {@code F32}; otherwise they are {@code I64}, each below this number
  * @param records missing where each row is a tensor. For records, {@code inputShape} is a row's mean length in bytes.
+ * @param exact the version of exact arithmetic to compute in; missing for the machine's native arithmetic
  */
 public record ModelSpec(
         Map<String, Object> definition,
@@ -26,7 +27,12 @@ public record ModelSpec(
         List<Integer> labelShape,
         int classes,
         Optimizer optimizer,
-        @Nullable Records records) {
+        @Nullable Records records, @Nullable Integer exact) {
+
+    /** In native arithmetic. */
+    public ModelSpec(Map<String, Object> definition, List<Integer> inputShape, int tokens, List<Integer> labelShape, int classes, Optimizer optimizer, @Nullable Records records) {
+        this(definition, inputShape, tokens, labelShape, classes, optimizer, records, null);
+    }
 
     /** For rows that are tensors. */
     public ModelSpec(
@@ -45,7 +51,11 @@ public record ModelSpec(
     }
 
     public ModelSpec withDefinition(Map<String, Object> other) {
-        return new ModelSpec(other, inputShape, tokens, labelShape, classes, optimizer, records);
+        return new ModelSpec(other, inputShape, tokens, labelShape, classes, optimizer, records, exact);
+    }
+
+    public ModelSpec withExact(@Nullable Integer version) {
+        return new ModelSpec(definition, inputShape, tokens, labelShape, classes, optimizer, records, version);
     }
 
     /** How many numbers a model gives for each label: a score for each class, or the one value of a regression. */

@@ -9,6 +9,9 @@ package dev.assay.executor;
 public record Numerics(String device, int threads, boolean portable) {
     public static final Numerics DEFAULT = new Numerics("cpu", 1, false);
 
+    /** The version of exact arithmetic that a new job gets. In that, none of a process's numerics changes a bit. */
+    public static final int EXACT = 1;
+
     public Numerics {
         if (!device.matches("cpu|cuda:\\d{1,3}")) {
             throw new IllegalArgumentException(

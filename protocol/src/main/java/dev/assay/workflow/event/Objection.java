@@ -90,6 +90,7 @@ public record Objection(
         return "its numeric profile " + both.own.abbreviated() + " (" + Text.harmless(both.ownNumerics)
                 + ") is not the job's " + both.wanted.abbreviated()
                 + (both.wantedNumerics == null ? "" : " (" + both.wantedNumerics + ")")
-                + ". Give it the same --device and --threads, or give it and the coordinator --numerics portable";
+                + ". With training.numerics: exact, machines of any kind agree if their libraries are alike."
+ + " Otherwise give it the same --device and --threads, or give it and the coordinator --numerics portable";
     }
 }

@@ -62,6 +62,16 @@ public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double s
         return job.sync().type() == Sync.Type.ALL && !job.isResident();
     }
 
+    /** Whether hosts may be far faster than the referee, so that they do the replaying and it runs single steps. */
+    public boolean narrowsDisputes() {
+        return plan.refereed() && plan.recipe().model().exact() != null;
+    }
+
+    /** Whether the referee takes the seat of any verifier that fails or is slow. */
+    public boolean refereeStandsIn() {
+        return plan.refereed() && !narrowsDisputes();
+    }
+
     public boolean hasClasses() {
         return plan.recipe().model().classes() > 0;
     }

@@ -1,5 +1,6 @@
 package dev.assay.workflow.spec;
 
+import dev.assay.executor.Numerics;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -40,8 +41,7 @@ public final class JobParser {
         Verifies verifies = job.get("verifies").ifGiven(packed -> packed.packed(Verifies.class));
         return requireCoherent(new JobSpec(
                 name(job.get("name")),
-                data,
-                model.section().get("executor").text(),
+                data, executor(job),
                 definition(model),
                 model.get("weights").section().ifGiven(JobParser::weights),
                 training(job.get("training").section(), pretrained, verifies == null ? null : verifies.stoppedAfter()),
@@ -56,6 +56,14 @@ public final class JobParser {
                 job.get("estimators").whole(),
                 job.has("pay") ? job.get("pay").section().get("creditsPerTflop").number() : 0,
                 verifies));
+    }
+
+    /** Only PyTorch runs a list of layers exactly, or on a GPU. */
+    private static String executor(Setting job) {
+        Setting model = job.get("model");
+        boolean needsPyTorch = job.given().at("/training/numerics").asText().equals("exact")
+                || job.given().at("/hosts/device").asText().equals("cuda");
+        return needsPyTorch && !model.has("executor") ? "pytorch" : model.get("executor").text();
     }
 
     /** A model that reads text takes a CSV file's cells as they are, and a classifier's label has its usual name. */
@@ -166,7 +174,8 @@ public final class JobParser {
                 training.get("seed").longWhole(),
                 training.get("targetAccuracy").ifGiven(Setting::number),
                 training.get("earlyStopping").section().ifGiven(JobParser::earlyStopping),
-                training.has("keep") ? training.get("keep").text().equals("best") : training.has("earlyStopping"));
+                training.has("keep") ? training.get("keep").text().equals("best") : training.has("earlyStopping"),
+ training.get("numerics").text().equals("exact") ? Integer.valueOf(Numerics.EXACT) : null);
     }
 
     private static JobSpec.EarlyStopping earlyStopping(Setting rule) {

@@ -137,7 +137,11 @@ public record JobSpec(
         }
     }
 
-    /** How to train. At most one of {@code epochsPerRound} and {@code stepsPerRound} is given. */
+    /**
+     * How to train. At most one of {@code epochsPerRound} and {@code stepsPerRound} is given.
+     *
+     * @param exact the version of exact arithmetic; missing for native arithmetic
+     */
     public record Training(
             int rounds,
             @Nullable Integer epochsPerRound,
@@ -149,9 +153,14 @@ public record JobSpec(
             long seed,
             @Nullable Double targetAccuracy,
             @Nullable EarlyStopping earlyStopping,
-            boolean keepBest) {
+            boolean keepBest, @Nullable Integer exact) {
         // One epoch over a small table is a few steps: too few to learn from, or to cut into segments.
         private static final int FEWEST_STEPS_BY_DEFAULT = 30;
+
+        /** In native arithmetic. */
+        public Training(int rounds, @Nullable Integer epochsPerRound, @Nullable Integer stepsPerRound, int batchSize, double learningRate, RateSchedule schedule, Optimizer optimizer, long seed, @Nullable Double targetAccuracy, @Nullable EarlyStopping earlyStopping, boolean keepBest) {
+            this(rounds, epochsPerRound, stepsPerRound, batchSize, learningRate, schedule, optimizer, seed, targetAccuracy, earlyStopping, keepBest, null);
+        }
 
         /** The steps of one round on a shard with so many rows, or the largest int if there are more. */
         public int stepsFor(int rows) {

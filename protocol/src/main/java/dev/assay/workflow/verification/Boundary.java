@@ -43,6 +43,11 @@ public record Boundary(
         return equals(sketches == null ? reached.withSketches(null) : reached);
     }
 
+    /** Whatever else they say, and whatever their numbers are. */
+    public boolean isSameState(Boundary other) {
+        return weights.equals(other.weights) && optimizer.equals(other.optimizer);
+    }
+
     /** Boundary 0 of a round that starts from these weights. */
     public static Boundary start(Sha256 weights) {
         return new Boundary(0, weights, NO_STATE, 0);

@@ -20,6 +20,13 @@ public final class Judge {
         return firstDifference(commitment.boundaries(), replay).isEmpty();
     }
 
+    /** The first boundary at which two accounts both give a state, and not the same one. */
+    public static OptionalInt firstOtherState(List<Boundary> one, List<Boundary> other) {
+        Map<Integer, Boundary> others = new HashMap<>();
+        other.forEach(boundary -> others.put(boundary.index(), boundary));
+        return one.stream().filter(boundary -> !boundary.isSameState(others.getOrDefault(boundary.index(), boundary))).mapToInt(Boundary::index).min();
+    }
+
     /** Convicts whoever differs from the referee at a boundary that the referee reached, and nobody else. */
     public static List<Conviction> convict(
             HostName trainer, Commitment commitment, Map<HostName, Replay> verifiers, Replay referee) {
@@ -41,21 +48,24 @@ public final class Judge {
      * @param twice the first segments of the round on a newly built model, and then again on the same one
      */
     public static boolean repeats(List<Boundary> claims, Replay ruling, Replay twice) {
+        return repeats(claims, ruling.boundaries(), twice);
+    }
+
+    /** The same for the boundaries of any replay. */
+    public static boolean repeats(List<Boundary> claims, List<Boundary> ruling, Replay twice) {
         int length = twice.boundaries().size() / 2;
         List<Boundary> truth = twice.boundaries().subList(0, length);
         Map<Integer, Boundary> ruled = new HashMap<>();
-        Stream.concat(claims.stream(), ruling.boundaries().stream()).forEach(known -> ruled.put(known.index(), known));
+        Stream.concat(claims.stream(), ruling.stream()).forEach(known -> ruled.put(known.index(), known));
         return truth.equals(twice.boundaries().subList(length, 2 * length))
-                && ruling.boundaries().stream()
+                && ruling.stream()
                         .filter(end -> end.index() <= length)
                         .filter(end -> end.index() == 1
-                                || isSameState(truth.get(end.index() - 2), requireNonNull(ruled.get(end.index() - 1))))
+                                || truth.get(end.index() - 2).isSameState(requireNonNull(ruled.get(end.index() - 1))))
                         .allMatch(end -> truth.get(end.index() - 1).isBorneOutBy(end));
     }
 
-    private static boolean isSameState(Boundary one, Boundary other) {
-        return one.weights().equals(other.weights()) && one.optimizer().equals(other.optimizer());
-    }
+
 
     private static Conviction conviction(HostName host, Offence.Kind deed, int segment, Commitment commitment) {
         return new Conviction(

@@ -32,6 +32,11 @@ public record Assignment(
         return new Assignment(dataset, work, others, seed, kept);
     }
 
+    /** One stretch of the same shard-round, which may be cut into other segments. */
+    public Assignment only(ShardRound cut, SegmentRange range, Sealed start) {
+        return new Assignment(dataset, cut, List.of(new Stretch(range, start)), null, kept);
+    }
+
     /** Of a whole shard-round, so many segments and then the same again. */
     public Assignment twice(int segments) {
         Stretch once = new Stretch(

@@ -10,6 +10,9 @@ import dev.assay.crypto.Sha256;
  * @param profile the calibration hash of the machines on which this work is to be done
  */
 public record ShardRound(int round, int shard, int steps, int segments, Recipe recipe, Sha256 profile) {
+    // Each piece is a boundary in the history, and each cut into pieces a trip to two hosts.
+    private static final int PIECES = 64;
+
     /** How many of the round's steps come before a boundary. */
     public int stepsBefore(int boundary) {
         return (int) ((long) boundary * steps / segments);
@@ -51,5 +54,17 @@ public record ShardRound(int round, int shard, int steps, int segments, Recipe r
 
     public String place() {
         return "round " + round + ", shard " + shard;
+    }
+
+    /** The same steps in more segments, among whose boundaries are all of these. At the finest, each is one step. */
+    public ShardRound finer() {
+        return new ShardRound(round, shard, steps, (int) Math.min(steps, (long) segments * PIECES), recipe, profile);
+    }
+
+    /** The segments of {@link #finer} that make up one of these. */
+    public SegmentRange piecesOf(int segment) {
+        return finer().segments == steps
+                ? new SegmentRange(stepsBefore(segment), stepsBefore(segment + 1))
+                : new SegmentRange(segment * PIECES, (segment + 1) * PIECES);
     }
 }

@@ -145,17 +145,19 @@ public interface HostActivities {
     /** Hand over the checkpoints that a training task left at these boundaries. */
     record OpenTask(Lease lease, TaskId id, List<Integer> boundaries, PublicIdentity owner) implements Leased {}
 
-    /** Run these segments. The task names neither the trainer nor the hashes that it committed to. */
+    /**
+     * Run these segments. The task names neither the trainer nor the hashes that it committed to.
+     *
+     * @param boundaries in a dispute, those whose checkpoints to hand over to the {@code owner}
+     */
     record ReplayTask(
             Lease lease,
             TaskId id,
             ShardRound work,
             List<SegmentRange> ranges,
             Sealed grant,
-            @Nullable Sha256 sketchSeed)
-            implements GrantedTask {
-        public ReplayTask(Lease lease, TaskId id, ShardRound work, List<SegmentRange> ranges, Sealed grant) {
-            this(lease, id, work, ranges, grant, null);
+            @Nullable Sha256 sketchSeed, @Nullable List<Integer> boundaries, @Nullable PublicIdentity owner) implements GrantedTask { public ReplayTask(Lease lease, TaskId id, ShardRound work, List<SegmentRange> ranges, Sealed grant) {
+            this(lease, id, work, ranges, grant, null, null, null);
         }
     }
 
@@ -188,10 +190,15 @@ public interface HostActivities {
         }
     }
 
-    /** The answer to a replay task. */
-    record Replayed(Replay replay, long fetchedBytes) implements FromHost {
+    /** The answer to a replay task, with any checkpoints that it asked for. */
+    record Replayed(Replay replay, long fetchedBytes, @Nullable List<Sealed> checkpoints) implements FromHost {
         public Replayed {
             requireNonNull(replay, "replay");
+            checkpoints = checkpoints == null ? null : List.copyOf(checkpoints);
+        }
+
+        public Replayed(Replay replay, long fetchedBytes) {
+            this(replay, fetchedBytes, null);
         }
     }
 }

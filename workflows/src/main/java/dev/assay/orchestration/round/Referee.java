@@ -72,8 +72,7 @@ final class Referee {
                         requireNonNull(requireNonNull(conviction.offence()).segment()) + 1)
                 .max()
                 .orElse(0);
-        if (disputed > 0 && !modelRepeats(submission.whole(), disputed, commitment.boundaries(), truth)) {
-            return Optional.of(replays.dispute(replays.byVerifier.keySet()));
+        if (disputed > 0 && !modelRepeats(submission.whole(), disputed, commitment.boundaries(), truth.boundaries())) { return Optional.of(replays.dispute(replays.byVerifier.keySet()));
         }
         found.forEach(convictions::convict);
         if (!Judge.agree(commitment, truth)) {
@@ -114,7 +113,7 @@ final class Referee {
         }
         boolean same = Ending.of(whole.work(), truth.boundaries()).equals(end);
         if (!same) {
-            if (!modelRepeats(whole, whole.work().segments(), List.of(), truth)) {
+            if (!modelRepeats(whole, whole.work().segments(), List.of(), truth.boundaries())) {
                 return Optional.empty();
             }
             convictions.convict(
@@ -128,7 +127,7 @@ final class Referee {
      * conviction the round is run twice up to the dispute, and the job fails if the model does not repeat itself.
      * Returns false if the referee is gone.
      */
-    private boolean modelRepeats(Assignment whole, int segments, List<Boundary> claims, Replay ruling) {
+    boolean modelRepeats(Assignment whole, int segments, List<Boundary> claims, List<Boundary> ruling) {
         Replay twice = replay(whole.twice(segments), List.of()).replay();
         if (twice != null && !Judge.repeats(claims, ruling, twice)) {
             throw FailureType.JOB_FAULT.failure(whole.work().place()

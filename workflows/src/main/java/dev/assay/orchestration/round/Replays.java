@@ -1,5 +1,6 @@
 package dev.assay.orchestration.round;
 
+import java.util.function.Predicate;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
@@ -27,7 +28,7 @@ final class Replays {
     /** The verifiers who say that the assignment cannot be run at all. */
     final Map<HeldHost, Reply.Lost<?>> faultClaims = new LinkedHashMap<>();
 
-    final List<Payroll.Wage> wages = new ArrayList<>();
+    final Map<HeldHost, Payroll.Wage> wages = new LinkedHashMap<>();
     /** Whether some seat is empty because its verifier failed. */
     boolean wasGivenUp;
 
@@ -56,6 +57,11 @@ final class Replays {
         return ruling == null && byVerifier.size() >= wanted && agree();
     }
 
+    /** Whether no verifier is missing, and each found the trainer's sketches. */
+    boolean areComplete() {
+        return byVerifier.size() >= wanted && byVerifier.values().stream().allMatch(sample::wasSketchedTruly);
+    }
+
     /** Takes the verifiers' word, and pays them. */
     Verdict accept() {
         pay(true);
@@ -73,6 +79,10 @@ final class Replays {
     }
 
     void pay(boolean deserved) {
-        wages.forEach(wage -> wage.settle(deserved));
+        payIf(verifier -> deserved);
+    }
+
+    void payIf(Predicate<HostName> deserved) {
+        wages.forEach((verifier, wage) -> wage.settle(deserved.test(verifier.name())));
     }
 }

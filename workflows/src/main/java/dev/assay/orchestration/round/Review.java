@@ -1,5 +1,6 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.workflow.work.Assignment;
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.blob.Sealed;
@@ -27,7 +28,7 @@ final class Review {
     private final Journal journal;
     private final ShardSource source;
 
-    private final Referee referee;
+    private final Referee referee; private final Optional<Disputes> disputes;
     private final Convictions convictions;
     private final Set<Cleared> cleared = new HashSet<>();
     /** The shards whose latest replay could not even start from their kept state. */
@@ -37,7 +38,7 @@ final class Review {
     private record Cleared(
             int round, int shard, Sha256 start, @Nullable Sealed kept, Ending end) {}
 
-    Review(Terms terms, Journal journal, ShardSource source, Referee referee, Convictions convictions) {
+    Review(Terms terms, Journal journal, ShardSource source, Referee referee, Optional<Disputes> disputes, Convictions convictions) { this.disputes = disputes;
         this.terms = terms;
         this.journal = journal;
         this.source = source;
@@ -54,7 +55,7 @@ final class Review {
                     // Work that cannot be replayed is trained again: that costs time, and never a bit.
                     boolean holds = round.work().stream()
                             .filter(touched)
-                            .allMatch(work -> isTrue(round, work).orElse(false));
+                            .allMatch(work -> stands(round, work));
                     journal.reviewedThrough(round.round());
                     return !holds;
                 })
@@ -100,6 +101,22 @@ final class Review {
             Progress progress, RoundRecord round, Event.RolledBack.Cause cause, @Nullable HostName convict) {
         journal.rolledBack(new Event.RolledBack(round.round(), cause, convict));
         return progress.before(round);
+    }
+
+    /** Where disputes are narrowed a drawn host replays the work, and the referee only if there is none. */
+    private boolean stands(RoundRecord round, RoundRecord.Work work) {
+        Stale begun = Objects.requireNonNullElse(work.stale(), new Stale(0, round.start()));
+        Assignment whole = terms.whole(round.round() - begun.rounds(), work.shard(), begun.start());
+        try {
+            return disputes.flatMap(narrowed -> narrowed.confirm(whole, begun.start(), work))
+                    .or(() -> isTrue(round, work))
+                    .orElse(false);
+        } catch (ActivityFailure e) {
+            if (!FailureType.WEIGHTS_LOST.matches(e)) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     /** Whether the referee reaches the same ending; empty if it cannot replay the work. */

@@ -148,8 +148,8 @@ final class Round {
     /** Takes a second verdict on an accepted result. Verifiers of a mere sample may have missed the lie in good faith. */
     private void reconsider(Shard shard, Verdict verdict) {
         Verdict.Accepted first = shard.accepted();
-        if (verdict instanceof Verdict.Rejected
-                && first instanceof Verdict.Verified
+        // A trainer can lose a narrowed dispute on purpose, over a result that is true.
+ if (verdict instanceof Verdict.Rejected && !terms.narrowsDisputes() && first instanceof Verdict.Verified
                 && first.coverage().equals(Coverage.FULL)) {
             convictions.convictVouchers(
                     first.verifiers(), shard.work().round(), shard.work().shard());

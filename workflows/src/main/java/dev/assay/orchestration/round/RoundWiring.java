@@ -17,7 +17,8 @@ public final class RoundWiring {
     private final Tasks tasks;
     private final Convictions convictions;
     private final Referee referee;
-    private final Verification verification;
+    private final Optional<Disputes> disputes;
+ private final Verification verification;
 
     public RoundWiring(Terms terms, Journal journal, Payroll payroll, HostPool pool) {
         this.terms = terms;
@@ -27,10 +28,12 @@ public final class RoundWiring {
         this.tasks = new Tasks(terms, journal, payroll, pool.held(), pool.conduct(), pool.errands());
         this.convictions = new Convictions(terms.key(), journal, payroll, pool.paces(), pool.held());
         this.referee = new Referee(terms.plan(), journal, pool.held(), tasks, convictions);
-        this.verification = new Verification(
+        var witnesses = new Witnesses(payroll, pool.held(), tasks, convictions);
+ this.disputes = Optional.of(new Disputes(pool.chooser(), witnesses, referee, tasks, convictions)).filter(narrowed -> terms.narrowsDisputes());
+ this.verification = new Verification(
                 terms.job().verify(),
                 journal,
-                new ResultChecks(tasks, convictions, referee::prove),
+                new ResultChecks(tasks, convictions, this::prove),
                 new Openings(journal, tasks, convictions),
                 new SlowOpenings(journal, pool.errands(), pool.chooser(), pool.conduct()),
                 new Verifiers(
@@ -41,9 +44,7 @@ public final class RoundWiring {
                         pool.chooser(),
                         pool.errands(),
                         tasks,
-                        convictions,
-                        referee),
-                referee);
+                        convictions, referee), referee, disputes);
     }
 
     public Training onPackedData(Progress progress) {
@@ -64,7 +65,7 @@ public final class RoundWiring {
     private Training training(ShardSource source, Progress progress) {
         Shards shards = new Shards(terms, source, payroll, tasks);
         Round round = new Round(terms, journal, source, shards, tasks, verification, convictions);
-        Review review = new Review(terms, journal, source, referee, convictions);
+        Review review = new Review(terms, journal, source, referee, disputes, convictions);
         return new Training(
                 terms,
                 journal,
@@ -76,5 +77,9 @@ public final class RoundWiring {
                 round,
                 review,
                 progress);
+    }
+
+    private Optional<Verdict> prove(CheckedResult result) {
+        return verification.prove(result);
     }
 }

@@ -1,5 +1,8 @@
 package dev.assay.orchestration.round;
 
+import com.google.common.collect.Iterables;
+import java.util.Optional;
+import static java.util.Objects.requireNonNull;
 import com.google.common.base.Preconditions;
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.HostActivities;
@@ -94,7 +97,7 @@ final class Tasks {
     Reply<Replay> replay(HeldHost host, Assignment assignment) {
         ShardRound work = assignment.work();
         TaskId id = newTask(work);
-        double computing = 1_000 * (terms.plan().refereed() ? terms.secondsPerStep() : ownPace()) * assignment.steps();
+        double computing = 1_000 * (terms.refereeStandsIn() ? terms.secondsPerStep() : ownPace()) * assignment.steps();
         double fetching = deadlines.millisToMove(assignment.stretches().size())
                 + deadlines.millisToFetch(work.shard(), (double) assignment.steps() / work.steps());
         var size = size(assignment.steps(), computing, 2 * computing + fetching);
@@ -104,7 +107,7 @@ final class Tasks {
                 size,
                 () -> withGrant(host, id, assignment, (stub, granted) -> {
                     HostActivities.Replayed replayed = stub.replay(new HostActivities.ReplayTask(
-                            host.lease(), id, work, assignment.ranges(), granted.grant(), assignment.sketchSeed()));
+                            host.lease(), id, work, assignment.ranges(), granted.grant(), assignment.sketchSeed(), null, null));
                     Replay replay = replayed.replay();
                     requireTask(id, replay.task());
                     replay.verify(host.identity().keys());
@@ -114,6 +117,22 @@ final class Tasks {
                     countFetch(host, replayed.fetchedBytes(), granted);
                     return replay;
                 }));
+    }
+
+    /** Has a host that the caller has taken run one stretch and hand over the checkpoint at its end, and frees it. */
+    Reply<Sealed> reach(HeldHost host, Assignment stretch) {
+        ShardRound work = stretch.work();
+        TaskId id = newTask(work);
+        List<Integer> end = List.of(stretch.ranges().get(0).to());
+        return withGrant(host, id, stretch, 2, (stub, granted) -> {
+            var task = new HostActivities.ReplayTask(host.lease(), id, work, stretch.ranges(), granted.grant(), null, end, terms.plan().owner());
+            HostActivities.Replayed replayed = stub.replay(task);
+            requireTask(id, replayed.replay().task());
+ replayed.replay().verify(host.identity().keys());
+ Sealed checkpoint = Iterables.getOnlyElement(requireNonNull(replayed.checkpoints()));
+            countFetch(host, replayed.fetchedBytes(), granted);
+            return checkpoint;
+        });
     }
 
     /** Has a site that the caller has taken score the assignment's weights, and frees it. */
@@ -188,6 +207,13 @@ final class Tasks {
         }
     }
 
+    /** The same for a replay, unless the job has no credits to spare for it. */
+    Optional<Payroll.Wage> hireIfSpare(HeldHost host, Assignment assignment) {
+        return payroll.canSpare(terms.rows(assignment.work(), assignment.ranges()))
+                ? Optional.of(hire(host, assignment, /* training= */ false))
+                : Optional.empty();
+    }
+
     /** Lets go of a host that lost a task. */
     void lost(HeldHost host, ShardRound work, Reply.Lost<?> task) {
         conduct.lost(host.name(), host.lease(), TaskPlace.of(work), task);
@@ -242,7 +268,11 @@ final class Tasks {
             TaskId id,
             Assignment assignment,
             BiFunction<HostActivities, OwnerActivities.Granted, T> task) {
-        ShardRound work = assignment.work();
+        return withGrant(host, id, assignment, assignment.stretches().size() - 1, task);
+    }
+
+    private <T> Reply<T> withGrant(HeldHost host, TaskId id, Assignment assignment, int checkpoints, BiFunction<HostActivities, OwnerActivities.Granted, T> task) {
+ ShardRound work = assignment.work();
         try {
             OwnerActivities.Granted granted = askOwner(
                     work.place() + ", " + host.name(),
@@ -253,9 +283,7 @@ final class Tasks {
                 return call(
                         host,
                         work,
-                        assignment.steps(),
-                        assignment.stretches().size() - 1,
-                        stub -> task.apply(stub, granted));
+                        assignment.steps(), checkpoints, stub -> task.apply(stub, granted));
             } catch (CanceledFailure e) {
                 held.callOff(host, id);
                 throw e;
@@ -283,9 +311,9 @@ final class Tasks {
         return reply;
     }
 
-    /** With no referee a late host's seat goes to another host, so no host's word or speed may make it late. */
+    /** With no referee to stand in, a late host's seat goes to another host, so no host's word or speed may make it late. */
     private Errands.Size size(int units, double leastMillis, double guessMillis) {
-        return new Errands.Size(units, terms.plan().refereed() ? leastMillis : guessMillis, guessMillis);
+        return new Errands.Size(units, terms.refereeStandsIn() ? leastMillis : guessMillis, guessMillis);
     }
 
     private double ownPace() {

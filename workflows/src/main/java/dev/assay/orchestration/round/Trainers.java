@@ -106,7 +106,10 @@ final class Trainers {
         /** Those that are running, or have not been judged yet. */
         private final List<Entrant> entrants = new ArrayList<>();
 
-        private Race(Shard shard) {
+        /** The hosts that have blamed the job itself. */
+ private final Set<HostName> claimants = new HashSet<>();
+
+ private Race(Shard shard) {
             this.shard = shard;
         }
 
@@ -169,12 +172,17 @@ final class Trainers {
 
         private Verdict lost(HeldHost trainer, Reply.Lost<?> task) {
             // If the referee meets the fault too, it throws.
-            if (task.loss().claimsFault()
-                    && referee.replay(shard.assignment, List.of()).replay() == null) {
+ if (task.loss().claimsFault() && !othersTryFirst(trainer) && referee.replay(shard.assignment, List.of()).replay() == null) {
                 return new Verdict.FaultClaimed(trainer.name(), task.loss());
             }
             tasks.lost(trainer, shard.work(), task);
             return new Verdict.Rejected();
+        }
+
+        /** One host's claim must not set a slow referee to a whole shard-round. */
+        private boolean othersTryFirst(HeldHost claimant) {
+            claimants.add(claimant.name());
+            return terms.narrowsDisputes() && chooser.allowed(claimants).findAny().isPresent();
         }
 
         private Optional<Entrant> ready() {

@@ -23,8 +23,7 @@ record Verification(
         ResultChecks checks,
         Openings openings,
         SlowOpenings slow,
-        Verifiers verifiers,
-        Referee referee) {
+        Verifiers verifiers, Referee referee, Optional<Disputes> disputes) {
     /** One attempt: train, check, and verify. The barred hosts take no part in it. */
     Verdict attempt(Trainers.Race trainers, Set<HostName> barred) {
         return attempt(trainers, barred, this::verify);
@@ -80,9 +79,12 @@ record Verification(
         return accepted.coverage().equals(Coverage.SAMPLED) ? replayWhole(result, barred) : accepted;
     }
 
-    /** Has the referee alone replay all of a result. Empty if there is no referee. */
+    /** Accepts a result only once the referee has replayed all of it. Empty if there is no referee. */
     Optional<Verdict> prove(CheckedResult result) {
-        return referee.prove(result);
+        // Hosts are quicker to show a result false.
+        return disputes.map(narrowed -> replayWhole(result, Set.of()))
+                .filter(verdict -> verdict instanceof Verdict.Proved || !(verdict instanceof Verdict.Accepted))
+                .or(() -> referee.prove(result));
     }
 
     private Verdict replayWhole(CheckedResult result, Set<HostName> barred) {
@@ -95,7 +97,37 @@ record Verification(
     }
 
     private Verdict callReferee(Replays replays, Set<HostName> barred) {
-        boolean paid = false;
+        return disputes.isPresent() && replays.ruling == null ? narrow(disputes.get(), replays, barred) : haveRefereeReplay(replays, barred);
+    }
+
+    /** Winning a dispute clears nobody, since accomplices can stage one. The referee replays only if no host is left to. */
+    private Verdict narrow(Disputes narrowed, Replays replays, Set<HostName> barred) {
+        Set<HostName> out;
+        try {
+            out = narrowed.settle(replays);
+        } catch (RuntimeException e) {
+            replays.pay(false);
+            throw e;
+        }
+        if (out.isEmpty() && replays.areComplete()) {
+            // They differ in a declared norm, on which nothing rests.
+            return replays.accept();
+        }
+        if (out.isEmpty() && replays.assignment.coversAll()) {
+            return haveRefereeReplay(replays, barred);
+        }
+        replays.payIf(verifier -> !out.contains(verifier));
+        if (out.contains(replays.result.submission().trainer().name())) {
+            return new Verdict.Rejected();
+        }
+        if (!out.isEmpty()) {
+            return replay(new Replays(replays.result, replays.sample, settings.verifiers()), Sets.union(barred, out));
+        }
+        // False sketches, or checkpoints that a verifier could not load: a replay from the round's start needs neither.
+        return replays.wasGivenUp || !replays.agree() ? replayWhole(replays.result, barred) : haveRefereeReplay(replays, barred);
+    }
+
+    private Verdict haveRefereeReplay(Replays replays, Set<HostName> barred) { boolean paid = false;
         try {
             Verdict verdict = referee.decide(replays).orElseGet(() -> withoutReferee(replays, barred));
             // Of hosts that disagree with no referee, one is lying. A convicted verifier has forfeited its pay anyway.
@@ -125,8 +157,7 @@ record Verification(
     private Verdict replayEach(List<CheckedResult> results, Set<HostName> barred) {
         Verdict standing = new Verdict.Rejected();
         for (CheckedResult result : results) {
-            Verdict verdict = prove(result)
-                    .orElseGet(() -> replayInFull(new Verdict.Unverified(result), Suspicion.CONTRADICTED, barred));
+            Verdict verdict = (disputes.isPresent() ? Optional.<Verdict>empty() : prove(result)).orElseGet(() -> replayInFull(new Verdict.Unverified(result), Suspicion.CONTRADICTED, barred));
             if (verdict instanceof Verdict.Unverified) {
                 verdict = new Verdict.Disputed(result.submission(), Set.of());
             }

@@ -58,7 +58,7 @@ record Verifiers(
 
     /** Returns whether there is a replay for the seat. */
     private boolean fillSeat(Replays replays, Draw draw, Set<HostName> asked) {
-        boolean refereed = terms.plan().refereed();
+        boolean refereed = terms.refereeStandsIn();
         while (true) {
             List<HostName> candidates = draw.verifiers(chooser.verifiers(asked, refereed));
             if (candidates.isEmpty()) {
@@ -76,12 +76,13 @@ record Verifiers(
         }
     }
 
-    /** A late verifier races the referee, or with none the host that is next in the draw. */
+    /** A late verifier races the referee or, where that does not stand in, the host that is next in the draw. */
     private boolean askOrOvertake(HeldHost verifier, Replays replays, Draw draw, Set<HostName> asked) {
         long started = Workflow.currentTimeMillis();
         Branch<Boolean> asking = Branch.start(() -> ask(verifier, replays));
         BooleanSupplier standIn =
-                () -> referee.standIn(replays) || (!terms.plan().refereed() && fillSeat(replays, draw, asked));
+                () -> terms.narrowsDisputes() ? fillSeat(replays, draw, asked) || referee.standIn(replays)
+   : referee.standIn(replays) || (!terms.plan().refereed() && fillSeat(replays, draw, asked));
         Optional<Boolean> overtaken = asking.overtake(
                 () -> errands.isLate(verifier.name(), Errands.Kind.REPLAY),
                 () -> Optional.of(standIn.getAsBoolean()).filter(filled -> filled));
@@ -109,7 +110,7 @@ record Verifiers(
             throw calledOff;
         }
         if (reply instanceof Reply.Answer<Replay> answer) {
-            replays.wages.add(wage);
+            replays.wages.put(verifier, wage);
             Optional<Offence> offence = Checks.replay(answer.value(), assignment.reached());
             offence.ifPresentOrElse(
                     found -> convictions.convict(new Conviction(verifier.name(), work.round(), work.shard(), found)),

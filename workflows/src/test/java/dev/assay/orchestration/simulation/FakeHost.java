@@ -72,7 +72,8 @@ public final class FakeHost implements HostActivities, OfferActivities {
     private long lastUsed;
 
     private BiPredicate<ShardRound, Integer> fakes = (work, segment) -> false;
-    private UnaryOperator<Boundary> declares = boundary -> boundary;
+    private BiPredicate<ShardRound, Integer> replaysFalsely = (work, segment) -> false;
+ private UnaryOperator<Boundary> declares = boundary -> boundary;
     private UnaryOperator<HashTraining.Update> uploads = update -> update;
     private Predicate<Leased> holdsBack = task -> false;
     private Calibration calibration = FakeOwner.CALIBRATION;
@@ -98,6 +99,12 @@ public final class FakeHost implements HostActivities, OfferActivities {
     /** Trains these segments falsely, and commits to what it gets. */
     public FakeHost fakes(BiPredicate<ShardRound, Integer> segments) {
         fakes = segments;
+        return this;
+    }
+
+    /** Replays these segments falsely, in the way in which {@link #fakes} trains them. */
+    public FakeHost replaysFalsely(BiPredicate<ShardRound, Integer> segments) {
+        replaysFalsely = segments;
         return this;
     }
 
@@ -239,7 +246,9 @@ public final class FakeHost implements HostActivities, OfferActivities {
 
     @Override
     public Replayed replay(ReplayTask task) {
-        return new Replayed(Replay.sign(identity, task.id(), HashTraining.replay(granted(task), store)), 0);
+        List<Boundary> reached = HashTraining.replay(granted(task), store, segment -> replaysFalsely.test(task.work(), segment));
+        List<Sealed> opened = task.boundaries() == null ? null : reached.stream().filter(end -> task.boundaries().contains(end.index())).map(end -> store.put(end, HashTraining.MODEL_BYTES)).toList();
+        return new Replayed(Replay.sign(identity, task.id(), reached), 0, opened);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.simulation;
 
+import java.util.ArrayList;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
@@ -63,6 +64,9 @@ public final class FakeOwner implements OwnerActivities {
 
     /** Stands between the referee and what it would reach. It may throw a fault of the job. */
     public UnaryOperator<Boundary> refereeReaches = boundary -> boundary;
+
+    /** All that the referee was asked to run. */
+    public final List<Assignment> refereed = new ArrayList<>();
 
     public boolean hadOutage;
     public final Set<HostName> banned = new HashSet<>();
@@ -175,8 +179,7 @@ public final class FakeOwner implements OwnerActivities {
     }
 
     @Override
-    public Ruling referee(TaskId task, Assignment assignment, List<Boundary> claims) {
-        try {
+    public Ruling referee(TaskId task, Assignment assignment, List<Boundary> claims) { refereed.add(assignment); try {
             List<Boundary> reached = HashTraining.replay(assignment, store).stream()
                     .map(refereeReaches)
                     .toList();
@@ -278,7 +281,7 @@ public final class FakeOwner implements OwnerActivities {
         JobSpec.Training training = job.training();
         Recipe recipe = new Recipe(
                 job.executor(),
-                new ModelSpec(job.model(), List.of(4), 0, List.of(), 2, training.optimizer()),
+                new ModelSpec(job.model(), List.of(4), 0, List.of(), 2, training.optimizer()).withExact(training.exact()),
                 training.batchSize(),
                 List.of(training.batchSize()),
                 training.learningRate(),
@@ -296,7 +299,7 @@ public final class FakeOwner implements OwnerActivities {
                 weights(HashTraining.FIRST_WEIGHTS, 0),
                 CALIBRATION,
                 0,
-                !"cuda".equals(job.hosts().device()),
+                training.exact() != null || !"cuda".equals(job.hosts().device()),
                 sites,
                 List.of());
     }

@@ -71,11 +71,14 @@ public final class HashTraining {
 
     /** What an honest verifier or the referee reaches. */
     static List<Boundary> replay(Assignment assignment, FakeStore store) {
-        List<Boundary> reached = new ArrayList<>();
-        for (int index = 0; index < assignment.stretches().size(); index++) {
-            Boundary start = start(assignment.stretches().get(index).start(), store);
+        return replay(assignment, store, segment -> false);
+    }
+
+    static List<Boundary> replay(Assignment assignment, FakeStore store, IntPredicate isFaked) {
+ List<Boundary> reached = new ArrayList<>(); for (int index = 0; index < assignment.stretches().size(); index++) { Boundary state = start(assignment.stretches().get(index).start(), store);
+ Boundary start = new Boundary(assignment.ranges().get(index).from(), state.weights(), state.optimizer(), 0);
             reached.addAll(run(
-                    assignment.work(), start, assignment.reached().get(index).to(), segment -> false));
+                    assignment.work(), start, assignment.reached().get(index).to(), isFaked));
         }
         Sha256 seed = assignment.sketchSeed();
         return reached.stream()

@@ -5,7 +5,7 @@ import dev.assay.executor.Model;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.ModelSummary;
 import dev.assay.executor.Numerics;
-import dev.assay.executor.djl.layers.Architecture;
+import dev.assay.executor.layers.Architecture;
 
 /** Trains a list of layers as PyTorch trains the same list in an {@code nn.Sequential}. */
 public final class DjlExecutor implements Executor {

@@ -10,7 +10,7 @@ import dev.assay.executor.Numerics;
 import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
-import dev.assay.executor.djl.layers.Architecture;
+import dev.assay.executor.layers.Architecture;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -21,27 +21,10 @@ final class NativeLibraries {
 
     /** Looks before libtorch loads, so that a caller who is refused can still start on the CPU. */
     static Device requireDevice(Numerics numerics) {
-        if (numerics.deviceKind().equals("cpu")) {
-            return Device.cpu();
+        if (!numerics.deviceKind().equals("cpu")) {
+            throw new IllegalStateException("Cannot use " + numerics.device() + ": the djl executor has no CUDA build of PyTorch. The pytorch executor runs layers on a GPU: start the host with --executors pytorch. Or use the device cpu.");
         }
-        int index = Integer.parseInt(numerics.device().substring("cuda:".length()));
-        int devices = CudaUtils.getGpuCount();
-        Platform build = Platform.detectPlatform(LIBRARY);
-        String cannot = "Cannot use " + numerics.device() + ": ";
-        if (devices == 0) {
-            throw new IllegalStateException(cannot + "no CUDA device was found. It takes an NVIDIA driver, the CUDA"
-                    + " 12.8 runtime on the library path, and Assay built with 'mvn package -Dassay.cuda'."
-                    + " Or use the device cpu.");
-        }
-        if (build.isPlaceholder() || !build.getFlavor().startsWith("cu")) {
-            throw new IllegalStateException(cannot + "there is no CUDA build of PyTorch for this machine. Install"
-                    + " CUDA 12.8 and build Assay with 'mvn package -Dassay.cuda', or use the device cpu.");
-        }
-        if (index >= devices) {
-            throw new IllegalStateException(
-                    cannot + "this machine has no such device. Use one from cuda:0 to cuda:" + (devices - 1) + ".");
-        }
-        return Device.gpu(index);
+        return Device.cpu();
     }
 
     static Engine load() {

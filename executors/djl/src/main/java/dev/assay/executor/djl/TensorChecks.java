@@ -3,8 +3,8 @@ package dev.assay.executor.djl;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
-import dev.assay.executor.djl.layers.Architecture;
-import dev.assay.executor.djl.layers.WeightSlot;
+import dev.assay.executor.layers.Architecture;
+import dev.assay.executor.layers.WeightSlot;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
-import dev.assay.executor.djl.layers.Architecture;
+import dev.assay.executor.layers.Architecture;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Map;

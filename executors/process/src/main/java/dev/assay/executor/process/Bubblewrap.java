@@ -86,7 +86,7 @@ final class Bubblewrap {
                 .forEach(folder -> command.addAll(List.of("--ro-bind", folder.toString(), folder.toString())));
         if (numerics.deviceKind().equals("cuda")) {
             command.addAll(List.of("--ro-bind", "/sys", "/sys"));
-            graphicsDevices().forEach(device -> command.addAll(List.of("--dev-bind", device, device)));
+            GraphicsDevices.INSTALLED.list().forEach(device -> command.addAll(List.of("--dev-bind", device, device)));
         }
         command.addAll(List.of("--chdir", "/tmp", "--"));
         command.addAll(launch.command());
@@ -118,16 +118,7 @@ final class Bubblewrap {
         }
     }
 
-    private static List<String> graphicsDevices() {
-        try (Stream<Path> devices = Files.list(Path.of("/dev"))) {
-            return devices.map(Path::toString)
-                    .filter(device -> device.startsWith("/dev/nvidia"))
-                    .sorted()
-                    .toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
+
 
     private static Path real(Path path) {
         try {

@@ -79,6 +79,15 @@ public abstract class ProcessExecutor implements Executor {
     }
 
     @Override
+    public final void checkExactArithmetic(Numerics numerics) {
+        if (!computesExactly()) {
+            Executor.super.checkExactArithmetic(numerics);
+        }
+        Message check = Message.of("checkExact").with("exact", Numerics.EXACT);
+        POOL.with(purpose(launch(numerics), numerics, null), child -> child.ask(check, "checked"));
+    }
+
+    @Override
     public Optional<String> caveat() {
         String exposed = "models run without a sandbox and can read this user's files, as ";
         return sandbox.get() == Sandbox.OFF
@@ -108,8 +117,8 @@ public abstract class ProcessExecutor implements Executor {
                 .with("labelShape", spec.labelShape())
                 .with("classes", spec.classes());
         if (spec.records() != null) {
-            load.with("records", spec.records());
-        }
+            load.with("records", spec.records()); }
+ if (spec.exact() != null) { load.with("exact", spec.exact()); }
         return new ChildModel(spec, POOL, purpose(launch, numerics, load));
     }
 

@@ -72,8 +72,10 @@ record FineTuning(
                                 : "imageClassification takes images: a folder with a folder for each class, or an array of them.";
                 };
         if (problem != null) {
-            throw new InvalidModelException("model.task", problem);
-        }
+            throw new InvalidModelException("model.task", problem); }
+ if (spec.exact() != null && !dtype.equals("float32")) {
+   throw new InvalidModelException("model.dtype", "Exact arithmetic computes in float32. Remove this, or training.numerics.");
+ }
     }
 
     /** Training and the saved adapter both take this, so that they cannot differ. */

@@ -17,19 +17,18 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Fine-tunes a pretrained model of {@code transformers}, whole or with a LoRA adapter. */
-public final class HuggingFaceExecutor extends ProcessFileExecutor {
+public final class HuggingFaceExecutor extends PythonExecutor {
     private static final List<String> MODULES = List.of("torch", "transformers", "peft");
 
-    private final Environments environments;
+    
 
     /** Finds its Python as {@link PyTorchExecutor} does. */
     public HuggingFaceExecutor() {
-        this.environments = new Environments(MODULES);
+        super(MODULES);
     }
 
     public HuggingFaceExecutor(String interpreter, Sandbox sandbox) {
-        super(sandbox);
-        this.environments = new Environments(interpreter, MODULES);
+        super(MODULES, interpreter, sandbox);
     }
 
     @Override
@@ -37,17 +36,14 @@ public final class HuggingFaceExecutor extends ProcessFileExecutor {
         return "huggingface";
     }
 
-    @Override
-    public boolean accumulatesGradients() {
-        return true;
-    }
+
 
     @Override
     public Map<String, Map<String, Path>> files(
             Map<String, Object> definition, Function<String, Path> paths, Consumer<String> say) {
         var unusedUnlessInvalid = FineTuning.of(definition);
         Section model = new Section("model", definition);
-        Map<String, Path> base = BaseModel.files(model, paths, () -> environments.forModel(Map.of(), say));
+        Map<String, Path> base = BaseModel.files(model, paths, python(say));
         if (!base.containsKey("config.json") || base.containsKey("adapter_config.json")) {
             throw model.invalid(
                     BASE,
@@ -56,11 +52,7 @@ public final class HuggingFaceExecutor extends ProcessFileExecutor {
         return Map.of(BASE, base);
     }
 
-    @Override
-    public void provision(
-            Map<String, Object> definition, Map<String, Path> folders, Numerics numerics, Consumer<String> say) {
-        var unused = environments.forModel(folders, say);
-    }
+
 
     @Override
     public Optional<SavedModel> save(
@@ -97,15 +89,9 @@ public final class HuggingFaceExecutor extends ProcessFileExecutor {
         return false;
     }
 
-    @Override
-    protected Launch launch(Numerics numerics) {
-        return environments.atStart().launch(numerics);
-    }
 
-    @Override
-    protected Launch launch(Numerics numerics, Map<String, Path> folders) {
-        return environments.forModel(folders, line -> {}).launch(numerics);
-    }
+
+
 
     private static Path base(Map<String, Path> folders) {
         Path base = folders.get(BASE);

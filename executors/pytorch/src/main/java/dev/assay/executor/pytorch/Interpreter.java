@@ -46,6 +46,7 @@ record Interpreter(
             """;
     private static final String WAY_OUT = "name a Python that has PyTorch with --python or ASSAY_PYTHON.";
     private static final long SURVEY_SECONDS = 60;
+    private static final List<String> INHERITED = List.of("LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "ATEN_CPU_CAPABILITY", "ONEDNN_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS", "ASSAY_EXACT_PRODUCTS");
 
     /** Throws {@link IllegalStateException} unless it has these modules. */
     static Interpreter named(String name, List<String> modules) {
@@ -92,7 +93,7 @@ record Interpreter(
                 Integer.toString(32 << 20),
                 "MALLOC_TRIM_THRESHOLD_",
                 Integer.toString(256 << 20)));
-        for (String inherited : List.of("LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")) {
+        for (String inherited : INHERITED) {
             Optional.ofNullable(System.getenv(inherited)).ifPresent(value -> environment.put(inherited, value));
         }
         List<Path> readable = Stream.of(

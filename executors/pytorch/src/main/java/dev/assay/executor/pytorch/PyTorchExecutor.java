@@ -11,20 +11,19 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Trains the {@code nn.Module} that a Python file builds. */
-public final class PyTorchExecutor extends ProcessFileExecutor {
+/** Trains the {@code nn.Module} that a Python file builds, or a list of layers. */
+public final class PyTorchExecutor extends PythonExecutor {
     private static final List<String> MODULES = List.of("torch");
 
-    private final Environments environments;
+    
 
     /** Uses the interpreter that the property {@code assay.python} or else {@code ASSAY_PYTHON} names, or finds one. */
     public PyTorchExecutor() {
-        this.environments = new Environments(MODULES);
+        super(MODULES);
     }
 
     public PyTorchExecutor(String interpreter, Sandbox sandbox) {
-        super(sandbox);
-        this.environments = new Environments(interpreter, MODULES);
+        super(MODULES, interpreter, sandbox);
     }
 
     @Override
@@ -32,31 +31,24 @@ public final class PyTorchExecutor extends ProcessFileExecutor {
         return "pytorch";
     }
 
-    @Override
-    public boolean accumulatesGradients() {
-        return true;
-    }
+
 
     @Override
     public Map<String, Map<String, Path>> files(
             Map<String, Object> definition, Function<String, Path> paths, Consumer<String> say) {
-        return new Project(definition).files(paths, () -> environments.forModel(Map.of(), say));
+        return LayerList.isIn(definition) ? Map.of() : new Project(definition).files(paths, python(say));
     }
 
-    @Override
-    public void provision(
-            Map<String, Object> definition, Map<String, Path> folders, Numerics numerics, Consumer<String> say) {
-        var unused = environments.forModel(folders, say);
-    }
+
 
     @Override
     public Map<String, Object> inline(Map<String, Object> definition, Function<String, Path> files) {
-        return Definition.inline(definition, files);
+        return LayerList.isIn(definition) ? definition : Definition.inline(definition, files);
     }
 
     @Override
     protected Map<String, Object> definition(ModelSpec spec) {
-        return Definition.unpack(spec.definition());
+        return LayerList.isIn(spec.definition()) ? LayerList.describe(spec) : Definition.unpack(spec.definition());
     }
 
     @Override
@@ -69,13 +61,7 @@ public final class PyTorchExecutor extends ProcessFileExecutor {
         return Definition.PLACE;
     }
 
-    @Override
-    protected Launch launch(Numerics numerics) {
-        return environments.atStart().launch(numerics);
-    }
 
-    @Override
-    protected Launch launch(Numerics numerics, Map<String, Path> folders) {
-        return environments.forModel(folders, line -> {}).launch(numerics);
-    }
+
+
 }

@@ -29,13 +29,17 @@ final class Fixtures {
 
     /** Runs Python in the folder, and returns what it printed. */
     static String python(String input, String... arguments) throws IOException, InterruptedException {
+        return python(Map.of(), input, arguments);
+    }
+
+    static String python(Map<String, String> environment, String input, String... arguments) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(RealPyTorch.python().toString(), "-B"));
         command.addAll(List.of(arguments));
         ProcessBuilder builder =
                 new ProcessBuilder(command).directory(FOLDER.toFile()).redirectErrorStream(true);
         builder.environment()
                 .put("PYTHONPATH", Path.of("src/main/python").toAbsolutePath().toString());
-        Process process = builder.start();
+        builder.environment().putAll(environment); Process process = builder.start();
         try (OutputStream in = process.getOutputStream()) {
             in.write(input.getBytes(UTF_8));
         }

@@ -1,4 +1,4 @@
-package dev.assay.executor.djl.layers;
+package dev.assay.executor.layers;
 
 import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;

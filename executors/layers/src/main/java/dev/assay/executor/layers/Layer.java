@@ -1,4 +1,4 @@
-package dev.assay.executor.djl.layers;
+package dev.assay.executor.layers;
 
 /** What one entry of the list computes. Its sizes are those of its {@link WeightSlot}s. */
 public sealed interface Layer {

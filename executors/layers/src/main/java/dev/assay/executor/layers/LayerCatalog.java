@@ -1,9 +1,9 @@
-package dev.assay.executor.djl.layers;
+package dev.assay.executor.layers;
 
 import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.Spelling;
-import dev.assay.executor.djl.layers.Layer.Activation;
-import dev.assay.executor.djl.layers.WeightSlot.Role;
+import dev.assay.executor.layers.Layer.Activation;
+import dev.assay.executor.layers.WeightSlot.Role;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;

@@ -1,4 +1,4 @@
-package dev.assay.executor.djl.layers;
+package dev.assay.executor.layers;
 
 /** A square that slides over an image. */
 public record Window(int kernel, int stride, int padding) {

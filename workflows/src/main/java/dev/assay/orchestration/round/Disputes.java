@@ -1,0 +1,113 @@
+package dev.assay.orchestration.round;
+
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.verification.Draw;
+import dev.assay.workflow.verification.Ending;
+import java.util.HashSet;
+import dev.assay.orchestration.pool.HostChooser;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.verification.Judge;
+import java.util.List;
+import java.util.Map;
+import dev.assay.workflow.verification.Offence;
+import java.util.Optional;
+import java.util.OptionalInt;
+import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.owner.RoundRecord;
+import java.util.Set;
+import com.google.common.collect.Sets;
+import dev.assay.crypto.Sha256;
+import dev.assay.workflow.work.ShardRound;
+import dev.assay.crypto.Statement;
+import dev.assay.workflow.blob.Weights;
+/** Where hosts may be far faster than the referee, they do all replaying, and it decides between them by single steps. */
+record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks tasks, Convictions convictions) {
+
+    /** Sets each verifier that differs against the trainer. Returns the hosts that are convicted or have lost their task. */
+    Set<HostName> settle(Replays replays) {
+        Submission submission = replays.result.submission();
+        var trainer = new Party(submission.trainer().name(), true, submission.commitment().boundaries());
+        Set<HostName> out = new HashSet<>();
+        replays.byVerifier.forEach((verifier, replay) -> {
+            if (!out.contains(trainer.host())) {
+                List<Party> sides = List.of(trainer, new Party(verifier, false, replay.boundaries()));
+                out.addAll(settle(submission.whole(), replays.assignment, submission.start(), sides));
+            }
+        });
+        return out;
+    }
+
+    /**
+     * Whether a finished shard-round ends as its trainer said, by the replay of a drawn host that had no part in it.
+     * It is empty where only the referee is left to ask. False convicts nobody by itself, as it may be one host's word.
+     */
+    Optional<Boolean> confirm(Assignment whole, Weights start, RoundRecord.Work work) {
+        // No host learns the hash of the dataset, so none can foresee the lot.
+        Sha256 seed = Statement.of("assay/review/1").hash(whole.dataset().blob().sha256()).hash(work.ending().weights()).sha256();
+        Set<HostName> involved = Sets.union(Set.of(work.trainer()), Set.copyOf(work.verifiers()));
+        for (HostName drawn : new Draw(seed, List.of()).verifiers(chooser.allowed(involved).toList())) {
+            Replay replay = witnesses.replay(drawn, whole).orElse(null);
+            if (replay == null) {
+                continue;
+            }
+            if (Ending.of(whole.work(), replay.boundaries()).equals(work.ending())) {
+                return Optional.of(true);
+            }
+            if (!defends(whole, start, work, new Party(drawn, false, replay.boundaries()))) {
+                return Optional.of(false);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Whether the trainer is still there, reaches its ending again, and wins against the host that says otherwise. */
+    private boolean defends(Assignment whole, Weights start, RoundRecord.Work work, Party accuser) {
+        Replay again = witnesses.replay(work.trainer(), whole).orElse(null);
+        if (again == null) {
+            return false;
+        }
+        List<Party> sides = List.of(new Party(work.trainer(), true, again.boundaries()), accuser);
+        if (!Ending.of(whole.work(), again.boundaries()).equals(work.ending())) {
+            convict(whole, sides, whole.work().segments(), Map.of(work.trainer(), Offence.Kind.CONTRADICTION));
+            return false;
+        }
+        return !settle(whole, whole, start, sides).contains(work.trainer());
+    }
+
+    private Set<HostName> settle(Assignment whole, Assignment replayed, Weights start, List<Party> sides) {
+        OptionalInt boundary = Judge.firstOtherState(sides.get(0).claims(), sides.get(1).claims());
+        if (boundary.isEmpty()) {
+            return Set.of();
+        }
+        Dispute.Outcome outcome = new Dispute(witnesses, referee, tasks, start).settle(replayed, sides);
+        if (!outcome.offenders().isEmpty()) {
+            convict(whole, sides, boundary.getAsInt(), outcome.offenders());
+        }
+        return Sets.union(outcome.silent(), outcome.offenders().keySet());
+    }
+
+    /** An honest host seems false too if the model keeps state that no checkpoint holds, so another host looks for that. */
+    private void convict(Assignment whole, List<Party> sides, int boundary, Map<HostName, Offence.Kind> offenders) {
+        List<Boundary> claims = sides.get(0).claims();
+        List<Boundary> replayed = sides.stream()
+                .filter(side -> !side.isTrainer() && !offenders.containsKey(side.host()))
+                .flatMap(side -> side.claims().stream())
+                .toList();
+        if (someHostFindsThatItRepeats(whole.twice(boundary), offenders.keySet(), claims, replayed)
+                || referee.modelRepeats(whole, boundary, claims, replayed)) {
+            ShardRound work = whole.work();
+            offenders.forEach((host, kind) -> convictions.convict(new Conviction(host, work.round(), work.shard(), new Offence(kind, boundary - 1, null))));
+        }
+    }
+
+    private boolean someHostFindsThatItRepeats(Assignment twice, Set<HostName> accused, List<Boundary> claims, List<Boundary> replayed) {
+        for (HostName host : chooser.allowed(accused).toList()) {
+            if (witnesses.replay(host, twice).filter(replay -> Judge.repeats(claims, replayed, replay)).isPresent()) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,77 @@
+package dev.assay.orchestration.round;
+
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.verification.Checks;
+import dev.assay.workflow.verification.Conviction;
+import java.util.function.Function;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.orchestration.pool.HeldHosts;
+import dev.assay.workflow.message.HostName;
+import java.util.List;
+import dev.assay.workflow.verification.Offence;
+import java.util.Optional;
+import dev.assay.workflow.ledger.Payroll;
+import dev.assay.workflow.verification.Replay;
+import dev.assay.orchestration.pool.Reply;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.work.ShardRound;
+import dev.assay.workflow.event.TaskLoss;
+import dev.assay.workflow.blob.Weights;
+import io.temporal.workflow.Workflow;
+/** Has named hosts run parts of a shard-round for a dispute or a review. One that gives no usable answer loses its task. */
+record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convictions) {
+
+    Optional<Replay> replay(HostName name, Assignment assignment) {
+        ShardRound work = assignment.work();
+        return ask(name, assignment, host -> tasks.replay(host, assignment)).filter(replay -> {
+            Optional<Offence> offence = Checks.replay(replay, assignment.reached());
+            offence.ifPresent(found -> convictions.convict(new Conviction(name, work.round(), work.shard(), found)));
+            return offence.isEmpty();
+        });
+    }
+
+    /** The checkpoint at the end of a stretch, if it is the expected one. */
+    Optional<Sealed> reach(HostName name, Assignment stretch, Boundary expected, Weights roundStart) {
+        return ask(name, stretch, host -> {
+            long started = Workflow.currentTimeMillis();
+            Reply<Sealed> reply = tasks.reach(host, stretch);
+            if (!(reply instanceof Reply.Answer<Sealed> answer)) {
+                return reply;
+            }
+            if (!tasks.askOwner(stretch.work().place() + ", " + name, roundStart.sealed().blob().size(), owner -> owner.checkOpening(List.of(answer.value()), List.of(expected), roundStart))) {
+                return new Reply.Lost<>(TaskLoss.of(TaskLoss.Cause.NOT_OPENED), started);
+            }
+            tasks.countUpload(host, answer.value());
+            tasks.spent().add(stretch.work(), answer.value());
+            return reply;
+        });
+    }
+
+    void dismiss(HostName name, ShardRound work, TaskLoss.Cause cause) {
+        held.all().stream()
+                .filter(host -> host.name().equals(name))
+                .forEach(host -> tasks.lost(host, work, new Reply.Lost<>(TaskLoss.of(cause), Workflow.currentTimeMillis())));
+    }
+
+    /** It is paid as any replay is, but never waits for a deposit: a cheat could stall a job that way. */
+    private <T> Optional<T> ask(HostName name, Assignment assignment, Function<HeldHost, Reply<T>> task) {
+        HeldHost host = held.take(name).orElse(null);
+        if (host == null) {
+            return Optional.empty();
+        }
+        Optional<Payroll.Wage> wage = tasks.hireIfSpare(host, assignment);
+        Reply<T> reply = null;
+        try {
+            reply = task.apply(host);
+        } finally {
+            boolean answered = reply instanceof Reply.Answer<T>;
+            wage.ifPresent(promised -> promised.settle(answered));
+        }
+        if (reply instanceof Reply.Answer<T> answer) {
+            return Optional.of(answer.value());
+        }
+        tasks.lost(host, assignment.work(), (Reply.Lost<?>) reply);
+        return Optional.empty();
+    }
+}
