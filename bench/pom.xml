@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>dev.assay</groupId>
+      <artifactId>assay-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.assay</groupId>
       <artifactId>assay-executor-pytorch</artifactId>
     </dependency>
     <dependency>

@@ -91,7 +91,7 @@ class FunctionsTest(ExactTest):
     def test_each_function_is_correctly_rounded(self) -> None:
         given = [rational.single(self.chance.uniform(0, 9) * 2.0 ** self.chance.randint(-30, 0)) for _ in range(200)]
         given += [2.0**-149, 2.0**-127, *map(float.fromhex, vectors.NEAR_TIES.values())]
-        for name in "exp expm1 log log1p tanh sin cos erf sqrt".split():
+        for name in ["exp", "expm1", "log", "log1p", "tanh", "sin", "cos", "erf", "sqrt"]:
             with self.subTest(name), mpmath.workprec(400), exact():
                 true = [getattr(mpmath, name)(mpmath.mpf(value)) for value in given]
                 fractions = [int(mpmath.sign(value)) * int(value.man) * Fraction(2) ** int(value.exp) for value in true]

@@ -34,7 +34,8 @@ class ArchitectureTest {
     private static final Map<String, List<String>> BUILDS_ON = Map.ofEntries(
             entry("crypto", List.of()),
             entry("executors/api", List.of()),
-            entry("executors/layers", List.of("executors/api")), entry("executors/djl", List.of("executors/layers")),
+            entry("executors/layers", List.of("executors/api")),
+            entry("executors/djl", List.of("executors/layers")),
             entry("executors/process", List.of("executors/api")),
             entry("executors/pytorch", List.of("executors/process", "executors/layers")),
             entry("executors/drill", List.of("executors/api")),
@@ -52,7 +53,7 @@ class ArchitectureTest {
             entry("audit", List.of("activities")),
             entry("client", List.of("audit", "temporal", "executors/drill")),
             entry("cli", List.of("client", "coordinator", "worker-host")),
-            entry("bench", List.of("worker-host", "executors/pytorch")));
+            entry("bench", List.of("worker-host", "client", "executors/pytorch")));
 
     /** The module of each class in the main source, by where its file lies. */
     private static final Map<String, String> MODULES = modules();

@@ -68,7 +68,8 @@ class DrillsIT {
 
     @Test
     void everyDrillIsInAGangOrInATestOfItsOwn() {
- assertThat(Stream.concat(gangs().stream().map(Gang::drills), Stream.of(PATIENT, List.of(Drill.DAWDLE))).flatMap(List::stream))
+        assertThat(Stream.concat(gangs().stream().map(Gang::drills), Stream.of(PATIENT, List.of(Drill.DAWDLE)))
+                        .flatMap(List::stream))
                 .containsExactlyInAnyOrder(Drill.values());
     }
 
@@ -77,7 +78,8 @@ class DrillsIT {
         cluster.up(
                 "--hosts", 2, "--drill", PATIENT.stream().map(Drill::toString).collect(Collectors.joining(",")));
         // The lot draws nothing, so only a screen can catch anyone.
-        JsonNode first = cluster.run(JOB.formatted(4) + "hosts: {min: 4}\nverify: {rate: 1.0e-12}\ntimeouts: {" + NOBODY_IS_LATE + "}");
+        JsonNode first = cluster.run(
+                JOB.formatted(4) + "hosts: {min: 4}\nverify: {rate: 1.0e-12}\ntimeouts: {" + NOBODY_IS_LATE + "}");
         String id = first.path("id").asText();
         assertThat(first.path("convictions").findValuesAsText("host")).containsExactly("drill-sleeper");
         assertThat(first.at("/convictions/0/round").asInt()).isEqualTo(4);

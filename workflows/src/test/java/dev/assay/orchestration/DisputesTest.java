@@ -1,32 +1,33 @@
 package dev.assay.orchestration;
 
-import dev.assay.workflow.work.Assignment;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.AutoClose;
-import java.util.function.BiPredicate;
-import dev.assay.workflow.verification.Boundary;
-import dev.assay.workflow.verification.Conviction;
-import dev.assay.workflow.event.Event;
-import dev.assay.workflow.Events;
-import dev.assay.workflow.Examples;
-import dev.assay.orchestration.payload.FailureType;
-import dev.assay.orchestration.simulation.FakeHost;
-import java.util.HashSet;
-import dev.assay.workflow.message.HostName;
-import com.google.common.collect.Iterables;
-import dev.assay.workflow.status.JobStatus;
-import java.util.List;
-import dev.assay.workflow.verification.Offence;
-import dev.assay.workflow.work.SegmentRange;
-import java.util.Set;
-import dev.assay.workflow.work.ShardRound;
-import dev.assay.orchestration.simulation.Simulation;
-import java.util.stream.Stream;
-import dev.assay.workflow.work.TaskId;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Iterables;
 import dev.assay.orchestration.activity.HostActivities.ReplayTask;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
+import dev.assay.orchestration.payload.FailureType;
+import dev.assay.orchestration.simulation.FakeHost;
+import dev.assay.orchestration.simulation.Simulation;
+import dev.assay.workflow.Events;
+import dev.assay.workflow.Examples;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.verification.Boundary;
+import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.verification.Offence;
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.SegmentRange;
+import dev.assay.workflow.work.ShardRound;
+import dev.assay.workflow.work.TaskId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 
 /** In an exact job the referee runs single steps. Here {@code a} trains the one shard, mostly in two segments. */
 class DisputesTest {
@@ -48,7 +49,9 @@ class DisputesTest {
         JobStatus result = sim.runClean(JOB.formatted(3, FULL, 1, STEPS, ""), "a");
 
         assertThat(offences(result)).containsExactly(Offence.Kind.FALSE_SEGMENT);
-        assertThat(sim.owner.refereed).map(Assignment::ranges).containsExactly(List.of(new SegmentRange(STEPS - 1, STEPS)));
+        assertThat(sim.owner.refereed)
+                .map(Assignment::ranges)
+                .containsExactly(List.of(new SegmentRange(STEPS - 1, STEPS)));
         assertThat(sim.owner.refereed.get(0).steps()).isOne();
     }
 
@@ -77,12 +80,15 @@ class DisputesTest {
         gpu("a").fakes(LAST_STEP).replaysFalsely(LAST_STEP);
         Set<HostName> first = new HashSet<>();
         for (FakeHost host : List.of(gpu("b"), gpu("c"), gpu("d"))) {
-            host.replaysFalsely((work, segment) -> (first.isEmpty() ? first.add(host.name) : first.contains(host.name)) && work.stepsBefore(segment + 1) == 50);
+            host.replaysFalsely((work, segment) -> (first.isEmpty() ? first.add(host.name) : first.contains(host.name))
+                    && work.stepsBefore(segment + 1) == 50);
         }
 
         JobStatus result = sim.start(job(4)).result();
 
-        assertThat(result.convictions()).map(Conviction::host).containsExactly(Iterables.getOnlyElement(first), sim.host("a").name);
+        assertThat(result.convictions())
+                .map(Conviction::host)
+                .containsExactly(Iterables.getOnlyElement(first), sim.host("a").name);
         assertThat(sim.owner.refereed).map(Assignment::steps).containsExactly(1, 1);
     }
 
@@ -96,7 +102,9 @@ class DisputesTest {
 
         JobStatus result = sim.runClean(job(3));
 
-        assertThat(Events.of(result).all(Event.TaskLost.class)).map(lost -> lost.host().value()).containsExactly("a");
+        assertThat(Events.of(result).all(Event.TaskLost.class))
+                .map(lost -> lost.host().value())
+                .containsExactly("a");
         assertThat(sim.owner.refereed).isEmpty();
     }
 
@@ -105,12 +113,20 @@ class DisputesTest {
         gpu("a").fakes(LAST_STEP).replaysFalsely(LAST_STEP);
         Set<HostName> silent = new HashSet<>();
         for (String name : List.of("b", "c", "d")) {
-            gpu(name).holdsBack(ReplayTask.class, task -> task.work().segments() > 2 && (silent.isEmpty() ? silent.add(new HostName(name)) : silent.contains(new HostName(name))));
+            gpu(name)
+                    .holdsBack(
+                            ReplayTask.class,
+                            task -> task.work().segments() > 2
+                                    && (silent.isEmpty()
+                                            ? silent.add(new HostName(name))
+                                            : silent.contains(new HostName(name))));
         }
 
         JobStatus result = sim.runClean(job(4), "a");
 
-        assertThat(Events.of(result).all(Event.TaskLost.class)).map(Event.TaskLost::host).containsExactly(Iterables.getOnlyElement(silent));
+        assertThat(Events.of(result).all(Event.TaskLost.class))
+                .map(Event.TaskLost::host)
+                .containsExactly(Iterables.getOnlyElement(silent));
         assertThat(sim.owner.refereed).map(Assignment::steps).containsExactly(1);
     }
 
@@ -134,13 +150,16 @@ class DisputesTest {
         for (String name : List.of("b", "c", "d")) {
             gpu(name).answers(ReplayTask.class, (host, task) -> {
                 boolean covers = task.work().round() == 2 && covered.isEmpty() && covered.add(task.id());
-                return host.replaysFalsely(LAST_STEP.and((work, segment) -> covers)).replay(task);
+                return host.replaysFalsely(LAST_STEP.and((work, segment) -> covers))
+                        .replay(task);
             });
         }
 
         JobStatus result = sim.runClean(JOB.formatted(4, FULL, 3, 100, ""), "a");
 
-        assertThat(Events.of(result).all(Event.RolledBack.class)).map(Event.RolledBack::round).containsExactly(2);
+        assertThat(Events.of(result).all(Event.RolledBack.class))
+                .map(Event.RolledBack::round)
+                .containsExactly(2);
         assertThat(sim.owner.refereed).map(Assignment::steps).containsExactly(1);
     }
 
@@ -158,7 +177,8 @@ class DisputesTest {
     @Test
     void modelThatDoesNotRepeatItselfFailsTheJobAndConvictsNobody() {
         AtomicInteger runs = new AtomicInteger();
-        sim.owner.refereeReaches = end -> new Boundary(end.index(), Examples.hash("run " + runs.incrementAndGet()), end.optimizer(), 1);
+        sim.owner.refereeReaches =
+                end -> new Boundary(end.index(), Examples.hash("run " + runs.incrementAndGet()), end.optimizer(), 1);
         for (String name : List.of("a", "b", "c")) {
             gpu(name).replaysFalsely((work, segment) -> segment == 0 && runs.incrementAndGet() % 2 == 1);
         }
@@ -182,7 +202,9 @@ class DisputesTest {
     }
 
     private static List<Offence.Kind> offences(JobStatus result) {
-        return result.convictions().stream().map(conviction -> conviction.offence().kind()).toList();
+        return result.convictions().stream()
+                .map(conviction -> conviction.offence().kind())
+                .toList();
     }
 
     private FakeHost gpu(String name) {

@@ -1,7 +1,7 @@
 package dev.assay.activities.host;
 
-import dev.assay.workflow.blob.Purpose;
 import static java.util.Objects.requireNonNull;
+
 import dev.assay.activities.Heartbeat;
 import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.Engines;
@@ -24,6 +24,7 @@ import dev.assay.store.MeteredStore;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Checkpoints;
 import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.inference.PartResult;
@@ -261,12 +262,15 @@ public final class HostTasks implements HostActivities {
         try (Model model = models.forReplay(work)) {
             SegmentRunner runner = new SegmentRunner(model, work, inputs.rows);
             List<Sealed> opened = new ArrayList<>();
- List<Boundary> reached = runner.replay(task.ranges(), inputs.starts, task.sketchSeed(), (boundary, end) -> {
-   if (task.boundaries() != null && task.boundaries().contains(boundary.index())) {
-       opened.add(vault.seal(Checkpoints.parts(end), requireNonNull(task.owner()), Purpose.CHECKPOINT));
-   }
-   progress.run(); return true; });
- return new Replayed(Replay.sign(identity, task.id(), reached), unreportedBytes(), opened.isEmpty() ? null : opened);
+            List<Boundary> reached = runner.replay(task.ranges(), inputs.starts, task.sketchSeed(), (boundary, end) -> {
+                if (task.boundaries() != null && task.boundaries().contains(boundary.index())) {
+                    opened.add(vault.seal(Checkpoints.parts(end), requireNonNull(task.owner()), Purpose.CHECKPOINT));
+                }
+                progress.run();
+                return true;
+            });
+            return new Replayed(
+                    Replay.sign(identity, task.id(), reached), unreportedBytes(), opened.isEmpty() ? null : opened);
         }
     }
 

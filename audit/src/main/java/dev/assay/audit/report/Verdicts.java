@@ -1,9 +1,5 @@
 package dev.assay.audit.report;
 
-import dev.assay.workflow.work.Assignment;
-import java.util.function.BiFunction;
-import dev.assay.workflow.verification.Offence;
-import dev.assay.workflow.work.ShardRound;
 import dev.assay.audit.ActivityCall;
 import dev.assay.audit.RunHistory;
 import dev.assay.audit.text.TextTable;
@@ -14,12 +10,15 @@ import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Ruling;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Conviction;
+import dev.assay.workflow.verification.Offence;
 import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.ShardRound;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +38,13 @@ final class Verdicts {
      *
      * @param segments how many the shard-round was cut into, which a dispute raises
      */
-    private record Word(String who, boolean isCommitment, int segments, List<Boundary> boundaries, Signature signature, String event) {
+    private record Word(
+            String who,
+            boolean isCommitment,
+            int segments,
+            List<Boundary> boundaries,
+            Signature signature,
+            String event) {
         /** The referee's check that the model repeats itself, which runs the same segments twice. */
         boolean isRepetition() {
             return !isCommitment
@@ -77,15 +82,20 @@ final class Verdicts {
             return null;
         }
         Word convict = words.get(own);
- if (conviction.offence() != null && conviction.offence().kind() == Offence.Kind.CONTRADICTION) {
-    return contradiction(words.stream().filter(word -> word.who.equals(convict.who)).toList());
- }
+        if (conviction.offence() != null && conviction.offence().kind() == Offence.Kind.CONTRADICTION) {
+            return contradiction(
+                    words.stream().filter(word -> word.who.equals(convict.who)).toList());
+        }
         int commitment = lastIndex(words.subList(0, own + 1), Word::isCommitment);
-        List<Word> heard = words.subList(Math.max(0, commitment), words.size()).stream().filter(word -> word.segments == convict.segments).toList();
+        List<Word> heard = words.subList(Math.max(0, commitment), words.size()).stream()
+                .filter(word -> word.segments == convict.segments)
+                .toList();
         // The referee speaks last, whether that is the coordinator or a trusted host.
         Word referee = words.get(words.size() - 1);
         OptionalInt disputed = convict.boundaries.stream()
-                .filter(claim -> !referee.isCommitment && referee.segments == convict.segments && referee.at(claim.index())
+                .filter(claim -> !referee.isCommitment
+                        && referee.segments == convict.segments
+                        && referee.at(claim.index())
                                 .filter(truth -> !claim.isBorneOutBy(truth))
                                 .isPresent())
                 .mapToInt(Boundary::index)
@@ -106,7 +116,9 @@ final class Verdicts {
         for (Word word : heard) {
             word.at(index)
                     .ifPresent(claim -> table.row(
-                            word.equals(referee) ? word.who + ", as referee" : word.segments == words.get(0).segments ? role(word) : word.who,
+                            word.equals(referee)
+                                    ? word.who + ", as referee"
+                                    : word.segments == words.get(0).segments ? role(word) : word.who,
                             claim.weights().abbreviated(),
                             claim.optimizer().abbreviated(),
                             NumberText.brief(claim.norm()),
@@ -114,13 +126,14 @@ final class Verdicts {
                             word.event));
         }
         String piece = convict.segments == words.get(0).segments ? "segment " : "step ";
- return new TableView("What each party signed for the end of " + piece + (index - 1), table, null);
+        return new TableView("What each party signed for the end of " + piece + (index - 1), table, null);
     }
 
     private static TableView contradiction(List<Word> own) {
         TextTable table = new TextTable().text("Signed by").hash("Signature").text("In the history");
         own.forEach(word -> table.row(word.who, word.signature.hex(), word.event));
-        return new TableView("The signed records", table, "Two of them differ on the same steps, so it took no referee.");
+        return new TableView(
+                "The signed records", table, "Two of them differ on the same steps, so it took no referee.");
     }
 
     /** What was signed about the shard-round, in the order in which it was asked for, until the host was banned. */
@@ -144,18 +157,33 @@ final class Verdicts {
 
     private static Optional<Word> word(ActivityCall call, String event) {
         String who = HostName.ofQueue(call.queue()).map(HostName::value).orElse(Timeline.OWNER);
-        BiFunction<ShardRound, Replay, Word> replayed = (work, replay) -> new Word(who, false, work.segments(), replay.boundaries(), replay.signature(), event);
+        BiFunction<ShardRound, Replay, Word> replayed =
+                (work, replay) -> new Word(who, false, work.segments(), replay.boundaries(), replay.signature(), event);
         return switch (call.type()) {
             case "Train" ->
                 call.answer(HostActivities.Trained.class)
                         .map(HostActivities.Trained::commitment)
-                        .map(signed -> new Word(who, true, call.argument(0, HostActivities.TrainTask.class).work().segments(), signed.boundaries(), signed.signature(), event));
+                        .map(signed -> new Word(
+                                who,
+                                true,
+                                call.argument(0, HostActivities.TrainTask.class)
+                                        .work()
+                                        .segments(),
+                                signed.boundaries(),
+                                signed.signature(),
+                                event));
             case "Replay" -> {
                 var task = call.argument(0, HostActivities.ReplayTask.class);
                 // One that only makes a checkpoint says nothing that is in dispute.
-                yield call.answer(HostActivities.Replayed.class).filter(answer -> task.boundaries() == null).map(answer -> replayed.apply(task.work(), answer.replay()));
+                yield call.answer(HostActivities.Replayed.class)
+                        .filter(answer -> task.boundaries() == null)
+                        .map(answer -> replayed.apply(task.work(), answer.replay()));
             }
-            case "Referee" -> call.answer(Ruling.class).map(Ruling::replay).map(replay -> replayed.apply(call.argument(1, Assignment.class).work(), replay));
+            case "Referee" ->
+                call.answer(Ruling.class)
+                        .map(Ruling::replay)
+                        .map(replay -> replayed.apply(
+                                call.argument(1, Assignment.class).work(), replay));
             default -> Optional.empty();
         };
     }

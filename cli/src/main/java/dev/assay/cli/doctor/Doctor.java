@@ -100,10 +100,10 @@ public final class Doctor {
                 executor.start(numerics);
                 findings.add(Finding.ok(name, "the executor starts (" + engines.describe() + ")"));
                 executor.caveat().ifPresent(caveat -> findings.add(Finding.missing(name, caveat)));
- if (executor.computesExactly()) {
-   executor.checkExactArithmetic(numerics);
-   findings.add(Finding.ok(name, "exact arithmetic gives the bits on record"));
- }
+                if (executor.computesExactly()) {
+                    executor.checkExactArithmetic(numerics);
+                    findings.add(Finding.ok(name, "exact arithmetic gives the bits on record"));
+                }
             } catch (IllegalStateException e) {
                 // Only jobs that bring their own code need such an executor.
                 findings.add(

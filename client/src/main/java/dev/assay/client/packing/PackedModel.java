@@ -110,7 +110,9 @@ final class PackedModel {
             findings = examine(
                     executor,
                     schema.modelSpec(
-                            PackedFolder.without(job.model()), job.training().optimizer()).withExact(job.training().exact()),
+                                    PackedFolder.without(job.model()),
+                                    job.training().optimizer())
+                            .withExact(job.training().exact()),
                     rows,
                     batch);
             // Samples are rows, and what is kept here holds no secret.

@@ -209,9 +209,9 @@ public final class Calibrator {
             }
             if (computation.files()) {
                 seconds = run(model, computation, weights, 1, random, profile);
- }
- if (computation.files() && computation.model().exact() == null) {
- // The model's own function can use shapes that no trial reaches, and these choose their kernels.
+            }
+            if (computation.files() && computation.model().exact() == null) {
+                // The model's own function can use shapes that no trial reaches, and these choose their kernels.
                 Numerics numerics = engines.numerics();
                 profile.text(numerics.deviceKind()).number(numerics.threads()).number(numerics.portable() ? 1 : 0);
             }

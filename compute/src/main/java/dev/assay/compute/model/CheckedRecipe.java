@@ -57,10 +57,13 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
                     "is more than the " + steps + " steps that a shard takes in the whole job. Lower it.");
         }
         var spec = schema.modelSpec(job.model(), training.optimizer()).withExact(training.exact());
- Executor executor = engines.executor(job.executor());
- if (spec.exact() != null && !executor.computesExactly()) {
-   throw new InvalidJobException("training.numerics", "the " + executor.name() + " executor has no exact arithmetic. Use pytorch, which runs layers too, or huggingface.");
- }
+        Executor executor = engines.executor(job.executor());
+        if (spec.exact() != null && !executor.computesExactly()) {
+            throw new InvalidJobException(
+                    "training.numerics",
+                    "the " + executor.name()
+                            + " executor has no exact arithmetic. Use pytorch, which runs layers too, or huggingface.");
+        }
         if (training.optimizer().microBatchSize() != null && !executor.accumulatesGradients()) {
             throw new InvalidJobException(
                     "training.microBatchSize",

@@ -114,7 +114,9 @@ public final class JobPlanner {
         Recipe recipe = checked.recipe();
         Calibration calibration = calibrator.calibrate(recipe);
         String device = job.hosts().device();
-        boolean refereed = device == null || recipe.model().exact() != null || device.equals(engines.numerics().deviceKind());
+        boolean refereed = device == null
+                || recipe.model().exact() != null
+                || device.equals(engines.numerics().deviceKind());
         if (refereed && data.replayed() && !calibration.repeatable()) {
             throw new InvalidJobException(
                     "model", "gives other bits each time that it is run, so no host's work on it could be verified.");

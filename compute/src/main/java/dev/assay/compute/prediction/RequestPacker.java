@@ -92,7 +92,8 @@ public final class RequestPacker {
         // Predicting keeps no activations, so it has room for several times the rows that training has.
         int batchRows =
                 writes ? 1 : (int) Math.min(MOST_BATCH_ROWS, 4L * job.training().batchSize());
-        ModelSpec spec = schema.modelSpec(job.model(), job.training().optimizer()).withExact(job.training().exact());
+        ModelSpec spec = schema.modelSpec(job.model(), job.training().optimizer())
+                .withExact(job.training().exact());
         RequestPacker packer =
                 new RequestPacker(vault, input, new Computation(job.executor(), spec, batchRows, writes));
         DatasetReader.readInputs(input.data, schema, input.options, packer::add);

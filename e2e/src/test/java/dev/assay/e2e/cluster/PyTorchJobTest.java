@@ -1,12 +1,11 @@
 package dev.assay.e2e.cluster;
 
-import java.util.List;
-import dev.assay.audit.Recomputation;
-import dev.assay.audit.report.Report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.audit.Audit;
 import dev.assay.audit.Bundle;
+import dev.assay.audit.Recomputation;
+import dev.assay.audit.report.Report;
 import dev.assay.client.home.Home;
 import dev.assay.client.packing.CheckedJob;
 import dev.assay.client.packing.JobFile;
@@ -20,6 +19,7 @@ import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.ResourceLock;
@@ -88,7 +88,7 @@ class PyTorchJobTest extends ProtocolTest {
                 timeouts: {late: 10m}
                 """;
         JobFile file = new JobFile(Files.writeString(cluster.folder.resolve("exact.yaml"), exact));
-        
+
         cluster.drill("a", Drill.LAZY);
         for (String name : List.of("b", "c")) {
             cluster.host(name, Engines.installed(new Numerics("cpu", 2, true)));
@@ -99,9 +99,12 @@ class PyTorchJobTest extends ProtocolTest {
             bundle = cluster.bundle(cluster.start(job.pack(cluster.vault)));
         }
 
-        JobStatus result = Audit.check(bundle, cluster.owner.publicIdentity().fingerprint()).result();
+        JobStatus result = Audit.check(bundle, cluster.owner.publicIdentity().fingerprint())
+                .result();
         assertThat(result.state()).as(Json.pretty(result)).isEqualTo(JobState.COMPLETED);
-        assertThat(result.convictions()).extracting(conviction -> conviction.host().value()).containsExactly("a");
+        assertThat(result.convictions())
+                .extracting(conviction -> conviction.host().value())
+                .containsExactly("a");
         assertThat(Report.of(result, bundle.histories(), List.of()).html()).contains("for the end of step 0");
         // On one thread, with this machine's best kernels.
         new Recomputation(bundle, engines, line -> {}).fromStore(cluster.vault);

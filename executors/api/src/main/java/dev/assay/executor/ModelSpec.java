@@ -27,10 +27,18 @@ public record ModelSpec(
         List<Integer> labelShape,
         int classes,
         Optimizer optimizer,
-        @Nullable Records records, @Nullable Integer exact) {
+        @Nullable Records records,
+        @Nullable Integer exact) {
 
     /** In native arithmetic. */
-    public ModelSpec(Map<String, Object> definition, List<Integer> inputShape, int tokens, List<Integer> labelShape, int classes, Optimizer optimizer, @Nullable Records records) {
+    public ModelSpec(
+            Map<String, Object> definition,
+            List<Integer> inputShape,
+            int tokens,
+            List<Integer> labelShape,
+            int classes,
+            Optimizer optimizer,
+            @Nullable Records records) {
         this(definition, inputShape, tokens, labelShape, classes, optimizer, records, null);
     }
 

@@ -12,13 +12,13 @@ from collections.abc import Callable
 # cuBLAS reads it as it loads, and PyTorch's deterministic mode insists on it.
 os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
 
-import torch  # noqa: E402
+import torch
 
-from assay_pytorch import engine  # noqa: E402
-from assay_pytorch.exact import VERSION  # noqa: E402
-from assay_pytorch.exact.check import families, record  # noqa: E402
-from assay_pytorch.exact.check.vectors import VECTORS  # noqa: E402
-from assay_pytorch.exact.mode import exact  # noqa: E402
+from assay_pytorch import engine
+from assay_pytorch.exact import VERSION
+from assay_pytorch.exact.check import families, record
+from assay_pytorch.exact.check.vectors import VECTORS
+from assay_pytorch.exact.mode import exact
 
 
 def main() -> int:

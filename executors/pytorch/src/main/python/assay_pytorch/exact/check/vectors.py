@@ -69,13 +69,13 @@ def _at_edges(call: Callable[[Tensor], Tensor]) -> Vector:
     return Vector(lambda like: call(like.new_tensor((edges + [-edge for edge in edges]) * 3)), ((),))
 
 
-_FUNCTIONS = [getattr(torch, name) for name in "exp expm1 tanh sin cos erf erfc sigmoid relu".split()]
-_OF_POSITIVES = [getattr(torch, name) for name in "log log1p sqrt rsqrt reciprocal".split()]
-_ACTIVATIONS = "gelu silu leaky_relu softplus logsigmoid mish elu hardswish hardsigmoid relu6".split()
+_FUNCTIONS = [torch.exp, torch.expm1, torch.tanh, torch.sin, torch.cos, torch.erf, torch.erfc, torch.sigmoid]
+_OF_POSITIVES = [torch.log, torch.log1p, torch.sqrt, torch.rsqrt, torch.reciprocal]
+_ACTIVATIONS = ["gelu", "silu", "leaky_relu", "softplus", "logsigmoid", "mish", "elu", "hardswish", "relu6"]
 
 # Native PyTorch computes the same as these, but for rounding.
 SMOOTH = {
-    **{call.__name__: Vector(call, (LINE,)) for call in _FUNCTIONS},
+    **{call.__name__: Vector(call, (LINE,)) for call in (*_FUNCTIONS, torch.relu, nn.hardsigmoid)},
     **{call.__name__: Vector(lambda x, call=call: call(x + 2.5), (LINE,)) for call in _OF_POSITIVES},
     **{name: Vector(getattr(nn, name), (LINE,)) for name in _ACTIVATIONS},
     **_on(
@@ -130,8 +130,8 @@ SMOOTH = {
         IMAGES,
         (4,),
         (4,),
-        batch_norm=lambda *given: _batch_norm(*given, training=True),
-        frozen_batch_norm=lambda *given: _batch_norm(*given, training=False),
+        batch_norm=lambda x, w, b: _batch_norm(x, w, b, training=True),
+        frozen_batch_norm=lambda x, w, b: _batch_norm(x, w, b, training=False),
         group_norm=lambda x, w, b: nn.group_norm(x, 2, w, b),
     ),
     **_on(IMAGES, (5, 4, 3, 3), (5,), convolution=lambda x, w, b: nn.conv2d(x, w, b, padding=1)),
@@ -166,7 +166,7 @@ VECTORS = {
         whole_numbers=lambda x: torch.randint(3, 1000, [50], device=x.device) + torch.randperm(50, device=x.device),
         multinomial=lambda x: torch.multinomial(x + 2, 3) * 37 + torch.multinomial(x + 2, 3, replacement=True),
     ),
-    **{f"edges_of_{call.__name__}": _at_edges(call) for call in _FUNCTIONS + _OF_POSITIVES},
+    **{f"edges_of_{call.__name__}": _at_edges(call) for call in (*_FUNCTIONS, torch.relu, *_OF_POSITIVES)},
     "edges_of_arithmetic": _at_edges(lambda x: torch.stack([x[:, None] * x, x[:, None] + x, x[:, None] / x])),
     "edges_of_powers": _at_edges(lambda x: x[:40, None] ** x[:40]),
     "edges_of_sums": _at_edges(lambda x: x.unfold(0, 3, 1).sum(1)),

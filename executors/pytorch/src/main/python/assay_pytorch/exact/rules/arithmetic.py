@@ -17,7 +17,7 @@ _CUBIC = 0.044715
 
 KERNELS.update(
     (name, getattr(functions, name))
-    for name in "cos erf erfc erfinv exp expm1 log log1p rsqrt sigmoid sin sqrt tanh".split()
+    for name in "cos erf erfc erfinv exp expm1 log log1p rsqrt sigmoid sin sqrt tanh".split()  # noqa: SIM905
 )
 
 

@@ -1,7 +1,7 @@
 """Operations that draw random numbers. Each takes one key."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
@@ -10,7 +10,7 @@ from assay_pytorch.exact import draws, functions, grid
 from assay_pytorch.exact.rules.table import KERNELS, Rule, kernel
 from assay_pytorch.exact.values import F32, Operand, single
 
-Generator = torch.Generator | None
+Generator: TypeAlias = torch.Generator | None
 
 
 @kernel()

@@ -12,6 +12,7 @@ from assay_pytorch.exact.values import F32, NoExactRule, single
 
 aten = torch.ops.aten
 Dims = Sequence[int] | None
+_PADDINGS = ("reflection_pad1", "reflection_pad2", "replication_pad1", "replication_pad2")
 
 
 @kernel("sum")
@@ -128,6 +129,5 @@ def _spreading(operation: Rule) -> Rule:
 
 KERNELS.update(
     (name, _spreading(getattr(aten, name)))
-    for name in """col2im unfold_backward reflection_pad1d_backward reflection_pad2d_backward
-        replication_pad1d_backward replication_pad2d_backward""".split()
+    for name in ("col2im", "unfold_backward", *(f"{pad}d_backward" for pad in _PADDINGS))
 )

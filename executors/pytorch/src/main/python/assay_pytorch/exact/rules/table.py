@@ -25,7 +25,7 @@ UNCHANGED = frozenset(
     resize roll scalar_tensor select select_backward set sgn sign slice slice_backward split split_with_sizes squeeze
     stack t threshold threshold_backward transpose tril triu trunc unbind unfold unsafe_split unsafe_split_with_sizes
     unsqueeze view where zero zeros zeros_like
-    """.split()
+    """.split()  # noqa: SIM905
 )
 
 

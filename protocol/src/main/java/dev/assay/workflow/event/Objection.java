@@ -91,6 +91,6 @@ public record Objection(
                 + ") is not the job's " + both.wanted.abbreviated()
                 + (both.wantedNumerics == null ? "" : " (" + both.wantedNumerics + ")")
                 + ". With training.numerics: exact, machines of any kind agree if their libraries are alike."
- + " Otherwise give it the same --device and --threads, or give it and the coordinator --numerics portable";
+                + " Otherwise give it the same --device and --threads, or give it and the coordinator --numerics portable";
     }
 }

@@ -23,7 +23,9 @@ public record TaskLoss(Cause cause, @Nullable String said) {
         UPLOAD_MISSING,
         UPLOAD_GONE,
         NOT_OPENED,
-        FALSE_SKETCHES, UNDECIDED }
+        FALSE_SKETCHES,
+        UNDECIDED
+    }
 
     public static TaskLoss of(Cause cause) {
         return new TaskLoss(cause, null);
@@ -51,7 +53,7 @@ public record TaskLoss(Cause cause, @Nullable String said) {
             case UPLOAD_GONE -> "its upload is gone from the store";
             case FALSE_SKETCHES -> "its sketches are missing or false";
             case UNDECIDED -> "both sides of a dispute agreed on a state that the referee cannot run";
- case NOT_OPENED -> "it did not open the checkpoints that it committed to";
+            case NOT_OPENED -> "it did not open the checkpoints that it committed to";
         };
     }
 }

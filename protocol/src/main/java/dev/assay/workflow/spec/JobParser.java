@@ -1,9 +1,9 @@
 package dev.assay.workflow.spec;
 
-import dev.assay.executor.Numerics;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.executor.Numerics;
 import dev.assay.executor.Optimizer;
 import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.blob.Weights;
@@ -41,7 +41,8 @@ public final class JobParser {
         Verifies verifies = job.get("verifies").ifGiven(packed -> packed.packed(Verifies.class));
         return requireCoherent(new JobSpec(
                 name(job.get("name")),
-                data, executor(job),
+                data,
+                executor(job),
                 definition(model),
                 model.get("weights").section().ifGiven(JobParser::weights),
                 training(job.get("training").section(), pretrained, verifies == null ? null : verifies.stoppedAfter()),
@@ -63,7 +64,9 @@ public final class JobParser {
         Setting model = job.get("model");
         boolean needsPyTorch = job.given().at("/training/numerics").asText().equals("exact")
                 || job.given().at("/hosts/device").asText().equals("cuda");
-        return needsPyTorch && !model.has("executor") ? "pytorch" : model.get("executor").text();
+        return needsPyTorch && !model.has("executor")
+                ? "pytorch"
+                : model.get("executor").text();
     }
 
     /** A model that reads text takes a CSV file's cells as they are, and a classifier's label has its usual name. */
@@ -175,7 +178,7 @@ public final class JobParser {
                 training.get("targetAccuracy").ifGiven(Setting::number),
                 training.get("earlyStopping").section().ifGiven(JobParser::earlyStopping),
                 training.has("keep") ? training.get("keep").text().equals("best") : training.has("earlyStopping"),
- training.get("numerics").text().equals("exact") ? Integer.valueOf(Numerics.EXACT) : null);
+                training.get("numerics").text().equals("exact") ? Integer.valueOf(Numerics.EXACT) : null);
     }
 
     private static JobSpec.EarlyStopping earlyStopping(Setting rule) {

@@ -153,13 +153,37 @@ public record JobSpec(
             long seed,
             @Nullable Double targetAccuracy,
             @Nullable EarlyStopping earlyStopping,
-            boolean keepBest, @Nullable Integer exact) {
+            boolean keepBest,
+            @Nullable Integer exact) {
         // One epoch over a small table is a few steps: too few to learn from, or to cut into segments.
         private static final int FEWEST_STEPS_BY_DEFAULT = 30;
 
         /** In native arithmetic. */
-        public Training(int rounds, @Nullable Integer epochsPerRound, @Nullable Integer stepsPerRound, int batchSize, double learningRate, RateSchedule schedule, Optimizer optimizer, long seed, @Nullable Double targetAccuracy, @Nullable EarlyStopping earlyStopping, boolean keepBest) {
-            this(rounds, epochsPerRound, stepsPerRound, batchSize, learningRate, schedule, optimizer, seed, targetAccuracy, earlyStopping, keepBest, null);
+        public Training(
+                int rounds,
+                @Nullable Integer epochsPerRound,
+                @Nullable Integer stepsPerRound,
+                int batchSize,
+                double learningRate,
+                RateSchedule schedule,
+                Optimizer optimizer,
+                long seed,
+                @Nullable Double targetAccuracy,
+                @Nullable EarlyStopping earlyStopping,
+                boolean keepBest) {
+            this(
+                    rounds,
+                    epochsPerRound,
+                    stepsPerRound,
+                    batchSize,
+                    learningRate,
+                    schedule,
+                    optimizer,
+                    seed,
+                    targetAccuracy,
+                    earlyStopping,
+                    keepBest,
+                    null);
         }
 
         /** The steps of one round on a shard with so many rows, or the largest int if there are more. */

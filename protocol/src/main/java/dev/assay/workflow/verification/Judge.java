@@ -24,7 +24,10 @@ public final class Judge {
     public static OptionalInt firstOtherState(List<Boundary> one, List<Boundary> other) {
         Map<Integer, Boundary> others = new HashMap<>();
         other.forEach(boundary -> others.put(boundary.index(), boundary));
-        return one.stream().filter(boundary -> !boundary.isSameState(others.getOrDefault(boundary.index(), boundary))).mapToInt(Boundary::index).min();
+        return one.stream()
+                .filter(boundary -> !boundary.isSameState(others.getOrDefault(boundary.index(), boundary)))
+                .mapToInt(Boundary::index)
+                .min();
     }
 
     /** Convicts whoever differs from the referee at a boundary that the referee reached, and nobody else. */
@@ -64,8 +67,6 @@ public final class Judge {
                                 || truth.get(end.index() - 2).isSameState(requireNonNull(ruled.get(end.index() - 1))))
                         .allMatch(end -> truth.get(end.index() - 1).isBorneOutBy(end));
     }
-
-
 
     private static Conviction conviction(HostName host, Offence.Kind deed, int segment, Commitment commitment) {
         return new Conviction(

@@ -24,7 +24,9 @@ public record Offence(
         FALSE_END_WEIGHTS,
         WRONG_SEGMENTS_REPLAYED,
         FALSE_REPLAY,
-        FALSE_VOUCHING, CONTRADICTION }
+        FALSE_VOUCHING,
+        CONTRADICTION
+    }
 
     public static Offence of(Kind kind) {
         return new Offence(kind, null, null);
@@ -46,7 +48,7 @@ public record Offence(
             case WRONG_SEGMENTS_REPLAYED -> "its replay is not of the segments that it was given";
             case FALSE_VOUCHING -> "signed for all of a result that the referee's replay shows to be false";
             case CONTRADICTION -> "signed two different results for the same steps";
- case FALSE_REPLAY -> "as verifier, signed" + falseResult;
+            case FALSE_REPLAY -> "as verifier, signed" + falseResult;
         };
     }
 }

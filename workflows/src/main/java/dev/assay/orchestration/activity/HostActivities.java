@@ -156,7 +156,11 @@ public interface HostActivities {
             ShardRound work,
             List<SegmentRange> ranges,
             Sealed grant,
-            @Nullable Sha256 sketchSeed, @Nullable List<Integer> boundaries, @Nullable PublicIdentity owner) implements GrantedTask { public ReplayTask(Lease lease, TaskId id, ShardRound work, List<SegmentRange> ranges, Sealed grant) {
+            @Nullable Sha256 sketchSeed,
+            @Nullable List<Integer> boundaries,
+            @Nullable PublicIdentity owner)
+            implements GrantedTask {
+        public ReplayTask(Lease lease, TaskId id, ShardRound work, List<SegmentRange> ranges, Sealed grant) {
             this(lease, id, work, ranges, grant, null, null, null);
         }
     }
@@ -191,7 +195,8 @@ public interface HostActivities {
     }
 
     /** The answer to a replay task, with any checkpoints that it asked for. */
-    record Replayed(Replay replay, long fetchedBytes, @Nullable List<Sealed> checkpoints) implements FromHost {
+    record Replayed(
+            Replay replay, long fetchedBytes, @Nullable List<Sealed> checkpoints) implements FromHost {
         public Replayed {
             requireNonNull(replay, "replay");
             checkpoints = checkpoints == null ? null : List.copyOf(checkpoints);

@@ -1,27 +1,28 @@
 package dev.assay.orchestration.round;
 
-import java.util.ArrayList;
-import dev.assay.workflow.work.Assignment;
-import java.util.Comparator;
-import java.util.HashMap;
+import dev.assay.orchestration.flow.Parallel;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.verification.Judge;
+import dev.assay.workflow.verification.Offence;
+import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.SegmentRange;
+import dev.assay.workflow.work.ShardRound;
+import dev.assay.workflow.work.Stretch;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.assay.workflow.verification.Offence;
 import java.util.Optional;
-import dev.assay.orchestration.flow.Parallel;
-import dev.assay.workflow.verification.Replay;
-import dev.assay.workflow.blob.Sealed;
-import dev.assay.workflow.work.SegmentRange;
 import java.util.Set;
-import dev.assay.workflow.work.ShardRound;
-import dev.assay.workflow.work.Stretch;
-import dev.assay.workflow.event.TaskLoss;
-import dev.assay.workflow.blob.Weights;
+
 /**
  * Narrows a difference between two hosts down to one step, which the referee runs. Both cut the first segment on which
  * they differ into pieces and sign each piece's end, until a piece is one step.
@@ -59,7 +60,9 @@ final class Dispute {
 
     private void narrow(Assignment assignment, List<Party> sides) {
         ShardRound work = assignment.work();
-        int segment = Judge.firstOtherState(sides.get(0).claims(), sides.get(1).claims()).orElseThrow() - 1;
+        int segment = Judge.firstOtherState(sides.get(0).claims(), sides.get(1).claims())
+                        .orElseThrow()
+                - 1;
         Sealed start = agreedCheckpoint(assignment, sides, segment).orElse(null);
         if (start == null) {
             return;
@@ -87,7 +90,8 @@ final class Dispute {
         if (before.range().from() == boundary) {
             return Optional.of(before.start());
         }
-        Assignment way = assignment.only(assignment.work(), new SegmentRange(before.range().from(), boundary), before.start());
+        Assignment way = assignment.only(
+                assignment.work(), new SegmentRange(before.range().from(), boundary), before.start());
         for (Party side : sides) {
             Optional<Sealed> checkpoint = witnesses.reach(side.host(), way, side.at(boundary), roundStart);
             if (checkpoint.isPresent()) {
@@ -101,13 +105,17 @@ final class Dispute {
     /** Returns the sides whose pieces end where they had said that the segment does. */
     private List<Party> signPieces(Assignment pieces, List<Party> sides, int boundary) {
         Map<HostName, Replay> signed = new HashMap<>();
-        Parallel.forEach(sides, side -> witnesses.replay(side.host(), pieces).ifPresent(replay -> signed.put(side.host(), replay)));
+        Parallel.forEach(
+                sides,
+                side -> witnesses.replay(side.host(), pieces).ifPresent(replay -> signed.put(side.host(), replay)));
         List<Party> standing = new ArrayList<>();
         for (Party side : sides) {
             Replay replay = signed.get(side.host());
             if (replay == null) {
                 silent.add(side.host());
-            } else if (side.claiming(replay.boundaries()).at(pieces.ranges().get(0).to()).isSameState(side.at(boundary))) {
+            } else if (side.claiming(replay.boundaries())
+                    .at(pieces.ranges().get(0).to())
+                    .isSameState(side.at(boundary))) {
                 standing.add(side.claiming(replay.boundaries()));
             } else {
                 offenders.put(side.host(), Offence.Kind.CONTRADICTION);
@@ -121,7 +129,8 @@ final class Dispute {
         for (Party side : sides) {
             if (truth == null) {
                 undecided(side, step.work());
-            } else if (!side.at(step.ranges().get(0).to()).isSameState(truth.boundaries().get(0))) {
+            } else if (!side.at(step.ranges().get(0).to())
+                    .isSameState(truth.boundaries().get(0))) {
                 offenders.put(side.host(), side.isTrainer() ? Offence.Kind.FALSE_SEGMENT : Offence.Kind.FALSE_REPLAY);
             }
         }
@@ -132,7 +141,8 @@ final class Dispute {
             Inspection.Finding finding = tasks.askOwner(
                     work.place() + ", " + side.host(),
                     2 * roundStart.sealed().blob().size(),
-                    owner -> owner.checkEncoding(trained, side.at(work.segments()), side.at(work.lastBoundary()), work, roundStart));
+                    owner -> owner.checkEncoding(
+                            trained, side.at(work.segments()), side.at(work.lastBoundary()), work, roundStart));
             if (finding == Inspection.Finding.BREACH) {
                 offenders.put(side.host(), side.isTrainer() ? Offence.Kind.FALSE_ENCODING : Offence.Kind.FALSE_REPLAY);
             } else if (finding == Inspection.Finding.MISSING) {

@@ -1,34 +1,36 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.workflow.work.Assignment;
+import com.google.common.collect.Sets;
+import dev.assay.crypto.Sha256;
+import dev.assay.crypto.Statement;
+import dev.assay.orchestration.pool.HostChooser;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Draw;
 import dev.assay.workflow.verification.Ending;
-import java.util.HashSet;
-import dev.assay.orchestration.pool.HostChooser;
-import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.verification.Judge;
+import dev.assay.workflow.verification.Offence;
+import dev.assay.workflow.verification.Replay;
+import dev.assay.workflow.work.Assignment;
+import dev.assay.workflow.work.ShardRound;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.assay.workflow.verification.Offence;
 import java.util.Optional;
 import java.util.OptionalInt;
-import dev.assay.workflow.verification.Replay;
-import dev.assay.workflow.owner.RoundRecord;
 import java.util.Set;
-import com.google.common.collect.Sets;
-import dev.assay.crypto.Sha256;
-import dev.assay.workflow.work.ShardRound;
-import dev.assay.crypto.Statement;
-import dev.assay.workflow.blob.Weights;
+
 /** Where hosts may be far faster than the referee, they do all replaying, and it decides between them by single steps. */
 record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks tasks, Convictions convictions) {
 
     /** Sets each verifier that differs against the trainer. Returns the hosts that are convicted or have lost their task. */
     Set<HostName> settle(Replays replays) {
         Submission submission = replays.result.submission();
-        var trainer = new Party(submission.trainer().name(), true, submission.commitment().boundaries());
+        var trainer = new Party(
+                submission.trainer().name(), true, submission.commitment().boundaries());
         Set<HostName> out = new HashSet<>();
         replays.byVerifier.forEach((verifier, replay) -> {
             if (!out.contains(trainer.host())) {
@@ -45,9 +47,13 @@ record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks
      */
     Optional<Boolean> confirm(Assignment whole, Weights start, RoundRecord.Work work) {
         // No host learns the hash of the dataset, so none can foresee the lot.
-        Sha256 seed = Statement.of("assay/review/1").hash(whole.dataset().blob().sha256()).hash(work.ending().weights()).sha256();
+        Sha256 seed = Statement.of("assay/review/1")
+                .hash(whole.dataset().blob().sha256())
+                .hash(work.ending().weights())
+                .sha256();
         Set<HostName> involved = Sets.union(Set.of(work.trainer()), Set.copyOf(work.verifiers()));
-        for (HostName drawn : new Draw(seed, List.of()).verifiers(chooser.allowed(involved).toList())) {
+        for (HostName drawn :
+                new Draw(seed, List.of()).verifiers(chooser.allowed(involved).toList())) {
             Replay replay = witnesses.replay(drawn, whole).orElse(null);
             if (replay == null) {
                 continue;
@@ -77,7 +83,8 @@ record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks
     }
 
     private Set<HostName> settle(Assignment whole, Assignment replayed, Weights start, List<Party> sides) {
-        OptionalInt boundary = Judge.firstOtherState(sides.get(0).claims(), sides.get(1).claims());
+        OptionalInt boundary =
+                Judge.firstOtherState(sides.get(0).claims(), sides.get(1).claims());
         if (boundary.isEmpty()) {
             return Set.of();
         }
@@ -98,13 +105,18 @@ record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks
         if (someHostFindsThatItRepeats(whole.twice(boundary), offenders.keySet(), claims, replayed)
                 || referee.modelRepeats(whole, boundary, claims, replayed)) {
             ShardRound work = whole.work();
-            offenders.forEach((host, kind) -> convictions.convict(new Conviction(host, work.round(), work.shard(), new Offence(kind, boundary - 1, null))));
+            offenders.forEach((host, kind) -> convictions.convict(
+                    new Conviction(host, work.round(), work.shard(), new Offence(kind, boundary - 1, null))));
         }
     }
 
-    private boolean someHostFindsThatItRepeats(Assignment twice, Set<HostName> accused, List<Boundary> claims, List<Boundary> replayed) {
+    private boolean someHostFindsThatItRepeats(
+            Assignment twice, Set<HostName> accused, List<Boundary> claims, List<Boundary> replayed) {
         for (HostName host : chooser.allowed(accused).toList()) {
-            if (witnesses.replay(host, twice).filter(replay -> Judge.repeats(claims, replayed, replay)).isPresent()) {
+            if (witnesses
+                    .replay(host, twice)
+                    .filter(replay -> Judge.repeats(claims, replayed, replay))
+                    .isPresent()) {
                 return true;
             }
         }

@@ -72,7 +72,8 @@ final class Referee {
                         requireNonNull(requireNonNull(conviction.offence()).segment()) + 1)
                 .max()
                 .orElse(0);
-        if (disputed > 0 && !modelRepeats(submission.whole(), disputed, commitment.boundaries(), truth.boundaries())) { return Optional.of(replays.dispute(replays.byVerifier.keySet()));
+        if (disputed > 0 && !modelRepeats(submission.whole(), disputed, commitment.boundaries(), truth.boundaries())) {
+            return Optional.of(replays.dispute(replays.byVerifier.keySet()));
         }
         found.forEach(convictions::convict);
         if (!Judge.agree(commitment, truth)) {

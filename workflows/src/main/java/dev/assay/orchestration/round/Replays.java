@@ -1,6 +1,5 @@
 package dev.assay.orchestration.round;
 
-import java.util.function.Predicate;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
@@ -10,13 +9,13 @@ import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.verification.Judge;
 import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Assignment;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What the verifiers of one result came back with. */

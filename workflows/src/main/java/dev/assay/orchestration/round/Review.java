@@ -1,6 +1,5 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.workflow.work.Assignment;
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.blob.Sealed;
@@ -11,6 +10,7 @@ import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.owner.Stale;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.verification.Ending;
+import dev.assay.workflow.work.Assignment;
 import io.temporal.failure.ActivityFailure;
 import java.util.HashSet;
 import java.util.Objects;
@@ -28,7 +28,8 @@ final class Review {
     private final Journal journal;
     private final ShardSource source;
 
-    private final Referee referee; private final Optional<Disputes> disputes;
+    private final Referee referee;
+    private final Optional<Disputes> disputes;
     private final Convictions convictions;
     private final Set<Cleared> cleared = new HashSet<>();
     /** The shards whose latest replay could not even start from their kept state. */
@@ -38,7 +39,14 @@ final class Review {
     private record Cleared(
             int round, int shard, Sha256 start, @Nullable Sealed kept, Ending end) {}
 
-    Review(Terms terms, Journal journal, ShardSource source, Referee referee, Optional<Disputes> disputes, Convictions convictions) { this.disputes = disputes;
+    Review(
+            Terms terms,
+            Journal journal,
+            ShardSource source,
+            Referee referee,
+            Optional<Disputes> disputes,
+            Convictions convictions) {
+        this.disputes = disputes;
         this.terms = terms;
         this.journal = journal;
         this.source = source;
@@ -53,9 +61,7 @@ final class Review {
         return progress.lineage()
                 .first(journal.reviewedRounds(), round -> {
                     // Work that cannot be replayed is trained again: that costs time, and never a bit.
-                    boolean holds = round.work().stream()
-                            .filter(touched)
-                            .allMatch(work -> stands(round, work));
+                    boolean holds = round.work().stream().filter(touched).allMatch(work -> stands(round, work));
                     journal.reviewedThrough(round.round());
                     return !holds;
                 })

@@ -149,7 +149,9 @@ final class Round {
     private void reconsider(Shard shard, Verdict verdict) {
         Verdict.Accepted first = shard.accepted();
         // A trainer can lose a narrowed dispute on purpose, over a result that is true.
- if (verdict instanceof Verdict.Rejected && !terms.narrowsDisputes() && first instanceof Verdict.Verified
+        if (verdict instanceof Verdict.Rejected
+                && !terms.narrowsDisputes()
+                && first instanceof Verdict.Verified
                 && first.coverage().equals(Coverage.FULL)) {
             convictions.convictVouchers(
                     first.verifiers(), shard.work().round(), shard.work().shard());

@@ -18,7 +18,7 @@ public final class RoundWiring {
     private final Convictions convictions;
     private final Referee referee;
     private final Optional<Disputes> disputes;
- private final Verification verification;
+    private final Verification verification;
 
     public RoundWiring(Terms terms, Journal journal, Payroll payroll, HostPool pool) {
         this.terms = terms;
@@ -29,8 +29,9 @@ public final class RoundWiring {
         this.convictions = new Convictions(terms.key(), journal, payroll, pool.paces(), pool.held());
         this.referee = new Referee(terms.plan(), journal, pool.held(), tasks, convictions);
         var witnesses = new Witnesses(payroll, pool.held(), tasks, convictions);
- this.disputes = Optional.of(new Disputes(pool.chooser(), witnesses, referee, tasks, convictions)).filter(narrowed -> terms.narrowsDisputes());
- this.verification = new Verification(
+        this.disputes = Optional.of(new Disputes(pool.chooser(), witnesses, referee, tasks, convictions))
+                .filter(narrowed -> terms.narrowsDisputes());
+        this.verification = new Verification(
                 terms.job().verify(),
                 journal,
                 new ResultChecks(tasks, convictions, this::prove),
@@ -44,7 +45,10 @@ public final class RoundWiring {
                         pool.chooser(),
                         pool.errands(),
                         tasks,
-                        convictions, referee), referee, disputes);
+                        convictions,
+                        referee),
+                referee,
+                disputes);
     }
 
     public Training onPackedData(Progress progress) {

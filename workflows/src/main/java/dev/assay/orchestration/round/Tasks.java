@@ -1,9 +1,9 @@
 package dev.assay.orchestration.round;
 
-import com.google.common.collect.Iterables;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Preconditions;
+import com.google.common.collect.Iterables;
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.OwnerActivities;
@@ -35,6 +35,7 @@ import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Workflow;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -107,7 +108,14 @@ final class Tasks {
                 size,
                 () -> withGrant(host, id, assignment, (stub, granted) -> {
                     HostActivities.Replayed replayed = stub.replay(new HostActivities.ReplayTask(
-                            host.lease(), id, work, assignment.ranges(), granted.grant(), assignment.sketchSeed(), null, null));
+                            host.lease(),
+                            id,
+                            work,
+                            assignment.ranges(),
+                            granted.grant(),
+                            assignment.sketchSeed(),
+                            null,
+                            null));
                     Replay replay = replayed.replay();
                     requireTask(id, replay.task());
                     replay.verify(host.identity().keys());
@@ -125,11 +133,19 @@ final class Tasks {
         TaskId id = newTask(work);
         List<Integer> end = List.of(stretch.ranges().get(0).to());
         return withGrant(host, id, stretch, 2, (stub, granted) -> {
-            var task = new HostActivities.ReplayTask(host.lease(), id, work, stretch.ranges(), granted.grant(), null, end, terms.plan().owner());
+            var task = new HostActivities.ReplayTask(
+                    host.lease(),
+                    id,
+                    work,
+                    stretch.ranges(),
+                    granted.grant(),
+                    null,
+                    end,
+                    terms.plan().owner());
             HostActivities.Replayed replayed = stub.replay(task);
             requireTask(id, replayed.replay().task());
- replayed.replay().verify(host.identity().keys());
- Sealed checkpoint = Iterables.getOnlyElement(requireNonNull(replayed.checkpoints()));
+            replayed.replay().verify(host.identity().keys());
+            Sealed checkpoint = Iterables.getOnlyElement(requireNonNull(replayed.checkpoints()));
             countFetch(host, replayed.fetchedBytes(), granted);
             return checkpoint;
         });
@@ -271,8 +287,13 @@ final class Tasks {
         return withGrant(host, id, assignment, assignment.stretches().size() - 1, task);
     }
 
-    private <T> Reply<T> withGrant(HeldHost host, TaskId id, Assignment assignment, int checkpoints, BiFunction<HostActivities, OwnerActivities.Granted, T> task) {
- ShardRound work = assignment.work();
+    private <T> Reply<T> withGrant(
+            HeldHost host,
+            TaskId id,
+            Assignment assignment,
+            int checkpoints,
+            BiFunction<HostActivities, OwnerActivities.Granted, T> task) {
+        ShardRound work = assignment.work();
         try {
             OwnerActivities.Granted granted = askOwner(
                     work.place() + ", " + host.name(),
@@ -280,10 +301,7 @@ final class Tasks {
                     owner -> owner.grant(host.identity().keys(), assignment));
             spent.add(work, granted.grant());
             try {
-                return call(
-                        host,
-                        work,
-                        assignment.steps(), checkpoints, stub -> task.apply(stub, granted));
+                return call(host, work, assignment.steps(), checkpoints, stub -> task.apply(stub, granted));
             } catch (CanceledFailure e) {
                 held.callOff(host, id);
                 throw e;

@@ -107,9 +107,9 @@ final class Trainers {
         private final List<Entrant> entrants = new ArrayList<>();
 
         /** The hosts that have blamed the job itself. */
- private final Set<HostName> claimants = new HashSet<>();
+        private final Set<HostName> claimants = new HashSet<>();
 
- private Race(Shard shard) {
+        private Race(Shard shard) {
             this.shard = shard;
         }
 
@@ -172,7 +172,9 @@ final class Trainers {
 
         private Verdict lost(HeldHost trainer, Reply.Lost<?> task) {
             // If the referee meets the fault too, it throws.
- if (task.loss().claimsFault() && !othersTryFirst(trainer) && referee.replay(shard.assignment, List.of()).replay() == null) {
+            if (task.loss().claimsFault()
+                    && !othersTryFirst(trainer)
+                    && referee.replay(shard.assignment, List.of()).replay() == null) {
                 return new Verdict.FaultClaimed(trainer.name(), task.loss());
             }
             tasks.lost(trainer, shard.work(), task);
@@ -182,7 +184,8 @@ final class Trainers {
         /** One host's claim must not set a slow referee to a whole shard-round. */
         private boolean othersTryFirst(HeldHost claimant) {
             claimants.add(claimant.name());
-            return terms.narrowsDisputes() && chooser.allowed(claimants).findAny().isPresent();
+            return terms.narrowsDisputes()
+                    && chooser.allowed(claimants).findAny().isPresent();
         }
 
         private Optional<Entrant> ready() {

@@ -23,7 +23,9 @@ record Verification(
         ResultChecks checks,
         Openings openings,
         SlowOpenings slow,
-        Verifiers verifiers, Referee referee, Optional<Disputes> disputes) {
+        Verifiers verifiers,
+        Referee referee,
+        Optional<Disputes> disputes) {
     /** One attempt: train, check, and verify. The barred hosts take no part in it. */
     Verdict attempt(Trainers.Race trainers, Set<HostName> barred) {
         return attempt(trainers, barred, this::verify);
@@ -97,7 +99,9 @@ record Verification(
     }
 
     private Verdict callReferee(Replays replays, Set<HostName> barred) {
-        return disputes.isPresent() && replays.ruling == null ? narrow(disputes.get(), replays, barred) : haveRefereeReplay(replays, barred);
+        return disputes.isPresent() && replays.ruling == null
+                ? narrow(disputes.get(), replays, barred)
+                : haveRefereeReplay(replays, barred);
     }
 
     /** Winning a dispute clears nobody, since accomplices can stage one. The referee replays only if no host is left to. */
@@ -124,10 +128,13 @@ record Verification(
             return replay(new Replays(replays.result, replays.sample, settings.verifiers()), Sets.union(barred, out));
         }
         // False sketches, or checkpoints that a verifier could not load: a replay from the round's start needs neither.
-        return replays.wasGivenUp || !replays.agree() ? replayWhole(replays.result, barred) : haveRefereeReplay(replays, barred);
+        return replays.wasGivenUp || !replays.agree()
+                ? replayWhole(replays.result, barred)
+                : haveRefereeReplay(replays, barred);
     }
 
-    private Verdict haveRefereeReplay(Replays replays, Set<HostName> barred) { boolean paid = false;
+    private Verdict haveRefereeReplay(Replays replays, Set<HostName> barred) {
+        boolean paid = false;
         try {
             Verdict verdict = referee.decide(replays).orElseGet(() -> withoutReferee(replays, barred));
             // Of hosts that disagree with no referee, one is lying. A convicted verifier has forfeited its pay anyway.
@@ -157,7 +164,8 @@ record Verification(
     private Verdict replayEach(List<CheckedResult> results, Set<HostName> barred) {
         Verdict standing = new Verdict.Rejected();
         for (CheckedResult result : results) {
-            Verdict verdict = (disputes.isPresent() ? Optional.<Verdict>empty() : prove(result)).orElseGet(() -> replayInFull(new Verdict.Unverified(result), Suspicion.CONTRADICTED, barred));
+            Verdict verdict = (disputes.isPresent() ? Optional.<Verdict>empty() : prove(result))
+                    .orElseGet(() -> replayInFull(new Verdict.Unverified(result), Suspicion.CONTRADICTED, barred));
             if (verdict instanceof Verdict.Unverified) {
                 verdict = new Verdict.Disputed(result.submission(), Set.of());
             }

@@ -80,9 +80,9 @@ record Verifiers(
     private boolean askOrOvertake(HeldHost verifier, Replays replays, Draw draw, Set<HostName> asked) {
         long started = Workflow.currentTimeMillis();
         Branch<Boolean> asking = Branch.start(() -> ask(verifier, replays));
-        BooleanSupplier standIn =
-                () -> terms.narrowsDisputes() ? fillSeat(replays, draw, asked) || referee.standIn(replays)
-   : referee.standIn(replays) || (!terms.plan().refereed() && fillSeat(replays, draw, asked));
+        BooleanSupplier standIn = () -> terms.narrowsDisputes()
+                ? fillSeat(replays, draw, asked) || referee.standIn(replays)
+                : referee.standIn(replays) || (!terms.plan().refereed() && fillSeat(replays, draw, asked));
         Optional<Boolean> overtaken = asking.overtake(
                 () -> errands.isLate(verifier.name(), Errands.Kind.REPLAY),
                 () -> Optional.of(standIn.getAsBoolean()).filter(filled -> filled));

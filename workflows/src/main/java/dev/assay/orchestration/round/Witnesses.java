@@ -1,24 +1,25 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.workflow.work.Assignment;
+import dev.assay.orchestration.pool.HeldHosts;
+import dev.assay.orchestration.pool.Reply;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.event.TaskLoss;
+import dev.assay.workflow.ledger.Payroll;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Checks;
 import dev.assay.workflow.verification.Conviction;
-import java.util.function.Function;
-import dev.assay.workflow.pool.HeldHost;
-import dev.assay.orchestration.pool.HeldHosts;
-import dev.assay.workflow.message.HostName;
-import java.util.List;
 import dev.assay.workflow.verification.Offence;
-import java.util.Optional;
-import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.verification.Replay;
-import dev.assay.orchestration.pool.Reply;
-import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
-import dev.assay.workflow.event.TaskLoss;
-import dev.assay.workflow.blob.Weights;
 import io.temporal.workflow.Workflow;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
 /** Has named hosts run parts of a shard-round for a dispute or a review. One that gives no usable answer loses its task. */
 record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convictions) {
 
@@ -39,7 +40,10 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
             if (!(reply instanceof Reply.Answer<Sealed> answer)) {
                 return reply;
             }
-            if (!tasks.askOwner(stretch.work().place() + ", " + name, roundStart.sealed().blob().size(), owner -> owner.checkOpening(List.of(answer.value()), List.of(expected), roundStart))) {
+            if (!tasks.askOwner(
+                    stretch.work().place() + ", " + name,
+                    roundStart.sealed().blob().size(),
+                    owner -> owner.checkOpening(List.of(answer.value()), List.of(expected), roundStart))) {
                 return new Reply.Lost<>(TaskLoss.of(TaskLoss.Cause.NOT_OPENED), started);
             }
             tasks.countUpload(host, answer.value());
@@ -51,7 +55,8 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
     void dismiss(HostName name, ShardRound work, TaskLoss.Cause cause) {
         held.all().stream()
                 .filter(host -> host.name().equals(name))
-                .forEach(host -> tasks.lost(host, work, new Reply.Lost<>(TaskLoss.of(cause), Workflow.currentTimeMillis())));
+                .forEach(host ->
+                        tasks.lost(host, work, new Reply.Lost<>(TaskLoss.of(cause), Workflow.currentTimeMillis())));
     }
 
     /** It is paid as any replay is, but never waits for a deposit: a cheat could stall a job that way. */

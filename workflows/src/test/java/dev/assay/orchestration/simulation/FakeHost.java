@@ -73,7 +73,7 @@ public final class FakeHost implements HostActivities, OfferActivities {
 
     private BiPredicate<ShardRound, Integer> fakes = (work, segment) -> false;
     private BiPredicate<ShardRound, Integer> replaysFalsely = (work, segment) -> false;
- private UnaryOperator<Boundary> declares = boundary -> boundary;
+    private UnaryOperator<Boundary> declares = boundary -> boundary;
     private UnaryOperator<HashTraining.Update> uploads = update -> update;
     private Predicate<Leased> holdsBack = task -> false;
     private Calibration calibration = FakeOwner.CALIBRATION;
@@ -246,8 +246,14 @@ public final class FakeHost implements HostActivities, OfferActivities {
 
     @Override
     public Replayed replay(ReplayTask task) {
-        List<Boundary> reached = HashTraining.replay(granted(task), store, segment -> replaysFalsely.test(task.work(), segment));
-        List<Sealed> opened = task.boundaries() == null ? null : reached.stream().filter(end -> task.boundaries().contains(end.index())).map(end -> store.put(end, HashTraining.MODEL_BYTES)).toList();
+        List<Boundary> reached =
+                HashTraining.replay(granted(task), store, segment -> replaysFalsely.test(task.work(), segment));
+        List<Sealed> opened = task.boundaries() == null
+                ? null
+                : reached.stream()
+                        .filter(end -> task.boundaries().contains(end.index()))
+                        .map(end -> store.put(end, HashTraining.MODEL_BYTES))
+                        .toList();
         return new Replayed(Replay.sign(identity, task.id(), reached), 0, opened);
     }
 

@@ -1,6 +1,5 @@
 package dev.assay.orchestration.simulation;
 
-import java.util.ArrayList;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
@@ -43,6 +42,7 @@ import dev.assay.workflow.work.Recipe;
 import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
 import io.temporal.failure.ApplicationFailure;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -179,7 +179,9 @@ public final class FakeOwner implements OwnerActivities {
     }
 
     @Override
-    public Ruling referee(TaskId task, Assignment assignment, List<Boundary> claims) { refereed.add(assignment); try {
+    public Ruling referee(TaskId task, Assignment assignment, List<Boundary> claims) {
+        refereed.add(assignment);
+        try {
             List<Boundary> reached = HashTraining.replay(assignment, store).stream()
                     .map(refereeReaches)
                     .toList();
@@ -281,7 +283,8 @@ public final class FakeOwner implements OwnerActivities {
         JobSpec.Training training = job.training();
         Recipe recipe = new Recipe(
                 job.executor(),
-                new ModelSpec(job.model(), List.of(4), 0, List.of(), 2, training.optimizer()).withExact(training.exact()),
+                new ModelSpec(job.model(), List.of(4), 0, List.of(), 2, training.optimizer())
+                        .withExact(training.exact()),
                 training.batchSize(),
                 List.of(training.batchSize()),
                 training.learningRate(),

@@ -75,8 +75,10 @@ public final class HashTraining {
     }
 
     static List<Boundary> replay(Assignment assignment, FakeStore store, IntPredicate isFaked) {
- List<Boundary> reached = new ArrayList<>(); for (int index = 0; index < assignment.stretches().size(); index++) { Boundary state = start(assignment.stretches().get(index).start(), store);
- Boundary start = new Boundary(assignment.ranges().get(index).from(), state.weights(), state.optimizer(), 0);
+        List<Boundary> reached = new ArrayList<>();
+        for (int index = 0; index < assignment.stretches().size(); index++) {
+            Boundary state = start(assignment.stretches().get(index).start(), store);
+            Boundary start = new Boundary(assignment.ranges().get(index).from(), state.weights(), state.optimizer(), 0);
             reached.addAll(run(
                     assignment.work(), start, assignment.reached().get(index).to(), isFaked));
         }

@@ -5,7 +5,6 @@ import ai.djl.engine.Engine;
 import ai.djl.engine.EngineException;
 import ai.djl.util.Platform;
 import ai.djl.util.Utils;
-import ai.djl.util.cuda.CudaUtils;
 import dev.assay.executor.Numerics;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -22,7 +21,9 @@ final class NativeLibraries {
     /** Looks before libtorch loads, so that a caller who is refused can still start on the CPU. */
     static Device requireDevice(Numerics numerics) {
         if (!numerics.deviceKind().equals("cpu")) {
-            throw new IllegalStateException("Cannot use " + numerics.device() + ": the djl executor has no CUDA build of PyTorch. The pytorch executor runs layers on a GPU: start the host with --executors pytorch. Or use the device cpu.");
+            throw new IllegalStateException(
+                    "Cannot use " + numerics.device()
+                            + ": the djl executor has no CUDA build of PyTorch. The pytorch executor runs layers on a GPU: start the host with --executors pytorch. Or use the device cpu.");
         }
         return Device.cpu();
     }

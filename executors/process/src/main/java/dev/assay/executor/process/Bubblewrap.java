@@ -118,8 +118,6 @@ final class Bubblewrap {
         }
     }
 
-
-
     private static Path real(Path path) {
         try {
             return path.toRealPath();

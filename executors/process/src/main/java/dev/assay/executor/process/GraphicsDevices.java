@@ -1,21 +1,23 @@
 package dev.assay.executor.process;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
-import java.io.UncheckedIOException;
+
 /**
  * The device files that CUDA needs.
  *
  * @param maker the command that makes those of unified memory
  */
 record GraphicsDevices(Path folder, List<String> maker) {
-    static final GraphicsDevices INSTALLED = new GraphicsDevices(Path.of("/dev"), List.of("nvidia-modprobe", "-u", "-c", "0"));
+    static final GraphicsDevices INSTALLED =
+            new GraphicsDevices(Path.of("/dev"), List.of("nvidia-modprobe", "-u", "-c", "0"));
 
     private static final Logger LOG = LoggerFactory.getLogger(GraphicsDevices.class);
     private static final long MAKER_SECONDS = 30;
@@ -27,7 +29,10 @@ record GraphicsDevices(Path folder, List<String> maker) {
             make();
         }
         try (Stream<Path> devices = Files.list(folder)) {
-            return devices.filter(device -> String.valueOf(device.getFileName()).matches("nvidia.*|dxg")).map(Path::toString).sorted().toList();
+            return devices.filter(device -> String.valueOf(device.getFileName()).matches("nvidia.*|dxg"))
+                    .map(Path::toString)
+                    .sorted()
+                    .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -35,10 +40,20 @@ record GraphicsDevices(Path folder, List<String> maker) {
 
     private void make() {
         try {
-            Process process = new ProcessBuilder(maker).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
-            process.onExit().completeOnTimeout(process, MAKER_SECONDS, TimeUnit.SECONDS).join().destroyForcibly();
+            Process process = new ProcessBuilder(maker)
+                    .redirectErrorStream(true)
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .start();
+            process.onExit()
+                    .completeOnTimeout(process, MAKER_SECONDS, TimeUnit.SECONDS)
+                    .join()
+                    .destroyForcibly();
         } catch (IOException e) {
-            LOG.warn("There is no {}, and {} does not start: {}", folder.resolve("nvidia-uvm"), maker.get(0), e.getMessage());
+            LOG.warn(
+                    "There is no {}, and {} does not start: {}",
+                    folder.resolve("nvidia-uvm"),
+                    maker.get(0),
+                    e.getMessage());
         }
     }
 }

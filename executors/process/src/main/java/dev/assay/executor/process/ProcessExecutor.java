@@ -117,8 +117,11 @@ public abstract class ProcessExecutor implements Executor {
                 .with("labelShape", spec.labelShape())
                 .with("classes", spec.classes());
         if (spec.records() != null) {
-            load.with("records", spec.records()); }
- if (spec.exact() != null) { load.with("exact", spec.exact()); }
+            load.with("records", spec.records());
+        }
+        if (spec.exact() != null) {
+            load.with("exact", spec.exact());
+        }
         return new ChildModel(spec, POOL, purpose(launch, numerics, load));
     }
 

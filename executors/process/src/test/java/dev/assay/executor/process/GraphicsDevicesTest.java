@@ -1,12 +1,14 @@
 package dev.assay.executor.process;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class GraphicsDevicesTest {
     @TempDir
     private Path dev;
@@ -25,6 +27,10 @@ class GraphicsDevicesTest {
         for (String name : names) {
             Files.createFile(dev.resolve(name));
         }
-        return new GraphicsDevices(dev, List.of("touch", dev.resolve("nvidia-uvm").toString())).list().stream().map(device -> Path.of(device).getFileName().toString()).toList();
+        return new GraphicsDevices(
+                        dev, List.of("touch", dev.resolve("nvidia-uvm").toString()))
+                .list().stream()
+                        .map(device -> Path.of(device).getFileName().toString())
+                        .toList();
     }
 }

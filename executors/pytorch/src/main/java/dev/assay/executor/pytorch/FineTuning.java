@@ -72,10 +72,12 @@ record FineTuning(
                                 : "imageClassification takes images: a folder with a folder for each class, or an array of them.";
                 };
         if (problem != null) {
-            throw new InvalidModelException("model.task", problem); }
- if (spec.exact() != null && !dtype.equals("float32")) {
-   throw new InvalidModelException("model.dtype", "Exact arithmetic computes in float32. Remove this, or training.numerics.");
- }
+            throw new InvalidModelException("model.task", problem);
+        }
+        if (spec.exact() != null && !dtype.equals("float32")) {
+            throw new InvalidModelException(
+                    "model.dtype", "Exact arithmetic computes in float32. Remove this, or training.numerics.");
+        }
     }
 
     /** Training and the saved adapter both take this, so that they cannot differ. */
@@ -92,7 +94,7 @@ record FineTuning(
                 "r",
                 rank,
                 "lora_alpha",
-                lora.number("alpha", alpha -> alpha > 0 && Double.isFinite(alpha), "a number above 0")
+                lora.number("alpha", alpha -> alpha > 0 && alpha <= Float.MAX_VALUE, "a number above 0 that float32 can hold")
                         .orElse(2.0 * rank),
                 "lora_dropout",
                 lora.number("dropout", share -> share >= 0 && share < 1, "a number from 0 to below 1")

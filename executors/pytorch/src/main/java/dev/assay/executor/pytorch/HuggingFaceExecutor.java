@@ -2,9 +2,6 @@ package dev.assay.executor.pytorch;
 
 import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.ModelSpec;
-import dev.assay.executor.Numerics;
-import dev.assay.executor.process.Launch;
-import dev.assay.executor.process.ProcessFileExecutor;
 import dev.assay.executor.process.Sandbox;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,8 +17,6 @@ import java.util.function.Supplier;
 public final class HuggingFaceExecutor extends PythonExecutor {
     private static final List<String> MODULES = List.of("torch", "transformers", "peft");
 
-    
-
     /** Finds its Python as {@link PyTorchExecutor} does. */
     public HuggingFaceExecutor() {
         super(MODULES);
@@ -36,8 +31,6 @@ public final class HuggingFaceExecutor extends PythonExecutor {
         return "huggingface";
     }
 
-
-
     @Override
     public Map<String, Map<String, Path>> files(
             Map<String, Object> definition, Function<String, Path> paths, Consumer<String> say) {
@@ -51,8 +44,6 @@ public final class HuggingFaceExecutor extends PythonExecutor {
         }
         return Map.of(BASE, base);
     }
-
-
 
     @Override
     public Optional<SavedModel> save(
@@ -88,10 +79,6 @@ public final class HuggingFaceExecutor extends PythonExecutor {
     protected boolean mayHideState() {
         return false;
     }
-
-
-
-
 
     private static Path base(Map<String, Path> folders) {
         Path base = folders.get(BASE);

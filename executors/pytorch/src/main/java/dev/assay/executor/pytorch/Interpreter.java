@@ -46,7 +46,14 @@ record Interpreter(
             """;
     private static final String WAY_OUT = "name a Python that has PyTorch with --python or ASSAY_PYTHON.";
     private static final long SURVEY_SECONDS = 60;
-    private static final List<String> INHERITED = List.of("LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "ATEN_CPU_CAPABILITY", "ONEDNN_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS", "ASSAY_EXACT_PRODUCTS");
+    private static final List<String> INHERITED = List.of(
+            "LD_LIBRARY_PATH",
+            "CUDA_VISIBLE_DEVICES",
+            "CUDA_DEVICE_ORDER",
+            "ATEN_CPU_CAPABILITY",
+            "ONEDNN_MAX_CPU_ISA",
+            "MKL_ENABLE_INSTRUCTIONS",
+            "ASSAY_EXACT_PRODUCTS");
 
     /** Throws {@link IllegalStateException} unless it has these modules. */
     static Interpreter named(String name, List<String> modules) {

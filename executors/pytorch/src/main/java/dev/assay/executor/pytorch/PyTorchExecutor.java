@@ -1,9 +1,6 @@
 package dev.assay.executor.pytorch;
 
 import dev.assay.executor.ModelSpec;
-import dev.assay.executor.Numerics;
-import dev.assay.executor.process.Launch;
-import dev.assay.executor.process.ProcessFileExecutor;
 import dev.assay.executor.process.Sandbox;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,8 +11,6 @@ import java.util.function.Function;
 /** Trains the {@code nn.Module} that a Python file builds, or a list of layers. */
 public final class PyTorchExecutor extends PythonExecutor {
     private static final List<String> MODULES = List.of("torch");
-
-    
 
     /** Uses the interpreter that the property {@code assay.python} or else {@code ASSAY_PYTHON} names, or finds one. */
     public PyTorchExecutor() {
@@ -31,15 +26,11 @@ public final class PyTorchExecutor extends PythonExecutor {
         return "pytorch";
     }
 
-
-
     @Override
     public Map<String, Map<String, Path>> files(
             Map<String, Object> definition, Function<String, Path> paths, Consumer<String> say) {
         return LayerList.isIn(definition) ? Map.of() : new Project(definition).files(paths, python(say));
     }
-
-
 
     @Override
     public Map<String, Object> inline(Map<String, Object> definition, Function<String, Path> files) {
@@ -60,8 +51,4 @@ public final class PyTorchExecutor extends PythonExecutor {
     protected String placeOfCode() {
         return Definition.PLACE;
     }
-
-
-
-
 }

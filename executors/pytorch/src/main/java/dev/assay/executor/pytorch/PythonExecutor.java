@@ -1,14 +1,15 @@
 package dev.assay.executor.pytorch;
 
-import java.util.function.Consumer;
-import dev.assay.executor.process.Launch;
-import java.util.List;
-import java.util.Map;
 import dev.assay.executor.Numerics;
-import java.nio.file.Path;
+import dev.assay.executor.process.Launch;
 import dev.assay.executor.process.ProcessFileExecutor;
 import dev.assay.executor.process.Sandbox;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+
 /** An executor whose models run in Assay's own package {@code assay_pytorch}. */
 abstract class PythonExecutor extends ProcessFileExecutor {
     private final Environments environments;
@@ -34,7 +35,8 @@ abstract class PythonExecutor extends ProcessFileExecutor {
     }
 
     @Override
-    public void provision(Map<String, Object> definition, Map<String, Path> folders, Numerics numerics, Consumer<String> say) {
+    public void provision(
+            Map<String, Object> definition, Map<String, Path> folders, Numerics numerics, Consumer<String> say) {
         var unused = environments.forModel(folders, say);
     }
 

@@ -32,14 +32,16 @@ final class Fixtures {
         return python(Map.of(), input, arguments);
     }
 
-    static String python(Map<String, String> environment, String input, String... arguments) throws IOException, InterruptedException {
+    static String python(Map<String, String> environment, String input, String... arguments)
+            throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(RealPyTorch.python().toString(), "-B"));
         command.addAll(List.of(arguments));
         ProcessBuilder builder =
                 new ProcessBuilder(command).directory(FOLDER.toFile()).redirectErrorStream(true);
         builder.environment()
                 .put("PYTHONPATH", Path.of("src/main/python").toAbsolutePath().toString());
-        builder.environment().putAll(environment); Process process = builder.start();
+        builder.environment().putAll(environment);
+        Process process = builder.start();
         try (OutputStream in = process.getOutputStream()) {
             in.write(input.getBytes(UTF_8));
         }
