@@ -311,6 +311,16 @@
       </dependency>
       <dependency>
         <groupId>com.twelvemonkeys.imageio</groupId>
+        <artifactId>imageio-tiff</artifactId>
+        <version>3.15.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.twelvemonkeys.imageio</groupId>
+        <artifactId>imageio-webp</artifactId>
+        <version>3.15.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.twelvemonkeys.imageio</groupId>
         <artifactId>imageio-metadata</artifactId>
         <version>3.15.0</version>
       </dependency>

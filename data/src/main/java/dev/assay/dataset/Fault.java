@@ -28,7 +28,8 @@ public record Fault(String words) implements Serializable {
     public static final Fault LOOKALIKE = new Fault("a value looks like another spelling");
     public static final Fault TOO_LARGE = new Fault("a value is too large");
     public static final Fault TOO_FAR = new Fault("a value is too far from the others");
-    public static final Fault OTHER = new Fault("its files are damaged, or do not suit the job's options");
+    public static final Fault UNREADABLE_IMAGES = new Fault("some images cannot be read");
+public static final Fault OTHER = new Fault("its files are damaged, or do not suit the job's options");
 
     /** The name is the job's own word, in quotes. */
     public static Fault noColumn(String name) {

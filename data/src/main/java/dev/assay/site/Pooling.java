@@ -1,5 +1,6 @@
 package dev.assay.site;
 
+import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Schema;
@@ -56,7 +57,9 @@ public final class Pooling {
         } else if (first.kind() == Survey.Kind.RECORDS) {
             encoding = Encoding.startRecords(first.label().isEmpty() ? null : first.label(), spec.reading());
             shape = List.of(meanBytes(surveys, weights));
-        } else {
+} else if (first.divisor() != null) {
+encoding = Encoding.startDeepPixels(surveys.values().stream().mapToInt(survey -> requireNonNull(survey.divisor())).max().orElseThrow());
+} else {
             encoding = Encoding.start(Encoding.Kind.valueOf(first.kind().name()));
             Majority.of(surveys, Survey::channelsLast).ifPresent(last -> encoding.put("channelsLast", last));
         }
@@ -73,7 +76,7 @@ public final class Pooling {
         });
         Storage storage =
                 switch (first.kind()) {
-                    case PIXELS -> Storage.PIXEL;
+                    case PIXELS -> first.divisor() == null ? Storage.PIXEL : Storage.FLOAT;
                     case RECORDS -> Storage.RECORD;
                     case TABLE, ARRAY -> Storage.FLOAT;
                 };
@@ -122,7 +125,7 @@ public final class Pooling {
     private static String kind(Survey survey) {
         return switch (survey.kind()) {
             case TABLE -> "has a table";
-            case PIXELS -> "has images";
+            case PIXELS -> survey.divisor() == null ? "has images" : "has images of 16 bits";
             case ARRAY -> "has arrays of numbers";
             case RECORDS -> "has records";
         };

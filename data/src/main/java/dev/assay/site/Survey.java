@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param values of an array's training rows, which share one scaling
  * @param classes none for regression and for records without labels
  * @param target of the training rows' labels, for regression
+ * @param divisor of pixels that have 16 bits
  */
 public record Survey(
         int version,
@@ -31,8 +32,10 @@ public record Survey(
         @Nullable Boolean channelsLast,
         @Nullable Moments values,
         List<String> classes,
-        @Nullable Moments target) {
-    public static final int VERSION = 1;
+        @Nullable Moments target,
+@Nullable Integer divisor) {
+
+ public static final int VERSION = 1;
     /** Of a survey as JSON. */
     public static final int MOST_BYTES = 4 << 20;
     /** The fewest rows that a category, a class or a sum must stand for to be told. */
@@ -106,7 +109,8 @@ public record Survey(
                         && inputShape.stream().mapToDouble(side -> side).reduce(1, (a, b) -> a * b)
                                 <= DataLimits.ROW_VALUES,
                 "the shape of a row is out of range");
-        for (Column column : columns) {
+        require(divisor == null || (kind == Kind.PIXELS && divisor > 0 && divisor <= 0xffff), "the divisor of its pixels is out of range");
+for (Column column : columns) {
             require(
                     column.moments() == null || column.moments().count() <= trainingRows,
                     "a column has more values than there are rows");

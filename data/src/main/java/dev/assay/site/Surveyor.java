@@ -34,9 +34,10 @@ final class Surveyor {
                 kind == Survey.Kind.TABLE ? columns(rows, sums) : List.of(),
                 kind == Survey.Kind.TABLE ? List.of() : shape,
                 channelsLast == null ? null : channelsLast.asBoolean(),
-                sums.values().moments(),
+                kind == Survey.Kind.ARRAY ? sums.values().moments() : null,
                 splits.classes(),
-                sums.label().moments());
+                sums.label().moments(),
+Encoding.of(own).isDeep() ? own.encoding().path("divisor").asInt() : null);
     }
 
     private static List<Survey.Column> columns(ParsedRows rows, Statistics<SiteStatistics> sums) {

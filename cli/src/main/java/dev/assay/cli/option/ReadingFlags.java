@@ -21,16 +21,18 @@ public class ReadingFlags {
     private final Map<String, OptionSpec.Builder> declared = new LinkedHashMap<>();
     private final Map<String, OptionSpec> flags = new LinkedHashMap<>();
 
-    /** The flags that say how a table was saved. */
+    /** The flags that say how the files were saved. */
     public ReadingFlags() {
         flag("charset", "NAME", "A text file's character set, such as windows-1250.");
-        flag("separator", "MARK", "What separates cells: tab, or a punctuation mark.");
+        flag("separator", "MARK", "What separates cells: tab, space, or a punctuation mark.");
         flag("decimal", "MARK", "point or comma. The other then separates thousands.");
         flag("header", "<header>", "Whether the first row names the columns.")
                 .type(Boolean.class)
                 .negatable(true)
                 .fallbackValue("true");
         list("missing", "TEXT", "What marks a missing value, in place of the usual spellings.");
+list("drop", "COLUMN", "Leave these columns out.");
+flag("skipUnreadable", "<skip>", "Leave out the images that cannot be read.").type(Boolean.class);
     }
 
     /** Those, and the flags that say what to learn from. */
@@ -40,7 +42,7 @@ public class ReadingFlags {
             flag("task", "TASK", "classification or regression.");
             flag("format", "FORMAT", "What a text file holds: table, text or records.");
             list("columns", "COLUMN", "Learn from these columns only.");
-            list("drop", "COLUMN", "Leave these columns out.");
+            
             list("types", "COLUMN=TYPE", "number, category or date.")
                     .type(Map.class)
                     .auxiliaryTypes(String.class, String.class);

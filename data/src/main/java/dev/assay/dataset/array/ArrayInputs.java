@@ -46,7 +46,7 @@ final class ArrayInputs {
         }
         if (encoding.kind() == Encoding.Kind.PIXELS && header.kind() == 'f') {
             throw place.refuse(
-                    "it holds floats, and the model was trained on pixels from 0 to 255", "Save it as uint8.");
+                    "it holds floats, and the model was trained on pixels from 0 to " + (encoding.isDeep() ? 0xffff : 0xff), encoding.isDeep() ? "Save it as uint16." : "Save it as uint8.");
         }
     }
 

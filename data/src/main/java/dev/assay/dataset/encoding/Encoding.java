@@ -46,6 +46,11 @@ public record Encoding(JsonNode document, Kind kind, List<Integer> shape, List<F
         return kind == Kind.PIXELS ? document.put("divisor", 255) : document;
     }
 
+/** For pixels of 16 bits, which seldom use all of them. */
+public static ObjectNode startDeepPixels(int divisor) {
+return start(Kind.PIXELS).put("divisor", divisor).put("bits", Short.SIZE);
+}
+
     /** All but the columns. */
     public static ObjectNode startTable(String label, ReadingOptions options) {
         return withSpellings(start(Kind.TABLE).put("label", label), options);
@@ -111,6 +116,11 @@ public record Encoding(JsonNode document, Kind kind, List<Integer> shape, List<F
                         "the model's encoding has the unknown word " + Excerpt.of(word.asText()) + "."));
     }
 
+/** Whether pixels have 16 bits. */
+public boolean isDeep() {
+return document.has("bits");
+}
+
     public Axes axes() {
         return new Axes(shape, document.path("channelsLast").asBoolean());
     }
@@ -134,7 +144,11 @@ public record Encoding(JsonNode document, Kind kind, List<Integer> shape, List<F
                             + (saved.length == expected ? " values with categories among them" : ""),
                     "Give rows like those that it was trained on.");
         }
-        return kind == Kind.TOKENS ? tokens(saved, place) : inputs(axes().turn(saved), place);
+        int white = isDeep() ? 0xffff : 0xff;
+if (kind == Kind.PIXELS && Arrays.stream(saved).anyMatch(value -> value < 0 || value > white)) {
+throw place.refuse("a pixel is not from 0 to " + white + ", as the model's were", "Scale the array.");
+}
+return kind == Kind.TOKENS ? tokens(saved, place) : inputs(axes().turn(saved), place);
     }
 
     /** The inputs for a table's values, or for pixels or numbers in the model's order. */
@@ -143,11 +157,11 @@ public record Encoding(JsonNode document, Kind kind, List<Integer> shape, List<F
                 ByteBuffer.allocate(Schema.values(shape) * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         Scaling scaling = Scaling.read(document);
         for (int i = 0; i < values.length; i++) {
-            switch (kind) {
-                case TABLE -> features.get(i).encode(values[i], inputs);
-                case PIXELS -> inputs.putFloat((float) values[i] / 255f);
-                default -> inputs.putFloat(scaling.apply(values[i]));
-            }
+            if (kind == Kind.TABLE) {
+features.get(i).encode(values[i], inputs);
+} else {
+inputs.putFloat(scaling.apply(values[i]));
+}
         }
         for (int at = 0; at < inputs.capacity(); at += Float.BYTES) {
             if (!Float.isFinite(inputs.getFloat(at))) {

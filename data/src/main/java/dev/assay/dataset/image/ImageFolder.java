@@ -1,5 +1,8 @@
 package dev.assay.dataset.image;
 
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.io.IOException;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
@@ -19,7 +22,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Finds images by class: in a folder for each, and those under {@code train} and {@code test} if there is a split. */
+/** Finds images by class: in a folder for each, which lie under {@code train} and the like if there are splits. */
 final class ImageFolder {
     private final Place place;
     private final List<Source.Entry> files;
@@ -27,6 +30,8 @@ final class ImageFolder {
     private final Consumer<String> notes;
     private final List<Image> train;
     private final List<Image> test;
+private final Path trainingFolder;
+private final List<Image> leftOut = new ArrayList<>();
 
     /** One file and the name of its class. */
     record Image(Path file, String label) {}
@@ -38,7 +43,8 @@ final class ImageFolder {
         }
     }
 
-    ImageFolder(Source source, Consumer<String> notes) {
+    /** A site draws its validation rows itself, so it holds out the test split where there are both. */
+ImageFolder(Source source, boolean site, Consumer<String> notes) {
         this.place = source.place();
         this.notes = notes;
         // NFC undoes what macOS does to accents.
@@ -54,17 +60,22 @@ final class ImageFolder {
         Split trained = training.orElseGet(() -> below(List.of()));
         requireClasses(trained.classes());
         train = trained.images;
-        test = training.flatMap(this::testing).map(Split::images).orElse(List.of());
+trainingFolder = source.path().resolve(trained.path);
+        test = training.flatMap(split -> heldOut(split, site)).map(Split::images).orElse(List.of());
     }
 
     static boolean hasSuffix(Path file) {
-        return Source.lowerCaseName(file).matches("(?s).*\\.(png|jpe?g|jfif)");
+return hasCommonSuffix(file) || Source.lowerCaseName(file).matches("(?s).*\\.(bmp|gif|webp|tiff?)");
+    }
+
+static boolean hasCommonSuffix(Path file) {
+return Source.lowerCaseName(file).matches("(?s).*\\.(png|jpe?g|jfif)");
     }
 
     /** By its name, unless it is hidden or in what macOS adds to archives. */
     static boolean isImage(Source.Entry entry) {
         return hasSuffix(entry.file())
-                && entry.names().stream().noneMatch(name -> name.startsWith(".") || name.equals("__MACOSX"));
+                && entry.names().stream().noneMatch(ImageFolder::isHidden);
     }
 
     /** The training images, then those of the test split. */
@@ -72,17 +83,34 @@ final class ImageFolder {
         return Stream.concat(train.stream(), test.stream()).toList();
     }
 
-    int trainingImages() {
-        return train.size();
+    List<Image> trainingImages() {
+return train;
+}
+
+    /** Tells of the files that are not used, and of the folders that would be classes if they held an image. */
+void noteUnused() {
+Set<Path> known = Stream.concat(images().stream(), leftOut.stream()).map(Image::file).collect(toSet());
+List<String> strays = files.stream().filter(entry -> !known.contains(entry.file())).map(Source.Entry::path).toList();
+if (!strays.isEmpty()) {
+notes.accept("Ignored " + strays.size() + (strays.size() == 1 ? " file that is" : " files that are") + " not " + ImageFile.FORMATS + ", or not in the folder of a class that is used: " + Excerpt.of(strays) + ".");
+}
+List<String> empty = emptyClasses();
+if (!empty.isEmpty()) {
+notes.accept("These folders hold no image, and so are no classes: " + Excerpt.of(empty) + ".");
+}
     }
 
-    /** The names of the files that are not used. */
-    List<String> strays() {
-        Set<Path> used = images().stream().map(Image::file).collect(toSet());
-        return files.stream()
-                .filter(entry -> !used.contains(entry.file()))
-                .map(Source.Entry::path)
-                .toList();
+private List<String> emptyClasses() {
+try (Stream<Path> inside = Files.isDirectory(trainingFolder) ? Files.list(trainingFolder) : Stream.empty()) {
+Set<Path> filled = train.stream().map(image -> trainingFolder.relativize(image.file()).getName(0)).collect(toSet());
+return inside.filter(Files::isDirectory).map(trainingFolder::relativize).filter(name -> !filled.contains(name)).map(Path::toString).filter(name -> !isHidden(name)).sorted().toList();
+} catch (IOException e) {
+throw place.unreadable(e);
+}
+    }
+
+private static boolean isHidden(String name) {
+return name.startsWith(".") || name.equals("__MACOSX");
     }
 
     private Optional<Split> training() {
@@ -97,19 +125,32 @@ final class ImageFolder {
         return candidates.stream().findFirst().map(top -> taken(split(top), "training"));
     }
 
-    /** A competition's test images have no labels, and lie in a folder such as {@code test/unknown}. */
-    private Optional<Split> testing(Split training) {
-        for (String top : Iterables.concat(foldersOf(SplitName.TEST), foldersOf(SplitName.VALIDATION))) {
-            Split split = split(top);
-            requireSameSpelling(training, split);
-            if (!Collections.disjoint(Set.copyOf(training.classes()), split.classes())) {
-                return Optional.of(taken(split, "test"));
-            }
-            notes.accept("Did not test on " + Excerpt.of(split.path) + ", since no class of "
-                    + Excerpt.of(training.path) + " is among its folders: " + Excerpt.of(split.classes())
-                    + ". Another split or a share of the training images is held out instead.");
-        }
-        return Optional.empty();
+    /**
+     * The held-out rows choose the best round, so they are the validation split where there is one. A competition's test
+     * images have no labels, and lie in a folder such as {@code test/unknown}.
+     */
+private Optional<Split> heldOut(Split training, boolean site) {
+List<String> validation = foldersOf(SplitName.VALIDATION);
+List<String> testing = foldersOf(SplitName.TEST);
+Split chosen = null;
+for (String top : site ? Iterables.concat(testing, validation) : Iterables.concat(validation, testing)) {
+Split split = split(top);
+boolean foreign = Collections.disjoint(Set.copyOf(training.classes()), split.classes());
+if (chosen != null && !foreign) {
+leftOut.addAll(split.images);
+notes.accept("Held out " + Excerpt.of(chosen.path) + ", and left out " + Excerpt.of(split.path) + ", so that it has no say in training. 'assay predict' scores a model on it.");
+continue;
+}
+if (chosen == null) {
+requireSameSpelling(training, split);
+}
+if (foreign) {
+notes.accept("Did not test on " + Excerpt.of(split.path) + ", since no class of " + Excerpt.of(training.path) + " is among its folders: " + Excerpt.of(split.classes()) + ". Another split or a share of the training images is held out instead.");
+} else {
+chosen = taken(split, "held-out");
+}
+}
+return Optional.ofNullable(chosen);
     }
 
     /** The folders with folders of images in them that are named for the split, plain names first. */

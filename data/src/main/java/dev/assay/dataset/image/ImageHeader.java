@@ -1,5 +1,6 @@
 package dev.assay.dataset.image;
 
+import java.awt.image.IndexColorModel;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.twelvemonkeys.imageio.metadata.Entry;
@@ -9,7 +10,10 @@ import com.twelvemonkeys.imageio.metadata.jpeg.JPEGSegmentUtil;
 import com.twelvemonkeys.imageio.metadata.tiff.TIFF;
 import com.twelvemonkeys.imageio.metadata.tiff.TIFFReader;
 import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
+import java.awt.color.ColorSpace;
+import java.awt.image.ColorModel;
 import java.io.IOException;
+import javax.imageio.ImageReader;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -20,9 +24,10 @@ import javax.imageio.stream.ImageInputStream;
  * What an image file says about its pixels.
  *
  * @param height as stored, before it is turned upright
+ * @param deep whether a sample has more than 8 bits
  * @param orientation Exif's number, where 1 is upright
  */
-record ImageHeader(String format, int height, int width, boolean grey, Bands bands, int orientation) {
+record ImageHeader(int height, int width, boolean grey, boolean deep, Bands bands, int orientation, int frames) {
     static final String PNG_MAGIC = "\u0089PNG\r\n\u001a\n";
     static final String JPEG_MAGIC = "\u00ff\u00d8\u00ff";
 
@@ -33,8 +38,10 @@ record ImageHeader(String format, int height, int width, boolean grey, Bands ban
         YCBCR,
         /** Inverted, as Adobe's programs write it and others have followed. */
         CMYK,
-        YCCK
-    }
+        YCCK,
+/** Cyan, magenta, yellow and black, not inverted. */
+INKS
+}
 
     /** Compares the checksums too, which the JDK's decoder does not. */
     static ImageHeader ofPng(byte[] bytes) throws IOException {
@@ -50,7 +57,7 @@ record ImageHeader(String format, int height, int width, boolean grey, Bands ban
                 grey = isGrey(chunk);
             }
         }
-        return new ImageHeader("png", header.getInt(8), header.getInt(4), grey, Bands.PLAIN, 1);
+        return new ImageHeader(header.getInt(8), header.getInt(4), grey, header.get(12) > Byte.SIZE, Bands.PLAIN, 1, 1);
     }
 
     static ImageHeader ofJpeg(byte[] bytes) throws IOException {
@@ -63,7 +70,7 @@ record ImageHeader(String format, int height, int width, boolean grey, Bands ban
             if (segment.marker() >= JPEG.SOF0 && segment.marker() <= JPEG.SOF2) {
                 frame = ByteBuffer.wrap(data);
             } else if (segment.marker() == JPEG.APP1 && "Exif".equals(segment.identifier())) {
-                orientation = orientation(data);
+                orientation = orientation(data, 6);
             } else if (segment.marker() == JPEG.APP14
                     && data.length >= 12
                     && new String(data, ISO_8859_1).startsWith("Adobe")) {
@@ -77,8 +84,22 @@ record ImageHeader(String format, int height, int width, boolean grey, Bands ban
                     case 4 -> transform == 2 ? Bands.YCCK : Bands.CMYK;
                     default -> throw new IOException("it has an unknown number of channels");
                 };
-        return new ImageHeader("jpeg", frame.getChar(1), frame.getChar(3), frame.get(5) == 1, bands, orientation);
+        return new ImageHeader(frame.getChar(1), frame.getChar(3), frame.get(5) == 1, false, bands, orientation, 1);
     }
+
+/** For the other formats, as their decoder tells it. A TIFF file is laid out as Exif data is. */
+static ImageHeader of(ImageReader reader, byte[] bytes) throws IOException {
+ColorModel colours = reader.getImageTypes(0).next().getColorModel();
+int space = colours.getColorSpace().getType();
+boolean inks = space == ColorSpace.TYPE_CMYK && !colours.hasAlpha();
+if (space != ColorSpace.TYPE_GRAY && space != ColorSpace.TYPE_RGB && !inks) {
+throw new IOException("it has an unknown kind of colours");
+}
+boolean grey = colours instanceof IndexColorModel palette
+? IntStream.range(0, palette.getMapSize()).allMatch(at -> palette.getRed(at) == palette.getGreen(at) && palette.getRed(at) == palette.getBlue(at))
+: space == ColorSpace.TYPE_GRAY;
+return new ImageHeader(reader.getHeight(0), reader.getWidth(0), grey, colours.getComponentSize(0) > Byte.SIZE, inks ? Bands.INKS : Bands.PLAIN, orientation(bytes, 0), reader.getNumImages(true));
+}
 
     /** Whether rows are stored as columns. */
     boolean isTransposed() {
@@ -91,8 +112,8 @@ record ImageHeader(String format, int height, int width, boolean grey, Bands ban
     }
 
     /** Editors often leave Exif data broken, and viewers then show the picture as it is stored. */
-    private static int orientation(byte[] exif) {
-        try (ImageInputStream tiff = new ByteArrayImageInputStream(exif, 6, exif.length - 6)) {
+    private static int orientation(byte[] exif, int start) {
+        try (ImageInputStream tiff = new ByteArrayImageInputStream(exif, start, exif.length - start)) {
             Entry tag = new TIFFReader().read(tiff).getEntryById(TIFF.TAG_ORIENTATION);
             return tag != null && tag.getValue() instanceof Number number ? number.intValue() : 1;
         } catch (IOException | RuntimeException e) {

@@ -1,2 +1,2 @@
-/** Reads folders of PNG and JPEG images, into the same bytes on every JVM as far as their decompressors agree. */
+/** Reads folders of images, into the same bytes on every JVM as far as their decompressors agree. */
 package dev.assay.dataset.image;

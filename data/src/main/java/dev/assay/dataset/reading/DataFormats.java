@@ -37,7 +37,7 @@ public final class DataFormats {
     private static InvalidDataException unknownFolder(Source source) {
         if (source.model() != null) {
             return source.refuse(
-                    "the folder has no PNG or JPEG images, no .npy files and no IDX images",
+                    "the folder has no images, no .npy files and no IDX images",
                     "For a table or an archive, name the file itself.");
         }
         String wayOut = source.files().stream()
@@ -47,7 +47,7 @@ public final class DataFormats {
                         + ". For splits of records in tables, set data.format to records.")
                 .orElse(Source.SUPPORTED);
         String cause =
-                "the folder has no JSONL or Parquet files, no folders of PNG or JPEG images, no .npy files, and no IDX files with names like train-images-idx3-ubyte.gz";
+                "the folder has no JSONL or Parquet files, no folders of images, no .npy files, and no IDX files with names like train-images-idx3-ubyte.gz";
         return source.refuse(cause, wayOut);
     }
 }

@@ -81,6 +81,12 @@ public final class DatasetReader {
         return DataFormats.of(folder).files(folder);
     }
 
+/** Like {@link #VERSION}, for the format of these files alone. */
+public static int revision(Path path, DataSpec data) {
+Source source = Source.of(path, data.label(), data.reading(), null);
+return DataFormats.of(source).revision(source);
+}
+
     /** Visits each row to predict on, encoded as the model's training rows were. Labels are optional. */
     public static void readInputs(
             Path path, Schema model, ReadingOptions options, BiConsumer<Tensor, Caption> visitor) {

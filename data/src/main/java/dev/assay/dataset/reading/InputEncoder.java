@@ -47,7 +47,7 @@ public final class InputEncoder {
         return encoding.arrayRow(values, GIVEN);
     }
 
-    /** A PNG or JPEG file of any size and colour mode. */
+    /** An image file of any size and colour mode. */
     public Tensor image(Path file) {
         return ImageFormat.inputs(file, encoding);
     }

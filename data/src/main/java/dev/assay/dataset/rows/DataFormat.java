@@ -17,6 +17,14 @@ public interface DataFormat {
         return List.of(source.path());
     }
 
+    /**
+     * Raised for the sources that this format alone has come to read otherwise, so that what was packed from them is not
+     * reused.
+     */
+    default int revision(Source source) {
+        return 0;
+    }
+
     /** Appends each row to train on to the collector, and finishes it. */
     ParsedRows read(Source source, RowCollector rows);
 
@@ -26,5 +34,11 @@ public interface DataFormat {
     /** Takes one row to predict on, with its label and the name of its image if it has them. */
     interface InputVisitor {
         void visit(Tensor inputs, @Nullable String label, @Nullable String image);
+
+/** Takes a column's value before it is encoded: NaN if it is missing, and -1 for a category that is not known. */
+default void value(int feature, double value, String cell) {}
+
+/** Takes what was assumed or left out. */
+default void note(String note) {}
     }
 }

@@ -97,7 +97,7 @@ public record ParsedRows(
                     labels);
         } else if (records != null) {
             shape = List.of(records.meanBytes(row -> !heldOut.get(row)));
-        } else if (draft.storage() == Storage.FLOAT) {
+        } else if (Encoding.of(draft).kind() == Encoding.Kind.ARRAY) {
             sums.values.scaling().write(encoding);
         }
         if (draft.predictsQuantity()) {

@@ -3,6 +3,7 @@ package dev.assay.dataset.image;
 import static dev.assay.dataset.reading.SampleImages.grey;
 import static dev.assay.dataset.reading.SampleImages.image;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.reading.DatasetReader;
@@ -119,7 +120,8 @@ class ImagesTest {
 
         assertThat(refusal(Arrays.copyOf(jpeg, jpeg.length - 100))).contains("bad.png: the image is truncated");
         assertThat(refusal(flipped)).contains("corrupt");
-        assertThat(refusal(Samples.utf8("GIF89a"))).contains("neither PNG nor JPEG");
+        assertThat(refusal(Samples.utf8("GIF89a"))).contains("bad.png: the image is truncated");
+assertThat(refusal(Samples.utf8("<html>Not found</html>"))).contains("bad.png: despite its name");
         assertThat(refusal(SampleImages.withSoundChecksums(huge))).contains("90000 x 90000 pixels");
     }
 
@@ -198,10 +200,7 @@ class ImagesTest {
     }
 
     private double[] pixels(byte[] file, int channels, int height, int width) {
-        ByteBuffer bytes = ByteBuffer.allocate(channels * height * width);
-        new ImageFile(samples.write("image", file)).decode().write(List.of(channels, height, width), bytes);
-        return IntStream.range(0, bytes.capacity())
-                .mapToDouble(at -> Byte.toUnsignedInt(bytes.get(at)))
-                .toArray();
+        Picture picture = assertDoesNotThrow(() -> new ImageFile(samples.write("image", file)).decode(false));
+return Arrays.stream(picture.samples(List.of(channels, height, width))).asDoubleStream().toArray();
     }
 }

@@ -43,13 +43,15 @@ final class DataParser {
                 data.get("vocabulary").ifGiven(Setting::whole),
                 data.get("context").ifGiven(Setting::whole),
                 imageSize(data.get("imageSize")),
-                data.get("channels").ifGiven(Setting::whole));
+                data.get("channels").ifGiven(Setting::whole),
+ data.get("skipUnreadable").ifGiven(Setting::flag));
     }
 
     private static char mark(Setting mark) {
         return switch (mark.value().asText()) {
             case "tab", "\\t" -> '\t';
-            case "point" -> '.';
+            case "space" -> ' ';
+case "point" -> '.';
             case "comma" -> ',';
             default -> mark.value().asText().charAt(0);
         };

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param inputs the name of the NumPy array that holds the inputs
  * @param context the tokens in a row that is cut from a sequence
  * @param imageSize height and width
+ * @param skipUnreadable whether images that cannot be read are left out
  */
 public record ReadingOptions(
         @Nullable Task task,
@@ -37,7 +38,8 @@ public record ReadingOptions(
         @Nullable Integer vocabulary,
         @Nullable Integer context,
         List<Integer> imageSize,
-        @Nullable Integer channels) {
+        @Nullable Integer channels,
+ @Nullable Boolean skipUnreadable) {
     public static final List<String> KEYS = Arrays.stream(ReadingOptions.class.getRecordComponents())
             .map(RecordComponent::getName)
             .toList();
@@ -48,6 +50,11 @@ public record ReadingOptions(
     public static final ReadingOptions DETECTED = new ReadingOptions(
             null, null, null, null, null, null, List.of(), List.of(), Map.of(), null, null, null, null, null, null,
             List.of(), null);
+
+/** Without {@code skipUnreadable}. */
+public ReadingOptions(@Nullable Task task, @Nullable Format format, @Nullable String charset, @Nullable Character separator, @Nullable Character decimal, @Nullable Boolean header, List<String> columns, List<String> drop, Map<String, ColumnType> types, @Nullable List<String> missing, @Nullable DateOrder dateOrder, @Nullable String inputs, @Nullable Boolean tokens, @Nullable Integer vocabulary, @Nullable Integer context, List<Integer> imageSize, @Nullable Integer channels) {
+this(task, format, charset, separator, decimal, header, columns, drop, types, missing, dateOrder, inputs, tokens, vocabulary, context, imageSize, channels, null);
+}
 
     /** What a model learns from the label. */
     public enum Task {
