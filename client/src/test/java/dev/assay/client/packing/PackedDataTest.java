@@ -1,6 +1,7 @@
 package dev.assay.client.packing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.assay.client.home.Home;
 import dev.assay.crypto.Identity;
@@ -59,6 +60,17 @@ class PackedDataTest {
         Files.move(images.resolve("dog"), images.resolve("fox"));
 
         assertThat(Manifest.open(vault, pack(images, "")).schema().classes()).containsExactly("cat", "fox");
+    }
+
+    @Test
+    void priceThatNoLedgerCouldCoverIsRefused() throws IOException {
+        Path table = Files.writeString(folder.resolve("rows.csv"), "a,b,y\n" + "1.5,7,p\n2.5,3,q\n".repeat(6));
+        String job =
+                "{'data': {'path': 'rows.csv'}, 'model': {'layers': [{'linear': 10000}, {'linear': 2}]}, 'training': {'rounds': 5000, 'epochsPerRound': 10000}, 'pay': {'creditsPerTflop': 1e15}}";
+        JobFile file = new JobFile(Files.writeString(folder.resolve("job.json"), job.replace('\'', '"')));
+
+        assertThatThrownBy(() -> new CheckedJob(new Home(folder.resolve("home")), file, table, false))
+                .hasMessageContainingAll("pay.creditsPerTflop", "ledger can hold");
     }
 
     private Sealed pack(Path path, String options) throws IOException {

@@ -1,11 +1,14 @@
 package dev.assay.compute.model;
 
+import com.google.common.math.LongMath;
 import dev.assay.dataset.Schema;
 import dev.assay.executor.Executor;
 import dev.assay.executor.FileExecutor;
 import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.ModelSummary;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.Batching;
 import dev.assay.workflow.spec.InvalidJobException;
@@ -75,6 +78,7 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
         }
         try {
             ModelSummary model = engines.check(job.executor(), spec);
+            requirePayable(job, shardRows, model);
             Coding coding = job.codec() == null ? null : new Coding(job.codec(), model.buffers());
             if (coding != null) {
                 var unusedUnlessInvalid = Plugins.coder(coding);
@@ -94,6 +98,22 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
             throw new InvalidJobException(e.place(), Text.passage(e.getMessage()));
         } catch (ModelException e) {
             throw new InvalidJobException("model", Text.passage(e.getMessage()));
+        }
+    }
+
+    /** Such a job would wait for ever for funds that no ledger can hold. */
+    private static void requirePayable(JobSpec job, List<Integer> shardRows, ModelSummary model) {
+        JobSpec.Training training = job.training();
+        long rowsInARound = shardRows.stream()
+                .mapToLong(rows ->
+                        (long) training.stepsFor(rows) * rows / new Batching(rows, training.batchSize()).batches())
+                .sum();
+        long rows = LongMath.saturatedMultiply(rowsInARound, training.rounds());
+        if (new Price(job.creditsPerTflop(), model.trainingFlopsPerRow()).cover(rows) > Funding.MOST_CREDITS) {
+            throw new InvalidJobException(
+                    "pay.creditsPerTflop",
+                    "makes the job cost more than the " + Funding.MOST_CREDITS
+                            + " credits that a ledger can hold. Lower it.");
         }
     }
 }

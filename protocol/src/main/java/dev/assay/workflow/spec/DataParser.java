@@ -44,14 +44,14 @@ final class DataParser {
                 data.get("context").ifGiven(Setting::whole),
                 imageSize(data.get("imageSize")),
                 data.get("channels").ifGiven(Setting::whole),
- data.get("skipUnreadable").ifGiven(Setting::flag));
+                data.get("skipUnreadable").ifGiven(Setting::flag));
     }
 
     private static char mark(Setting mark) {
         return switch (mark.value().asText()) {
             case "tab", "\\t" -> '\t';
             case "space" -> ' ';
-case "point" -> '.';
+            case "point" -> '.';
             case "comma" -> ',';
             default -> mark.value().asText().charAt(0);
         };

@@ -39,7 +39,7 @@ public record ReadingOptions(
         @Nullable Integer context,
         List<Integer> imageSize,
         @Nullable Integer channels,
- @Nullable Boolean skipUnreadable) {
+        @Nullable Boolean skipUnreadable) {
     public static final List<String> KEYS = Arrays.stream(ReadingOptions.class.getRecordComponents())
             .map(RecordComponent::getName)
             .toList();
@@ -51,10 +51,45 @@ public record ReadingOptions(
             null, null, null, null, null, null, List.of(), List.of(), Map.of(), null, null, null, null, null, null,
             List.of(), null);
 
-/** Without {@code skipUnreadable}. */
-public ReadingOptions(@Nullable Task task, @Nullable Format format, @Nullable String charset, @Nullable Character separator, @Nullable Character decimal, @Nullable Boolean header, List<String> columns, List<String> drop, Map<String, ColumnType> types, @Nullable List<String> missing, @Nullable DateOrder dateOrder, @Nullable String inputs, @Nullable Boolean tokens, @Nullable Integer vocabulary, @Nullable Integer context, List<Integer> imageSize, @Nullable Integer channels) {
-this(task, format, charset, separator, decimal, header, columns, drop, types, missing, dateOrder, inputs, tokens, vocabulary, context, imageSize, channels, null);
-}
+    /** Without {@code skipUnreadable}. */
+    public ReadingOptions(
+            @Nullable Task task,
+            @Nullable Format format,
+            @Nullable String charset,
+            @Nullable Character separator,
+            @Nullable Character decimal,
+            @Nullable Boolean header,
+            List<String> columns,
+            List<String> drop,
+            Map<String, ColumnType> types,
+            @Nullable List<String> missing,
+            @Nullable DateOrder dateOrder,
+            @Nullable String inputs,
+            @Nullable Boolean tokens,
+            @Nullable Integer vocabulary,
+            @Nullable Integer context,
+            List<Integer> imageSize,
+            @Nullable Integer channels) {
+        this(
+                task,
+                format,
+                charset,
+                separator,
+                decimal,
+                header,
+                columns,
+                drop,
+                types,
+                missing,
+                dateOrder,
+                inputs,
+                tokens,
+                vocabulary,
+                context,
+                imageSize,
+                channels,
+                null);
+    }
 
     /** What a model learns from the label. */
     public enum Task {

@@ -258,6 +258,13 @@ class JobParserTest {
             data: {resident: 'a'}, replicas: 2 | replicas | no other host has
             data: {resident: 'a'}, verify: {mode: 'full'} | verify | no other host has
             pay: {creditsPerTflop: 0} | pay.creditsPerTflop | expected a number above 0
+            pay: {creditsPerTflop: 1e300} | pay.creditsPerTflop | at most 1.0E15
+            training: {optimizer: {learningRate: 1e300}} | training.optimizer.learningRate | at most 3.4E38
+            training: {optimizer: {weightDecay: 1e300}} | training.optimizer.weightDecay | at most 3.4E38
+            training: {optimizer: {proximal: 1e300}} | training.optimizer.proximal | at most 3.4E38
+            training: {optimizer: {type: 'adam', epsilon: 1e300}} | training.optimizer.epsilon | at most 3.4E38
+            aggregate: {type: 'adam', learningRate: 1e300} | aggregate.learningRate | at most 3.4E38
+            aggregate: {type: 'adam', epsilon: 1e300} | aggregate.epsilon | at most 3.4E38
             pay: {} | pay.creditsPerTflop | is missing
             """)
     void mistakeIsRefusedWithItsPlace(String keys, String place, String words) {
