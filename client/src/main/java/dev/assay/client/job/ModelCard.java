@@ -9,6 +9,9 @@ import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,9 +22,16 @@ import org.jspecify.annotations.Nullable;
 /** The {@code README.md} beside a fine-tuned model, in the form that the Hugging Face hub shows. */
 final class ModelCard {
     static final String FILE = "README.md";
+    /** Where a README of the user's own is in the way. */
+    static final String OTHER_FILE = "model-card.md";
+
     static final String MARK = "<!-- Written by Assay, which replaces this file. -->";
 
     private ModelCard() {}
+
+    static boolean isAt(Path file) throws IOException {
+        return Files.isRegularFile(file) && new String(Files.readAllBytes(file), UTF_8).contains(MARK);
+    }
 
     static String of(Map<String, Object> metadata, JobSpec job, JobStatus result, Manifest data) {
         List<String> lines = new ArrayList<>(List.of("---"));

@@ -11,7 +11,6 @@ import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.FileErrors;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
-import dev.assay.client.console.Console;
 import dev.assay.client.home.EngineSetup;
 import dev.assay.client.packing.ModelInputs;
 import dev.assay.compute.model.ModelFolders;
@@ -31,7 +30,6 @@ import io.temporal.api.history.v1.History;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -61,12 +59,13 @@ public record OutputFolder(Path path) {
         JobStatus result = job.result();
         List<History> histories = cluster.jobs().histories(job);
         List<String> names = new ArrayList<>();
+        EarlierModel earlier = new EarlierModel(path);
+        List<String> stale = new ArrayList<>(earlier.files());
         if (result.state().hasModel() && result.stored() != null) {
             names.addAll(writeModel(cluster.vault(), histories, result));
-        } else if (Files.exists(path.resolve(ModelInputs.MODEL_FILE))) {
-            Console.say("This job has no model. The " + ModelInputs.MODEL_FILE
-                    + " in that folder is an earlier job's, and was left as it is.");
         }
+        stale.removeAll(names);
+        earlier.setAside(stale);
         names.add(put("result.json", json(result)));
 
         // The two take about as long, and by now the hosts have left the cores idle.
@@ -99,17 +98,11 @@ public record OutputFolder(Path path) {
             for (Map.Entry<String, byte[]> file : saved.get().beside().entrySet()) {
                 names.add(put(file.getKey(), file.getValue()));
             }
-            for (String name : saved.get().misleading()) {
-                if (Files.exists(path.resolve(name))) {
-                    Files.move(path.resolve(name), path.resolve(name + ".old"), StandardCopyOption.REPLACE_EXISTING);
-                    Console.say("The " + name + " in that folder is an earlier job's, and is now " + name + ".old.");
-                }
-            }
+            new EarlierModel(path).setAside(saved.get().misleading());
             Path card = path.resolve(ModelCard.FILE);
-            boolean isAnothers =
-                    Files.exists(card) && !new String(Files.readAllBytes(card), UTF_8).contains(ModelCard.MARK);
+            boolean isAnothers = Files.exists(card) && !ModelCard.isAt(card);
             names.add(put(
-                    isAnothers ? "model-card.md" : ModelCard.FILE,
+                    isAnothers ? ModelCard.OTHER_FILE : ModelCard.FILE,
                     ModelCard.of(saved.get().card(), job, result, data).getBytes(UTF_8)));
         }
         return names;

@@ -172,10 +172,10 @@ final class PackedData implements JobData {
                 .text(Objects.toString(job.data().label(), ""))
                 .hash(Sha256.of(Json.bytes(job.data().reading())));
         int revision = DatasetReader.revision(data, job.data());
-if (revision > 0) {
-inputs.number(revision);
-}
-for (Path file : DatasetReader.files(data, job.data())) {
+        if (revision > 0) {
+            inputs.number(revision);
+        }
+        for (Path file : DatasetReader.files(data, job.data())) {
             // These are quick from the first byte, as SHA-256 is not, and the owner's own files hold no forgeries.
             Checksum first = new CRC32C();
             Checksum second = new CRC32();
