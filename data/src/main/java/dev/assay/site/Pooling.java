@@ -1,6 +1,7 @@
 package dev.assay.site;
 
 import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Schema;
@@ -57,9 +58,12 @@ public final class Pooling {
         } else if (first.kind() == Survey.Kind.RECORDS) {
             encoding = Encoding.startRecords(first.label().isEmpty() ? null : first.label(), spec.reading());
             shape = List.of(meanBytes(surveys, weights));
-} else if (first.divisor() != null) {
-encoding = Encoding.startDeepPixels(surveys.values().stream().mapToInt(survey -> requireNonNull(survey.divisor())).max().orElseThrow());
-} else {
+        } else if (first.divisor() != null) {
+            encoding = Encoding.startDeepPixels(surveys.values().stream()
+                    .mapToInt(survey -> requireNonNull(survey.divisor()))
+                    .max()
+                    .orElseThrow());
+        } else {
             encoding = Encoding.start(Encoding.Kind.valueOf(first.kind().name()));
             Majority.of(surveys, Survey::channelsLast).ifPresent(last -> encoding.put("channelsLast", last));
         }

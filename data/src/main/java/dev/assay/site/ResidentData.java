@@ -18,15 +18,18 @@ import dev.assay.dataset.table.TableFormat;
 import dev.assay.dataset.table.TableOutline;
 import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.HeldDataset;
+import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.DataSpec;
 import dev.assay.workflow.spec.ReadingOptions;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -48,6 +51,7 @@ public final class ResidentData {
 
     private final SortedMap<String, Path> datasets;
     private final Path scratchFolder;
+    private final SurveyedRows surveyed;
     private final Cache<Use, SiteRows> cached = CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumSize(MOST_CACHED)
@@ -55,12 +59,16 @@ public final class ResidentData {
                     removal -> Objects.requireNonNull(removal.getValue()).close())
             .build();
 
-    private record Use(DataSpec spec, Schema pooled) {}
+    /** How the files were when the rows in use were read, until a change has been told. */
+    private final Map<Use, FileStamps> stampsAtReading = new HashMap<>();
+
+    private record Use(JobKey job, DataSpec spec, Schema pooled) {}
 
     /** The scratch folder takes private temporary files, and is made when it is needed. */
     public ResidentData(Map<String, Path> datasets, Path scratchFolder) {
         this.datasets = new TreeMap<>(datasets);
         this.scratchFolder = scratchFolder;
+        this.surveyed = new SurveyedRows(scratchFolder.resolve("surveyed"));
     }
 
     /**
@@ -68,11 +76,12 @@ public final class ResidentData {
      *
      * @throws InvalidDataException if it is not held, cannot be read as the job says, or has too few rows
      */
-    public Survey survey(DataSpec spec) {
+    public Survey survey(JobKey job, DataSpec spec) {
         ParsedRows rows = read(spec);
         Survey survey;
         try (rows) {
             survey = Surveyor.survey(rows);
+            surveyed.remember(job, SurveyedRows.hash(rows));
         } catch (InvalidDataException e) {
             throw refusal(spec, String.valueOf(e.getMessage()));
         } catch (IllegalArgumentException e) {
@@ -87,16 +96,31 @@ public final class ResidentData {
     /**
      * The job's rows, which are read once and kept until {@link #release}. The same files give the same chunks.
      *
-     * @throws InvalidDataException as {@link #survey} does, and if the files no longer fit the schema
+     * @throws InvalidDataException as {@link #survey} does, and if the files no longer hold the rows that were surveyed
      */
-    public synchronized SiteRows rows(DataSpec spec, Schema pooled) {
-        Use use = new Use(spec, pooled);
+    public synchronized SiteRows rows(JobKey job, DataSpec spec, Schema pooled) {
+        Use use = new Use(job, spec, pooled);
         SiteRows rows = cached.getIfPresent(use);
         if (rows == null || !rows.isOpen()) {
-            rows = encode(spec, pooled);
+            FileStamps before = stamps(spec);
+            rows = encode(job, spec, pooled);
             cached.put(use, rows);
+            stampsAtReading.put(use, before);
         }
         return rows;
+    }
+
+    /** Returns a warning, once, if the files have been written to since the job's {@link #rows} were read. */
+    public synchronized Optional<String> change(JobKey job, DataSpec spec, Schema pooled) {
+        Use use = new Use(job, spec, pooled);
+        FileStamps before = stampsAtReading.get(use);
+        if (before == null || before.equals(stamps(spec))) {
+            return Optional.empty();
+        }
+        stampsAtReading.remove(use);
+        return Optional.of(
+                "The files of the dataset " + Excerpt.of(Objects.toString(spec.resident(), ""))
+                        + " have changed during the job, which goes on with the rows that it began with. If this host has to read them again and they differ, it leaves the job.");
     }
 
     /**
@@ -119,6 +143,7 @@ public final class ResidentData {
     /** Frees the rows that were read. */
     public synchronized void release() {
         cached.invalidateAll();
+        stampsAtReading.clear();
     }
 
     /** A folder of tables, or a table of one column, can be read only as records. */
@@ -156,10 +181,12 @@ public final class ResidentData {
         }
     }
 
-    private SiteRows encode(DataSpec spec, Schema pooled) {
+    private SiteRows encode(JobKey job, DataSpec spec, Schema pooled) {
         ParsedRows rows = read(spec);
         try {
-            return new SiteRows(rows, pooled);
+            SiteRows encoded = new SiteRows(rows, pooled);
+            surveyed.requireSame(job, SurveyedRows.hash(rows));
+            return encoded;
         } catch (RuntimeException | Error e) {
             rows.close();
             if (e instanceof InvalidDataException) {
@@ -167,6 +194,11 @@ public final class ResidentData {
             }
             throw e;
         }
+    }
+
+    private FileStamps stamps(DataSpec spec) {
+        Path path = datasets.get(Objects.toString(spec.resident(), ""));
+        return path == null ? FileStamps.NONE : FileStamps.of(path);
     }
 
     private ParsedRows read(DataSpec spec) {

@@ -112,7 +112,10 @@ public final class SiteRows {
                 "it is another kind of data, or has another kind of label");
         require(Set.copyOf(pooled.classes()).containsAll(splits.classes()), "it has a class that the job lacks");
         Map<String, ColumnSummary> columns = new HashMap<>();
-        rows.columns().forEach(column -> columns.put(column.name(), column));
+        // A dropped column may share the name of one that is used.
+        rows.columns()
+                .forEach(column -> columns.merge(
+                        column.name(), column, (one, other) -> one.type().equals("unread") ? other : one));
         for (Feature feature : encoding.features()) {
             String name = Excerpt.of(feature.name());
             String type = ReadingOptions.word(feature.type());

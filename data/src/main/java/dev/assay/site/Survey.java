@@ -33,9 +33,9 @@ public record Survey(
         @Nullable Moments values,
         List<String> classes,
         @Nullable Moments target,
-@Nullable Integer divisor) {
+        @Nullable Integer divisor) {
 
- public static final int VERSION = 1;
+    public static final int VERSION = 1;
     /** Of a survey as JSON. */
     public static final int MOST_BYTES = 4 << 20;
     /** The fewest rows that a category, a class or a sum must stand for to be told. */
@@ -109,8 +109,10 @@ public record Survey(
                         && inputShape.stream().mapToDouble(side -> side).reduce(1, (a, b) -> a * b)
                                 <= DataLimits.ROW_VALUES,
                 "the shape of a row is out of range");
-        require(divisor == null || (kind == Kind.PIXELS && divisor > 0 && divisor <= 0xffff), "the divisor of its pixels is out of range");
-for (Column column : columns) {
+        require(
+                divisor == null || (kind == Kind.PIXELS && divisor > 0 && divisor <= 0xffff),
+                "the divisor of its pixels is out of range");
+        for (Column column : columns) {
             require(
                     column.moments() == null || column.moments().count() <= trainingRows,
                     "a column has more values than there are rows");

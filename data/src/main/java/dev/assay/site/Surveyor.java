@@ -37,7 +37,7 @@ final class Surveyor {
                 kind == Survey.Kind.ARRAY ? sums.values().moments() : null,
                 splits.classes(),
                 sums.label().moments(),
-Encoding.of(own).isDeep() ? own.encoding().path("divisor").asInt() : null);
+                Encoding.of(own).isDeep() ? own.encoding().path("divisor").asInt() : null);
     }
 
     private static List<Survey.Column> columns(ParsedRows rows, Statistics<SiteStatistics> sums) {

@@ -77,7 +77,7 @@ class RecordSitesTest {
     @Test
     void aSurveyOfRecordsIsHeldToItsBounds() {
         hold("north", reviews(50));
-        String json = new String(Json.bytes(sites.host("north").survey(sites.spec())), UTF_8);
+        String json = new String(Json.bytes(sites.host("north").survey(Sites.JOB, sites.spec())), UTF_8);
         for (String wrong : List.of(
                 json.replaceAll("\\[\\d+]", "[2000000]"),
                 json.replaceAll("\\[\\d+]", "[2,2]"),
@@ -102,7 +102,7 @@ class RecordSitesTest {
     }
 
     private Batch firstRow(String host, Schema pooled) {
-        SiteRows rows = sites.host(host).rows(sites.spec(), pooled);
+        SiteRows rows = sites.host(host).rows(Sites.JOB, sites.spec(), pooled);
         return new BatchBuilder(pooled.modelSpec(Map.of(), null)).slice(rows.chunk(SiteRows.Part.TRAIN, 0), 0, 1);
     }
 }

@@ -8,12 +8,17 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.assay.dataset.Fault;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Schema;
+import dev.assay.dataset.reading.SampleImages;
+import dev.assay.dataset.reading.Samples;
 import dev.assay.workflow.host.HeldDataset;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
+import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -37,7 +42,7 @@ class ResidentDataTest extends SitesFixture {
         assertThat(parts.stream().flatMap(List::stream)).doesNotHaveDuplicates();
         assertThat(parts.get(0).subList(0, 25).stream().map(row -> row.get(1)).distinct())
                 .hasSize(2);
-        assertThat(sites.host("a").rows(sites.spec(), schema).chunkRows(SiteRows.Part.TRAIN))
+        assertThat(sites.host("a").rows(Sites.JOB, sites.spec(), schema).chunkRows(SiteRows.Part.TRAIN))
                 .hasSize(16);
 
         sites.hold("a", sites.file("a"));
@@ -49,21 +54,70 @@ class ResidentDataTest extends SitesFixture {
         sites.table("a", "x,y", 40, row -> row % 7 + "," + row % 2);
         Schema schema = sites.pool().schema();
         ResidentData host = sites.host("a");
-        SiteRows rows = host.rows(sites.spec(), schema);
+        SiteRows rows = host.rows(Sites.JOB, sites.spec(), schema);
         Files.writeString(sites.file("a"), Files.readString(sites.file("a")).replace("x,y", "w,y"));
 
-        assertThat(host.rows(sites.spec(), schema)).isSameAs(rows);
+        assertThat(host.rows(Sites.JOB, sites.spec(), schema)).isSameAs(rows);
         host.release();
-        assertThatThrownBy(() -> host.rows(sites.spec(), schema))
+        assertThatThrownBy(() -> host.rows(Sites.JOB, sites.spec(), schema))
                 .isInstanceOf(InvalidDataException.class)
                 .hasMessageContainingAll("no longer fits", "'x'");
+    }
+
+    @Test
+    void changeDuringAJobIsToldOnceAndItsRowsStayAsTheyWere() throws IOException {
+        sites.table("a", "x,y", 40, row -> row % 7 + "," + row % 2);
+        Schema schema = sites.pool().schema();
+        List<List<List<Float>>> before = parts(schema);
+        assertThat(sites.host("a").change(Sites.JOB, sites.spec(), schema)).isEmpty();
+
+        Files.writeString(sites.file("a"), "3,1\n", StandardOpenOption.APPEND);
+
+        assertThat(sites.host("a").change(Sites.JOB, sites.spec(), schema)).isPresent();
+        assertThat(sites.host("a").change(Sites.JOB, sites.spec(), schema)).isEmpty();
+        assertThat(parts(schema)).isEqualTo(before);
+    }
+
+    @Test
+    void restartedSiteRefusesOtherRowsThanItsJobSurveyed() throws IOException {
+        sites.table("a", "x,y", 40, row -> row % 7 + "," + row % 2);
+        Schema schema = sites.pool().schema();
+        JobKey later = new JobKey("job", "later");
+
+        sites.table("a", "x,y", 40, row -> row % 7 + "," + (row + 1) % 2);
+        sites.host("a").survey(later, sites.spec());
+
+        assertThat(sites.host("a").rows(later, sites.spec(), schema).chunkRows(SiteRows.Part.TEST))
+                .containsExactly(4);
+        assertThatThrownBy(() -> parts(schema))
+                .isInstanceOf(InvalidDataException.class)
+                .hasMessageContaining("has changed");
+        sites.table("a", "x;y", 40, row -> row % 7 + ";" + row % 2);
+        assertThat(parts(schema)).map(List::size).containsExactly(32, 4, 4);
+    }
+
+    @Test
+    void sitesWithSixteenBitsShareTheLargestDivisor() {
+        Samples samples = new Samples(folder);
+        for (int i = 0; i < 60; i++) {
+            int value = i < 30 ? 1000 : 3000;
+            samples.write(
+                    (i < 30 ? "a/" : "b/") + i % 2 + "/" + i + ".png",
+                    SampleImages.image("png", BufferedImage.TYPE_USHORT_GRAY, 1, 1, at -> value));
+        }
+        sites.hold("a", folder.resolve("a"));
+        sites.hold("b", folder.resolve("b"));
+
+        assertThat(sites.rows("a", sites.pool().schema(), SiteRows.Part.TRAIN))
+                .hasSize(24)
+                .allMatch(row -> row.get(0) == 1000 / 4095f);
     }
 
     @Test
     void interruptedTaskDoesNotSpoilTheRowsForTheNext() throws IOException {
         sites.table("a", "x,y", 40, row -> row % 7 + "," + row % 2);
         Schema schema = sites.pool().schema();
-        SiteRows rows = sites.host("a").rows(sites.spec(), schema);
+        SiteRows rows = sites.host("a").rows(Sites.JOB, sites.spec(), schema);
         Thread.currentThread().interrupt();
         assertThatThrownBy(() -> rows.chunk(SiteRows.Part.TRAIN, 0)).isInstanceOf(UncheckedIOException.class);
         assertThat(Thread.interrupted()).isTrue();
@@ -81,7 +135,7 @@ class ResidentDataTest extends SitesFixture {
                         + (row % 30 == 2 ? "815" : "0") + ","
                         + (row >= 100 ? "plague" : row % 2 == 0 ? "cold" : "flu"));
 
-        Survey survey = sites.host("a").survey(sites.spec());
+        Survey survey = sites.host("a").survey(Sites.JOB, sites.spec());
         Pooling.Pooled pooled = sites.pool();
 
         assertThat(new String(Json.bytes(survey), UTF_8)).doesNotContain("Hamlet", "plague");
@@ -114,7 +168,7 @@ class ResidentDataTest extends SitesFixture {
         Files.delete(sites.file("a"));
         assertDiscreet("there is no such file or folder");
 
-        assertThatThrownBy(() -> new ResidentData(Map.of(), folder).survey(sites.spec()))
+        assertThatThrownBy(() -> new ResidentData(Map.of(), folder).survey(Sites.JOB, sites.spec()))
                 .hasMessageContaining("--dataset");
     }
 
@@ -145,7 +199,7 @@ class ResidentDataTest extends SitesFixture {
         assertDiscreet("its first row could be data");
 
         sites.options("'header': false");
-        assertThat(sites.host("a").survey(sites.spec()).columns())
+        assertThat(sites.host("a").survey(Sites.JOB, sites.spec()).columns())
                 .map(Survey.Column::name)
                 .containsExactly("1", "2", "3");
     }

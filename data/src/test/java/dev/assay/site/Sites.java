@@ -9,6 +9,7 @@ import dev.assay.dataset.BatchBuilder;
 import dev.assay.dataset.Schema;
 import dev.assay.executor.Batch;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.DataSpec;
 import java.io.IOException;
@@ -25,6 +26,8 @@ import java.util.stream.Stream;
 
 /** Hosts that each hold one dataset under the name "data". */
 final class Sites implements AutoCloseable {
+    static final JobKey JOB = new JobKey("job", "first");
+
     private final Path folder;
     private final SortedMap<HostName, ResidentData> hosts = new TreeMap<>();
     private DataSpec spec = spec("'label': 'y'");
@@ -60,8 +63,8 @@ final class Sites implements AutoCloseable {
     }
 
     void hold(String host, Path path) {
-        ResidentData earlier =
-                hosts.put(new HostName(host), new ResidentData(Map.of("data", path), folder.resolve("scratch")));
+        ResidentData earlier = hosts.put(
+                new HostName(host), new ResidentData(Map.of("data", path), folder.resolve(host + "-scratch")));
         if (earlier != null) {
             earlier.release();
         }
@@ -73,7 +76,7 @@ final class Sites implements AutoCloseable {
 
     SortedMap<HostName, Survey> surveys() {
         SortedMap<HostName, Survey> surveys = new TreeMap<>();
-        hosts.forEach((name, host) -> surveys.put(name, Survey.parse(Json.bytes(host.survey(spec)))));
+        hosts.forEach((name, host) -> surveys.put(name, Survey.parse(Json.bytes(host.survey(JOB, spec)))));
         return surveys;
     }
 
@@ -84,7 +87,7 @@ final class Sites implements AutoCloseable {
 
     /** Each row as the model gets it, with its label last. */
     List<List<Float>> rows(String host, Schema schema, SiteRows.Part part) {
-        SiteRows site = host(host).rows(spec, schema);
+        SiteRows site = host(host).rows(JOB, spec, schema);
         BatchBuilder builder = new BatchBuilder(schema.modelSpec(Map.of(), null));
         List<List<Float>> rows = new ArrayList<>();
         List<Integer> chunks = site.chunkRows(part);

@@ -17,7 +17,6 @@ import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.HostActivities.PredictTask;
 import dev.assay.orchestration.activity.HostActivities.ReplayTask;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
-import dev.assay.site.SiteRows;
 import dev.assay.store.MeteredStore;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Checkpoints;
@@ -191,7 +190,7 @@ public final class HostTasks implements HostActivities {
 
     private Commitment trainShard(TrainTask task) {
         ShardRound work = task.work();
-        Inputs inputs = fetch(work, List.of(work.whole()), task.grant());
+        Inputs inputs = fetch(task.id().job(), work, List.of(work.whole()), task.grant());
         Checkpoint start = inputs.starts.get(0);
         SegmentRunner.Outcome outcome = runRest(task, start, inputs.rows);
         device.show(Presence.State.UPLOADING);
@@ -253,7 +252,7 @@ public final class HostTasks implements HostActivities {
 
     private Replay replaySegments(ReplayTask task) {
         ShardRound work = task.work();
-        Inputs inputs = fetch(work, task.ranges(), task.grant());
+        Inputs inputs = fetch(task.id().job(), work, task.ranges(), task.grant());
         LOG.info("Replaying {}", work.place());
         Runnable progress = device.track(Presence.State.VERIFYING, work, task.ranges());
         try (Model model = models.forReplay(work)) {
@@ -266,13 +265,13 @@ public final class HostTasks implements HostActivities {
         }
     }
 
-    private Inputs fetch(ShardRound work, List<SegmentRange> ranges, Sealed sealed) {
+    private Inputs fetch(JobKey job, ShardRound work, List<SegmentRange> ranges, Sealed sealed) {
         device.show(new TaskProgress(Presence.State.DOWNLOADING, work.place(), 0, 0));
         Grant grant = Grant.open(vault, sealed);
         files.fetch(work.recipe().model().definition(), grant);
         Rows rows = work.recipe().resident() == null
                 ? packedRows(work, grant)
-                : site.rows(work.recipe(), grant, SiteRows.Part.TRAIN);
+                : site.trainingRows(job, work.recipe(), grant);
         return new Inputs(
                 rows,
                 grant.fetchStarts(

@@ -135,7 +135,8 @@ class SitesTest extends ProtocolTest {
         cluster.site("liar", own, Drill.SIGNFLIP, (honest, identity) -> new Forwarding(honest) {
             @Override
             public Surveyed survey(SurveyTask task) {
-                Survey truth = new ResidentData(Map.of("digits", own), folder).survey(task.data());
+                Survey truth = new ResidentData(Map.of("digits", own), folder)
+                        .survey(task.lease().job(), task.data());
                 Survey told = boasts ? boast(truth) : truth;
                 return new Surveyed(
                         new Vault(cluster.store, identity).seal(Json.bytes(told), task.owner(), Purpose.SURVEY));
