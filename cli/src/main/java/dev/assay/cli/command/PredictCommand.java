@@ -17,6 +17,8 @@ import dev.assay.client.job.RequestHandle;
 import dev.assay.client.job.Requests;
 import dev.assay.compute.prediction.RequestPacker;
 import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.files.Place;
+import dev.assay.dataset.reading.InputFindings;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.blob.Sealed;
@@ -87,6 +89,11 @@ public final class PredictCommand implements Callable<Integer> {
             names = "--share-model",
             description = "Let any host have the model of a federated job, which so far only its sites have seen.")
     private boolean shareModel;
+
+    @Option(
+            names = "--allow-unknown",
+            description = "Go on though a column holds only categories that training never saw.")
+    private boolean allowUnknown;
 
     @Mixin
     private ReadingFlags reading = new ReadingFlags();
@@ -180,10 +187,19 @@ public final class PredictCommand implements Callable<Integer> {
             return RequestPacker.pack(
                     cluster.vault(),
                     model,
-                    new RequestPacker.Input(input, reading.spec().reading(), files, partRows));
+                    new RequestPacker.Input(input, reading.spec().reading(), files, partRows),
+                    findings -> review(findings, input));
         } catch (InvalidDataException e) {
             throw ClientException.badInput(ReadingFlags.withFlags(String.valueOf(e.getMessage())));
         }
+    }
+
+    private void review(InputFindings findings, Path input) {
+        if (!allowUnknown) {
+            findings.requireKnownColumns(
+                    Place.of(input), "Spell them as in training, or add --allow-unknown to predict without them.");
+        }
+        findings.allNotes().forEach(note -> Console.say("note: " + ReadingFlags.withFlags(note)));
     }
 
     private void showProgress(RequestStatus status) {

@@ -31,8 +31,9 @@ public class ReadingFlags {
                 .negatable(true)
                 .fallbackValue("true");
         list("missing", "TEXT", "What marks a missing value, in place of the usual spellings.");
-list("drop", "COLUMN", "Leave these columns out.");
-flag("skipUnreadable", "<skip>", "Leave out the images that cannot be read.").type(Boolean.class);
+        list("drop", "COLUMN", "Leave these columns out.");
+        flag("skipUnreadable", "<skip>", "Leave out the images that cannot be read.")
+                .type(Boolean.class);
     }
 
     /** Those, and the flags that say what to learn from. */
@@ -42,7 +43,7 @@ flag("skipUnreadable", "<skip>", "Leave out the images that cannot be read.").ty
             flag("task", "TASK", "classification or regression.");
             flag("format", "FORMAT", "What a text file holds: table, text or records.");
             list("columns", "COLUMN", "Learn from these columns only.");
-            
+
             list("types", "COLUMN=TYPE", "number, category or date.")
                     .type(Map.class)
                     .auxiliaryTypes(String.class, String.class);

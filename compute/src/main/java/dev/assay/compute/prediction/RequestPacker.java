@@ -8,6 +8,7 @@ import dev.assay.dataset.Manifest;
 import dev.assay.dataset.Schema;
 import dev.assay.dataset.reading.Caption;
 import dev.assay.dataset.reading.DatasetReader;
+import dev.assay.dataset.reading.InputFindings;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Records;
 import dev.assay.executor.Tensor;
@@ -29,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes raw input as a model takes it, and stores it in encrypted parts. It holds one part in memory. */
@@ -85,6 +87,11 @@ public final class RequestPacker {
      * @throws InvalidDataException if the input cannot be read, does not fit the model, or is too large
      */
     public static Sealed pack(Vault vault, Trained model, Input input) {
+        return pack(vault, model, input, findings -> {});
+    }
+
+    /** The same, with a look at what is unusual in the input. It may refuse, and then no request is stored. */
+    public static Sealed pack(Vault vault, Trained model, Input input, Consumer<InputFindings> review) {
         Schema schema = Manifest.open(vault, model.dataset).schema();
         JobSpec job = model.job;
         // A language model has no scores. It writes a text for each row.
@@ -95,7 +102,7 @@ public final class RequestPacker {
         ModelSpec spec = schema.modelSpec(job.model(), job.training().optimizer());
         RequestPacker packer =
                 new RequestPacker(vault, input, new Computation(job.executor(), spec, batchRows, writes));
-        DatasetReader.readInputs(input.data, schema, input.options, packer::add);
+        review.accept(DatasetReader.readInputs(input.data, schema, input.options, packer::add));
         packer.flush();
         if (packer.parts.isEmpty()) {
             throw packer.refuse("it has no rows. Give it at least one.");

@@ -6,6 +6,7 @@ import dev.assay.dataset.array.ArrayFile.Pair;
 import dev.assay.dataset.encoding.Encoding;
 import dev.assay.dataset.files.Place;
 import dev.assay.dataset.rows.DataFormat;
+import dev.assay.executor.Tensor;
 import java.util.Arrays;
 import java.util.List;
 
@@ -30,7 +31,11 @@ final class ArrayInputs {
                     values = Doubles.concat(
                             Arrays.copyOf(values, column), Arrays.copyOfRange(values, column + 1, values.length));
                 }
-                visitor.visit(encoding.arrayRow(values, rows.place()), label, null);
+                Tensor inputs = encoding.arrayRow(values, rows.place());
+                for (int i = 0; i < encoding.features().size(); i++) {
+                    visitor.value(i, values[i], "");
+                }
+                visitor.visit(inputs, label, null);
             }
         }
     }
@@ -46,7 +51,9 @@ final class ArrayInputs {
         }
         if (encoding.kind() == Encoding.Kind.PIXELS && header.kind() == 'f') {
             throw place.refuse(
-                    "it holds floats, and the model was trained on pixels from 0 to " + (encoding.isDeep() ? 0xffff : 0xff), encoding.isDeep() ? "Save it as uint16." : "Save it as uint8.");
+                    "it holds floats, and the model was trained on pixels from 0 to "
+                            + (encoding.isDeep() ? 0xffff : 0xff),
+                    encoding.isDeep() ? "Save it as uint16." : "Save it as uint8.");
         }
     }
 

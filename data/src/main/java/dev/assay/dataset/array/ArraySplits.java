@@ -22,9 +22,9 @@ record ArraySplits(List<ArrayFile> arrays, Source source) {
         return INPUTS.contains(role(array.name()));
     }
 
-static boolean namesValidation(ArrayFile array) {
-return split(array.name()).startsWith("val");
-}
+    static boolean namesValidation(ArrayFile array) {
+        return split(array.name()).startsWith("val");
+    }
 
     static boolean namesLabels(ArrayFile array) {
         return LABELS.contains(role(array.name()));
@@ -34,7 +34,7 @@ return split(array.name()).startsWith("val");
      * The training split, then the held-out one if there is any. That chooses the best round, so it is the validation
      * split where there are both, except at a site, which draws its validation rows itself.
      */
-List<Pair> toTrainOn(boolean site) {
+    List<Pair> toTrainOn(boolean site) {
         if (arrays.size() == 1) {
             return List.of(new Pair(arrays.get(0), null));
         }
@@ -55,7 +55,8 @@ List<Pair> toTrainOn(boolean site) {
         if (!labelled && !byColumn && (label != null || (!tokens && !othersAreSplits))) {
             throw missing("labels", split, "data.label");
         }
-        for (String name : site ? List.of("test", "val", "valid", "validation") : List.of("val", "valid", "validation", "test")) {
+        for (String name :
+                site ? List.of("test", "val", "valid", "validation") : List.of("val", "valid", "validation", "test")) {
             ArrayFile test = one(inputs, name, "data.inputs");
             ArrayFile testLabels = test != null && labelled ? one(labels, name, "data.label") : null;
             if (test != null && (!labelled || testLabels != null)) {

@@ -29,10 +29,10 @@ public final class NumpyFormat implements DataFormat {
         return arrays(source).stream().map(ArrayFile::file).distinct().toList();
     }
 
-@Override
-public int revision(Source source) {
-return arrays(source).stream().anyMatch(ArraySplits::namesValidation) ? 1 : 0;
-}
+    @Override
+    public int revision(Source source) {
+        return arrays(source).stream().anyMatch(ArraySplits::namesValidation) ? 1 : 0;
+    }
 
     @Override
     public ParsedRows read(Source source, RowCollector rows) {
@@ -41,8 +41,12 @@ return arrays(source).stream().anyMatch(ArraySplits::namesValidation) ? 1 : 0;
         List<Pair> splits = new ArraySplits(unused, source).toTrainOn(rows.isPartial());
         splits.forEach(split -> unused.removeAll(List.of(split.inputs(), split.labelsOrInputs())));
         if (!unused.isEmpty()) {
-            boolean validated = splits.size() > 1 && ArraySplits.namesValidation(splits.get(1).inputs());
-rows.note("Ignored these arrays: " + ArrayFile.names(unused) + "." + (validated ? " The validation split is held out, and 'assay predict' scores a model on a test split." : ""));
+            boolean validated = splits.size() > 1
+                    && ArraySplits.namesValidation(splits.get(1).inputs());
+            rows.note("Ignored these arrays: " + ArrayFile.names(unused) + "."
+                    + (validated
+                            ? " The validation split is held out, and 'assay predict' scores a model on a test split."
+                            : ""));
         }
         if (Boolean.TRUE.equals(source.options().tokens())) {
             return new TokenArrays(splits, rows).read();

@@ -46,10 +46,10 @@ public record Encoding(JsonNode document, Kind kind, List<Integer> shape, List<F
         return kind == Kind.PIXELS ? document.put("divisor", 255) : document;
     }
 
-/** For pixels of 16 bits, which seldom use all of them. */
-public static ObjectNode startDeepPixels(int divisor) {
-return start(Kind.PIXELS).put("divisor", divisor).put("bits", Short.SIZE);
-}
+    /** For pixels of 16 bits, which seldom use all of them. */
+    public static ObjectNode startDeepPixels(int divisor) {
+        return start(Kind.PIXELS).put("divisor", divisor).put("bits", Short.SIZE);
+    }
 
     /** All but the columns. */
     public static ObjectNode startTable(String label, ReadingOptions options) {
@@ -116,10 +116,10 @@ return start(Kind.PIXELS).put("divisor", divisor).put("bits", Short.SIZE);
                         "the model's encoding has the unknown word " + Excerpt.of(word.asText()) + "."));
     }
 
-/** Whether pixels have 16 bits. */
-public boolean isDeep() {
-return document.has("bits");
-}
+    /** Whether pixels have 16 bits. */
+    public boolean isDeep() {
+        return document.has("bits");
+    }
 
     public Axes axes() {
         return new Axes(shape, document.path("channelsLast").asBoolean());
@@ -145,10 +145,10 @@ return document.has("bits");
                     "Give rows like those that it was trained on.");
         }
         int white = isDeep() ? 0xffff : 0xff;
-if (kind == Kind.PIXELS && Arrays.stream(saved).anyMatch(value -> value < 0 || value > white)) {
-throw place.refuse("a pixel is not from 0 to " + white + ", as the model's were", "Scale the array.");
-}
-return kind == Kind.TOKENS ? tokens(saved, place) : inputs(axes().turn(saved), place);
+        if (kind == Kind.PIXELS && Arrays.stream(saved).anyMatch(value -> value < 0 || value > white)) {
+            throw place.refuse("a pixel is not from 0 to " + white + ", as the model's were", "Scale the array.");
+        }
+        return kind == Kind.TOKENS ? tokens(saved, place) : inputs(axes().turn(saved), place);
     }
 
     /** The inputs for a table's values, or for pixels or numbers in the model's order. */
@@ -158,10 +158,10 @@ return kind == Kind.TOKENS ? tokens(saved, place) : inputs(axes().turn(saved), p
         Scaling scaling = Scaling.read(document);
         for (int i = 0; i < values.length; i++) {
             if (kind == Kind.TABLE) {
-features.get(i).encode(values[i], inputs);
-} else {
-inputs.putFloat(scaling.apply(values[i]));
-}
+                features.get(i).encode(values[i], inputs);
+            } else {
+                inputs.putFloat(scaling.apply(values[i]));
+            }
         }
         for (int at = 0; at < inputs.capacity(); at += Float.BYTES) {
             if (!Float.isFinite(inputs.getFloat(at))) {

@@ -13,7 +13,9 @@ public record Scaling(double mean, double scale) {
 
     /** Pixels have only a divisor. A node that has no scaling leaves numbers as they are. */
     public static Scaling read(JsonNode node) {
-        return new Scaling(node.path("mean").asDouble(), node.path("scale").asDouble(node.path("divisor").asDouble(1)));
+        return new Scaling(
+                node.path("mean").asDouble(),
+                node.path("scale").asDouble(node.path("divisor").asDouble(1)));
     }
 
     public void write(ObjectNode node) {

@@ -1,43 +1,101 @@
 package dev.assay.dataset.files;
 
+import com.google.common.base.Suppliers;
 import com.google.common.primitives.Bytes;
 import com.ibm.icu.text.CharsetDetector;
+import dev.assay.dataset.InvalidDataException;
+import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.LineNumberReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A file that holds text, and its character set. */
-public record TextFile(Path path, Charset charset, boolean guessed) {
+public final class TextFile {
     private static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
     private static final int SAMPLE_BYTES = 1 << 20;
     private static final byte[] UTF_8_MARK = "\ufeff".getBytes(StandardCharsets.UTF_8);
     /** What ICU gives UTF-16 for any bytes at all. */
     private static final int NO_EVIDENCE = 10;
 
+    private final Path path;
+    private final boolean named;
+    private final Supplier<Charset> charset;
+
+    private TextFile(Path path, boolean named, Supplier<Charset> charset) {
+        this.path = path;
+        this.named = named;
+        this.charset = charset;
+    }
+
     /** The character set is detected unless one is named. */
     public static TextFile of(Path path, @Nullable String named) {
-        try (FileContent content = new FileContent(path)) {
-            Charset charset = named == null ? detect(sample(content)) : Charset.forName(named);
-            return new TextFile(path, charset, named == null && charset.equals(WINDOWS_1252));
+        if (named == null) {
+            return new TextFile(path, false, Suppliers.memoize(() -> {
+                try (FileContent content = new FileContent(path)) {
+                    return detect(sample(content));
+                }
+            }));
+        }
+        try {
+            Charset charset = Charset.forName(named);
+            return new TextFile(path, true, () -> charset);
         } catch (IllegalArgumentException e) {
             String wayOut = "Set data.charset to a name such as UTF-8, windows-1250 or Shift_JIS.";
-            throw Place.of(path).refuse("there is no character set " + Excerpt.of(String.valueOf(named)), wayOut, e);
+            throw Place.of(path).refuse("there is no character set " + Excerpt.of(named), wayOut, e);
         }
+    }
+
+    public Path path() {
+        return path;
+    }
+
+    /** This may read the whole file. */
+    public Charset charset() {
+        return charset.get();
     }
 
     /** Bytes that are not of the character set become U+FFFD, which is refused where its line and column are known. */
     public Reader open() {
-        return new InputStreamReader(new FileContent(path), charset);
+        FileContent content = new FileContent(path);
+        return named ? new InputStreamReader(content, charset()) : new AsciiFirstReader(content, charset);
     }
 
+    /** Visits each line with its number. Not by {@code readLine}, which would hold a line of any length. */
+    public void forEachLine(
+            int longest, Function<Place, InvalidDataException> tooLong, ObjLongConsumer<String> visitor) {
+        try (Reader reader = new LineNumberReader(open())) {
+            StringBuilder line = new StringBuilder();
+            long number = 1;
+            for (int unit = reader.read(); unit >= 0; unit = reader.read()) {
+                if (unit == '\n') {
+                    visitor.accept(line.toString(), number++);
+                    line.setLength(0);
+                } else if (line.length() > longest) {
+                    throw tooLong.apply(Place.of(path).line(number));
+                } else if (unit != '\ufeff') {
+                    line.append((char) unit);
+                }
+            }
+            if (!line.isEmpty()) {
+                visitor.accept(line.toString(), number);
+            }
+        } catch (IOException e) {
+            throw Place.of(path).unreadable(e);
+        }
+    }
+
+    /** Ask for it once the text has been read, since it takes the {@link #charset}. */
     public Optional<String> note() {
-        return guessed
+        return !named && charset().equals(WINDOWS_1252)
                 ? Optional.of(
                         "The file is not UTF-8, and was read as Windows-1252. If names look wrong, set data.charset.")
                 : Optional.empty();
@@ -54,7 +112,7 @@ public record TextFile(Path path, Charset charset, boolean guessed) {
                 // ICU passes over an accent that nothing follows.
                 return Bytes.concat(part, new byte[] {'\n'});
             }
-            if (IntStream.range(0, part.length).anyMatch(at -> part[at] <= 0)) {
+            if (!AsciiFirstReader.isPlain(part)) {
                 return part;
             }
         }

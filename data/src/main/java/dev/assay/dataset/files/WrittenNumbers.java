@@ -68,12 +68,8 @@ public final class WrittenNumbers {
     /** Says why a feature's cell is not a number. */
     public static InvalidDataException refusal(String text, Place place) {
         String cell = Excerpt.of(text);
-        if (isNumber(text)) {
-            return place.refuse(cell + " does not have the mark that data.decimal names", "Correct one or the other.");
-        }
         if (withMark(text, '.') != null || withMark(text, ',') != null) {
-            String wayOut = "Set data.decimal to the decimal mark: point or comma.";
-            return place.refuse(Fault.THOUSANDS_SEPARATORS, cell + " has thousands separators", wayOut);
+            return place.refuse(cell + " does not have the mark that data.decimal names", "Correct one or the other.");
         }
         return place.refuse(
                 Fault.NOT_A_NUMBER,

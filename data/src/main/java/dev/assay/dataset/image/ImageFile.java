@@ -1,23 +1,24 @@
 package dev.assay.dataset.image;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
+import dev.assay.dataset.files.DataLimits;
+import java.awt.image.BufferedImage;
+import java.awt.image.DataBuffer;
+import java.awt.image.IndexColorModel;
+import java.awt.image.Raster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.awt.image.BufferedImage;
-import dev.assay.dataset.files.DataLimits;
-import java.nio.file.Files;
-import java.io.IOException;
-import javax.imageio.ImageReader;
-import javax.imageio.ImageIO;
-import javax.imageio.stream.ImageInputStream;
-import java.awt.image.IndexColorModel;
 import java.util.Iterator;
 import java.util.List;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import java.awt.image.Raster;
-import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
-import java.awt.image.DataBuffer;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import javax.imageio.ImageIO;
+import javax.imageio.ImageReader;
+import javax.imageio.stream.ImageInputStream;
 
 /**
  * An image file, known by its content. ImageIO only decompresses it: its colour management differs between versions,
@@ -88,8 +89,11 @@ final class ImageFile {
             if (warnings.stream().anyMatch(LOST_PIXELS.asPredicate())) {
                 throw new IOException(String.join("; ", warnings));
             }
-            if (raster.getTransferType() == DataBuffer.TYPE_SHORT || raster.getSampleModel().getSampleSize(0) > Short.SIZE || raster.getNumBands() > 4) {
-                throw new UnreadableImage("it has over 4 channels, or samples with a sign, a fraction or over 16 bits, which are read only from NumPy arrays");
+            if (raster.getTransferType() == DataBuffer.TYPE_SHORT
+                    || raster.getSampleModel().getSampleSize(0) > Short.SIZE
+                    || raster.getNumBands() > 4) {
+                throw new UnreadableImage(
+                        "it has over 4 channels, or samples with a sign, a fraction or over 16 bits, which are read only from NumPy arrays");
             }
             IndexColorModel palette =
                     image != null && image.getColorModel() instanceof IndexColorModel found ? found : null;

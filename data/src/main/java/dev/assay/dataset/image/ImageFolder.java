@@ -1,8 +1,5 @@
 package dev.assay.dataset.image;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.toSet;
 
@@ -12,8 +9,11 @@ import dev.assay.dataset.files.Excerpt;
 import dev.assay.dataset.files.Names;
 import dev.assay.dataset.files.Place;
 import dev.assay.dataset.rows.Source;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.Normalizer;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -30,8 +30,8 @@ final class ImageFolder {
     private final Consumer<String> notes;
     private final List<Image> train;
     private final List<Image> test;
-private final Path trainingFolder;
-private final List<Image> leftOut = new ArrayList<>();
+    private final Path trainingFolder;
+    private final List<Image> leftOut = new ArrayList<>();
 
     /** One file and the name of its class. */
     record Image(Path file, String label) {}
@@ -44,7 +44,7 @@ private final List<Image> leftOut = new ArrayList<>();
     }
 
     /** A site draws its validation rows itself, so it holds out the test split where there are both. */
-ImageFolder(Source source, boolean site, Consumer<String> notes) {
+    ImageFolder(Source source, boolean site, Consumer<String> notes) {
         this.place = source.place();
         this.notes = notes;
         // NFC undoes what macOS does to accents.
@@ -60,22 +60,23 @@ ImageFolder(Source source, boolean site, Consumer<String> notes) {
         Split trained = training.orElseGet(() -> below(List.of()));
         requireClasses(trained.classes());
         train = trained.images;
-trainingFolder = source.path().resolve(trained.path);
-        test = training.flatMap(split -> heldOut(split, site)).map(Split::images).orElse(List.of());
+        trainingFolder = source.path().resolve(trained.path);
+        test = training.flatMap(split -> heldOut(split, site))
+                .map(Split::images)
+                .orElse(List.of());
     }
 
     static boolean hasSuffix(Path file) {
-return hasCommonSuffix(file) || Source.lowerCaseName(file).matches("(?s).*\\.(bmp|gif|webp|tiff?)");
+        return hasCommonSuffix(file) || Source.lowerCaseName(file).matches("(?s).*\\.(bmp|gif|webp|tiff?)");
     }
 
-static boolean hasCommonSuffix(Path file) {
-return Source.lowerCaseName(file).matches("(?s).*\\.(png|jpe?g|jfif)");
+    static boolean hasCommonSuffix(Path file) {
+        return Source.lowerCaseName(file).matches("(?s).*\\.(png|jpe?g|jfif)");
     }
 
     /** By its name, unless it is hidden or in what macOS adds to archives. */
     static boolean isImage(Source.Entry entry) {
-        return hasSuffix(entry.file())
-                && entry.names().stream().noneMatch(ImageFolder::isHidden);
+        return hasSuffix(entry.file()) && entry.names().stream().noneMatch(ImageFolder::isHidden);
     }
 
     /** The training images, then those of the test split. */
@@ -84,33 +85,48 @@ return Source.lowerCaseName(file).matches("(?s).*\\.(png|jpe?g|jfif)");
     }
 
     List<Image> trainingImages() {
-return train;
-}
+        return train;
+    }
 
     /** Tells of the files that are not used, and of the folders that would be classes if they held an image. */
-void noteUnused() {
-Set<Path> known = Stream.concat(images().stream(), leftOut.stream()).map(Image::file).collect(toSet());
-List<String> strays = files.stream().filter(entry -> !known.contains(entry.file())).map(Source.Entry::path).toList();
-if (!strays.isEmpty()) {
-notes.accept("Ignored " + strays.size() + (strays.size() == 1 ? " file that is" : " files that are") + " not " + ImageFile.FORMATS + ", or not in the folder of a class that is used: " + Excerpt.of(strays) + ".");
-}
-List<String> empty = emptyClasses();
-if (!empty.isEmpty()) {
-notes.accept("These folders hold no image, and so are no classes: " + Excerpt.of(empty) + ".");
-}
+    void noteUnused() {
+        Set<Path> known = Stream.concat(images().stream(), leftOut.stream())
+                .map(Image::file)
+                .collect(toSet());
+        List<String> strays = files.stream()
+                .filter(entry -> !known.contains(entry.file()))
+                .map(Source.Entry::path)
+                .toList();
+        if (!strays.isEmpty()) {
+            notes.accept("Ignored " + strays.size() + (strays.size() == 1 ? " file that is" : " files that are")
+                    + " not " + ImageFile.FORMATS + ", or not in the folder of a class that is used: "
+                    + Excerpt.of(strays) + ".");
+        }
+        List<String> empty = emptyClasses();
+        if (!empty.isEmpty()) {
+            notes.accept("These folders hold no image, and so are no classes: " + Excerpt.of(empty) + ".");
+        }
     }
 
-private List<String> emptyClasses() {
-try (Stream<Path> inside = Files.isDirectory(trainingFolder) ? Files.list(trainingFolder) : Stream.empty()) {
-Set<Path> filled = train.stream().map(image -> trainingFolder.relativize(image.file()).getName(0)).collect(toSet());
-return inside.filter(Files::isDirectory).map(trainingFolder::relativize).filter(name -> !filled.contains(name)).map(Path::toString).filter(name -> !isHidden(name)).sorted().toList();
-} catch (IOException e) {
-throw place.unreadable(e);
-}
+    private List<String> emptyClasses() {
+        try (Stream<Path> inside = Files.isDirectory(trainingFolder) ? Files.list(trainingFolder) : Stream.empty()) {
+            Set<Path> filled = train.stream()
+                    .map(image -> trainingFolder.relativize(image.file()).getName(0))
+                    .collect(toSet());
+            return inside.filter(Files::isDirectory)
+                    .map(trainingFolder::relativize)
+                    .filter(name -> !filled.contains(name))
+                    .map(Path::toString)
+                    .filter(name -> !isHidden(name))
+                    .sorted()
+                    .toList();
+        } catch (IOException e) {
+            throw place.unreadable(e);
+        }
     }
 
-private static boolean isHidden(String name) {
-return name.startsWith(".") || name.equals("__MACOSX");
+    private static boolean isHidden(String name) {
+        return name.startsWith(".") || name.equals("__MACOSX");
     }
 
     private Optional<Split> training() {
@@ -129,28 +145,31 @@ return name.startsWith(".") || name.equals("__MACOSX");
      * The held-out rows choose the best round, so they are the validation split where there is one. A competition's test
      * images have no labels, and lie in a folder such as {@code test/unknown}.
      */
-private Optional<Split> heldOut(Split training, boolean site) {
-List<String> validation = foldersOf(SplitName.VALIDATION);
-List<String> testing = foldersOf(SplitName.TEST);
-Split chosen = null;
-for (String top : site ? Iterables.concat(testing, validation) : Iterables.concat(validation, testing)) {
-Split split = split(top);
-boolean foreign = Collections.disjoint(Set.copyOf(training.classes()), split.classes());
-if (chosen != null && !foreign) {
-leftOut.addAll(split.images);
-notes.accept("Held out " + Excerpt.of(chosen.path) + ", and left out " + Excerpt.of(split.path) + ", so that it has no say in training. 'assay predict' scores a model on it.");
-continue;
-}
-if (chosen == null) {
-requireSameSpelling(training, split);
-}
-if (foreign) {
-notes.accept("Did not test on " + Excerpt.of(split.path) + ", since no class of " + Excerpt.of(training.path) + " is among its folders: " + Excerpt.of(split.classes()) + ". Another split or a share of the training images is held out instead.");
-} else {
-chosen = taken(split, "held-out");
-}
-}
-return Optional.ofNullable(chosen);
+    private Optional<Split> heldOut(Split training, boolean site) {
+        List<String> validation = foldersOf(SplitName.VALIDATION);
+        List<String> testing = foldersOf(SplitName.TEST);
+        Split chosen = null;
+        for (String top : site ? Iterables.concat(testing, validation) : Iterables.concat(validation, testing)) {
+            Split split = split(top);
+            boolean foreign = Collections.disjoint(Set.copyOf(training.classes()), split.classes());
+            if (chosen != null && !foreign) {
+                leftOut.addAll(split.images);
+                notes.accept("Held out " + Excerpt.of(chosen.path) + ", and left out " + Excerpt.of(split.path)
+                        + ", so that it has no say in training. 'assay predict' scores a model on it.");
+                continue;
+            }
+            if (chosen == null) {
+                requireSameSpelling(training, split);
+            }
+            if (foreign) {
+                notes.accept("Did not test on " + Excerpt.of(split.path) + ", since no class of "
+                        + Excerpt.of(training.path) + " is among its folders: " + Excerpt.of(split.classes())
+                        + ". Another split or a share of the training images is held out instead.");
+            } else {
+                chosen = taken(split, "held-out");
+            }
+        }
+        return Optional.ofNullable(chosen);
     }
 
     /** The folders with folders of images in them that are named for the split, plain names first. */

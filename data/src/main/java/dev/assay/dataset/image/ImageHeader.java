@@ -1,6 +1,5 @@
 package dev.assay.dataset.image;
 
-import java.awt.image.IndexColorModel;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.twelvemonkeys.imageio.metadata.Entry;
@@ -12,12 +11,13 @@ import com.twelvemonkeys.imageio.metadata.tiff.TIFFReader;
 import com.twelvemonkeys.imageio.stream.ByteArrayImageInputStream;
 import java.awt.color.ColorSpace;
 import java.awt.image.ColorModel;
+import java.awt.image.IndexColorModel;
 import java.io.IOException;
-import javax.imageio.ImageReader;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
+import javax.imageio.ImageReader;
 import javax.imageio.stream.ImageInputStream;
 
 /**
@@ -39,9 +39,9 @@ record ImageHeader(int height, int width, boolean grey, boolean deep, Bands band
         /** Inverted, as Adobe's programs write it and others have followed. */
         CMYK,
         YCCK,
-/** Cyan, magenta, yellow and black, not inverted. */
-INKS
-}
+        /** Cyan, magenta, yellow and black, not inverted. */
+        INKS
+    }
 
     /** Compares the checksums too, which the JDK's decoder does not. */
     static ImageHeader ofPng(byte[] bytes) throws IOException {
@@ -87,19 +87,28 @@ INKS
         return new ImageHeader(frame.getChar(1), frame.getChar(3), frame.get(5) == 1, false, bands, orientation, 1);
     }
 
-/** For the other formats, as their decoder tells it. A TIFF file is laid out as Exif data is. */
-static ImageHeader of(ImageReader reader, byte[] bytes) throws IOException {
-ColorModel colours = reader.getImageTypes(0).next().getColorModel();
-int space = colours.getColorSpace().getType();
-boolean inks = space == ColorSpace.TYPE_CMYK && !colours.hasAlpha();
-if (space != ColorSpace.TYPE_GRAY && space != ColorSpace.TYPE_RGB && !inks) {
-throw new IOException("it has an unknown kind of colours");
-}
-boolean grey = colours instanceof IndexColorModel palette
-? IntStream.range(0, palette.getMapSize()).allMatch(at -> palette.getRed(at) == palette.getGreen(at) && palette.getRed(at) == palette.getBlue(at))
-: space == ColorSpace.TYPE_GRAY;
-return new ImageHeader(reader.getHeight(0), reader.getWidth(0), grey, colours.getComponentSize(0) > Byte.SIZE, inks ? Bands.INKS : Bands.PLAIN, orientation(bytes, 0), reader.getNumImages(true));
-}
+    /** For the other formats, as their decoder tells it. A TIFF file is laid out as Exif data is. */
+    static ImageHeader of(ImageReader reader, byte[] bytes) throws IOException {
+        ColorModel colours = reader.getImageTypes(0).next().getColorModel();
+        int space = colours.getColorSpace().getType();
+        boolean inks = space == ColorSpace.TYPE_CMYK && !colours.hasAlpha();
+        if (space != ColorSpace.TYPE_GRAY && space != ColorSpace.TYPE_RGB && !inks) {
+            throw new IOException("it has an unknown kind of colours");
+        }
+        boolean grey = colours instanceof IndexColorModel palette
+                ? IntStream.range(0, palette.getMapSize())
+                        .allMatch(at ->
+                                palette.getRed(at) == palette.getGreen(at) && palette.getRed(at) == palette.getBlue(at))
+                : space == ColorSpace.TYPE_GRAY;
+        return new ImageHeader(
+                reader.getHeight(0),
+                reader.getWidth(0),
+                grey,
+                colours.getComponentSize(0) > Byte.SIZE,
+                inks ? Bands.INKS : Bands.PLAIN,
+                orientation(bytes, 0),
+                reader.getNumImages(true));
+    }
 
     /** Whether rows are stored as columns. */
     boolean isTransposed() {

@@ -1,19 +1,20 @@
 package dev.assay.dataset.image;
 
-import java.util.ArrayList;
-import dev.assay.dataset.encoding.Encoding;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
-import java.util.List;
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Longs;
-import dev.assay.workflow.spec.ReadingOptions;
-import dev.assay.dataset.rows.RowCollector;
 import dev.assay.dataset.Schema;
-import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
-import dev.assay.dataset.image.ImageFolder.Image;
 import dev.assay.dataset.Schema.Storage;
+import dev.assay.dataset.encoding.Encoding;
+import dev.assay.dataset.image.ImageFolder.Image;
+import dev.assay.dataset.rows.RowCollector;
+import dev.assay.workflow.spec.ReadingOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Looks at every image before any is stored, to settle their shape and their depth. */
 final class ImageSurvey {
@@ -39,9 +40,10 @@ final class ImageSurvey {
                 ImageFile file = new ImageFile(image.file());
                 boolean deep = file.header().deep();
                 Picture picture = deep || unreadable.areSkipped() ? file.decode(deep) : null;
-                readable.add(picture != null && deep
-                        ? new Surveyed(image, file.header(), !picture.fitsEightBits(), picture.brightest())
-                        : new Surveyed(image, file.header(), false, Picture.DEEP_FULL));
+                readable.add(
+                        picture != null && deep
+                                ? new Surveyed(image, file.header(), !picture.fitsEightBits(), picture.brightest())
+                                : new Surveyed(image, file.header(), false, Picture.DEEP_FULL));
             } catch (UnreadableImage e) {
                 unreadable.add(image.file(), e);
                 if (!unreadable.areSkipped()) {
@@ -64,7 +66,10 @@ final class ImageSurvey {
 
     /** Like any encoding it is fitted on the training rows. */
     Schema schema(List<String> classes, IntPredicate heldOut) {
-        List<Surveyed> training = IntStream.range(0, readable.size()).filter(heldOut.negate()).mapToObj(readable::get).toList();
+        List<Surveyed> training = IntStream.range(0, readable.size())
+                .filter(heldOut.negate())
+                .mapToObj(readable::get)
+                .toList();
         List<Integer> shape = shape(Lists.transform(training, Surveyed::header));
         if (readable.stream().noneMatch(Surveyed::deep)) {
             return new Schema(shape, Storage.PIXEL, classes, Encoding.start(Encoding.Kind.PIXELS));
@@ -83,12 +88,16 @@ final class ImageSurvey {
         List<ImageHeader> headers = Lists.transform(readable, Surveyed::header);
         List<Integer> size = options.imageSize().isEmpty() ? usualSize(training) : options.imageSize();
         int channels = requireNonNullElse(options.channels(), training.stream().allMatch(ImageHeader::grey) ? 1 : 3);
-        long resized = headers.stream().filter(header -> !header.size().equals(size)).count();
+        long resized =
+                headers.stream().filter(header -> !header.size().equals(size)).count();
         if (resized > 0 && options.imageSize().isEmpty()) {
-            rows.note("Resized " + resized + " of " + headers.size() + " images to a height of " + size.get(0) + " and a width of " + size.get(1) + ". Set data.imageSize to choose.");
+            rows.note("Resized " + resized + " of " + headers.size() + " images to a height of " + size.get(0)
+                    + " and a width of " + size.get(1) + ". Set data.imageSize to choose.");
         }
-        if (options.channels() == null && headers.stream().map(ImageHeader::grey).distinct().count() > 1) {
-            rows.note("Grey and colour images are mixed, and all were read as " + (channels == 1 ? "grey" : "colour") + ". Set data.channels to choose.");
+        if (options.channels() == null
+                && headers.stream().map(ImageHeader::grey).distinct().count() > 1) {
+            rows.note("Grey and colour images are mixed, and all were read as " + (channels == 1 ? "grey" : "colour")
+                    + ". Set data.channels to choose.");
         }
         return List.of(channels, size.get(0), size.get(1));
     }
@@ -97,10 +106,15 @@ final class ImageSurvey {
         long height = median(headers, 0);
         long width = median(headers, 1);
         long longest = Longs.max(LONGEST_SIDE, height, width);
-        return Stream.of(height, width).map(side -> (int) Math.max(1, side * LONGEST_SIDE / longest)).toList();
+        return Stream.of(height, width)
+                .map(side -> (int) Math.max(1, side * LONGEST_SIDE / longest))
+                .toList();
     }
 
     private static int median(List<ImageHeader> headers, int axis) {
-        return headers.stream().mapToInt(header -> header.size().get(axis)).sorted().toArray()[headers.size() / 2];
+        return headers.stream()
+                .mapToInt(header -> header.size().get(axis))
+                .sorted()
+                .toArray()[headers.size() / 2];
     }
 }

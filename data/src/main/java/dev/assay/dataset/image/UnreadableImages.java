@@ -1,16 +1,17 @@
 package dev.assay.dataset.image;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import dev.assay.dataset.files.Excerpt;
 import dev.assay.dataset.Fault;
 import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.files.Excerpt;
+import dev.assay.dataset.rows.Source;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.assay.dataset.rows.Source;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
 /** Gathers the files that give no pixels, so that one run names them all. */
 final class UnreadableImages {
     private final Source source;
@@ -51,13 +52,18 @@ final class UnreadableImages {
             throw refusal();
         }
         if (!isEmpty()) {
-            notes.accept("Left out " + causes.size() + (causes.size() == 1 ? " image" : " images") + " that cannot be read. " + list() + ".");
+            notes.accept("Left out " + causes.size() + (causes.size() == 1 ? " image" : " images")
+                    + " that cannot be read. " + list() + ".");
         }
     }
 
     private InvalidDataException refusal() {
         String cause = causes.size() + (causes.size() == 1 ? " image" : " images") + " cannot be read. " + list();
-        return source.place().refuse(Fault.UNREADABLE_IMAGES, cause, "Replace or remove such files, or set data.skipUnreadable to true to leave them out.");
+        return source.place()
+                .refuse(
+                        Fault.UNREADABLE_IMAGES,
+                        cause,
+                        "Replace or remove such files, or set data.skipUnreadable to true to leave them out.");
     }
 
     private String list() {

@@ -25,7 +25,7 @@ public final class DataFormats {
     private DataFormats() {}
 
     public static DataFormat of(Source source) {
-        if (RecordFormat.isAskedFor(source)) {
+        if (source.asksForRecords()) {
             return new RecordFormat();
         }
         return FORMATS.stream()
@@ -43,8 +43,10 @@ public final class DataFormats {
         String wayOut = source.files().stream()
                 .filter(file -> Source.lowerCaseName(file).matches("(?s)[^.].*\\.([ct]sv(\\.gz)?|npz)"))
                 .findFirst()
-                .map(file -> "For a table or an archive, set data.path to the file itself, such as " + Excerpt.of(file)
-                        + ". For splits of records in tables, set data.format to records.")
+                .map(
+                        file -> "For a table or an archive, set data.path to the file itself, such as "
+                                + Excerpt.of(file)
+                                + ". For splits, name the tables train.csv and test.csv, and for records in tables, set data.format to records.")
                 .orElse(Source.SUPPORTED);
         String cause =
                 "the folder has no JSONL or Parquet files, no folders of images, no .npy files, and no IDX files with names like train-images-idx3-ubyte.gz";

@@ -6,7 +6,6 @@ import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.RowProgress;
 import dev.assay.dataset.Schema;
 import dev.assay.dataset.encoding.Encoding;
-import dev.assay.dataset.files.Names;
 import dev.assay.dataset.files.Place;
 import dev.assay.dataset.rows.DataFormat;
 import dev.assay.dataset.rows.ParsedRows;
@@ -81,21 +80,19 @@ public final class DatasetReader {
         return DataFormats.of(folder).files(folder);
     }
 
-/** Like {@link #VERSION}, for the format of these files alone. */
-public static int revision(Path path, DataSpec data) {
-Source source = Source.of(path, data.label(), data.reading(), null);
-return DataFormats.of(source).revision(source);
-}
+    /** Like {@link #VERSION}, for the format of these files alone. */
+    public static int revision(Path path, DataSpec data) {
+        Source source = Source.of(path, data.label(), data.reading(), null);
+        return DataFormats.of(source).revision(source);
+    }
 
     /** Visits each row to predict on, encoded as the model's training rows were. Labels are optional. */
-    public static void readInputs(
+    public static InputFindings readInputs(
             Path path, Schema model, ReadingOptions options, BiConsumer<Tensor, Caption> visitor) {
         Source source = Source.of(path, null, options, Encoding.of(model).kind());
-        Function<String, Integer> classes = Names.finder(model.classes());
-        DataFormats.of(source).readInputs(source, model, (inputs, label, image) -> {
-            Integer truth = label == null || model.classes().isEmpty() ? null : classes.apply(Names.normalise(label));
-            visitor.accept(inputs, new Caption(image, truth));
-        });
+        InputTally tally = new InputTally(model, visitor);
+        DataFormats.of(source).readInputs(source, model, tally);
+        return tally.findings();
     }
 
     private static <T> T parse(

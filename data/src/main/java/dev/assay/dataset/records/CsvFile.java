@@ -15,9 +15,9 @@ record CsvFile(Path path, ReadingOptions options, FieldChoice choice, Consumer<S
     @Override
     public void forEach(ObjLongConsumer<ObjectNode> visitor) {
         TextCells table = new TextCells(Source.of(path, null, options, null), choice.named());
-        table.notes().forEach(note -> notes.accept(Excerpt.of(path) + ": " + note));
+
         boolean[] damaged = {false};
-        table.forEach((cells, line) -> {
+        table.forEach(name -> choice.keeps(name) || name.equals(choice.label()), (cells, line) -> {
             if (!damaged[0] && cells.values().stream().anyMatch(cell -> cell.indexOf('\ufffd') >= 0)) {
                 damaged[0] = true;
                 notes.accept(place(line).words()
@@ -27,6 +27,7 @@ record CsvFile(Path path, ReadingOptions options, FieldChoice choice, Consumer<S
             cells.forEach(row::put);
             visitor.accept(row, line);
         });
+        table.notes().forEach(note -> notes.accept(Excerpt.of(path) + ": " + note));
     }
 
     @Override

@@ -28,8 +28,8 @@ final class LabelField {
                 ? Character.valueOf(encoding.path("decimal").asText().charAt(0))
                 : null;
         List<String> missing = encoding.has("missing") ? Encoding.texts(encoding.path("missing")) : null;
-        texts = new Cells(',', decimal, missing);
-        numbers = new Cells(',', null, missing);
+        texts = new Cells(decimal, missing);
+        numbers = new Cells(null, missing);
     }
 
     /** Null if it is missing. */

@@ -2,13 +2,14 @@ package dev.assay.dataset.records;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.dataset.Schema;
-import dev.assay.dataset.encoding.Encoding;
 import dev.assay.dataset.files.Excerpt;
 import dev.assay.dataset.files.Place;
 import dev.assay.dataset.rows.DataFormat;
 import dev.assay.dataset.rows.ParsedRows;
 import dev.assay.dataset.rows.RowCollector;
 import dev.assay.dataset.rows.Source;
+import dev.assay.dataset.rows.SplitFiles;
+import dev.assay.dataset.table.TextCells;
 import dev.assay.executor.Records;
 import dev.assay.workflow.spec.ReadingOptions;
 import java.nio.file.Path;
@@ -17,12 +18,6 @@ import java.util.function.Supplier;
 
 /** Records: JSON and Parquet, and tables where the job says so. */
 public final class RecordFormat implements DataFormat {
-    /** Whether the job or the model says that the source holds records, whatever else it looks like. */
-    public static boolean isAskedFor(Source source) {
-        return source.model() == null
-                ? source.options().format() == ReadingOptions.Format.RECORDS
-                : source.model() == Encoding.Kind.RECORDS;
-    }
 
     static boolean isNamed(Path file) {
         return JsonFile.isNamed(file) || ParquetFile.isNamed(file);
@@ -33,17 +28,17 @@ public final class RecordFormat implements DataFormat {
         if (source.model() != null || source.options().format() == ReadingOptions.Format.TEXT) {
             return false;
         }
-        return source.isFolder() ? SplitFiles.areIn(source) : isNamed(source.path());
+        return source.isFolder() ? SplitFiles.areIn(source, RecordFormat::isNamed) : isNamed(source.path());
     }
 
     @Override
     public List<Path> files(Source source) {
-        return SplitFiles.of(source).all();
+        return splits(source).all();
     }
 
     @Override
     public ParsedRows read(Source source, RowCollector rows) {
-        SplitFiles files = SplitFiles.of(source);
+        SplitFiles files = splits(source);
         files.notes().forEach(rows::note);
         boolean tables = !files.all().stream().allMatch(RecordFormat::isNamed);
         rows.noteIgnored(
@@ -60,7 +55,7 @@ public final class RecordFormat implements DataFormat {
             readInputs(new PromptFile(source), model, visitor);
             return;
         }
-        SplitFiles files = SplitFiles.of(source);
+        SplitFiles files = splits(source);
         for (Path path : files.heldOut().isEmpty() ? files.train() : files.heldOut()) {
             readInputs(RecordFile.of(path, source.options(), choice, note -> {}), model, visitor);
         }
@@ -87,5 +82,11 @@ public final class RecordFormat implements DataFormat {
                     label == null ? null : label.of(row, place),
                     null);
         });
+    }
+
+    /** Tables count only where records are asked for. */
+    private static SplitFiles splits(Source source) {
+        return SplitFiles.of(
+                source, file -> isNamed(file) || (source.asksForRecords() && TextCells.isNamed(file)), false);
     }
 }

@@ -10,6 +10,7 @@ import dev.assay.dataset.rows.Labels;
 import dev.assay.dataset.rows.ParsedRows;
 import dev.assay.dataset.rows.RowCollector;
 import dev.assay.dataset.rows.Source;
+import dev.assay.dataset.rows.SplitFiles;
 import dev.assay.dataset.rows.StoredRecords;
 import java.nio.file.Path;
 import java.util.Optional;

@@ -35,10 +35,10 @@ public interface DataFormat {
     interface InputVisitor {
         void visit(Tensor inputs, @Nullable String label, @Nullable String image);
 
-/** Takes a column's value before it is encoded: NaN if it is missing, and -1 for a category that is not known. */
-default void value(int feature, double value, String cell) {}
+        /** Takes a column's value before it is encoded: NaN if it is missing, and -1 for a category that is not known. */
+        default void value(int feature, double value, String cell) {}
 
-/** Takes what was assumed or left out. */
-default void note(String note) {}
+        /** Takes what was assumed or left out. */
+        default void note(String note) {}
     }
 }

@@ -138,7 +138,9 @@ public final class Labels {
         }
         if (rows.size() < names.size() * 2) {
             throw whole.refuse(
-                    Fault.IDENTIFIER_LABEL, "the label looks like an identifier, with " + evidence, CHOOSE_ANOTHER);
+                    Fault.IDENTIFIER_LABEL,
+                    "the label looks like an identifier, with " + evidence,
+                    CHOOSE_ANOTHER + " For a quantity, set data.task to regression.");
         }
         List<String> lone = names.stream().filter(name -> rows.count(name) == 1).toList();
         if (!lone.isEmpty()) {

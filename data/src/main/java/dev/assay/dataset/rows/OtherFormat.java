@@ -34,9 +34,9 @@ public record OtherFormat(String start, String name, String wayOut) {
                 .filter(unit -> unit < ' ' && !Character.isWhitespace(unit))
                 .count();
         // UTF-16 and UTF-32 are full of zero bytes.
-        boolean narrow =
-                source.options().charset() == null && text.charset().encode("a").limit() == 1;
-        if (narrow && controls * 32 > source.head().length()) {
+        if (controls * 32 > source.head().length()
+                && source.options().charset() == null
+                && text.charset().encode("a").limit() == 1) {
             throw source.refuse("the format is unknown: it is not text", Source.SUPPORTED);
         }
         return text;

@@ -78,12 +78,22 @@ public record Source(
                 .toList();
     }
 
+    /** One of a folder's files, to be read in the same way. */
+    public Source part(Path file) {
+        return file.equals(path) ? this : of(file, label, options, model);
+    }
+
     public Place place() {
         return Place.of(path);
     }
 
     public InvalidDataException refuse(String cause, String wayOut) {
         return place().refuse(cause, wayOut);
+    }
+
+    /** Whether the job or the model says that it holds records, whatever else it looks like. */
+    public boolean asksForRecords() {
+        return model == null ? options.format() == ReadingOptions.Format.RECORDS : model == Encoding.Kind.RECORDS;
     }
 
     public boolean isFolder() {

@@ -26,9 +26,12 @@ record ColumnChoice(
         List<Column> candidates,
         Set<Column> kept,
         Map<Column, ColumnType> types) {
-    static ColumnChoice of(Header header, @Nullable String named, ReadingOptions options) {
-        Set<Column> kept = find(header, options.columns(), "data.columns");
-        Set<Column> dropped = find(header, options.drop(), "data.drop");
+    static ColumnChoice of(Header whole, @Nullable String named, ReadingOptions options) {
+        Set<Column> dropped = whole.dropped(options.drop());
+        Header header = whole.preferringOthersTo(dropped);
+        Set<Column> kept = options.columns().stream()
+                .map(name -> header.require(name, "data.columns"))
+                .collect(toSet());
         Map<Column, ColumnType> types = new HashMap<>();
         options.types().forEach((name, type) -> types.put(header.require(name, "data.types"), type));
         List<Column> usable =
@@ -45,20 +48,16 @@ record ColumnChoice(
                         .filter(usable::contains)
                         .findFirst();
         Column label = certain.orElse(usable.get(usable.size() - 1));
-        if (dropped.contains(label) || types.containsKey(label)) {
+        if (dropped.contains(whole.columns().get(label.index())) || types.containsKey(label)) {
             Place place = label.place(header.row().line());
             throw place.refuse(
                     "this is the label, and data.drop and data.types are for features",
                     "Take it out of them. To say what the label is, set data.task.");
         }
-        List<Column> candidates = header.columns().stream()
+        List<Column> candidates = whole.columns().stream()
                 .filter(column -> !column.equals(label) && !dropped.contains(column))
                 .filter(column -> kept.isEmpty() || kept.contains(column))
                 .toList();
         return new ColumnChoice(label, certain.isPresent(), candidates, kept, types);
-    }
-
-    private static Set<Column> find(Header header, List<String> names, String key) {
-        return names.stream().map(name -> header.require(name, key)).collect(toSet());
     }
 }

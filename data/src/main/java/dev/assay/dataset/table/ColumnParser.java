@@ -29,8 +29,16 @@ final class ColumnParser {
         this.variable = new Variable(column.name(), column.place(), type, dateOrder, new ArrayList<>());
     }
 
-    double parse(Row row, Cells cells) {
-        return cells.value(row, column, variable.type(), variable.dateOrder(), name -> {
+    Column column() {
+        return column;
+    }
+
+    boolean isOfNumbers() {
+        return variable.type() == ColumnType.NUMBER;
+    }
+
+    double parse(Row row, Cells cells, NumberParser numbers) {
+        return cells.value(row, column, variable.type(), variable.dateOrder(), numbers, name -> {
             int index = byLook.computeIfAbsent(Names.look(name), look -> admit(row));
             if (!variable.categories().get(index).equals(name)) {
                 respelled.add(variable.categories().get(index));
@@ -50,7 +58,7 @@ final class ColumnParser {
 
     private int admit(Row row) {
         String text = row.cell(column);
-        Place place = column.place(row.line());
+        Place place = row.place(column);
         if (byLook.size() == DataLimits.CATEGORIES) {
             throw place.refuse(
                     Fault.TOO_MANY_CATEGORIES,

@@ -56,6 +56,7 @@ final class ColumnSurvey {
     private long dates;
     private long texts;
     private long dressedNumbers;
+    private long formattedNumbers;
     private long measures;
     private long numbersFirst;
     private long placeholders;
@@ -65,10 +66,12 @@ final class ColumnSurvey {
     private long firstNumber;
     private String firstText = "";
     private long firstTextLine;
+    private Column firstTextOrigin;
     private long firstLine;
 
     private ColumnSurvey(Column column, Cells cells, int mostValues) {
         this.column = column;
+        this.firstTextOrigin = column;
         this.cells = cells;
         this.mostValues = mostValues;
         this.identifierName = isNamed(IDENTIFIER_NAME);
@@ -105,9 +108,9 @@ final class ColumnSurvey {
         }
         String number = cells.number(text);
         if (number == null) {
-            addOther(text, row.line());
+            addOther(text, row);
         } else {
-            addNumber(number);
+            addNumber(number, row.origins().isEmpty());
         }
         if ((identifierName || doubtfulName || texts > 0) && values.size() <= mostValues) {
             values.add(Names.look(text).hashCode());
@@ -136,9 +139,12 @@ final class ColumnSurvey {
         if (identifierName && distinct) {
             return ColumnKind.IDENTIFIER;
         }
+        if (numbers + formattedNumbers == present) {
+            return ColumnKind.NUMBER;
+        }
         if (isMeantAsNumbers(present)) {
-            Place place = column.place(firstTextLine);
-            throw firstTextLine == firstLine && texts == 1
+            Place place = firstTextOrigin.place(firstTextLine);
+            throw firstTextLine == firstLine && texts - formattedNumbers == 1
                     ? place.refuse(
                             Fault.NOT_A_NUMBER,
                             Excerpt.of(firstText) + " is not a plain number, unlike the cells below it",
@@ -186,25 +192,32 @@ final class ColumnSurvey {
                 || (stated > 0 && (numbers + measures) * 10 >= stated * 9 && values.size() > FEW);
     }
 
-    private void addNumber(String number) {
+    /** A further file may count its rows anew. */
+    private void addNumber(String number, boolean inFirstFile) {
         if (counting || (whole && (identifierName || doubtfulName))) {
             double value = WrittenNumbers.value(number);
             whole &= value == Math.rint(value);
             firstNumber = numbers == 0 ? (long) value : firstNumber;
-            counting &= (firstNumber == 0 || firstNumber == 1) && value == (double) (firstNumber + numbers);
+            counting &= !inFirstFile
+                    || ((firstNumber == 0 || firstNumber == 1) && value == (double) (firstNumber + numbers));
         }
         numbers++;
     }
 
-    private void addOther(String text, long line) {
-        if (firstText.isEmpty()) {
-            firstText = text;
-            firstTextLine = line;
-        }
+    private void addOther(String text, Row row) {
         WrittenDate date = WrittenDate.of(text);
+        if (date == null && cells.formattedNumber(text) != null) {
+            formattedNumbers++;
+        } else if (firstText.isEmpty()) {
+            firstText = text;
+            firstTextLine = row.line();
+            firstTextOrigin = row.origin(column);
+        }
         if (date != null) {
             dates++;
-            dateSurvey.add(date, () -> WrittenDate.ambiguous(text, column.place(line)));
+            Column origin = row.origin(column);
+            long line = row.line();
+            dateSurvey.add(date, () -> WrittenDate.ambiguous(text, origin.place(line)));
             return;
         }
         texts++;

@@ -1,5 +1,7 @@
 package dev.assay.dataset.table;
 
+import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import dev.assay.dataset.files.Names;
 import dev.assay.dataset.files.Place;
 import dev.assay.dataset.files.TextFile;
@@ -10,15 +12,18 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
 
 /**
  * Streams the rows of a text file that has the given separator.
  *
+ * @param separator a space stands for any run of spaces and tabs
  * @param keepsSpaces whether spaces around a cell are part of it
  */
 record RowReader(TextFile file, char separator, boolean keepsSpaces) {
@@ -31,6 +36,10 @@ record RowReader(TextFile file, char separator, boolean keepsSpaces) {
 
     Place place() {
         return Place.of(file.path());
+    }
+
+    boolean isSpaced() {
+        return separator == ' ';
     }
 
     /** The row on a line that an earlier reading found one on, or else the next. */
@@ -47,14 +56,22 @@ record RowReader(TextFile file, char separator, boolean keepsSpaces) {
                 .builder()
                 .setDelimiter(separator)
                 .setIgnoreSurroundingSpaces(!keepsSpaces)
+                // This mode gives null for the nothing between two spaces, and keeps a cell of two quotes.
+                .setQuoteMode(isSpaced() ? QuoteMode.ALL_NON_NULL : null)
                 .get();
-        try (MeteredReader text = new MeteredReader(file);
+        try (MeteredReader text = new MeteredReader(file, isSpaced());
                 CSVParser parser = format.parse(text)) {
             Iterator<CSVRecord> records = parser.iterator();
             long left = most;
             while (left > 0 && text.startRow(parser.getCurrentLineNumber() + 1, records)) {
                 List<String> padded = Arrays.asList(records.next().values());
-                Row row = new Row(text.line, padded.stream().map(Names::unpad).toList(), padded);
+                Row row = new Row(
+                        text.line,
+                        padded.stream()
+                                .filter(Objects::nonNull)
+                                .map(Names::unpad)
+                                .toList(),
+                        Lists.transform(padded, Strings::nullToEmpty));
                 if (row.line() >= firstLine && row.width() > 0) {
                     left--;
                     visitor.accept(row);
@@ -68,11 +85,13 @@ record RowReader(TextFile file, char separator, boolean keepsSpaces) {
     /** Stops a row that never ends before the parser has it in memory, and hides the byte order mark from it. */
     private static final class MeteredReader extends FilterReader {
         private final Place file;
+        private final boolean tabsAreSpaces;
         private long line;
         private long rowCharacters;
 
-        MeteredReader(TextFile text) {
+        MeteredReader(TextFile text, boolean tabsAreSpaces) {
             super(text.open());
+            this.tabsAreSpaces = tabsAreSpaces;
             file = Place.of(text.path());
         }
 
@@ -100,6 +119,9 @@ record RowReader(TextFile file, char separator, boolean keepsSpaces) {
                 if (count == 0) {
                     count = super.read(target, offset, length);
                 }
+            }
+            for (int at = offset; tabsAreSpaces && at < offset + count; at++) {
+                target[at] = target[at] == '\t' ? ' ' : target[at];
             }
             rowCharacters += count;
             return count;

@@ -7,9 +7,10 @@ import dev.assay.dataset.rows.OtherFormat;
 import dev.assay.dataset.rows.Source;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A text file of rows and columns, which can be gone through more than once. */
-record SeparatedTable(RowReader reader, Header header, List<String> notes) {
+record SeparatedTable(RowReader reader, Header header, List<String> layoutNotes) {
     static final List<String> USUAL_LABELS = List.of("label", "class", "target");
 
     static TextFile text(Source source) {
@@ -33,11 +34,23 @@ record SeparatedTable(RowReader reader, Header header, List<String> notes) {
         return reader.place();
     }
 
+    /** Ask for them once the rows have been read. */
+    List<String> notes() {
+        return Stream.concat(reader.file().note().stream(), layoutNotes.stream())
+                .toList();
+    }
+
     /** Visits the rows of data, each of which has a cell for every column. */
     void forEach(Consumer<Row> visitor) {
+        forEach(Long.MAX_VALUE, visitor);
+    }
+
+    /** The same for at most so many. */
+    void forEach(long most, Consumer<Row> visitor) {
         int width = header.columns().size();
         Row first = header.row();
-        reader.read(first.line() + (header.written() ? 1 : 0), Long.MAX_VALUE, row -> {
+        reader.read(first.line() + (header.written() ? 1 : 0), most, read -> {
+            Row row = reader.isSpaced() ? read.spacedTo(width) : read;
             int cells = row.width() > width
                     ? row.width()
                     : Math.min(width, row.cells().size());

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Encodes a table's rows for a model that is trained already. Columns are matched by name, and others are ignored. */
 public final class TableInputs {
@@ -40,18 +41,20 @@ public final class TableInputs {
         TextFile text = SeparatedTable.text(source);
         SeparatedTable table =
                 oneColumn(source, text).orElseGet(() -> TableLayout.detect(text, source.options(), names));
-        Cells cells = cells(table.reader().separator(), source.options());
-        Header header = table.header();
+        Cells cells = cells(source.options());
+        Header header = table.header()
+                .preferringOthersTo(table.header().dropped(source.options().drop()));
         // Without a header, a table that has left the label out has the later columns under other numbers.
         boolean bare = !header.written() && header.columns().size() == names.size() && Names.areNumbers(names);
         List<Column> columns = bare ? header.columns() : columns(header);
         Optional<Column> label = header.find(encoding.document().path("label").asText(), "its name")
                 .filter(not(columns::contains));
+        NumberParser numbers = cells.numbers(table.reader().separator(), table::forEach, numeric(columns));
         table.forEach(row -> visitor.visit(
-                encode(row, columns, cells),
+                encode(row, columns, cells, numbers, visitor),
                 label.map(row::cell).map(cells::label).orElse(null),
                 null));
-        cells.requireSettledMark();
+        numbers.note().ifPresent(visitor::note);
     }
 
     /** One row, as its cells by column name. */
@@ -60,10 +63,10 @@ public final class TableInputs {
         List<Column> given = new ArrayList<>();
         cellsByName.keySet().forEach(name -> given.add(new Column(given.size(), Names.normalise(name), place)));
         Row row = new Row(1, cellsByName.values().stream().map(Names::unpad).toList());
-        Cells cells = cells(',', ReadingOptions.DETECTED);
-        Tensor inputs = encode(row, columns(new Header(row, true, given, place)), cells);
-        cells.requireSettledMark();
-        return inputs;
+        Cells cells = cells(ReadingOptions.DETECTED);
+        List<Column> columns = columns(new Header(row, true, given, place));
+        NumberParser numbers = cells.numbers(',', (most, visitor) -> visitor.accept(row), numeric(columns));
+        return encode(row, columns, cells, numbers, (inputs, label, image) -> {});
     }
 
     /** A file that is the model's one column under its name has no separator by which a layout could be detected. */
@@ -77,11 +80,21 @@ public final class TableInputs {
                 .map(row -> new SeparatedTable(reader, Header.of(row, true, 1, source.place()), List.of()));
     }
 
-    private Tensor encode(Row row, List<Column> columns, Cells cells) {
+    private List<Column> numeric(List<Column> columns) {
+        return IntStream.range(0, columns.size())
+                .filter(i -> encoding.features().get(i).type() == ReadingOptions.ColumnType.NUMBER)
+                .mapToObj(columns::get)
+                .toList();
+    }
+
+    private Tensor encode(
+            Row row, List<Column> columns, Cells cells, NumberParser numbers, DataFormat.InputVisitor visitor) {
         double[] values = new double[columns.size()];
         for (int i = 0; i < values.length; i++) {
             Feature feature = encoding.features().get(i);
-            values[i] = cells.value(row, columns.get(i), feature.type(), feature.dateOrder(), categories.get(i)::apply);
+            values[i] = cells.value(
+                    row, columns.get(i), feature.type(), feature.dateOrder(), numbers, categories.get(i)::apply);
+            visitor.value(i, values[i], row.cell(columns.get(i)));
         }
         return encoding.inputs(values, columns.get(0).file().line(row.line()));
     }
@@ -98,13 +111,12 @@ public final class TableInputs {
     }
 
     /** The new file's own options come before those that the training table was read with. */
-    private Cells cells(char separator, ReadingOptions options) {
+    private Cells cells(ReadingOptions options) {
         JsonNode trained = encoding.document();
         Character decimal =
                 trained.has("decimal") ? trained.get("decimal").asText().charAt(0) : null;
         List<String> missing = trained.has("missing") ? Encoding.texts(trained.get("missing")) : null;
         return new Cells(
-                separator,
                 options.decimal() == null ? decimal : options.decimal(),
                 options.missing() == null ? missing : options.missing());
     }

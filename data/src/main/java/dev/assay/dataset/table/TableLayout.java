@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The first rows of a file under one separator, from which it is judged how a table lies in the file. */
@@ -27,6 +28,9 @@ public final class TableLayout {
 
     private static final int SAMPLE_ROWS = 100;
 
+    /** What stands between the numbers of a text, and is no table's cell. */
+    private static final Pattern SIGN = Pattern.compile("[-+*/=<>:]{1,2}");
+
     private final RowReader reader;
     private final List<RowShape> rows = new ArrayList<>();
     /** The rows with more than one cell. */
@@ -35,20 +39,21 @@ public final class TableLayout {
     private final long numericRows;
     private @Nullable InvalidDataException failure;
 
-    /** What matters about a row here. Its cells are not kept, since they may be many. */
-    private record RowShape(long line, int cells, int width, int numbers, boolean startsWithNumber) {
+    /** What matters about a row here. Its other cells are not kept, since they may be many. */
+    private record RowShape(long line, int cells, int width, int numbers, int signs, String first) {
         RowShape(Row row) {
             this(
                     row.line(),
                     row.cells().size(),
                     row.width(),
                     row.numbers(),
-                    isNumber(row.cells().get(0)));
+                    (int) row.cells().stream().filter(SIGN.asMatchPredicate()).count(),
+                    row.cells().get(0));
         }
 
         /** Export details such as "Rows,150" do not count. */
         boolean looksLikeData() {
-            return numbers > 1 || (width > 1 && startsWithNumber);
+            return numbers > 1 || (width > 1 && isNumber(first));
         }
     }
 
@@ -67,13 +72,15 @@ public final class TableLayout {
     /** Whether a file that could be prose holds even rows with numbers in them. */
     public static boolean looksTabular(TextFile file) {
         return SEPARATORS.stream()
-                .map(separator -> new TableLayout(file, separator))
-                .anyMatch(layout -> layout.isEven() && layout.numericRows * 2 > layout.rows.size());
+                        .map(separator -> new TableLayout(file, separator))
+                        .anyMatch(TableLayout::holdsNumbers)
+                || new TableLayout(file, ' ').isMostlyNumbers();
     }
 
     /** The known names are those that columns are expected to have. */
     static SeparatedTable detect(TextFile file, ReadingOptions options, List<String> knownNames) {
-        return likeliest(layouts(file, options)).table(options, knownNames);
+        TableLayout marked = likeliest(layouts(file, options));
+        return (options.separator() == null ? marked.orSpaced() : marked).table(options, knownNames);
     }
 
     /**
@@ -115,6 +122,50 @@ public final class TableLayout {
                 .orElseGet(() -> Collections.max(layouts, bySplitRows.thenComparing(TableLayout::hasCommas)));
     }
 
+    /** Spaces stand inside the cells of other tables, so they separate cells only where this layout's mark clearly does not. */
+    private TableLayout orSpaced() {
+        boolean tabsAmongSpaces = reader.separator() == '\t' && numericRows == 0;
+        if (failure == null && splitsFirstRow() && isEven() && !tabsAmongSpaces) {
+            return this;
+        }
+        TableLayout spaced = new TableLayout(reader.file(), ' ');
+        boolean unsplit = split.size() * 2 <= rows.size();
+        boolean decimalCommas =
+                !splitsFirstRow() && spaced.split.size() == spaced.rows.size() && spaced.numbers() > numbers();
+        boolean aligned = tabsAmongSpaces
+                && spaced.isMostlyNumbers()
+                && spaced.rows.stream().map(RowShape::width).distinct().count() == 1;
+        return spaced.failure == null && spaced.holdsNumbers() && (unsplit || decimalCommas || aligned) ? spaced : this;
+    }
+
+    private boolean holdsNumbers() {
+        return isEven() && numericRows * 2 > rows.size();
+    }
+
+    private boolean isMostlyNumbers() {
+        return failure == null
+                && holdsNumbers()
+                && numbers() * 2 >= rows.stream().mapToLong(RowShape::width).sum()
+                && rows.stream().filter(row -> row.signs > 0).count() * 2 < rows.size();
+    }
+
+    private long numbers() {
+        return rows.stream().mapToLong(RowShape::numbers).sum();
+    }
+
+    /** R writes no name above the names of the rows, and pandas none that shows between spaces. */
+    private boolean hasRowNames(Row header) {
+        List<RowShape> below =
+                rows.stream().filter(row -> row.line > header.line()).toList();
+        return below.stream().mapToInt(RowShape::width).max().orElse(0) == header.width() + 1
+                && header.cells().size() == header.width()
+                && below.stream().map(RowShape::first).distinct().count() == below.size()
+                && below.stream()
+                        .allMatch(row -> (row.cells > header.width() || reader.isSpaced())
+                                && (row.first.matches("\\d+") || !isNumber(row.first)))
+                && below.stream().filter(row -> row.cells > header.width()).count() * 2 > below.size();
+    }
+
     private boolean splitsFirstRow() {
         return !rows.isEmpty() && rows.get(0).width > 1;
     }
@@ -123,7 +174,7 @@ public final class TableLayout {
         Place place = reader.place();
         Row first = reader.rowAt(1).orElseThrow(place::changed);
         Header header = Header.of(first, !Boolean.FALSE.equals(options.header()), 1, place);
-        return new SeparatedTable(reader, header, reader.file().note().stream().toList());
+        return new SeparatedTable(reader, header, List.of());
     }
 
     private SeparatedTable table(ReadingOptions options, List<String> knownNames) {
@@ -137,16 +188,24 @@ public final class TableLayout {
         if (split.isEmpty()) {
             throw place.refuse(
                     "the format is unknown: no row has two cells separated by "
-                            + (options.separator() == null ? "a comma, semicolon, tab or bar" : "data.separator"),
+                            + (options.separator() == null
+                                    ? "a comma, semicolon, tab or bar, nor are there even rows of numbers between spaces"
+                                    : "data.separator"),
                     "Check data.path. For a table, set data.separator; for plain text, set data.format to text.");
         }
         int width = split.stream().mapToInt(RowShape::width).max().orElseThrow();
         DataLimits.requireColumnsFit(width - 1, place);
         Row candidate = reader.rowAt(belowTitle().line).orElseThrow(place::changed);
+        // NumPy's savetxt starts a header so.
+        if (reader.isSpaced()
+                && candidate.cells().get(0).equals("#")
+                && candidate.width() > rows.get(rows.size() - 1).width) {
+            candidate = new Row(candidate.line(), candidate.cells().subList(1, candidate.width()));
+        }
         boolean hasHeader =
-                requireNonNullElseGet(options.header(), () -> FirstRow.isHeader(candidate, reader, knownNames));
+                options.header() == null ? FirstRow.isHeader(candidate, reader, knownNames) : options.header();
         Row first = hasHeader ? candidate : reader.rowAt(split.get(0).line).orElseThrow(place::changed);
-        List<String> notes = new ArrayList<>(reader.file().note().stream().toList());
+        List<String> notes = new ArrayList<>();
         if (rows.get(0).line < first.line()) {
             notes.add("Skipped the text above the " + (hasHeader ? "header" : "first row") + " on line " + first.line()
                     + ".");
@@ -156,6 +215,11 @@ public final class TableLayout {
                     + " as data, and numbered the columns from 1. If it is a header, set data.header to true.");
         } else if (options.header() == null && first.numbers() > 0) {
             notes.add("Took line " + first.line() + " as the header, although some of its names are numbers.");
+        }
+        if (hasHeader && hasRowNames(first)) {
+            notes.add(
+                    "The header has one name fewer than the rows have cells, so the first column was taken as the rows' names.");
+            first = new Row(first.line(), Lists.asList("", first.cells().toArray(String[]::new)));
         }
         return new SeparatedTable(reader, Header.of(first, hasHeader, hasHeader ? first.width() : width, place), notes);
     }
@@ -181,7 +245,11 @@ public final class TableLayout {
     private RowShape belowTitle() {
         Multiset<Integer> widths = TreeMultiset.create(Lists.transform(split, RowShape::width));
         int usual = Collections.max(widths, comparing(widths::count));
-        int index = Iterables.indexOf(rows, row -> row.width >= usual || row.looksLikeData());
+        int index = Iterables.indexOf(
+                rows,
+                row -> reader.isSpaced()
+                        ? row.width == usual || row.numbers * 2 > Math.max(2, row.width)
+                        : row.width >= usual || row.looksLikeData());
         RowShape above = rows.get(Math.max(0, index - 1));
         // A header with too few names: the row that it does not fit will say so.
         return above.width > 1 && above.numbers == 0 && rows.get(index).numbers > 0 ? above : rows.get(index);

@@ -13,17 +13,17 @@ public final class TableOutline {
     private final SeparatedTable table;
     private int rows;
 
-    /** Detects the layout, from the first rows. */
+    /** Detects the layout, from the first rows. Of a folder, it takes the first training file. */
     public TableOutline(Source source) {
-        table = SeparatedTable.withLabel(source);
+        table = SeparatedTable.withLabel(
+                source.part(TableFormat.splits(source, true).train().get(0)));
     }
 
     /** Reads all rows. The columns' names are numbers unless the first row is surely a header. */
     public HeldDataset describe(String name) {
         Header header = table.header();
         Place place = table.place();
-        List<ColumnSurvey> surveys = ColumnSurvey.of(
-                header.columns(), header, new Cells(table.reader().separator(), null, null));
+        List<ColumnSurvey> surveys = ColumnSurvey.of(header.columns(), header, new Cells(null, null));
         table.forEach(row -> {
             DataLimits.requireRowsFit(++rows, place);
             surveys.forEach(survey -> survey.add(row));

@@ -21,11 +21,14 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Reads a table to train on. A first pass settles what each column holds, and a second stores the values. */
 final class TrainingTable {
+    private final TableFiles files;
     private final SeparatedTable table;
     private final RowCollector collector;
     private final ReadingOptions options;
@@ -39,13 +42,14 @@ final class TrainingTable {
     private long unlabelled;
     private long firstUnlabelledLine;
 
-    TrainingTable(SeparatedTable table, RowCollector collector) {
-        this.table = table;
+    TrainingTable(TableFiles files, RowCollector collector) {
+        this.files = files;
+        this.table = files.first();
         this.collector = collector;
         options = collector.source().options();
-        choice = ColumnChoice.of(table.header(), collector.source().label(), options);
+        choice = files.choice();
         label = choice.label();
-        cells = new Cells(table.reader().separator(), options.decimal(), options.missing());
+        cells = new Cells(options.decimal(), options.missing());
         surveys = ColumnSurvey.of(choice.candidates(), table.header(), cells);
         labels = new Labels(label.place(), label::place, collector);
     }
@@ -55,32 +59,57 @@ final class TrainingTable {
             collector.note("Took the " + label.words() + " as the label. Set data.label to choose another.");
         }
         table.header().named().forEach(column -> summarise(column, "unread", "dropped", 0));
-        table.forEach(this::survey);
+        files.forEach(Long.MAX_VALUE, this::survey);
+        files.notes().forEach(collector::note);
         requireLabels();
         List<ColumnParser> parsers = features();
         Target target = labels.target(choice.labelIsCertain());
         summarise(label, target.classes().isEmpty() ? "number" : "category", "label", unlabelled);
         ByteBuffer stored = RowFile.buffer(parsers.size() * Double.BYTES + target.storedBytes());
-        table.forEach(row -> {
-            String text = cells.label(row.cell(label));
-            if (text != null) {
-                stored.clear();
-                parsers.forEach(parser -> stored.putDouble(parser.parse(row, cells)));
-                if (labels.areNumbers()) {
-                    cells.observe(text, row.line(), label);
-                }
-                target.store(text, stored);
-                collector.append(stored.flip(), rows - unlabelled);
-            }
-        });
+        NumberParser numbers = cells.numbers(table.reader().separator(), files::forEach, numeric(parsers));
+        files.forEach(
+                Long.MAX_VALUE,
+                row -> {
+                    String text = cells.label(row.cell(label));
+                    if (text != null) {
+                        stored.clear();
+                        parsers.forEach(parser -> stored.putDouble(parser.parse(row, cells, numbers)));
+                        target.store(labels.areNumbers() ? numericLabel(text, row, numbers, target) : text, stored);
+                        collector.append(stored.flip(), rows - unlabelled);
+                    }
+                },
+                () -> {
+                    DataLimits.requireEnoughRows(collector.count(), table.place());
+                    collector.startTestSplit();
+                });
         if (collector.count() != rows - unlabelled) {
             throw table.place().changed();
         }
-        cells.requireSettledMark();
+        numbers.note().ifPresent(collector::note);
         List<Variable> variables =
                 parsers.stream().map(parser -> parser.finish(collector)).toList();
         ObjectNode encoding = Encoding.startTable(label.name(), options);
         return collector.finishTable(encoding, target, variables, List.copyOf(summaries.values()));
+    }
+
+    private List<Column> numeric(List<ColumnParser> parsers) {
+        Stream<Column> features =
+                parsers.stream().filter(ColumnParser::isOfNumbers).map(ColumnParser::column);
+        return Stream.concat(features, labels.areNumbers() ? Stream.of(label) : Stream.empty())
+                .toList();
+    }
+
+    /** Classes were named before the decimal mark was known, so they have to agree with it. */
+    private String numericLabel(String text, Row row, NumberParser numbers, Target target) {
+        String plain = numbers.plain(row, label);
+        if (!target.classes().isEmpty() && !plain.equals(text)) {
+            throw row.place(label)
+                    .refuse(
+                            Fault.AMBIGUOUS,
+                            "the label " + Excerpt.of(text) + " does not have the decimal mark of the other numbers",
+                            "Set data.decimal to point or comma.");
+        }
+        return plain;
     }
 
     private void survey(Row row) {
@@ -95,9 +124,17 @@ final class TrainingTable {
                 && text.length() > 1
                 && text.equals(label.name())) {
             String cause = "the label is the same as its column's name, so the table seems to have no header";
-            throw label.place(row.line()).refuse(cause, "Set data.header to true or false.");
+            throw row.place(label).refuse(cause, "Set data.header to true or false.");
         } else {
-            labels.add(text, row.line());
+            // As a class, 10% is a name.
+            String value = options.task() == ReadingOptions.Task.REGRESSION
+                    ? Objects.requireNonNullElse(cells.formattedNumber(text), text)
+                    : text;
+            if (row.origins().isEmpty()) {
+                labels.add(value, row.line());
+            } else {
+                labels.add(value, row.line(), row.origin(label)::place);
+            }
         }
     }
 
@@ -147,6 +184,11 @@ final class TrainingTable {
                     "no column is left to learn from: all but the label are empty, identifiers, free text or left out",
                     "To use such a column, give its type in data.types. For plain text, set data.format to text.");
         }
+        table.header()
+                .requireDistinct(
+                        Stream.concat(parsers.stream().map(ColumnParser::column), Stream.of(label))
+                                .toList(),
+                        Header.DROP_A_TWIN);
         if (!gappy.isEmpty()) {
             collector.note("These columns have missing values, and their rows are kept: " + Excerpt.of(gappy) + ".");
         }

@@ -18,7 +18,6 @@ import dev.assay.dataset.table.TableLayout;
 import dev.assay.executor.Tensor;
 import dev.assay.workflow.spec.ReadingOptions;
 import java.io.IOException;
-import java.io.LineNumberReader;
 import java.io.Reader;
 import java.util.Arrays;
 import java.util.List;
@@ -26,6 +25,8 @@ import java.util.function.IntConsumer;
 
 /** Plain text, from which a model learns to predict each next character. */
 public final class TextFormat implements DataFormat {
+    private static final int PROMPT_CHARACTERS = 1 << 24;
+
     /** Spreadsheets save tables as .txt too, so that name alone does not decide. */
     @Override
     public boolean claims(Source source) {
@@ -54,7 +55,7 @@ public final class TextFormat implements DataFormat {
         rows.requireWhole();
         rows.requireClassification(place, "a text");
         TextFile text = open(source);
-        text.note().ifPresent(rows::note);
+
         if (source.options().format() == null && source.options().context() == null) {
             rows.note("Read the file as plain text, to predict each next character. For a table, set data.label.");
         }
@@ -66,6 +67,7 @@ public final class TextFormat implements DataFormat {
             throw place.unreadable(e);
         }
         windows.end();
+        text.note().ifPresent(rows::note);
         int[] characters = windows.distinct();
         if (characters.length > ReadingOptions.LARGEST_VOCABULARY) {
             throw place.refuse(
@@ -86,16 +88,18 @@ public final class TextFormat implements DataFormat {
     @Override
     public void readInputs(Source source, Schema model, InputVisitor visitor) {
         Encoding encoding = Encoding.of(model);
-        try (LineNumberReader reader = new LineNumberReader(open(source).open())) {
-            for (String line = reader.readLine(); line != null; line = reader.readLine()) {
-                long[] given = ids(line, encoding, source.place().line(reader.getLineNumber()));
-                long[] filler = new long[model.inputValues() - given.length];
-                Arrays.fill(filler, Math.max(0, model.classes().indexOf("\n")));
-                visitor.visit(Tensor.ofLongs(model.inputShape(), Longs.concat(filler, given)), null, null);
-            }
-        } catch (IOException e) {
-            throw source.place().unreadable(e);
-        }
+        open(source)
+                .forEachLine(
+                        PROMPT_CHARACTERS,
+                        place -> place.refuse(
+                                "the line is longer than the limit of " + PROMPT_CHARACTERS + " characters",
+                                "Put each prompt on a line of its own."),
+                        (line, number) -> {
+                            long[] given = ids(line, encoding, source.place().line(number));
+                            long[] filler = new long[model.inputValues() - given.length];
+                            Arrays.fill(filler, Math.max(0, model.classes().indexOf("\n")));
+                            visitor.visit(Tensor.ofLongs(model.inputShape(), Longs.concat(filler, given)), null, null);
+                        });
     }
 
     /** The ids of a text's last characters, up to the model's context. */

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +38,18 @@ class TextFileTest {
     void markedUtf8WithAStrayByteIsNotTakenForAnotherSet() throws IOException {
         assertThat(charsetOf("\u00ef\u00bb\u00bfn,kind\n1,caf\u00e9\n2,tea\n".getBytes(ISO_8859_1)))
                 .isEqualTo("UTF-8");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "windows-1252", "UTF-16LE"})
+    void accentAfterMuchPlainTextIsDecoded(String charset) throws IOException {
+        List<String> lines = new ArrayList<>();
+        Path file =
+                Files.write(folder.resolve("rows.csv"), ("1,tea\n".repeat(30_000) + "2,caf\u00e9").getBytes(charset));
+
+        TextFile.of(file, null).forEachLine(10, place -> place.refuse("long", ""), (line, number) -> lines.add(line));
+
+        assertThat(lines).hasSize(30_001).endsWith("1,tea", "2,caf\u00e9");
     }
 
     private String charsetOf(byte[] saved) throws IOException {

@@ -3,19 +3,23 @@ package dev.assay.dataset.image;
 import static dev.assay.dataset.reading.SampleImages.grey;
 import static dev.assay.dataset.reading.SampleImages.image;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.reading.DatasetReader;
+import dev.assay.dataset.reading.InputEncoder;
 import dev.assay.dataset.reading.SampleImages;
 import dev.assay.dataset.reading.Samples;
+import dev.assay.workflow.spec.ReadingOptions;
 import java.awt.image.BufferedImage;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -121,7 +125,7 @@ class ImagesTest {
         assertThat(refusal(Arrays.copyOf(jpeg, jpeg.length - 100))).contains("bad.png: the image is truncated");
         assertThat(refusal(flipped)).contains("corrupt");
         assertThat(refusal(Samples.utf8("GIF89a"))).contains("bad.png: the image is truncated");
-assertThat(refusal(Samples.utf8("<html>Not found</html>"))).contains("bad.png: despite its name");
+        assertThat(refusal(Samples.utf8("<html>Not found</html>"))).contains("bad.png: despite its name");
         assertThat(refusal(SampleImages.withSoundChecksums(huge))).contains("90000 x 90000 pixels");
     }
 
@@ -190,6 +194,99 @@ assertThat(refusal(Samples.utf8("<html>Not found</html>"))).contains("bad.png: d
         assertThat(samples.refusalWith(samples.folder(), "")).contains("'test/cat'", "'train/Cat'", "Rename");
     }
 
+    @ParameterizedTest
+    @CsvSource({"png, 120, 255", "png, 4000, 4095", "tiff, 65000, 65535"})
+    void sixteenBitsAreKeptForTrainingAndForPredicting(String format, int brightest, float divisor) {
+        for (int i = 0; i < 10; i++) {
+            int value = brightest - i % 2;
+            samples.write(
+                    i % 2 + "/" + i + "." + format, image(format, BufferedImage.TYPE_USHORT_GRAY, 1, 1, at -> value));
+        }
+        Samples.Read read = read("");
+
+        assertThat(read.rows())
+                .hasSize(10)
+                .allMatch(row -> Samples.unpack(row).getFloat() == (brightest - Samples.classOf(row)) / divisor);
+        assertThat(new InputEncoder(read.schema().encoding(), read.schema().inputShape())
+                        .image(samples.folder().resolve("0/0." + format))
+                        .toFloats())
+                .containsExactly(brightest / divisor);
+    }
+
+    @Test
+    void sixteenBitsThatEightWouldHoldAreReadAsEight() {
+        SampleImages.fill(samples, "cat", "dog");
+        Sha256 shallow = read("").sha256();
+        samples.write("cat/0.png", image("png", BufferedImage.TYPE_USHORT_GRAY, 2, 3, at -> at * 257));
+
+        assertThat(read("").sha256()).isEqualTo(shallow);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"bmp, bmp", "gif, gif", "tiff, tif", "bmp, jpg", "gif, png", "tiff, jpg", "png, webp"})
+    void contentTellsTheFormatWhateverTheName(String format, String suffix) throws IOException {
+        SampleImages.fill(samples, "cat", "dog");
+        Path png = samples.write("cat/0.png", grey(8, 9, at -> at));
+        Sha256 clean = read("").sha256();
+        Files.delete(png);
+        samples.write("cat/0." + suffix, image(format, BufferedImage.TYPE_BYTE_GRAY, 8, 9, at -> at));
+
+        assertThat(read("").sha256()).isEqualTo(clean);
+    }
+
+    @Test
+    void webpIsRead() {
+        // One pixel, saved without loss.
+        assertThat(pixels(
+                        HexFormat.of()
+                                .parseHex(
+                                        "524946461e000000574542505650384c110000002f000000000750bc2217a5ff8188e87f0000"),
+                        3,
+                        1,
+                        1))
+                .containsExactly(200, 120, 40);
+    }
+
+    @Test
+    void everyUnreadableImageIsNamedInOneRunOrLeftOut() {
+        SampleImages.fill(samples, "cat", "dog");
+        Samples.Read clean = read("");
+        byte[] jpeg = image("jpeg", BufferedImage.TYPE_3BYTE_BGR, 32, 32, at -> at * at);
+        samples.write("cat/cut.jpg", Arrays.copyOf(jpeg, jpeg.length - 100));
+        samples.write("dog/empty.png", new byte[0]);
+        samples.write("dog/page.jpg", Samples.utf8("<html>"));
+        Samples.Read skipped = read("'skipUnreadable': true");
+
+        assertThat(samples.refusalWith(samples.folder(), ""))
+                .contains("cat/cut.jpg", "dog/empty.png", "dog/page.jpg", "data.skipUnreadable");
+        assertThat(skipped.sha256()).isEqualTo(clean.sha256());
+        assertThat(skipped.notes()).anyMatch(note -> note.startsWith("Left out 3") && note.contains("cat/cut.jpg"));
+        assertThatThrownBy(() -> DatasetReader.readInputs(
+                        samples.folder(), clean.schema(), ReadingOptions.DETECTED, (row, caption) -> {}))
+                .hasMessageContainingAll("cat/cut.jpg", "dog/empty.png", "dog/page.jpg");
+    }
+
+    @Test
+    void emptyClassFolderGetsANote() throws IOException {
+        SampleImages.fill(samples, "train/cat", "train/dog");
+        Files.createDirectories(samples.folder().resolve("train/eel"));
+
+        assertThat(read("").notes()).anyMatch(note -> note.endsWith("no classes: 'eel'."));
+    }
+
+    @Test
+    void validationSplitIsHeldOutAndTheTestSplitIsKeptForPredicting() {
+        SampleImages.fill(samples, "train/cat", "train/dog", "val/cat", "test/cat", "test/dog");
+        Samples.Read read = read("");
+
+        assertThat(read.test()).hasSize(5);
+        assertThat(read.notes()).singleElement().asString().contains("Held out 'val'", "left out 'test'");
+        assertThat(DatasetReader.readInputs(
+                                samples.folder(), read.schema(), ReadingOptions.DETECTED, (row, caption) -> {})
+                        .rows())
+                .isEqualTo(10);
+    }
+
     private Samples.Read read(String keys) {
         return samples.readWith(samples.folder(), keys);
     }
@@ -201,6 +298,8 @@ assertThat(refusal(Samples.utf8("<html>Not found</html>"))).contains("bad.png: d
 
     private double[] pixels(byte[] file, int channels, int height, int width) {
         Picture picture = assertDoesNotThrow(() -> new ImageFile(samples.write("image", file)).decode(false));
-return Arrays.stream(picture.samples(List.of(channels, height, width))).asDoubleStream().toArray();
+        return Arrays.stream(picture.samples(List.of(channels, height, width)))
+                .asDoubleStream()
+                .toArray();
     }
 }

@@ -8,6 +8,7 @@ import dev.assay.executor.Tensor;
 import dev.assay.workflow.spec.ReadingOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -98,6 +99,20 @@ class PredictionInputTest {
                 .containsExactly(1, 1);
         assertThatThrownBy(() -> read(samples.write("wide.npy", SampleArrays.npy("<f4", at -> at, 2, 9)), schema))
                 .hasMessageContainingAll("wide.npy", "row 0", "the model takes 3");
+    }
+
+    @Test
+    void validationArraysAreHeldOutAndTestArraysArePredictedOn() {
+        Map<String, byte[]> arrays = new HashMap<>();
+        Map.of("train", 10, "val", 3, "test", 2).forEach((split, rows) -> {
+            arrays.put("x_" + split, SampleArrays.npy("<f4", at -> at, rows, 2));
+            arrays.put("y_" + split, SampleArrays.npy("<i4", row -> row % 2, rows));
+        });
+        Path archive = samples.write("arrays.npz", SampleArrays.npz(arrays));
+        Samples.Read read = samples.read(archive, null);
+
+        assertThat(read.test()).hasSize(3);
+        assertThat(read(archive, read.schema())).hasSize(2);
     }
 
     @Test

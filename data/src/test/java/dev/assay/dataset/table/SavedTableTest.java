@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
@@ -40,6 +41,13 @@ class SavedTableTest {
                 text("CRLF", CLEAN.replace("\n", "\r\n")),
                 text("CR", CLEAN.replace('\n', '\r')),
                 text("no last line end", CLEAN.strip()),
+                text("spaces", CLEAN.replace(',', ' ')),
+                text("aligned by spaces and tabs", CLEAN.replaceAll("(?m)^(.+),(.+),(.+)$", "  $1   $2 \t$3 ")),
+                text("spaces under a title", "Some drinks by their size\n\n" + CLEAN.replace(',', ' ')),
+                text("spaces and decimal commas", CLEAN.replace(',', ' ').replace('.', ',')),
+                text("NumPy's savetxt", "# " + CLEAN.replace(',', ' ')),
+                text("R's write.table", withRowNames(quoted).replace(',', ' ')),
+                text("R's write.table with tabs", withRowNames(quoted).replace(',', '\t')),
                 text("bars", CLEAN.replace(',', '|')),
                 text("semicolons and decimal commas", CLEAN.replace(',', ';').replace('.', ',')),
                 text("quoted decimal commas", quoted.replace('.', ',')),
@@ -83,5 +91,10 @@ class SavedTableTest {
 
     private static Named<byte[]> encoded(String charset, String text) {
         return Named.of(charset, text.getBytes(Charset.forName(charset)));
+    }
+
+    private static String withRowNames(String table) {
+        List<String> lines = table.lines().toList();
+        return Samples.table(lines.get(0), lines.size() - 1, row -> "\"" + (row + 1) + "\"," + lines.get(row + 1));
     }
 }

@@ -1,25 +1,24 @@
-package dev.assay.dataset.records;
+package dev.assay.dataset.rows;
 
 import dev.assay.dataset.files.Excerpt;
-import dev.assay.dataset.rows.Source;
-import dev.assay.dataset.table.TextCells;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The files of a dataset of records, by what they are for. A folder's are told apart by their names, as on the Hugging
+ * The files of a dataset of records or tables, by what they are for. A folder's are told apart by their names, as on the Hugging
  * Face hub.
  *
- * @param heldOut the validation split, or else the test split
+ * @param heldOut the validation split or the test split
  */
-record SplitFiles(List<Path> train, List<Path> heldOut, List<String> notes) {
+public record SplitFiles(List<Path> train, List<Path> heldOut, List<String> notes) {
     /** What Hugging Face's libraries save beside the rows. */
     private static final Set<String> METADATA =
             Set.of("dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json", "config.json");
@@ -39,22 +38,32 @@ record SplitFiles(List<Path> train, List<Path> heldOut, List<String> notes) {
     /** The series is what the shards of one split have in common, and other subsets and copies do not. */
     private record Member(Source.Entry entry, Role role, String series) {}
 
-    static boolean areIn(Source folder) {
-        return !members(folder).isEmpty();
+    /** The predicate tells the files of the format by their names. */
+    public static boolean areIn(Source folder, Predicate<Path> named) {
+        return !members(folder, named).isEmpty();
     }
 
-    static SplitFiles of(Source source) {
+    /** Whether a file is named for a split, and to train on for the training split. */
+    public static boolean areNamedIn(Source folder, Predicate<Path> named) {
+        return members(folder, named).stream()
+                .anyMatch(member -> folder.model() == null ? member.role == Role.TRAIN : member.role != Role.UNNAMED);
+    }
+
+    /** Where there is a validation split and a test split, one is left out. */
+    public static SplitFiles of(Source source, Predicate<Path> named, boolean testFirst) {
         if (!source.isFolder()) {
             return new SplitFiles(List.of(source.path()), List.of(), List.of());
         }
-        List<Member> all = members(source);
+        List<Member> all = members(source, named);
         if (all.isEmpty()) {
             throw source.refuse(
                     "the folder has no JSONL, Parquet, CSV or TSV files",
                     "Name a folder with files such as train.jsonl, or the file itself.");
         }
         List<Member> train = split(all, Role.TRAIN, Role.UNNAMED, source);
-        List<Member> heldOut = split(all, Role.VALIDATION, Role.TEST, source);
+        List<Member> heldOut = testFirst
+                ? split(all, Role.TEST, Role.VALIDATION, source)
+                : split(all, Role.VALIDATION, Role.TEST, source);
         if (train.isEmpty() && source.model() == null) {
             throw source.refuse(
                     "the folder has no training split, only " + names(all),
@@ -72,7 +81,7 @@ record SplitFiles(List<Path> train, List<Path> heldOut, List<String> notes) {
         return new SplitFiles(paths(train), paths(heldOut), notes);
     }
 
-    List<Path> all() {
+    public List<Path> all() {
         return Stream.concat(train.stream(), heldOut.stream()).toList();
     }
 
@@ -91,16 +100,16 @@ record SplitFiles(List<Path> train, List<Path> heldOut, List<String> notes) {
         return split;
     }
 
-    private static List<Member> members(Source folder) {
-        boolean asked = RecordFormat.isAskedFor(folder);
+    private static List<Member> members(Source folder, Predicate<Path> named) {
         return folder.tree().get().stream()
                 .filter(entry ->
                         entry.names().stream().noneMatch(name -> name.startsWith(".") || name.startsWith("__")))
-                .filter(entry -> RecordFormat.isNamed(entry.file()) || (asked && TextCells.isNamed(entry.file())))
+                .filter(entry -> named.test(entry.file()))
                 .filter(entry -> !METADATA.contains(Source.lowerCaseName(entry.file())))
                 .map(SplitFiles::member)
                 // Any folder may hold some JSON, so that alone does not make it one of records.
-                .filter(member -> asked || member.role != Role.UNNAMED || !member.series.endsWith(".json"))
+                .filter(member ->
+                        folder.asksForRecords() || member.role != Role.UNNAMED || !member.series.endsWith(".json"))
                 .toList();
     }
 
