@@ -1,5 +1,6 @@
 package dev.assay.dataset.table;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Iterables;
 import dev.assay.dataset.Fault;
 import dev.assay.dataset.files.Excerpt;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class NumberParser {
     /** The first rows nearly always prove the mark. */
     private static final long FIRST_ROWS = 100;
+
+    private static final CharMatcher ZERO = CharMatcher.anyOf("0.,");
 
     private final char separator;
     private final @Nullable Character named;
@@ -51,10 +54,12 @@ final class NumberParser {
     /** A cell that is not missing, as {@link WrittenNumbers} reads it. */
     String plain(Row row, Column column) {
         String text = row.cell(column);
+        if (isPlain(text)) {
+            requireOneUnit(new FormattedNumber(text, ""), row, column);
+            return text;
+        }
         FormattedNumber number = FormattedNumber.of(text);
-        String plain = number == null
-                ? null
-                : isPlain(number.digits()) ? number.digits() : number.with(mark(number, row, column));
+        String plain = number == null ? null : number.with(mark(number, row, column));
         if (number == null || plain == null) {
             throw WrittenNumbers.refusal(text, row.place(column));
         }
@@ -77,9 +82,9 @@ final class NumberParser {
     }
 
     /** Most numbers are, and the patterns take several times as long. */
-    private boolean isPlain(String digits) {
+    private boolean isPlain(String text) {
         boolean point = named != null ? named == '.' : proof != null && proof.mark == '.';
-        return digits.indexOf(',') < 0 && (point || digits.indexOf('.') < 0) && WrittenNumbers.isNumber(digits);
+        return text.indexOf(',') < 0 && (point || text.indexOf('.') < 0) && WrittenNumbers.isNumber(text);
     }
 
     private char mark(FormattedNumber number, Row row, Column column) {
@@ -136,7 +141,7 @@ final class NumberParser {
         int index = column.index();
         if (!number.unit().isEmpty()) {
             units.putIfAbsent(index, number.unit());
-        } else if (!withoutUnit.get(index) && !number.digits().matches("[0.,]+")) {
+        } else if (!withoutUnit.get(index) && !ZERO.matchesAllOf(number.digits())) {
             withoutUnit.set(index);
         }
         String unit = units.isEmpty() ? null : units.get(index);

@@ -131,7 +131,7 @@ class AnyBytesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"png", "jpeg"})
+    @ValueSource(strings = {"png", "jpeg", "bmp", "gif", "tiff"})
     void mutatedImageGivesADatasetOrARefusal(String format) {
         SampleImages.fill(samples, "cat", "dog");
         byte[] image = SampleImages.image(format, BufferedImage.TYPE_3BYTE_BGR, 9, 9, at -> at);
