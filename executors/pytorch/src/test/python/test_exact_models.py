@@ -5,7 +5,7 @@ from unittest import mock
 
 import torch
 import transformers
-from assay_pytorch import faults
+from assay_pytorch import engine, faults
 from assay_pytorch.exact.check import record
 from assay_pytorch.exact.mode import exact
 from assay_pytorch.exact.values import NoExactRule
@@ -118,5 +118,7 @@ class RefusalsTest(unittest.TestCase):
             "NVML_SUCCESS == r INTERNAL ASSERT FAILED",
             "GET was unable to find an engine to execute this computation",
         ]
+        with mock.patch.object(torch.cuda, "memory_stats", return_value={"num_ooms": 1}):
+            self.assertRaises(faults.MachineError, engine.require_enough_memory, torch.device("cuda:0"))
         for words in failures:
             self.assertEqual(faults.report(RuntimeError(words), faults.Code("model.py"))["fault"], "machine", words)

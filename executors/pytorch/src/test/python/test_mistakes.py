@@ -1,6 +1,8 @@
 """What the owner is told about each mistake. These run in one process, since starting PyTorch takes seconds."""
 
+import os
 import unittest
+from unittest import mock
 
 import torch
 from assay_pytorch import faults
@@ -42,6 +44,13 @@ class MistakesTest(unittest.TestCase):
 
     def test_a_missing_package_is_the_trouble_of_one_machine(self) -> None:
         self.assertIn("named 'my_layers'. Put a module of your own into", self.report("import my_layers", "machine"))
+
+    def test_a_path_that_the_sandbox_hides_is_reported_as_that(self) -> None:
+        pretrained = "import transformers; transformers.AutoConfig.from_pretrained('/some/folder')"
+        for code in (pretrained, "open('/some/folder')"):
+            with self.subTest(code), mock.patch.dict(os.environ, ASSAY_SANDBOXED="1"):
+                self.assertIn("model.py:2 in <module>: /some/folder is not in the sandbox", self.report(code, "model"))
+        self.assertNotIn("sandbox", self.report(code, "model"))
 
     def test_regression_takes_outputs_with_or_without_a_last_dimension(self) -> None:
         column = "def build(): return nn.Sequential(nn.Linear(2, 1))\n"

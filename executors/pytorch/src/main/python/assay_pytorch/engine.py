@@ -8,6 +8,8 @@ import sys
 import torch
 import torch.utils.deterministic
 
+from assay_pytorch.faults import MachineError
+
 _OLDEST = (2, 3)
 
 
@@ -37,9 +39,14 @@ def make_deterministic(device: torch.device) -> None:
     torch.use_deterministic_algorithms(True, warn_only=device.type == "cpu")
     torch.utils.deterministic.fill_uninitialized_memory = False
     torch.backends.cudnn.benchmark = False
-    if device.type == "cuda":
-        # Short of memory, cuDNN takes another algorithm without a word, and an honest host would then differ.
-        torch.backends.cudnn.enabled = False
+    # TorchScript rewrites a function after its first calls, which changes the bits.
+    torch._C._set_graph_executor_optimize(False)
+
+
+def require_enough_memory(device: torch.device) -> None:
+    """Short of memory, cuDNN takes another algorithm without a word, and keeps to it. This host would look false."""
+    if device.type == "cuda" and torch.cuda.memory_stats(device).get("num_ooms"):
+        raise MachineError(f"{device} ran out of memory, so its results may not be the job's.")
 
 
 def seed(value: int, device: torch.device) -> None:

@@ -1,6 +1,7 @@
 """Whose fault an exception is, and how to tell the owner."""
 
 import os
+import re
 import traceback
 from dataclasses import dataclass
 
@@ -79,6 +80,11 @@ def _describe(error: BaseException, code: Code) -> str:
     if isinstance(error, SyntaxError) and (file := code.name(error.filename)):
         return f"{file}:{error.lineno or 1}: {type(error).__name__}: {error.msg}"
     cause = _shorten(type(error).__name__ + (f": {error}" if str(error) else ""), _LONGEST_CAUSE)
+    if hidden := _hidden_path(error):
+        cause = (
+            f"{_shorten(hidden, _LONGEST_CODE)} is not in the sandbox, where a model sees only the files that travel"
+            " with it. Put it into model.project, or name a pretrained model as model.base"
+        )
     if isinstance(error, ModuleNotFoundError):
         cause += ". Put a module of your own into model.project, and pin a package in model.requirements"
     frames = [frame for frame in reversed(traceback.extract_tb(error.__traceback__)) if code.name(frame.filename)]
@@ -88,6 +94,14 @@ def _describe(error: BaseException, code: Code) -> str:
     details = [f"at `{_shorten(frames[0].line or '', _LONGEST_CODE)}`"] if code.quoted else []
     details += [f"from {caller}" for caller in callers]
     return f"{innermost}: {cause}" + (f" ({', '.join(details)})" if details else "")
+
+
+def _hidden_path(error: BaseException) -> str | None:
+    """A library that does not find a folder may say anything about its name, such as that it is no repository."""
+    if "ASSAY_SANDBOXED" not in os.environ or not isinstance(error, (OSError, ValueError)):
+        return None
+    named = [getattr(error, "filename", None), *re.findall(r"""['"](/[^'"]+)['"]""", str(error))]
+    return next((path for path in named if isinstance(path, str) and not os.path.exists(path)), None)
 
 
 def _shorten(text: str, longest: int) -> str:

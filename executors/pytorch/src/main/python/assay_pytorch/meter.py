@@ -5,6 +5,9 @@ from collections.abc import Callable
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+# For each row: a product forward and two backward, each of a multiplication and an addition.
+_FLOPS_FOR_EACH_PARAMETER = 6
+
 
 class Meter:
     def __init__(self) -> None:
@@ -25,7 +28,7 @@ class Meter:
         return {"loss": float(loss) / steps, "tokens": tokens} if loss is not None and loss.isfinite() else {}
 
 
-def count_flops(work: Callable[[], object]) -> int:
+def count_flops(work: Callable[[], object], parameters: int, rows: int) -> int:
     from torch.utils.flop_counter import FlopCounterMode
 
     counter = FlopCounterMode(display=False)
@@ -34,6 +37,10 @@ def count_flops(work: Callable[[], object]) -> int:
     try:
         with sdpa_kernel(SDPBackend.MATH), counter:
             work()
+    except Exception:  # noqa: BLE001
+        # The counter cannot follow all that PyTorch can do. If the work itself is at fault, it fails here again.
+        work()
+        return _FLOPS_FOR_EACH_PARAMETER * parameters * rows
     finally:
         torch.backends.mkldnn.enabled = fused
     return int(counter.get_total_flops())

@@ -2,13 +2,13 @@
 
 import base64
 import contextlib
+import functools
 import traceback
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import torch
 
-from assay_pytorch import faults, meter, tensors
+from assay_pytorch import engine, faults, meter, tensors
 from assay_pytorch.exact import VERSION, values
 from assay_pytorch.model import Model
 from assay_pytorch.rows import Rows
@@ -40,6 +40,8 @@ class Server:
                 continue
             try:
                 answer = self._act(header, groups)
+                if not is_step:
+                    engine.require_enough_memory(self._device)
             # A model may call sys.exit(), which is its mistake like any other.
             except BaseException as error:  # noqa: BLE001
                 if not isinstance(error, faults.ModelError):
@@ -85,7 +87,7 @@ class Server:
                 content = model.generate(batch["inputs"], int(header["seed"]), header["classNames"])
                 return {"type": "file", "content": base64.b64encode(content).decode()}, {}
             case "measure":
-                flops = self._count_flops(lambda: model.backward(batch["inputs"], batch["labels"]))
+                flops = self._count_flops(model, batch["inputs"], batch["labels"])
                 return {"type": "size", "parameters": model.parameters, "flops": flops, "buffers": model.buffers}, {}
             case "collect" if isinstance(model, Model):
                 model.collect(batch["inputs"], batch["labels"])
@@ -99,14 +101,15 @@ class Server:
             case unknown:
                 return {"type": "error", "fault": "machine", "message": f"Unknown message '{unknown}'."}, {}
 
-    def _count_flops(self, work: Callable[[], object]) -> int:
+    def _count_flops(self, model: "Model | PretrainedModel", inputs: torch.Tensor, labels: torch.Tensor) -> int:
+        work = functools.partial(model.backward, inputs, labels)
         if not self._exact:
-            return meter.count_flops(work)
+            return meter.count_flops(work, model.parameters, len(inputs))
         # This shows an operation without a rule. The counter would put some of its own in, so it runs natively.
         work()
         self._exact.close()
         try:
-            return meter.count_flops(work)
+            return meter.count_flops(work, model.parameters, len(inputs))
         finally:
             self._exact = _exact()
 

@@ -1,5 +1,6 @@
 package dev.assay.compute.model;
 
+import dev.assay.executor.ModelSpec;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.crypto.Sha256;
@@ -187,7 +188,17 @@ public final class Calibrator {
                 .iterator();
     }
 
+    /** A model that fails does so on every machine, so all of them go on to the same other rows. */
     private Trial trial(Computation computation) {
+        try {
+            return trialAsItIs(computation);
+        } catch (ModelException e) {
+            ModelSpec gentler = computation.model().withTrialRows(computation.batchRows());
+            return trialAsItIs(new Computation(computation.executor(), gentler, computation.batchRows(), computation.files()));
+        }
+    }
+
+    private Trial trialAsItIs(Computation computation) {
         try (Model model = engines.open(computation)) {
             Random random = new Random(0);
             Tensors weights = withoutZeros(model.initialWeights(0), random);

@@ -83,16 +83,14 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
             batchShapes.retainAll(Set.of(Collections.max(batchShapes)));
         }
         try {
-            ModelSummary model = engines.check(job.executor(), spec);
-            requirePayable(job, shardRows, model);
-            Coding coding = job.codec() == null ? null : new Coding(job.codec(), model.buffers());
+            Engines.Fit fit = engines.fit(job.executor(), spec, Collections.max(batchShapes));
+ModelSummary model = fit.summary();
+Coding coding = job.codec() == null ? null : new Coding(job.codec(), model.buffers());
             if (coding != null) {
                 var unusedUnlessInvalid = Plugins.coder(coding);
             }
             var recipe = new Recipe(
-                    job.executor(),
-                    spec,
-                    training.batchSize(),
+                    job.executor(), fit.spec(), training.batchSize(),
                     List.copyOf(batchShapes),
                     training.learningRate(),
                     training.schedule(),

@@ -1,5 +1,6 @@
 package dev.assay.compute.model;
 
+import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.Executor;
 import dev.assay.executor.FileExecutor;
 import dev.assay.executor.Model;
@@ -129,8 +130,22 @@ public final class Engines {
                 : executor(name).open(spec, numerics);
     }
 
-    /** As {@link Executor#check}. */
-    public ModelSummary check(String name, ModelSpec spec) {
+    /** A model that has passed its check, as it has to be tried from now on. */
+    public record Fit(ModelSpec spec, ModelSummary summary) {}
+
+    /** As {@link Executor#check}. Where it may be Assay's choice of rows that fails, others are tried. */
+    public Fit fit(String name, ModelSpec spec, int batchRows) {
+        try {
+            return new Fit(spec, check(name, spec));
+        } catch (InvalidModelException e) {
+            if (!e.onMadeUpRows()) {
+                throw e;
+            }
+            return new Fit(spec.withTrialRows(batchRows), check(name, spec.withTrialRows(batchRows)));
+        }
+    }
+
+    private ModelSummary check(String name, ModelSpec spec) {
         return executor(name) instanceof FileExecutor withFiles
                 ? withFiles.check(ownPart(spec), folders.of(spec.definition()))
                 : executor(name).check(spec);

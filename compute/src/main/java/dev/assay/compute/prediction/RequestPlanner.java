@@ -48,7 +48,7 @@ public final class RequestPlanner {
             }
             // The backward pass is two thirds of training.
             long flopsPerRow =
-                    engines.check(computation.executor(), computation.model()).trainingFlopsPerRow() / 3;
+                    engines.fit(computation.executor(), computation.model(), computation.batchRows()).summary().trainingFlopsPerRow() / 3;
             return new RequestPlan(
                     owner,
                     packed.hash(nonce, request.seed()),

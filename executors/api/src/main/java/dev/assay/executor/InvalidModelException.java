@@ -5,6 +5,7 @@ public final class InvalidModelException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final String place;
+ private final boolean onMadeUpRows;
 
     /**
      * Names a mistake.
@@ -13,8 +14,18 @@ public final class InvalidModelException extends RuntimeException {
      * @param problem the cause and the way out
      */
     public InvalidModelException(String place, String problem) {
+        this(place, problem, false);
+    }
+
+    /** {@code onMadeUpRows} is whether the model was built and then failed on those, so that others may do. */
+    public InvalidModelException(String place, String problem, boolean onMadeUpRows) {
         super(problem);
         this.place = place;
+        this.onMadeUpRows = onMadeUpRows;
+    }
+
+    public boolean onMadeUpRows() {
+        return onMadeUpRows;
     }
 
     public String place() {

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param classes 0 for regression, where labels are {@code F32}; otherwise they are {@code I64}, each below this number
  * @param records missing where each row is a tensor. For records, {@code inputShape} is a row's mean length in bytes.
  * @param exact the version of exact arithmetic to compute in; missing for the machine's native arithmetic
+ * @param trialRows given for a model that fails on a few rows of any numbers. It is tried on this many, the job's own,
+ *     and its made-up numbers are never negative.
  */
 public record ModelSpec(
         Map<String, Object> definition,
@@ -28,7 +30,7 @@ public record ModelSpec(
         int classes,
         Optimizer optimizer,
         @Nullable Records records,
-        @Nullable Integer exact) {
+        @Nullable Integer exact, @Nullable Integer trialRows) {
 
     /** In native arithmetic. */
     public ModelSpec(
@@ -39,7 +41,7 @@ public record ModelSpec(
             int classes,
             Optimizer optimizer,
             @Nullable Records records) {
-        this(definition, inputShape, tokens, labelShape, classes, optimizer, records, null);
+        this(definition, inputShape, tokens, labelShape, classes, optimizer, records, null, null);
     }
 
     /** For rows that are tensors. */
@@ -59,11 +61,15 @@ public record ModelSpec(
     }
 
     public ModelSpec withDefinition(Map<String, Object> other) {
-        return new ModelSpec(other, inputShape, tokens, labelShape, classes, optimizer, records, exact);
+        return new ModelSpec(other, inputShape, tokens, labelShape, classes, optimizer, records, exact, trialRows);
     }
 
     public ModelSpec withExact(@Nullable Integer version) {
-        return new ModelSpec(definition, inputShape, tokens, labelShape, classes, optimizer, records, version);
+        return new ModelSpec(definition, inputShape, tokens, labelShape, classes, optimizer, records, version, trialRows);
+    }
+
+    public ModelSpec withTrialRows(int rows) {
+        return new ModelSpec(definition, inputShape, tokens, labelShape, classes, optimizer, records, exact, rows);
     }
 
     /** How many numbers a model gives for each label: a score for each class, or the one value of a regression. */
@@ -117,8 +123,8 @@ public record ModelSpec(
         return new Batch(inputs, madeUp(rows, labelShape, classes, random));
     }
 
-    /** Whole numbers below the bound or, where it is 0, real numbers from -1 to 1. */
-    private static Tensor madeUp(int rows, List<Integer> rowShape, int bound, Random random) {
+    /** Whole numbers below the bound or, where it is 0, real numbers from -1 or from 0 to 1. */
+ private Tensor madeUp(int rows, List<Integer> rowShape, int bound, Random random) {
         List<Integer> shape = shape(rows, rowShape);
         int elements = shape.stream().reduce(1, Math::multiplyExact);
         if (bound > 0) {
@@ -128,7 +134,7 @@ public record ModelSpec(
         }
         float[] values = new float[elements];
         for (int i = 0; i < elements; i++) {
-            values[i] = 2 * random.nextFloat() - 1;
+            values[i] = trialRows == null ? 2 * random.nextFloat() - 1 : random.nextFloat();
         }
         return Tensor.ofFloats(shape, values);
     }

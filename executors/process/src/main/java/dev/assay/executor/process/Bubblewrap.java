@@ -88,7 +88,7 @@ final class Bubblewrap {
             command.addAll(List.of("--ro-bind", "/sys", "/sys"));
             GraphicsDevices.INSTALLED.list().forEach(device -> command.addAll(List.of("--dev-bind", device, device)));
         }
-        command.addAll(List.of("--chdir", "/tmp", "--"));
+        command.addAll(List.of("--setenv", "ASSAY_SANDBOXED", "1", "--chdir", "/tmp", "--"));
         command.addAll(launch.command());
         return new Launch(command, launch.environment(), List.of(), launch.handedOver());
     }

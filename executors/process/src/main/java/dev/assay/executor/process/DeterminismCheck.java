@@ -1,5 +1,7 @@
 package dev.assay.executor.process;
 
+import dev.assay.executor.InvalidModelException;
+import java.util.Objects;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.DataType;
@@ -24,10 +26,10 @@ final class DeterminismCheck {
     private DeterminismCheck() {}
 
     /** Returns the model's size, or throws {@link ModelException}. */
-    static ModelSummary run(ChildModel model, ModelSpec spec) {
+    static ModelSummary run(ChildModel model, ModelSpec spec, String place) {
         Random random = new Random(0);
         List<Step> steps = IntStream.range(0, STEPS)
-                .mapToObj(index -> new Step(index, index, LEARNING_RATE, spec.madeUpBatch(ROWS, random)))
+                .mapToObj(index -> new Step(index, index, LEARNING_RATE, spec.madeUpBatch(Objects.requireNonNullElse(spec.trialRows(), ROWS), random)))
                 .toList();
         Batch batch = steps.get(0).batch();
         Checkpoint start = Checkpoint.fresh(model.initialWeights(0));
@@ -39,7 +41,10 @@ final class DeterminismCheck {
 
         List<Step> first = steps.subList(0, 1);
         List<Step> rest = steps.subList(1, STEPS);
-        Checkpoint middle = model.runSegment(start, first.iterator());
+        Checkpoint middle;
+ try { middle = model.runSegment(start, first.iterator()); } catch (ModelException e) {
+   throw new InvalidModelException(place, String.valueOf(e.getMessage()), /* onMadeUpRows= */ true);
+ }
         Checkpoint end = model.runSegment(middle, rest.iterator());
         requireRoom(end);
         model.evaluate(end.weights(), List.of(batch).iterator());
@@ -74,7 +79,9 @@ final class DeterminismCheck {
                 if (!Float.isFinite(value)) {
                     throw new ModelException(
                             name + " starts with the value " + value
-                                    + ", and weights that are not finite cannot be averaged or screened. If it is a constant, such as a mask, keep it out of the state (persistent=False).");
+                                    + ", and weights that are not finite cannot be averaged or screened. "
+ + (name.matches(".*\\.(min|max)_val") ? "It is an observer of quantisation-aware training, which Assay cannot run. Train without it, and quantise the result."
+ : "If it is a constant, such as a mask, keep it out of the state (persistent=False)."));
                 }
             }
         }

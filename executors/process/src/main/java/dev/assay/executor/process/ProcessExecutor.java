@@ -57,7 +57,7 @@ public abstract class ProcessExecutor implements Executor {
 
     @Override
     public final ModelSummary check(ModelSpec spec) {
-        return checking(() -> DeterminismCheck.run(model(spec, Numerics.DEFAULT), spec));
+        return checking(() -> DeterminismCheck.run(model(spec, Numerics.DEFAULT), spec, placeOfCode()));
     }
 
     /** Runs a check, and reports what fails in it at its place in the job file. */

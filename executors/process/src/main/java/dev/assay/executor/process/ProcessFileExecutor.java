@@ -52,7 +52,7 @@ public abstract class ProcessFileExecutor extends ProcessExecutor implements Fil
             ChildModel model = model(spec, folders, Numerics.DEFAULT);
             // Batch normalisation cannot train on one row.
             return mayHideState()
-                    ? DeterminismCheck.run(model, spec)
+                    ? DeterminismCheck.run(model, spec, placeOfCode())
                     : model.measure(spec.madeUpBatch(2, new Random(0)));
         });
     }
