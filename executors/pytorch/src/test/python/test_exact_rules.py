@@ -91,7 +91,7 @@ class FunctionsTest(ExactTest):
     def test_each_function_is_correctly_rounded(self) -> None:
         given = [rational.single(self.chance.uniform(0, 9) * 2.0 ** self.chance.randint(-30, 0)) for _ in range(200)]
         given += [2.0**-149, 2.0**-127, *map(float.fromhex, vectors.NEAR_TIES.values())]
-        for name in ["exp", "expm1", "log", "log1p", "tanh", "sin", "cos", "erf", "sqrt"]:
+        for name in ["exp", "expm1", "log", "log1p", "log10", "tanh", "sin", "cos", "erf", "sqrt"]:
             with self.subTest(name), mpmath.workprec(400), exact():
                 true = [getattr(mpmath, name)(mpmath.mpf(value)) for value in given]
                 fractions = [int(mpmath.sign(value)) * int(value.man) * Fraction(2) ** int(value.exp) for value in true]
@@ -118,6 +118,28 @@ class FunctionsTest(ExactTest):
         with exact():
             for result in (1 / zeros, zeros.rsqrt(), zeros**-3, torch.ones(2) / -0.0):
                 self.assert_bits(result, [math.inf] * 2)
+
+    def test_no_value_depends_on_whether_a_vector_loop_or_its_remainder_takes_it(self) -> None:
+        calls = {name: vector.call for name, vector in vectors.SMOOTH.items() if vector.shapes == (vectors.LINE,)}
+        calls = {name: call for name, call in calls.items() if name not in ("sequences", "sorted")}
+        calls |= {name: getattr(torch, name) for name in ("abs", "sign", "floor", "ceil", "trunc", "nan_to_num")}
+        calls |= {"clamp": lambda x: x.clamp(-1, 1), "maximum": lambda x: x.maximum(x * x).minimum(x + 1)}
+        for (name, call), edge in itertools.product(calls.items(), (*rational.EDGES, 6.0, -3.0)):
+            given = torch.full([67], edge, requires_grad=True)
+            with self.subTest(name, edge=edge), exact():
+                result = call(given)
+                for found in (result.detach(), *torch.autograd.grad(result, given, torch.ones_like(result))):
+                    self.assert_bits(found[..., 0], found[..., -1])
+
+    def test_a_remainder_and_a_saturated_entropy_are_as_in_pytorch(self) -> None:
+        def results():
+            odds = torch.tensor([0.0, 1.0], requires_grad=True)
+            loss = functional.binary_cross_entropy(odds, torch.tensor([1.0, 0.0]))
+            return torch.tensor([1e9, 5, 1]) % torch.tensor([7, math.inf, 0.1]), loss, *torch.autograd.grad(loss, odds)
+
+        with exact():
+            found = results()
+        torch.testing.assert_close(found, results())
 
     def test_draws_are_splitmix64(self) -> None:
         for key, bits in itertools.product((0, 2**63 - 1), (24, 63)):

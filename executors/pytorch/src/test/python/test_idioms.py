@@ -79,7 +79,9 @@ class IdiomsTest(unittest.TestCase):
                 start = copied(first.initial_weights(1))
                 middle = self.trained(first, start, range(3), inputs, labels)
                 end = self.trained(first, middle, range(3, 6), inputs, labels)
-                torch.testing.assert_close(self.trained(second, middle, range(3, 6), inputs, labels), end, rtol=0, atol=0)
+                torch.testing.assert_close(
+                    self.trained(second, middle, range(3, 6), inputs, labels), end, rtol=0, atol=0
+                )
                 self.assertFalse(torch.equal(end["b.weight"], start["b.weight"]))
                 self.assertTrue(first.evaluate(inputs, labels)[0].isfinite().all())
                 work = functools.partial(first.backward, inputs, labels)

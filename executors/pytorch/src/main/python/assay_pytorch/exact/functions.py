@@ -74,7 +74,8 @@ def _function(name: str) -> Callable[[Tensor], Tensor]:
     return lambda values: by_values(lambda block: _rounded(name, block), values)
 
 
-log, log1p, expm1, tanh, sin, cos, erf = map(_function, ("log", "log1p", "expm1", "tanh", "sin", "cos", "erf"))
+log, log1p, log2, log10 = map(_function, ("log", "log1p", "log2", "log10"))
+expm1, tanh, sin, cos, erf = map(_function, ("expm1", "tanh", "sin", "cos", "erf"))
 
 
 def erfc(values: Tensor) -> Tensor:
@@ -117,7 +118,7 @@ def precisely(name: str, *arguments: float) -> float:
     """The true value, rounded to 24 bits. PyTorch brings mpmath with it."""
     import mpmath
 
-    function: Any = getattr(mpmath, "power" if name == "pow" else name)
+    function: Any = {"pow": mpmath.power, "log2": lambda x: mpmath.log(x, 2)}.get(name) or getattr(mpmath, name)
     with mpmath.workprec(300):
         value = function(*map(mpmath.mpf, arguments))
     # A power can be a tie exactly, which the first rounding brings out.

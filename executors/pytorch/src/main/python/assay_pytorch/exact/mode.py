@@ -21,12 +21,14 @@ def exact() -> Iterator[None]:
     backends = torch.backends.cudnn, torch.backends.mkldnn
     enabled = [backend.enabled for backend in backends]
     fast_path = torch.backends.mha.get_fastpath_enabled()
+    truncated_normal = torch.nn.init._no_grad_trunc_normal_
     # A formula has to stand above autograd, where PyTorch has not yet chosen a kernel for it.
     library = torch.library.Library("aten", "IMPL")
     try:
         for backend in backends:
             backend.enabled = False
         torch.backends.mha.set_fastpath_enabled(False)
+        torch.nn.init._no_grad_trunc_normal_ = chance.truncated_normal
         for name, rule in FORMULAS.items():
             for key in ("AutogradCPU", "AutogradCUDA"):
                 library.impl(name, rule, key)
@@ -34,6 +36,7 @@ def exact() -> Iterator[None]:
             yield
     finally:
         library._destroy()
+        torch.nn.init._no_grad_trunc_normal_ = truncated_normal
         torch.backends.mha.set_fastpath_enabled(fast_path)
         for backend, was in zip(backends, enabled, strict=True):
             backend.enabled = was

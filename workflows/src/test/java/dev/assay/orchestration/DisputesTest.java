@@ -1,5 +1,7 @@
 package dev.assay.orchestration;
 
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.orchestration.simulation.SimulatedJob;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
@@ -187,6 +189,61 @@ class DisputesTest {
 
         assertThat(result.error()).contains("gives other bits");
         assertThat(result.convictions()).isEmpty();
+    }
+
+    @Test
+    void accomplicesCannotHaveTheModelBlamed() {
+        // The verifier lies and falls silent, and the trainer contradicts itself on purpose.
+        gpu("a").replaysFalsely((work, segment) -> true);
+        Set<HostName> first = new HashSet<>();
+        for (FakeHost host : List.of(gpu("b"), gpu("c"), gpu("d"))) {
+            host.replaysFalsely((work, segment) -> first.isEmpty() ? first.add(host.name) : first.contains(host.name))
+                    .holdsBack(ReplayTask.class, task -> first.contains(host.name) && task.work().segments() > 2);
+        }
+
+        sim.runClean(job(4), "a");
+
+        assertThat(sim.owner.refereed).isEmpty();
+    }
+
+    @Test
+    void trueStatesWithANormThatIsNotFiniteCostTheTask() {
+        gpu("a").declares(end -> new Boundary(end.index(), end.weights(), end.optimizer(), Double.NaN));
+        gpus("b", "c");
+
+        assertThat(Events.of(sim.runClean(job(3))).all(Event.TaskLost.class)).map(lost -> lost.host().value()).containsExactly("a");
+        assertThat(sim.owner.refereed).isEmpty();
+    }
+
+    @Test
+    void verifierCanMakeTheAgreedCheckpointWithinASample() {
+        // Most segments are drawn, so the first false one that is replayed mostly lies within a stretch.
+        gpu("a").fakes((work, segment) -> segment >= 7).fails(ReplayTask.class, new IllegalStateException("no"));
+        gpus("b", "c");
+
+        JobStatus result = sim.runClean(JOB.formatted(3, "{'segments': 20, 'checks': 15}", 1, 100, ""));
+
+        assertThat(Events.of(result).all(Event.TaskLost.class)).map(lost -> lost.host().value()).containsOnly("a");
+    }
+
+    @Test
+    void stagedDisputeEarnsNothing() {
+        String priced = JOB.formatted(4, FULL, 1, 100, ", 'pay': {'creditsPerTflop': 1e9}");
+        gpus("a", "b", "c", "d");
+        SimulatedJob plain = sim.start(priced);
+        plain.deposit(new Funding(100_000, "plain"));
+        long usual = plain.cleanResult().ledger().paid().get(sim.host("a").name);
+        Set<HostName> first = new HashSet<>();
+        for (FakeHost host : List.of(gpu("b"), gpu("c"), gpu("d"))) {
+            host.replaysFalsely(LAST_STEP.and((work, segment) -> first.isEmpty() ? first.add(host.name) : first.contains(host.name)))
+                    .holdsBack(ReplayTask.class, task -> first.contains(host.name) && task.work().segments() > 2);
+        }
+
+        SimulatedJob staged = sim.start(priced);
+        staged.deposit(new Funding(100_000, "staged"));
+
+        assertThat(staged.cleanResult().ledger().paid()).containsEntry(sim.host("a").name, usual).doesNotContainKeys(Iterables.getOnlyElement(first));
+        assertThat(sim.host("a").received(ReplayTask.class)).hasSize(2);
     }
 
     @Test

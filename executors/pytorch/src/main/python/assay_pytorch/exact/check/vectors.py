@@ -70,7 +70,7 @@ def _at_edges(call: Callable[[Tensor], Tensor]) -> Vector:
 
 
 _FUNCTIONS = [torch.exp, torch.expm1, torch.tanh, torch.sin, torch.cos, torch.erf, torch.erfc, torch.sigmoid]
-_OF_POSITIVES = [torch.log, torch.log1p, torch.sqrt, torch.rsqrt, torch.reciprocal]
+_OF_POSITIVES = [torch.log, torch.log1p, torch.log2, torch.log10, torch.sqrt, torch.rsqrt, torch.reciprocal]
 _ACTIVATIONS = ["gelu", "silu", "leaky_relu", "softplus", "logsigmoid", "mish", "elu", "hardswish", "relu6"]
 
 # Native PyTorch computes the same as these, but for rounding.
@@ -95,6 +95,8 @@ SMOOTH = {
         remainder=lambda x, y: x % (y + 2.5) + x.detach() // 0.3,
         addcmul=lambda x, y: torch.addcmul(x, x, y, value=0.3) + torch.addcdiv(x, x, y + 2.5, value=0.3),
         lerp=lambda x, y: torch.lerp(x, y, 0.3),
+        divergence=lambda x, y: nn.kl_div(x.log_softmax(0), y.softmax(0), reduction="sum"),
+        distance=lambda x, y: nn.pairwise_distance(x, y) + x.dot(y),
         mse=nn.mse_loss,
         huber=lambda x, y: nn.huber_loss(x, y) + nn.smooth_l1_loss(x, y, beta=0.5) + nn.l1_loss(x, y),
         binary_entropy=lambda x, y: nn.binary_cross_entropy(x.sigmoid(), y.sigmoid()),
@@ -107,6 +109,9 @@ SMOOTH = {
         cumsum=lambda x: x.cumsum(1),
         variance=lambda x: x.var(1) + x.std(1, correction=0),
         norm=lambda x: x.norm(dim=1) + x.norm(1, dim=1),
+        moments=lambda x: torch.cat(torch.var_mean(x, 1)),
+        weight_norm=lambda x: torch._weight_norm(x, x[:, :1].contiguous(), 0),
+        take=lambda x: x.take(_ids(x, 50, 99)),
         logsumexp=lambda x: x.logsumexp(1),
         softmax=lambda x: x.softmax(1) + x.softmax(0),
         log_softmax=lambda x: x.log_softmax(1),
@@ -148,6 +153,8 @@ SMOOTH = {
         overlapping_max_pool=lambda x: nn.max_pool2d(x, 3, 2, 1),
         average_pool=lambda x: nn.avg_pool2d(x, 3, 2, 1) + nn.avg_pool2d(x, 2, 2, 0, True, False),
         adaptive_pool=lambda x: nn.adaptive_avg_pool2d(x, (4, 3)) + nn.adaptive_avg_pool2d(x, 1),
+        adaptive_max_pool=lambda x: nn.adaptive_max_pool2d(x, (4, 3)),
+        nearest_on_a_line=lambda x: nn.interpolate(x[0], scale_factor=3),
         nearest=lambda x: nn.interpolate(x, scale_factor=2),
         bilinear=lambda x: sum(nn.interpolate(x, (13, 7), mode="bilinear", align_corners=a) for a in (False, True)),
         smoothed_bilinear=lambda x: nn.interpolate(x, (13, 4), mode="bilinear", antialias=True),
@@ -162,6 +169,7 @@ VECTORS = {
         MATRIX,
         dropout=lambda x: nn.dropout(x.T, 0.1),
         uniform=lambda x: torch.empty_like(x).uniform_(-1, 3),
+        truncated_normal=lambda x: torch.nn.init.trunc_normal_(torch.empty_like(x), 0.1, 0.7),
         normal=torch.randn_like,
         whole_numbers=lambda x: torch.randint(3, 1000, [50], device=x.device) + torch.randperm(50, device=x.device),
         multinomial=lambda x: torch.multinomial(x + 2, 3) * 37 + torch.multinomial(x + 2, 3, replacement=True),

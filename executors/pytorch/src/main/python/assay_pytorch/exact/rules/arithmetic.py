@@ -17,7 +17,7 @@ _CUBIC = 0.044715
 
 KERNELS.update(
     (name, getattr(functions, name))
-    for name in "cos erf erfc erfinv exp expm1 log log1p rsqrt sigmoid sin sqrt tanh".split()  # noqa: SIM905
+    for name in "cos erf erfc erfinv exp expm1 log log1p log2 log10 rsqrt sigmoid sin sqrt tanh".split()  # noqa: SIM905
 )
 
 
@@ -66,7 +66,8 @@ def div(left: Operand, right: Operand, rounding_mode: str | None = None) -> Tens
     if rounding_mode is None:
         return divide(left, right)
     if torch.result_type(left, right).is_floating_point:
-        return divide(left, right).floor_() if rounding_mode == "floor" else divide(left, right).trunc_()
+        quotient = divide(*_widened(left, right))
+        return (quotient.floor_() if rounding_mode == "floor" else quotient.trunc_()).to(torch.result_type(left, right))
     return torch.div(left, right, rounding_mode=rounding_mode)
 
 
@@ -77,7 +78,12 @@ def floor_divide(left: Operand, right: Operand) -> Tensor:
 
 @kernel()
 def remainder(left: Operand, right: Operand) -> Tensor:
-    return sub(left, floor_divide(left, right) * right)
+    kind = torch.result_type(left, right)
+    if not kind.is_floating_point:
+        return torch.remainder(left, right)
+    above, below = _widened(left, right)
+    times = floor_divide(above, below)
+    return torch.where(times == 0, above, above - times * below).to(kind)
 
 
 @kernel()
@@ -190,6 +196,12 @@ def gelu_backward(grad: Tensor, values: Tensor, approximate: str = "none") -> Te
 
 
 @kernel()
+def hardtanh_backward(grad: Tensor, values: Tensor, low: float, high: float) -> Tensor:
+    """PyTorch's own treats NaN in one way in its vector loop, and in another in the remainder."""
+    return grad.masked_fill((values <= low) | (values >= high), 0.0)
+
+
+@kernel()
 def leaky_relu(values: Tensor, negative_slope: float = 0.01) -> Tensor:
     return torch.where(values > 0, values, single(values) * negative_slope)
 
@@ -203,6 +215,10 @@ def _gate(x: Tensor, approximate: str) -> Tensor:
     if approximate == "tanh":
         return functions.tanh((x * x).mul_(x).mul_(_CUBIC).add_(x).mul_(2 * _DENSITY))
     return functions.erf(x * _HALF_ROOT)
+
+
+def _widened(left: Operand, right: Operand) -> list[Tensor]:
+    return [torch.as_tensor(operand, dtype=torch.result_type(left, right)).to(F64) for operand in (left, right)]
 
 
 def _sequence(into: Tensor, start: float, step: float) -> Tensor:

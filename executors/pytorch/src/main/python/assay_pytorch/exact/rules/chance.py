@@ -1,5 +1,6 @@
 """Operations that draw random numbers. Each takes one key."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -70,6 +71,21 @@ def multinomial(odds: Tensor, count: int, replacement: bool = False, generator: 
     waits = exponential_(torch.empty(rates.shape, dtype=F32, device=odds.device), generator=generator)
     speeds = functions.divide(rates, waits.clamp_min_(2.0**-25))
     return speeds.argmax(-1) if replacement else speeds.argsort(stable=True, descending=True)[..., :count].contiguous()
+
+
+def truncated_normal(
+    into: Tensor, mean: float, std: float, low: float, high: float, generator: Generator = None
+) -> Tensor:
+    """In place of that of `nn.init`, whose method depends on PyTorch's version. It runs above the rules."""
+    with torch.no_grad():
+        least, most = (torch.tensor([low - mean, high - mean], device="cpu") / (std * math.sqrt(2))).erf().tolist()
+        return (
+            into.uniform_(least, most, generator=generator)
+            .erfinv_()
+            .mul_(std * math.sqrt(2))
+            .add_(mean)
+            .clamp_(low, high)
+        )
 
 
 def _uniform(like: Tensor, generator: Generator) -> Tensor:

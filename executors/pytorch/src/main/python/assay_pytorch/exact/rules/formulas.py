@@ -89,6 +89,29 @@ def linalg_vector_norm(
     raise NoExactRule(f"a norm of the order {order}")
 
 
+@formula("norm.ScalarOpt_dim")
+def norm(values: Tensor, order: float | None, dim: Dims, keepdim: bool = False) -> Tensor:
+    return linalg_vector_norm(values, 2 if order is None else order, dim, keepdim)
+
+
+@formula("_weight_norm")
+def weight_norm(direction: Tensor, length: Tensor, dim: int = 0) -> Tensor:
+    others = [other for other in range(direction.dim()) if other != dim]
+    return direction * (length / linalg_vector_norm(direction, 2, others, keepdim=True))
+
+
+@formula("var_mean.correction")
+def moments(
+    values: Tensor, dim: Dims = None, correction: float | None = None, keepdim: bool = False
+) -> tuple[Tensor, Tensor]:
+    return variance(values, dim, correction, keepdim), values.mean(dim, keepdim)
+
+
+@formula("xlogy.Tensor")
+def xlogy(factor: Tensor, values: Tensor) -> Tensor:
+    return factor * torch.where(factor == 0, 1, values).log()
+
+
 @formula()
 def logsumexp(values: Tensor, dim: Sequence[int], keepdim: bool = False) -> Tensor:
     top = values.detach().amax(dim, True).nan_to_num(0, 0, 0)
@@ -156,8 +179,11 @@ def smooth_l1_loss(values: Tensor, targets: Tensor, reduction: int = _MEAN, beta
 
 @formula()
 def binary_cross_entropy(odds: Tensor, targets: Tensor, weight: Tensor | None = None, reduction: int = _MEAN) -> Tensor:
-    yes, no = (side.clamp_min(2.0**-126).log() for side in (odds, 1 - odds))
-    losses = (targets - 1) * no - targets * yes
+    fixed = odds.detach()
+    yes, no = (side.log().clamp_min(-100) for side in (fixed, 1 - fixed))
+    # The last term is zero, and carries PyTorch's gradient, which stays finite where a logarithm's does not.
+    slope = (fixed - targets.detach()) / ((1 - fixed) * fixed).clamp_min(1e-12)
+    losses = (targets - 1) * no - targets * yes + (odds - fixed) * slope
     return _reduced(losses if weight is None else losses * weight, reduction)
 
 

@@ -1,6 +1,7 @@
-"""Average pooling and resizing. Each is a matrix product along the width, and then one along the height."""
+"""Pooling and resizing. What averages is a matrix product along the width, and then one along the height."""
 
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -52,6 +53,24 @@ def upsample_nearest2d(images: Tensor, size: Sizes, *scales: float | None) -> Te
 
 
 @formula()
+def upsample_nearest1d(lines: Tensor, size: Sizes, scale: float | None = None) -> Tensor:
+    return upsample_nearest2d(lines[..., None, :], (1, *size), None, scale).squeeze(-2)
+
+
+@formula()
+def adaptive_max_pool2d(images: Tensor, size: Sizes) -> tuple[Tensor, Tensor]:
+    height, width = images.shape[-2:]
+    places = torch.arange(height * width, device=images.device).view(height, width)
+    windows = itertools.product(_bounds(height, size[0]), _bounds(width, size[1]))
+    flat, chosen = images.flatten(-2), []
+    for rows, columns in windows:
+        within = places[slice(*rows), slice(*columns)].flatten()
+        chosen.append(within[flat.detach()[..., within].argmax(-1)])
+    indices = torch.stack(chosen, -1)
+    return flat.gather(-1, indices).unflatten(-1, size), indices.unflatten(-1, size)
+
+
+@formula()
 def upsample_bilinear2d(images: Tensor, size: Sizes, corners: bool, *scales: float | None) -> Tensor:
     sides = zip(images.shape[-2:], size, (*scales, None, None), strict=False)
     return _resampled(images, *(_tents(*side, corners, smooth=False) for side in sides))
@@ -80,8 +99,11 @@ def _windows(length: int, size: int, stride: int, padding: int, ceil: bool) -> t
 
 @functools.lru_cache
 def _shares(length: int, count: int) -> Weights:
-    bounds = [(index * length // count, -(-(index + 1) * length // count)) for index in range(count)]
-    return tuple(tuple(float(start <= at < end) for at in range(length)) for start, end in bounds)
+    return tuple(tuple(float(start <= at < end) for at in range(length)) for start, end in _bounds(length, count))
+
+
+def _bounds(length: int, count: int) -> list[tuple[int, int]]:
+    return [(index * length // count, -(-(index + 1) * length // count)) for index in range(count)]
 
 
 @functools.lru_cache

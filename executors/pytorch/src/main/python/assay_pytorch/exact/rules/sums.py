@@ -33,6 +33,8 @@ def cumsum(values: Tensor, dim: int, dtype: torch.dtype | None = None) -> Tensor
     values = KERNELS["_to_copy"](values, dtype=dtype) if dtype not in (None, values.dtype) else values
     if not values.is_floating_point():
         return values.cumsum(dim, dtype=dtype)
+    if values.dim() == 0:
+        return values.clone()
     # On a GPU, PyTorch's deterministic mode refuses this, not knowing that the order cannot matter.
     return grid.terms(values, [dim], values.shape[dim]).cpu().cumsum(dim).to(values.device, F32)
 
@@ -47,7 +49,7 @@ def mv(matrix: Tensor, vector: Tensor) -> Tensor:
     return product(matrix, vector[:, None])[:, 0]
 
 
-@kernel()
+@kernel("dot", "vdot")
 def dot(left: Tensor, right: Tensor) -> Tensor:
     return mv(left[None], right)[0]
 
@@ -83,6 +85,11 @@ def scatter_add(start: Tensor, dim: int, index: Tensor, source: Tensor) -> Tenso
 
 
 @kernel()
+def put(start: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) -> Tensor:
+    return index_put(start.flatten(), [index.flatten()], source.flatten(), accumulate).view(start.shape)
+
+
+@kernel()
 def scatter(start: Tensor, dim: int, index: Tensor, source: Any, reduce: str | None = None) -> Tensor:
     if reduce is not None:
         raise NoExactRule("scatter with reduce")
@@ -92,8 +99,8 @@ def scatter(start: Tensor, dim: int, index: Tensor, source: Any, reduce: str | N
 @kernel("index_put", "_index_put_impl", "_unsafe_index_put")
 def index_put(start: Tensor, indices: Any, source: Tensor, accumulate: bool = False, unsafe: bool = False) -> Tensor:
     if not accumulate:
-        put: Tensor = aten.index_put(start, indices, source)
-        return put
+        replaced: Tensor = aten.index_put(start, indices, source)
+        return replaced
     source = source.to(start.device).expand(aten.index(start, indices).shape)
     return _added(start, source, lambda zeros, terms: aten.index_put_(zeros, indices, terms, True))
 

@@ -22,8 +22,8 @@ public final class Segments {
     // Each checkpoint is hashed, written and sketched, and one in ten goes to the owner and on to a verifier.
     private static final double CHECKPOINT_BYTES_PER_SECOND = 150e6;
 
-    // An adapter is chosen to spare the link, and openings are most of what its rounds move.
-    private static final double SHARE_OF_BASE = 1.0 / 25;
+    // An adapter is chosen to spare the link. With this for its openings, a round of two shards moves under a tenth.
+    private static final double SHARE_OF_BASE = 1.0 / 23;
 
     private Segments() {}
 

@@ -57,7 +57,7 @@ class SegmentsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1e7, 20", "4e8, 40", "1e9, 110", "1e10, 160"})
+    @CsvSource({"1e7, 20", "4e8, 40", "1e9, 120", "1e10, 160"})
     void besideABaseTheOpeningsStayWithinAShareOfItsBytes(double baseBytes, int segments) throws IOException {
         JobSpec job =
                 parse("'model': {'executor': 'huggingface', 'packedFiles': {'base': {'sha256': '%s', 'bytes': %d}}}"

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.round;
 
+import org.jspecify.annotations.Nullable;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
@@ -36,14 +37,16 @@ final class Dispute {
     private final Weights roundStart;
     private final Set<HostName> silent = new LinkedHashSet<>();
     private final Map<HostName, Offence.Kind> offenders = new LinkedHashMap<>();
+ private @Nullable Assignment firstSegment;
 
     /**
      * How it ended. At least one side is in it.
      *
      * @param silent those that lost their task, which proves nothing against them
      * @param offenders those that signed something false, provided that the model repeats itself
+     * @param segment the first that was in dispute, from its agreed checkpoint; missing if it was the encoding
      */
-    record Outcome(Set<HostName> silent, Map<HostName, Offence.Kind> offenders) {}
+    record Outcome(Set<HostName> silent, Map<HostName, Offence.Kind> offenders, @Nullable Assignment segment) {}
 
     Dispute(Witnesses witnesses, Referee referee, Tasks tasks, Weights roundStart) {
         this.witnesses = witnesses;
@@ -55,7 +58,7 @@ final class Dispute {
     /** The two sides have run the assignment, and reached different states. */
     Outcome settle(Assignment assignment, List<Party> sides) {
         narrow(assignment, sides);
-        return new Outcome(silent, offenders);
+        return new Outcome(silent, offenders, firstSegment);
     }
 
     private void narrow(Assignment assignment, List<Party> sides) {
@@ -68,7 +71,8 @@ final class Dispute {
             return;
         }
         SegmentRange disputed = new SegmentRange(segment, segment + 1);
-        if (segment == work.segments()) {
+        if (firstSegment == null && segment < work.segments()) { firstSegment = assignment.only(work, disputed, start); }
+ if (segment == work.segments()) {
             judgeEncoding(work, sides, start);
         } else if (work.stepsIn(disputed) == 1) {
             judgeStep(assignment.only(work, disputed, start), sides);

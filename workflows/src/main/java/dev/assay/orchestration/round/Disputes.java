@@ -1,5 +1,8 @@
 package dev.assay.orchestration.round;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import dev.assay.workflow.event.TaskLoss;
 import com.google.common.collect.Sets;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Statement;
@@ -35,9 +38,17 @@ record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks
         replays.byVerifier.forEach((verifier, replay) -> {
             if (!out.contains(trainer.host())) {
                 List<Party> sides = List.of(trainer, new Party(verifier, false, replay.boundaries()));
-                out.addAll(settle(submission.whole(), replays.assignment, submission.start(), sides));
-            }
-        });
+                out.addAll(settle(submission.whole(), replays.assignment, submission.start(), sides)); } });
+ if (out.isEmpty() && !replays.byVerifier.isEmpty()) {
+    // The assignment can be run, whatever these said.
+    replays.faultClaims.forEach((host, task) -> tasks.lost(host, submission.work(), task));
+    replays.faultClaims.clear();
+    if (!isFinite(trainer.claims()) && replays.assignment.coversAll() && replays.byVerifier.values().stream().allMatch(replay -> isFinite(replay.boundaries()))) {
+        // No other norm matters, but this one would have the referee look for a job that diverges.
+        tasks.lost(submission, TaskLoss.Cause.MALFORMED);
+        out.add(trainer.host());
+    }
+ }
         return out;
     }
 
@@ -54,7 +65,7 @@ record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks
         Set<HostName> involved = Sets.union(Set.of(work.trainer()), Set.copyOf(work.verifiers()));
         for (HostName drawn :
                 new Draw(seed, List.of()).verifiers(chooser.allowed(involved).toList())) {
-            Replay replay = witnesses.replay(drawn, whole).orElse(null);
+            Replay replay = witnesses.paidReplay(drawn, whole, any -> true).orElse(null);
             if (replay == null) {
                 continue;
             }
@@ -76,7 +87,7 @@ record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks
         }
         List<Party> sides = List.of(new Party(work.trainer(), true, again.boundaries()), accuser);
         if (!Ending.of(whole.work(), again.boundaries()).equals(work.ending())) {
-            convict(whole, sides, whole.work().segments(), Map.of(work.trainer(), Offence.Kind.CONTRADICTION));
+            convict(whole, sides.get(0), whole.work().segments(), new Dispute.Outcome(Set.of(), Map.of(work.trainer(), Offence.Kind.CONTRADICTION), null));
             return false;
         }
         return !settle(whole, whole, start, sides).contains(work.trainer());
@@ -90,36 +101,33 @@ record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks
         }
         Dispute.Outcome outcome = new Dispute(witnesses, referee, tasks, start).settle(replayed, sides);
         if (!outcome.offenders().isEmpty()) {
-            convict(whole, sides, boundary.getAsInt(), outcome.offenders());
+            convict(whole, sides.get(0), boundary.getAsInt(), outcome);
         }
         return Sets.union(outcome.silent(), outcome.offenders().keySet());
     }
 
     /** An honest host seems false too if the model keeps state that no checkpoint holds, so another host looks for that. */
-    private void convict(Assignment whole, List<Party> sides, int boundary, Map<HostName, Offence.Kind> offenders) {
-        List<Boundary> claims = sides.get(0).claims();
-        List<Boundary> replayed = sides.stream()
-                .filter(side -> !side.isTrainer() && !offenders.containsKey(side.host()))
-                .flatMap(side -> side.claims().stream())
-                .toList();
-        if (someHostFindsThatItRepeats(whole.twice(boundary), offenders.keySet(), claims, replayed)
-                || referee.modelRepeats(whole, boundary, claims, replayed)) {
+    private void convict(Assignment whole, Party trainer, int boundary, Dispute.Outcome outcome) {
+        if (chooser.allowed(outcome.offenders().keySet()).toList().stream().anyMatch(host -> findsThatItRepeats(host, whole.twice(boundary), trainer, outcome.segment()))
+                || referee.modelRepeats(whole, boundary, trainer.claims(), ruled(outcome.segment()))) {
             ShardRound work = whole.work();
-            offenders.forEach((host, kind) -> convictions.convict(
-                    new Conviction(host, work.round(), work.shard(), new Offence(kind, boundary - 1, null))));
+            outcome.offenders().forEach((host, kind) -> convictions.convict(new Conviction(host, work.round(), work.shard(), new Offence(kind, boundary - 1, null))));
         }
     }
 
-    private boolean someHostFindsThatItRepeats(
-            Assignment twice, Set<HostName> accused, List<Boundary> claims, List<Boundary> replayed) {
-        for (HostName host : chooser.allowed(accused).toList()) {
-            if (witnesses
-                    .replay(host, twice)
-                    .filter(replay -> Judge.repeats(claims, replayed, replay))
-                    .isPresent()) {
-                return true;
-            }
-        }
-        return false;
+    /** It compares one machine's runs with each other. A party's word in that would let it have the model blamed. */
+    private boolean findsThatItRepeats(HostName host, Assignment twice, Party trainer, @Nullable Assignment segment) {
+        Optional<List<Boundary>> fromCheckpoint = segment == null ? Optional.of(List.of()) : witnesses.replay(host, segment).map(Replay::boundaries);
+        Predicate<Replay> repeats = replay -> Judge.repeats(trainer.claims(), fromCheckpoint.orElseThrow(), replay);
+        return fromCheckpoint.isPresent() && witnesses.paidReplay(host, twice, repeats).filter(repeats).isPresent();
+    }
+
+    private List<Boundary> ruled(@Nullable Assignment segment) {
+        Replay truth = segment == null ? null : referee.replay(segment, List.of()).replay();
+        return truth == null ? List.of() : truth.boundaries();
+    }
+
+    private static boolean isFinite(List<Boundary> boundaries) {
+        return boundaries.stream().allMatch(boundary -> Double.isFinite(boundary.norm()));
     }
 }

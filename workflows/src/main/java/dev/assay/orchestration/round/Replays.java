@@ -1,5 +1,6 @@
 package dev.assay.orchestration.round;
 
+import java.util.stream.Collectors;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
@@ -71,6 +72,10 @@ final class Replays {
                         assignment.coversAll() ? Coverage.FULL : Coverage.SAMPLED,
                         sample.hiddenMovement(),
                         List.copyOf(byVerifier.keySet()));
+    }
+
+    Set<HostName> claimants() {
+        return faultClaims.keySet().stream().map(HeldHost::name).collect(Collectors.toSet());
     }
 
     Verdict dispute(Set<HostName> verifiers) {

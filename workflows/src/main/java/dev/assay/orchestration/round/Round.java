@@ -102,7 +102,11 @@ final class Round {
             return merged;
         }
         // It is the job's own fault only if every update is true.
-        Parallel.forEach(results.stream().filter(Shard::restsOnHosts).toList(), this::prove);
+        if (terms.narrowsDisputes()) {
+   Parallel.forEach(results.stream().filter(Shard::restsOnHosts).toList(), shard -> verification.refute(shard.accepted().result()).ifPresent(shard::settle));
+   if (!allStand(results)) { return null; }
+ }
+ Parallel.forEach(results.stream().filter(Shard::restsOnHosts).toList(), this::prove);
         if (allStand(results)) {
             throw FailureType.JOB_FAULT.failure("round " + round + ": " + fault);
         }

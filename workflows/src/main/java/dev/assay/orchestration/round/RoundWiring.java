@@ -84,6 +84,6 @@ public final class RoundWiring {
     }
 
     private Optional<Verdict> prove(CheckedResult result) {
-        return verification.prove(result);
+        return verification.refute(result).or(() -> verification.prove(result));
     }
 }

@@ -81,12 +81,15 @@ record Verification(
         return accepted.coverage().equals(Coverage.SAMPLED) ? replayWhole(result, barred) : accepted;
     }
 
-    /** Accepts a result only once the referee has replayed all of it. Empty if there is no referee. */
+    /** Has the referee alone replay all of a result. Empty if there is no referee. */
     Optional<Verdict> prove(CheckedResult result) {
-        // Hosts are quicker to show a result false.
+        return referee.prove(result);
+    }
+
+    /** Where the referee is slow, has hosts replay a result first. Empty if it still takes the referee's proof. */
+    Optional<Verdict> refute(CheckedResult result) {
         return disputes.map(narrowed -> replayWhole(result, Set.of()))
-                .filter(verdict -> verdict instanceof Verdict.Proved || !(verdict instanceof Verdict.Accepted))
-                .or(() -> referee.prove(result));
+                .filter(verdict -> verdict instanceof Verdict.Proved || !(verdict instanceof Verdict.Accepted));
     }
 
     private Verdict replayWhole(CheckedResult result, Set<HostName> barred) {
@@ -129,8 +132,7 @@ record Verification(
         }
         // False sketches, or checkpoints that a verifier could not load: a replay from the round's start needs neither.
         return replays.wasGivenUp || !replays.agree()
-                ? replayWhole(replays.result, barred)
-                : haveRefereeReplay(replays, barred);
+                ? replayWhole(replays.result, Sets.union(barred, replays.claimants())) : haveRefereeReplay(replays, barred);
     }
 
     private Verdict haveRefereeReplay(Replays replays, Set<HostName> barred) {
@@ -154,9 +156,7 @@ record Verification(
             return replayWhole(replays.result, barred);
         }
         return replays.byVerifier.isEmpty() && !replays.faultClaims.isEmpty()
-                ? replays.dispute(replays.faultClaims.keySet().stream()
-                        .map(HeldHost::name)
-                        .collect(Collectors.toSet()))
+                ? replays.dispute(replays.claimants())
                 : replays.accept();
     }
 

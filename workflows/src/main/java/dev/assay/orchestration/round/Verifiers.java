@@ -60,7 +60,7 @@ record Verifiers(
     private boolean fillSeat(Replays replays, Draw draw, Set<HostName> asked) {
         boolean refereed = terms.refereeStandsIn();
         while (true) {
-            List<HostName> candidates = draw.verifiers(chooser.verifiers(asked, refereed));
+            List<HostName> candidates = draw.verifiers(chooser.verifiers(asked, terms.plan().refereed()));
             if (candidates.isEmpty()) {
                 return false;
             }
@@ -81,7 +81,7 @@ record Verifiers(
         long started = Workflow.currentTimeMillis();
         Branch<Boolean> asking = Branch.start(() -> ask(verifier, replays));
         BooleanSupplier standIn = () -> terms.narrowsDisputes()
-                ? fillSeat(replays, draw, asked) || referee.standIn(replays)
+                ? fillSeat(replays, draw, asked) || (!replays.wasGivenUp && referee.standIn(replays))
                 : referee.standIn(replays) || (!terms.plan().refereed() && fillSeat(replays, draw, asked));
         Optional<Boolean> overtaken = asking.overtake(
                 () -> errands.isLate(verifier.name(), Errands.Kind.REPLAY),

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.round;
 
+import java.util.function.Predicate;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Sealed;
@@ -23,9 +24,15 @@ import java.util.function.Function;
 /** Has named hosts run parts of a shard-round for a dispute or a review. One that gives no usable answer loses its task. */
 record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convictions) {
 
+    /** A party's own account is unpaid, or accomplices would stage disputes for the pay. */
     Optional<Replay> replay(HostName name, Assignment assignment) {
-        ShardRound work = assignment.work();
-        return ask(name, assignment, host -> tasks.replay(host, assignment)).filter(replay -> {
+        return paidReplay(name, assignment, replay -> false);
+    }
+
+    Optional<Replay> paidReplay(HostName name, Assignment assignment, Predicate<Replay> deserving) {
+ ShardRound work = assignment.work();
+ Predicate<Replay> asAsked = replay -> Checks.replay(replay, assignment.reached()).isEmpty();
+ return ask(name, assignment, asAsked.and(deserving), host -> tasks.replay(host, assignment)).filter(replay -> {
             Optional<Offence> offence = Checks.replay(replay, assignment.reached());
             offence.ifPresent(found -> convictions.convict(new Conviction(name, work.round(), work.shard(), found)));
             return offence.isEmpty();
@@ -34,7 +41,7 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
 
     /** The checkpoint at the end of a stretch, if it is the expected one. */
     Optional<Sealed> reach(HostName name, Assignment stretch, Boundary expected, Weights roundStart) {
-        return ask(name, stretch, host -> {
+        return ask(name, stretch, checkpoint -> false, host -> {
             long started = Workflow.currentTimeMillis();
             Reply<Sealed> reply = tasks.reach(host, stretch);
             if (!(reply instanceof Reply.Answer<Sealed> answer)) {
@@ -43,7 +50,7 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
             if (!tasks.askOwner(
                     stretch.work().place() + ", " + name,
                     roundStart.sealed().blob().size(),
-                    owner -> owner.checkOpening(List.of(answer.value()), List.of(expected), roundStart))) {
+                    owner -> owner.checkOpening(List.of(answer.value()), List.of(expected.withSketches(null)), roundStart))) {
                 return new Reply.Lost<>(TaskLoss.of(TaskLoss.Cause.NOT_OPENED), started);
             }
             tasks.countUpload(host, answer.value());
@@ -59,8 +66,8 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
                         tasks.lost(host, work, new Reply.Lost<>(TaskLoss.of(cause), Workflow.currentTimeMillis())));
     }
 
-    /** It is paid as any replay is, but never waits for a deposit: a cheat could stall a job that way. */
-    private <T> Optional<T> ask(HostName name, Assignment assignment, Function<HeldHost, Reply<T>> task) {
+    /** It never waits for a deposit: a cheat could stall a job that way. */
+    private <T> Optional<T> ask(HostName name, Assignment assignment, Predicate<T> deserving, Function<HeldHost, Reply<T>> task) {
         HeldHost host = held.take(name).orElse(null);
         if (host == null) {
             return Optional.empty();
@@ -70,8 +77,7 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
         try {
             reply = task.apply(host);
         } finally {
-            boolean answered = reply instanceof Reply.Answer<T>;
-            wage.ifPresent(promised -> promised.settle(answered));
+            boolean earned = reply instanceof Reply.Answer<T> answer && deserving.test(answer.value()); wage.ifPresent(promised -> promised.settle(earned));
         }
         if (reply instanceof Reply.Answer<T> answer) {
             return Optional.of(answer.value());
