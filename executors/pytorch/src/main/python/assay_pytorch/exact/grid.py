@@ -20,7 +20,8 @@ _SIGNIFICAND = 53
 # Up to here a factor can be rounded in float32, and fits three slices of int8.
 _MOST_BITS_OF_A_FACTOR = 22
 _MOST_BITS_OF_A_TERM = 50
-_FACTORS_IN_A_PANEL = 1 << 19
+# In float64 that is 24 MiB, which glibc still keeps for the next panel.
+_FACTORS_IN_A_PANEL = 3 << 20
 _SLICED = os.environ.get("ASSAY_EXACT_PRODUCTS") == "int8"
 _FROZEN: weakref.WeakKeyDictionary[torch.UntypedStorage, dict[object, Tensor]] = weakref.WeakKeyDictionary()
 
