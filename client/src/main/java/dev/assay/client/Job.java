@@ -30,14 +30,7 @@ public final class Job {
 
     /** The job as it stands: the document that {@code assay status --json} prints. */
     public JobStatus status() {
-        return AssayException.explaining(() -> {
-            try {
-                return job.status();
-            } catch (WorkflowNotFoundException | WorkflowQueryException e) {
-                // It was terminated, or Temporal has deleted it since this program last looked.
-                return JobHandle.find(job.cluster(), id()).archive().result();
-            }
-        });
+        return AssayException.explaining(job::status);
     }
 
     /** Waits for the end, through any outage of the cluster. A job that failed or was cancelled returns too, and says so. */

@@ -53,7 +53,7 @@ final class ClusterMetrics implements MultiCollector {
     ClusterMetrics(WorkflowClient client, Vault vault) {
         this.client = client;
         this.jobs = new JobDirectory(client, vault);
-        this.hosts = new HostDirectory(client);
+        this.hosts = new HostDirectory(client, vault);
     }
 
     @Override

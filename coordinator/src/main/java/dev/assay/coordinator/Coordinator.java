@@ -1,5 +1,10 @@
 package dev.assay.coordinator;
 
+import java.util.concurrent.Executors;
+import dev.assay.activities.registry.RecordKeeper;
+import dev.assay.activities.registry.RunGuard;
+import java.util.concurrent.ScheduledExecutorService;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.assay.activities.owner.Outages;
 import dev.assay.activities.owner.OwnerTasks;
 import dev.assay.activities.owner.RequestTasks;
@@ -37,6 +42,10 @@ public final class Coordinator implements AutoCloseable {
     private final WorkerFactory workers;
     private final ManagedChannel channel;
     private final Gateway gateway;
+    private final RecordKeeper records;
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
+            new ThreadFactoryBuilder().setNameFormat("records").setDaemon(true).build());
+    private boolean copied;
     private final Outages outages = new Outages();
     private final PrometheusRegistry metrics = new PrometheusRegistry();
 
@@ -45,6 +54,7 @@ public final class Coordinator implements AutoCloseable {
         Vault vault = new Vault(store, owner);
         Archiver archive = new Archiver(client, vault);
         this.gateway = new Gateway(owner, client, recent, outages);
+        this.records = new RecordKeeper(client, vault);
         metrics.register(new ClusterMetrics(client, vault));
         this.channel = client.getWorkflowServiceStubs().getRawChannel();
 
@@ -52,7 +62,7 @@ public final class Coordinator implements AutoCloseable {
                 client,
                 WorkerFactoryOptions.newBuilder()
                         .setMaxWorkflowThreadCount(Workflows.MOST_THREADS)
-                        .setWorkerInterceptors(new TaskMeter(metrics))
+                        .setWorkerInterceptors(new TaskMeter(metrics), new RunGuard(client, vault))
                         .build());
         Worker main = workers.newWorker(
                 Queues.COORDINATOR,
@@ -87,6 +97,7 @@ public final class Coordinator implements AutoCloseable {
         }
         workers.start();
         watchConnection(false);
+        var unused = timer.scheduleWithFixedDelay(this::keepRecords, 0, 1, TimeUnit.MINUTES);
     }
 
     /** Opens the gateway unless it is open, and returns its port. */
@@ -100,6 +111,20 @@ public final class Coordinator implements AutoCloseable {
     /** The metrics of this process's tasks, and of the whole cluster. */
     public PrometheusRegistry metrics() {
         return metrics;
+    }
+
+    private void keepRecords() {
+        try {
+            records.restartArchives();
+            if (!copied) {
+                records.copyToTheStore();
+                copied = true;
+            }
+        } catch (RuntimeException e) {
+            if (!timer.isShutdown()) {
+                LOG.warn("Cannot look after the records, and will try again in a minute: {}", e.getMessage());
+            }
+        }
     }
 
     /** Notes when the server goes and when it is back, since hosts time out for that through no fault of theirs. */
@@ -116,6 +141,7 @@ public final class Coordinator implements AutoCloseable {
 
     @Override
     public void close() {
+        timer.shutdownNow();
         gateway.close();
         workers.shutdownNow();
         workers.awaitTermination(3, TimeUnit.SECONDS);

@@ -1,5 +1,6 @@
 package dev.assay.gateway;
 
+import dev.assay.activities.registry.ResetRuns;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.assay.activities.owner.Outages;
 import dev.assay.activities.registry.BankTasks;
@@ -51,14 +52,14 @@ public final class Gateway implements AutoCloseable {
 
     public Gateway(Identity owner, WorkflowClient client, BlobStore store, Outages outages) {
         Vault vault = new Vault(store, owner);
-        HostDirectory hosts = new HostDirectory(client);
+        HostDirectory hosts = new HostDirectory(client, vault);
         StoredBlobs blobs = new StoredBlobs(store, vault, outages);
         BankTasks bank = new BankTasks(owner, client, vault);
         this.tls = Tls.server(new TlsIdentity(owner));
         HostStandings standings = new HostStandings(hosts);
         TaskTokens tokens = new TaskTokens(owner);
         TaskQueues queues = new TaskQueues(client);
-        WorkerRelay workers = new WorkerRelay(queues, tokens, standings);
+        WorkerRelay workers = new WorkerRelay(queues, tokens, standings, new ResetRuns(client));
         BlobRelay relay = new BlobRelay(blobs, tokens);
         HostRecordCalls records = new HostRecordCalls(owner.publicIdentity(), hosts, standings, tokens, blobs, vault);
         OpenCalls open = new OpenCalls();

@@ -1,5 +1,6 @@
 package dev.assay.gateway;
 
+import dev.assay.activities.registry.ResetRuns;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.gateway.wire.GatewayLimits;
 import dev.assay.workflow.host.HostStanding;
@@ -40,8 +41,10 @@ final class WorkerRelay {
     private final TaskQueues queues;
     private final TaskTokens tokens;
     private final HostStandings standings;
+    private final ResetRuns resets;
 
-    WorkerRelay(TaskQueues queues, TaskTokens tokens, HostStandings standings) {
+    WorkerRelay(TaskQueues queues, TaskTokens tokens, HostStandings standings, ResetRuns resets) {
+        this.resets = resets;
         this.queues = queues;
         this.tokens = tokens;
         this.standings = standings;
@@ -126,6 +129,10 @@ final class WorkerRelay {
         }
         TaskPermit permit = TaskPermit.of(task, System.currentTimeMillis());
         if (permit.job() != null) {
+            if (resets.contains(task.getWorkflowExecution())) {
+                ended(host, permit);
+                return PollActivityTaskQueueResponse.getDefaultInstance();
+            }
             host.quota().running().put(task.getTaskToken(), true);
         }
         return task.toBuilder().setTaskToken(tokens.wrap(host, permit)).build();

@@ -65,6 +65,11 @@ public interface BlobStore {
     /** Returns once the space of all that was freed is back. Most stores give it back at once. */
     default void reclaim() {}
 
+    /** Missing from a host's view of the store. */
+    default Optional<NamedBlobs> named() {
+        return Optional.empty();
+    }
+
     /** The store as a node of IPFS, if it is one. Only then can it publish, or deal with a host's own node. */
     default Optional<KuboPeer> peer() {
         return Optional.empty();

@@ -1,5 +1,7 @@
 package dev.assay.store;
 
+import java.util.List;
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -29,9 +31,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Blobs as the files of one folder, each named by its SHA-256. */
 public final class DirectoryStore implements BlobStore {
-    // Neither name is a valid id, so no reference can point at them.
+    // None of these names is a valid id, so no reference can point at them.
     private static final String MARKER = "FORMAT";
     private static final String INCOMING = "incoming";
+    private static final String NAMED = "by.name";
 
     private static final String FORMAT = "assay directory store 1";
 
@@ -98,6 +101,11 @@ public final class DirectoryStore implements BlobStore {
                 0, () -> find(blob).filter(BasicFileAttributes::isRegularFile).isPresent());
     }
 
+    @Override
+    public Optional<NamedBlobs> named() {
+        return Optional.of(new NamedFiles());
+    }
+
     private ByteBuffer readFile(BlobRef blob) throws IOException {
         BasicFileAttributes file = find(blob).orElseThrow(() -> new BadBlobException(blob, "is not in the store"));
         if (!file.isRegularFile()) {
@@ -111,11 +119,15 @@ public final class DirectoryStore implements BlobStore {
             return Optional.of(
                     Files.readAttributes(folder.resolve(blob.id()), BasicFileAttributes.class, NOFOLLOW_LINKS));
         } catch (NoSuchFileException e) {
-            // An unmounted disk must not look like a host that named a missing blob.
-            if (!Files.exists(folder.resolve(MARKER))) {
-                throw unavailable("is gone; put the folder back", e);
-            }
+            requireMounted(e);
             return Optional.empty();
+        }
+    }
+
+    /** An unmounted disk must not look like a missing blob. */
+    private void requireMounted(NoSuchFileException missing) {
+        if (!Files.exists(folder.resolve(MARKER))) {
+            throw unavailable("is gone; put the folder back", missing);
         }
     }
 
@@ -170,5 +182,48 @@ public final class DirectoryStore implements BlobStore {
 
     private StoreUnavailableException unavailable(String problem, @Nullable Throwable cause) {
         return new StoreUnavailableException("the store in " + folder + " " + problem, cause);
+    }
+
+    /** A folder for each name, and in it a file for each version. */
+    private final class NamedFiles extends NamedBlobs {
+        @Override
+        List<String> versions(String name) {
+            return onDisk(0, () -> {
+                try (Stream<Path> files = Files.list(of(name))) {
+                    return files.map(file -> file.getFileName().toString()).toList();
+                } catch (NoSuchFileException e) {
+                    requireMounted(e);
+                    return List.of();
+                }
+            });
+        }
+
+        @Override
+        void write(String name, String version, byte[] bytes) {
+            var unused = onDisk(bytes.length, () -> {
+                DirectoryStore.this.write(Files.createDirectories(of(name)).resolve(version), ByteBuffer.wrap(bytes));
+                return true;
+            });
+        }
+
+        @Override
+        Optional<byte[]> read(String name, String version) {
+            return onDisk(0, () -> {
+                try {
+                    return Optional.of(Files.readAllBytes(of(name).resolve(version)));
+                } catch (NoSuchFileException e) {
+                    return Optional.empty();
+                }
+            });
+        }
+
+        @Override
+        void remove(String name, String version) {
+            var unused = onDisk(0, () -> Files.deleteIfExists(of(name).resolve(version)));
+        }
+
+        private Path of(String name) {
+            return folder.resolve(NAMED).resolve(name);
+        }
     }
 }

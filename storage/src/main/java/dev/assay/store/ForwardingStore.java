@@ -42,4 +42,9 @@ abstract class ForwardingStore implements BlobStore {
     public Optional<KuboPeer> peer() {
         return store.peer();
     }
+
+    @Override
+    public Optional<NamedBlobs> named() {
+        return store.named();
+    }
 }

@@ -132,6 +132,11 @@ public final class KuboStore implements BlobStore {
     }
 
     @Override
+    public Optional<NamedBlobs> named() {
+        return Optional.of(new KuboFiles(this, patience));
+    }
+
+    @Override
     public Optional<KuboPeer> peer() {
         return Optional.of(new KuboPeer(this));
     }

@@ -1,5 +1,10 @@
 package dev.assay.store;
 
+import java.util.Optional;
+import dev.assay.crypto.Sha256;
+import dev.assay.crypto.Signature;
+import dev.assay.crypto.Statement;
+import dev.assay.crypto.WrappedKey;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
@@ -24,6 +29,10 @@ public final class Vault {
     private final Identity identity;
 
     private record Envelope(int version, JsonNode content) {}
+
+    /** No reference vouches for a named record, and anyone can encrypt to a public key, so it is signed. */
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Signed(WrappedKey key, byte[] ciphertext, Signature signature) {}
 
     public Vault(BlobStore store, Identity identity) {
         this.store = store;
@@ -100,11 +109,45 @@ public final class Vault {
 
     /** Stores a JSON document for this identity itself, under the version of its format. */
     public Sealed storeRecord(Object content) {
-        return seal(Json.bytes(new Envelope(RECORD_VERSION, Json.MAPPER.valueToTree(content))), Purpose.RECORDS);
+        return seal(pack(content), Purpose.RECORDS);
     }
 
     public <T> T loadRecord(Sealed sealed, Class<T> type) {
-        Envelope envelope = Json.parse(open(sealed, Purpose.RECORDS), Envelope.class);
+        return unpack(open(sealed, Purpose.RECORDS), type);
+    }
+
+    /** Stores a JSON document that this identity can find by its name alone, as {@link NamedBlobs#keep} does. */
+    public void keepRecord(String name, String version, Object content) {
+        DataKey key = DataKey.generate();
+        byte[] ciphertext = key.encrypt(pack(content));
+        Signed signed = new Signed(
+                identity.publicIdentity().wrap(key, Purpose.RECORDS), ciphertext, identity.sign(statement(name, ciphertext)));
+        store.named().ifPresent(named -> named.keep(hashed(name), version, Json.bytes(signed)));
+    }
+
+    public <T> Optional<T> keptRecord(String name, Class<T> type) {
+        return store.named().flatMap(named -> named.latest(hashed(name))).map(bytes -> {
+            Signed signed = Json.parse(bytes, Signed.class);
+            identity.publicIdentity().verify(statement(name, signed.ciphertext), signed.signature);
+            return unpack(identity.unwrap(signed.key, Purpose.RECORDS).decrypt(signed.ciphertext), type);
+        });
+    }
+
+    /** Owners may share a store. */
+    private String hashed(String name) {
+        return Statement.of("assay/record-name/1").hash(identity.publicIdentity().fingerprint()).text(name).sha256().hex();
+    }
+
+    private static Statement statement(String name, byte[] ciphertext) {
+        return Statement.of("assay/named-record/1").text(name).hash(Sha256.of(ciphertext));
+    }
+
+    private static byte[] pack(Object content) {
+        return Json.bytes(new Envelope(RECORD_VERSION, Json.MAPPER.valueToTree(content)));
+    }
+
+    private static <T> T unpack(byte[] packed, Class<T> type) {
+        Envelope envelope = Json.parse(packed, Envelope.class);
         if (envelope.version != RECORD_VERSION) {
             throw new IllegalStateException(
                     "a newer Assay wrote this record, in format " + envelope.version + ". Upgrade this one.");

@@ -1,5 +1,7 @@
 package dev.assay.store;
 
+import java.util.stream.IntStream;
+import java.util.UUID;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -40,6 +42,23 @@ abstract class BlobStoreContract {
         assertThat(blob.sha256()).isEqualTo(Sha256.of(bytes));
         assertThat(open().has(blob)).isTrue();
         assertThat(open().get(blob)).isEqualTo(bytes);
+    }
+
+    @Test
+    void nameGivesItsLatestVersionInWhateverOrderTheyCame() {
+        String name = UUID.randomUUID().toString();
+        NamedBlobs named = open().named().orElseThrow();
+        assertThat(named.latest(name)).isEmpty();
+
+        IntStream.of(3, 1, 7, 7, 5, 2).parallel().forEach(version -> named.keep(name, "v-" + version, new byte[] {(byte) version}));
+        assertThat(named.latest(name).orElseThrow()).containsExactly(7);
+
+        byte[] large = randomBytes(1_500_000);
+        named.keep(name, "v-8", large);
+        named.keep(name, "v-6", new byte[] {6});
+        open().reclaim();
+        assertThat(open().named().orElseThrow().latest(name).orElseThrow()).isEqualTo(large);
+        assertThat(named.versions(name)).containsExactly("v-8");
     }
 
     @Test

@@ -95,7 +95,10 @@ public final class ByProtocol<T> {
 
         @Override
         public void hostBanned(HostName host) {
-            job.choose().hostBanned(host);
+            // A signal from Temporal's own tools may lack its argument.
+            if (host != null) {
+                job.choose().hostBanned(host);
+            }
         }
     }
 

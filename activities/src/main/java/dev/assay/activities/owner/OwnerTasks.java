@@ -81,7 +81,7 @@ public final class OwnerTasks implements OwnerActivities {
         this.owner = owner.publicIdentity();
         this.store = store;
         this.vault = new Vault(store, owner);
-        this.hosts = new HostDirectory(client);
+        this.hosts = new HostDirectory(client, vault);
         this.jobs = new JobDirectory(client, vault);
         this.runner = new OwnerTaskRunner(store, outages);
 

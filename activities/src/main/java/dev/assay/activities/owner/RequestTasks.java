@@ -135,7 +135,7 @@ public final class RequestTasks implements RequestActivities {
     }
 
     @Override
-    public void closeRequest(JobKey request, Sealed history) {
+    public void closeRequest(JobKey request, @Nullable Sealed history) {
         Heartbeat.during(heartbeat -> {
             records.close(request, history);
             return true;

@@ -1,5 +1,6 @@
 package dev.assay.activities.registry;
 
+import org.jspecify.annotations.Nullable;
 import dev.assay.activities.Heartbeat;
 import dev.assay.compute.Interrupts;
 import dev.assay.orchestration.Replayer;
@@ -38,6 +39,10 @@ import java.util.Optional;
 
 /** Exports jobs from Temporal to the store. */
 public final class Archiver implements ArchiveActivities {
+    static final String DELETED = "its history was deleted from Temporal before it could be archived";
+
+    
+
     private final WorkflowClient client;
     private final Vault vault;
     private final JobDirectory jobs;
@@ -52,16 +57,7 @@ public final class Archiver implements ArchiveActivities {
 
     @Override
     public boolean register(JobEntry entry) {
-        var options = WorkflowRuns.options(
-                        JobArchive.id(entry.job()),
-                        "Archives job " + Markdown.code(entry.job().id()))
-                .setWorkflowIdReusePolicy(WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE);
-        JobArchive archive = client.newWorkflowStub(JobArchive.class, options.build());
-        try {
-            WorkflowClient.start(archive::run, entry, entry.job().run(), List.<Sealed>of());
-        } catch (WorkflowExecutionAlreadyStarted e) {
-            // An earlier attempt of this activity started it.
-        }
+        new Archives(client).followJob(entry);
         jobs.record(entry);
         return isSearchable();
     }
@@ -83,29 +79,22 @@ public final class Archiver implements ArchiveActivities {
 
     @Override
     public Exported exportRun(JobKey job, String runId) {
-        return Heartbeat.during(heartbeat -> {
-            awaitClose(job, runId);
-            History history = client.fetchHistory(job.id(), runId).getHistory();
-            HistoryEvent close = WorkflowRuns.last(history);
-            String next = close.hasWorkflowExecutionContinuedAsNewEventAttributes()
-                    ? close.getWorkflowExecutionContinuedAsNewEventAttributes().getNewExecutionRunId()
-                    : null;
-            return new Exported(vault.seal(history.toByteArray(), Purpose.RECORDS), next);
-        });
+        return Heartbeat.during(heartbeat -> WorkflowRuns.ifKept(() -> awaitClose(job, runId))
+                .map(history -> new Exported(vault.seal(history.toByteArray(), Purpose.RECORDS), successor(history)))
+                .orElseGet(() -> new Exported(null, jobs.runAfterGap(job, runId).orElse(null))));
+    }
+
+    private static @Nullable String successor(History run) {
+        HistoryEvent close = WorkflowRuns.last(run);
+        return close.hasWorkflowExecutionContinuedAsNewEventAttributes()
+                ? close.getWorkflowExecutionContinuedAsNewEventAttributes().getNewExecutionRunId()
+                : null;
     }
 
     @Override
     public JobEntry finish(JobEntry entry, List<Sealed> histories) {
         return Heartbeat.during(heartbeat -> {
-            History last = jobs.history(histories.get(histories.size() - 1));
-            // A run that was terminated before it began has what the one before it ended with.
-            JobStatus result = result(
-                    entry.job(),
-                    Replayer.ran(last) || histories.size() == 1
-                            ? last
-                            : jobs.history(histories.get(histories.size() - 2)));
-            // A job that was terminated has left its escrow open.
-            credits.settleIfOpen(entry.job(), result.ledger().settlement());
+            JobStatus result = settle(entry.job(), histories);
             Sealed archive = vault.storeRecord(new ArchivedJob(result, histories));
             var ending = new JobEntry.Ending(result.state(), result.round(), result.accuracy(), result.loss(), archive);
             JobEntry ended = new JobEntry(entry.job(), entry.startedEpochMillis(), ending);
@@ -114,36 +103,41 @@ public final class Archiver implements ArchiveActivities {
         });
     }
 
+    /** A job that was terminated or deleted has left its escrow open. */
+    private JobStatus settle(JobKey job, List<Sealed> histories) {
+        History last = histories.isEmpty() ? null : jobs.history(histories.get(histories.size() - 1));
+        if (last == null || successor(last) != null) {
+            return JobStatus.unprepared(job, JobState.FAILED, DELETED, Payments.settled(credits.settleAsHeld(job)));
+        }
+        // A run that was terminated before it began has what the one before it ended with.
+        JobStatus result = result(job, Replayer.ran(last) || histories.size() == 1 ? last : jobs.history(histories.get(histories.size() - 2)));
+        var unusedIfItHadSettled = credits.settleIfOpen(job, result.ledger().settlement());
+        return result;
+    }
+
     @Override
     public Sealed storeEntries(List<JobEntry> entries) {
         return vault.storeRecord(entries);
     }
 
-    private void awaitClose(JobKey job, String runId) {
+    private History awaitClose(JobKey job, String runId) {
         var request = GetWorkflowExecutionHistoryRequest.newBuilder()
                 .setNamespace(client.getOptions().getNamespace())
-                .setExecution(
-                        WorkflowExecution.newBuilder().setWorkflowId(job.id()).setRunId(runId))
+                .setExecution(WorkflowRuns.execution(job.id(), runId))
                 .setHistoryEventFilterType(HistoryEventFilterType.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT)
                 .setWaitNewEvent(true)
                 .build();
-        try {
-            // The server holds each of these calls open until the run closes or its long poll ends.
-            while (client.getWorkflowServiceStubs()
-                            .blockingStub()
-                            .withOption(MetricsTag.HISTORY_LONG_POLL_CALL_OPTIONS_KEY, true)
-                            .getWorkflowExecutionHistory(request)
-                            .getHistory()
-                            .getEventsCount()
-                    == 0) {
-                Interrupts.throwIfInterrupted();
-            }
-        } catch (StatusRuntimeException e) {
-            if (e.getStatus().getCode() == Status.Code.NOT_FOUND) {
-                throw FailureType.JOB_FAULT.failure("Temporal deleted the job's history before it could be archived");
-            }
-            throw e;
+        // The server holds each of these calls open until the run closes or its long poll ends.
+        while (client.getWorkflowServiceStubs()
+                        .blockingStub()
+                        .withOption(MetricsTag.HISTORY_LONG_POLL_CALL_OPTIONS_KEY, true)
+                        .getWorkflowExecutionHistory(request)
+                        .getHistory()
+                        .getEventsCount()
+                == 0) {
+            Interrupts.throwIfInterrupted();
         }
+        return client.fetchHistory(job.id(), runId).getHistory();
     }
 
     private JobStatus result(JobKey job, History lastRun) {
@@ -156,10 +150,10 @@ public final class Archiver implements ArchiveActivities {
 
         JobStatus unknown = JobStatus.unprepared(job, JobState.ESTIMATING, null, Payments.running(0, Map.of(), 0));
         try {
-            return Replayer.job(client, job.id(), lastRun)
-                    .map(TrainingJob::status)
-                    .orElse(unknown)
-                    .closed();
+            JobStatus last = Replayer.job(client, job.id(), lastRun).map(TrainingJob::status).orElse(unknown);
+            return jobs.wasReset(job)
+                    ? last.closed("a reset in Temporal terminated it, since a job cannot go back. Start a new one")
+                    : last.closed();
         } catch (IllegalStateException e) {
             // That may be why it was terminated. Its escrow goes back to the owner.
             return unknown.closed();

@@ -1,5 +1,8 @@
 package dev.assay.activities.registry;
 
+import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.message.HostName;
+import java.util.Map;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Signature;
 import dev.assay.orchestration.activity.BankActivities;
@@ -31,10 +34,12 @@ public final class BankTasks implements BankActivities {
 
     @Override
     public void openEscrow(JobKey job) {
-        credits.change(ledger -> {
-            ledger.open(job);
-            return true;
-        });
+        credits.tell(ledger -> ledger.open(job));
+    }
+
+    @Override
+    public void holdPay(JobKey job, Map<HostName, Long> earned) {
+        credits.tell(ledger -> ledger.hold(job, earned));
     }
 
     @Override
@@ -44,7 +49,13 @@ public final class BankTasks implements BankActivities {
 
     @Override
     public Signature settle(JobKey job, Settlement settlement) {
-        credits.settleIfOpen(job, settlement);
+        if (!credits.settleIfOpen(job, settlement)) {
+            Settlement booked = credits.booked(job);
+            if (!settlement.paid().entrySet().stream().allMatch(pay -> pay.getValue().equals(booked.paid().getOrDefault(pay.getKey(), 0L)))) {
+                throw FailureType.JOB_FAULT.failure("its escrow was closed by someone else, with " + booked.paid()
+                        + " paid, so its hosts cannot get the " + settlement.paid() + " that they earned");
+            }
+        }
         return owner.sign(settlement.statement(job));
     }
 

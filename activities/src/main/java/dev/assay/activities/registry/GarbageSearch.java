@@ -131,7 +131,8 @@ public final class GarbageSearch {
     }
 
     private void searchArchivedRequest(JobEntry request) {
-        if (searchRequest(jobs.history(requests.archive(request).history()))) {
+        Sealed history = requests.archive(request).history();
+        if (history == null || searchRequest(jobs.history(history))) {
             done.add(request.job().run());
         }
     }

@@ -1,5 +1,7 @@
 package dev.assay.activities.registry;
 
+import dev.assay.orchestration.host.HostRecordWorkflow;
+import dev.assay.store.Vault;
 import com.google.protobuf.Timestamp;
 import dev.assay.orchestration.host.HostRecord;
 import dev.assay.workflow.host.Announcement;
@@ -27,9 +29,13 @@ import org.slf4j.LoggerFactory;
 
 /** The hosts that the owner knows, read and changed through their {@link HostRecord} workflows. */
 public final class HostDirectory {
-    private static final Logger LOG = LoggerFactory.getLogger(HostDirectory.class);
+    
+
+    private static final KeptWorkflow.Kind<HostRecord, HostFile> KIND =
+            new KeptWorkflow.Kind<>(HostRecord.class, HostFile.class, HostFile.EMPTY, HostRecordWorkflow::new, HostRecord::file);
 
     private final WorkflowClient client;
+    private final Vault vault;
 
     /**
      * What was last heard of a host.
@@ -52,13 +58,14 @@ public final class HostDirectory {
         }
     }
 
-    public HostDirectory(WorkflowClient client) {
+    public HostDirectory(WorkflowClient client, Vault vault) {
+        this.vault = vault;
         this.client = client;
     }
 
     /** What is on record under the name, but for logs. A coordinator has to be running to answer. */
     public HostFile file(HostName name) {
-        return WorkflowRuns.ifExists(record(name)::file).orElse(HostFile.EMPTY);
+        return kept(name).state();
     }
 
     /** The host's standing, if it has joined. */
@@ -67,12 +74,12 @@ public final class HostDirectory {
     }
 
     public void enrol(Enrolment enrolment) {
-        signalWithStart(enrolment.identity().name(), "enrol", enrolment);
+        kept(enrolment.identity().name()).tell(record -> record.enrol(enrolment));
     }
 
     /** Shuts the host out, and voids the invitations under its name so far. It need not have joined. */
     public void revoke(HostName name, Instant now) {
-        signalWithStart(name, "revoke", now.toEpochMilli());
+        kept(name).tell(record -> record.revoke(now.toEpochMilli()));
     }
 
     /** Asks for the presence of a host that has just started. */
@@ -81,7 +88,7 @@ public final class HostDirectory {
     }
 
     public void announced(HostName name, Announcement announcement) {
-        record(name).announced(announcement);
+        kept(name).tell(record -> record.announced(announcement));
     }
 
     /** The hosts that announce the dataset and are neither banned nor revoked, by name. They need not be online. */
@@ -90,13 +97,11 @@ public final class HostDirectory {
     }
 
     public void ban(HostName name, String reason) {
-        if (!WorkflowRuns.reaches(() -> record(name).ban(reason))) {
-            LOG.warn("Cannot ban {}: its record has been removed", name);
-        }
+        kept(name).tell(record -> record.ban(reason));
     }
 
     public void unban(HostName name) {
-        record(name).unban();
+        kept(name).tell(HostRecord::unban);
     }
 
     public void logged(HostName name, HostLog log) {
@@ -104,7 +109,7 @@ public final class HostDirectory {
     }
 
     public Optional<HostLog> log(HostName name, JobKey job) {
-        return WorkflowRuns.ifExists(() -> record(name).log(job));
+        return kept(name).read(record -> record.log(job));
     }
 
     public List<HostName> names() {
@@ -153,12 +158,12 @@ public final class HostDirectory {
         }
     }
 
-    private void signalWithStart(HostName name, String signal, Object argument) {
-        String summary = "The keys and the standing of host " + Markdown.code(name.value());
-        client.newUntypedWorkflowStub(
-                        HostRecord.TYPE,
-                        WorkflowRuns.options(HostRecord.id(name), summary).build())
-                .signalWithStart(signal, new Object[] {argument}, new Object[] {HostFile.EMPTY});
+    void copy() {
+        names().forEach(name -> kept(name).copy());
+    }
+
+    private KeptWorkflow<HostRecord, HostFile> kept(HostName name) {
+        return new KeptWorkflow<>(client, vault, KIND, HostRecord.id(name), "The keys and the standing of host " + Markdown.code(name.value()));
     }
 
     private HostRecord record(HostName name) {

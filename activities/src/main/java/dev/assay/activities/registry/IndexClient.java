@@ -1,5 +1,6 @@
 package dev.assay.activities.registry;
 
+import dev.assay.orchestration.archive.JobIndexWorkflow;
 import com.google.protobuf.util.Timestamps;
 import dev.assay.orchestration.archive.JobIndex;
 import dev.assay.orchestration.inference.InferenceJob;
@@ -20,7 +21,11 @@ import java.util.stream.Stream;
 
 /** One of the two {@link JobIndex} workflows: that of the jobs, or that of the requests. */
 final class IndexClient {
-    private final WorkflowClient client;
+    private static final KeptWorkflow.Kind<JobIndex, JobIndex.Listing> INDEX = new KeptWorkflow.Kind<>(
+            JobIndex.class, JobIndex.Listing.class, JobIndex.Listing.EMPTY, JobIndexWorkflow::new, JobIndex::listing);
+
+    private final WorkflowRuns runs;
+    private final KeptWorkflow<JobIndex, JobIndex.Listing> index;
     private final Vault vault;
     private final Kind kind;
 
@@ -45,15 +50,15 @@ final class IndexClient {
     }
 
     IndexClient(WorkflowClient client, Vault vault, Kind kind) {
-        this.client = client;
+        this.runs = new WorkflowRuns(client);
+        this.index = new KeptWorkflow<>(client, vault, INDEX, kind.indexId, "The list of all " + kind.plural + ". Leave it running");
         this.vault = vault;
         this.kind = kind;
     }
 
     /** Oldest first. */
     List<JobEntry> all() {
-        JobIndex index = client.newWorkflowStub(JobIndex.class, kind.indexId);
-        JobIndex.Listing listing = WorkflowRuns.ifExists(index::listing).orElse(JobIndex.Listing.EMPTY);
+        JobIndex.Listing listing = index.state();
 
         return Stream.concat(
                         listing.pages().stream().flatMap(page -> Stream.of(vault.loadRecord(page, JobEntry[].class))),
@@ -62,37 +67,40 @@ final class IndexClient {
                 .toList();
     }
 
-    /** The latest with this id, even if it is too new to be in the index. */
+    /** Those that are not archived yet. */
+    List<JobEntry> unended() {
+        return index.state().recent().stream().filter(entry -> entry.ending() == null).toList();
+    }
+
+    /** The latest with this id, even if it is too new to be in the index, or else the one with this {@link JobKey#address}. */
     Optional<JobEntry> find(String id) {
-        List<JobEntry> listed =
-                all().stream().filter(entry -> entry.job().id().equals(id)).toList();
+        List<JobEntry> all = all();
+        List<JobEntry> listed = all.stream().filter(entry -> entry.job().id().equals(id)).toList();
         return inTemporal(id)
-                .map(live -> listed.stream()
-                        .filter(entry -> entry.job().equals(live.job()))
-                        .findFirst()
-                        .orElse(live))
-                .or(() -> listed.stream().reduce((earlier, later) -> later));
+                .map(live -> listed.stream().filter(entry -> entry.job().equals(live.job())).findFirst().orElse(live))
+                .or(() -> listed.stream().reduce((earlier, later) -> later))
+                .or(() -> all.stream().filter(entry -> entry.job().address().equals(id)).findFirst());
+    }
+
+    /** Whether the id leads to this one in Temporal, and not to another or to none. */
+    boolean ownsItsId(JobKey job) {
+        return inTemporal(job.id()).filter(live -> live.job().equals(job)).isPresent();
+    }
+
+    void copy() {
+        index.copy();
     }
 
     void record(JobEntry entry) {
-        var options = WorkflowRuns.options(kind.indexId, "The list of all " + kind.plural + ". Leave it running");
-        WorkflowStub.fromTyped(client.newWorkflowStub(JobIndex.class, options.build()))
-                .signalWithStart("record", new Object[] {entry}, new Object[] {JobIndex.Listing.EMPTY});
+        index.tell(workflow -> workflow.record(entry));
     }
 
     private Optional<JobEntry> inTemporal(String id) {
-        try {
-            HistoryEvent first = client.streamHistory(id).findFirst().orElseThrow();
-            var started = first.getWorkflowExecutionStartedEventAttributes();
-            return started.getWorkflowType().getName().equals(kind.workflowType)
-                    ? Optional.of(new JobEntry(
-                            new JobKey(id, kind.run(started)), Timestamps.toMillis(first.getEventTime()), null))
-                    : Optional.empty();
-        } catch (StatusRuntimeException e) {
-            if (e.getStatus().getCode() == Status.Code.NOT_FOUND) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return runs.start(id, null)
+                .filter(first -> first.getWorkflowExecutionStartedEventAttributes().getWorkflowType().getName().equals(kind.workflowType))
+                .map(first -> new JobEntry(
+                        new JobKey(id, kind.run(first.getWorkflowExecutionStartedEventAttributes())),
+                        Timestamps.toMillis(first.getEventTime()),
+                        null));
     }
 }

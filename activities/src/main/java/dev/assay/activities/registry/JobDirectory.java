@@ -1,5 +1,8 @@
 package dev.assay.activities.registry;
 
+import io.temporal.client.WorkflowException;
+import io.temporal.client.WorkflowFailedException;
+import io.temporal.client.WorkflowNotFoundException;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.orchestration.archive.JobArchive;
@@ -48,15 +51,64 @@ public final class JobDirectory {
 
     /** Waits until the job has ended and is archived. */
     public ArchivedJob awaitArchive(JobEntry entry) {
-        return load(entry.ending() != null ? entry : archiving(entry).getResult(JobEntry.class));
+        JobEntry known = entry;
+        while (known.ending() == null) {
+            try {
+                known = archiving(entry).getResult(JobEntry.class);
+            } catch (WorkflowFailedException | WorkflowNotFoundException e) {
+                known = withoutItsArchive(entry, e);
+            }
+        }
+        return load(known);
     }
 
     /** The same for a limited time. */
     public ArchivedJob awaitArchive(JobEntry entry, Duration wait) throws TimeoutException {
-        return load(
-                entry.ending() != null
-                        ? entry
-                        : archiving(entry).getResult(wait.toMillis(), TimeUnit.MILLISECONDS, JobEntry.class));
+        JobEntry known = entry;
+        while (known.ending() == null) {
+            try {
+                known = archiving(entry).getResult(wait.toMillis(), TimeUnit.MILLISECONDS, JobEntry.class);
+            } catch (WorkflowFailedException | WorkflowNotFoundException e) {
+                known = withoutItsArchive(entry, e);
+            }
+        }
+        return load(known);
+    }
+
+    /** Whether a message to its id would reach it. */
+    public boolean isOpen(JobKey job) {
+        return index.ownsItsId(job)
+                && new WorkflowRuns(client).describe(job.id(), null).filter(WorkflowRuns::isOpen).isPresent();
+    }
+
+    /** The entry as the index has it. Unless the job is archived, or has yet to start its archive, that is started. */
+    private JobEntry withoutItsArchive(JobEntry entry, WorkflowException missing) {
+        if (missing instanceof WorkflowNotFoundException && isOpen(entry.job())) {
+            throw missing;
+        }
+        JobEntry listed = find(entry.job().address()).orElse(entry);
+        if (listed.ending() == null) {
+            new Archives(client).followJob(listed);
+        }
+        return listed;
+    }
+
+    /** The first run that Temporal has of a job which has gone on after a run that was deleted. */
+    Optional<String> runAfterGap(JobKey job, String deleted) {
+        if (!index.ownsItsId(job) || wasReset(job)) {
+            return Optional.empty();
+        }
+        return historiesSoFar(job).stream()
+                .findFirst()
+                .map(run -> run.getEvents(0).getWorkflowExecutionStartedEventAttributes().getOriginalExecutionRunId())
+                .filter(run -> !run.equals(deleted));
+    }
+
+    boolean wasReset(JobKey job) {
+        WorkflowRuns runs = new WorkflowRuns(client);
+        return index.ownsItsId(job) && runs.describe(job.id(), null)
+                .filter(latest -> runs.isReset(job.id(), latest.getExecution().getRunId()))
+                .isPresent();
     }
 
     private WorkflowStub archiving(JobEntry entry) {

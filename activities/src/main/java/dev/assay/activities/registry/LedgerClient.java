@@ -1,5 +1,10 @@
 package dev.assay.activities.registry;
 
+import dev.assay.workflow.ledger.Accounts;
+import java.util.function.Consumer;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import dev.assay.orchestration.Replayer;
 import dev.assay.orchestration.ledger.Ledger;
 import dev.assay.orchestration.ledger.LedgerWorkflow;
@@ -22,31 +27,24 @@ import java.util.stream.Stream;
 
 /** The owner's credits, read and changed through the {@link Ledger} workflow. The first change starts it. */
 public final class LedgerClient {
-    private final WorkflowClient client;
+    private static final KeptWorkflow.Kind<Ledger, Books.Saved> KIND =
+            new KeptWorkflow.Kind<>(Ledger.class, Books.Saved.class, Books.Saved.EMPTY, LedgerWorkflow::new, Ledger::books);
+
     private final Vault vault;
+    private final KeptWorkflow<Ledger, Books.Saved> ledger;
 
     public LedgerClient(WorkflowClient client, Vault vault) {
-        this.client = client;
         this.vault = vault;
+        this.ledger = new KeptWorkflow<>(client, vault, KIND, Ledger.ID, "The books of all credits. Leave it running");
     }
 
     public Books.Saved books() {
-        try {
-            return WorkflowRuns.ifExists(ledger()::books).orElse(Books.Saved.EMPTY);
-        } catch (WorkflowQueryException e) {
-            History history = client.fetchHistory(Ledger.ID).getHistory();
-            var started = history.getEvents(0).getWorkflowExecutionStartedEventAttributes();
-            Books.Saved start = WorkflowRuns.first(started.getInput(), Books.Saved.class);
-            return Replayer.replay(client, Ledger.ID, history, Ledger.class, input -> new LedgerWorkflow(start))
-                    .map(Ledger::books)
-                    .orElse(start);
-        }
+        return ledger.state();
     }
 
     /** Every entry, oldest first. */
     public Stream<Entry> entries() {
         Books.Saved books = books();
-
         return Stream.concat(
                 books.pages().stream().flatMap(page -> Stream.of(vault.loadRecord(page, Entry[].class))),
                 books.recent().stream());
@@ -54,34 +52,59 @@ public final class LedgerClient {
 
     /** Returns the owner's balance. */
     public long issue(Funding funding) {
-        return change(ledger -> ledger.issue(funding));
+        return change(books -> books.issue(funding));
     }
 
     Ledger.Holding holding(HostName host) {
-        try {
-            return WorkflowRuns.ifExists(() -> ledger().holding(host)).orElse(new Ledger.Holding(0, null));
-        } catch (WorkflowQueryException terminated) {
-            start();
-            return ledger().holding(host);
-        }
+        return ledger.read(books -> books.holding(host)).orElse(new Ledger.Holding(0, null));
     }
 
-    void settleIfOpen(JobKey job, Settlement settlement) {
-        if (books().escrows().stream().anyMatch(open -> open.job().equals(job))) {
-            change(ledger -> {
-                ledger.settle(job, settlement.paid());
-                return true;
-            });
+    /** Returns whether the escrow was open. */
+    boolean settleIfOpen(JobKey job, Settlement settlement) {
+        boolean open = escrow(job).isPresent();
+        // An earlier attempt may have closed it, and died before the store had a copy.
+        if (open || settlement.deposited() > 0) {
+            tell(books -> books.settle(job, settlement.paid()));
         }
+        return open;
+    }
+
+    /** For work whose history is gone: pays what the ledger was last told that the hosts had earned. */
+    Settlement settleAsHeld(JobKey job) {
+        escrow(job).ifPresent(open -> tell(books -> books.settle(job, open.held())));
+        return booked(job);
+    }
+
+    /** What the entries say of an escrow that is closed. */
+    Settlement booked(JobKey job) {
+        String escrow = Accounts.escrow(job);
+        long deposited = 0;
+        Map<HostName, Long> paid = new TreeMap<>();
+        for (Entry entry : entries().toList()) {
+            if (entry.to().equals(escrow)) {
+                deposited += entry.credits();
+            } else if (entry.from().equals(escrow)) {
+                Accounts.hostOf(entry.to()).ifPresent(host -> paid.put(host, entry.credits()));
+            }
+        }
+        return Settlement.of(deposited, paid);
+    }
+
+    void copy() {
+        ledger.copy();
+    }
+
+    void tell(Consumer<Ledger> update) {
+        var unused = change(books -> {
+            update.accept(books);
+            return true;
+        });
     }
 
     /** A refusal is thrown as the ledger worded it. */
     <T> T change(Function<Ledger, T> update) {
         try {
-            return WorkflowRuns.ifExists(() -> update.apply(ledger())).orElseGet(() -> {
-                start();
-                return update.apply(ledger());
-            });
+            return ledger.change(update);
         } catch (WorkflowUpdateException e) {
             throw refusal(e);
         }
@@ -94,18 +117,7 @@ public final class LedgerClient {
                 : failure;
     }
 
-    /** After a ledger that was terminated, the new one starts from its books. */
-    private void start() {
-        var options = WorkflowRuns.options(Ledger.ID, "The books of all credits. Leave it running");
-        Ledger fresh = client.newWorkflowStub(Ledger.class, options.build());
-        try {
-            WorkflowClient.start(fresh::run, books());
-        } catch (WorkflowExecutionAlreadyStarted e) {
-            // Another change was first.
-        }
-    }
-
-    private Ledger ledger() {
-        return client.newWorkflowStub(Ledger.class, Ledger.ID);
+    private Optional<Books.Open> escrow(JobKey job) {
+        return books().escrows().stream().filter(open -> open.job().equals(job)).findFirst();
     }
 }

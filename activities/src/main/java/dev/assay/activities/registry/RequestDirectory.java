@@ -77,17 +77,20 @@ public final class RequestDirectory {
     /** Waits so long for the request to end and be archived. Empty if Temporal deleted it before that. */
     public Optional<EndedRequest> awaitEnd(JobEntry entry, Duration wait) throws TimeoutException {
         if (entry.ending() != null) {
-            return Optional.of(load(entry));
+            return load(entry);
         }
         JobKey request = entry.job();
         awaitClose(workflow(request), wait);
+        if (index.unended().stream().anyMatch(listed -> listed.job().equals(request))) {
+            new Archives(client).followRequest(request);
+        }
         awaitClose(client.newUntypedWorkflowStub(JobArchive.id(request)), wait);
 
         // One that was terminated before it began has no archive, and one of protocol 1 may have none.
         return all().stream()
                 .filter(listed -> listed.job().equals(request) && listed.ending() != null)
                 .findFirst()
-                .map(this::load)
+                .flatMap(this::load)
                 .or(() -> new WorkflowRuns(client)
                         .history(request.id(), request.run())
                         .map(run -> new EndedRequest(result(request, run), run)));
@@ -120,9 +123,9 @@ public final class RequestDirectory {
         }
     }
 
-    private EndedRequest load(JobEntry ended) {
+    private Optional<EndedRequest> load(JobEntry ended) {
         ArchivedRequest archive = archive(ended);
-        return new EndedRequest(archive.result(), jobs.history(archive.history()));
+        return Optional.ofNullable(archive.history()).map(history -> new EndedRequest(archive.result(), jobs.history(history)));
     }
 
     private WorkflowStub workflow(JobKey request) {

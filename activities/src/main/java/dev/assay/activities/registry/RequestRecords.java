@@ -1,5 +1,7 @@
 package dev.assay.activities.registry;
 
+import org.jspecify.annotations.Nullable;
+import dev.assay.workflow.status.Payments;
 import com.google.protobuf.util.Timestamps;
 import dev.assay.store.Vault;
 import dev.assay.workflow.archive.ArchivedRequest;
@@ -31,18 +33,24 @@ public final class RequestRecords {
     }
 
     public void ban(JobKey request, RequestStatus.Liar liar) {
-        new HostDirectory(client).ban(liar.host(), "convicted in request " + request.id() + ": " + liar.reason());
+        new HostDirectory(client, vault).ban(liar.host(), "convicted in request " + request.id() + ": " + liar.reason());
         jobs.announceBan(liar.host(), request);
     }
 
     /** A request that was terminated has left its escrow open: the parts that it had filled are paid for. */
-    public void close(JobKey request, Sealed history) {
-        History run = jobs.history(history);
-        RequestStatus result = requests.result(request, run);
-        credits.settleIfOpen(request, result.ledger().settlement());
-
+    public void close(JobKey request, @Nullable Sealed history) {
+        RequestStatus result;
+        long started;
+        if (history == null) {
+            result = RequestStatus.failed(request.id(), Archiver.DELETED, Payments.settled(credits.settleAsHeld(request)));
+            started = requests.find(request.address()).map(JobEntry::startedEpochMillis).orElseGet(System::currentTimeMillis);
+        } else {
+            History run = jobs.history(history);
+            result = requests.result(request, run);
+            var unusedIfItHadSettled = credits.settleIfOpen(request, result.ledger().settlement());
+            started = Timestamps.toMillis(run.getEvents(0).getEventTime());
+        }
         Sealed archive = vault.storeRecord(new ArchivedRequest(result, history));
-        long started = Timestamps.toMillis(run.getEvents(0).getEventTime());
         requests.record(new JobEntry(request, started, JobEntry.Ending.of(result, archive)));
     }
 }

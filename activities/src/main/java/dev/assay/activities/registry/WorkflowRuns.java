@@ -1,5 +1,9 @@
 package dev.assay.activities.registry;
 
+import io.temporal.api.enums.v1.WorkflowExecutionStatus;
+import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
+import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
+import io.temporal.api.common.v1.WorkflowExecution;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.workflow.message.Queues;
 import io.grpc.Status;
@@ -64,11 +68,51 @@ final class WorkflowRuns {
 
     /** Of the latest run unless one is named. Empty once retention has deleted it. */
     Optional<History> history(String id, @Nullable String run) {
+        return ifKept(() -> client.fetchHistory(id, run).getHistory());
+    }
+
+    /** Of the latest run unless one is named. Empty once it has been deleted. */
+    Optional<WorkflowExecutionInfo> describe(String id, @Nullable String run) {
+        var request = DescribeWorkflowExecutionRequest.newBuilder()
+                .setNamespace(client.getOptions().getNamespace())
+                .setExecution(execution(id, run));
+        return ifKept(() -> client.getWorkflowServiceStubs().blockingStub().describeWorkflowExecution(request.build()).getWorkflowExecutionInfo());
+    }
+
+    boolean isOpen(String id, @Nullable String run) {
+        return describe(id, run).filter(WorkflowRuns::isOpen).isPresent();
+    }
+
+    static boolean isOpen(WorkflowExecutionInfo run) {
+        return run.getStatus() == WorkflowExecutionStatus.WORKFLOW_EXECUTION_STATUS_RUNNING;
+    }
+
+    /** The first event of the latest run, unless one is named. */
+    Optional<HistoryEvent> start(String id, @Nullable String run) {
+        var request = GetWorkflowExecutionHistoryRequest.newBuilder()
+                .setNamespace(client.getOptions().getNamespace())
+                .setExecution(execution(id, run))
+                .setMaximumPageSize(1);
+        return ifKept(() -> client.getWorkflowServiceStubs().blockingStub().getWorkflowExecutionHistory(request.build()).getHistory().getEvents(0));
+    }
+
+    /** Whether a reset made this run. Its history then starts with that of another. */
+    boolean isReset(String id, String run) {
+        return start(id, run)
+                .filter(first -> !first.getWorkflowExecutionStartedEventAttributes().getOriginalExecutionRunId().equals(run))
+                .isPresent();
+    }
+
+    static WorkflowExecution execution(String id, @Nullable String run) {
+        return WorkflowExecution.newBuilder().setWorkflowId(id).setRunId(run == null ? "" : run).build();
+    }
+
+    /** Empty if Temporal does not have the run that the call is about. */
+    static <T> Optional<T> ifKept(Supplier<T> call) {
         try {
-            return Optional.of(client.fetchHistory(id, run).getHistory());
+            return Optional.of(call.get());
         } catch (StatusRuntimeException e) {
-            if (e.getStatus().getCode() == Status.Code.NOT_FOUND
-                    && !StatusUtils.hasFailure(e, NamespaceNotFoundFailure.class)) {
+            if (e.getStatus().getCode() == Status.Code.NOT_FOUND && !StatusUtils.hasFailure(e, NamespaceNotFoundFailure.class)) {
                 return Optional.empty();
             }
             throw e;

@@ -1,5 +1,8 @@
 package dev.assay.cli.command;
 
+import java.util.HashMap;
+import dev.assay.workflow.message.JobKey;
+import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.audit.text.StatusText;
@@ -36,7 +39,7 @@ record JobRow(
         @Nullable Double loss,
         String started,
         String kind,
-        RequestStatus.@Nullable State requestState) {
+        RequestStatus.@Nullable State requestState, String run) {
     private static final DateTimeFormatter LOCAL_TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 
     /** Jobs and requests together, oldest first. */
@@ -50,9 +53,11 @@ record JobRow(
 
     static List<String> table(List<JobRow> rows) {
         TextTable table = new TextTable().text("ID", "STATE", "ROUND", "ACCURACY", "LOSS", "STARTED", "KIND");
+        Map<String, JobRow> latest = new HashMap<>();
+        rows.forEach(row -> latest.put(row.id, row));
         for (JobRow row : rows) {
             table.row(
-                    Text.harmless(row.id),
+                    Text.harmless(row.equals(latest.get(row.id)) ? row.id : new JobKey(row.id, row.run).address()),
                     row.requestState == null ? row.state.name() : row.requestState.name(),
                     row.requestState == null ? row.round : "-",
                     StatusText.percent(row.accuracy),
@@ -83,11 +88,11 @@ record JobRow(
 
     private static JobRow ofJob(
             JobEntry entry, JobState state, int round, @Nullable Double accuracy, @Nullable Double loss) {
-        return new JobRow(entry.job().id(), state, round, accuracy, loss, startOf(entry), "job", null);
+        return new JobRow(entry.job().id(), state, round, accuracy, loss, startOf(entry), "job", null, entry.job().run());
     }
 
     private static JobRow ofRequest(JobEntry entry, RequestStatus.State state, @Nullable Double accuracy) {
-        return new JobRow(entry.job().id(), state.nearestOfAJob(), 0, accuracy, null, startOf(entry), "request", state);
+        return new JobRow(entry.job().id(), state.nearestOfAJob(), 0, accuracy, null, startOf(entry), "request", state, entry.job().run());
     }
 
     private static String startOf(JobEntry entry) {

@@ -75,7 +75,7 @@ public class Connection implements AutoCloseable {
     }
 
     public HostDirectory hosts() {
-        return new HostDirectory(client());
+        return new HostDirectory(client(), vault);
     }
 
     @Override

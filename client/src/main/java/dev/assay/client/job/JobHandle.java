@@ -1,5 +1,6 @@
 package dev.assay.client.job;
 
+import io.temporal.client.WorkflowQueryException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.assay.activities.registry.LedgerClient;
@@ -76,15 +77,27 @@ public record JobHandle(Connection cluster, JobEntry entry) {
 
     /** The job as it stands, from its workflow or from the archive. */
     public JobStatus status() {
-        return isArchived() ? archive().result() : workflow().status();
+        if (!isArchived()) {
+            try {
+                JobStatus status = workflow().status();
+                if (status.key().equals(entry.job()) && (status.state().ended() || cluster.jobs().isOpen(entry.job()))) {
+                    return status;
+                }
+            } catch (WorkflowNotFoundException | WorkflowQueryException e) {
+                if (cluster.jobs().isOpen(entry.job())) {
+                    throw e;
+                }
+            }
+        }
+        return archive().result();
     }
 
     /** Empty while the cluster is down. */
     public Optional<JobStatus> statusIfAnswered() {
         try {
             return Optional.of(status());
-        } catch (WorkflowException | StoreUnavailableException e) {
-            return Optional.empty();
+        } catch (WorkflowException | StatusRuntimeException | StoreUnavailableException e) {
+ return Optional.empty();
         }
     }
 
@@ -112,9 +125,7 @@ public record JobHandle(Connection cluster, JobEntry entry) {
     public Optional<ArchivedJob> endWithin(Duration wait) throws InterruptedException {
         try {
             return Optional.of(cluster.jobs().awaitArchive(entry, wait));
-        } catch (WorkflowFailedException e) {
-            throw e;
-        } catch (WorkflowException | StoreUnavailableException e) {
+        } catch (WorkflowException | StatusRuntimeException | StoreUnavailableException e) {
             Thread.sleep(Jobs.RETRY.toMillis());
         } catch (TimeoutException e) {
             // It is still running.
@@ -128,12 +139,15 @@ public record JobHandle(Connection cluster, JobEntry entry) {
     /** Returns all that has been deposited. */
     public long deposit(Funding funding) {
         try {
-            return workflow().deposit(Json.MAPPER.valueToTree(funding));
+            if (isOpen()) {
+                return workflow().deposit(Json.MAPPER.valueToTree(funding));
+            }
         } catch (WorkflowUpdateException e) {
             throw LedgerClient.refusal(e);
         } catch (WorkflowNotFoundException e) {
-            throw ClientException.badInput("the job has ended, and takes no deposit.");
+            // It has just ended.
         }
+        throw ClientException.badInput("the job has ended, and takes no deposit.");
     }
 
     /** Returns whether the job was running. */
@@ -168,6 +182,9 @@ public record JobHandle(Connection cluster, JobEntry entry) {
 
     /** What the job was started with. Each run has it. */
     JsonNode input() {
+        if (isArchived() && archive().histories().isEmpty()) {
+            return MissingNode.getInstance();
+        }
         HistoryEvent start = isArchived()
                 ? cluster.jobs()
                         .histories(
@@ -197,13 +214,19 @@ public record JobHandle(Connection cluster, JobEntry entry) {
 
     private boolean tell(Runnable message) {
         try {
-            if (!isArchived()) {
+            boolean open = isOpen();
+            if (open) {
                 message.run();
             }
-            return !isArchived();
+            return open;
         } catch (WorkflowNotFoundException endedJustNow) {
             return false;
         }
+    }
+
+    /** Once it has ended, its id may be another job's. */
+    private boolean isOpen() {
+        return !isArchived() && cluster.jobs().isOpen(entry.job());
     }
 
     private TrainingJob workflow() {

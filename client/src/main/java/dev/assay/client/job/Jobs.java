@@ -1,5 +1,7 @@
 package dev.assay.client.job;
 
+import dev.assay.activities.registry.RunGuard;
+import io.grpc.StatusRuntimeException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.activities.registry.JobDirectory;
@@ -49,10 +51,7 @@ public final class Jobs {
         if (id.isBlank()
                 || id.length() > LONGEST_ID
                 || !Text.harmless(id).equals(id)
-                || id.equals(JobIndex.ID)
-                || id.equals(JobIndex.REQUESTS_ID)
-                || id.equals(Ledger.ID)
-                || id.matches("assay-(host|archive|estimate|predict)/.*")) {
+                || RunGuard.isReserved(id) || id.matches("assay-(estimate|predict)/.*")) {
             throw ClientException.badInput("--id takes up to " + LONGEST_ID
                     + " printable characters, and none of the ids of Assay's own workflows.");
         }
@@ -78,9 +77,7 @@ public final class Jobs {
         while (true) {
             try {
                 return jobs.awaitArchive(entry);
-            } catch (WorkflowFailedException e) {
-                throw e;
-            } catch (WorkflowException | StoreUnavailableException e) {
+            } catch (WorkflowException | StatusRuntimeException | StoreUnavailableException e) {
                 // The job has not started its archive yet, or part of the cluster is down.
                 Uninterruptibles.sleepUninterruptibly(RETRY);
             }

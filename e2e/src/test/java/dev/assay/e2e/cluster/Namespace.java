@@ -77,6 +77,10 @@ record Namespace(WorkflowClient client, AutoCloseable connection) {
         return new Namespace(connection.client(), connection);
     }
 
+    static synchronized boolean isOnARealServer() {
+        return address.isPresent();
+    }
+
     private static Optional<String> startServer() throws IOException {
         Optional<Path> program = new Programs(System.getenv(), System.err::println).find(Programs.TEMPORAL);
         if (program.isEmpty()) {
@@ -88,6 +92,8 @@ record Namespace(WorkflowClient client, AutoCloseable connection) {
         List<String> command = new ArrayList<>(usual.command());
         // The server would run a worker of its own in each namespace, for schedules and batches, until the last test.
         command.addAll(List.of("--dynamic-config-value", "worker.perNamespaceWorkerCount=0"));
+        // It would put a deletion off until its queues next save their place, which they do twice a minute.
+        command.addAll(List.of("--dynamic-config-value", "history.transferProcessorEnsureCloseBeforeDelete=false"));
         Daemon server = Daemon.start(new ProgramCommand(command, usual.environment()), folder.resolve("log"));
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             server.stop(Duration.ZERO);

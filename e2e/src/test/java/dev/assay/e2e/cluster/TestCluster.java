@@ -109,7 +109,7 @@ public final class TestCluster implements AutoCloseable {
         store = new DirectoryStore(folder.resolve("store"));
         vault = new Vault(store, owner);
         jobs = new JobDirectory(client, vault);
-        hosts = new HostDirectory(client);
+        hosts = new HostDirectory(client, vault);
         Coordinator coordinator = new Coordinator(owner, client, store, coordinatorEngines);
         coordinator.start();
         running.push(coordinator);

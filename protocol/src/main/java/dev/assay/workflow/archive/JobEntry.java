@@ -1,5 +1,6 @@
 package dev.assay.workflow.archive;
 
+import static java.util.Objects.requireNonNull;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.JobKey;
@@ -13,6 +14,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record JobEntry(
         JobKey job, long startedEpochMillis, @Nullable Ending ending) {
+    public JobEntry {
+        requireNonNull(job, "job");
+    }
+
     /**
      * How a job ended.
      *

@@ -1,5 +1,6 @@
 package dev.assay.workflow.host;
 
+import static java.util.Objects.requireNonNull;
 import dev.assay.crypto.Sha256;
 
 /**
@@ -9,4 +10,9 @@ import dev.assay.crypto.Sha256;
  * @param trusted whether it may stand in as referee
  * @param invitedEpochMillis when the invitation was made
  */
-public record Enrolment(HostIdentity identity, Sha256 certificate, boolean trusted, long invitedEpochMillis) {}
+public record Enrolment(HostIdentity identity, Sha256 certificate, boolean trusted, long invitedEpochMillis) {
+    public Enrolment {
+        requireNonNull(identity, "identity");
+        requireNonNull(certificate, "certificate");
+    }
+}

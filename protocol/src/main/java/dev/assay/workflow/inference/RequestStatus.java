@@ -64,23 +64,16 @@ public record RequestStatus(
 
     /** The status of a request that has done nothing, or of which nothing is known. */
     public static RequestStatus unprepared(String id) {
-        return new RequestStatus(
-                VERSION,
-                id,
-                State.PREPARING,
-                null,
-                null,
-                0,
-                0,
-                0,
-                0,
-                List.of(),
-                List.of(),
-                List.of(),
-                Payments.running(0, Map.of(), 0),
-                null,
-                null,
-                null);
+        return bare(id, State.PREPARING, null, Payments.running(0, Map.of(), 0));
+    }
+
+    /** The status of a request of which only the ledger still knows. */
+    public static RequestStatus failed(String id, String error, Payments ledger) {
+        return bare(id, State.FAILED, error, ledger);
+    }
+
+    private static RequestStatus bare(String id, State state, @Nullable String error, Payments ledger) {
+        return new RequestStatus(VERSION, id, state, error, null, 0, 0, 0, 0, List.of(), List.of(), List.of(), ledger, null, null, null);
     }
 
     /** This status once the workflow has closed. A request that was terminated never had the chance to say that it ended. */

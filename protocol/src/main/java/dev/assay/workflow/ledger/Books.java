@@ -1,5 +1,7 @@
 package dev.assay.workflow.ledger;
 
+import java.util.HashMap;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.workflow.blob.Sealed;
@@ -29,6 +31,7 @@ public final class Books {
     private final SortedMap<String, Long> balances;
     private final List<Funding> issues;
     private final Map<JobKey, List<Funding>> escrows = new LinkedHashMap<>();
+    private final Map<JobKey, Map<HostName, Long>> held = new HashMap<>();
     private final SortedMap<HostName, Withdrawn> withdrawals;
     private final List<Sealed> pages;
     private final List<Entry> recent;
@@ -57,8 +60,16 @@ public final class Books {
         }
     }
 
-    /** An escrow that has not been settled. */
-    public record Open(JobKey job, List<Funding> deposits) {}
+    /**
+     * An escrow that has not been settled.
+     *
+     * @param held what its job last said that each host has earned
+     */
+    public record Open(JobKey job, List<Funding> deposits, @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<HostName, Long> held) {
+        public Open {
+            held = held == null ? Map.of() : new TreeMap<>(held);
+        }
+    }
 
     /** A withdrawal, and the entry that it made. */
     public record Withdrawn(Withdrawal request, long entry, long epochMillis) {}
@@ -72,6 +83,7 @@ public final class Books {
         this.balances = new TreeMap<>(saved.balances);
         this.issues = new ArrayList<>(saved.issues);
         saved.escrows.forEach(open -> escrows.put(open.job, new ArrayList<>(open.deposits)));
+        saved.escrows.forEach(open -> held.put(open.job, open.held));
         this.withdrawals = new TreeMap<>(saved.withdrawals);
         this.pages = new ArrayList<>(saved.pages);
         this.recent = new ArrayList<>(saved.recent);
@@ -84,7 +96,7 @@ public final class Books {
                 new TreeMap<>(balances),
                 List.copyOf(issues),
                 escrows.entrySet().stream()
-                        .map(open -> new Open(open.getKey(), List.copyOf(open.getValue())))
+                        .map(open -> new Open(open.getKey(), List.copyOf(open.getValue()), held.getOrDefault(open.getKey(), Map.of())))
                         .toList(),
                 new TreeMap<>(withdrawals),
                 List.copyOf(pages),
@@ -157,23 +169,34 @@ public final class Books {
         return balance(Accounts.escrow(job));
     }
 
-    /** Pays the hosts, refunds the rest and closes the escrow, all in one step. A closed one stays as it is. */
-    public void settle(JobKey job, Map<HostName, Long> payouts) {
-        if (!escrows.containsKey(job)) {
-            return;
+    /** Notes what the hosts have earned so far. It moves nothing. */
+    public void hold(JobKey job, Map<HostName, Long> earned) {
+        checkPayouts(job, earned);
+        if (escrows.containsKey(job)) {
+            held.put(job, earned);
         }
-        String escrow = Accounts.escrow(job);
-        long left = balance(escrow);
+    }
+
+    public void checkPayouts(JobKey job, Map<HostName, Long> payouts) {
+        long left = balance(Accounts.escrow(job));
         for (long payout : payouts.values()) {
-            if (payout < 0 || payout > left) {
+            if (escrows.containsKey(job) && (payout < 0 || payout > left)) {
                 throw new RefusedException("the escrow does not cover these payouts");
             }
             left -= payout;
         }
-        new TreeMap<>(payouts)
-                .forEach((host, credits) -> move(Entry.Kind.PAYOUT, escrow, Accounts.host(host), credits, job.id()));
-        move(Entry.Kind.REFUND, escrow, Accounts.OWNER, left, job.id());
-        escrows.remove(job);
+    }
+
+    /** Pays the hosts, refunds the rest and closes the escrow, all in one step. A closed one stays as it is. */
+    public void settle(JobKey job, Map<HostName, Long> payouts) {
+        checkPayouts(job, payouts);
+        if (escrows.remove(job) == null) {
+            return;
+        }
+        held.remove(job);
+        String escrow = Accounts.escrow(job);
+        new TreeMap<>(payouts).forEach((host, credits) -> move(Entry.Kind.PAYOUT, escrow, Accounts.host(host), credits, job.id()));
+        move(Entry.Kind.REFUND, escrow, Accounts.OWNER, balance(escrow), job.id());
     }
 
     public void checkWithdrawal(Withdrawal request) {

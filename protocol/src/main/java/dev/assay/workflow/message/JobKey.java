@@ -20,4 +20,9 @@ public record JobKey(String id, String run) {
             throw new IllegalArgumentException("not a run id");
         }
     }
+
+    /** What names it to a command once its id has been used again. */
+    public String address() {
+        return id + "@" + run;
+    }
 }

@@ -154,10 +154,14 @@ public record JobStatus(
 
     /** This status once the workflow has closed. A job that was terminated never had the chance to say that it ended. */
     public JobStatus closed() {
+        return closed("the workflow was terminated or timed out");
+    }
+
+    /** The same where the cause is known. */
+    public JobStatus closed(String why) {
         if (state.ended()) {
             return this;
         }
-        String why = "the workflow was terminated or timed out";
         return new JobStatus(
                 version,
                 protocol,

@@ -21,6 +21,6 @@ public interface ArchiveActivities {
 
     Sealed storeEntries(List<JobEntry> entries);
 
-    /** A run's history, and the id of the run that continues it, if one does. */
-    record Exported(Sealed history, @Nullable String nextRunId) {}
+    /** A run's history unless it was deleted, and the id of the run that continues it, if one does. */
+    record Exported(@Nullable Sealed history, @Nullable String nextRunId) {}
 }

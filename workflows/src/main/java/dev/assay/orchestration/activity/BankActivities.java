@@ -1,5 +1,7 @@
 package dev.assay.orchestration.activity;
 
+import dev.assay.workflow.message.HostName;
+import java.util.Map;
 import dev.assay.crypto.Signature;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.blob.Sealed;
@@ -17,6 +19,9 @@ public interface BankActivities {
 
     /** Returns all that the escrow holds, or fails as {@link FailureType#REFUSED}. */
     long deposit(JobKey job, Funding funding);
+
+    /** Notes what the hosts have earned so far. They get that if the history is deleted. */
+    void holdPay(JobKey job, Map<HostName, Long> earned);
 
     /** Pays and refunds, and returns the owner's signature over {@link Settlement#statement}. */
     Signature settle(JobKey job, Settlement settlement);

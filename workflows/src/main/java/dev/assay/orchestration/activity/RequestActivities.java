@@ -50,5 +50,5 @@ public interface RequestActivities {
     Delivery deliver(Sealed packed, List<PartResult> results, boolean publish);
 
     /** Archives a request that has closed, and settles its escrow unless it did so itself. */
-    void closeRequest(JobKey request, Sealed history);
+    void closeRequest(JobKey request, @Nullable Sealed history);
 }

@@ -10,8 +10,10 @@ import java.util.List;
 /** Follows one job from outside, so that it is archived however it ends, even by termination. */
 @WorkflowInterface
 public interface JobArchive {
+    String ID_PREFIX = "assay-archive/";
+
     static String id(JobKey job) {
-        return "assay-archive/" + job.run();
+        return ID_PREFIX + job.run();
     }
 
     /** Exports the runs from {@code runId} on, and returns the entry with its ending. */

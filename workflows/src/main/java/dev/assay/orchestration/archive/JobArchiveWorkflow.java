@@ -24,7 +24,9 @@ public final class JobArchiveWorkflow implements JobArchive {
                             Queues.ARCHIVE,
                             "wait for run " + (histories.size() + 1) + " to close, and store its history")
                     .exportRun(entry.job(), next);
-            histories.add(run.history());
+            if (run.history() != null) {
+ histories.add(run.history());
+}
             next = run.nextRunId();
         }
         return Stubs.archive(Queues.ARCHIVE, "store the result").finish(entry, histories);

@@ -42,6 +42,9 @@ public final class JobIndexWorkflow implements JobIndex {
 
     @Override
     public void record(JobEntry entry) {
+        if (entry == null) {
+            return;
+        }
         // A registration that is retried late must not undo the ending.
         recent.merge(entry.job(), entry, (known, given) -> given.ending() == null ? known : given);
     }

@@ -70,7 +70,7 @@ public final class HostRecordWorkflow implements HostRecord {
 
     @Override
     public void enrol(Enrolment enrolment) {
-        file = file.enrolled(enrolment);
+        file = enrolment == null ? file : file.enrolled(enrolment);
     }
 
     @Override
@@ -80,7 +80,7 @@ public final class HostRecordWorkflow implements HostRecord {
 
     @Override
     public void announced(Announcement announcement) {
-        file = file.announced(announcement);
+        file = announcement == null ? file : file.announced(announcement);
     }
 
     @Override
@@ -103,7 +103,7 @@ public final class HostRecordWorkflow implements HostRecord {
 
     @Override
     public void logged(HostLog log) {
-        file = file.logged(log);
+        file = log == null ? file : file.logged(log);
     }
 
     @Override

@@ -58,8 +58,12 @@ final class Lifecycle {
     @Nullable
     JobRun prepare() {
         Details.keepCurrent(this::news, this::details);
-        job = carried == null ? begin() : resume(carried);
-        return job;
+        JobRun run = carried == null ? begin() : resume(carried);
+        job = run;
+        if (run != null) {
+            escrow.keepPayHeld(run::news, run::earned);
+        }
+        return run;
     }
 
     void hostBanned(HostName host) {

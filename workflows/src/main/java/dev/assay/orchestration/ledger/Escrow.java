@@ -1,5 +1,8 @@
 package dev.assay.orchestration.ledger;
 
+import io.temporal.workflow.Async;
+import io.temporal.workflow.Promise;
+import java.util.function.Supplier;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.ledger.Funding;
@@ -65,6 +68,27 @@ public final class Escrow {
             }
         });
         return deposited;
+    }
+
+    /** From now on, tells the ledger what the hosts have earned whenever there is news. Nothing waits for that. */
+    public void keepPayHeld(Supplier<?> news, Supplier<Map<HostName, Long>> earned) {
+        if (!open) {
+            return;
+        }
+        regardless(() -> {
+            Promise<Void> unused = Async.procedure(() -> {
+                Map<HostName, Long> told = Map.of();
+                while (!closing) {
+                    Object seen = news.get();
+                    Map<HostName, Long> now = earned.get();
+                    if (!now.equals(told)) {
+                        told = now;
+                        Stubs.bank("what the hosts have earned so far").holdPay(job, now);
+                    }
+                    Workflow.await(() -> !news.get().equals(seen));
+                }
+            }).exceptionally(refused -> null);
+        });
     }
 
     /** Waits for deposits that are under way, pays the hosts, and refunds the rest. */

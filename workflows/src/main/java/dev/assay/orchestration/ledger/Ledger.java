@@ -30,6 +30,9 @@ public interface Ledger {
     @UpdateMethod
     void open(JobKey job);
 
+    @UpdateValidatorMethod(updateName = "open")
+    void checkOpen(JobKey job);
+
     @UpdateMethod
     long deposit(JobKey job, Funding funding);
 
@@ -37,7 +40,16 @@ public interface Ledger {
     void checkDeposit(JobKey job, Funding funding);
 
     @UpdateMethod
+    void hold(JobKey job, Map<HostName, Long> earned);
+
+    @UpdateValidatorMethod(updateName = "hold")
+    void checkHold(JobKey job, Map<HostName, Long> earned);
+
+    @UpdateMethod
     void settle(JobKey job, Map<HostName, Long> payouts);
+
+    @UpdateValidatorMethod(updateName = "settle")
+    void checkSettlement(JobKey job, Map<HostName, Long> payouts);
 
     @UpdateMethod
     Books.Withdrawn withdraw(Withdrawal request);

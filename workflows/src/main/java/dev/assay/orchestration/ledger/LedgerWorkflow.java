@@ -1,5 +1,6 @@
 package dev.assay.orchestration.ledger;
 
+import static java.util.Objects.requireNonNull;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.workflow.ledger.Accounts;
 import dev.assay.workflow.ledger.Books;
@@ -60,6 +61,11 @@ public final class LedgerWorkflow implements Ledger {
     }
 
     @Override
+    public void checkOpen(JobKey job) {
+        requireNonNull(job, "job");
+    }
+
+    @Override
     public long deposit(JobKey job, Funding funding) {
         return books.deposit(job, funding);
     }
@@ -67,6 +73,21 @@ public final class LedgerWorkflow implements Ledger {
     @Override
     public void checkDeposit(JobKey job, Funding funding) {
         books.checkDeposit(job, funding);
+    }
+
+    @Override
+    public void hold(JobKey job, Map<HostName, Long> earned) {
+        books.hold(job, earned);
+    }
+
+    @Override
+    public void checkHold(JobKey job, Map<HostName, Long> earned) {
+        books.checkPayouts(job, earned);
+    }
+
+    @Override
+    public void checkSettlement(JobKey job, Map<HostName, Long> payouts) {
+        books.checkPayouts(job, payouts);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.assay.orchestration.simulation;
 
+import dev.assay.workflow.message.HostName;
+import java.util.Map;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Signature;
 import dev.assay.orchestration.activity.BankActivities;
@@ -30,6 +32,11 @@ final class FakeBank implements BankActivities {
     @Override
     public long deposit(JobKey job, Funding funding) {
         return books.deposit(job, funding);
+    }
+
+    @Override
+    public void holdPay(JobKey job, Map<HostName, Long> earned) {
+        books.hold(job, earned);
     }
 
     @Override

@@ -1,0 +1,34 @@
+package dev.assay.activities.registry;
+
+import dev.assay.store.Vault;
+import io.temporal.client.WorkflowClient;
+/** Looks after the owner's records where no command and no job does. Any number of coordinators may do so at once. */
+public final class RecordKeeper {
+    private final Archives archives;
+    private final IndexClient jobs;
+    private final IndexClient requests;
+    private final LedgerClient credits;
+    private final HostDirectory hosts;
+
+    public RecordKeeper(WorkflowClient client, Vault vault) {
+        this.archives = new Archives(client);
+        this.jobs = new IndexClient(client, vault, IndexClient.Kind.JOBS);
+        this.requests = new IndexClient(client, vault, IndexClient.Kind.REQUESTS);
+        this.credits = new LedgerClient(client, vault);
+        this.hosts = new HostDirectory(client, vault);
+    }
+
+    /** For records that an earlier release or Temporal's own tools changed last. */
+    public void copyToTheStore() {
+        credits.copy();
+        jobs.copy();
+        requests.copy();
+        hosts.copy();
+    }
+
+    /** Without its archive, a job that is terminated would keep its escrow for ever. */
+    public void restartArchives() {
+        jobs.unended().forEach(archives::followJob);
+        requests.unended().forEach(request -> archives.followRequest(request.job()));
+    }
+}
