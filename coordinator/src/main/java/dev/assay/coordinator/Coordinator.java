@@ -1,5 +1,7 @@
 package dev.assay.coordinator;
 
+import dev.assay.activities.registry.HostDirectory;
+import dev.assay.activities.owner.WaitingTasks;
 import java.util.concurrent.Executors;
 import dev.assay.activities.registry.RecordKeeper;
 import dev.assay.activities.registry.RunGuard;
@@ -78,6 +80,7 @@ public final class Coordinator implements AutoCloseable {
                 new OwnerTasks(owner, recent, engines, client, outages),
                 archive,
                 new BankTasks(owner, client, vault),
+ new WaitingTasks(new HostDirectory(client, vault)),
                 new RequestTasks(owner, store, engines, client));
         workers.newWorker(
                         Queues.ARCHIVE,

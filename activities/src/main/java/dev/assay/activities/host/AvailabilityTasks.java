@@ -1,5 +1,6 @@
 package dev.assay.activities.host;
 
+import java.util.List;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.compute.model.Engines;
@@ -63,6 +64,11 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
     }
 
     @Override
+    public void keepLease(Renewal renewal) {
+        slot.renew(renewal.lease());
+    }
+
+    @Override
     public void attend(HostStanding standing) {
         slot.setBanned(standing.ban() != null);
         if (standing.ban() != null) {
@@ -107,7 +113,8 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
                 job,
                 blocker.map(holder -> "held by " + holder).orElse(progress.detail()),
                 engines.describe(),
-                tasks.profile());
+                tasks.profile(),
+                new Presence.Allowed(List.copyOf(engines.names()), engines.numerics().deviceKind(), terms.largestModelBytes(), terms.lowestPrice()));
     }
 
     private boolean meetsTerms(Offer offer) {

@@ -129,6 +129,13 @@ public final class LeaseSlot implements AutoCloseable {
         return true;
     }
 
+    /** Puts off the lapse of a lease that is still held. */
+    synchronized void renew(Lease held) {
+        if (held.equals(lease)) {
+            hold(lease);
+        }
+    }
+
     /** Starts a task. Its lease need not be the one held: the host may have restarted, or waited too long. */
     synchronized void enter(Lease claimed, Heartbeat task) {
         if (released.getIfPresent(claimed) != null) {

@@ -1,5 +1,7 @@
 package dev.assay.activities.registry;
 
+import java.util.ArrayList;
+import dev.assay.workflow.waiting.Sighting;
 import dev.assay.orchestration.host.HostRecordWorkflow;
 import dev.assay.store.Vault;
 import com.google.protobuf.Timestamp;
@@ -121,6 +123,21 @@ public final class HostDirectory {
                         .distinct()
                         .sorted()
                         .toList();
+    }
+
+    /** Every host that has joined. Only one that is offline or says that it is banned costs a query. */
+    public List<Sighting> sightings() {
+        List<Sighting> all = new ArrayList<>();
+        for (HostName name : names()) {
+            Contact contact = WorkflowRuns.ifKept(() -> contact(name)).orElse(new Contact(false, null, null));
+            Presence said = contact.online ? contact.presence : null;
+            if (said != null && said.state() != Presence.State.BANNED) {
+                all.add(new Sighting(name, false, false, said));
+            } else {
+                standing(name).ifPresent(standing -> all.add(new Sighting(name, standing.revoked(), standing.ban() != null, said)));
+            }
+        }
+        return all;
     }
 
     public Contact contact(HostName name) {

@@ -1,5 +1,8 @@
 package dev.assay.audit.text;
 
+import java.util.stream.Stream;
+import dev.assay.workflow.message.Text;
+import dev.assay.workflow.waiting.Waiting;
 import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
@@ -63,9 +66,17 @@ public final class ProgressText {
             return "waiting for " + StatusText.count(missing, "more credit") + ": assay credits deposit "
                     + Shell.word(status.id()) + " " + missing;
         }
+        Waiting waiting = status.waiting();
+        if (waiting != null) {
+            long able = waiting.hosts().stream().filter(host -> host.obstacle().isPassing() && host.setback() == null).count();
+            boolean tooFewKnown = waiting.hosts().size() + waiting.unlisted() < waiting.needs();
+            return "waiting for " + StatusText.count(waiting.needs(), "host")
+                    + (able < waiting.needs() && waiting.unlisted() == 0 ? ", and " + able + " could serve it" : "")
+                    + (tooFewKnown ? ". 'assay up --hosts N' or 'assay invite NAME' adds some" : "")
+                    + (tooFewKnown && waiting.needs() > 1 ? ", or lower hosts.min" : "");
+        }
         if (status.state() == JobState.AWAITING_HOSTS) {
-            return "waiting for hosts (it holds " + status.hosts().size()
-                    + "). 'assay hosts' lists them, and 'assay up' or 'assay host' adds some.";
+            return "waiting for hosts (it holds " + status.hosts().size() + "). 'assay hosts' lists them.";
         }
         if (status.shards().isEmpty()) {
             return status.state() == JobState.ESTIMATING
@@ -74,6 +85,18 @@ public final class ProgressText {
         }
         return "round " + (status.round() + 1) + ": " + shards(status.shards())
                 + timeLeft(status, status.round()).map(left -> "; " + left).orElse("");
+    }
+
+    /** For a job that waits, each known host's reason and the way out. */
+    public static List<String> reasons(JobStatus status) {
+        Waiting waiting = status.waiting();
+        if (waiting == null) {
+            return List.of();
+        }
+        return Stream.concat(
+                        waiting.hosts().stream().map(host -> Text.passage(host.text())),
+                        Stream.of("and " + waiting.unlisted() + " more").filter(line -> waiting.unlisted() > 0))
+                .toList();
     }
 
     /** By the median of the latest rounds, so that one timeout does not skew it, or before any by the estimate. */

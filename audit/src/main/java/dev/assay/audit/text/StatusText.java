@@ -65,6 +65,7 @@ public final class StatusText {
         }
         if (!status.state().ended()) {
             lines.add("  now           " + ProgressText.activity(status));
+            ProgressText.reasons(status).forEach(reason -> lines.add(MARGIN + indented(reason, MARGIN)));
             status.notes().stream()
                     .skip(Math.max(0, status.notes().size() - 3))
                     .forEach(note -> lines.add("  note          " + indented(note.text(), MARGIN)));

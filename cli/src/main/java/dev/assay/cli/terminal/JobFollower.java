@@ -1,5 +1,8 @@
 package dev.assay.cli.terminal;
 
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.audit.text.ProgressText;
 import dev.assay.audit.text.Shell;
@@ -26,6 +29,7 @@ public final class JobFollower {
     private static final double SECONDS_OF_A_SLOW_ROUND = 10;
 
     private final JobHandle job;
+    private final Set<String> reasonsSaid = new HashSet<>();
     private int notesSeen;
     private int roundsSeen;
     private int pollsWaiting;
@@ -106,8 +110,12 @@ public final class JobFollower {
             Console.say(lacking);
         }
         lackingSaid = lacking;
-        if (pollsWaiting == POLLS_BEFORE_WAITING_IS_SAID && lacking.isEmpty()) {
+        List<String> reasons = ProgressText.reasons(status).stream().filter(reasonsSaid::add).toList();
+        boolean saysWhy = status.waiting() != null && (!reasons.isEmpty() || reasonsSaid.add(ProgressText.activity(status)));
+        if (saysWhy || (pollsWaiting == POLLS_BEFORE_WAITING_IS_SAID && lacking.isEmpty() && status.waiting() == null)) {
+            reasonsSaid.add(ProgressText.activity(status));
             Console.say(ProgressText.activity(status));
+            reasons.forEach(reason -> Console.say("  " + StatusText.indented(reason, "    ")));
         }
         if (Console.isWatched()) {
             // A short round is over before its steps could be read.

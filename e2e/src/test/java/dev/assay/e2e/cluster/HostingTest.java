@@ -1,5 +1,6 @@
 package dev.assay.e2e.cluster;
 
+import dev.assay.audit.text.StatusText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -114,10 +115,12 @@ class HostingTest extends ProtocolTest {
     }
 
     @Test
-    void modelOverTheLimitIsLeftToOtherHosts() throws Exception {
+    void modelOverTheLimitIsLeftToOtherHostsAndTheStatusSaysWhy() throws Exception {
         cluster.host("a", new Policy(null, new Conditions(1_000, 0, List.of()), 0, false, null), PLAIN);
+        cluster.host("without", new Engines(List.of(), Numerics.DEFAULT));
         JobEntry job = cluster.start(ONE_ROUND);
-        cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_HOSTS);
+        cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_HOSTS
+                && String.join("\n", StatusText.summary(status)).matches("(?s).*a takes no model.*--max-model-size.*without does not allow.*--executors djl.*"));
         cluster.honest("b");
 
         cluster.cleanResult(job);

@@ -1,5 +1,6 @@
 package dev.assay.workflow.host;
 
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonValue;
@@ -9,18 +10,31 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a host says that it is doing. None of it decides anything.
+ * What a host says that it is doing. No verdict rests on it.
  *
  * @param job the id of the job that holds its slot
  * @param detail the place of its task, or who holds its device
  * @param profile of its latest calibration
+ * @param allowed missing from a host of the first release
  */
 public record Presence(
         State state,
         @Nullable String job,
         @Nullable String detail,
         String numerics,
-        @Nullable Sha256 profile) implements FromHost {
+        @Nullable Sha256 profile, @Nullable Allowed allowed) implements FromHost {
+    /** Which offers it takes. */
+    public record Allowed(List<String> executors, String device, long largestModelBytes, double lowestPrice) {
+        public Allowed {
+            executors = List.copyOf(executors);
+            requireNonNull(device, "device");
+        }
+    }
+
+    public Presence(State state, @Nullable String job, @Nullable String detail, String numerics, @Nullable Sha256 profile) {
+        this(state, job, detail, numerics, profile, null);
+    }
+
     public Presence {
         requireNonNull(state, "state");
         requireNonNull(numerics, "numerics");

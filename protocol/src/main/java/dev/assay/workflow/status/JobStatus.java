@@ -1,5 +1,6 @@
 package dev.assay.workflow.status;
 
+import dev.assay.workflow.waiting.Waiting;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.event.Event;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param givenWeightsSha256 of the weights that the job started from, unless those came from its seed
  * @param reproducible whether the model is the same whichever hosts worked, and however fast
  * @param tradeOffs what the job's options gave up, in words
+ * @param waiting missing unless it has been waiting for hosts for a moment
  */
 public record JobStatus(
         int version,
@@ -54,7 +56,8 @@ public record JobStatus(
         List<RoundStatus> rounds,
         List<Note> notes,
         Payments ledger,
-        @Nullable Stored stored) {
+        @Nullable Stored stored,
+ @Nullable Waiting waiting) {
     public static final int VERSION = 1;
 
     /** The protocol of a job that starts today. */
@@ -62,6 +65,41 @@ public record JobStatus(
 
     public JobStatus {
         protocol = Math.max(1, protocol);
+    }
+
+    /** A status that does not say why it waits. */
+    public JobStatus(
+        int version,
+        int protocol,
+        String id,
+        String run,
+        JobState state,
+        @Nullable String error,
+        int round,
+        int plannedRounds,
+        @Nullable Finish finish,
+        int modelRound,
+        @Nullable Double accuracy,
+        @Nullable Double loss,
+        @Nullable Metrics metrics,
+        @Nullable Sha256 weightsSha256,
+        @Nullable Sha256 givenWeightsSha256,
+        @Nullable Effort estimate,
+        @Nullable Effort outcome,
+        @Nullable Verification verification,
+        @Nullable Boolean reproducible,
+        List<String> tradeOffs,
+        @Nullable Federation federation,
+        int reassignments,
+        int rollbacks,
+        List<Conviction> convictions,
+        List<HostName> hosts,
+        List<Shard> shards,
+        List<RoundStatus> rounds,
+        List<Note> notes,
+        Payments ledger,
+        @Nullable Stored stored) {
+        this(version, protocol, id, run, state, error, round, plannedRounds, finish, modelRound, accuracy, loss, metrics, weightsSha256, givenWeightsSha256, estimate, outcome, verification, reproducible, tradeOffs, federation, reassignments, rollbacks, convictions, hosts, shards, rounds, notes, ledger, stored, null);
     }
 
     /** A status of protocol 1. */
@@ -146,6 +184,10 @@ public record JobStatus(
                 VERSION, protocol, job.id(), job.run(), state, error, 0, 0, null, 0, null, null, null, null, null, null,
                 null, null, null, List.of(), null, 0, 0, List.of(), List.of(), List.of(), List.of(), notes, ledger,
                 null);
+    }
+
+    public JobStatus because(@Nullable Waiting why) {
+        return new JobStatus(version, protocol, id, run, state, error, round, plannedRounds, finish, modelRound, accuracy, loss, metrics, weightsSha256, givenWeightsSha256, estimate, outcome, verification, reproducible, tradeOffs, federation, reassignments, rollbacks, convictions, hosts, shards, rounds, notes, ledger, stored, why);
     }
 
     public JobKey key() {

@@ -51,6 +51,18 @@ public final class Stubs {
                 retried(summary).setStartToCloseTimeout(SILENCE).build());
     }
 
+    /** Asks again at these intervals until there is an answer. */
+    public static WaitingActivities waiting(String summary, Duration interval) {
+        return Workflow.newActivityStub(
+                WaitingActivities.class,
+                ActivityOptions.newBuilder()
+                        .setSummary(summary)
+                        .setStartToCloseTimeout(SILENCE.multipliedBy(2))
+                        .setCancellationType(ActivityCancellationType.ABANDON)
+                        .setRetryOptions(RetryOptions.newBuilder().setInitialInterval(interval).setBackoffCoefficient(1).build())
+                        .build());
+    }
+
     /** An export waits as long as its run lasts. */
     public static ArchiveActivities archive(String queue, String summary) {
         return Workflow.newActivityStub(

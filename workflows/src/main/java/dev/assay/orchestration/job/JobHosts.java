@@ -1,5 +1,6 @@
 package dev.assay.orchestration.job;
 
+import dev.assay.workflow.waiting.HostNeeds;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.flow.HistoryBudget;
 import dev.assay.orchestration.pool.HeldHosts;
@@ -66,6 +67,11 @@ final class JobHosts implements Recruiter.Employer {
     public Offer offer(int leaseNumber) {
         Lease lease = new Lease(key, leaseNumber, plan.initial().sealed().blob().size());
         return new Offer(lease, job.executor(), job.hosts().device(), job.creditsPerTflop());
+    }
+
+    HostNeeds needs() {
+        Offer offer = offer(0);
+        return new HostNeeds(key, offer.executor(), offer.device(), offer.lease().modelBytes(), offer.creditsPerTflop(), job.hosts().only());
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.assay.orchestration.job;
 
+import dev.assay.orchestration.flow.Branch;
+import dev.assay.workflow.waiting.HostNeeds;
+import dev.assay.workflow.waiting.Waiting;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Sha256;
@@ -46,6 +49,8 @@ final class JobRun {
     private final DataLocation data;
     private final ProfileRule profiles;
     private final Recruiter recruiter;
+    private final HostNeeds needs;
+    private final HostWatch watch;
     private @Nullable Forecast forecast;
     private @Nullable Training training;
     private @Nullable Outcome delivered;
@@ -66,15 +71,19 @@ final class JobRun {
         this.profiles = data.profileRule(plan, pool.held(), forecast == null ? null : forecast.profile());
         var wanted = new JobHosts(key, job, plan, journal, payroll, pool.held(), pool.conduct(), profiles, inbox);
         this.recruiter = new Recruiter(wanted, job.hosts().max(), job.hosts().only(), journal, pool.held());
+        this.needs = wanted.needs();
+        this.watch = new HostWatch(needs, pool.held(), pool.conduct());
         this.training = forecast == null ? null : training(forecast);
     }
 
     /** Posts the offers. In a job's first run, waits for the first hosts and estimates from their calibrations. */
     void findHostsAndEstimate() {
-        recruiter.start();
-        if (training == null) {
+        watch.start(this::lacksHosts);
+        if (training != null) {
+            recruiter.start();
+        } else {
             Listing.show(JobState.AWAITING_HOSTS);
-            Sha256 profile = profiles.gather(recruiter);
+            Sha256 profile = gather();
             forecast = Forecast.of(
                     workload.job(), carried.plan(), profile, pool.held().all());
             training = training(forecast);
@@ -108,9 +117,31 @@ final class JobRun {
         Listing.show(JobState.AWAITING_FUNDS);
         payroll.awaitCover(rows);
         Listing.show(JobState.TRAINING);
-        recruiter.start();
         if (first) {
-            var unusedAsPinned = profiles.gather(recruiter);
+            var unusedAsPinned = gather();
+        } else {
+            recruiter.start();
+        }
+    }
+
+    /** Posts the offers, waits for the first hosts, and returns their profile. */
+    private Sha256 gather() {
+        Branch<Sha256> gathered = Branch.start(() -> profiles.gather(recruiter));
+        Branch<Boolean> offering = Branch.start(() -> {
+            if (profiles.isGathering() && job.hosts().min() > 1) {
+                new HostTurns(job, needs, pool.held(), recruiter).takeUntil(gathered::isDone);
+            } else {
+                recruiter.start();
+            }
+            return true;
+        });
+        try {
+            watch.awaitUnlessTheModelFails(() -> offering.hasFailed() || (gathered.isDone() && offering.isDone()));
+            var unusedUnlessFailed = offering.get();
+            return gathered.get();
+        } finally {
+            offering.cancel();
+            gathered.cancel();
         }
     }
 
@@ -238,6 +269,17 @@ final class JobRun {
         return stuck ? JobState.AWAITING_HOSTS : JobState.VERIFYING;
     }
 
+    /** Missing unless it waits for hosts, and has for a moment. */
+    @Nullable Waiting waiting() {
+        return lacksHosts() ? watch.waiting(profiles.isGathering() ? job.hosts().min() : 1) : null;
+    }
+
+    /** Also while hosts come, fail their calibration and come again. */
+    private boolean lacksHosts() {
+        JobState state = state();
+        return state == JobState.AWAITING_HOSTS || (state == JobState.ESTIMATING && !pool.held().setbacks().isEmpty());
+    }
+
     Payments payments() {
         return Payments.running(escrow.deposited(), payroll.earned(), payroll.missing());
     }
@@ -265,6 +307,10 @@ final class JobRun {
     /** Changes with every round, event and host. */
     List<Integer> news() {
         return List.of(progress().round(), journal.notesTaken(), pool.held().size());
+    }
+
+    int looksAtHosts() {
+        return watch.looks();
     }
 
     private Progress progress() {

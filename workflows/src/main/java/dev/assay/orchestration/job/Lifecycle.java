@@ -80,7 +80,7 @@ final class Lifecycle {
         return job == null
                 ? JobStatus.unprepared(
                         key, state(), null, prelude.save().notes(), Payments.running(escrow.deposited(), Map.of(), 0))
-                : job.snapshot().status(state(), null, job.payments());
+                : job.snapshot().status(state(), null, job.payments()).because(job.waiting());
     }
 
     /** Hands the job to a run with an empty history. */
@@ -169,6 +169,6 @@ final class Lifecycle {
 
     /** Changes whenever the details do, and is far cheaper to make than they are. */
     private List<?> news() {
-        return List.of(state(), escrow.deposited(), job == null ? prelude.notesTaken() : job.news());
+        return List.of(state(), escrow.deposited(), job == null ? prelude.notesTaken() : job.news(), job == null ? 0 : job.looksAtHosts());
     }
 }

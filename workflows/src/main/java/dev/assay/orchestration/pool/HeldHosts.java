@@ -1,5 +1,7 @@
 package dev.assay.orchestration.pool;
 
+import java.util.Collections;
+import java.util.Map;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.workflow.event.Event;
@@ -34,6 +36,7 @@ public final class HeldHosts {
     private final HostCalls calls;
     private final SortedMap<HostName, HeldHost> held = new TreeMap<>();
     private final Set<HostName> busy = new HashSet<>();
+    private final SortedMap<HostName, Event> setbacks = new TreeMap<>();
     private final List<Promise<Void>> releases = new ArrayList<>();
 
     public HeldHosts(Journal journal, JobSpec.Timeouts timeouts) {
@@ -43,6 +46,7 @@ public final class HeldHosts {
 
     public void add(HeldHost host) {
         held.put(host.name(), host);
+ setbacks.remove(host.name());
     }
 
     /** In the order of their names. */
@@ -65,6 +69,16 @@ public final class HeldHosts {
     /** Whether it is still held under the same lease. */
     public boolean holds(HeldHost host) {
         return host.equals(held.get(host.name()));
+    }
+
+    /** For each host that this run has turned away or let go for a lost task, and has not held since, why. */
+    public Map<HostName, Event> setbacks() {
+        return Collections.unmodifiableMap(setbacks);
+    }
+
+    /** Keeps the leases from lapsing while the hosts have no task. */
+    public void renewLeases() {
+        held.values().forEach(Offers::renew);
     }
 
     boolean isBusy(HostName host) {
@@ -103,12 +117,16 @@ public final class HeldHosts {
     /** Lets go of a host that lost a task. Unless that is for good, it can come back through an offer. */
     public void lost(HostName host, Lease lease, TaskPlace place, TaskLoss loss, boolean forGood) {
         journal.note(new Event.TaskLost(host, place, loss.brief()));
+ setbacks.put(host, new Event.TaskLost(host, place, loss));
         release(host, lease, "it lost a task: " + loss.brief().words(), forGood);
     }
 
     /** Tells a host that took an offer why it gets no work. */
     public void refuse(HostName host, Lease lease, Objection objection) {
-        journal.note(new Event.HostRefused(host, objection));
+        Event refusal = new Event.HostRefused(host, objection);
+ journal.note(refusal);
+ // A host is shut out for the tasks that it lost, and those say more.
+        setbacks.merge(host, refusal, (earlier, now) -> objection.cause() == Objection.Cause.SHUT_OUT ? earlier : now);
         release(host, lease, objection.words(), true);
     }
 

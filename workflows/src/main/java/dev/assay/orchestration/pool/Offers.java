@@ -1,5 +1,9 @@
 package dev.assay.orchestration.pool;
 
+import io.temporal.workflow.Async;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.host.Lease;
+import io.temporal.workflow.Promise;
 import dev.assay.orchestration.activity.OfferActivities;
 import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.HostIdentity;
@@ -53,5 +57,19 @@ final class Offers {
             CancellationScope.throwCanceled();
             return Optional.empty();
         }
+    }
+
+    /** Nothing waits for the answer. A host that does not hear it lets its lease lapse. */
+    static void renew(HeldHost host) {
+        OfferActivities offers = Workflow.newActivityStub(
+                OfferActivities.class,
+                ActivityOptions.newBuilder()
+                        .setTaskQueue(host.name().queue())
+                        .setSummary(host.name().value())
+                        .setScheduleToCloseTimeout(Lease.IDLE_LIMIT)
+                        .setCancellationType(ActivityCancellationType.ABANDON)
+                        .setRetryOptions(RetryOptions.newBuilder().setMaximumAttempts(1).build())
+                        .build());
+        Promise<Void> unused = Async.procedure(offers::keepLease, new OfferActivities.Renewal(host.lease())).exceptionally(failure -> null);
     }
 }

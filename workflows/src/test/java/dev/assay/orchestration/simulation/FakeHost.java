@@ -1,5 +1,6 @@
 package dev.assay.orchestration.simulation;
 
+import dev.assay.workflow.host.Presence;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Evaluation;
@@ -194,6 +195,10 @@ public final class FakeHost implements HostActivities, OfferActivities {
         return Acceptance.sign(name, identity, offer.lease());
     }
 
+    /** To pick it up is to use the lease. */
+    @Override
+    public void keepLease(Renewal renewal) {}
+
     @Override
     public Calibration calibrate(CalibrateTask task) {
         return calibration;
@@ -284,6 +289,14 @@ public final class FakeHost implements HostActivities, OfferActivities {
     /** The assignment that a task's grant is for. */
     public Assignment granted(GrantedTask task) {
         return store.get(task.grant(), Assignment.class).orElseThrow();
+    }
+
+    /** Missing while it is offline. */
+    Presence presence(long now) {
+        boolean idle = lease == null || now - lastUsed >= Lease.IDLE_LIMIT.toMillis();
+        return online
+                ? new Presence(Presence.State.IDLE, idle ? null : lease.job().id(), null, device, null, new Presence.Allowed(List.of("djl"), device, Long.MAX_VALUE, 0))
+                : null;
     }
 
     boolean wouldTake(Offer offer, long now) {
