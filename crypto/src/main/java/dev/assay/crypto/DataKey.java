@@ -22,7 +22,7 @@ import java.util.List;
  * <p>It neither prints nor turns into JSON by itself: a caller has to ask for {@link #reveal}.
  */
 public final class DataKey {
-    private static final int KEY_BYTES = 32;
+    static final int KEY_BYTES = 32;
     private static final byte FORMAT_VERSION = 1;
     private static final String NO_PURPOSE = "";
 
@@ -94,12 +94,19 @@ public final class DataKey {
      * @param ciphertext is appended to, and needs room for {@link #maxCiphertextBytes}
      */
     public void encrypt(List<ByteBuffer> parts, String purpose, ByteBuffer ciphertext) {
-        try (OutputStream out = encrypting(new ByteBufferBackedOutputStream(ciphertext), purpose)) {
+        try {
+            encrypt(parts, purpose, new ByteBufferBackedOutputStream(ciphertext));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The same into a stream, which it closes. */
+    public void encrypt(List<ByteBuffer> parts, String purpose, OutputStream ciphertext) throws IOException {
+        try (OutputStream out = encrypting(ciphertext, purpose)) {
             for (ByteBuffer part : parts) {
                 BufferStreams.write(part, out);
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 

@@ -47,6 +47,11 @@ public final class Identity {
         return KeyWrapping.unwrap(wrapped, wrappingPair, purpose);
     }
 
+    /** The key under which this identity keeps data for itself. It is the same after a restart. */
+    public DataKey ownKey(String purpose) {
+        return new DataKey(derive("assay/own-key/1", purpose, DataKey.KEY_BYTES));
+    }
+
     /** A secret for another use, by HKDF-SHA256. It gives away nothing of the signing key, or of any other such secret. */
     byte[] derive(String label, String purpose, int length) {
         var generator = new HKDFBytesGenerator(new SHA256Digest());

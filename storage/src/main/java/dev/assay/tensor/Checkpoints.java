@@ -1,5 +1,6 @@
 package dev.assay.tensor;
 
+import java.util.List;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
@@ -22,13 +23,18 @@ public final class Checkpoints {
     public static void write(Checkpoint checkpoint, Path file) throws IOException {
         try (FileChannel channel = FileChannel.open(
                 file, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
-            for (ByteBuffer part : Safetensors.parts(flatten(checkpoint))) {
+            for (ByteBuffer part : parts(checkpoint)) {
                 // The JDK copies what is on the heap to a native buffer of the same size, and keeps that.
                 for (int at = part.position(); at < part.limit(); ) {
                     at += channel.write(part.slice(at, Math.min(1 << 18, part.limit() - at)));
                 }
             }
         }
+    }
+
+    /** What {@link #write} writes, in pieces that are views of the tensors. */
+    public static List<ByteBuffer> parts(Checkpoint checkpoint) {
+        return Safetensors.parts(flatten(checkpoint));
     }
 
     static Tensors flatten(Checkpoint checkpoint) {

@@ -85,7 +85,7 @@ public final class Host implements AutoCloseable {
         Vault cached = new Vault(new CachedStore(traffic, folder.resolve("cache"), policy.cacheBytes()), identity);
         Workspace workspace = new Workspace(
                 ChunkCache.streaming(cached),
-                new CheckpointFolder(folder.resolve("checkpoints")),
+                new CheckpointFolder(folder.resolve("checkpoints"), identity),
                 engines,
                 resident,
                 policy.keepData());

@@ -1,5 +1,11 @@
 package dev.assay.activities.host;
 
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.DataKey;
+import dev.assay.crypto.Identity;
+import java.io.OutputStream;
+import dev.assay.workflow.blob.Purpose;
+import java.io.BufferedOutputStream;
 import dev.assay.compute.Interrupts;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.memory.Memory;
@@ -22,17 +28,20 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The checkpoints of a host's latest round, on its own disk until the owner has drawn. They are not encrypted. */
+/** The checkpoints of a host's latest round, encrypted on its own disk until the owner has drawn. */
 public final class CheckpointFolder {
     private static final String LABEL = ".json";
+ private static final int WRITE_BYTES = 1 << 18;
 
     private final Path folder;
+    private final DataKey key;
 
     /** Where a task can go on from: its boundaries so far, from the first segment's end, and the state at the last. */
     record Reached(List<Boundary> boundaries, Checkpoint state) {}
 
     /** Uses a folder that only this host's user can enter. */
-    public CheckpointFolder(Path folder) {
+    public CheckpointFolder(Path folder, Identity host) {
+ this.key = host.ownKey(Purpose.CHECKPOINT);
         this.folder = folder;
     }
 
@@ -56,8 +65,11 @@ public final class CheckpointFolder {
     /** Saves a checkpoint, unless the task has been stopped: its job may just have been forgotten. */
     synchronized void save(TaskId task, Boundary boundary, Checkpoint state) {
         Interrupts.throwIfInterrupted();
+        Path file = file(task, boundary.index(), "");
         try {
-            Checkpoints.write(state, file(task, boundary.index(), ""));
+            try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file), WRITE_BYTES)) {
+                key.encrypt(Checkpoints.parts(state), purpose(file), out);
+            }
             Files.write(file(task, boundary.index(), LABEL), Json.bytes(boundary));
         } catch (IOException e) {
             throw new UncheckedIOException("it cannot write a checkpoint: " + e.getMessage(), e);
@@ -65,12 +77,15 @@ public final class CheckpointFolder {
     }
 
     ByteBuffer load(TaskId task, int boundary) {
-        try (FileChannel channel = FileChannel.open(file(task, boundary, ""))) {
+        Path file = file(task, boundary, "");
+ try (FileChannel channel = FileChannel.open(file)) {
             ByteBuffer bytes = Memory.allocate(channel.size());
             while (bytes.hasRemaining() && channel.read(bytes) >= 0) {
                 Interrupts.throwIfInterrupted();
             }
-            return bytes.flip();
+            return key.decryptInPlace(bytes.flip(), purpose(file));
+        } catch (CryptoException e) {
+            throw new UncheckedIOException("its checkpoint at boundary " + boundary + " is damaged", new IOException(e));
         } catch (IOException e) {
             throw new UncheckedIOException("it no longer has the checkpoint at boundary " + boundary, e);
         }
@@ -97,6 +112,11 @@ public final class CheckpointFolder {
             }
         }
         return new Reached(boundaries, last);
+    }
+
+    /** So that one checkpoint cannot be put in another's place. */
+    private static String purpose(Path file) {
+        return String.valueOf(file.getFileName());
     }
 
     private Path file(TaskId task, int boundary, String suffix) {

@@ -1,5 +1,7 @@
 package dev.assay.activities.host;
 
+import dev.assay.crypto.Identity;
+import java.nio.charset.StandardCharsets;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,7 +27,8 @@ class CheckpointFolderTest {
     // One run's id, and one round's number, is the start of another's.
     private static final JobKey JOB = new JobKey("job", "run-1");
     private static final JobKey OTHER_JOB = new JobKey("job", "run-11");
-    private static final TaskId TASK = new TaskId(JOB, 1, 0, 1);
+    private static final Identity HOST = Identity.generate();
+ private static final TaskId TASK = new TaskId(JOB, 1, 0, 1);
 
     @TempDir
     Path folder;
@@ -34,7 +37,7 @@ class CheckpointFolderTest {
 
     @BeforeEach
     void openShelf() {
-        shelf = new CheckpointFolder(folder.resolve("shelf"));
+        shelf = new CheckpointFolder(folder.resolve("shelf"), HOST);
         shelf.makeRoomFor(TASK, TASK.round());
     }
 
@@ -44,7 +47,7 @@ class CheckpointFolderTest {
         shelf.save(TASK, at(1), state(1));
         shelf.save(TASK, at(11), state(2));
         shelf.save(other, at(1), state(3));
-        CheckpointFolder restarted = new CheckpointFolder(folder.resolve("shelf"));
+        CheckpointFolder restarted = new CheckpointFolder(folder.resolve("shelf"), HOST);
         assertThat(List.of(restarted.load(TASK, 1), restarted.load(TASK, 11), restarted.load(other, 1)))
                 .map(Checkpoints::decode)
                 .containsExactly(state(1), state(2), state(3));
@@ -61,7 +64,7 @@ class CheckpointFolderTest {
         assertThat(shelf.recover(new TaskId(JOB, 1, 0, 2), state(0)).state()).isEqualTo(state(0));
 
         // Well formed, and as far from the one before it as the true one.
-        Checkpoints.write(state(1), folder.resolve("shelf/run-1.1.1.3"));
+        shelf.save(TASK, Checkpoints.boundary(3, state(3), 1), state(1));
         assertThat(shelf.recover(TASK, state(0)).state()).isEqualTo(state(2));
         Files.write(folder.resolve("shelf/run-1.1.1.2.json"), new byte[0]);
         assertThat(shelf.recover(TASK, state(0)).state()).isEqualTo(state(1));
@@ -89,6 +92,25 @@ class CheckpointFolderTest {
     }
 
     @Test
+    void checkpointOpensOnlyWithItsHostsKeyAndInItsOwnPlace() throws IOException {
+        shelf.save(TASK, at(1), state(1));
+        Path file = folder.resolve("shelf/run-1.1.1.1");
+        Files.copy(file, folder.resolve("shelf/run-1.1.1.2"));
+
+        assertThat(Files.readString(file, StandardCharsets.ISO_8859_1)).doesNotContain("weights/w");
+        assertThatThrownBy(() -> new CheckpointFolder(folder.resolve("shelf"), Identity.generate()).load(TASK, 1)).hasMessageContaining("damaged");
+        assertThatThrownBy(() -> shelf.load(TASK, 2)).hasMessageContaining("damaged");
+    }
+
+    @Test
+    void taskStartsOverFromThePlainCheckpointsOfAnEarlierRelease() throws IOException {
+        shelf.save(TASK, Checkpoints.boundary(1, state(1), 1), state(1));
+        Checkpoints.write(state(1), folder.resolve("shelf/run-1.1.1.1"));
+
+        assertThat(shelf.recover(TASK, state(0)).boundaries()).isEmpty();
+    }
+
+    @Test
     void stoppedTaskLeavesNothingBehind() {
         Thread.currentThread().interrupt();
         try {
@@ -101,7 +123,7 @@ class CheckpointFolderTest {
 
     @Test
     void unusableFolderIsReportedInWords() throws IOException {
-        CheckpointFolder blocked = new CheckpointFolder(Files.createFile(folder.resolve("file")));
+        CheckpointFolder blocked = new CheckpointFolder(Files.createFile(folder.resolve("file")), HOST);
         assertThatThrownBy(() -> blocked.makeRoomFor(TASK, TASK.round()))
                 .hasMessageStartingWith("it cannot use its checkpoint folder");
         assertThatThrownBy(() -> blocked.save(TASK, at(1), state(1)))
