@@ -1,5 +1,7 @@
 package dev.assay.e2e;
 
+import dev.assay.client.home.ClusterState;
+import dev.assay.client.home.Home;
 import static dev.assay.e2e.RealCluster.JOB;
 import static dev.assay.e2e.RealCluster.hash;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -194,6 +196,20 @@ class ClusterIT {
                 assertThat(again.log()).contains("from the checkpoint at boundary");
             }
         }
+    }
+
+    @Test
+    void localHostThatWasRevokedComesBackWithUpOnceItIsInvitedAgain() throws Exception {
+        long pid = cluster.process("host-2").path("pid").asLong();
+        assay.run("revoke", "host-2", "--json").json();
+        await().atMost(Duration.ofMinutes(2)).until(() -> ClusterState.read(new Home(assay.home())).orElseThrow().members().stream()
+                .noneMatch(member -> member.daemon().pid() == pid && member.daemon().alive()));
+
+        assay.run("invite", "host-2", "--json").json();
+        cluster.up("--hosts", 2);
+
+        assertThat(cluster.process("host-2").path("pid").asLong()).isNotEqualTo(pid);
+        assertThat(assay.run("hosts", "--json").json().findValuesAsText("standing")).doesNotContain("revoked");
     }
 
     @Test

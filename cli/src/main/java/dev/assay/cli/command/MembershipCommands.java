@@ -1,5 +1,6 @@
 package dev.assay.cli.command;
 
+import dev.assay.cli.hosting.HostMembership;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.net.HostAndPort;
@@ -129,7 +130,10 @@ public final class MembershipCommands {
             String expires = Instant.ofEpochMilli(terms.expires())
                     .truncatedTo(ChronoUnit.SECONDS)
                     .toString();
-            Console.say("On that machine, before " + expires + ", run: assay host --join INVITATION");
+            Console.say(
+                    standing != null && HostMembership.leave(Home.fromEnvironment(), invitation)
+                            ? "It runs from this home, and joins again if 'assay up' or 'assay host --name " + host + "' starts it before " + expires + "."
+                            : "On that machine, before " + expires + ", run: assay host --join INVITATION");
             String encoded = invitation.encode();
             output.show(new Invited(host, encoded, invitation.address(), invitation.certificate(), expires), encoded);
         }

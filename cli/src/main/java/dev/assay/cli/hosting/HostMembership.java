@@ -1,5 +1,7 @@
 package dev.assay.cli.hosting;
 
+import dev.assay.crypto.AtomicFile;
+import java.nio.file.NoSuchFileException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.assay.cli.cluster.GatewayAddress;
@@ -26,6 +28,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record HostMembership(
         Membership membership, @Nullable Invitation invitation, boolean remembered) {
+    private static final String INVITATION = "invitation";
+
     /** By an invitation, else by an earlier one, else for the home's own owner. */
     public static HostMembership find(Home home, @Nullable String joining, @Nullable HostName named, HostName usual)
             throws IOException {
@@ -34,7 +38,7 @@ public record HostMembership(
         }
         Optional<Membership> earlier = named != null ? Membership.read(home.host(named)) : onlyMembership(home, usual);
         if (earlier.isPresent()) {
-            return new HostMembership(earlier.get(), null, true);
+            return new HostMembership(earlier.get(), left(home, earlier.get().name()).orElse(null), true);
         }
         if (!home.hasOwner()) {
             throw ClientException.badInput(
@@ -43,10 +47,30 @@ public record HostMembership(
         }
         // Dated before any revocation, so that a revoked host cannot let itself in again by restarting.
         var terms = new Invitation.Terms(named != null ? named : usual, false, 0, Long.MAX_VALUE);
-        Invitation own =
-                Invitation.sign(home.owner(), terms, GatewayAddress.of(home).reachable());
-        return new HostMembership(Membership.of(own), own, false);
+        Invitation own = Invitation.sign(home.owner(), terms, GatewayAddress.of(home).reachable());
+        return new HostMembership(Membership.of(own), left(home, terms.name()).orElse(own), false);
     }
+
+    /** Leaves an invitation for a host that has run from this home, to find when it next starts. Returns whether there is one. */
+    public static boolean leave(Home home, Invitation invitation) throws IOException {
+        Path folder = home.host(invitation.terms().name());
+        if (!Files.isDirectory(folder)) {
+            return false;
+        }
+        AtomicFile.write(folder.resolve(INVITATION), invitation.encode().getBytes(UTF_8));
+        return true;
+    }
+
+    private static Optional<Invitation> left(Home home, HostName name) throws IOException {
+        try {
+            return Optional.of(Invitation.decode(Files.readString(home.host(name).resolve(INVITATION))))
+                    .filter(invitation -> invitation.terms().expires() > System.currentTimeMillis());
+        } catch (NoSuchFileException | IllegalArgumentException e) {
+            return Optional.empty();
+        }
+    }
+
+
 
     private static HostMembership invited(String text, @Nullable HostName named) throws IOException {
         Invitation invitation;
