@@ -1,5 +1,6 @@
 package dev.assay.cli.cluster;
 
+import java.util.function.Function;
 import dev.assay.audit.text.FileErrors;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.connection.Endpoints;
@@ -20,14 +21,20 @@ public final class CommandConnection extends Connection {
     private static final String USERS = "users.lock";
 
     private final Home home;
+    private final CtrlC ctrlC;
 
     /** Held with a shared lock while this command uses the local cluster. */
     private final @Nullable FileChannel users;
 
-    private CommandConnection(Home home, Endpoints endpoints, @Nullable FileChannel users) throws IOException {
+    /** Whether the cluster was one that ends with its last command, when this one came. */
+    private final boolean temporary;
+
+    private CommandConnection(Home home, Endpoints endpoints, CtrlC ctrlC, @Nullable FileChannel users, boolean temporary) throws IOException {
         super(home, endpoints);
         this.home = home;
+        this.ctrlC = ctrlC;
         this.users = users;
+        this.temporary = temporary;
     }
 
     /** For a command that needs a cluster even in a new home. A cluster that it has to start gets so many hosts. */
@@ -37,7 +44,7 @@ public final class CommandConnection extends Connection {
         if (elsewhere.isEmpty()) {
             return local(home, ClusterShape.withHosts(hosts));
         }
-        CommandConnection connection = new CommandConnection(home, elsewhere.get(), null);
+        CommandConnection connection = new CommandConnection(home, elsewhere.get(), new CtrlC(), null, false);
         connection.requireReachable();
         return connection;
     }
@@ -46,9 +53,7 @@ public final class CommandConnection extends Connection {
     public static CommandConnection existing() throws IOException {
         Home home = Home.fromEnvironment();
         if (Endpoints.elsewhere(home).isEmpty()
-                && ClusterState.read(home)
-                        .filter(last -> last.durable() || last.isUp())
-                        .isEmpty()) {
+                && ClusterState.read(home).filter(last -> last.durable() || last.isUp()).isEmpty()) {
             throw ClientException.badInput("no cluster is up, and " + home.root()
                     + " holds no jobs. Start with 'assay up' or 'assay run JOB'.");
         }
@@ -57,18 +62,29 @@ public final class CommandConnection extends Connection {
 
     /** The home's own cluster, whatever the environment names. One that has to be started gets this shape. */
     public static CommandConnection local(Home home, ClusterShape shape) throws IOException {
-        try (FileChannel unused = home.lock(LocalCluster.LOCK)) {
-            ClusterState state = ClusterState.ifUp(home).orElse(null);
-            if (state == null) {
-                Console.say("No cluster is up, so starting one for this command ...");
-                state = new LocalCluster(home).startTemporary(shape);
-            }
-            state.requireServing();
-            FileChannel users = FileChannel.open(
-                    home.file(USERS), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
-            users.lock(0, Long.MAX_VALUE, true);
-            return new CommandConnection(home, Endpoints.of(state, home), users);
+        CtrlC ctrlC = new CtrlC();
+        // Not within the step: another command may hold the lock for minutes.
+        try (FileChannel lock = home.lock(LocalCluster.LOCK)) {
+            return ctrlC.whole(() -> {
+                try (lock) {
+                    return join(home, shape, ctrlC);
+                }
+            });
         }
+    }
+
+    private static CommandConnection join(Home home, ClusterShape shape, CtrlC ctrlC) throws IOException {
+        ClusterState state = ClusterState.ifUp(home).orElse(null);
+        if (state == null) {
+            Console.say("No cluster is up, so starting one for this command ...");
+            state = new LocalCluster(home).startTemporary(shape);
+        }
+        state.requireServing();
+        FileChannel users = FileChannel.open(home.file(USERS), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
+        users.lock(0, Long.MAX_VALUE, true);
+        var connection = new CommandConnection(home, Endpoints.of(state, home), ctrlC, users, state.temporary());
+        ctrlC.causes(connection::leaveOnInterrupt);
+        return connection;
     }
 
     /** Gives hosts to a cluster that was started without any, for a command that did not expect to need them. */
@@ -88,33 +104,60 @@ public final class CommandConnection extends Connection {
         });
     }
 
+    /** Starts something that outlives this command. Ctrl-C comes before that, or else says these words and keeps the cluster up. */
+    public <T> T startLasting(Supplier<T> start, Function<T, String> words) throws IOException {
+        return ctrlC.whole(() -> {
+            T started = start.get();
+            keepOnInterrupt(words.apply(started));
+            return started;
+        });
+    }
+
     /** Waits for something that outlives this command. Ctrl-C meanwhile says these words, and keeps the cluster up. */
     public <T> T keepingOnInterrupt(String words, Supplier<T> wait) {
-        Thread hook = new Thread(() -> {
-            Console.say(words);
-            try {
-                keepCluster();
-            } catch (IOException e) {
-                Console.say("assay: " + FileErrors.describe(e));
-            }
-        });
-        Runtime.getRuntime().addShutdownHook(hook);
+        keepOnInterrupt(words);
         try {
             return wait.get();
         } finally {
-            Runtime.getRuntime().removeShutdownHook(hook);
+            ctrlC.causes(this::leaveOnInterrupt);
         }
     }
 
     @Override
     public void close() throws IOException {
         super.close();
+        var unused = ctrlC.whole(() -> {
+            ctrlC.causes(() -> {});
+            leave(() -> {});
+            return true;
+        });
+    }
+
+    private void keepOnInterrupt(String words) {
+        ctrlC.causes(() -> {
+            Console.silenceOtherThreads();
+            Console.say(words);
+            keepCluster();
+        });
+    }
+
+    private void leaveOnInterrupt() throws IOException {
+        leave(() -> {
+            // The command would report the cluster's end as a failure.
+            Console.silenceOtherThreads();
+            Console.say("Interrupted. Stopping the cluster that was started for this command ...");
+        });
+    }
+
+    /** Stops a temporary cluster that no other command uses. */
+    private void leave(Runnable beforeStopping) throws IOException {
         if (users != null) {
             users.close();
         }
         whileTemporary(state -> {
             try (FileChannel others = FileChannel.open(home.file(USERS), StandardOpenOption.WRITE)) {
                 if (others.tryLock() != null) {
+                    beforeStopping.run();
                     new LocalCluster(home).stop();
                 }
             }
@@ -125,15 +168,18 @@ public final class CommandConnection extends Connection {
         void apply(ClusterState state) throws IOException;
     }
 
-    private synchronized void whileTemporary(Change change) throws IOException {
-        if (users == null) {
+    private void whileTemporary(Change change) throws IOException {
+        if (!temporary) {
             return;
         }
-        try (FileChannel unused = home.lock(LocalCluster.LOCK)) {
-            Optional<ClusterState> state = ClusterState.ifUp(home).filter(ClusterState::temporary);
-            if (state.isPresent()) {
-                change.apply(state.get());
+        var unusedResult = ctrlC.whole(() -> {
+            try (FileChannel unused = home.lock(LocalCluster.LOCK)) {
+                Optional<ClusterState> state = ClusterState.ifUp(home).filter(ClusterState::temporary);
+                if (state.isPresent()) {
+                    change.apply(state.get());
+                }
             }
-        }
+            return true;
+        });
     }
 }

@@ -1,5 +1,6 @@
 package dev.assay.cli.command;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.audit.text.Shell;
 import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.CommandConnection;
@@ -56,12 +57,13 @@ public final class TrainingCommands {
         try (CheckedJob checked = file.check()) {
             out.requireWritable();
             try (CommandConnection cluster = withHostsFor(checked)) {
-                JobHandle job = JobHandle.start(cluster, checked, id);
+                cluster.needHosts();
+                JsonNode input = checked.pack(cluster.vault(), cluster.jobs());
+                JobHandle job = cluster.startLasting(() -> JobHandle.start(cluster, input, checked.spec().name(), id), JobFollower::goesOn);
                 Console.say("Started job " + job.id());
                 if (!detach) {
                     return out.deliver(cluster, new JobFollower(job).followUntilInterrupted(cluster), output);
                 }
-                cluster.needHosts();
                 cluster.keepCluster();
                 if (out.isWanted()) {
                     Console.say("A detached run writes no files. 'assay result " + Shell.word(job.id())

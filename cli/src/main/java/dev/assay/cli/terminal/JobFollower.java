@@ -61,9 +61,13 @@ public final class JobFollower {
         if (!job.isArchived()) {
             cluster.needHosts();
         }
+        return cluster.keepingOnInterrupt(goesOn(job), this::follow);
+    }
+
+    /** What Ctrl-C says of a job that has been started. */
+    public static String goesOn(JobHandle job) {
         String id = Shell.word(job.id());
-        return cluster.keepingOnInterrupt(
-                "The job goes on. To follow it: assay watch " + id + "\nTo end it: assay cancel " + id, this::follow);
+        return "The job goes on. To follow it: assay watch " + id + "\nTo end it: assay cancel " + id;
     }
 
     private void showProgress() {

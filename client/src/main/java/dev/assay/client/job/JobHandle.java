@@ -56,10 +56,12 @@ public record JobHandle(Connection cluster, JobEntry entry) {
 
     /** Packs the job and starts it, under this id or else under its name with a number. */
     public static JobHandle start(Connection cluster, CheckedJob job, @Nullable String id) throws IOException {
-        JsonNode input = job.pack(cluster.vault(), cluster.jobs());
-        return new JobHandle(
-                cluster,
-                Jobs.start(cluster.client(), cluster.jobs(), input, job.spec().name(), id));
+        return start(cluster, job.pack(cluster.vault(), cluster.jobs()), job.spec().name(), id);
+    }
+
+    /** The same for a job that is packed. */
+    public static JobHandle start(Connection cluster, JsonNode input, String name, @Nullable String id) {
+        return new JobHandle(cluster, Jobs.start(cluster.client(), cluster.jobs(), input, name, id));
     }
 
     public String id() {
