@@ -1,5 +1,7 @@
 package dev.assay.activities.host;
 
+import java.lang.management.ManagementFactory;
+import com.sun.management.OperatingSystemMXBean;
 import java.util.List;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -36,6 +38,10 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
     private final Conditions terms;
     private final LeaseSlot slot;
     private final HostTasks tasks;
+    
+    /** The machine's, or its container's limit. */
+    private final long memoryBytes = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+
     private volatile boolean present;
     private final Cache<JobKey, Boolean> declined =
             CacheBuilder.newBuilder().maximumSize(100).build();
@@ -53,6 +59,7 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
     @Override
     public Acceptance takeOffer(Offer offer) {
         boolean suits = engines.names().contains(offer.executor())
+ && (offer.memoryBytes() == null || offer.memoryBytes() <= memoryBytes)
                 && (offer.device() == null
                         || offer.device().equals(engines.numerics().deviceKind()));
         if (!suits || !meetsTerms(offer) || !slot.accept(offer.lease())) {
@@ -114,7 +121,7 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
                 blocker.map(holder -> "held by " + holder).orElse(progress.detail()),
                 engines.describe(),
                 tasks.profile(),
-                new Presence.Allowed(List.copyOf(engines.names()), engines.numerics().deviceKind(), terms.largestModelBytes(), terms.lowestPrice()));
+                new Presence.Allowed(List.copyOf(engines.names()), engines.numerics().deviceKind(), memoryBytes, terms.largestModelBytes(), terms.lowestPrice()));
     }
 
     private boolean meetsTerms(Offer offer) {

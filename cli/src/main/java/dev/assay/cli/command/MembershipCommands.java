@@ -1,5 +1,6 @@
 package dev.assay.cli.command;
 
+import java.util.Locale;
 import dev.assay.cli.hosting.HostMembership;
 import static java.util.stream.Collectors.joining;
 
@@ -48,7 +49,7 @@ public final class MembershipCommands {
             @Nullable Sha256 profile,
             String standing,
             @Nullable String ban,
-            @Nullable String lastContact) {}
+            @Nullable String lastContact, @Nullable Long memoryBytes) {}
 
     private record Invited(HostName name, String invitation, String address, Sha256 certificate, String expires) {}
 
@@ -64,7 +65,7 @@ public final class MembershipCommands {
                     .flatMap(name -> hosts.standing(name).map(standing -> row(standing, hosts.contact(name))).stream())
                     .toList();
             TextTable table =
-                    new TextTable().text("NAME", "STATE", "DEVICE", "PROFILE", "STANDING", "LAST CONTACT", "DETAIL");
+                    new TextTable().text("NAME", "STATE", "DEVICE", "MEMORY", "PROFILE", "STANDING", "LAST CONTACT", "DETAIL");
             for (Row row : rows) {
                 String profile = row.profile == null ? "" : row.profile.abbreviated();
                 String heard = row.lastContact == null ? "" : ago(Instant.parse(row.lastContact));
@@ -72,7 +73,8 @@ public final class MembershipCommands {
                         .filter(Objects::nonNull)
                         .map(Text::harmless)
                         .collect(joining(", "));
-                table.row(row.name, row.state.key(), row.device, profile, row.standing, heard, detail);
+                String memory = row.memoryBytes == null ? "" : String.format(Locale.ROOT, "%.1f GiB", (double) row.memoryBytes / (1L << 30));
+                table.row(row.name, row.state.key(), row.device, memory, profile, row.standing, heard, detail);
             }
             output.show(rows, table::lines);
         }
@@ -181,7 +183,7 @@ public final class MembershipCommands {
                 last.map(Presence::profile).orElse(null),
                 word(standing),
                 standing.ban(),
-                contact.last() == null ? null : contact.last().toString());
+                contact.last() == null ? null : contact.last().toString(), last.map(Presence::allowed).map(Presence.Allowed::memoryBytes).orElse(null));
     }
 
     private static String word(HostStanding standing) {

@@ -1,5 +1,6 @@
 package dev.assay.e2e.cluster;
 
+import dev.assay.workflow.waiting.Obstacle;
 import dev.assay.audit.text.StatusText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -125,6 +126,16 @@ class HostingTest extends ProtocolTest {
 
         cluster.cleanResult(job);
         assertThat(cluster.bundle(job).hosts()).containsOnlyKeys(new HostName("b"));
+    }
+
+    @Test
+    void hostTakesOnlyTheJobThatItHasTheMemoryFor() throws Exception {
+        cluster.honest("a");
+        JobEntry large = cluster.start("{'hosts': {'memoryGiB': 1000000}}");
+        cluster.awaitStatus(large, status -> status.waiting() != null && status.waiting().hosts().get(0).obstacle() == Obstacle.MEMORY);
+
+        cluster.runClean("{'hosts': {'memoryGiB': 0.1}, 'shards': 1, 'training': {'rounds': 1}}");
+        assertThat(cluster.workflow(large).status().estimate()).isNull();
     }
 
     @Test

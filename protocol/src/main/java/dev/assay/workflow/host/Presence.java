@@ -24,7 +24,7 @@ public record Presence(
         String numerics,
         @Nullable Sha256 profile, @Nullable Allowed allowed) implements FromHost {
     /** Which offers it takes. */
-    public record Allowed(List<String> executors, String device, long largestModelBytes, double lowestPrice) {
+    public record Allowed(List<String> executors, String device, long memoryBytes, long largestModelBytes, double lowestPrice) {
         public Allowed {
             executors = List.copyOf(executors);
             requireNonNull(device, "device");

@@ -114,7 +114,7 @@ public record JobSpec(
                         weights,
                         training,
                         sites.size(),
-                        new Hosts(1, sites.size(), sites, hosts.device()),
+                        new Hosts(1, sites.size(), sites, hosts.device(), hosts.memoryBytes()),
                         replicas,
                         sync,
                         verify,
@@ -169,7 +169,11 @@ public record JobSpec(
 
     /** Which hosts to use. An empty {@code only} admits any name, and a missing {@code device} any kind. */
     public record Hosts(
-            int min, int max, List<HostName> only, @Nullable String device) {}
+            int min, int max, List<HostName> only, @Nullable String device, @Nullable Long memoryBytes) {
+        public Hosts(int min, int max, List<HostName> only, @Nullable String device) {
+            this(min, max, only, device, null);
+        }
+    }
 
     /**
      * How long a host may be silent, and the most that it may take over one task.

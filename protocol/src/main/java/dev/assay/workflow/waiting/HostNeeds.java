@@ -12,7 +12,7 @@ import java.util.TreeMap;
  *
  * @param only empty if any name will do
  */
-public record HostNeeds(JobKey job, String executor, @Nullable String device, long modelBytes, double creditsPerTflop, List<HostName> only) {
+public record HostNeeds(JobKey job, String executor, @Nullable String device, long modelBytes, double creditsPerTflop, long memoryBytes, List<HostName> only) {
 
     /** For each host that is known, or that the job names. */
     public SortedMap<HostName, Obstacle> obstacles(List<Sighting> hosts) {
@@ -51,7 +51,10 @@ public record HostNeeds(JobKey job, String executor, @Nullable String device, lo
         if (device != null && !device.equals(allowed.device())) {
             return Obstacle.DEVICE;
         }
-        if (modelBytes > allowed.largestModelBytes()) {
+        if (memoryBytes > allowed.memoryBytes()) {
+ return Obstacle.MEMORY;
+}
+ if (modelBytes > allowed.largestModelBytes()) {
             return Obstacle.MODEL_SIZE;
         }
         return creditsPerTflop < allowed.lowestPrice() ? Obstacle.PRICE : Obstacle.NONE;

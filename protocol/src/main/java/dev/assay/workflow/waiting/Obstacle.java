@@ -9,6 +9,7 @@ public enum Obstacle {
     OFFLINE,
     EXECUTOR,
     DEVICE,
+ MEMORY,
     MODEL_SIZE,
     PRICE,
     BLOCKED,

@@ -52,7 +52,8 @@ public record Waiting(int needs, List<Reason> hosts, int unlisted) {
             case OFFLINE -> "is offline. Start it with 'assay host', or a local one with 'assay up'";
             case EXECUTOR -> "does not allow the job's executor. Start it with --executors " + Text.harmless(job.executor());
             case DEVICE -> "computes on another device. Start it with --device " + job.device() + ", or change the job's hosts.device";
-            case MODEL_SIZE -> "takes no model of " + job.modelBytes() + " bytes. Raise its --max-model-size";
+            case MEMORY -> "has too little memory. Lower the job's hosts.memoryGiB, or add a larger host";
+ case MODEL_SIZE -> "takes no model of " + job.modelBytes() + " bytes. Raise its --max-model-size";
             case PRICE -> "asks for more pay. Raise the job's pay.creditsPerTflop, or lower the host's --min-price";
             case BLOCKED -> "waits for its --slot-lock. 'assay hosts' names the program that holds it";
             case BUSY -> "works for another job. 'assay hosts' names it";

@@ -10,16 +10,17 @@ import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 class HostNeedsTest {
     private static final HostName A = new HostName("a");
-    private static final HostNeeds JOB = new HostNeeds(new JobKey("job", "run"), "pytorch", "cpu", 100, 5, List.of());
-    private static final Presence.Allowed ALL = new Presence.Allowed(List.of("pytorch"), "cpu", 100, 5);
+    private static final HostNeeds JOB = new HostNeeds(new JobKey("job", "run"), "pytorch", "cpu", 100, 5, 8, List.of());
+    private static final Presence.Allowed ALL = new Presence.Allowed(List.of("pytorch"), "cpu", 8, 100, 5);
 
     @Test
     void eachOptionThatKeepsAHostAwayIsNamed() {
-        assertThat(words(new Presence.Allowed(List.of("djl"), "cpu", 100, 5))).contains("--executors pytorch");
-        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cuda", 100, 5))).contains("--device cpu");
-        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cpu", 99, 5))).contains("--max-model-size");
-        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cpu", 100, 5.1))).contains("--min-price");
-        assertThat(words(null)).contains("too old", "--executors");
+        assertThat(words(new Presence.Allowed(List.of("djl"), "cpu", 8, 100, 5))).contains("--executors pytorch");
+        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cuda", 8, 100, 5))).contains("--device cpu");
+        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cpu", 8, 99, 5))).contains("--max-model-size");
+        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cpu", 8, 100, 5.1))).contains("--min-price");
+        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cpu", 7, 100, 5))).contains("hosts.memoryGiB");
+ assertThat(words(null)).contains("too old", "--executors");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.job;
 
+import java.util.Objects;
 import dev.assay.workflow.waiting.HostNeeds;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.flow.HistoryBudget;
@@ -66,12 +67,12 @@ final class JobHosts implements Recruiter.Employer {
     @Override
     public Offer offer(int leaseNumber) {
         Lease lease = new Lease(key, leaseNumber, plan.initial().sealed().blob().size());
-        return new Offer(lease, job.executor(), job.hosts().device(), job.creditsPerTflop());
+        return new Offer(lease, job.executor(), job.hosts().device(), job.creditsPerTflop(), job.hosts().memoryBytes());
     }
 
     HostNeeds needs() {
         Offer offer = offer(0);
-        return new HostNeeds(key, offer.executor(), offer.device(), offer.lease().modelBytes(), offer.creditsPerTflop(), job.hosts().only());
+        return new HostNeeds(key, offer.executor(), offer.device(), offer.lease().modelBytes(), offer.creditsPerTflop(), Objects.requireNonNullElse(offer.memoryBytes(), 0L), job.hosts().only());
     }
 
     @Override

@@ -295,7 +295,7 @@ public final class FakeHost implements HostActivities, OfferActivities {
     Presence presence(long now) {
         boolean idle = lease == null || now - lastUsed >= Lease.IDLE_LIMIT.toMillis();
         return online
-                ? new Presence(Presence.State.IDLE, idle ? null : lease.job().id(), null, device, null, new Presence.Allowed(List.of("djl"), device, Long.MAX_VALUE, 0))
+                ? new Presence(Presence.State.IDLE, idle ? null : lease.job().id(), null, device, null, new Presence.Allowed(List.of("djl"), device, Long.MAX_VALUE, Long.MAX_VALUE, 0))
                 : null;
     }
 
