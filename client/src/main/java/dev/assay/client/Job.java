@@ -5,8 +5,6 @@ import dev.assay.client.job.OutputFolder;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.status.JobStatus;
-import io.temporal.client.WorkflowNotFoundException;
-import io.temporal.client.WorkflowQueryException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;

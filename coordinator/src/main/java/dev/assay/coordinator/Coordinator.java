@@ -1,17 +1,15 @@
 package dev.assay.coordinator;
 
-import dev.assay.activities.registry.HostDirectory;
-import dev.assay.activities.owner.WaitingTasks;
-import java.util.concurrent.Executors;
-import dev.assay.activities.registry.RecordKeeper;
-import dev.assay.activities.registry.RunGuard;
-import java.util.concurrent.ScheduledExecutorService;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.assay.activities.owner.Outages;
 import dev.assay.activities.owner.OwnerTasks;
 import dev.assay.activities.owner.RequestTasks;
+import dev.assay.activities.owner.WaitingTasks;
 import dev.assay.activities.registry.Archiver;
 import dev.assay.activities.registry.BankTasks;
+import dev.assay.activities.registry.HostDirectory;
+import dev.assay.activities.registry.RecordKeeper;
+import dev.assay.activities.registry.RunGuard;
 import dev.assay.compute.model.Engines;
 import dev.assay.crypto.Identity;
 import dev.assay.gateway.Gateway;
@@ -33,6 +31,8 @@ import io.temporal.worker.WorkerOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -80,7 +80,7 @@ public final class Coordinator implements AutoCloseable {
                 new OwnerTasks(owner, recent, engines, client, outages),
                 archive,
                 new BankTasks(owner, client, vault),
- new WaitingTasks(new HostDirectory(client, vault)),
+                new WaitingTasks(new HostDirectory(client, vault)),
                 new RequestTasks(owner, store, engines, client));
         workers.newWorker(
                         Queues.ARCHIVE,

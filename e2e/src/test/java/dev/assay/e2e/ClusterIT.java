@@ -1,7 +1,5 @@
 package dev.assay.e2e;
 
-import dev.assay.client.home.ClusterState;
-import dev.assay.client.home.Home;
 import static dev.assay.e2e.RealCluster.JOB;
 import static dev.assay.e2e.RealCluster.hash;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -12,6 +10,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.bench.Command;
 import dev.assay.bench.ScratchHome;
+import dev.assay.client.home.ClusterState;
+import dev.assay.client.home.Home;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -202,14 +202,17 @@ class ClusterIT {
     void localHostThatWasRevokedComesBackWithUpOnceItIsInvitedAgain() throws Exception {
         long pid = cluster.process("host-2").path("pid").asLong();
         assay.run("revoke", "host-2", "--json").json();
-        await().atMost(Duration.ofMinutes(2)).until(() -> ClusterState.read(new Home(assay.home())).orElseThrow().members().stream()
-                .noneMatch(member -> member.daemon().pid() == pid && member.daemon().alive()));
+        await().atMost(Duration.ofMinutes(2))
+                .until(() -> ClusterState.read(new Home(assay.home())).orElseThrow().members().stream()
+                        .noneMatch(member ->
+                                member.daemon().pid() == pid && member.daemon().alive()));
 
         assay.run("invite", "host-2", "--json").json();
         cluster.up("--hosts", 2);
 
         assertThat(cluster.process("host-2").path("pid").asLong()).isNotEqualTo(pid);
-        assertThat(assay.run("hosts", "--json").json().findValuesAsText("standing")).doesNotContain("revoked");
+        assertThat(assay.run("hosts", "--json").json().findValuesAsText("standing"))
+                .doesNotContain("revoked");
     }
 
     @Test

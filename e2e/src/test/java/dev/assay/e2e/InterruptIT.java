@@ -1,15 +1,16 @@
 package dev.assay.e2e;
 
-import dev.assay.client.home.ClusterState;
-import java.time.Duration;
-import dev.assay.client.home.Home;
-import java.nio.file.Path;
-import dev.assay.bench.ScratchHome;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Timeout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import dev.assay.bench.ScratchHome;
+import dev.assay.client.home.ClusterState;
+import dev.assay.client.home.Home;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Ctrl-C during a {@code run} that has started its own cluster. SIGTERM ends a JVM in the same way. */
 @Timeout(value = 8, unit = TimeUnit.MINUTES)
@@ -23,7 +24,9 @@ class InterruptIT {
             Path job = cluster.job(RealCluster.JOB + "hosts: {only: [absent]}");
 
             try (Service run = Service.start(assay.command("run", job, "--id", "early"), assay.folder())) {
-                await().atMost(Duration.ofMinutes(2)).pollInterval(Duration.ofMillis(10)).until(() -> ClusterState.ifUp(home).isPresent());
+                await().atMost(Duration.ofMinutes(2))
+                        .pollInterval(Duration.ofMillis(10))
+                        .until(() -> ClusterState.ifUp(home).isPresent());
                 run.process().destroy();
 
                 assertThat(run.awaitExit()).isNotZero();
@@ -38,8 +41,13 @@ class InterruptIT {
                 assertThat(run.log()).contains("assay watch late", "stays up");
                 assertThat(ClusterState.ifUp(home).orElseThrow().temporary()).isFalse();
             }
-            assertThat(assay.run("cancel", "late", "--json").json().path("state").asText()).isEqualTo("CANCELLED");
-            assertThat(assay.run("jobs", "--json").json().findValuesAsText("id")).containsExactly("late");
+            assertThat(assay.run("cancel", "late", "--json")
+                            .json()
+                            .path("state")
+                            .asText())
+                    .isEqualTo("CANCELLED");
+            assertThat(assay.run("jobs", "--json").json().findValuesAsText("id"))
+                    .containsExactly("late");
         }
     }
 }

@@ -1,10 +1,10 @@
 package dev.assay.gateway;
 
-import dev.assay.activities.registry.ResetRuns;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.assay.activities.owner.Outages;
 import dev.assay.activities.registry.BankTasks;
 import dev.assay.activities.registry.HostDirectory;
+import dev.assay.activities.registry.ResetRuns;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.TlsIdentity;
 import dev.assay.gateway.wire.GatewayApi;

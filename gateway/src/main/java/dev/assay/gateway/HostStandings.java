@@ -66,7 +66,8 @@ final class HostStandings {
     }
 
     static StatusRuntimeException revoked(HostName name) {
-        return Refusal.REVOKED.because("the owner has revoked " + name + ". A new invitation, from 'assay invite " + name + "', lets it in again.");
+        return Refusal.REVOKED.because("the owner has revoked " + name + ". A new invitation, from 'assay invite "
+                + name + "', lets it in again.");
     }
 
     private Entry current(HostName name) {

@@ -1,7 +1,7 @@
 package dev.assay.gateway;
 
-import dev.assay.activities.registry.ResetRuns;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.assay.activities.registry.ResetRuns;
 import dev.assay.gateway.wire.GatewayLimits;
 import dev.assay.workflow.host.HostStanding;
 import dev.assay.workflow.message.Queues;

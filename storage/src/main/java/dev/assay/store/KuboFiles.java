@@ -1,11 +1,11 @@
 package dev.assay.store;
 
+import dev.assay.store.KuboRpc.Refusal;
+import dev.assay.store.KuboRpc.Reply;
 import dev.assay.workflow.blob.BlobRef;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
-import dev.assay.store.KuboRpc.Refusal;
-import dev.assay.store.KuboRpc.Reply;
 
 /** Named blobs in a Kubo node's own file system, which keeps them from its garbage collector as a pin would. */
 final class KuboFiles extends NamedBlobs {
@@ -31,8 +31,12 @@ final class KuboFiles extends NamedBlobs {
     void write(String name, String version, byte[] bytes) {
         BlobRef blob = store.put(bytes);
         try {
-            var unused = store.rpc().call(
-                    "files/cp?parents=true&arg=/ipfs/" + blob.id() + "&arg=" + path(name, version), null, patience.forBytes(0), Reply::skip);
+            var unused = store.rpc()
+                    .call(
+                            "files/cp?parents=true&arg=/ipfs/" + blob.id() + "&arg=" + path(name, version),
+                            null,
+                            patience.forBytes(0),
+                            Reply::skip);
         } catch (Refusal e) {
             if (versions(name).stream().allMatch(other -> other.compareTo(version) < 0)) {
                 throw store.rpc().unavailable("did not take a file: " + e.reason(), e);
@@ -44,10 +48,13 @@ final class KuboFiles extends NamedBlobs {
     @Override
     Optional<byte[]> read(String name, String version) {
         return ifThere("files/stat?arg=" + path(name, version), 0, Reply::document)
-                .map(file -> ByteBuffer.allocate(file.path("Size").asInt()))
-                .flatMap(bytes -> ifThere("files/read?arg=" + path(name, version), bytes.capacity(), reply -> reply.readInto(bytes))
-                        .filter(length -> length == bytes.capacity())
-                        .map(length -> bytes.array()));
+                .map(file -> new byte[file.path("Size").asInt()])
+                .flatMap(bytes -> ifThere(
+                                "files/read?arg=" + path(name, version),
+                                bytes.length,
+                                reply -> reply.readInto(ByteBuffer.wrap(bytes)))
+                        .filter(length -> length == bytes.length)
+                        .map(length -> bytes));
     }
 
     @Override

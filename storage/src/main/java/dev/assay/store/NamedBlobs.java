@@ -3,6 +3,7 @@ package dev.assay.store;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+
 /**
  * The few blobs that have to be found without a reference. A name has versions, of which the one that sorts last counts,
  * so a slow writer cannot put an older one in a newer one's place. Both consist of letters, digits and dashes.

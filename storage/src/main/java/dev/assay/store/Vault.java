@@ -1,14 +1,13 @@
 package dev.assay.store;
 
-import java.util.Optional;
-import dev.assay.crypto.Sha256;
-import dev.assay.crypto.Signature;
-import dev.assay.crypto.Statement;
-import dev.assay.crypto.WrappedKey;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
+import dev.assay.crypto.Sha256;
+import dev.assay.crypto.Signature;
+import dev.assay.crypto.Statement;
+import dev.assay.crypto.WrappedKey;
 import dev.assay.tensor.Buffers;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
@@ -17,6 +16,7 @@ import dev.assay.workflow.message.Json;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The store as one identity sees it. Whatever goes in is encrypted under a key of its own and bound to its purpose, so a
@@ -121,7 +121,9 @@ public final class Vault {
         DataKey key = DataKey.generate();
         byte[] ciphertext = key.encrypt(pack(content));
         Signed signed = new Signed(
-                identity.publicIdentity().wrap(key, Purpose.RECORDS), ciphertext, identity.sign(statement(name, ciphertext)));
+                identity.publicIdentity().wrap(key, Purpose.RECORDS),
+                ciphertext,
+                identity.sign(statement(name, ciphertext)));
         store.named().ifPresent(named -> named.keep(hashed(name), version, Json.bytes(signed)));
     }
 
@@ -135,7 +137,11 @@ public final class Vault {
 
     /** Owners may share a store. */
     private String hashed(String name) {
-        return Statement.of("assay/record-name/1").hash(identity.publicIdentity().fingerprint()).text(name).sha256().hex();
+        return Statement.of("assay/record-name/1")
+                .hash(identity.publicIdentity().fingerprint())
+                .text(name)
+                .sha256()
+                .hex();
     }
 
     private static Statement statement(String name, byte[] ciphertext) {

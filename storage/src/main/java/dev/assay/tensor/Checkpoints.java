@@ -1,6 +1,5 @@
 package dev.assay.tensor;
 
-import java.util.List;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
@@ -11,6 +10,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** A checkpoint as one safetensors file, and as the boundary that commits to it. */

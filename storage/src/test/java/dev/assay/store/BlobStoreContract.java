@@ -1,7 +1,5 @@
 package dev.assay.store;
 
-import java.util.stream.IntStream;
-import java.util.UUID;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,10 +9,12 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,7 +50,9 @@ abstract class BlobStoreContract {
         NamedBlobs named = open().named().orElseThrow();
         assertThat(named.latest(name)).isEmpty();
 
-        IntStream.of(3, 1, 7, 7, 5, 2).parallel().forEach(version -> named.keep(name, "v-" + version, new byte[] {(byte) version}));
+        IntStream.of(3, 1, 7, 7, 5, 2)
+                .parallel()
+                .forEach(version -> named.keep(name, "v-" + version, new byte[] {(byte) version}));
         assertThat(named.latest(name).orElseThrow()).containsExactly(7);
 
         byte[] large = randomBytes(1_500_000);

@@ -1,5 +1,10 @@
 package dev.assay.store;
 
+import java.nio.file.Files;
+import java.io.IOException;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.crypto.Statement;
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -48,6 +53,23 @@ class VaultTest {
         for (Vault other : List.of(owner, new Vault(store, Identity.generate()))) {
             assertThatThrownBy(() -> other.open(sealed, Purpose.GRANT)).isInstanceOf(CryptoException.class);
         }
+    }
+
+    @Test
+    void namedRecordIsItsKeepersAloneAndCannotBeAltered() throws IOException {
+        owner.keepRecord("books", "1", "all of the balances");
+        assertThat(owner.keptRecord("books", String.class)).contains("all of the balances");
+        assertThat(new Vault(store, ann).keptRecord("books", String.class)).isEmpty();
+
+        Path file;
+        try (Stream<Path> files = Files.walk(folder.resolve("by.name"))) {
+            file = files.filter(Files::isRegularFile).findFirst().orElseThrow();
+        }
+        assertThat(file).content().doesNotContain("balances");
+        ObjectNode forged = (ObjectNode) Json.MAPPER.readTree(file.toFile());
+        forged.set("signature", Json.MAPPER.valueToTree(ann.sign(Statement.of("anything"))));
+        Files.write(file, Json.bytes(forged));
+        assertThatThrownBy(() -> owner.keptRecord("books", String.class)).isInstanceOf(CryptoException.class);
     }
 
     @Test

@@ -1,34 +1,36 @@
 package dev.assay.orchestration;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.AutoClose;
-import dev.assay.workflow.work.Calibration;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import dev.assay.workflow.event.Event;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.assay.orchestration.activity.HostActivities.CalibrateTask;
+import dev.assay.orchestration.activity.HostActivities.TrainTask;
+import dev.assay.orchestration.activity.OfferActivities;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.simulation.FakeHost;
+import dev.assay.orchestration.simulation.SimulatedJob;
+import dev.assay.orchestration.simulation.Simulation;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.event.Objection;
+import dev.assay.workflow.host.Leased;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
-import dev.assay.workflow.host.Leased;
+import dev.assay.workflow.waiting.Obstacle;
+import dev.assay.workflow.waiting.Waiting;
+import dev.assay.workflow.work.Calibration;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.assay.workflow.event.Objection;
-import dev.assay.workflow.waiting.Obstacle;
-import dev.assay.orchestration.activity.OfferActivities;
-import dev.assay.orchestration.simulation.SimulatedJob;
-import dev.assay.orchestration.simulation.Simulation;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import dev.assay.workflow.waiting.Waiting;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.assay.orchestration.activity.HostActivities.CalibrateTask;
-import dev.assay.orchestration.activity.HostActivities.TrainTask;
 
 /** How jobs share hosts that are too few, and what they say meanwhile. */
 class WaitingTest {
-    private static final String SMALL = "{'shards': 1, 'verify': {'mode': 'none'}, 'training': {'rounds': 1}, 'hosts': {'min': %d, 'max': %<d}}";
+    private static final String SMALL =
+            "{'shards': 1, 'verify': {'mode': 'none'}, 'training': {'rounds': 1}, 'hosts': {'min': %d, 'max': %<d}}";
 
     /** Its one task takes 100 s. */
     private static final String LONG =
@@ -53,7 +55,9 @@ class WaitingTest {
     @Test
     void jobsThatEachNeedBothHostsTakeThemOneAfterTheOther() {
         sim.hosts("a", "b");
-        List<SimulatedJob> jobs = Stream.of(2, 1, 2, 2, 1).map(hosts -> sim.start(SMALL.formatted(hosts))).toList();
+        List<SimulatedJob> jobs = Stream.of(2, 1, 2, 2, 1)
+                .map(hosts -> sim.start(SMALL.formatted(hosts)))
+                .toList();
         long started = sim.now();
 
         jobs.forEach(SimulatedJob::cleanResult);
@@ -96,7 +100,8 @@ class WaitingTest {
         }
 
         large.cleanResult();
-        assertThat(sim.host("a").received(OfferActivities.Renewal.class).size() + sim.host("b").received(OfferActivities.Renewal.class).size())
+        assertThat(sim.host("a").received(OfferActivities.Renewal.class).size()
+                        + sim.host("b").received(OfferActivities.Renewal.class).size())
                 .as("renewals of a lease that would have lapsed")
                 .isGreaterThan(2);
     }
@@ -110,7 +115,9 @@ class WaitingTest {
 
         assertThat(b.isFree()).isTrue();
         assertThat(large.status().waiting().hosts().get(0).setback())
-                .isInstanceOfSatisfying(Event.HostRefused.class, refusal -> assertThat(refusal.objection().cause()).isEqualTo(Objection.Cause.OTHER_PROFILE));
+                .isInstanceOfSatisfying(
+                        Event.HostRefused.class,
+                        refusal -> assertThat(refusal.objection().cause()).isEqualTo(Objection.Cause.OTHER_PROFILE));
         sim.hosts("c");
         large.cleanResult();
     }
@@ -126,9 +133,18 @@ class WaitingTest {
         SimulatedJob job = sim.start("{'hosts': {'min': 2, 'device': 'cuda', 'only': ['a', 'b', 'c', 'x']}}");
         job.await(status -> status.waiting() != null);
 
-        assertThat(reasons(job)).isEqualTo(Map.of(
-                onACpu.name, Obstacle.DEVICE, off.name, Obstacle.OFFLINE, banned.name, Obstacle.BANNED,
-                other.name, Obstacle.NOT_NAMED, new HostName("x"), Obstacle.NOT_JOINED));
+        assertThat(reasons(job))
+                .isEqualTo(Map.of(
+                        onACpu.name,
+                        Obstacle.DEVICE,
+                        off.name,
+                        Obstacle.OFFLINE,
+                        banned.name,
+                        Obstacle.BANNED,
+                        other.name,
+                        Obstacle.NOT_NAMED,
+                        new HostName("x"),
+                        Obstacle.NOT_JOINED));
         off.restart();
         sim.runFor(Duration.ofSeconds(20));
         assertThat(reasons(job)).containsEntry(off.name, Obstacle.NONE);
@@ -136,15 +152,24 @@ class WaitingTest {
 
     @Test
     void jobEndsWhenEveryHostFailsItsCalibrationAlike() {
-        Stream.of("a", "b").forEach(name -> sim.host(name).fails(CalibrateTask.class, FailureType.JOB_FAULT.failure("no kernel on " + name)));
+        Stream.of("a", "b")
+                .forEach(name -> sim.host(name)
+                        .fails(CalibrateTask.class, FailureType.JOB_FAULT.failure("no kernel on " + name)));
         JobStatus faulty = sim.start("{}").result();
         assertThat(faulty.state()).isEqualTo(JobState.FAILED);
         assertThat(faulty.error()).contains("every host", "no kernel on a");
 
-        Stream.of("a", "b").forEach(name -> sim.host(name).fails(CalibrateTask.class, new IllegalStateException("the engine died")));
+        Stream.of("a", "b")
+                .forEach(name ->
+                        sim.host(name).fails(CalibrateTask.class, new IllegalStateException("the engine died")));
         assertThat(sim.start("{}").result().error()).contains("every host", "the engine died");
 
-        Stream.of("a", "b").forEach(name -> sim.host(name).answers(CalibrateTask.class, (host, task) -> new Calibration(host.calibrate(task).profile(), false, 0.01, "cpu")));
+        Stream.of("a", "b")
+                .forEach(name -> sim.host(name)
+                        .answers(
+                                CalibrateTask.class,
+                                (host, task) ->
+                                        new Calibration(host.calibrate(task).profile(), false, 0.01, "cpu")));
         assertThat(sim.start(SMALL.formatted(2)).result().error()).contains("every host", "other bits");
     }
 
@@ -165,6 +190,7 @@ class WaitingTest {
     }
 
     private static Map<HostName, Obstacle> reasons(SimulatedJob job) {
-        return job.status().waiting().hosts().stream().collect(Collectors.toMap(Waiting.Reason::host, Waiting.Reason::obstacle));
+        return job.status().waiting().hosts().stream()
+                .collect(Collectors.toMap(Waiting.Reason::host, Waiting.Reason::obstacle));
     }
 }

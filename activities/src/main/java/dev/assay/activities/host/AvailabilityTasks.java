@@ -1,10 +1,8 @@
 package dev.assay.activities.host;
 
-import java.lang.management.ManagementFactory;
-import com.sun.management.OperatingSystemMXBean;
-import java.util.List;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.sun.management.OperatingSystemMXBean;
 import dev.assay.compute.model.Engines;
 import dev.assay.crypto.Identity;
 import dev.assay.orchestration.activity.OfferActivities;
@@ -20,7 +18,9 @@ import io.temporal.activity.Activity;
 import io.temporal.client.ActivityWorkerShutdownException;
 import io.temporal.failure.ApplicationErrorCategory;
 import io.temporal.failure.ApplicationFailure;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,9 +38,10 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
     private final Conditions terms;
     private final LeaseSlot slot;
     private final HostTasks tasks;
-    
+
     /** The machine's, or its container's limit. */
-    private final long memoryBytes = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    private final long memoryBytes =
+            ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
 
     private volatile boolean present;
     private final Cache<JobKey, Boolean> declined =
@@ -59,7 +60,7 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
     @Override
     public Acceptance takeOffer(Offer offer) {
         boolean suits = engines.names().contains(offer.executor())
- && (offer.memoryBytes() == null || offer.memoryBytes() <= memoryBytes)
+                && (offer.memoryBytes() == null || offer.memoryBytes() <= memoryBytes)
                 && (offer.device() == null
                         || offer.device().equals(engines.numerics().deviceKind()));
         if (!suits || !meetsTerms(offer) || !slot.accept(offer.lease())) {
@@ -121,7 +122,12 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
                 blocker.map(holder -> "held by " + holder).orElse(progress.detail()),
                 engines.describe(),
                 tasks.profile(),
-                new Presence.Allowed(List.copyOf(engines.names()), engines.numerics().deviceKind(), memoryBytes, terms.largestModelBytes(), terms.lowestPrice()));
+                new Presence.Allowed(
+                        List.copyOf(engines.names()),
+                        engines.numerics().deviceKind(),
+                        memoryBytes,
+                        terms.largestModelBytes(),
+                        terms.lowestPrice()));
     }
 
     private boolean meetsTerms(Offer offer) {

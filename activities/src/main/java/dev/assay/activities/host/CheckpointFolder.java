@@ -1,21 +1,21 @@
 package dev.assay.activities.host;
 
+import dev.assay.compute.Interrupts;
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
-import java.io.OutputStream;
-import dev.assay.workflow.blob.Purpose;
-import java.io.BufferedOutputStream;
-import dev.assay.compute.Interrupts;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.memory.Memory;
 import dev.assay.tensor.Checkpoints;
 import dev.assay.tensor.Geometry;
+import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.work.TaskId;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 /** The checkpoints of a host's latest round, encrypted on its own disk until the owner has drawn. */
 public final class CheckpointFolder {
     private static final String LABEL = ".json";
- private static final int WRITE_BYTES = 1 << 18;
+    private static final int WRITE_BYTES = 1 << 18;
 
     private final Path folder;
     private final DataKey key;
@@ -41,7 +41,7 @@ public final class CheckpointFolder {
 
     /** Uses a folder that only this host's user can enter. */
     public CheckpointFolder(Path folder, Identity host) {
- this.key = host.ownKey(Purpose.CHECKPOINT);
+        this.key = host.ownKey(Purpose.CHECKPOINT);
         this.folder = folder;
     }
 
@@ -78,14 +78,15 @@ public final class CheckpointFolder {
 
     ByteBuffer load(TaskId task, int boundary) {
         Path file = file(task, boundary, "");
- try (FileChannel channel = FileChannel.open(file)) {
+        try (FileChannel channel = FileChannel.open(file)) {
             ByteBuffer bytes = Memory.allocate(channel.size());
             while (bytes.hasRemaining() && channel.read(bytes) >= 0) {
                 Interrupts.throwIfInterrupted();
             }
             return key.decryptInPlace(bytes.flip(), purpose(file));
         } catch (CryptoException e) {
-            throw new UncheckedIOException("its checkpoint at boundary " + boundary + " is damaged", new IOException(e));
+            throw new UncheckedIOException(
+                    "its checkpoint at boundary " + boundary + " is damaged", new IOException(e));
         } catch (IOException e) {
             throw new UncheckedIOException("it no longer has the checkpoint at boundary " + boundary, e);
         }

@@ -1,17 +1,18 @@
 package dev.assay.activities.owner;
 
-import java.time.Duration;
 import dev.assay.activities.registry.HostDirectory;
-import dev.assay.workflow.waiting.HostLine;
+import dev.assay.orchestration.activity.WaitingActivities;
 import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.waiting.HostNeeds;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.waiting.HostLine;
+import dev.assay.workflow.waiting.HostNeeds;
+import dev.assay.workflow.waiting.Obstacle;
+import dev.assay.workflow.waiting.Sighting;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.assay.workflow.waiting.Obstacle;
-import dev.assay.workflow.waiting.Sighting;
-import dev.assay.orchestration.activity.WaitingActivities;
+
 /** Tells the jobs that wait how the hosts stand, and keeps this coordinator's {@link HostLine}. */
 public final class WaitingTasks implements WaitingActivities {
     // However many jobs wait, looking at the hosts takes a small part of the time.

@@ -1,47 +1,38 @@
 package dev.assay.activities.registry;
 
-import org.jspecify.annotations.Nullable;
 import dev.assay.activities.Heartbeat;
 import dev.assay.compute.Interrupts;
 import dev.assay.orchestration.Replayer;
 import dev.assay.orchestration.activity.ArchiveActivities;
-import dev.assay.orchestration.archive.JobArchive;
 import dev.assay.orchestration.job.Listing;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.orchestration.payload.Converter;
-import dev.assay.orchestration.payload.FailureType;
 import dev.assay.store.Vault;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.JobKey;
-import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Payments;
-import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.temporal.api.common.v1.Payloads;
-import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.HistoryEventFilterType;
-import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
 import io.temporal.api.history.v1.History;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.api.workflowservice.v1.CountWorkflowExecutionsRequest;
 import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
 import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowExecutionAlreadyStarted;
 import io.temporal.serviceclient.MetricsTag;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Exports jobs from Temporal to the store. */
 public final class Archiver implements ArchiveActivities {
     static final String DELETED = "its history was deleted from Temporal before it could be archived";
-
-    
 
     private final WorkflowClient client;
     private final Vault vault;
@@ -110,7 +101,9 @@ public final class Archiver implements ArchiveActivities {
             return JobStatus.unprepared(job, JobState.FAILED, DELETED, Payments.settled(credits.settleAsHeld(job)));
         }
         // A run that was terminated before it began has what the one before it ended with.
-        JobStatus result = result(job, Replayer.ran(last) || histories.size() == 1 ? last : jobs.history(histories.get(histories.size() - 2)));
+        JobStatus result = result(
+                job,
+                Replayer.ran(last) || histories.size() == 1 ? last : jobs.history(histories.get(histories.size() - 2)));
         var unusedIfItHadSettled = credits.settleIfOpen(job, result.ledger().settlement());
         return result;
     }
@@ -150,7 +143,9 @@ public final class Archiver implements ArchiveActivities {
 
         JobStatus unknown = JobStatus.unprepared(job, JobState.ESTIMATING, null, Payments.running(0, Map.of(), 0));
         try {
-            JobStatus last = Replayer.job(client, job.id(), lastRun).map(TrainingJob::status).orElse(unknown);
+            JobStatus last = Replayer.job(client, job.id(), lastRun)
+                    .map(TrainingJob::status)
+                    .orElse(unknown);
             return jobs.wasReset(job)
                     ? last.closed("a reset in Temporal terminated it, since a job cannot go back. Start a new one")
                     : last.closed();

@@ -1,12 +1,10 @@
 package dev.assay.activities.registry;
 
-import dev.assay.orchestration.payload.FailureType;
-import dev.assay.workflow.message.HostName;
-import java.util.Map;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Signature;
 import dev.assay.orchestration.activity.BankActivities;
 import dev.assay.orchestration.ledger.Ledger;
+import dev.assay.orchestration.payload.FailureType;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.HostIdentity;
@@ -16,9 +14,11 @@ import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.ledger.Wallet;
 import dev.assay.workflow.ledger.Withdrawal;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import io.temporal.client.WorkflowClient;
 import java.util.List;
+import java.util.Map;
 
 /** Deals with the ledger for jobs and hosts, and signs what it has done. */
 public final class BankTasks implements BankActivities {
@@ -51,7 +51,8 @@ public final class BankTasks implements BankActivities {
     public Signature settle(JobKey job, Settlement settlement) {
         if (!credits.settleIfOpen(job, settlement)) {
             Settlement booked = credits.booked(job);
-            if (!settlement.paid().entrySet().stream().allMatch(pay -> pay.getValue().equals(booked.paid().getOrDefault(pay.getKey(), 0L)))) {
+            if (!settlement.paid().entrySet().stream()
+                    .allMatch(pay -> pay.getValue().equals(booked.paid().getOrDefault(pay.getKey(), 0L)))) {
                 throw FailureType.JOB_FAULT.failure("its escrow was closed by someone else, with " + booked.paid()
                         + " paid, so its hosts cannot get the " + settlement.paid() + " that they earned");
             }

@@ -1,11 +1,9 @@
 package dev.assay.activities.registry;
 
-import java.util.ArrayList;
-import dev.assay.workflow.waiting.Sighting;
-import dev.assay.orchestration.host.HostRecordWorkflow;
-import dev.assay.store.Vault;
 import com.google.protobuf.Timestamp;
 import dev.assay.orchestration.host.HostRecord;
+import dev.assay.orchestration.host.HostRecordWorkflow;
+import dev.assay.store.Vault;
 import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostFile;
@@ -15,6 +13,7 @@ import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Markdown;
+import dev.assay.workflow.waiting.Sighting;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.PendingActivityState;
 import io.temporal.api.workflow.v1.PendingActivityInfo;
@@ -22,19 +21,17 @@ import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
 import io.temporal.client.WorkflowClient;
 import io.temporal.common.converter.DataConverterException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The hosts that the owner knows, read and changed through their {@link HostRecord} workflows. */
 public final class HostDirectory {
-    
 
-    private static final KeptWorkflow.Kind<HostRecord, HostFile> KIND =
-            new KeptWorkflow.Kind<>(HostRecord.class, HostFile.class, HostFile.EMPTY, HostRecordWorkflow::new, HostRecord::file);
+    private static final KeptWorkflow.Kind<HostRecord, HostFile> KIND = new KeptWorkflow.Kind<>(
+            HostRecord.class, HostFile.class, HostFile.EMPTY, HostRecordWorkflow::new, HostRecord::file);
 
     private final WorkflowClient client;
     private final Vault vault;
@@ -134,7 +131,9 @@ public final class HostDirectory {
             if (said != null && said.state() != Presence.State.BANNED) {
                 all.add(new Sighting(name, false, false, said));
             } else {
-                standing(name).ifPresent(standing -> all.add(new Sighting(name, standing.revoked(), standing.ban() != null, said)));
+                standing(name)
+                        .ifPresent(standing ->
+                                all.add(new Sighting(name, standing.revoked(), standing.ban() != null, said)));
             }
         }
         return all;
@@ -180,7 +179,12 @@ public final class HostDirectory {
     }
 
     private KeptWorkflow<HostRecord, HostFile> kept(HostName name) {
-        return new KeptWorkflow<>(client, vault, KIND, HostRecord.id(name), "The keys and the standing of host " + Markdown.code(name.value()));
+        return new KeptWorkflow<>(
+                client,
+                vault,
+                KIND,
+                HostRecord.id(name),
+                "The keys and the standing of host " + Markdown.code(name.value()));
     }
 
     private HostRecord record(HostName name) {

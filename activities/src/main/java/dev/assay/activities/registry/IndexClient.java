@@ -1,19 +1,15 @@
 package dev.assay.activities.registry;
 
-import dev.assay.orchestration.archive.JobIndexWorkflow;
 import com.google.protobuf.util.Timestamps;
 import dev.assay.orchestration.archive.JobIndex;
+import dev.assay.orchestration.archive.JobIndexWorkflow;
 import dev.assay.orchestration.inference.InferenceJob;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.store.Vault;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.message.JobKey;
-import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
-import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.api.history.v1.WorkflowExecutionStartedEventAttributes;
 import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowStub;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -51,7 +47,8 @@ final class IndexClient {
 
     IndexClient(WorkflowClient client, Vault vault, Kind kind) {
         this.runs = new WorkflowRuns(client);
-        this.index = new KeptWorkflow<>(client, vault, INDEX, kind.indexId, "The list of all " + kind.plural + ". Leave it running");
+        this.index = new KeptWorkflow<>(
+                client, vault, INDEX, kind.indexId, "The list of all " + kind.plural + ". Leave it running");
         this.vault = vault;
         this.kind = kind;
     }
@@ -69,17 +66,25 @@ final class IndexClient {
 
     /** Those that are not archived yet. */
     List<JobEntry> unended() {
-        return index.state().recent().stream().filter(entry -> entry.ending() == null).toList();
+        return index.state().recent().stream()
+                .filter(entry -> entry.ending() == null)
+                .toList();
     }
 
     /** The latest with this id, even if it is too new to be in the index, or else the one with this {@link JobKey#address}. */
     Optional<JobEntry> find(String id) {
         List<JobEntry> all = all();
-        List<JobEntry> listed = all.stream().filter(entry -> entry.job().id().equals(id)).toList();
+        List<JobEntry> listed =
+                all.stream().filter(entry -> entry.job().id().equals(id)).toList();
         return inTemporal(id)
-                .map(live -> listed.stream().filter(entry -> entry.job().equals(live.job())).findFirst().orElse(live))
+                .map(live -> listed.stream()
+                        .filter(entry -> entry.job().equals(live.job()))
+                        .findFirst()
+                        .orElse(live))
                 .or(() -> listed.stream().reduce((earlier, later) -> later))
-                .or(() -> all.stream().filter(entry -> entry.job().address().equals(id)).findFirst());
+                .or(() -> all.stream()
+                        .filter(entry -> entry.job().address().equals(id))
+                        .findFirst());
     }
 
     /** Whether the id leads to this one in Temporal, and not to another or to none. */
@@ -97,7 +102,10 @@ final class IndexClient {
 
     private Optional<JobEntry> inTemporal(String id) {
         return runs.start(id, null)
-                .filter(first -> first.getWorkflowExecutionStartedEventAttributes().getWorkflowType().getName().equals(kind.workflowType))
+                .filter(first -> first.getWorkflowExecutionStartedEventAttributes()
+                        .getWorkflowType()
+                        .getName()
+                        .equals(kind.workflowType))
                 .map(first -> new JobEntry(
                         new JobKey(id, kind.run(first.getWorkflowExecutionStartedEventAttributes())),
                         Timestamps.toMillis(first.getEventTime()),

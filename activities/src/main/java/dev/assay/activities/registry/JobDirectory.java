@@ -1,8 +1,5 @@
 package dev.assay.activities.registry;
 
-import io.temporal.client.WorkflowException;
-import io.temporal.client.WorkflowFailedException;
-import io.temporal.client.WorkflowNotFoundException;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.orchestration.archive.JobArchive;
@@ -16,6 +13,9 @@ import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import io.temporal.api.history.v1.History;
 import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowException;
+import io.temporal.client.WorkflowFailedException;
+import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowStub;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -78,7 +78,10 @@ public final class JobDirectory {
     /** Whether a message to its id would reach it. */
     public boolean isOpen(JobKey job) {
         return index.ownsItsId(job)
-                && new WorkflowRuns(client).describe(job.id(), null).filter(WorkflowRuns::isOpen).isPresent();
+                && new WorkflowRuns(client)
+                        .describe(job.id(), null)
+                        .filter(WorkflowRuns::isOpen)
+                        .isPresent();
     }
 
     /** The entry as the index has it. Unless the job is archived, or has yet to start its archive, that is started. */
@@ -100,15 +103,19 @@ public final class JobDirectory {
         }
         return historiesSoFar(job).stream()
                 .findFirst()
-                .map(run -> run.getEvents(0).getWorkflowExecutionStartedEventAttributes().getOriginalExecutionRunId())
+                .map(run -> run.getEvents(0)
+                        .getWorkflowExecutionStartedEventAttributes()
+                        .getOriginalExecutionRunId())
                 .filter(run -> !run.equals(deleted));
     }
 
     boolean wasReset(JobKey job) {
         WorkflowRuns runs = new WorkflowRuns(client);
-        return index.ownsItsId(job) && runs.describe(job.id(), null)
-                .filter(latest -> runs.isReset(job.id(), latest.getExecution().getRunId()))
-                .isPresent();
+        return index.ownsItsId(job)
+                && runs.describe(job.id(), null)
+                        .filter(latest ->
+                                runs.isReset(job.id(), latest.getExecution().getRunId()))
+                        .isPresent();
     }
 
     private WorkflowStub archiving(JobEntry entry) {

@@ -1,27 +1,26 @@
 package dev.assay.activities.registry;
 
-import java.util.function.Consumer;
-import io.temporal.common.converter.DataConverterException;
-import java.util.function.Function;
-import io.temporal.api.history.v1.History;
-import dev.assay.workflow.message.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.assay.orchestration.Replayer;
 import com.google.protobuf.util.Timestamps;
+import dev.assay.orchestration.Replayer;
 import dev.assay.store.Vault;
+import dev.assay.workflow.message.Json;
+import io.temporal.api.enums.v1.QueryRejectCondition;
+import io.temporal.api.history.v1.History;
+import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowException;
 import io.temporal.client.WorkflowExecutionAlreadyStarted;
-import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
 import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowQueryException;
 import io.temporal.client.WorkflowTargetOptions;
-import io.temporal.api.enums.v1.QueryRejectCondition;
-
+import io.temporal.common.converter.DataConverterException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of the workflows that hold the owner's records, and are never to end. A change counts once the store has a copy
@@ -73,7 +72,9 @@ final class KeptWorkflow<W, S> {
         // A run that has closed may answer too, and would then never be started again.
         WorkflowClient openOnly = WorkflowClient.newInstance(
                 client.getWorkflowServiceStubs(),
-                client.getOptions().toBuilder().setQueryRejectCondition(QueryRejectCondition.QUERY_REJECT_CONDITION_NOT_OPEN).build());
+                client.getOptions().toBuilder()
+                        .setQueryRejectCondition(QueryRejectCondition.QUERY_REJECT_CONDITION_NOT_OPEN)
+                        .build());
         for (int tried = 1; ; tried++) {
             try {
                 return Optional.ofNullable(query.apply(openOnly.newWorkflowStub(kind.type, id)));
@@ -101,7 +102,12 @@ final class KeptWorkflow<W, S> {
                 continue;
             }
             String run = open.get().getExecution().getRunId();
-            W workflow = client.newWorkflowStub(kind.type, WorkflowTargetOptions.newBuilder().setWorkflowId(id).setRunId(run).build());
+            W workflow = client.newWorkflowStub(
+                    kind.type,
+                    WorkflowTargetOptions.newBuilder()
+                            .setWorkflowId(id)
+                            .setRunId(run)
+                            .build());
             try {
                 T result = change.apply(workflow);
                 copy(workflow, run);
@@ -134,10 +140,15 @@ final class KeptWorkflow<W, S> {
 
     /** The version is taken first, so a copy holds every change that came before any lower version. */
     private void copy(W workflow, String run) {
-        runs.describe(id, run).ifPresent(now -> vault.keepRecord(
-                name(client, id),
-                String.format(Locale.ROOT, "%015d-%015d", Timestamps.toMillis(now.getStartTime()), now.getStateTransitionCount() + now.getHistoryLength()),
-                new Copy(run, Json.MAPPER.valueToTree(kind.query.apply(workflow)))));
+        runs.describe(id, run)
+                .ifPresent(now -> vault.keepRecord(
+                        name(client, id),
+                        String.format(
+                                Locale.ROOT,
+                                "%015d-%015d",
+                                Timestamps.toMillis(now.getStartTime()),
+                                now.getStateTransitionCount() + now.getHistoryLength()),
+                        new Copy(run, Json.MAPPER.valueToTree(kind.query.apply(workflow)))));
     }
 
     /** A history is ahead of the copy by what was sent with Temporal's own tools. That of a reset is behind it. */
@@ -171,7 +182,8 @@ final class KeptWorkflow<W, S> {
     private void start(S state) {
         var options = WorkflowRuns.options(id, summary).setMemo(Map.of(STARTED_BY_ASSAY, true));
         try {
-            var unused = client.newUntypedWorkflowStub(kind.type.getSimpleName(), options.build()).start(state);
+            var unused = client.newUntypedWorkflowStub(kind.type.getSimpleName(), options.build())
+                    .start(state);
         } catch (WorkflowExecutionAlreadyStarted e) {
             // Another caller was first.
         }

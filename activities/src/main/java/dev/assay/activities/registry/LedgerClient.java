@@ -1,34 +1,30 @@
 package dev.assay.activities.registry;
 
-import dev.assay.workflow.ledger.Accounts;
-import java.util.function.Consumer;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import dev.assay.orchestration.Replayer;
 import dev.assay.orchestration.ledger.Ledger;
 import dev.assay.orchestration.ledger.LedgerWorkflow;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.store.Vault;
+import dev.assay.workflow.ledger.Accounts;
 import dev.assay.workflow.ledger.Books;
 import dev.assay.workflow.ledger.Entry;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
-import io.temporal.api.history.v1.History;
 import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowExecutionAlreadyStarted;
-import io.temporal.client.WorkflowQueryException;
 import io.temporal.client.WorkflowUpdateException;
 import io.temporal.failure.ApplicationFailure;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The owner's credits, read and changed through the {@link Ledger} workflow. The first change starts it. */
 public final class LedgerClient {
-    private static final KeptWorkflow.Kind<Ledger, Books.Saved> KIND =
-            new KeptWorkflow.Kind<>(Ledger.class, Books.Saved.class, Books.Saved.EMPTY, LedgerWorkflow::new, Ledger::books);
+    private static final KeptWorkflow.Kind<Ledger, Books.Saved> KIND = new KeptWorkflow.Kind<>(
+            Ledger.class, Books.Saved.class, Books.Saved.EMPTY, LedgerWorkflow::new, Ledger::books);
 
     private final Vault vault;
     private final KeptWorkflow<Ledger, Books.Saved> ledger;

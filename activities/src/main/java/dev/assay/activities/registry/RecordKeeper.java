@@ -2,6 +2,7 @@ package dev.assay.activities.registry;
 
 import dev.assay.store.Vault;
 import io.temporal.client.WorkflowClient;
+
 /** Looks after the owner's records where no command and no job does. Any number of coordinators may do so at once. */
 public final class RecordKeeper {
     private final Archives archives;

@@ -125,7 +125,8 @@ public final class RequestDirectory {
 
     private Optional<EndedRequest> load(JobEntry ended) {
         ArchivedRequest archive = archive(ended);
-        return Optional.ofNullable(archive.history()).map(history -> new EndedRequest(archive.result(), jobs.history(history)));
+        return Optional.ofNullable(archive.history())
+                .map(history -> new EndedRequest(archive.result(), jobs.history(history)));
     }
 
     private WorkflowStub workflow(JobKey request) {

@@ -1,7 +1,5 @@
 package dev.assay.activities.registry;
 
-import org.jspecify.annotations.Nullable;
-import dev.assay.workflow.status.Payments;
 import com.google.protobuf.util.Timestamps;
 import dev.assay.store.Vault;
 import dev.assay.workflow.archive.ArchivedRequest;
@@ -9,8 +7,10 @@ import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.status.Payments;
 import io.temporal.api.history.v1.History;
 import io.temporal.client.WorkflowClient;
+import org.jspecify.annotations.Nullable;
 
 /** What a request for predictions leaves in the owner's records: its entry and archive, bans, and a settled escrow. */
 public final class RequestRecords {
@@ -33,7 +33,8 @@ public final class RequestRecords {
     }
 
     public void ban(JobKey request, RequestStatus.Liar liar) {
-        new HostDirectory(client, vault).ban(liar.host(), "convicted in request " + request.id() + ": " + liar.reason());
+        new HostDirectory(client, vault)
+                .ban(liar.host(), "convicted in request " + request.id() + ": " + liar.reason());
         jobs.announceBan(liar.host(), request);
     }
 
@@ -42,12 +43,16 @@ public final class RequestRecords {
         RequestStatus result;
         long started;
         if (history == null) {
-            result = RequestStatus.failed(request.id(), Archiver.DELETED, Payments.settled(credits.settleAsHeld(request)));
-            started = requests.find(request.address()).map(JobEntry::startedEpochMillis).orElseGet(System::currentTimeMillis);
+            result = RequestStatus.failed(
+                    request.id(), Archiver.DELETED, Payments.settled(credits.settleAsHeld(request)));
+            started = requests.find(request.address())
+                    .map(JobEntry::startedEpochMillis)
+                    .orElseGet(System::currentTimeMillis);
         } else {
             History run = jobs.history(history);
             result = requests.result(request, run);
-            var unusedIfItHadSettled = credits.settleIfOpen(request, result.ledger().settlement());
+            var unusedIfItHadSettled =
+                    credits.settleIfOpen(request, result.ledger().settlement());
             started = Timestamps.toMillis(run.getEvents(0).getEventTime());
         }
         Sealed archive = vault.storeRecord(new ArchivedRequest(result, history));

@@ -4,8 +4,9 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.util.concurrent.UncheckedExecutionException;
-import io.temporal.client.WorkflowClient;
 import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.client.WorkflowClient;
+
 /** Knows the runs that a reset made. Their open tasks go out again before {@link RunGuard} has ended them. */
 public final class ResetRuns {
     private final LoadingCache<WorkflowExecution, Boolean> known;

@@ -1,19 +1,19 @@
 package dev.assay.activities.registry;
 
-import io.temporal.api.enums.v1.WorkflowExecutionStatus;
-import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
-import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
-import io.temporal.api.common.v1.WorkflowExecution;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.workflow.message.Queues;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.temporal.api.common.v1.Payloads;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.api.enums.v1.WorkflowExecutionStatus;
 import io.temporal.api.errordetails.v1.NamespaceNotFoundFailure;
 import io.temporal.api.filter.v1.WorkflowTypeFilter;
 import io.temporal.api.history.v1.History;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
+import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
+import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
 import io.temporal.api.workflowservice.v1.ListClosedWorkflowExecutionsRequest;
 import io.temporal.api.workflowservice.v1.ListOpenWorkflowExecutionsRequest;
 import io.temporal.client.WorkflowClient;
@@ -76,7 +76,10 @@ final class WorkflowRuns {
         var request = DescribeWorkflowExecutionRequest.newBuilder()
                 .setNamespace(client.getOptions().getNamespace())
                 .setExecution(execution(id, run));
-        return ifKept(() -> client.getWorkflowServiceStubs().blockingStub().describeWorkflowExecution(request.build()).getWorkflowExecutionInfo());
+        return ifKept(() -> client.getWorkflowServiceStubs()
+                .blockingStub()
+                .describeWorkflowExecution(request.build())
+                .getWorkflowExecutionInfo());
     }
 
     boolean isOpen(String id, @Nullable String run) {
@@ -93,18 +96,27 @@ final class WorkflowRuns {
                 .setNamespace(client.getOptions().getNamespace())
                 .setExecution(execution(id, run))
                 .setMaximumPageSize(1);
-        return ifKept(() -> client.getWorkflowServiceStubs().blockingStub().getWorkflowExecutionHistory(request.build()).getHistory().getEvents(0));
+        return ifKept(() -> client.getWorkflowServiceStubs()
+                .blockingStub()
+                .getWorkflowExecutionHistory(request.build())
+                .getHistory()
+                .getEvents(0));
     }
 
     /** Whether a reset made this run. Its history then starts with that of another. */
     boolean isReset(String id, String run) {
         return start(id, run)
-                .filter(first -> !first.getWorkflowExecutionStartedEventAttributes().getOriginalExecutionRunId().equals(run))
+                .filter(first -> !first.getWorkflowExecutionStartedEventAttributes()
+                        .getOriginalExecutionRunId()
+                        .equals(run))
                 .isPresent();
     }
 
     static WorkflowExecution execution(String id, @Nullable String run) {
-        return WorkflowExecution.newBuilder().setWorkflowId(id).setRunId(run == null ? "" : run).build();
+        return WorkflowExecution.newBuilder()
+                .setWorkflowId(id)
+                .setRunId(run == null ? "" : run)
+                .build();
     }
 
     /** Empty if Temporal does not have the run that the call is about. */
@@ -112,7 +124,8 @@ final class WorkflowRuns {
         try {
             return Optional.of(call.get());
         } catch (StatusRuntimeException e) {
-            if (e.getStatus().getCode() == Status.Code.NOT_FOUND && !StatusUtils.hasFailure(e, NamespaceNotFoundFailure.class)) {
+            if (e.getStatus().getCode() == Status.Code.NOT_FOUND
+                    && !StatusUtils.hasFailure(e, NamespaceNotFoundFailure.class)) {
                 return Optional.empty();
             }
             throw e;

@@ -1,10 +1,9 @@
 package dev.assay.activities.host;
 
-import dev.assay.crypto.Identity;
-import java.nio.charset.StandardCharsets;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.assay.crypto.Identity;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
@@ -14,6 +13,7 @@ import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.work.TaskId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,7 +28,7 @@ class CheckpointFolderTest {
     private static final JobKey JOB = new JobKey("job", "run-1");
     private static final JobKey OTHER_JOB = new JobKey("job", "run-11");
     private static final Identity HOST = Identity.generate();
- private static final TaskId TASK = new TaskId(JOB, 1, 0, 1);
+    private static final TaskId TASK = new TaskId(JOB, 1, 0, 1);
 
     @TempDir
     Path folder;
@@ -98,7 +98,8 @@ class CheckpointFolderTest {
         Files.copy(file, folder.resolve("shelf/run-1.1.1.2"));
 
         assertThat(Files.readString(file, StandardCharsets.ISO_8859_1)).doesNotContain("weights/w");
-        assertThatThrownBy(() -> new CheckpointFolder(folder.resolve("shelf"), Identity.generate()).load(TASK, 1)).hasMessageContaining("damaged");
+        assertThatThrownBy(() -> new CheckpointFolder(folder.resolve("shelf"), Identity.generate()).load(TASK, 1))
+                .hasMessageContaining("damaged");
         assertThatThrownBy(() -> shelf.load(TASK, 2)).hasMessageContaining("damaged");
     }
 

@@ -1,13 +1,12 @@
 package dev.assay.audit.text;
 
-import java.util.stream.Stream;
 import dev.assay.workflow.message.Text;
-import dev.assay.workflow.waiting.Waiting;
 import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.status.SiteScore;
+import dev.assay.workflow.waiting.Waiting;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** How far a running job has come, in words. */
 public final class ProgressText {
@@ -68,7 +68,9 @@ public final class ProgressText {
         }
         Waiting waiting = status.waiting();
         if (waiting != null) {
-            long able = waiting.hosts().stream().filter(host -> host.obstacle().isPassing() && host.setback() == null).count();
+            long able = waiting.hosts().stream()
+                    .filter(host -> host.obstacle().isPassing() && host.setback() == null)
+                    .count();
             boolean tooFewKnown = waiting.hosts().size() + waiting.unlisted() < waiting.needs();
             return "waiting for " + StatusText.count(waiting.needs(), "host")
                     + (able < waiting.needs() && waiting.unlisted() == 0 ? ", and " + able + " could serve it" : "")

@@ -1,7 +1,5 @@
 package dev.assay.cli.cluster;
 
-import java.util.function.Function;
-import dev.assay.audit.text.FileErrors;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.connection.Endpoints;
 import dev.assay.client.console.ClientException;
@@ -13,6 +11,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +28,9 @@ public final class CommandConnection extends Connection {
     /** Whether the cluster was one that ends with its last command, when this one came. */
     private final boolean temporary;
 
-    private CommandConnection(Home home, Endpoints endpoints, CtrlC ctrlC, @Nullable FileChannel users, boolean temporary) throws IOException {
+    private CommandConnection(
+            Home home, Endpoints endpoints, CtrlC ctrlC, @Nullable FileChannel users, boolean temporary)
+            throws IOException {
         super(home, endpoints);
         this.home = home;
         this.ctrlC = ctrlC;
@@ -53,7 +54,9 @@ public final class CommandConnection extends Connection {
     public static CommandConnection existing() throws IOException {
         Home home = Home.fromEnvironment();
         if (Endpoints.elsewhere(home).isEmpty()
-                && ClusterState.read(home).filter(last -> last.durable() || last.isUp()).isEmpty()) {
+                && ClusterState.read(home)
+                        .filter(last -> last.durable() || last.isUp())
+                        .isEmpty()) {
             throw ClientException.badInput("no cluster is up, and " + home.root()
                     + " holds no jobs. Start with 'assay up' or 'assay run JOB'.");
         }
@@ -80,7 +83,8 @@ public final class CommandConnection extends Connection {
             state = new LocalCluster(home).startTemporary(shape);
         }
         state.requireServing();
-        FileChannel users = FileChannel.open(home.file(USERS), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
+        FileChannel users = FileChannel.open(
+                home.file(USERS), StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
         users.lock(0, Long.MAX_VALUE, true);
         var connection = new CommandConnection(home, Endpoints.of(state, home), ctrlC, users, state.temporary());
         ctrlC.causes(connection::leaveOnInterrupt);

@@ -1,17 +1,16 @@
 package dev.assay.cli.cluster;
 
+import dev.assay.audit.text.FileErrors;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
-import java.time.Duration;
-import dev.assay.audit.text.FileErrors;
 import java.io.IOException;
-import com.google.common.util.concurrent.Uninterruptibles;
+
 /**
  * What an interrupt does to a command. It waits for a step that starts or stops something, and lets no other begin, so
  * what it then says and does fits the state that it leaves.
  */
 final class CtrlC {
-    
+
     private final Object steps = new Object();
     private volatile boolean pressed;
     private Reaction reaction = () -> {};

@@ -1,8 +1,5 @@
 package dev.assay.cli.command;
 
-import java.util.HashMap;
-import dev.assay.workflow.message.JobKey;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.audit.text.StatusText;
@@ -12,6 +9,7 @@ import dev.assay.client.job.JobHandle;
 import dev.assay.client.job.RequestHandle;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
@@ -19,8 +17,10 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +39,8 @@ record JobRow(
         @Nullable Double loss,
         String started,
         String kind,
-        RequestStatus.@Nullable State requestState, String run) {
+        RequestStatus.@Nullable State requestState,
+        String run) {
     private static final DateTimeFormatter LOCAL_TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 
     /** Jobs and requests together, oldest first. */
@@ -88,11 +89,29 @@ record JobRow(
 
     private static JobRow ofJob(
             JobEntry entry, JobState state, int round, @Nullable Double accuracy, @Nullable Double loss) {
-        return new JobRow(entry.job().id(), state, round, accuracy, loss, startOf(entry), "job", null, entry.job().run());
+        return new JobRow(
+                entry.job().id(),
+                state,
+                round,
+                accuracy,
+                loss,
+                startOf(entry),
+                "job",
+                null,
+                entry.job().run());
     }
 
     private static JobRow ofRequest(JobEntry entry, RequestStatus.State state, @Nullable Double accuracy) {
-        return new JobRow(entry.job().id(), state.nearestOfAJob(), 0, accuracy, null, startOf(entry), "request", state, entry.job().run());
+        return new JobRow(
+                entry.job().id(),
+                state.nearestOfAJob(),
+                0,
+                accuracy,
+                null,
+                startOf(entry),
+                "request",
+                state,
+                entry.job().run());
     }
 
     private static String startOf(JobEntry entry) {

@@ -1,7 +1,5 @@
 package dev.assay.cli.command;
 
-import java.util.Locale;
-import dev.assay.cli.hosting.HostMembership;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.net.HostAndPort;
@@ -9,6 +7,7 @@ import dev.assay.activities.registry.HostDirectory;
 import dev.assay.audit.text.TextTable;
 import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.cluster.GatewayAddress;
+import dev.assay.cli.hosting.HostMembership;
 import dev.assay.cli.option.Output;
 import dev.assay.cli.option.Quantities;
 import dev.assay.client.console.ClientException;
@@ -26,6 +25,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -49,7 +49,8 @@ public final class MembershipCommands {
             @Nullable Sha256 profile,
             String standing,
             @Nullable String ban,
-            @Nullable String lastContact, @Nullable Long memoryBytes) {}
+            @Nullable String lastContact,
+            @Nullable Long memoryBytes) {}
 
     private record Invited(HostName name, String invitation, String address, Sha256 certificate, String expires) {}
 
@@ -64,8 +65,8 @@ public final class MembershipCommands {
             List<Row> rows = hosts.names().stream()
                     .flatMap(name -> hosts.standing(name).map(standing -> row(standing, hosts.contact(name))).stream())
                     .toList();
-            TextTable table =
-                    new TextTable().text("NAME", "STATE", "DEVICE", "MEMORY", "PROFILE", "STANDING", "LAST CONTACT", "DETAIL");
+            TextTable table = new TextTable()
+                    .text("NAME", "STATE", "DEVICE", "MEMORY", "PROFILE", "STANDING", "LAST CONTACT", "DETAIL");
             for (Row row : rows) {
                 String profile = row.profile == null ? "" : row.profile.abbreviated();
                 String heard = row.lastContact == null ? "" : ago(Instant.parse(row.lastContact));
@@ -73,7 +74,9 @@ public final class MembershipCommands {
                         .filter(Objects::nonNull)
                         .map(Text::harmless)
                         .collect(joining(", "));
-                String memory = row.memoryBytes == null ? "" : String.format(Locale.ROOT, "%.1f GiB", (double) row.memoryBytes / (1L << 30));
+                String memory = row.memoryBytes == null
+                        ? ""
+                        : String.format(Locale.ROOT, "%.1f GiB", (double) row.memoryBytes / (1L << 30));
                 table.row(row.name, row.state.key(), row.device, memory, profile, row.standing, heard, detail);
             }
             output.show(rows, table::lines);
@@ -134,7 +137,8 @@ public final class MembershipCommands {
                     .toString();
             Console.say(
                     standing != null && HostMembership.leave(Home.fromEnvironment(), invitation)
-                            ? "It runs from this home, and joins again if 'assay up' or 'assay host --name " + host + "' starts it before " + expires + "."
+                            ? "It runs from this home, and joins again if 'assay up' or 'assay host --name " + host
+                                    + "' starts it before " + expires + "."
                             : "On that machine, before " + expires + ", run: assay host --join INVITATION");
             String encoded = invitation.encode();
             output.show(new Invited(host, encoded, invitation.address(), invitation.certificate(), expires), encoded);
@@ -183,7 +187,8 @@ public final class MembershipCommands {
                 last.map(Presence::profile).orElse(null),
                 word(standing),
                 standing.ban(),
-                contact.last() == null ? null : contact.last().toString(), last.map(Presence::allowed).map(Presence.Allowed::memoryBytes).orElse(null));
+                contact.last() == null ? null : contact.last().toString(),
+                last.map(Presence::allowed).map(Presence.Allowed::memoryBytes).orElse(null));
     }
 
     private static String word(HostStanding standing) {

@@ -59,7 +59,8 @@ public final class TrainingCommands {
             try (CommandConnection cluster = withHostsFor(checked)) {
                 cluster.needHosts();
                 JsonNode input = checked.pack(cluster.vault(), cluster.jobs());
-                JobHandle job = cluster.startLasting(() -> JobHandle.start(cluster, input, checked.spec().name(), id), JobFollower::goesOn);
+                JobHandle job = cluster.startLasting(
+                        () -> JobHandle.start(cluster, input, checked.spec().name(), id), JobFollower::goesOn);
                 Console.say("Started job " + job.id());
                 if (!detach) {
                     return out.deliver(cluster, new JobFollower(job).followUntilInterrupted(cluster), output);

@@ -1,17 +1,17 @@
 package dev.assay.cli.hosting;
 
-import dev.assay.crypto.AtomicFile;
-import java.nio.file.NoSuchFileException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.assay.cli.cluster.GatewayAddress;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.home.Home;
+import dev.assay.crypto.AtomicFile;
 import dev.assay.gateway.wire.Invitation;
 import dev.assay.host.Membership;
 import dev.assay.workflow.message.HostName;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,8 @@ public record HostMembership(
         }
         Optional<Membership> earlier = named != null ? Membership.read(home.host(named)) : onlyMembership(home, usual);
         if (earlier.isPresent()) {
-            return new HostMembership(earlier.get(), left(home, earlier.get().name()).orElse(null), true);
+            return new HostMembership(
+                    earlier.get(), left(home, earlier.get().name()).orElse(null), true);
         }
         if (!home.hasOwner()) {
             throw ClientException.badInput(
@@ -47,7 +48,8 @@ public record HostMembership(
         }
         // Dated before any revocation, so that a revoked host cannot let itself in again by restarting.
         var terms = new Invitation.Terms(named != null ? named : usual, false, 0, Long.MAX_VALUE);
-        Invitation own = Invitation.sign(home.owner(), terms, GatewayAddress.of(home).reachable());
+        Invitation own =
+                Invitation.sign(home.owner(), terms, GatewayAddress.of(home).reachable());
         return new HostMembership(Membership.of(own), left(home, terms.name()).orElse(own), false);
     }
 
@@ -63,14 +65,13 @@ public record HostMembership(
 
     private static Optional<Invitation> left(Home home, HostName name) throws IOException {
         try {
-            return Optional.of(Invitation.decode(Files.readString(home.host(name).resolve(INVITATION))))
+            return Optional.of(
+                            Invitation.decode(Files.readString(home.host(name).resolve(INVITATION))))
                     .filter(invitation -> invitation.terms().expires() > System.currentTimeMillis());
         } catch (NoSuchFileException | IllegalArgumentException e) {
             return Optional.empty();
         }
     }
-
-
 
     private static HostMembership invited(String text, @Nullable HostName named) throws IOException {
         Invitation invitation;

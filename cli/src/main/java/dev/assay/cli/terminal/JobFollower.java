@@ -1,8 +1,5 @@
 package dev.assay.cli.terminal;
 
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.audit.text.ProgressText;
 import dev.assay.audit.text.Shell;
@@ -16,7 +13,10 @@ import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Shows a job's progress until it has ended and is archived, through any outage of the cluster. */
 public final class JobFollower {
@@ -114,9 +114,12 @@ public final class JobFollower {
             Console.say(lacking);
         }
         lackingSaid = lacking;
-        List<String> reasons = ProgressText.reasons(status).stream().filter(reasonsSaid::add).toList();
-        boolean saysWhy = status.waiting() != null && (!reasons.isEmpty() || reasonsSaid.add(ProgressText.activity(status)));
-        if (saysWhy || (pollsWaiting == POLLS_BEFORE_WAITING_IS_SAID && lacking.isEmpty() && status.waiting() == null)) {
+        List<String> reasons =
+                ProgressText.reasons(status).stream().filter(reasonsSaid::add).toList();
+        boolean saysWhy =
+                status.waiting() != null && (!reasons.isEmpty() || reasonsSaid.add(ProgressText.activity(status)));
+        if (saysWhy
+                || (pollsWaiting == POLLS_BEFORE_WAITING_IS_SAID && lacking.isEmpty() && status.waiting() == null)) {
             reasonsSaid.add(ProgressText.activity(status));
             Console.say(ProgressText.activity(status));
             reasons.forEach(reason -> Console.say("  " + StatusText.indented(reason, "    ")));

@@ -1,6 +1,5 @@
 package dev.assay.client.job;
 
-import io.temporal.client.WorkflowQueryException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.assay.activities.registry.LedgerClient;
@@ -25,8 +24,8 @@ import dev.assay.workflow.status.JobStatus;
 import io.grpc.StatusRuntimeException;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowException;
-import io.temporal.client.WorkflowFailedException;
 import io.temporal.client.WorkflowNotFoundException;
+import io.temporal.client.WorkflowQueryException;
 import io.temporal.client.WorkflowStub;
 import io.temporal.client.WorkflowUpdateException;
 import java.io.IOException;
@@ -56,7 +55,8 @@ public record JobHandle(Connection cluster, JobEntry entry) {
 
     /** Packs the job and starts it, under this id or else under its name with a number. */
     public static JobHandle start(Connection cluster, CheckedJob job, @Nullable String id) throws IOException {
-        return start(cluster, job.pack(cluster.vault(), cluster.jobs()), job.spec().name(), id);
+        return start(
+                cluster, job.pack(cluster.vault(), cluster.jobs()), job.spec().name(), id);
     }
 
     /** The same for a job that is packed. */
@@ -82,7 +82,8 @@ public record JobHandle(Connection cluster, JobEntry entry) {
         if (!isArchived()) {
             try {
                 JobStatus status = workflow().status();
-                if (status.key().equals(entry.job()) && (status.state().ended() || cluster.jobs().isOpen(entry.job()))) {
+                if (status.key().equals(entry.job())
+                        && (status.state().ended() || cluster.jobs().isOpen(entry.job()))) {
                     return status;
                 }
             } catch (WorkflowNotFoundException | WorkflowQueryException e) {
@@ -99,7 +100,7 @@ public record JobHandle(Connection cluster, JobEntry entry) {
         try {
             return Optional.of(status());
         } catch (WorkflowException | StatusRuntimeException | StoreUnavailableException e) {
- return Optional.empty();
+            return Optional.empty();
         }
     }
 

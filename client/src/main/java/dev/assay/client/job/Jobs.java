@@ -1,18 +1,15 @@
 package dev.assay.client.job;
 
-import dev.assay.activities.registry.RunGuard;
-import io.grpc.StatusRuntimeException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.activities.registry.JobDirectory;
+import dev.assay.activities.registry.RunGuard;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.packing.CheckedJob;
-import dev.assay.orchestration.archive.JobIndex;
 import dev.assay.orchestration.job.Details;
 import dev.assay.orchestration.job.JobEstimate;
 import dev.assay.orchestration.job.TrainingJob;
-import dev.assay.orchestration.ledger.Ledger;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.archive.JobEntry;
@@ -23,12 +20,12 @@ import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobParser;
+import io.grpc.StatusRuntimeException;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.WorkflowIdReusePolicy;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowException;
 import io.temporal.client.WorkflowExecutionAlreadyStarted;
-import io.temporal.client.WorkflowFailedException;
 import io.temporal.client.WorkflowOptions;
 import java.io.IOException;
 import java.time.Duration;
@@ -51,7 +48,8 @@ public final class Jobs {
         if (id.isBlank()
                 || id.length() > LONGEST_ID
                 || !Text.harmless(id).equals(id)
-                || RunGuard.isReserved(id) || id.matches("assay-(estimate|predict)/.*")) {
+                || RunGuard.isReserved(id)
+                || id.matches("assay-(estimate|predict)/.*")) {
             throw ClientException.badInput("--id takes up to " + LONGEST_ID
                     + " printable characters, and none of the ids of Assay's own workflows.");
         }

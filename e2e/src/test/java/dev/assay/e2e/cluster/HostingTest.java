@@ -1,7 +1,5 @@
 package dev.assay.e2e.cluster;
 
-import dev.assay.workflow.waiting.Obstacle;
-import dev.assay.audit.text.StatusText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -9,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.activities.Heartbeat;
 import dev.assay.activities.host.Conditions;
+import dev.assay.audit.text.StatusText;
 import dev.assay.compute.model.Engines;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Numerics;
@@ -27,6 +26,7 @@ import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.Traffic;
 import dev.assay.workflow.verification.Suspicion;
+import dev.assay.workflow.waiting.Obstacle;
 import io.temporal.activity.Activity;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -120,8 +120,12 @@ class HostingTest extends ProtocolTest {
         cluster.host("a", new Policy(null, new Conditions(1_000, 0, List.of()), 0, false, null), PLAIN);
         cluster.host("without", new Engines(List.of(), Numerics.DEFAULT));
         JobEntry job = cluster.start(ONE_ROUND);
-        cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_HOSTS
-                && String.join("\n", StatusText.summary(status)).matches("(?s).*a takes no model.*--max-model-size.*without does not allow.*--executors djl.*"));
+        cluster.awaitStatus(
+                job,
+                status -> status.state() == JobState.AWAITING_HOSTS
+                        && String.join("\n", StatusText.summary(status))
+                                .matches(
+                                        "(?s).*a takes no model.*--max-model-size.*without does not allow.*--executors djl.*"));
         cluster.honest("b");
 
         cluster.cleanResult(job);
@@ -132,7 +136,10 @@ class HostingTest extends ProtocolTest {
     void hostTakesOnlyTheJobThatItHasTheMemoryFor() throws Exception {
         cluster.honest("a");
         JobEntry large = cluster.start("{'hosts': {'memoryGiB': 1000000}}");
-        cluster.awaitStatus(large, status -> status.waiting() != null && status.waiting().hosts().get(0).obstacle() == Obstacle.MEMORY);
+        cluster.awaitStatus(
+                large,
+                status -> status.waiting() != null
+                        && status.waiting().hosts().get(0).obstacle() == Obstacle.MEMORY);
 
         cluster.runClean("{'hosts': {'memoryGiB': 0.1}, 'shards': 1, 'training': {'rounds': 1}}");
         assertThat(cluster.workflow(large).status().estimate()).isNull();

@@ -1,29 +1,29 @@
 package dev.assay.e2e.cluster;
 
-import java.time.Duration;
-import io.temporal.api.history.v1.HistoryEvent;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.function.Predicate;
-import dev.assay.workflow.message.Queues;
-import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
-import java.util.UUID;
-import io.temporal.client.WorkflowClient;
-import io.temporal.api.common.v1.WorkflowExecution;
-import io.temporal.internal.common.WorkflowExecutionUtils;
-import io.temporal.client.WorkflowOptions;
-import io.temporal.client.WorkflowStub;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.assay.workflow.message.Queues;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.ResetReapplyExcludeType;
 import io.temporal.api.enums.v1.WorkflowIdConflictPolicy;
+import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.api.workflowservice.v1.DeleteWorkflowExecutionRequest;
 import io.temporal.api.workflowservice.v1.ResetWorkflowExecutionRequest;
+import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowStub;
+import io.temporal.internal.common.WorkflowExecutionUtils;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
 
 /** What an engineer can do to a workflow with Temporal's own tools. Each returns once it has taken effect. */
 enum Operation {
@@ -41,7 +41,8 @@ enum Operation {
     RESET {
         @Override
         void on(WorkflowClient client, String id) {
-            assertThat(resetTo(client, id, HistoryEvent::hasWorkflowTaskCompletedEventAttributes)).isNotEmpty();
+            assertThat(resetTo(client, id, HistoryEvent::hasWorkflowTaskCompletedEventAttributes))
+                    .isNotEmpty();
         }
     },
     TERMINATE {
@@ -61,12 +62,17 @@ enum Operation {
         @Override
         void on(WorkflowClient client, String id) {
             WorkflowExecution run = client.newUntypedWorkflowStub(id).describe().getExecution();
-            var unused = client.getWorkflowServiceStubs().blockingStub().deleteWorkflowExecution(DeleteWorkflowExecutionRequest.newBuilder()
-                    .setNamespace(client.getOptions().getNamespace())
-                    .setWorkflowExecution(run)
-                    .build());
-            await().atMost(LONG).untilAsserted(() -> assertThatThrownBy(() -> client.fetchHistory(id, run.getRunId()))
-                    .isInstanceOfSatisfying(StatusRuntimeException.class, e -> assertThat(e.getStatus().getCode()).isEqualTo(Status.Code.NOT_FOUND)));
+            var unused = client.getWorkflowServiceStubs()
+                    .blockingStub()
+                    .deleteWorkflowExecution(DeleteWorkflowExecutionRequest.newBuilder()
+                            .setNamespace(client.getOptions().getNamespace())
+                            .setWorkflowExecution(run)
+                            .build());
+            await().atMost(LONG)
+                    .untilAsserted(() -> assertThatThrownBy(() -> client.fetchHistory(id, run.getRunId()))
+                            .isInstanceOfSatisfying(
+                                    StatusRuntimeException.class,
+                                    e -> assertThat(e.getStatus().getCode()).isEqualTo(Status.Code.NOT_FOUND)));
         }
     },
     /** With no input, in the place of the run that has the id. */
@@ -89,13 +95,20 @@ enum Operation {
                 .setWorkflowIdConflictPolicy(WorkflowIdConflictPolicy.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING)
                 .build();
         // The server lets an id be taken over once a second.
-        return await().atMost(LONG).ignoreExceptions().until(() -> client.newUntypedWorkflowStub(type, options).start(input), Objects::nonNull);
+        return await().atMost(LONG)
+                .ignoreExceptions()
+                .until(() -> client.newUntypedWorkflowStub(type, options).start(input), Objects::nonNull);
     }
 
     /** Resets to the first such event, and drops the signals and updates after it. Returns why the new run was terminated. */
     static String resetTo(WorkflowClient client, String id, Predicate<HistoryEvent> point) {
-        long event = await().atMost(LONG).until(() -> client.streamHistory(id).filter(point).findFirst(), Optional::isPresent).orElseThrow().getEventId();
-        String run = client.getWorkflowServiceStubs().blockingStub().resetWorkflowExecution(ResetWorkflowExecutionRequest.newBuilder()
+        long event = await().atMost(LONG)
+                .until(() -> client.streamHistory(id).filter(point).findFirst(), Optional::isPresent)
+                .orElseThrow()
+                .getEventId();
+        String run = client.getWorkflowServiceStubs()
+                .blockingStub()
+                .resetWorkflowExecution(ResetWorkflowExecutionRequest.newBuilder()
                         .setNamespace(client.getOptions().getNamespace())
                         .setWorkflowExecution(WorkflowExecution.newBuilder().setWorkflowId(id))
                         .setWorkflowTaskFinishEventId(event)
@@ -105,10 +118,15 @@ enum Operation {
                         .setReason("by hand")
                         .build())
                 .getRunId();
-        return awaitClose(client, id, run).getWorkflowExecutionTerminatedEventAttributes().getReason();
+        return awaitClose(client, id, run)
+                .getWorkflowExecutionTerminatedEventAttributes()
+                .getReason();
     }
 
     static HistoryEvent awaitClose(WorkflowClient client, String id, String run) {
-        return await().atMost(LONG).until(() -> client.fetchHistory(id, run).getLastEvent(), WorkflowExecutionUtils::isWorkflowExecutionClosedEvent);
+        return await().atMost(LONG)
+                .until(
+                        () -> client.fetchHistory(id, run).getLastEvent(),
+                        WorkflowExecutionUtils::isWorkflowExecutionClosedEvent);
     }
 }

@@ -1,68 +1,66 @@
 package dev.assay.e2e.cluster;
 
-import dev.assay.audit.report.Report;
-import io.temporal.activity.Activity;
-import java.nio.file.Files;
-import dev.assay.workflow.host.Lease;
-import java.util.Set;
-import dev.assay.workflow.ledger.Accounts;
-import dev.assay.workflow.archive.ArchivedJob;
-import dev.assay.activities.registry.BankTasks;
-import org.junit.jupiter.api.BeforeEach;
-import dev.assay.workflow.ledger.Books;
-import dev.assay.workflow.work.Calibration;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CountDownLatch;
-import java.util.EnumSet;
-import dev.assay.orchestration.payload.FailureType;
-import dev.assay.workflow.ledger.Funding;
-import dev.assay.gateway.wire.GatewayLink;
-import dev.assay.activities.Heartbeat;
-import io.temporal.api.history.v1.HistoryEvent;
-import dev.assay.orchestration.activity.HostActivities;
-import dev.assay.workflow.host.HostFile;
-import dev.assay.workflow.message.HostName;
-import dev.assay.orchestration.host.HostRecord;
-import java.io.IOException;
-import dev.assay.orchestration.archive.JobArchive;
-import dev.assay.workflow.archive.JobEntry;
-import dev.assay.orchestration.job.JobEstimate;
-import dev.assay.orchestration.archive.JobIndex;
-import dev.assay.workflow.message.JobKey;
-import dev.assay.workflow.status.JobState;
-import dev.assay.workflow.status.JobStatus;
-import dev.assay.client.job.Jobs;
-import dev.assay.workflow.message.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.workflow.host.Leased;
-import dev.assay.orchestration.ledger.Ledger;
-import dev.assay.activities.registry.LedgerClient;
-import java.util.List;
-import java.util.Map;
-import dev.assay.workflow.spec.ReadingOptions;
-import dev.assay.activities.registry.RecordKeeper;
-import dev.assay.activities.registry.RequestDirectory;
-import dev.assay.compute.prediction.RequestPacker;
-import dev.assay.client.job.Requests;
-import dev.assay.workflow.blob.Sealed;
-import dev.assay.workflow.ledger.Settlement;
-import dev.assay.workflow.inference.SignedResult;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.Timeout;
-import dev.assay.orchestration.job.TrainingJob;
-import dev.assay.workflow.ledger.Withdrawal;
-import io.temporal.api.common.v1.WorkflowExecution;
-import io.temporal.client.WorkflowUpdateException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.activities.Heartbeat;
+import dev.assay.activities.registry.BankTasks;
+import dev.assay.activities.registry.LedgerClient;
+import dev.assay.activities.registry.RecordKeeper;
+import dev.assay.activities.registry.RequestDirectory;
+import dev.assay.audit.report.Report;
+import dev.assay.client.job.Jobs;
+import dev.assay.client.job.Requests;
+import dev.assay.compute.prediction.RequestPacker;
+import dev.assay.gateway.wire.GatewayLink;
+import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.HostActivities.PredictTask;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
+import dev.assay.orchestration.archive.JobArchive;
+import dev.assay.orchestration.archive.JobIndex;
+import dev.assay.orchestration.host.HostRecord;
+import dev.assay.orchestration.job.JobEstimate;
+import dev.assay.orchestration.job.TrainingJob;
+import dev.assay.orchestration.ledger.Ledger;
+import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.archive.ArchivedJob;
+import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.host.HostFile;
+import dev.assay.workflow.host.Lease;
+import dev.assay.workflow.inference.SignedResult;
+import dev.assay.workflow.ledger.Accounts;
+import dev.assay.workflow.ledger.Books;
+import dev.assay.workflow.ledger.Funding;
+import dev.assay.workflow.ledger.Settlement;
+import dev.assay.workflow.ledger.Withdrawal;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Json;
+import dev.assay.workflow.spec.ReadingOptions;
+import dev.assay.workflow.status.JobState;
+import dev.assay.workflow.status.JobStatus;
+import io.temporal.activity.Activity;
+import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.EventType;
+import io.temporal.api.history.v1.HistoryEvent;
+import io.temporal.client.WorkflowUpdateException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** The table in {@code docs/temporal.md}: each of Temporal's operations on each of Assay's workflows. */
 @Timeout(value = 8, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -74,14 +72,14 @@ class OperationsTest extends ProtocolTest {
     /** At a credit for each FLOP. */
     private static final long A_ROUNDS_PAY = 1_438L * (2 * 2 * 64 * 16 + 3 * 2 * 16 * 10);
 
-    private static final String PAID = "{'shards': 1, 'verify': {'mode': 'none'}, 'timeouts': {'heartbeat': '5m'}, 'pay': {'creditsPerTflop': 1e12}}";
+    private static final String PAID =
+            "{'shards': 1, 'verify': {'mode': 'none'}, 'timeouts': {'heartbeat': '5m'}, 'pay': {'creditsPerTflop': 1e12}}";
 
     private static final Set<Operation> ENDINGS = EnumSet.complementOf(EnumSet.of(Operation.SIGNAL));
 
     /** The runs whose task the host has sat on: any of a second round, and a request's second part. */
     private final Set<String> stuck = ConcurrentHashMap.newKeySet();
 
-    
     private HostActivities host;
     private LedgerClient ledger;
 
@@ -93,16 +91,15 @@ class OperationsTest extends ProtocolTest {
         cluster.host("a", null, (honest, identity) -> {
             host = honest;
             return new Forwarding(honest) {
-                
 
                 @Override
                 public Trained train(TrainTask task) {
-                    return task.work().round() == 1 ? super.train(task) : sitOnIt();
+                    return task.work().round() == 1 ? super.train(task) : sitOnIt(Trained.class);
                 }
 
                 @Override
                 public SignedResult predict(PredictTask task) {
-                    return task.part().index() == 0 ? super.predict(task) : sitOnIt();
+                    return task.part().index() == 0 ? super.predict(task) : sitOnIt(SignedResult.class);
                 }
             };
         });
@@ -117,7 +114,7 @@ class OperationsTest extends ProtocolTest {
             String id = job.job().id();
             cluster.workflow(job).deposit(Json.MAPPER.valueToTree(DEPOSIT));
             await().atMost(Operation.LONG).until(() -> stuck.contains(job.job().run()));
- awaitHeldPay(A_ROUNDS_PAY);
+            awaitHeldPay(A_ROUNDS_PAY);
             for (String workflow : List.of(id, JobArchive.id(job.job()))) {
                 Operation.SIGNAL.on(cluster.client, workflow);
             }
@@ -126,9 +123,18 @@ class OperationsTest extends ProtocolTest {
             operation.on(cluster.client, JobArchive.id(job.job()));
             if (operation == Operation.RESET) {
                 // With the second round's task open, which Temporal then hands out again.
-                
-                long signalled = cluster.client.streamHistory(id).filter(HistoryEvent::hasWorkflowExecutionSignaledEventAttributes).findFirst().orElseThrow().getEventId();
-                assertThat(Operation.resetTo(cluster.client, id, event -> event.getEventId() > signalled && event.hasWorkflowTaskCompletedEventAttributes()))
+
+                long signalled = cluster.client
+                        .streamHistory(id)
+                        .filter(HistoryEvent::hasWorkflowExecutionSignaledEventAttributes)
+                        .findFirst()
+                        .orElseThrow()
+                        .getEventId();
+                assertThat(Operation.resetTo(
+                                cluster.client,
+                                id,
+                                event -> event.getEventId() > signalled
+                                        && event.hasWorkflowTaskCompletedEventAttributes()))
                         .contains("cannot be reset");
             } else {
                 operation.on(cluster.client, id);
@@ -144,33 +150,44 @@ class OperationsTest extends ProtocolTest {
             ArchivedJob archive = Jobs.awaitEnd(cluster.jobs, job);
             JobStatus result = operation == Operation.DELETE ? archive.result() : cluster.result(job);
             if (operation == Operation.DELETE) {
-                assertThat(Report.of(result, cluster.jobs.histories(archive), List.of()).html()).contains(id);
+                assertThat(Report.of(result, cluster.jobs.histories(archive), List.of())
+                                .html())
+                        .contains(id);
             }
-            assertThat(result.state()).as("%s", operation).isEqualTo(operation == Operation.CANCEL ? JobState.CANCELLED : JobState.FAILED);
+            assertThat(result.state())
+                    .as("%s", operation)
+                    .isEqualTo(operation == Operation.CANCEL ? JobState.CANCELLED : JobState.FAILED);
             assertThat(result.ledger().paid()).as("%s", operation).isEqualTo(Map.of(A, A_ROUNDS_PAY));
             assertThat(result.ledger().refunded()).isEqualTo(DEPOSIT - A_ROUNDS_PAY);
             if (operation == Operation.RESET) {
                 assertThat(archive.result().error()).contains("reset");
             }
-            assertThat(cluster.jobs.find(job.job().address()).map(JobEntry::job)).contains(job.job());
-            assertThat(cluster.jobs.find(id).orElseThrow().job().equals(job.job())).isEqualTo(operation != Operation.START_AGAIN);
+            assertThat(cluster.jobs.find(job.job().address()).map(JobEntry::job))
+                    .contains(job.job());
+            assertThat(cluster.jobs.find(id).orElseThrow().job().equals(job.job()))
+                    .isEqualTo(operation != Operation.START_AGAIN);
             free(job.job());
- }
- assertThat(stuck).as("runs that had a host work").hasSameSizeAs(ENDINGS);
+        }
+        assertThat(stuck).as("runs that had a host work").hasSameSizeAs(ENDINGS);
     }
 
     @Test
     void requestEndsWithItsFilledPartPaidWhateverIsDoneToItOrToItsWatch() throws Exception {
         JobEntry trained = cluster.start("{'shards': 1, 'training': {'rounds': 1}, 'verify': {'mode': 'none'}}");
         ArchivedJob model = Jobs.awaitEnd(cluster.jobs, trained);
-        assertThat(Operation.resetTo(cluster.client, trained.job().id(), HistoryEvent::hasWorkflowTaskCompletedEventAttributes)).contains("cannot be reset");
-        assertThat(cluster.jobs.awaitArchive(cluster.jobs.find(trained.job().id()).orElseThrow())).isEqualTo(model);
+        assertThat(Operation.resetTo(
+                        cluster.client, trained.job().id(), HistoryEvent::hasWorkflowTaskCompletedEventAttributes))
+                .contains("cannot be reset");
+        assertThat(cluster.jobs.awaitArchive(
+                        cluster.jobs.find(trained.job().id()).orElseThrow()))
+                .isEqualTo(model);
 
         Sealed packed = RequestPacker.pack(
                 cluster.vault,
                 Requests.model(cluster.jobs, model),
                 new RequestPacker.Input(cluster.folder.resolve("digits.csv"), ReadingOptions.DETECTED, false, 900));
-        JsonNode input = Json.MAPPER.valueToTree(Map.of("packed", packed, "reward", 1_797, "agree", 1, "timeouts", Map.of("heartbeat", "5m")));
+        JsonNode input = Json.MAPPER.valueToTree(
+                Map.of("packed", packed, "reward", 1_797, "agree", 1, "timeouts", Map.of("heartbeat", "5m")));
         RequestDirectory requests = new RequestDirectory(cluster.client, cluster.vault);
         long earned = 0;
         for (Operation operation : ENDINGS) {
@@ -183,22 +200,26 @@ class OperationsTest extends ProtocolTest {
             }
 
             earned += share;
-            JobEntry ended = await().atMost(Operation.LONG).until(
-                    () -> {
-                        new RecordKeeper(cluster.client, cluster.vault).restartArchives();
-                        return requests.find(request.address()).orElseThrow();
-                    },
-                    entry -> entry.ending() != null);
+            JobEntry ended = await().atMost(Operation.LONG)
+                    .until(
+                            () -> {
+                                new RecordKeeper(cluster.client, cluster.vault).restartArchives();
+                                return requests.find(request.address()).orElseThrow();
+                            },
+                            entry -> entry.ending() != null);
             assertBooks(operation, earned);
-            assertThat(requests.status(ended).ledger().paid()).as("%s", operation).isEqualTo(Map.of(A, share));
+            assertThat(requests.status(ended).ledger().paid())
+                    .as("%s", operation)
+                    .isEqualTo(Map.of(A, share));
             free(request);
- }
- assertThat(stuck).as("runs that had a host work").hasSameSizeAs(ENDINGS);
+        }
+        assertThat(stuck).as("runs that had a host work").hasSameSizeAs(ENDINGS);
     }
 
     @Test
     void recordsComeBackAsTheyStoodWhateverIsDoneToThem() throws Exception {
-        JobEntry job = cluster.start("{'shards': 1, 'training': {'rounds': 1}, 'verify': {'mode': 'none'}, 'pay': {'creditsPerTflop': 1e12}}");
+        JobEntry job = cluster.start(
+                "{'shards': 1, 'training': {'rounds': 1}, 'verify': {'mode': 'none'}, 'pay': {'creditsPerTflop': 1e12}}");
         cluster.workflow(job).deposit(Json.MAPPER.valueToTree(DEPOSIT));
         Jobs.awaitEnd(cluster.jobs, job);
         cluster.hosts.ban(A, "for the record");
@@ -211,7 +232,11 @@ class OperationsTest extends ProtocolTest {
             Books.Saved books = ledger.books();
 
             for (String id : List.of(Ledger.ID, JobIndex.ID, HostRecord.id(A))) {
-                String run = cluster.client.newUntypedWorkflowStub(id).describe().getExecution().getRunId();
+                String run = cluster.client
+                        .newUntypedWorkflowStub(id)
+                        .describe()
+                        .getExecution()
+                        .getRunId();
                 operation.on(cluster.client, id);
                 if (operation == Operation.CANCEL && !id.equals(Ledger.ID)) {
                     Operation.awaitClose(cluster.client, id, run);
@@ -228,11 +253,15 @@ class OperationsTest extends ProtocolTest {
         assertThat(books.balance(Accounts.host(A))).isEqualTo(A_ROUNDS_PAY - withdrawn);
         for (String type : List.of("Ledger", TrainingJob.TYPE)) {
             WorkflowExecution forged = Operation.startInItsPlace(cluster.client, type, Ledger.ID, Books.Saved.EMPTY);
-            assertThat(Operation.awaitClose(cluster.client, Ledger.ID, forged.getRunId()).hasWorkflowExecutionTerminatedEventAttributes()).isTrue();
+            assertThat(Operation.awaitClose(cluster.client, Ledger.ID, forged.getRunId())
+                            .hasWorkflowExecutionTerminatedEventAttributes())
+                    .isTrue();
             assertThat(ledger.books()).isEqualTo(books);
         }
         for (String update : List.of("issue", "open", "deposit", "hold", "settle", "withdraw")) {
-            assertThatThrownBy(() -> cluster.client.newUntypedWorkflowStub(Ledger.ID).update(update, Object.class)).isInstanceOf(WorkflowUpdateException.class);
+            assertThatThrownBy(() ->
+                            cluster.client.newUntypedWorkflowStub(Ledger.ID).update(update, Object.class))
+                    .isInstanceOf(WorkflowUpdateException.class);
         }
         assertThat(ledger.books()).isEqualTo(books);
 
@@ -252,44 +281,52 @@ class OperationsTest extends ProtocolTest {
         Files.move(cluster.folder.resolve("store"), cluster.folder.resolve("away"));
         for (Operation operation : ENDINGS) {
             String id = JobEstimate.ID_PREFIX + operation;
-            String run = Operation.startInItsPlace(cluster.client, "JobEstimate", id, input).getRunId();
+            String run = Operation.startInItsPlace(cluster.client, "JobEstimate", id, input)
+                    .getRunId();
             Operation.SIGNAL.on(cluster.client, id);
 
             operation.on(cluster.client, id);
 
             if (operation != Operation.DELETE) {
                 assertThat(Operation.awaitClose(cluster.client, id, run).getEventType())
-                        .isEqualTo(operation == Operation.CANCEL ? EventType.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED : EventType.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED);
+                        .isEqualTo(
+                                operation == Operation.CANCEL
+                                        ? EventType.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED
+                                        : EventType.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED);
             }
         }
         assertThat(ledger.books()).isEqualTo(books);
     }
 
-    private <T> T sitOnIt() {
- stuck.add(Activity.getExecutionContext().getInfo().getWorkflowRunId());
+    private <T> T sitOnIt(Class<T> answer) {
+        stuck.add(Activity.getExecutionContext().getInfo().getWorkflowRunId());
         return Heartbeat.during(heartbeat -> {
             try {
                 new CountDownLatch(1).await();
             } catch (InterruptedException e) {
                 // Its run has closed.
             }
-            throw new CancellationException();
+            throw new CancellationException("no " + answer.getSimpleName() + " comes");
         });
     }
 
     /** Sooner than its lease would lapse. */
     private void free(JobKey job) {
- host.release(new HostActivities.Release(new Lease(job, Integer.MAX_VALUE, 0), "the test goes on", false));
+        host.release(new HostActivities.Release(new Lease(job, Integer.MAX_VALUE, 0), "the test goes on", false));
     }
 
     private long awaitHeldPay(long least) {
-        return await().atMost(Operation.LONG).until(
-                () -> ledger.books().escrows().stream().mapToLong(escrow -> escrow.held().getOrDefault(A, 0L)).sum(),
-                held -> held >= least);
+        return await().atMost(Operation.LONG)
+                .until(
+                        () -> ledger.books().escrows().stream()
+                                .mapToLong(escrow -> escrow.held().getOrDefault(A, 0L))
+                                .sum(),
+                        held -> held >= least);
     }
 
     private void assertBooks(Operation after, long earned) {
-        assertThat(ledger.books().balances()).as("after %s", after)
+        assertThat(ledger.books().balances())
+                .as("after %s", after)
                 .isEqualTo(Map.of(Accounts.ISSUED, -ISSUED, Accounts.OWNER, ISSUED - earned, Accounts.host(A), earned));
     }
 }

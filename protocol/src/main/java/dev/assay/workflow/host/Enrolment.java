@@ -1,6 +1,7 @@
 package dev.assay.workflow.host;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.assay.crypto.Sha256;
 
 /**

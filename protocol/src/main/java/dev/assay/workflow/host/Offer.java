@@ -8,7 +8,12 @@ import org.jspecify.annotations.Nullable;
  * @param device the kind of device that the job needs, if it cares
  * @param memoryBytes the least main memory that it needs, if it cares
  */
-public record Offer(Lease lease, String executor, @Nullable String device, double creditsPerTflop, @Nullable Long memoryBytes) implements Leased {
+public record Offer(
+        Lease lease,
+        String executor,
+        @Nullable String device,
+        double creditsPerTflop,
+        @Nullable Long memoryBytes) implements Leased {
     public Offer(Lease lease, String executor, @Nullable String device, double creditsPerTflop) {
         this(lease, executor, device, creditsPerTflop, null);
     }

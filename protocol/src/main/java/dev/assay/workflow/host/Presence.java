@@ -1,11 +1,11 @@
 package dev.assay.workflow.host;
 
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.message.FromHost;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -22,16 +22,20 @@ public record Presence(
         @Nullable String job,
         @Nullable String detail,
         String numerics,
-        @Nullable Sha256 profile, @Nullable Allowed allowed) implements FromHost {
+        @Nullable Sha256 profile,
+        @Nullable Allowed allowed)
+        implements FromHost {
     /** Which offers it takes. */
-    public record Allowed(List<String> executors, String device, long memoryBytes, long largestModelBytes, double lowestPrice) {
+    public record Allowed(
+            List<String> executors, String device, long memoryBytes, long largestModelBytes, double lowestPrice) {
         public Allowed {
             executors = List.copyOf(executors);
             requireNonNull(device, "device");
         }
     }
 
-    public Presence(State state, @Nullable String job, @Nullable String detail, String numerics, @Nullable Sha256 profile) {
+    public Presence(
+            State state, @Nullable String job, @Nullable String detail, String numerics, @Nullable Sha256 profile) {
         this(state, job, detail, numerics, profile, null);
     }
 

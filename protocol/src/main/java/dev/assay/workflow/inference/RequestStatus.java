@@ -73,7 +73,8 @@ public record RequestStatus(
     }
 
     private static RequestStatus bare(String id, State state, @Nullable String error, Payments ledger) {
-        return new RequestStatus(VERSION, id, state, error, null, 0, 0, 0, 0, List.of(), List.of(), List.of(), ledger, null, null, null);
+        return new RequestStatus(
+                VERSION, id, state, error, null, 0, 0, 0, 0, List.of(), List.of(), List.of(), ledger, null, null, null);
     }
 
     /** This status once the workflow has closed. A request that was terminated never had the chance to say that it ended. */

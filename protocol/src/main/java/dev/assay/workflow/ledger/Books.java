@@ -1,13 +1,13 @@
 package dev.assay.workflow.ledger;
 
-import java.util.HashMap;
-import com.fasterxml.jackson.annotation.JsonInclude;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +65,10 @@ public final class Books {
      *
      * @param held what its job last said that each host has earned
      */
-    public record Open(JobKey job, List<Funding> deposits, @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<HostName, Long> held) {
+    public record Open(
+            JobKey job,
+            List<Funding> deposits,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<HostName, Long> held) {
         public Open {
             held = held == null ? Map.of() : new TreeMap<>(held);
         }
@@ -96,7 +99,10 @@ public final class Books {
                 new TreeMap<>(balances),
                 List.copyOf(issues),
                 escrows.entrySet().stream()
-                        .map(open -> new Open(open.getKey(), List.copyOf(open.getValue()), held.getOrDefault(open.getKey(), Map.of())))
+                        .map(open -> new Open(
+                                open.getKey(),
+                                List.copyOf(open.getValue()),
+                                held.getOrDefault(open.getKey(), Map.of())))
                         .toList(),
                 new TreeMap<>(withdrawals),
                 List.copyOf(pages),
@@ -195,7 +201,8 @@ public final class Books {
         }
         held.remove(job);
         String escrow = Accounts.escrow(job);
-        new TreeMap<>(payouts).forEach((host, credits) -> move(Entry.Kind.PAYOUT, escrow, Accounts.host(host), credits, job.id()));
+        new TreeMap<>(payouts)
+                .forEach((host, credits) -> move(Entry.Kind.PAYOUT, escrow, Accounts.host(host), credits, job.id()));
         move(Entry.Kind.REFUND, escrow, Accounts.OWNER, balance(escrow), job.id());
     }
 

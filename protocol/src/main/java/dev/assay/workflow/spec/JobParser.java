@@ -221,7 +221,12 @@ public final class JobParser {
         }
         int fewest = hosts.has("max") ? min : Math.max(min, only.size());
         int max = Math.max(fewest, hosts.get("max").with("minimum", min).whole());
-        return new JobSpec.Hosts(min, max, only, hosts.get("device").ifGiven(Setting::text), hosts.get("memoryGiB").ifGiven(least -> (long) (least.number() * (1L << 30))));
+        return new JobSpec.Hosts(
+                min,
+                max,
+                only,
+                hosts.get("device").ifGiven(Setting::text),
+                hosts.get("memoryGiB").ifGiven(least -> (long) (least.number() * (1L << 30))));
     }
 
     private static Sync sync(Setting sync, int shards) {

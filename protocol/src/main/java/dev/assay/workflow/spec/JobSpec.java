@@ -169,7 +169,11 @@ public record JobSpec(
 
     /** Which hosts to use. An empty {@code only} admits any name, and a missing {@code device} any kind. */
     public record Hosts(
-            int min, int max, List<HostName> only, @Nullable String device, @Nullable Long memoryBytes) {
+            int min,
+            int max,
+            List<HostName> only,
+            @Nullable String device,
+            @Nullable Long memoryBytes) {
         public Hosts(int min, int max, List<HostName> only, @Nullable String device) {
             this(min, max, only, device, null);
         }

@@ -1,6 +1,5 @@
 package dev.assay.workflow.status;
 
-import dev.assay.workflow.waiting.Waiting;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.event.Event;
@@ -10,6 +9,7 @@ import dev.assay.workflow.message.Words;
 import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Odds;
+import dev.assay.workflow.waiting.Waiting;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +57,7 @@ public record JobStatus(
         List<Note> notes,
         Payments ledger,
         @Nullable Stored stored,
- @Nullable Waiting waiting) {
+        @Nullable Waiting waiting) {
     public static final int VERSION = 1;
 
     /** The protocol of a job that starts today. */
@@ -69,37 +69,68 @@ public record JobStatus(
 
     /** A status that does not say why it waits. */
     public JobStatus(
-        int version,
-        int protocol,
-        String id,
-        String run,
-        JobState state,
-        @Nullable String error,
-        int round,
-        int plannedRounds,
-        @Nullable Finish finish,
-        int modelRound,
-        @Nullable Double accuracy,
-        @Nullable Double loss,
-        @Nullable Metrics metrics,
-        @Nullable Sha256 weightsSha256,
-        @Nullable Sha256 givenWeightsSha256,
-        @Nullable Effort estimate,
-        @Nullable Effort outcome,
-        @Nullable Verification verification,
-        @Nullable Boolean reproducible,
-        List<String> tradeOffs,
-        @Nullable Federation federation,
-        int reassignments,
-        int rollbacks,
-        List<Conviction> convictions,
-        List<HostName> hosts,
-        List<Shard> shards,
-        List<RoundStatus> rounds,
-        List<Note> notes,
-        Payments ledger,
-        @Nullable Stored stored) {
-        this(version, protocol, id, run, state, error, round, plannedRounds, finish, modelRound, accuracy, loss, metrics, weightsSha256, givenWeightsSha256, estimate, outcome, verification, reproducible, tradeOffs, federation, reassignments, rollbacks, convictions, hosts, shards, rounds, notes, ledger, stored, null);
+            int version,
+            int protocol,
+            String id,
+            String run,
+            JobState state,
+            @Nullable String error,
+            int round,
+            int plannedRounds,
+            @Nullable Finish finish,
+            int modelRound,
+            @Nullable Double accuracy,
+            @Nullable Double loss,
+            @Nullable Metrics metrics,
+            @Nullable Sha256 weightsSha256,
+            @Nullable Sha256 givenWeightsSha256,
+            @Nullable Effort estimate,
+            @Nullable Effort outcome,
+            @Nullable Verification verification,
+            @Nullable Boolean reproducible,
+            List<String> tradeOffs,
+            @Nullable Federation federation,
+            int reassignments,
+            int rollbacks,
+            List<Conviction> convictions,
+            List<HostName> hosts,
+            List<Shard> shards,
+            List<RoundStatus> rounds,
+            List<Note> notes,
+            Payments ledger,
+            @Nullable Stored stored) {
+        this(
+                version,
+                protocol,
+                id,
+                run,
+                state,
+                error,
+                round,
+                plannedRounds,
+                finish,
+                modelRound,
+                accuracy,
+                loss,
+                metrics,
+                weightsSha256,
+                givenWeightsSha256,
+                estimate,
+                outcome,
+                verification,
+                reproducible,
+                tradeOffs,
+                federation,
+                reassignments,
+                rollbacks,
+                convictions,
+                hosts,
+                shards,
+                rounds,
+                notes,
+                ledger,
+                stored,
+                null);
     }
 
     /** A status of protocol 1. */
@@ -187,7 +218,38 @@ public record JobStatus(
     }
 
     public JobStatus because(@Nullable Waiting why) {
-        return new JobStatus(version, protocol, id, run, state, error, round, plannedRounds, finish, modelRound, accuracy, loss, metrics, weightsSha256, givenWeightsSha256, estimate, outcome, verification, reproducible, tradeOffs, federation, reassignments, rollbacks, convictions, hosts, shards, rounds, notes, ledger, stored, why);
+        return new JobStatus(
+                version,
+                protocol,
+                id,
+                run,
+                state,
+                error,
+                round,
+                plannedRounds,
+                finish,
+                modelRound,
+                accuracy,
+                loss,
+                metrics,
+                weightsSha256,
+                givenWeightsSha256,
+                estimate,
+                outcome,
+                verification,
+                reproducible,
+                tradeOffs,
+                federation,
+                reassignments,
+                rollbacks,
+                convictions,
+                hosts,
+                shards,
+                rounds,
+                notes,
+                ledger,
+                stored,
+                why);
     }
 
     public JobKey key() {

@@ -1,19 +1,20 @@
 package dev.assay.workflow.waiting;
 
+import dev.assay.workflow.ledger.Price;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
-import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.message.JobKey;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.assay.workflow.ledger.Price;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The jobs that need several hosts at once. Of those that could use the same host, one at a time has a turn to gather
  * them, so that two never hold half each. It only saves time: a line that is lost, or that another coordinator keeps as
@@ -29,7 +30,8 @@ public final class HostLine {
     // Hosts that were free and did not come, or that the job turned away, may have been mended since.
     private static final long RETRY_MILLIS = 30_000;
 
-    private static final Comparator<Request> ORDER = Comparator.<Request>comparingInt(request -> Price.priority(request.needs.creditsPerTflop()))
+    private static final Comparator<Request> ORDER = Comparator.<Request>comparingInt(
+                    request -> Price.priority(request.needs.creditsPerTflop()))
             .thenComparingLong(Request::sinceEpochMillis)
             .thenComparing(request -> request.needs.job().run());
 
@@ -41,7 +43,12 @@ public final class HostLine {
      * @param number counts its turns, so that a repeated request is known for one
      * @param last missing before its first
      */
-    public record Request(HostNeeds needs, int fewest, long sinceEpochMillis, int number, @Nullable Shortfall last) {}
+    public record Request(
+            HostNeeds needs,
+            int fewest,
+            long sinceEpochMillis,
+            int number,
+            @Nullable Shortfall last) {}
 
     /** How a turn ended that brought too few hosts: who had been free, who came, and whom the job turned away. */
     public record Shortfall(List<HostName> free, List<HostName> came, List<HostName> refused) {}
@@ -62,7 +69,8 @@ public final class HostLine {
         boolean granted;
 
         /** The turn that it would take now. */
-        @Nullable Turn due;
+        @Nullable
+        Turn due;
 
         Place(Request request, long since) {
             this.request = request;
@@ -73,7 +81,9 @@ public final class HostLine {
     /** A job asks about once a second until it is given its turn, and loses its place if it stops asking. */
     public Optional<Turn> ask(Request request, List<Sighting> hosts, long now) {
         places.values().removeIf(place -> place.until < now);
-        Place own = places.compute(request.needs.job(), (job, known) -> known != null && known.request.equals(request) ? known : new Place(request, now));
+        Place own = places.compute(
+                request.needs.job(),
+                (job, known) -> known != null && known.request.equals(request) ? known : new Place(request, now));
         if (!own.granted) {
             own.due = due(own, hosts, now);
             own.granted = own.due != null && places.values().stream().noneMatch(other -> isAhead(other, own));
@@ -108,7 +118,9 @@ public final class HostLine {
                 if (occupant.isEmpty()) {
                     free.add(host.host());
                 }
-                if (!place.firstOccupants.computeIfAbsent(host.host(), name -> occupant).equals(occupant)) {
+                if (!place.firstOccupants
+                        .computeIfAbsent(host.host(), name -> occupant)
+                        .equals(occupant)) {
                     place.changedHands.add(host.host());
                 }
             }
@@ -122,7 +134,9 @@ public final class HostLine {
         }
         long withinReach = able.stream()
                 .filter(host -> !last.refused.contains(host))
-                .filter(host -> last.came.contains(host) || place.changedHands.contains(host) || (free.contains(host) && !last.free.contains(host)))
+                .filter(host -> last.came.contains(host)
+                        || place.changedHands.contains(host)
+                        || (free.contains(host) && !last.free.contains(host)))
                 .count();
         return withinReach < request.fewest ? null : new Turn(able, free, free.size() < request.fewest);
     }

@@ -1,18 +1,26 @@
 package dev.assay.workflow.waiting;
 
+import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.assay.workflow.host.Presence;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a job asks of each host.
  *
  * @param only empty if any name will do
  */
-public record HostNeeds(JobKey job, String executor, @Nullable String device, long modelBytes, double creditsPerTflop, long memoryBytes, List<HostName> only) {
+public record HostNeeds(
+        JobKey job,
+        String executor,
+        @Nullable String device,
+        long modelBytes,
+        double creditsPerTflop,
+        long memoryBytes,
+        List<HostName> only) {
 
     /** For each host that is known, or that the job names. */
     public SortedMap<HostName, Obstacle> obstacles(List<Sighting> hosts) {
@@ -52,9 +60,9 @@ public record HostNeeds(JobKey job, String executor, @Nullable String device, lo
             return Obstacle.DEVICE;
         }
         if (memoryBytes > allowed.memoryBytes()) {
- return Obstacle.MEMORY;
-}
- if (modelBytes > allowed.largestModelBytes()) {
+            return Obstacle.MEMORY;
+        }
+        if (modelBytes > allowed.largestModelBytes()) {
             return Obstacle.MODEL_SIZE;
         }
         return creditsPerTflop < allowed.lowestPrice() ? Obstacle.PRICE : Obstacle.NONE;

@@ -9,7 +9,7 @@ public enum Obstacle {
     OFFLINE,
     EXECUTOR,
     DEVICE,
- MEMORY,
+    MEMORY,
     MODEL_SIZE,
     PRICE,
     BLOCKED,

@@ -1,26 +1,34 @@
 package dev.assay.workflow.waiting;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import java.util.List;
 import java.util.Map;
-import dev.assay.workflow.host.Presence;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class HostNeedsTest {
     private static final HostName A = new HostName("a");
-    private static final HostNeeds JOB = new HostNeeds(new JobKey("job", "run"), "pytorch", "cpu", 100, 5, 8, List.of());
+    private static final HostNeeds JOB =
+            new HostNeeds(new JobKey("job", "run"), "pytorch", "cpu", 100, 5, 8, List.of());
     private static final Presence.Allowed ALL = new Presence.Allowed(List.of("pytorch"), "cpu", 8, 100, 5);
 
     @Test
     void eachOptionThatKeepsAHostAwayIsNamed() {
-        assertThat(words(new Presence.Allowed(List.of("djl"), "cpu", 8, 100, 5))).contains("--executors pytorch");
-        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cuda", 8, 100, 5))).contains("--device cpu");
-        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cpu", 8, 99, 5))).contains("--max-model-size");
-        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cpu", 8, 100, 5.1))).contains("--min-price");
-        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cpu", 7, 100, 5))).contains("hosts.memoryGiB");
- assertThat(words(null)).contains("too old", "--executors");
+        assertThat(words(new Presence.Allowed(List.of("djl"), "cpu", 8, 100, 5)))
+                .contains("--executors pytorch");
+        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cuda", 8, 100, 5)))
+                .contains("--device cpu");
+        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cpu", 8, 99, 5)))
+                .contains("--max-model-size");
+        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cpu", 8, 100, 5.1)))
+                .contains("--min-price");
+        assertThat(words(new Presence.Allowed(List.of("pytorch"), "cpu", 7, 100, 5)))
+                .contains("hosts.memoryGiB");
+        assertThat(words(null)).contains("too old", "--executors");
     }
 
     @Test
@@ -32,7 +40,10 @@ class HostNeedsTest {
     }
 
     private static String words(Presence.Allowed allowed) {
-        return Waiting.of(JOB, 1, Map.of(A, obstacle(Presence.State.IDLE, null, allowed)), Set.of(), Map.of()).hosts().get(0).text();
+        return Waiting.of(JOB, 1, Map.of(A, obstacle(Presence.State.IDLE, null, allowed)), Set.of(), Map.of())
+                .hosts()
+                .get(0)
+                .text();
     }
 
     private static Obstacle obstacle(Presence.State state, String job, Presence.Allowed allowed) {

@@ -1,16 +1,16 @@
 package dev.assay.orchestration.activity;
 
-import dev.assay.workflow.message.HostName;
-import java.util.Map;
 import dev.assay.crypto.Signature;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.ledger.Entry;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.ledger.Settlement;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import io.temporal.activity.ActivityInterface;
 import java.util.List;
+import java.util.Map;
 
 /** How a job reaches the ledger. Each may run twice, and counts once. */
 @ActivityInterface

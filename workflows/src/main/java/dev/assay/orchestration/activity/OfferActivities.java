@@ -1,8 +1,8 @@
 package dev.assay.orchestration.activity;
 
+import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Leased;
-import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.Offer;
 import io.temporal.activity.ActivityInterface;
 

@@ -59,7 +59,10 @@ public final class Stubs {
                         .setSummary(summary)
                         .setStartToCloseTimeout(SILENCE.multipliedBy(2))
                         .setCancellationType(ActivityCancellationType.ABANDON)
-                        .setRetryOptions(RetryOptions.newBuilder().setInitialInterval(interval).setBackoffCoefficient(1).build())
+                        .setRetryOptions(RetryOptions.newBuilder()
+                                .setInitialInterval(interval)
+                                .setBackoffCoefficient(1)
+                                .build())
                         .build());
     }
 

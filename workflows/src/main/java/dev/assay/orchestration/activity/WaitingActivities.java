@@ -1,15 +1,16 @@
 package dev.assay.orchestration.activity;
 
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.waiting.HostLine;
+import dev.assay.workflow.waiting.HostNeeds;
+import dev.assay.workflow.waiting.Obstacle;
 import io.temporal.activity.ActivityInterface;
 import io.temporal.failure.ApplicationErrorCategory;
 import io.temporal.failure.ApplicationFailure;
-import dev.assay.workflow.waiting.HostLine;
-import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.waiting.HostNeeds;
-import dev.assay.workflow.message.JobKey;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.assay.workflow.waiting.Obstacle;
+
 /** For a job that waits for hosts. One that has nothing to say yet fails and is retried, which adds nothing to a history. */
 @ActivityInterface
 public interface WaitingActivities {

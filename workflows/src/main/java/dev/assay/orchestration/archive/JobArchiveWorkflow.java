@@ -25,8 +25,8 @@ public final class JobArchiveWorkflow implements JobArchive {
                             "wait for run " + (histories.size() + 1) + " to close, and store its history")
                     .exportRun(entry.job(), next);
             if (run.history() != null) {
- histories.add(run.history());
-}
+                histories.add(run.history());
+            }
             next = run.nextRunId();
         }
         return Stubs.archive(Queues.ARCHIVE, "store the result").finish(entry, histories);

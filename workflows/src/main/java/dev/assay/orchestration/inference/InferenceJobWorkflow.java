@@ -57,7 +57,11 @@ public final class InferenceJobWorkflow implements InferenceJob {
 
             RequestRun open = new RequestRun(key, request, plan, journal);
             work = open;
-            escrow.keepPayHeld(() -> List.of(journal.notesTaken(), tallies().stream().filter(PartTally::isFilled).count()), this::earned);
+            escrow.keepPayHeld(
+                    () -> List.of(
+                            journal.notesTaken(),
+                            tallies().stream().filter(PartTally::isFilled).count()),
+                    this::earned);
             state = RequestStatus.State.AWAITING_HOSTS;
             if (!open.findHosts()) {
                 return end(RequestStatus.State.EXPIRED, "too few hosts took the request in time", null);

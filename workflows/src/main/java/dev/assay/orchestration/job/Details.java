@@ -62,8 +62,13 @@ public final class Details {
                                                 .filter(line -> !line.isBlank())
                                                 .toList())
                                         .map(Markdown::code)),
-                        listIfAny("Why it waits:", Stream.ofNullable(status.waiting()).flatMap(why -> why.hosts().stream()).limit(LATEST).map(host -> Markdown.code(host.text()))),
- listIfAny("Latest rounds:", latest(status.rounds()).map(Details::round)),
+                        listIfAny(
+                                "Why it waits:",
+                                Stream.ofNullable(status.waiting())
+                                        .flatMap(why -> why.hosts().stream())
+                                        .limit(LATEST)
+                                        .map(host -> Markdown.code(host.text()))),
+                        listIfAny("Latest rounds:", latest(status.rounds()).map(Details::round)),
                         listIfAny("Latest events:", latest(status.notes()).map(note -> Markdown.code(note.text()))))
                 .filter(part -> !part.isEmpty())
                 .collect(Collectors.joining("\n\n"));

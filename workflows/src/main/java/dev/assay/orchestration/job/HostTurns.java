@@ -1,24 +1,25 @@
 package dev.assay.orchestration.job;
 
-import io.temporal.workflow.Async;
-import java.util.function.BooleanSupplier;
-import dev.assay.orchestration.flow.Branch;
-import java.time.Duration;
-import dev.assay.workflow.event.Event;
-import dev.assay.workflow.pool.HeldHost;
-import dev.assay.orchestration.pool.HeldHosts;
-import dev.assay.workflow.waiting.HostLine;
-import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.waiting.HostNeeds;
-import dev.assay.workflow.spec.JobSpec;
-import java.util.List;
-import java.util.Map;
-import dev.assay.orchestration.flow.Parallel;
-import io.temporal.workflow.Promise;
-import dev.assay.orchestration.pool.Recruiter;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.activity.WaitingActivities;
+import dev.assay.orchestration.flow.Branch;
+import dev.assay.orchestration.flow.Parallel;
+import dev.assay.orchestration.pool.HeldHosts;
+import dev.assay.orchestration.pool.Recruiter;
+import dev.assay.workflow.event.Event;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.pool.HeldHost;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.waiting.HostLine;
+import dev.assay.workflow.waiting.HostNeeds;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
 /**
  * Gathers the hosts of a job that needs several at once. It holds too few only during a turn: for moments, or, once
  * other jobs have passed it over, for as long as it has waited so far.
@@ -55,7 +56,8 @@ final class HostTurns {
                 if (brings(turn, gathered)) {
                     return;
                 }
-                last = new HostLine.Shortfall(turn.free(), alike().stream().map(HeldHost::name).toList(), refused());
+                last = new HostLine.Shortfall(
+                        turn.free(), alike().stream().map(HeldHost::name).toList(), refused());
                 recruiter.stop();
                 if (gathered.getAsBoolean()) {
                     recruiter.start();
@@ -63,7 +65,8 @@ final class HostTurns {
                 }
             } finally {
                 renewing.cancel();
-                Promise<Void> unused = Parallel.regardless(() -> Async.procedure(line("the end of the turn")::endTurn, needs.job()));
+                Promise<Void> unused =
+                        Parallel.regardless(() -> Async.procedure(line("the end of the turn")::endTurn, needs.job()));
             }
         }
     }
@@ -75,7 +78,8 @@ final class HostTurns {
         if (turn.passedOver()) {
             Workflow.await(Duration.ofMillis(reservation), () -> gathered.getAsBoolean() || hasMetAll(turn));
         }
-        Workflow.await(() -> gathered.getAsBoolean() || (!recruiter.isAdmitting() && alike().size() < job.hosts().min()));
+        Workflow.await(() -> gathered.getAsBoolean()
+                || (!recruiter.isAdmitting() && alike().size() < job.hosts().min()));
         return gathered.getAsBoolean();
     }
 

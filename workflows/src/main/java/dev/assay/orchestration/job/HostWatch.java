@@ -1,30 +1,31 @@
 package dev.assay.orchestration.job;
 
-import io.temporal.workflow.Async;
-import java.util.function.BooleanSupplier;
-import java.util.Collections;
-import java.time.Duration;
-import dev.assay.workflow.event.Event;
+import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.HostConduct;
-import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.waiting.HostNeeds;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import dev.assay.workflow.event.Event;
 import dev.assay.workflow.event.Objection;
-import dev.assay.workflow.waiting.Obstacle;
-import java.util.Optional;
-import dev.assay.orchestration.flow.Parallel;
-import io.temporal.workflow.Promise;
-import dev.assay.orchestration.activity.Stubs;
 import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.event.TaskPlace;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
-import java.util.TreeMap;
+import dev.assay.workflow.waiting.HostNeeds;
+import dev.assay.workflow.waiting.Obstacle;
 import dev.assay.workflow.waiting.Waiting;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
 /** Finds out why a job waits for hosts, and whether its own model is the cause. */
 final class HostWatch {
     /** Most waits are over by then. */
@@ -66,12 +67,15 @@ final class HostWatch {
     }
 
     /** Missing until it has looked. */
-    @Nullable Waiting waiting(int fewest) {
+    @Nullable
+    Waiting waiting(int fewest) {
         if (seen == null) {
             return null;
         }
         Map<HostName, Event> setbacks = new TreeMap<>(held.setbacks());
-        setbacks.replaceAll((host, event) -> event instanceof Event.TaskLost lost ? new Event.TaskLost(host, lost.place(), lost.loss().brief()) : event);
+        setbacks.replaceAll((host, event) -> event instanceof Event.TaskLost lost
+                ? new Event.TaskLost(host, lost.place(), lost.loss().brief())
+                : event);
         return Waiting.of(needs, fewest, seen, held.names(), setbacks);
     }
 
@@ -98,10 +102,17 @@ final class HostWatch {
         if (seen == null || held.size() > 0 || held.setbacks().isEmpty()) {
             return Optional.empty();
         }
-        List<HostName> able = seen.entrySet().stream().filter(host -> host.getValue().isPassing()).map(Map.Entry::getKey).sorted().toList();
+        List<HostName> able = seen.entrySet().stream()
+                .filter(host -> host.getValue().isPassing())
+                .map(Map.Entry::getKey)
+                .sorted()
+                .toList();
         List<Fault> faults = able.stream().flatMap(host -> fault(host).stream()).toList();
-        boolean alike = faults.size() == able.size() && faults.stream().map(Fault::kind).distinct().count() == 1;
-        return alike && (able.size() > 1 || !seen.containsValue(Obstacle.OFFLINE)) ? Optional.of(faults.get(0).words) : Optional.empty();
+        boolean alike = faults.size() == able.size()
+                && faults.stream().map(Fault::kind).distinct().count() == 1;
+        return alike && (able.size() > 1 || !seen.containsValue(Obstacle.OFFLINE))
+                ? Optional.of(faults.get(0).words)
+                : Optional.empty();
     }
 
     /** Faults of equal kinds are alike. */
@@ -109,14 +120,17 @@ final class HostWatch {
 
     private Optional<Fault> fault(HostName host) {
         Event setback = held.setbacks().get(host);
-        if (setback instanceof Event.HostRefused refused && refused.objection().cause() == Objection.Cause.NOT_REPEATABLE) {
-            return Optional.of(new Fault(
-                    Objection.Cause.NOT_REPEATABLE,
-                    "it gives other bits the second time, so no work could be replayed. Keep no state outside the weights and the optimizer, and take all randomness from the seed."));
+        if (setback instanceof Event.HostRefused refused
+                && refused.objection().cause() == Objection.Cause.NOT_REPEATABLE) {
+            return Optional.of(
+                    new Fault(
+                            Objection.Cause.NOT_REPEATABLE,
+                            "it gives other bits the second time, so no work could be replayed. Keep no state outside the weights and the optimizer, and take all randomness from the seed."));
         }
         if (setback instanceof Event.TaskLost lost && lost.place().equals(TaskPlace.CALIBRATION)) {
             TaskLoss loss = lost.loss();
-            if (loss.claimsFault() || (loss.cause() == TaskLoss.Cause.ERROR && conduct.of(host).lostInARow() >= ERRORS_IN_A_ROW)) {
+            if (loss.claimsFault()
+                    || (loss.cause() == TaskLoss.Cause.ERROR && conduct.of(host).lostInARow() >= ERRORS_IN_A_ROW)) {
                 return Optional.of(new Fault(loss.claimsFault() ? loss.cause() : loss, Text.passage(loss.said())));
             }
         }

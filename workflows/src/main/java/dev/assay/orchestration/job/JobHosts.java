@@ -1,7 +1,5 @@
 package dev.assay.orchestration.job;
 
-import java.util.Objects;
-import dev.assay.workflow.waiting.HostNeeds;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.flow.HistoryBudget;
 import dev.assay.orchestration.pool.HeldHosts;
@@ -24,9 +22,11 @@ import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.waiting.HostNeeds;
 import dev.assay.workflow.work.Calibration;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Which hosts a training job wants and takes. */
@@ -67,12 +67,24 @@ final class JobHosts implements Recruiter.Employer {
     @Override
     public Offer offer(int leaseNumber) {
         Lease lease = new Lease(key, leaseNumber, plan.initial().sealed().blob().size());
-        return new Offer(lease, job.executor(), job.hosts().device(), job.creditsPerTflop(), job.hosts().memoryBytes());
+        return new Offer(
+                lease,
+                job.executor(),
+                job.hosts().device(),
+                job.creditsPerTflop(),
+                job.hosts().memoryBytes());
     }
 
     HostNeeds needs() {
         Offer offer = offer(0);
-        return new HostNeeds(key, offer.executor(), offer.device(), offer.lease().modelBytes(), offer.creditsPerTflop(), Objects.requireNonNullElse(offer.memoryBytes(), 0L), job.hosts().only());
+        return new HostNeeds(
+                key,
+                offer.executor(),
+                offer.device(),
+                offer.lease().modelBytes(),
+                offer.creditsPerTflop(),
+                Objects.requireNonNullElse(offer.memoryBytes(), 0L),
+                job.hosts().only());
     }
 
     @Override

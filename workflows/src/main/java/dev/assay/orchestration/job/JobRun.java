@@ -1,11 +1,9 @@
 package dev.assay.orchestration.job;
 
-import dev.assay.orchestration.flow.Branch;
-import dev.assay.workflow.waiting.HostNeeds;
-import dev.assay.workflow.waiting.Waiting;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Sha256;
+import dev.assay.orchestration.flow.Branch;
 import dev.assay.orchestration.flow.HistoryBudget;
 import dev.assay.orchestration.ledger.Escrow;
 import dev.assay.orchestration.pool.HostPool;
@@ -29,6 +27,8 @@ import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.Payments;
+import dev.assay.workflow.waiting.HostNeeds;
+import dev.assay.workflow.waiting.Waiting;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.List;
@@ -270,14 +270,16 @@ final class JobRun {
     }
 
     /** Missing unless it waits for hosts, and has for a moment. */
-    @Nullable Waiting waiting() {
+    @Nullable
+    Waiting waiting() {
         return lacksHosts() ? watch.waiting(profiles.isGathering() ? job.hosts().min() : 1) : null;
     }
 
     /** Also while hosts come, fail their calibration and come again. */
     private boolean lacksHosts() {
         JobState state = state();
-        return state == JobState.AWAITING_HOSTS || (state == JobState.ESTIMATING && !pool.held().setbacks().isEmpty());
+        return state == JobState.AWAITING_HOSTS
+                || (state == JobState.ESTIMATING && !pool.held().setbacks().isEmpty());
     }
 
     Payments payments() {

@@ -169,6 +169,10 @@ final class Lifecycle {
 
     /** Changes whenever the details do, and is far cheaper to make than they are. */
     private List<?> news() {
-        return List.of(state(), escrow.deposited(), job == null ? prelude.notesTaken() : job.news(), job == null ? 0 : job.looksAtHosts());
+        return List.of(
+                state(),
+                escrow.deposited(),
+                job == null ? prelude.notesTaken() : job.news(),
+                job == null ? 0 : job.looksAtHosts());
     }
 }

@@ -1,8 +1,5 @@
 package dev.assay.orchestration.ledger;
 
-import io.temporal.workflow.Async;
-import io.temporal.workflow.Promise;
-import java.util.function.Supplier;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.ledger.Funding;
@@ -10,8 +7,11 @@ import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import io.temporal.failure.ActivityFailure;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One job's account in the ledger, as the job sees it. A job that never opens it does not touch the ledger. */
@@ -77,17 +77,18 @@ public final class Escrow {
         }
         regardless(() -> {
             Promise<Void> unused = Async.procedure(() -> {
-                Map<HostName, Long> told = Map.of();
-                while (!closing) {
-                    Object seen = news.get();
-                    Map<HostName, Long> now = earned.get();
-                    if (!now.equals(told)) {
-                        told = now;
-                        Stubs.bank("what the hosts have earned so far").holdPay(job, now);
-                    }
-                    Workflow.await(() -> !news.get().equals(seen));
-                }
-            }).exceptionally(refused -> null);
+                        Map<HostName, Long> told = Map.of();
+                        while (!closing) {
+                            Object seen = news.get();
+                            Map<HostName, Long> now = earned.get();
+                            if (!now.equals(told)) {
+                                told = now;
+                                Stubs.bank("what the hosts have earned so far").holdPay(job, now);
+                            }
+                            Workflow.await(() -> !news.get().equals(seen));
+                        }
+                    })
+                    .exceptionally(refused -> null);
         });
     }
 

@@ -1,6 +1,7 @@
 package dev.assay.orchestration.ledger;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.workflow.ledger.Accounts;
 import dev.assay.workflow.ledger.Books;

@@ -1,7 +1,5 @@
 package dev.assay.orchestration.pool;
 
-import java.util.Collections;
-import java.util.Map;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.workflow.event.Event;
@@ -18,8 +16,10 @@ import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -46,7 +46,7 @@ public final class HeldHosts {
 
     public void add(HeldHost host) {
         held.put(host.name(), host);
- setbacks.remove(host.name());
+        setbacks.remove(host.name());
     }
 
     /** In the order of their names. */
@@ -117,15 +117,15 @@ public final class HeldHosts {
     /** Lets go of a host that lost a task. Unless that is for good, it can come back through an offer. */
     public void lost(HostName host, Lease lease, TaskPlace place, TaskLoss loss, boolean forGood) {
         journal.note(new Event.TaskLost(host, place, loss.brief()));
- setbacks.put(host, new Event.TaskLost(host, place, loss));
+        setbacks.put(host, new Event.TaskLost(host, place, loss));
         release(host, lease, "it lost a task: " + loss.brief().words(), forGood);
     }
 
     /** Tells a host that took an offer why it gets no work. */
     public void refuse(HostName host, Lease lease, Objection objection) {
         Event refusal = new Event.HostRefused(host, objection);
- journal.note(refusal);
- // A host is shut out for the tasks that it lost, and those say more.
+        journal.note(refusal);
+        // A host is shut out for the tasks that it lost, and those say more.
         setbacks.merge(host, refusal, (earlier, now) -> objection.cause() == Objection.Cause.SHUT_OUT ? earlier : now);
         release(host, lease, objection.words(), true);
     }

@@ -1,21 +1,21 @@
 package dev.assay.orchestration.pool;
 
-import io.temporal.workflow.Async;
-import dev.assay.workflow.pool.HeldHost;
-import dev.assay.workflow.host.Lease;
-import io.temporal.workflow.Promise;
 import dev.assay.orchestration.activity.OfferActivities;
 import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Offer;
 import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Queues;
+import dev.assay.workflow.pool.HeldHost;
 import io.temporal.activity.ActivityCancellationType;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.common.Priority;
 import io.temporal.common.RetryOptions;
+import io.temporal.workflow.Async;
 import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.Optional;
@@ -68,8 +68,10 @@ final class Offers {
                         .setSummary(host.name().value())
                         .setScheduleToCloseTimeout(Lease.IDLE_LIMIT)
                         .setCancellationType(ActivityCancellationType.ABANDON)
-                        .setRetryOptions(RetryOptions.newBuilder().setMaximumAttempts(1).build())
+                        .setRetryOptions(
+                                RetryOptions.newBuilder().setMaximumAttempts(1).build())
                         .build());
-        Promise<Void> unused = Async.procedure(offers::keepLease, new OfferActivities.Renewal(host.lease())).exceptionally(failure -> null);
+        Promise<Void> unused = Async.procedure(offers::keepLease, new OfferActivities.Renewal(host.lease()))
+                .exceptionally(failure -> null);
     }
 }

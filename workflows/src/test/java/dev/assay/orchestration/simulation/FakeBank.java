@@ -1,7 +1,5 @@
 package dev.assay.orchestration.simulation;
 
-import dev.assay.workflow.message.HostName;
-import java.util.Map;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Signature;
 import dev.assay.orchestration.activity.BankActivities;
@@ -10,8 +8,10 @@ import dev.assay.workflow.ledger.Books;
 import dev.assay.workflow.ledger.Entry;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.ledger.Settlement;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import java.util.List;
+import java.util.Map;
 
 /** Keeps the real books directly, without the ledger's workflow. */
 final class FakeBank implements BankActivities {

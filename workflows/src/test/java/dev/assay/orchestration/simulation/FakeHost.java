@@ -1,6 +1,5 @@
 package dev.assay.orchestration.simulation;
 
-import dev.assay.workflow.host.Presence;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Evaluation;
@@ -27,6 +26,7 @@ import dev.assay.workflow.host.GrantedTask;
 import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Leased;
 import dev.assay.workflow.host.Offer;
+import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.inference.PartResult;
 import dev.assay.workflow.inference.Readiness;
 import dev.assay.workflow.inference.SignedResult;
@@ -295,7 +295,13 @@ public final class FakeHost implements HostActivities, OfferActivities {
     Presence presence(long now) {
         boolean idle = lease == null || now - lastUsed >= Lease.IDLE_LIMIT.toMillis();
         return online
-                ? new Presence(Presence.State.IDLE, idle ? null : lease.job().id(), null, device, null, new Presence.Allowed(List.of("djl"), device, Long.MAX_VALUE, Long.MAX_VALUE, 0))
+                ? new Presence(
+                        Presence.State.IDLE,
+                        idle ? null : lease.job().id(),
+                        null,
+                        device,
+                        null,
+                        new Presence.Allowed(List.of("djl"), device, Long.MAX_VALUE, Long.MAX_VALUE, 0))
                 : null;
     }
 

@@ -1,17 +1,18 @@
 package dev.assay.orchestration.simulation;
 
-import java.util.Collection;
-import dev.assay.workflow.waiting.HostLine;
-import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.waiting.HostNeeds;
-import dev.assay.workflow.message.JobKey;
-import java.util.List;
-import java.util.function.LongSupplier;
-import java.util.Map;
-import dev.assay.workflow.waiting.Obstacle;
-import java.util.Set;
-import dev.assay.workflow.waiting.Sighting;
 import dev.assay.orchestration.activity.WaitingActivities;
+import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.waiting.HostLine;
+import dev.assay.workflow.waiting.HostNeeds;
+import dev.assay.workflow.waiting.Obstacle;
+import dev.assay.workflow.waiting.Sighting;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongSupplier;
+
 /** The real line, among hosts whose presence is never out of date. */
 final class FakeLine implements WaitingActivities {
     private final HostLine line = new HostLine();
@@ -50,6 +51,9 @@ final class FakeLine implements WaitingActivities {
     }
 
     private List<Sighting> sightings() {
-        return hosts.stream().map(host -> new Sighting(host.name, false, banned.contains(host.name), host.presence(clock.getAsLong()))).toList();
+        return hosts.stream()
+                .map(host ->
+                        new Sighting(host.name, false, banned.contains(host.name), host.presence(clock.getAsLong())))
+                .toList();
     }
 }

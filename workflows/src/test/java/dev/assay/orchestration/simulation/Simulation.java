@@ -79,7 +79,12 @@ public final class Simulation implements AutoCloseable {
         books = bank.books;
         books.issue(new Funding(OWNERS_CREDITS, "start"));
         predictions = new FakeRequests(owner, store);
-        List<Object> ownersSide = List.of(owner, bank, new FakeArchive(store), predictions, new FakeLine(hosts.values(), owner.banned, server::now));
+        List<Object> ownersSide = List.of(
+                owner,
+                bank,
+                new FakeArchive(store),
+                predictions,
+                new FakeLine(hosts.values(), owner.banned, server::now));
         dispatcher = new Dispatcher(server, ownersSide, hosts.values());
         client = WorkflowClient.newInstance(
                 WorkflowServiceStubs.newServiceStubs(WorkflowServiceStubsOptions.newBuilder()
