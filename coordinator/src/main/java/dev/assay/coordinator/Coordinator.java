@@ -1,10 +1,15 @@
 package dev.assay.coordinator;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.assay.activities.owner.Outages;
 import dev.assay.activities.owner.OwnerTasks;
 import dev.assay.activities.owner.RequestTasks;
+import dev.assay.activities.owner.WaitingTasks;
 import dev.assay.activities.registry.Archiver;
 import dev.assay.activities.registry.BankTasks;
+import dev.assay.activities.registry.HostDirectory;
+import dev.assay.activities.registry.RecordKeeper;
+import dev.assay.activities.registry.RunGuard;
 import dev.assay.compute.model.Engines;
 import dev.assay.crypto.Identity;
 import dev.assay.gateway.Gateway;
@@ -26,6 +31,8 @@ import io.temporal.worker.WorkerOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +44,10 @@ public final class Coordinator implements AutoCloseable {
     private final WorkerFactory workers;
     private final ManagedChannel channel;
     private final Gateway gateway;
+    private final RecordKeeper records;
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
+            new ThreadFactoryBuilder().setNameFormat("records").setDaemon(true).build());
+    private boolean copied;
     private final Outages outages = new Outages();
     private final PrometheusRegistry metrics = new PrometheusRegistry();
 
@@ -45,6 +56,7 @@ public final class Coordinator implements AutoCloseable {
         Vault vault = new Vault(store, owner);
         Archiver archive = new Archiver(client, vault);
         this.gateway = new Gateway(owner, client, recent, outages);
+        this.records = new RecordKeeper(client, vault);
         metrics.register(new ClusterMetrics(client, vault));
         this.channel = client.getWorkflowServiceStubs().getRawChannel();
 
@@ -52,7 +64,7 @@ public final class Coordinator implements AutoCloseable {
                 client,
                 WorkerFactoryOptions.newBuilder()
                         .setMaxWorkflowThreadCount(Workflows.MOST_THREADS)
-                        .setWorkerInterceptors(new TaskMeter(metrics))
+                        .setWorkerInterceptors(new TaskMeter(metrics), new RunGuard(client, vault))
                         .build());
         Worker main = workers.newWorker(
                 Queues.COORDINATOR,
@@ -68,6 +80,7 @@ public final class Coordinator implements AutoCloseable {
                 new OwnerTasks(owner, recent, engines, client, outages),
                 archive,
                 new BankTasks(owner, client, vault),
+                new WaitingTasks(new HostDirectory(client, vault)),
                 new RequestTasks(owner, store, engines, client));
         workers.newWorker(
                         Queues.ARCHIVE,
@@ -87,6 +100,7 @@ public final class Coordinator implements AutoCloseable {
         }
         workers.start();
         watchConnection(false);
+        var unused = timer.scheduleWithFixedDelay(this::keepRecords, 0, 1, TimeUnit.MINUTES);
     }
 
     /** Opens the gateway unless it is open, and returns its port. */
@@ -100,6 +114,20 @@ public final class Coordinator implements AutoCloseable {
     /** The metrics of this process's tasks, and of the whole cluster. */
     public PrometheusRegistry metrics() {
         return metrics;
+    }
+
+    private void keepRecords() {
+        try {
+            records.restartArchives();
+            if (!copied) {
+                records.copyToTheStore();
+                copied = true;
+            }
+        } catch (RuntimeException e) {
+            if (!timer.isShutdown()) {
+                LOG.warn("Cannot look after the records, and will try again in a minute: {}", e.getMessage());
+            }
+        }
     }
 
     /** Notes when the server goes and when it is back, since hosts time out for that through no fault of theirs. */
@@ -116,6 +144,7 @@ public final class Coordinator implements AutoCloseable {
 
     @Override
     public void close() {
+        timer.shutdownNow();
         gateway.close();
         workers.shutdownNow();
         workers.awaitTermination(3, TimeUnit.SECONDS);

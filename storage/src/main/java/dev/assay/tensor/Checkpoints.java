@@ -32,7 +32,7 @@ public final class Checkpoints {
         }
     }
 
-    /** The file's bytes, in order. */
+    /** What {@link #write} writes, in pieces that are views of the tensors. */
     public static List<ByteBuffer> parts(Checkpoint checkpoint) {
         return Safetensors.parts(flatten(checkpoint));
     }

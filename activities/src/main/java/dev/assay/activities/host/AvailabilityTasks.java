@@ -2,6 +2,7 @@ package dev.assay.activities.host;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.sun.management.OperatingSystemMXBean;
 import dev.assay.compute.model.Engines;
 import dev.assay.crypto.Identity;
 import dev.assay.orchestration.activity.OfferActivities;
@@ -17,7 +18,9 @@ import io.temporal.activity.Activity;
 import io.temporal.client.ActivityWorkerShutdownException;
 import io.temporal.failure.ApplicationErrorCategory;
 import io.temporal.failure.ApplicationFailure;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +38,11 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
     private final Conditions terms;
     private final LeaseSlot slot;
     private final HostTasks tasks;
+
+    /** The machine's, or its container's limit. */
+    private final long memoryBytes =
+            ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+
     private volatile boolean present;
     private final Cache<JobKey, Boolean> declined =
             CacheBuilder.newBuilder().maximumSize(100).build();
@@ -52,6 +60,7 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
     @Override
     public Acceptance takeOffer(Offer offer) {
         boolean suits = engines.names().contains(offer.executor())
+                && (offer.memoryBytes() == null || offer.memoryBytes() <= memoryBytes)
                 && (offer.device() == null
                         || offer.device().equals(engines.numerics().deviceKind()));
         if (!suits || !meetsTerms(offer) || !slot.accept(offer.lease())) {
@@ -60,6 +69,11 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
         LOG.info(
                 "Holding the slot for job {}", Text.harmless(offer.lease().job().id()));
         return Acceptance.sign(name, identity, offer.lease());
+    }
+
+    @Override
+    public void keepLease(Renewal renewal) {
+        slot.renew(renewal.lease());
     }
 
     @Override
@@ -107,7 +121,13 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
                 job,
                 blocker.map(holder -> "held by " + holder).orElse(progress.detail()),
                 engines.describe(),
-                tasks.profile());
+                tasks.profile(),
+                new Presence.Allowed(
+                        List.copyOf(engines.names()),
+                        engines.numerics().deviceKind(),
+                        memoryBytes,
+                        terms.largestModelBytes(),
+                        terms.lowestPrice()));
     }
 
     private boolean meetsTerms(Offer offer) {

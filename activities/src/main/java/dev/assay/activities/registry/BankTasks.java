@@ -4,6 +4,7 @@ import dev.assay.crypto.Identity;
 import dev.assay.crypto.Signature;
 import dev.assay.orchestration.activity.BankActivities;
 import dev.assay.orchestration.ledger.Ledger;
+import dev.assay.orchestration.payload.FailureType;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.HostIdentity;
@@ -13,9 +14,11 @@ import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.ledger.Wallet;
 import dev.assay.workflow.ledger.Withdrawal;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import io.temporal.client.WorkflowClient;
 import java.util.List;
+import java.util.Map;
 
 /** Deals with the ledger for jobs and hosts, and signs what it has done. */
 public final class BankTasks implements BankActivities {
@@ -31,10 +34,12 @@ public final class BankTasks implements BankActivities {
 
     @Override
     public void openEscrow(JobKey job) {
-        credits.change(ledger -> {
-            ledger.open(job);
-            return true;
-        });
+        credits.tell(ledger -> ledger.open(job));
+    }
+
+    @Override
+    public void holdPay(JobKey job, Map<HostName, Long> earned) {
+        credits.tell(ledger -> ledger.hold(job, earned));
     }
 
     @Override
@@ -44,7 +49,14 @@ public final class BankTasks implements BankActivities {
 
     @Override
     public Signature settle(JobKey job, Settlement settlement) {
-        credits.settleIfOpen(job, settlement);
+        if (!credits.settleIfOpen(job, settlement)) {
+            Settlement booked = credits.booked(job);
+            if (!settlement.paid().entrySet().stream()
+                    .allMatch(pay -> pay.getValue().equals(booked.paid().getOrDefault(pay.getKey(), 0L)))) {
+                throw FailureType.JOB_FAULT.failure("its escrow was closed by someone else, with " + booked.paid()
+                        + " paid, so its hosts cannot get the " + settlement.paid() + " that they earned");
+            }
+        }
         return owner.sign(settlement.statement(job));
     }
 

@@ -2,6 +2,8 @@ package dev.assay.activities.registry;
 
 import com.google.protobuf.Timestamp;
 import dev.assay.orchestration.host.HostRecord;
+import dev.assay.orchestration.host.HostRecordWorkflow;
+import dev.assay.store.Vault;
 import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.host.Enrolment;
 import dev.assay.workflow.host.HostFile;
@@ -11,6 +13,7 @@ import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Markdown;
+import dev.assay.workflow.waiting.Sighting;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.PendingActivityState;
 import io.temporal.api.workflow.v1.PendingActivityInfo;
@@ -18,18 +21,20 @@ import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
 import io.temporal.client.WorkflowClient;
 import io.temporal.common.converter.DataConverterException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The hosts that the owner knows, read and changed through their {@link HostRecord} workflows. */
 public final class HostDirectory {
-    private static final Logger LOG = LoggerFactory.getLogger(HostDirectory.class);
+
+    private static final KeptWorkflow.Kind<HostRecord, HostFile> KIND = new KeptWorkflow.Kind<>(
+            HostRecord.class, HostFile.class, HostFile.EMPTY, HostRecordWorkflow::new, HostRecord::file);
 
     private final WorkflowClient client;
+    private final Vault vault;
 
     /**
      * What was last heard of a host.
@@ -52,13 +57,14 @@ public final class HostDirectory {
         }
     }
 
-    public HostDirectory(WorkflowClient client) {
+    public HostDirectory(WorkflowClient client, Vault vault) {
+        this.vault = vault;
         this.client = client;
     }
 
     /** What is on record under the name, but for logs. A coordinator has to be running to answer. */
     public HostFile file(HostName name) {
-        return WorkflowRuns.ifExists(record(name)::file).orElse(HostFile.EMPTY);
+        return kept(name).state();
     }
 
     /** The host's standing, if it has joined. */
@@ -67,12 +73,12 @@ public final class HostDirectory {
     }
 
     public void enrol(Enrolment enrolment) {
-        signalWithStart(enrolment.identity().name(), "enrol", enrolment);
+        kept(enrolment.identity().name()).tell(record -> record.enrol(enrolment));
     }
 
     /** Shuts the host out, and voids the invitations under its name so far. It need not have joined. */
     public void revoke(HostName name, Instant now) {
-        signalWithStart(name, "revoke", now.toEpochMilli());
+        kept(name).tell(record -> record.revoke(now.toEpochMilli()));
     }
 
     /** Asks for the presence of a host that has just started. */
@@ -81,7 +87,7 @@ public final class HostDirectory {
     }
 
     public void announced(HostName name, Announcement announcement) {
-        record(name).announced(announcement);
+        kept(name).tell(record -> record.announced(announcement));
     }
 
     /** The hosts that announce the dataset and are neither banned nor revoked, by name. They need not be online. */
@@ -90,13 +96,11 @@ public final class HostDirectory {
     }
 
     public void ban(HostName name, String reason) {
-        if (!WorkflowRuns.reaches(() -> record(name).ban(reason))) {
-            LOG.warn("Cannot ban {}: its record has been removed", name);
-        }
+        kept(name).tell(record -> record.ban(reason));
     }
 
     public void unban(HostName name) {
-        record(name).unban();
+        kept(name).tell(HostRecord::unban);
     }
 
     public void logged(HostName name, HostLog log) {
@@ -104,7 +108,7 @@ public final class HostDirectory {
     }
 
     public Optional<HostLog> log(HostName name, JobKey job) {
-        return WorkflowRuns.ifExists(() -> record(name).log(job));
+        return kept(name).read(record -> record.log(job));
     }
 
     public List<HostName> names() {
@@ -116,6 +120,23 @@ public final class HostDirectory {
                         .distinct()
                         .sorted()
                         .toList();
+    }
+
+    /** Every host that has joined. Only one that is offline or says that it is banned costs a query. */
+    public List<Sighting> sightings() {
+        List<Sighting> all = new ArrayList<>();
+        for (HostName name : names()) {
+            Contact contact = WorkflowRuns.ifKept(() -> contact(name)).orElse(new Contact(false, null, null));
+            Presence said = contact.online ? contact.presence : null;
+            if (said != null && said.state() != Presence.State.BANNED) {
+                all.add(new Sighting(name, false, false, said));
+            } else {
+                standing(name)
+                        .ifPresent(standing ->
+                                all.add(new Sighting(name, standing.revoked(), standing.ban() != null, said)));
+            }
+        }
+        return all;
     }
 
     public Contact contact(HostName name) {
@@ -153,12 +174,17 @@ public final class HostDirectory {
         }
     }
 
-    private void signalWithStart(HostName name, String signal, Object argument) {
-        String summary = "The keys and the standing of host " + Markdown.code(name.value());
-        client.newUntypedWorkflowStub(
-                        HostRecord.TYPE,
-                        WorkflowRuns.options(HostRecord.id(name), summary).build())
-                .signalWithStart(signal, new Object[] {argument}, new Object[] {HostFile.EMPTY});
+    void copy() {
+        names().forEach(name -> kept(name).copy());
+    }
+
+    private KeptWorkflow<HostRecord, HostFile> kept(HostName name) {
+        return new KeptWorkflow<>(
+                client,
+                vault,
+                KIND,
+                HostRecord.id(name),
+                "The keys and the standing of host " + Markdown.code(name.value()));
     }
 
     private HostRecord record(HostName name) {

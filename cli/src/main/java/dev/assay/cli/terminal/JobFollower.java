@@ -13,7 +13,10 @@ import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Shows a job's progress until it has ended and is archived, through any outage of the cluster. */
 public final class JobFollower {
@@ -26,6 +29,7 @@ public final class JobFollower {
     private static final double SECONDS_OF_A_SLOW_ROUND = 10;
 
     private final JobHandle job;
+    private final Set<String> reasonsSaid = new HashSet<>();
     private int notesSeen;
     private int roundsSeen;
     private int pollsWaiting;
@@ -57,9 +61,13 @@ public final class JobFollower {
         if (!job.isArchived()) {
             cluster.needHosts();
         }
+        return cluster.keepingOnInterrupt(goesOn(job), this::follow);
+    }
+
+    /** What Ctrl-C says of a job that has been started. */
+    public static String goesOn(JobHandle job) {
         String id = Shell.word(job.id());
-        return cluster.keepingOnInterrupt(
-                "The job goes on. To follow it: assay watch " + id + "\nTo end it: assay cancel " + id, this::follow);
+        return "The job goes on. To follow it: assay watch " + id + "\nTo end it: assay cancel " + id;
     }
 
     private void showProgress() {
@@ -106,8 +114,15 @@ public final class JobFollower {
             Console.say(lacking);
         }
         lackingSaid = lacking;
-        if (pollsWaiting == POLLS_BEFORE_WAITING_IS_SAID && lacking.isEmpty()) {
+        List<String> reasons =
+                ProgressText.reasons(status).stream().filter(reasonsSaid::add).toList();
+        boolean saysWhy =
+                status.waiting() != null && (!reasons.isEmpty() || reasonsSaid.add(ProgressText.activity(status)));
+        if (saysWhy
+                || (pollsWaiting == POLLS_BEFORE_WAITING_IS_SAID && lacking.isEmpty() && status.waiting() == null)) {
+            reasonsSaid.add(ProgressText.activity(status));
             Console.say(ProgressText.activity(status));
+            reasons.forEach(reason -> Console.say("  " + StatusText.indented(reason, "    ")));
         }
         if (Console.isWatched()) {
             // A short round is over before its steps could be read.

@@ -9,6 +9,7 @@ import dev.assay.workflow.message.Words;
 import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Odds;
+import dev.assay.workflow.waiting.Waiting;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param givenWeightsSha256 of the weights that the job started from, unless those came from its seed
  * @param reproducible whether the model is the same whichever hosts worked, and however fast
  * @param tradeOffs what the job's options gave up, in words
+ * @param waiting missing unless it has been waiting for hosts for a moment
  */
 public record JobStatus(
         int version,
@@ -54,7 +56,8 @@ public record JobStatus(
         List<RoundStatus> rounds,
         List<Note> notes,
         Payments ledger,
-        @Nullable Stored stored) {
+        @Nullable Stored stored,
+        @Nullable Waiting waiting) {
     public static final int VERSION = 1;
 
     /** The protocol of a job that starts today. */
@@ -62,6 +65,72 @@ public record JobStatus(
 
     public JobStatus {
         protocol = Math.max(1, protocol);
+    }
+
+    /** A status that does not say why it waits. */
+    public JobStatus(
+            int version,
+            int protocol,
+            String id,
+            String run,
+            JobState state,
+            @Nullable String error,
+            int round,
+            int plannedRounds,
+            @Nullable Finish finish,
+            int modelRound,
+            @Nullable Double accuracy,
+            @Nullable Double loss,
+            @Nullable Metrics metrics,
+            @Nullable Sha256 weightsSha256,
+            @Nullable Sha256 givenWeightsSha256,
+            @Nullable Effort estimate,
+            @Nullable Effort outcome,
+            @Nullable Verification verification,
+            @Nullable Boolean reproducible,
+            List<String> tradeOffs,
+            @Nullable Federation federation,
+            int reassignments,
+            int rollbacks,
+            List<Conviction> convictions,
+            List<HostName> hosts,
+            List<Shard> shards,
+            List<RoundStatus> rounds,
+            List<Note> notes,
+            Payments ledger,
+            @Nullable Stored stored) {
+        this(
+                version,
+                protocol,
+                id,
+                run,
+                state,
+                error,
+                round,
+                plannedRounds,
+                finish,
+                modelRound,
+                accuracy,
+                loss,
+                metrics,
+                weightsSha256,
+                givenWeightsSha256,
+                estimate,
+                outcome,
+                verification,
+                reproducible,
+                tradeOffs,
+                federation,
+                reassignments,
+                rollbacks,
+                convictions,
+                hosts,
+                shards,
+                rounds,
+                notes,
+                ledger,
+                stored,
+                null);
     }
 
     /** A status of protocol 1. */
@@ -148,16 +217,55 @@ public record JobStatus(
                 null);
     }
 
+    public JobStatus because(@Nullable Waiting why) {
+        return new JobStatus(
+                version,
+                protocol,
+                id,
+                run,
+                state,
+                error,
+                round,
+                plannedRounds,
+                finish,
+                modelRound,
+                accuracy,
+                loss,
+                metrics,
+                weightsSha256,
+                givenWeightsSha256,
+                estimate,
+                outcome,
+                verification,
+                reproducible,
+                tradeOffs,
+                federation,
+                reassignments,
+                rollbacks,
+                convictions,
+                hosts,
+                shards,
+                rounds,
+                notes,
+                ledger,
+                stored,
+                why);
+    }
+
     public JobKey key() {
         return new JobKey(id, run);
     }
 
     /** This status once the workflow has closed. A job that was terminated never had the chance to say that it ended. */
     public JobStatus closed() {
+        return closed("the workflow was terminated or timed out");
+    }
+
+    /** The same where the cause is known. */
+    public JobStatus closed(String why) {
         if (state.ended()) {
             return this;
         }
-        String why = "the workflow was terminated or timed out";
         return new JobStatus(
                 version,
                 protocol,

@@ -7,8 +7,11 @@ import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import io.temporal.failure.ActivityFailure;
+import io.temporal.workflow.Async;
+import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One job's account in the ledger, as the job sees it. A job that never opens it does not touch the ledger. */
@@ -65,6 +68,28 @@ public final class Escrow {
             }
         });
         return deposited;
+    }
+
+    /** From now on, tells the ledger what the hosts have earned whenever there is news. Nothing waits for that. */
+    public void keepPayHeld(Supplier<?> news, Supplier<Map<HostName, Long>> earned) {
+        if (!open) {
+            return;
+        }
+        regardless(() -> {
+            Promise<Void> unused = Async.procedure(() -> {
+                        Map<HostName, Long> told = Map.of();
+                        while (!closing) {
+                            Object seen = news.get();
+                            Map<HostName, Long> now = earned.get();
+                            if (!now.equals(told)) {
+                                told = now;
+                                Stubs.bank("what the hosts have earned so far").holdPay(job, now);
+                            }
+                            Workflow.await(() -> !news.get().equals(seen));
+                        }
+                    })
+                    .exceptionally(refused -> null);
+        });
     }
 
     /** Waits for deposits that are under way, pays the hosts, and refunds the rest. */

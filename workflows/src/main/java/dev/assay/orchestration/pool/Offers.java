@@ -3,15 +3,19 @@ package dev.assay.orchestration.pool;
 import dev.assay.orchestration.activity.OfferActivities;
 import dev.assay.workflow.host.Acceptance;
 import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.host.Offer;
 import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Queues;
+import dev.assay.workflow.pool.HeldHost;
 import io.temporal.activity.ActivityCancellationType;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.common.Priority;
 import io.temporal.common.RetryOptions;
+import io.temporal.workflow.Async;
 import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.Optional;
@@ -53,5 +57,21 @@ final class Offers {
             CancellationScope.throwCanceled();
             return Optional.empty();
         }
+    }
+
+    /** Nothing waits for the answer. A host that does not hear it lets its lease lapse. */
+    static void renew(HeldHost host) {
+        OfferActivities offers = Workflow.newActivityStub(
+                OfferActivities.class,
+                ActivityOptions.newBuilder()
+                        .setTaskQueue(host.name().queue())
+                        .setSummary(host.name().value())
+                        .setScheduleToCloseTimeout(Lease.IDLE_LIMIT)
+                        .setCancellationType(ActivityCancellationType.ABANDON)
+                        .setRetryOptions(
+                                RetryOptions.newBuilder().setMaximumAttempts(1).build())
+                        .build());
+        Promise<Void> unused = Async.procedure(offers::keepLease, new OfferActivities.Renewal(host.lease()))
+                .exceptionally(failure -> null);
     }
 }

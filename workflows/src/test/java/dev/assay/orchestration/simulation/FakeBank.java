@@ -8,8 +8,10 @@ import dev.assay.workflow.ledger.Books;
 import dev.assay.workflow.ledger.Entry;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.ledger.Settlement;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import java.util.List;
+import java.util.Map;
 
 /** Keeps the real books directly, without the ledger's workflow. */
 final class FakeBank implements BankActivities {
@@ -30,6 +32,11 @@ final class FakeBank implements BankActivities {
     @Override
     public long deposit(JobKey job, Funding funding) {
         return books.deposit(job, funding);
+    }
+
+    @Override
+    public void holdPay(JobKey job, Map<HostName, Long> earned) {
+        books.hold(job, earned);
     }
 
     @Override
