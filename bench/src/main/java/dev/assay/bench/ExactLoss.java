@@ -1,44 +1,45 @@
 package dev.assay.bench;
 
-import java.nio.file.Files;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import dev.assay.client.packing.CheckedJob;
-import dev.assay.compute.model.CheckedRecipe;
-import dev.assay.executor.Checkpoint;
-import dev.assay.dataset.ChunkCache;
-import dev.assay.store.DirectoryStore;
-import dev.assay.compute.model.Engines;
-import java.util.HashMap;
-import dev.assay.compute.scoring.HeldOut;
 import dev.assay.client.home.Home;
-import java.io.IOException;
-import dev.assay.crypto.Identity;
+import dev.assay.client.packing.CheckedJob;
 import dev.assay.client.packing.JobFile;
-import dev.assay.workflow.spec.JobParser;
-import dev.assay.workflow.spec.JobSpec;
-import dev.assay.compute.model.KeptStates;
-import java.util.List;
-import java.util.Locale;
-import dev.assay.dataset.Manifest;
-import java.util.Map;
 import dev.assay.compute.aggregation.Merger;
-import dev.assay.executor.Model;
+import dev.assay.compute.aggregation.Update;
+import dev.assay.compute.model.CheckedRecipe;
+import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.KeptStates;
 import dev.assay.compute.model.ModelFolders;
-import dev.assay.executor.Numerics;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
 import dev.assay.compute.model.Rows;
 import dev.assay.compute.model.SegmentRunner;
-import java.util.Set;
+import dev.assay.compute.scoring.HeldOut;
+import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
-import dev.assay.workflow.work.ShardRound;
+import dev.assay.dataset.ChunkCache;
+import dev.assay.dataset.Manifest;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Model;
+import dev.assay.executor.Numerics;
 import dev.assay.executor.Tensors;
-import dev.assay.compute.aggregation.Update;
+import dev.assay.store.DirectoryStore;
 import dev.assay.store.Vault;
-import static java.util.Objects.requireNonNull;
+import dev.assay.workflow.spec.JobParser;
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.work.ShardRound;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
 import picocli.CommandLine;
 
 /** Trains in this process, and both times from the same first weights, so that only the arithmetic and the draws differ. */
@@ -51,12 +52,15 @@ final class ExactLoss implements Callable<Integer> {
     public Integer call() throws IOException {
         for (Path file : files) {
             Path home = Files.createTempDirectory("assay-exact");
- try (CheckedJob checked = new CheckedJob(new Home(home), new JobFile(file), null, false)) {
+            try (CheckedJob checked = new CheckedJob(new Home(home), new JobFile(file), null, false)) {
                 Vault vault = new Vault(new DirectoryStore(home.resolve("store")), Identity.generate());
                 ObjectNode input = (ObjectNode) checked.pack(vault);
                 JobSpec asItIs = JobParser.parse(input);
                 input.withObjectProperty("training").put("numerics", "exact");
-                compare(file, asItIs, JobParser.parse(input), vault); } finally { MoreFiles.deleteRecursively(home, RecursiveDeleteOption.ALLOW_INSECURE); }
+                compare(file, asItIs, JobParser.parse(input), vault);
+            } finally {
+                MoreFiles.deleteRecursively(home, RecursiveDeleteOption.ALLOW_INSECURE);
+            }
         }
         return 0;
     }
@@ -73,24 +77,36 @@ final class ExactLoss implements Callable<Integer> {
             try (Model model = engines.open(checked.recipe())) {
                 first = first == null ? model.initialWeights(job.training().seed()) : first;
                 Tensors last = train(model, job, checked, manifest, chunks, first);
-                losses.add(new HeldOut(chunks, manifest, checked.recipe()).evaluate(model, last).loss());
+                losses.add(new HeldOut(chunks, manifest, checked.recipe())
+                        .evaluate(model, last)
+                        .loss());
             }
             engines.release();
         }
-        System.out.printf(Locale.ROOT, "%s: native %.5f, exact %.5f, %+.2f%%%n", file, losses.get(0), losses.get(1), 100 * (losses.get(1) / losses.get(0) - 1));
+        System.out.printf(
+                Locale.ROOT,
+                "%s: native %.5f, exact %.5f, %+.2f%%%n",
+                file,
+                losses.get(0),
+                losses.get(1),
+                100 * (losses.get(1) / losses.get(0) - 1));
     }
 
-    private static Tensors train(Model model, JobSpec job, CheckedRecipe checked, Manifest manifest, ChunkCache chunks, Tensors first) {
+    private static Tensors train(
+            Model model, JobSpec job, CheckedRecipe checked, Manifest manifest, ChunkCache chunks, Tensors first) {
         Checkpoint state = Checkpoint.fresh(first);
         Map<Integer, Tensors> kept = new HashMap<>();
         for (int round = 1; round <= job.training().rounds(); round++) {
             List<Update> updates = new ArrayList<>();
             for (int shard = 0; shard < job.shards(); shard++) {
                 int rows = manifest.shardRows().get(shard);
-                var work = new ShardRound(round, shard, job.training().stepsFor(rows), 1, checked.recipe(), Sha256.of(new byte[0]));
+                var work = new ShardRound(
+                        round, shard, job.training().stepsFor(rows), 1, checked.recipe(), Sha256.of(new byte[0]));
                 Checkpoint start = KeptStates.resume(state.weights(), kept.getOrDefault(shard, Tensors.EMPTY));
-                Checkpoint end = new SegmentRunner(model, work, Rows.of(manifest.shards().get(shard), chunks))
-                        .run(List.of(work.whole()), List.of(start), (boundary, reached) -> true).end();
+                Checkpoint end = new SegmentRunner(
+                                model, work, Rows.of(manifest.shards().get(shard), chunks))
+                        .run(List.of(work.whole()), List.of(start), (boundary, reached) -> true)
+                        .end();
                 kept.put(shard, work.keepsState() ? end.optimizer() : Tensors.EMPTY);
                 updates.add(new Update(end.weights(), rows));
             }

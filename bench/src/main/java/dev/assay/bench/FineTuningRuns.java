@@ -26,17 +26,22 @@ final class FineTuningRuns {
     @CommandLine.Command(
             name = "lora",
             description = "Fine-tune distilgpt2 beside a plain peft loop: loss, speed and bytes.")
-    static void lora(@Option(names = "--pairs", defaultValue = "2", description = "Default: 2.") int pairs,
- @Option(names = "--verification", description = "Measure only what verification costs.") boolean onlyVerification)
+    static void lora(
+            @Option(names = "--pairs", defaultValue = "2", description = "Default: 2.") int pairs,
+            @Option(names = "--verification", description = "Measure only what verification costs.")
+                    boolean onlyVerification)
             throws IOException, InterruptedException {
         String python = PinnedPython.install(System.err::println).toString();
         BenchCluster cluster = new BenchCluster().up(2, List.of("--python", python));
         Path rows = cluster.assay.root().resolve(EXAMPLE).resolve("opticks");
         Figures table = new Figures("Measure", "Assay", "Against", "Ratio");
-        if (!onlyVerification) { oneHost(cluster, python, rows, pairs, table); }
- // Otherwise the first job that is timed would pay for each host's copy of the base.
- var unusedWarmUp = cluster.run(cluster.example(EXAMPLE, rows, "training: {rounds: 1, stepsPerRound: 1}, hosts: {min: 2}"));
- String rounds = "training: {rounds: " + ROUNDS + ", stepsPerRound: " + STEPS + "}, hosts: {min: 2}";
+        if (!onlyVerification) {
+            oneHost(cluster, python, rows, pairs, table);
+        }
+        // Otherwise the first job that is timed would pay for each host's copy of the base.
+        var unusedWarmUp =
+                cluster.run(cluster.example(EXAMPLE, rows, "training: {rounds: 1, stepsPerRound: 1}, hosts: {min: 2}"));
+        String rounds = "training: {rounds: " + ROUNDS + ", stepsPerRound: " + STEPS + "}, hosts: {min: 2}";
         Path sampled = cluster.pack(cluster.example(EXAMPLE, rows, rounds));
         Path unverified = cluster.example(EXAMPLE, rows, rounds + ", verify: {mode: none}");
         TimedJob run = null;
@@ -46,9 +51,12 @@ final class FineTuningRuns {
             Verify.verify(run.hash().equals(without.hash()), "verification changed the bits");
             compare(table, "Seconds, `sample` against `none`", run.seconds(), without.seconds(), 1);
             compare(table, "The same, of the rounds alone", run.total("seconds"), without.total("seconds"), 1);
- table.row("MB that each sampled round moved", moved(run.result()), "", "");
- table.row("`hiddenChange`", run.result().at("/verification/hiddenChange"), "", ""); }
- if (onlyVerification) { return; }
+            table.row("MB that each sampled round moved", moved(run.result()), "", "");
+            table.row("`hiddenChange`", run.result().at("/verification/hiddenChange"), "", "");
+        }
+        if (onlyVerification) {
+            return;
+        }
         JsonNode result = requireNonNull(run).result();
         double loss = result.path("loss").asDouble();
         compare(
@@ -67,7 +75,6 @@ final class FineTuningRuns {
                 start - loss,
                 start - plain.path("loss").asDouble(),
                 4);
-        
     }
 
     /** A round is one epoch, so that both sides read the very same tokens. It also shows what a base's first use moves. */

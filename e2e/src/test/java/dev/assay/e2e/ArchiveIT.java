@@ -45,8 +45,8 @@ class ArchiveIT {
         try (ScratchHome assay = sandbox()) {
             Path scratch = Files.createTempDirectory("assay-test");
             assay.environment().put("JAVA_TOOL_OPTIONS", "-Djava.io.tmpdir=" + scratch);
- // As in NVIDIA's container images.
- assay.environment().put("PYTORCH_VERSION", "2.1.0a0+32f93b1");
+            // As in NVIDIA's container images.
+            assay.environment().put("PYTORCH_VERSION", "2.1.0a0+32f93b1");
 
             Command.Outcome demo = assay.run("demo", "--json", "--out", "out");
 

@@ -1,17 +1,14 @@
 package dev.assay.store;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.assay.crypto.Statement;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
+import dev.assay.crypto.Statement;
 import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
@@ -21,11 +18,14 @@ import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -1,7 +1,5 @@
 package dev.assay.orchestration;
 
-import dev.assay.workflow.ledger.Funding;
-import dev.assay.orchestration.simulation.SimulatedJob;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
@@ -9,10 +7,12 @@ import dev.assay.orchestration.activity.HostActivities.ReplayTask;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.simulation.FakeHost;
+import dev.assay.orchestration.simulation.SimulatedJob;
 import dev.assay.orchestration.simulation.Simulation;
 import dev.assay.workflow.Events;
 import dev.assay.workflow.Examples;
 import dev.assay.workflow.event.Event;
+import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.verification.Boundary;
@@ -198,7 +198,9 @@ class DisputesTest {
         Set<HostName> first = new HashSet<>();
         for (FakeHost host : List.of(gpu("b"), gpu("c"), gpu("d"))) {
             host.replaysFalsely((work, segment) -> first.isEmpty() ? first.add(host.name) : first.contains(host.name))
-                    .holdsBack(ReplayTask.class, task -> first.contains(host.name) && task.work().segments() > 2);
+                    .holdsBack(
+                            ReplayTask.class,
+                            task -> first.contains(host.name) && task.work().segments() > 2);
         }
 
         sim.runClean(job(4), "a");
@@ -211,7 +213,9 @@ class DisputesTest {
         gpu("a").declares(end -> new Boundary(end.index(), end.weights(), end.optimizer(), Double.NaN));
         gpus("b", "c");
 
-        assertThat(Events.of(sim.runClean(job(3))).all(Event.TaskLost.class)).map(lost -> lost.host().value()).containsExactly("a");
+        assertThat(Events.of(sim.runClean(job(3))).all(Event.TaskLost.class))
+                .map(lost -> lost.host().value())
+                .containsExactly("a");
         assertThat(sim.owner.refereed).isEmpty();
     }
 
@@ -223,7 +227,9 @@ class DisputesTest {
 
         JobStatus result = sim.runClean(JOB.formatted(3, "{'segments': 20, 'checks': 15}", 1, 100, ""));
 
-        assertThat(Events.of(result).all(Event.TaskLost.class)).map(lost -> lost.host().value()).containsOnly("a");
+        assertThat(Events.of(result).all(Event.TaskLost.class))
+                .map(lost -> lost.host().value())
+                .containsOnly("a");
     }
 
     @Test
@@ -235,14 +241,19 @@ class DisputesTest {
         long usual = plain.cleanResult().ledger().paid().get(sim.host("a").name);
         Set<HostName> first = new HashSet<>();
         for (FakeHost host : List.of(gpu("b"), gpu("c"), gpu("d"))) {
-            host.replaysFalsely(LAST_STEP.and((work, segment) -> first.isEmpty() ? first.add(host.name) : first.contains(host.name)))
-                    .holdsBack(ReplayTask.class, task -> first.contains(host.name) && task.work().segments() > 2);
+            host.replaysFalsely(LAST_STEP.and(
+                            (work, segment) -> first.isEmpty() ? first.add(host.name) : first.contains(host.name)))
+                    .holdsBack(
+                            ReplayTask.class,
+                            task -> first.contains(host.name) && task.work().segments() > 2);
         }
 
         SimulatedJob staged = sim.start(priced);
         staged.deposit(new Funding(100_000, "staged"));
 
-        assertThat(staged.cleanResult().ledger().paid()).containsEntry(sim.host("a").name, usual).doesNotContainKeys(Iterables.getOnlyElement(first));
+        assertThat(staged.cleanResult().ledger().paid())
+                .containsEntry(sim.host("a").name, usual)
+                .doesNotContainKeys(Iterables.getOnlyElement(first));
         assertThat(sim.host("a").received(ReplayTask.class)).hasSize(2);
     }
 

@@ -1,6 +1,5 @@
 package dev.assay.compute.model;
 
-import dev.assay.executor.ModelSpec;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.crypto.Sha256;
@@ -11,6 +10,7 @@ import dev.assay.executor.DataType;
 import dev.assay.executor.FileExecutor;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
+import dev.assay.executor.ModelSpec;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.Records;
 import dev.assay.executor.Step;
@@ -194,7 +194,8 @@ public final class Calibrator {
             return trialAsItIs(computation);
         } catch (ModelException e) {
             ModelSpec gentler = computation.model().withTrialRows(computation.batchRows());
-            return trialAsItIs(new Computation(computation.executor(), gentler, computation.batchRows(), computation.files()));
+            return trialAsItIs(
+                    new Computation(computation.executor(), gentler, computation.batchRows(), computation.files()));
         }
     }
 

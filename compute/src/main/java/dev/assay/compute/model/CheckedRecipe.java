@@ -84,13 +84,16 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
         }
         try {
             Engines.Fit fit = engines.fit(job.executor(), spec, Collections.max(batchShapes));
-ModelSummary model = fit.summary();
-Coding coding = job.codec() == null ? null : new Coding(job.codec(), model.buffers());
+            ModelSummary model = fit.summary();
+            requirePayable(job, shardRows, model);
+            Coding coding = job.codec() == null ? null : new Coding(job.codec(), model.buffers());
             if (coding != null) {
                 var unusedUnlessInvalid = Plugins.coder(coding);
             }
             var recipe = new Recipe(
-                    job.executor(), fit.spec(), training.batchSize(),
+                    job.executor(),
+                    fit.spec(),
+                    training.batchSize(),
                     List.copyOf(batchShapes),
                     training.learningRate(),
                     training.schedule(),

@@ -1,8 +1,8 @@
 package dev.assay.compute.model;
 
-import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.Executor;
 import dev.assay.executor.FileExecutor;
+import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.ModelSummary;

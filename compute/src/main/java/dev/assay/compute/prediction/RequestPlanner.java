@@ -47,8 +47,10 @@ public final class RequestPlanner {
                         "it gives other bits each time that it is run, so no host's result could be verified. Take all randomness from the seed.");
             }
             // The backward pass is two thirds of training.
-            long flopsPerRow =
-                    engines.fit(computation.executor(), computation.model(), computation.batchRows()).summary().trainingFlopsPerRow() / 3;
+            long flopsPerRow = engines.fit(computation.executor(), computation.model(), computation.batchRows())
+                            .summary()
+                            .trainingFlopsPerRow()
+                    / 3;
             return new RequestPlan(
                     owner,
                     packed.hash(nonce, request.seed()),

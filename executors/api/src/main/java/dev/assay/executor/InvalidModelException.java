@@ -5,7 +5,7 @@ public final class InvalidModelException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final String place;
- private final boolean onMadeUpRows;
+    private final boolean onMadeUpRows;
 
     /**
      * Names a mistake.

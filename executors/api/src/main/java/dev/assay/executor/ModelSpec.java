@@ -30,7 +30,8 @@ public record ModelSpec(
         int classes,
         Optimizer optimizer,
         @Nullable Records records,
-        @Nullable Integer exact, @Nullable Integer trialRows) {
+        @Nullable Integer exact,
+        @Nullable Integer trialRows) {
 
     /** In native arithmetic. */
     public ModelSpec(
@@ -65,7 +66,8 @@ public record ModelSpec(
     }
 
     public ModelSpec withExact(@Nullable Integer version) {
-        return new ModelSpec(definition, inputShape, tokens, labelShape, classes, optimizer, records, version, trialRows);
+        return new ModelSpec(
+                definition, inputShape, tokens, labelShape, classes, optimizer, records, version, trialRows);
     }
 
     public ModelSpec withTrialRows(int rows) {
@@ -124,7 +126,7 @@ public record ModelSpec(
     }
 
     /** Whole numbers below the bound or, where it is 0, real numbers from -1 or from 0 to 1. */
- private Tensor madeUp(int rows, List<Integer> rowShape, int bound, Random random) {
+    private Tensor madeUp(int rows, List<Integer> rowShape, int bound, Random random) {
         List<Integer> shape = shape(rows, rowShape);
         int elements = shape.stream().reduce(1, Math::multiplyExact);
         if (bound > 0) {

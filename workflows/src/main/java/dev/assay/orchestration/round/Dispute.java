@@ -1,6 +1,5 @@
 package dev.assay.orchestration.round;
 
-import org.jspecify.annotations.Nullable;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Narrows a difference between two hosts down to one step, which the referee runs. Both cut the first segment on which
@@ -37,7 +37,7 @@ final class Dispute {
     private final Weights roundStart;
     private final Set<HostName> silent = new LinkedHashSet<>();
     private final Map<HostName, Offence.Kind> offenders = new LinkedHashMap<>();
- private @Nullable Assignment firstSegment;
+    private @Nullable Assignment firstSegment;
 
     /**
      * How it ended. At least one side is in it.
@@ -46,7 +46,10 @@ final class Dispute {
      * @param offenders those that signed something false, provided that the model repeats itself
      * @param segment the first that was in dispute, from its agreed checkpoint; missing if it was the encoding
      */
-    record Outcome(Set<HostName> silent, Map<HostName, Offence.Kind> offenders, @Nullable Assignment segment) {}
+    record Outcome(
+            Set<HostName> silent,
+            Map<HostName, Offence.Kind> offenders,
+            @Nullable Assignment segment) {}
 
     Dispute(Witnesses witnesses, Referee referee, Tasks tasks, Weights roundStart) {
         this.witnesses = witnesses;
@@ -71,8 +74,10 @@ final class Dispute {
             return;
         }
         SegmentRange disputed = new SegmentRange(segment, segment + 1);
-        if (firstSegment == null && segment < work.segments()) { firstSegment = assignment.only(work, disputed, start); }
- if (segment == work.segments()) {
+        if (firstSegment == null && segment < work.segments()) {
+            firstSegment = assignment.only(work, disputed, start);
+        }
+        if (segment == work.segments()) {
             judgeEncoding(work, sides, start);
         } else if (work.stepsIn(disputed) == 1) {
             judgeStep(assignment.only(work, disputed, start), sides);

@@ -1,13 +1,11 @@
 package dev.assay.orchestration.round;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
-import dev.assay.workflow.event.TaskLoss;
 import com.google.common.collect.Sets;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Statement;
 import dev.assay.orchestration.pool.HostChooser;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.verification.Boundary;
@@ -25,6 +23,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Where hosts may be far faster than the referee, they do all replaying, and it decides between them by single steps. */
 record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks tasks, Convictions convictions) {
@@ -38,17 +38,21 @@ record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks
         replays.byVerifier.forEach((verifier, replay) -> {
             if (!out.contains(trainer.host())) {
                 List<Party> sides = List.of(trainer, new Party(verifier, false, replay.boundaries()));
-                out.addAll(settle(submission.whole(), replays.assignment, submission.start(), sides)); } });
- if (out.isEmpty() && !replays.byVerifier.isEmpty()) {
-    // The assignment can be run, whatever these said.
-    replays.faultClaims.forEach((host, task) -> tasks.lost(host, submission.work(), task));
-    replays.faultClaims.clear();
-    if (!isFinite(trainer.claims()) && replays.assignment.coversAll() && replays.byVerifier.values().stream().allMatch(replay -> isFinite(replay.boundaries()))) {
-        // No other norm matters, but this one would have the referee look for a job that diverges.
-        tasks.lost(submission, TaskLoss.Cause.MALFORMED);
-        out.add(trainer.host());
-    }
- }
+                out.addAll(settle(submission.whole(), replays.assignment, submission.start(), sides));
+            }
+        });
+        if (out.isEmpty() && !replays.byVerifier.isEmpty()) {
+            // The assignment can be run, whatever these said.
+            replays.faultClaims.forEach((host, task) -> tasks.lost(host, submission.work(), task));
+            replays.faultClaims.clear();
+            if (!isFinite(trainer.claims())
+                    && replays.assignment.coversAll()
+                    && replays.byVerifier.values().stream().allMatch(replay -> isFinite(replay.boundaries()))) {
+                // No other norm matters, but this one would have the referee look for a job that diverges.
+                tasks.lost(submission, TaskLoss.Cause.MALFORMED);
+                out.add(trainer.host());
+            }
+        }
         return out;
     }
 
@@ -87,7 +91,11 @@ record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks
         }
         List<Party> sides = List.of(new Party(work.trainer(), true, again.boundaries()), accuser);
         if (!Ending.of(whole.work(), again.boundaries()).equals(work.ending())) {
-            convict(whole, sides.get(0), whole.work().segments(), new Dispute.Outcome(Set.of(), Map.of(work.trainer(), Offence.Kind.CONTRADICTION), null));
+            convict(
+                    whole,
+                    sides.get(0),
+                    whole.work().segments(),
+                    new Dispute.Outcome(Set.of(), Map.of(work.trainer(), Offence.Kind.CONTRADICTION), null));
             return false;
         }
         return !settle(whole, whole, start, sides).contains(work.trainer());
@@ -108,22 +116,29 @@ record Disputes(HostChooser chooser, Witnesses witnesses, Referee referee, Tasks
 
     /** An honest host seems false too if the model keeps state that no checkpoint holds, so another host looks for that. */
     private void convict(Assignment whole, Party trainer, int boundary, Dispute.Outcome outcome) {
-        if (chooser.allowed(outcome.offenders().keySet()).toList().stream().anyMatch(host -> findsThatItRepeats(host, whole.twice(boundary), trainer, outcome.segment()))
+        if (chooser.allowed(outcome.offenders().keySet()).toList().stream()
+                        .anyMatch(host -> findsThatItRepeats(host, whole.twice(boundary), trainer, outcome.segment()))
                 || referee.modelRepeats(whole, boundary, trainer.claims(), ruled(outcome.segment()))) {
             ShardRound work = whole.work();
-            outcome.offenders().forEach((host, kind) -> convictions.convict(new Conviction(host, work.round(), work.shard(), new Offence(kind, boundary - 1, null))));
+            outcome.offenders()
+                    .forEach((host, kind) -> convictions.convict(
+                            new Conviction(host, work.round(), work.shard(), new Offence(kind, boundary - 1, null))));
         }
     }
 
     /** It compares one machine's runs with each other. A party's word in that would let it have the model blamed. */
     private boolean findsThatItRepeats(HostName host, Assignment twice, Party trainer, @Nullable Assignment segment) {
-        Optional<List<Boundary>> fromCheckpoint = segment == null ? Optional.of(List.of()) : witnesses.replay(host, segment).map(Replay::boundaries);
+        Optional<List<Boundary>> fromCheckpoint = segment == null
+                ? Optional.of(List.of())
+                : witnesses.replay(host, segment).map(Replay::boundaries);
         Predicate<Replay> repeats = replay -> Judge.repeats(trainer.claims(), fromCheckpoint.orElseThrow(), replay);
-        return fromCheckpoint.isPresent() && witnesses.paidReplay(host, twice, repeats).filter(repeats).isPresent();
+        return fromCheckpoint.isPresent()
+                && witnesses.paidReplay(host, twice, repeats).filter(repeats).isPresent();
     }
 
     private List<Boundary> ruled(@Nullable Assignment segment) {
-        Replay truth = segment == null ? null : referee.replay(segment, List.of()).replay();
+        Replay truth =
+                segment == null ? null : referee.replay(segment, List.of()).replay();
         return truth == null ? List.of() : truth.boundaries();
     }
 

@@ -1,6 +1,5 @@
 package dev.assay.orchestration.round;
 
-import java.util.stream.Collectors;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
@@ -17,6 +16,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the verifiers of one result came back with. */

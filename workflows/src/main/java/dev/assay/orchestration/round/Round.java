@@ -103,10 +103,14 @@ final class Round {
         }
         // It is the job's own fault only if every update is true.
         if (terms.narrowsDisputes()) {
-   Parallel.forEach(results.stream().filter(Shard::restsOnHosts).toList(), shard -> verification.refute(shard.accepted().result()).ifPresent(shard::settle));
-   if (!allStand(results)) { return null; }
- }
- Parallel.forEach(results.stream().filter(Shard::restsOnHosts).toList(), this::prove);
+            Parallel.forEach(
+                    results.stream().filter(Shard::restsOnHosts).toList(),
+                    shard -> verification.refute(shard.accepted().result()).ifPresent(shard::settle));
+            if (!allStand(results)) {
+                return null;
+            }
+        }
+        Parallel.forEach(results.stream().filter(Shard::restsOnHosts).toList(), this::prove);
         if (allStand(results)) {
             throw FailureType.JOB_FAULT.failure("round " + round + ": " + fault);
         }

@@ -3,7 +3,6 @@ package dev.assay.orchestration.round;
 import com.google.common.collect.Sets;
 import dev.assay.orchestration.flow.Branch;
 import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.Journal;
@@ -14,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.stream.Collectors;
 
 /** The protocol for one shard-round. Each step's detail is one call away. */
 record Verification(
@@ -132,7 +130,8 @@ record Verification(
         }
         // False sketches, or checkpoints that a verifier could not load: a replay from the round's start needs neither.
         return replays.wasGivenUp || !replays.agree()
-                ? replayWhole(replays.result, Sets.union(barred, replays.claimants())) : haveRefereeReplay(replays, barred);
+                ? replayWhole(replays.result, Sets.union(barred, replays.claimants()))
+                : haveRefereeReplay(replays, barred);
     }
 
     private Verdict haveRefereeReplay(Replays replays, Set<HostName> barred) {

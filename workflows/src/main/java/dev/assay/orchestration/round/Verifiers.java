@@ -60,7 +60,8 @@ record Verifiers(
     private boolean fillSeat(Replays replays, Draw draw, Set<HostName> asked) {
         boolean refereed = terms.refereeStandsIn();
         while (true) {
-            List<HostName> candidates = draw.verifiers(chooser.verifiers(asked, terms.plan().refereed()));
+            List<HostName> candidates =
+                    draw.verifiers(chooser.verifiers(asked, terms.plan().refereed()));
             if (candidates.isEmpty()) {
                 return false;
             }

@@ -1,6 +1,5 @@
 package dev.assay.orchestration.round;
 
-import java.util.function.Predicate;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Sealed;
@@ -20,6 +19,7 @@ import io.temporal.workflow.Workflow;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Has named hosts run parts of a shard-round for a dispute or a review. One that gives no usable answer loses its task. */
 record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convictions) {
@@ -30,13 +30,16 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
     }
 
     Optional<Replay> paidReplay(HostName name, Assignment assignment, Predicate<Replay> deserving) {
- ShardRound work = assignment.work();
- Predicate<Replay> asAsked = replay -> Checks.replay(replay, assignment.reached()).isEmpty();
- return ask(name, assignment, asAsked.and(deserving), host -> tasks.replay(host, assignment)).filter(replay -> {
-            Optional<Offence> offence = Checks.replay(replay, assignment.reached());
-            offence.ifPresent(found -> convictions.convict(new Conviction(name, work.round(), work.shard(), found)));
-            return offence.isEmpty();
-        });
+        ShardRound work = assignment.work();
+        Predicate<Replay> asAsked =
+                replay -> Checks.replay(replay, assignment.reached()).isEmpty();
+        return ask(name, assignment, asAsked.and(deserving), host -> tasks.replay(host, assignment))
+                .filter(replay -> {
+                    Optional<Offence> offence = Checks.replay(replay, assignment.reached());
+                    offence.ifPresent(
+                            found -> convictions.convict(new Conviction(name, work.round(), work.shard(), found)));
+                    return offence.isEmpty();
+                });
     }
 
     /** The checkpoint at the end of a stretch, if it is the expected one. */
@@ -50,7 +53,8 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
             if (!tasks.askOwner(
                     stretch.work().place() + ", " + name,
                     roundStart.sealed().blob().size(),
-                    owner -> owner.checkOpening(List.of(answer.value()), List.of(expected.withSketches(null)), roundStart))) {
+                    owner -> owner.checkOpening(
+                            List.of(answer.value()), List.of(expected.withSketches(null)), roundStart))) {
                 return new Reply.Lost<>(TaskLoss.of(TaskLoss.Cause.NOT_OPENED), started);
             }
             tasks.countUpload(host, answer.value());
@@ -67,7 +71,8 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
     }
 
     /** It never waits for a deposit: a cheat could stall a job that way. */
-    private <T> Optional<T> ask(HostName name, Assignment assignment, Predicate<T> deserving, Function<HeldHost, Reply<T>> task) {
+    private <T> Optional<T> ask(
+            HostName name, Assignment assignment, Predicate<T> deserving, Function<HeldHost, Reply<T>> task) {
         HeldHost host = held.take(name).orElse(null);
         if (host == null) {
             return Optional.empty();
@@ -77,7 +82,8 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
         try {
             reply = task.apply(host);
         } finally {
-            boolean earned = reply instanceof Reply.Answer<T> answer && deserving.test(answer.value()); wage.ifPresent(promised -> promised.settle(earned));
+            boolean earned = reply instanceof Reply.Answer<T> answer && deserving.test(answer.value());
+            wage.ifPresent(promised -> promised.settle(earned));
         }
         if (reply instanceof Reply.Answer<T> answer) {
             return Optional.of(answer.value());

@@ -1,10 +1,9 @@
 package dev.assay.executor.process;
 
-import dev.assay.executor.InvalidModelException;
-import java.util.Objects;
 import dev.assay.executor.Batch;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.DataType;
+import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.ModelSpec;
 import dev.assay.executor.ModelSummary;
@@ -12,6 +11,7 @@ import dev.assay.executor.Step;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -29,7 +29,11 @@ final class DeterminismCheck {
     static ModelSummary run(ChildModel model, ModelSpec spec, String place) {
         Random random = new Random(0);
         List<Step> steps = IntStream.range(0, STEPS)
-                .mapToObj(index -> new Step(index, index, LEARNING_RATE, spec.madeUpBatch(Objects.requireNonNullElse(spec.trialRows(), ROWS), random)))
+                .mapToObj(index -> new Step(
+                        index,
+                        index,
+                        LEARNING_RATE,
+                        spec.madeUpBatch(Objects.requireNonNullElse(spec.trialRows(), ROWS), random)))
                 .toList();
         Batch batch = steps.get(0).batch();
         Checkpoint start = Checkpoint.fresh(model.initialWeights(0));
@@ -42,9 +46,11 @@ final class DeterminismCheck {
         List<Step> first = steps.subList(0, 1);
         List<Step> rest = steps.subList(1, STEPS);
         Checkpoint middle;
- try { middle = model.runSegment(start, first.iterator()); } catch (ModelException e) {
-   throw new InvalidModelException(place, String.valueOf(e.getMessage()), /* onMadeUpRows= */ true);
- }
+        try {
+            middle = model.runSegment(start, first.iterator());
+        } catch (ModelException e) {
+            throw new InvalidModelException(place, String.valueOf(e.getMessage()), /* onMadeUpRows= */ true);
+        }
         Checkpoint end = model.runSegment(middle, rest.iterator());
         requireRoom(end);
         model.evaluate(end.weights(), List.of(batch).iterator());
@@ -80,8 +86,9 @@ final class DeterminismCheck {
                     throw new ModelException(
                             name + " starts with the value " + value
                                     + ", and weights that are not finite cannot be averaged or screened. "
- + (name.matches(".*\\.(min|max)_val") ? "It is an observer of quantisation-aware training, which Assay cannot run. Train without it, and quantise the result."
- : "If it is a constant, such as a mask, keep it out of the state (persistent=False)."));
+                                    + (name.matches(".*\\.(min|max)_val")
+                                            ? "It is an observer of quantisation-aware training, which Assay cannot run. Train without it, and quantise the result."
+                                            : "If it is a constant, such as a mask, keep it out of the state (persistent=False)."));
                 }
             }
         }

@@ -94,7 +94,10 @@ record FineTuning(
                 "r",
                 rank,
                 "lora_alpha",
-                lora.number("alpha", alpha -> alpha > 0 && alpha <= Float.MAX_VALUE, "a number above 0 that float32 can hold")
+                lora.number(
+                                "alpha",
+                                alpha -> alpha > 0 && alpha <= Float.MAX_VALUE,
+                                "a number above 0 that float32 can hold")
                         .orElse(2.0 * rank),
                 "lora_dropout",
                 lora.number("dropout", share -> share >= 0 && share < 1, "a number from 0 to below 1")
