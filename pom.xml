@@ -336,6 +336,18 @@
         <version>1.5.6.0</version>
       </dependency>
       <dependency>
+        <!-- For the classes that it has generated from ONNX's onnx-ml.proto. -->
+        <groupId>org.tribuo</groupId>
+        <artifactId>tribuo-util-onnx</artifactId>
+        <version>4.3.2</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>

@@ -26,6 +26,14 @@
       <artifactId>assay-temporal</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.tribuo</groupId>
+      <artifactId>tribuo-util-onnx</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.assay</groupId>
+      <artifactId>assay-executor-layers</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.assay</groupId>
       <artifactId>assay-executor-drill</artifactId>
     </dependency>

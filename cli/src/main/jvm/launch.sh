@@ -103,7 +103,7 @@ launch() {
   esac
   case ${1:-} in
     # Some commands can have data or a model to work through. The others end before the optimising compiler pays off.
-    host | coordinator | run | result | check | data | estimate | predict | audit) ;;
+    host | coordinator | run | result | check | data | estimate | sweep | predict | audit) ;;
     *) alone+=(-XX:TieredStopAtLevel=1) ;;
   esac
   exec "$java" ${alone[@]+"${alone[@]}"} -Dassay.inherit "${options[@]}" -jar "$jar" "$@"

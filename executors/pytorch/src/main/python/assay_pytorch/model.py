@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch.nn import functional
 
-from assay_pytorch import engine, meter, tensors
+from assay_pytorch import engine, export, meter, tensors
 from assay_pytorch.faults import ModelError
 from assay_pytorch.feed import Feed, call
 from assay_pytorch.optimizer import Optimizer
@@ -50,6 +50,8 @@ class Model:
         self.has_metrics = self._source.metrics is not None
         if self.parameters == 0:
             raise ModelError(f"The model of {self._source.file} has nothing to train. Leave a parameter unfrozen.")
+        if rows.class_weights and self._source.loss is not None:
+            raise ModelError(f"{self._source.file} has its own loss(). Weigh the classes there, not in the job file.")
 
     @property
     def parameters(self) -> int:
@@ -118,6 +120,12 @@ class Model:
         if len(content) > _LARGEST_FILE:
             raise ModelError(f"predict() in {self._source.file} returned {len(content)} bytes. Return at most 4 MiB.")
         return content
+
+    def to_onnx(self, inputs: torch.Tensor) -> bytes:
+        if self._source.collate is not None:
+            raise ModelError(f"collate() in {self._source.file} makes its inputs, and ONNX cannot hold that.")
+        self._training = None
+        return export.to_onnx(self._network, inputs.to(self._device), (*self._rows.label_shape, self._rows.outputs))
 
     def evaluate(self, inputs: torch.Tensor, labels: torch.Tensor) -> tuple[torch.Tensor, int]:
         """Each label's standard loss, and how many were predicted."""
@@ -214,8 +222,11 @@ class Model:
 
     def _loss(self, inputs: Any, labels: torch.Tensor) -> torch.Tensor:
         outputs = call(self._network, inputs)
-        if self._source.loss is None:
-            loss: object = self._standard_loss(self._shaped(outputs, labels), labels, "mean")
+        if self._rows.class_weights:
+            each = self._standard_loss(self._shaped(outputs, labels), labels, "none")
+            loss: object = self._rows.weighted(each, labels).sum() / max(1, len(each))
+        elif self._source.loss is None:
+            loss = self._standard_loss(self._shaped(outputs, labels), labels, "mean")
         else:
             # Against labels of [rows], outputs of [rows, 1] would broadcast to a square, and train on nonsense.
             if self._rows.classes == 0 and isinstance(outputs, torch.Tensor) and outputs.shape == (*labels.shape, 1):

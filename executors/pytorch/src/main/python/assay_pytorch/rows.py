@@ -22,6 +22,7 @@ class Rows:
     label_shape: tuple[int, ...]
     classes: int
     records: str = ""
+    class_weights: tuple[float, ...] = ()
 
     @property
     def outputs(self) -> int:
@@ -30,6 +31,12 @@ class Rows:
     @property
     def unlabelled(self) -> bool:
         return self.records == "UNLABELLED"
+
+    def weighted(self, losses: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        """Each label's loss, times the weight of its class."""
+        if not self.class_weights:
+            return losses
+        return losses * torch.tensor(self.class_weights, device=losses.device)[labels.flatten()]
 
 
 def records(inputs: torch.Tensor) -> list[Record | int]:

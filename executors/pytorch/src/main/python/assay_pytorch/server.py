@@ -94,6 +94,13 @@ class Server:
                 return {"type": "collected"}, {}
             case "metrics" if isinstance(model, Model):
                 return {"type": "figures", "figures": model.metrics()}, {}
+            case "export":
+                if not isinstance(model, Model):
+                    raise faults.ModelError("A pretrained model is saved in its library's own files.")
+                content = model.to_onnx(batch["inputs"])
+                # The protocol's tensors have no type for bytes.
+                words = torch.frombuffer(bytearray(content + bytes(-len(content) % 8)), dtype=torch.int64)
+                return {"type": "onnx", "bytes": len(content)}, {"batch": {"file": words}}
             case "examine":
                 return {"type": "examined"} | model.examine(batch["inputs"], header["heldOut"]), {}
             case "findings":
@@ -132,7 +139,7 @@ class Server:
             # For good, since this process runs one model in its life. What a model computes as it is built counts too.
             self._exact = _exact()
         shapes = tuple(header["inputShape"]), header["tokens"], tuple(header["labelShape"])
-        rows = Rows(*shapes, header["classes"], header.get("records", ""))
+        rows = Rows(*shapes, header["classes"], header.get("records", ""), tuple(header.get("classWeights", ())))
         if "fineTuning" in definition:
             # Importing transformers takes seconds.
             from assay_pytorch.pretrained.model import PretrainedModel

@@ -1,5 +1,7 @@
 package dev.assay.audit;
 
+import dev.assay.workflow.spec.Continues;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
@@ -166,7 +168,9 @@ final class Evidence {
         if (kept < 0 || kept > result.round()) {
             throw new AuditException("result.json", "modelRound is none of the job's rounds");
         }
-        Sha256 model = kept == 0 ? first : result.rounds().get(kept - 1).weightsSha256();
+        Continues earlier = first == null || result.start() == null ? null : RunHistory.job(runs).continues();
+        Sha256 start = earlier == null || earlier.best() == null ? first : earlier.best().sha256();
+        Sha256 model = kept == 0 ? start : result.rounds().get(kept - 1).weightsSha256();
         if (result.weightsSha256() != null && !result.weightsSha256().equals(model)) {
             throw new AuditException("result.json", "weightsSha256 is not the hash that round " + kept + " led to");
         }
@@ -185,6 +189,19 @@ final class Evidence {
         return result.rounds().stream()
                 .map(round -> requireNonNull(byOutcome.get(round.round() + " " + round.weightsSha256())))
                 .toList();
+    }
+
+    /** What the result's last round left, with the state of the optimizers. */
+    Weights lastWeights(JobStatus result) {
+        Weights weights = plan().orElseThrow().initial();
+        Map<List<Object>, Weights> next = new HashMap<>();
+        forEachAggregate((call, merged) -> next.put(
+                List.of(call.argument(2, Weights.class).sealed(), merged),
+                requireNonNull(call.answer(Aggregation.class).orElseThrow().model()).weights()));
+        for (RoundStatus round : result.rounds()) {
+            weights = requireNonNull(next.get(List.<Object>of(weights.sealed(), round.weightsSha256())));
+        }
+        return weights;
     }
 
     /** Each aggregation that gave a model, with the hash of that. */

@@ -1,5 +1,19 @@
 package dev.assay.audit;
 
+import dev.assay.compute.scoring.HeldOut;
+import dev.assay.dataset.ChunkCache;
+import dev.assay.dataset.Manifest;
+import dev.assay.executor.Model;
+import dev.assay.executor.Tensors;
+import dev.assay.workflow.spec.Monitor;
+import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.ModelScore;
+import dev.assay.workflow.work.Recipe;
+import static java.util.Objects.requireNonNull;
+
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 import dev.assay.executor.Evaluation;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.Metrics;
@@ -8,23 +22,54 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Holds the figures that a result states against those of the model that was trained again. */
-final class MetricsCheck {
+record MetricsCheck(JobStatus result, Monitor monitor, Model model, Manifest manifest, Recipe recipe, ChunkCache chunks) {
     // The coordinator that measured them may have had another device than the job's hosts, which rounds differently.
     private static final double TOLERANCE = 1e-3;
 
-    private MetricsCheck() {}
-
     /** These decide when a job stops and which round it keeps. */
-    static void check(RoundStatus stated, Evaluation measured) {
-        String place = "round " + stated.round();
-        requireClose(place, "loss", stated.loss(), measured.loss(), 1);
-        if (stated.accuracy() != null) {
-            requireClose(place, "accuracy", stated.accuracy(), measured.accuracy(), 1);
+    void checkRound(RoundStatus stated, Tensors weights) {
+        checkScore("round " + stated.round(), new ModelScore(stated.loss(), stated.accuracy(), stated.monitored(), null), weights);
+        checkIfDelivered(stated.round(), weights);
+    }
+
+    void checkStart(Tensors weights) {
+        if (result.start() != null) {
+            checkScore("the first weights", result.start(), weights);
+        }
+        checkIfDelivered(0, weights);
+    }
+
+    private void checkScore(String place, ModelScore stated, Tensors weights) {
+        HeldOut heldOut = new HeldOut(chunks, manifest, recipe);
+        Evaluation measured = heldOut.evaluate(model, weights);
+        check(place, "loss", stated.loss(), measured::loss);
+        check(place, "accuracy", stated.accuracy(), measured::accuracy);
+        check(place, monitor.name(), stated.monitored(), () -> heldOut.monitored(model, weights, monitor));
+    }
+
+    private void checkIfDelivered(int round, Tensors weights) {
+        if (round != result.modelRound()) {
+            return;
+        }
+        double scale = manifest.schema().targetScale();
+        if (result.metrics() != null) {
+            check("the metrics", result.metrics(), new HeldOut(chunks, manifest, recipe).measure(model, weights), scale);
+        }
+        ModelScore stated = result.test();
+        if (stated != null) {
+            ModelScore measured = requireNonNull(HeldOut.test(chunks, manifest, recipe, model, weights));
+            check("data.test", "loss", stated.loss(), measured::loss);
+            check("data.test", requireNonNull(stated.metrics()), requireNonNull(measured.metrics()), scale);
         }
     }
 
-    static void check(Metrics stated, Metrics measured, double targetScale) {
-        String place = "the metrics";
+    private static void check(String place, String figure, @Nullable Double stated, Supplier<@Nullable Double> measured) {
+        if (stated != null) {
+            requireClose(place, Text.harmless(figure), stated, Objects.requireNonNullElse(measured.get(), Double.NaN), 1);
+        }
+    }
+
+    private static void check(String place, Metrics stated, Metrics measured, double targetScale) {
         if (stated instanceof Metrics.Regression claim && measured instanceof Metrics.Regression found) {
             requireClose(place, "RMSE", claim.rmse(), found.rmse(), targetScale);
             requireClose(place, "MAE", claim.mae(), found.mae(), targetScale);
@@ -32,7 +77,11 @@ final class MetricsCheck {
             requireClose(place, "accuracy", claim.accuracy(), found.accuracy(), 1);
             requireClose(place, "mean precision", claim.macroPrecision(), found.macroPrecision(), 1);
             requireClose(place, "mean recall", claim.macroRecall(), found.macroRecall(), 1);
-        } else if (stated instanceof Metrics.Tokens && measured instanceof Metrics.Tokens) {
+            check(place, "mean F1", claim.macroF1(), found::macroF1);
+            check(place, "AUC", claim.auc(), found::auc);
+            check(place, "perplexity", claim.perplexity(), found::perplexity);
+        } else if (stated instanceof Metrics.Tokens claim && measured instanceof Metrics.Tokens found) {
+            check(place, "perplexity", claim.perplexity(), found::perplexity);
             requireClose(place, "number of tokens", (double) stated.labels(), (double) measured.labels(), 1);
         } else {
             throw new AuditException(place, "they are those of another task than the data's");

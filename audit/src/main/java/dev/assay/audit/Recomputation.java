@@ -1,5 +1,12 @@
 package dev.assay.audit;
 
+import com.google.common.collect.Maps;
+import dev.assay.dataset.ModelInputs;
+import dev.assay.dataset.RowProgress;
+import dev.assay.dataset.reading.DataSources;
+import dev.assay.workflow.blob.Weights;
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
@@ -92,7 +99,26 @@ public final class Recomputation {
                 installed.with(ModelFolders.ofOwner(owner)),
                 owner,
                 plan.dataset(),
-                (model, given) -> Safetensors.decode(owner.read(plan.initial().sealed(), Purpose.WEIGHTS)));
+                (model, given) -> stored(owner, plan.initial()));
+    }
+
+    /** What a job starts from: its weights with the outer optimizer's state, and each shard's own. */
+    private record Start(Checkpoint model, Map<Integer, Tensors> kept) {
+        Start(Tensors weights) {
+            this(Checkpoint.fresh(weights), Map.of());
+        }
+    }
+
+    private static Start stored(Vault owner, Weights first) {
+        if (!KeptStates.areStored(owner, first)) {
+            throw new CannotRecomputeException("'assay gc' has removed what the job started from.");
+        }
+        Sealed outer = first.outer();
+        return new Start(
+                new Checkpoint(
+                        Safetensors.decode(owner.read(first.sealed(), Purpose.WEIGHTS)),
+                        outer == null ? Tensors.EMPTY : Safetensors.decode(owner.read(outer, Purpose.OUTER_STATE))),
+                Maps.transformValues(KeptStates.open(owner, first.kept()).byShard(), state -> Safetensors.decode(owner.read(state))));
     }
 
     /** Trains on the data's files, and any given weights beside them. Packing is the same on every machine, so this takes no key. */
@@ -101,27 +127,50 @@ public final class Recomputation {
             throw new CannotRecomputeException(
                     "a bundle does not hold the model's code or base, and this machine has not the ones that the job used. Name its job file with --job FILE.");
         }
+        if (plan.initial().outer() != null || plan.initial().kept() != null) {
+            throw new CannotRecomputeException(
+                    "the job went on from another's optimizer state, which only the owner's store has. Leave --data out.");
+        }
+        DataSources sources = sources(data);
         Path scratch = Files.createTempDirectory("assay-audit");
-        try (Dataset dataset = DatasetReader.read(data, job.data(), scratch)) {
+        try (Dataset dataset = DatasetReader.read(sources, job.data(), scratch, RowProgress.UNSEEN)) {
             Vault vault = new Vault(new DirectoryStore(scratch.resolve("store")), Identity.generate());
             train(
                     installed,
                     vault,
                     Packer.pack(dataset, job.shards(), job.data().partition(), vault),
-                    (model, given) -> beside(data, model, given));
+                    (model, given) -> new Start(beside(data, model, given)));
         } finally {
             MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
         }
     }
 
-    private Tensors beside(Path data, Model model, WeightsSpec given) {
-        // A bundle is another's word, so the path in it is not followed.
-        Path file = data.toAbsolutePath().normalize().resolveSibling(GIVEN_WEIGHTS);
-        String shown = Text.harmless(file.toString());
-        if (!Files.isRegularFile(file)) {
-            throw new CannotRecomputeException(
-                    "the job started from given weights. Copy them to " + shown + ", beside the data.");
+    private DataSources sources(Path data) {
+        ModelInputs kept = null;
+        if (job.weights() != null && job.weights().keepEncoding() != null) {
+            kept = ModelInputs.read(beside(data, ModelInputs.FILE, "the job kept a model's encoding"))
+                    .orElseThrow(() -> new CannotRecomputeException(ModelInputs.FILE + " beside the data is not one of Assay's."));
         }
+        return new DataSources(
+                data, split(data, job.data().validation(), "data.validation"), split(data, job.data().test(), "data.test"), kept);
+    }
+
+    private static @Nullable Path split(Path data, @Nullable String named, String key) {
+        return named == null ? null : beside(data, named.replaceAll("/+$", "").replaceAll("(?s).*/|^\\.+|\\x00", ""), "the job has " + key);
+    }
+
+    /** A bundle is another's word, so no path in it is followed. */
+    private static Path beside(Path data, String name, String why) {
+        Path file = data.toAbsolutePath().normalize().resolveSibling(name);
+        if (name.isEmpty() || !Files.exists(file)) {
+            throw new CannotRecomputeException(why + ". Copy that to " + Text.harmless(file.toString()) + ", beside the data.");
+        }
+        return file;
+    }
+
+    private Tensors beside(Path data, Model model, WeightsSpec given) {
+        Path file = beside(data, GIVEN_WEIGHTS, "the job started from given weights");
+        String shown = Text.harmless(file.toString());
         try {
             return MatchedWeights.into(model, job.training().seed(), Safetensors.read(file), given.fresh())
                     .weights();
@@ -133,15 +182,15 @@ public final class Recomputation {
     }
 
     private void train(
-            Engines engines, Vault vault, Sealed dataset, BiFunction<Model, WeightsSpec, Tensors> givenWeights) {
+            Engines engines, Vault vault, Sealed dataset, BiFunction<Model, WeightsSpec, Start> givenWeights) {
         try {
             engines.provision(job.executor(), job.model(), progress);
         } catch (IllegalStateException e) {
             throw new CannotRecomputeException(String.valueOf(e.getMessage()));
         }
         Manifest manifest = Manifest.open(vault, dataset);
-        Recipe recipe = CheckedRecipe.of(job, manifest.schema(), manifest.shardRows(), engines)
-                .recipe();
+        ChunkCache chunks = new ChunkCache(vault);
+        Recipe recipe = CheckedRecipe.of(job, manifest.schema(), manifest.shardRows(), engines).completed(job, manifest, chunks);
         if (!manifest.shardRows().equals(plan.shardRows()) || !Trees.of(recipe).equals(Trees.of(plan.recipe()))) {
             throw new AuditException(
                     "the data", "it has not the rows, inputs and classes that the job was planned for");
@@ -153,18 +202,21 @@ public final class Recomputation {
                             + Text.harmless(plan.calibration().numerics()) + ".");
         }
         Terms terms = new Terms(result.key(), job, plan, profile, 0);
-        ChunkCache chunks = new ChunkCache(vault);
 
-        HeldOut heldOut = new HeldOut(chunks, manifest, recipe);
         try (Model model = engines.open(recipe)) {
-            Tensors weights = job.weights() == null
-                    ? model.initialWeights(job.training().seed())
+            Start start = job.weights() == null
+                    ? new Start(model.initialWeights(job.training().seed()))
                     : givenWeights.apply(model, job.weights());
+            Tensors weights = start.model.weights();
             compare("the first weights", weights, plan.initial().sha256());
             Set<String> buffers = Set.copyOf(plan.model().buffers());
-            Checkpoint state = Checkpoint.fresh(weights);
+            var figures = new MetricsCheck(result, job.training().monitored(), model, manifest, recipe, chunks);
+            if (terms.toBeat().equals(plan.initial())) {
+                figures.checkStart(weights);
+            }
+            Checkpoint state = start.model;
             Map<Integer, Tensors> starts = new HashMap<>();
-            Map<Integer, Tensors> kept = new HashMap<>();
+            Map<Integer, Tensors> kept = new HashMap<>(start.kept);
             List<List<TaskId>> included = evidence.included(result);
             for (RoundStatus round : result.rounds()) {
                 starts.put(round.round(), weights);
@@ -183,13 +235,7 @@ public final class Recomputation {
                 state = Merger.merge(job.aggregate(), buffers, state, updates);
                 weights = state.weights();
                 compare("round " + round.round(), weights, round.weightsSha256());
-                MetricsCheck.check(round, heldOut.evaluate(model, weights));
-                if (round.round() == result.modelRound() && result.metrics() != null) {
-                    MetricsCheck.check(
-                            result.metrics(),
-                            heldOut.measure(model, weights),
-                            manifest.schema().targetScale());
-                }
+figures.checkRound(round, weights);
                 progress.accept("round " + round.round() + "/" + result.round() + " gives the same bits");
             }
         }

@@ -1,5 +1,7 @@
 package dev.assay.audit;
 
+import dev.assay.workflow.spec.InSweep;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -81,7 +83,7 @@ public final class Repetition {
                         Math.min(
                                 Verify.FEWEST_SEGMENTS,
                                 requireNonNull(result.verification()).settings().segments()));
-        input.remove("replicas");
+        input.remove(List.of("replicas", InSweep.KEY));
         // Some of its hosts may be gone or banned by now, and it takes a second to repeat the first one's work.
         input.withObjectProperty("hosts")
                 .put("min", 1)

@@ -1,5 +1,7 @@
 package dev.assay.cli;
 
+import dev.assay.cli.command.ExportCommand;
+
 import com.google.common.collect.ImmutableMap;
 import dev.assay.cli.command.CoordinatorCommand;
 import dev.assay.cli.command.CreditsCommand;
@@ -41,6 +43,7 @@ final class Commands {
             DataCommand.class,
             PredictCommand.class,
             VerifyCommand.class,
+ExportCommand.class,
             CreditsCommand.class,
             HostCommand.class,
             CoordinatorCommand.class,
@@ -48,7 +51,7 @@ final class Commands {
 
     private static final Map<String, List<String>> GROUPS = ImmutableMap.of(
             "Start", List.of("demo", "doctor", "up", "down", "completion"),
-            "Train", List.of("run", "check", "estimate", "data", "predict"),
+            "Train", List.of("run", "check", "estimate", "data", "sweep", "continue", "predict", "export"),
             "Follow a job", List.of("jobs", "status", "watch", "logs", "report", "result", "stop", "cancel"),
             "Hosts", List.of("hosts", "invite", "host", "revoke", "unban", "credits"),
             "Audit", List.of("verify", "audit", "key"),
@@ -117,7 +120,7 @@ final class Commands {
             Command whole = source.getAnnotation(Command.class);
             if (whole == null) {
                 for (Method method : source.getDeclaredMethods()) {
-                    if (method.getName().equals(name) && method.isAnnotationPresent(Command.class)) {
+                    if (method.getName().equals(name.equals("continue") ? "continueJob" : name) && method.isAnnotationPresent(Command.class)) {
                         return method;
                     }
                 }

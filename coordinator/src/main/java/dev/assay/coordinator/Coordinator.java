@@ -1,5 +1,7 @@
 package dev.assay.coordinator;
 
+import dev.assay.activities.registry.SweepTasks;
+
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.assay.activities.owner.Outages;
 import dev.assay.activities.owner.OwnerTasks;
@@ -80,6 +82,7 @@ public final class Coordinator implements AutoCloseable {
                 new OwnerTasks(owner, recent, engines, client, outages),
                 archive,
                 new BankTasks(owner, client, vault),
+new SweepTasks(client, vault),
                 new WaitingTasks(new HostDirectory(client, vault)),
                 new RequestTasks(owner, store, engines, client));
         workers.newWorker(
@@ -119,6 +122,7 @@ public final class Coordinator implements AutoCloseable {
     private void keepRecords() {
         try {
             records.restartArchives();
+records.refundEndedSweeps();
             if (!copied) {
                 records.copyToTheStore();
                 copied = true;

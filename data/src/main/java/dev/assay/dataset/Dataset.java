@@ -1,5 +1,7 @@
 package dev.assay.dataset;
 
+import java.util.Optional;
+
 import dev.assay.crypto.Sha256;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -16,8 +18,13 @@ public interface Dataset extends AutoCloseable {
 
     Split train();
 
-    /** The dataset's own test split, or else a seeded share that is held out. Never empty. */
+    /** The held-out rows: those of {@code data.validation}, the dataset's own, or else a seeded share. Never empty. */
     Split test();
+
+    /** The rows of {@code data.test}, which decide nothing. */
+    default Optional<Split> reportOnly() {
+        return Optional.empty();
+    }
 
     @Override
     void close();

@@ -1,5 +1,8 @@
 package dev.assay.dataset;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.google.common.collect.Streams;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.Sha256;
 import dev.assay.store.KeyedBlob;
@@ -17,14 +20,20 @@ import java.util.stream.Stream;
  *
  * @param sha256 of the parsed values
  * @param test the held-out rows, which no host is ever given
+ * @param reportOnly the rows of {@code data.test}, which no host is given either
  */
 public record Manifest(
-        int version, Sha256 sha256, Schema schema, Partition partition, List<List<Entry>> shards, List<Entry> test) {
+        int version, Sha256 sha256, Schema schema, Partition partition, List<List<Entry>> shards, List<Entry> test, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Entry> reportOnly) {
     static final int VERSION = 1;
 
     /** One that names no partition was dealt at random. */
     public Manifest {
         partition = Objects.requireNonNullElse(partition, Partition.IID);
+        reportOnly = Objects.requireNonNullElse(reportOnly, List.of());
+    }
+
+    public Manifest(int version, Sha256 sha256, Schema schema, Partition partition, List<List<Entry>> shards, List<Entry> test) {
+        this(version, sha256, schema, partition, shards, test, List.of());
     }
 
     /** One chunk. */
@@ -55,6 +64,6 @@ public record Manifest(
     }
 
     public Stream<Entry> entries() {
-        return Stream.concat(shards.stream().flatMap(List::stream), test.stream());
+        return Streams.concat(shards.stream().flatMap(List::stream), test.stream(), reportOnly.stream());
     }
 }

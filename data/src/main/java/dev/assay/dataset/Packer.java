@@ -53,7 +53,7 @@ public final class Packer {
 
     /** Tells its progress after each chunk. */
     public static Sealed pack(Dataset dataset, int shards, Partition partition, Vault vault, RowProgress progress) {
-        long total = (long) dataset.train().rows() + dataset.test().rows();
+        long total = (long) dataset.train().rows() + dataset.test().rows() + dataset.reportOnly().map(Dataset.Split::rows).orElse(0);
         long[] done = {0};
         IntConsumer stored = rows -> {
             done[0] += rows;
@@ -65,7 +65,10 @@ public final class Packer {
         }
         List<Manifest.Entry> test = store(
                 dataset.schema(), dataset.test(), order(dataset, dataset.test()), Integer.MAX_VALUE, vault, stored);
-        Manifest manifest = new Manifest(Manifest.VERSION, dataset.sha256(), dataset.schema(), partition, packed, test);
+        List<Manifest.Entry> reportOnly = dataset.reportOnly()
+                .map(split -> store(dataset.schema(), split, order(dataset, split), Integer.MAX_VALUE, vault, stored))
+                .orElse(List.of());
+        Manifest manifest = new Manifest(Manifest.VERSION, dataset.sha256(), dataset.schema(), partition, packed, test, reportOnly);
         return vault.seal(Json.bytes(manifest), Purpose.DATASET);
     }
 

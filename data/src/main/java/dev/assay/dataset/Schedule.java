@@ -60,7 +60,7 @@ public final class Schedule {
                     Arrays.stream(rowOrder(), from, to).forEach(row -> added.accept(chunk, row));
                 }));
         long seed = seeded("assay/step/1")
-                .number(work.round())
+                .number(work.overallRound())
                 .number(index)
                 .sha256()
                 .toSeed();
@@ -104,7 +104,7 @@ public final class Schedule {
     }
 
     private long overall(int index) {
-        return (work.round() - 1L) * work.steps() + index;
+        return work.earlierSteps() + index;
     }
 
     private Statement seeded(String label) {

@@ -1,5 +1,7 @@
 package dev.assay.audit;
 
+import dev.assay.workflow.owner.Aggregation;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -164,13 +166,16 @@ class AuditTest {
         assertFails(withResult(changed -> changed.withArrayProperty("rounds").remove(1)), "round 2: it is missing");
 
         List<HistoryEvent> events = honest.histories().get(0).getEventsList();
-        long[] aggregates = events.stream()
-                .filter(event -> type(event).equals("Aggregate"))
-                .mapToLong(HistoryEvent::getEventId)
+        long[] aggregated = result.rounds().stream()
+                .mapToLong(round -> RunHistory.calls(RunHistory.all(honest.histories()), "Aggregate")
+                        .filter(call -> call.answer(Aggregation.class).orElseThrow().model().weights().sha256().equals(round.weightsSha256()))
+                        .mapToLong(call -> call.closing().getEventId())
+                        .max()
+                        .orElseThrow())
                 .toArray();
         History.Builder cut = History.newBuilder();
         events.stream()
-                .filter(event -> event.getEventId() < aggregates[0] + 3 || event.getEventId() >= aggregates[1] + 3)
+                .filter(event -> event.getEventId() <= aggregated[0] || event.getEventId() > aggregated[1])
                 .forEach(cut::addEvents);
         assertFails(withHistory(cut.build()), "round 2");
     }

@@ -51,7 +51,7 @@ class ArchitectureTest {
             entry("worker-host", List.of("gateway", "executors/drill")),
             entry("coordinator", List.of("gateway")),
             entry("audit", List.of("activities")),
-            entry("client", List.of("audit", "temporal", "executors/drill")),
+            entry("client", List.of("audit", "temporal", "executors/drill", "executors/layers")),
             entry("cli", List.of("client", "coordinator", "worker-host")),
             entry("bench", List.of("worker-host", "client", "executors/pytorch")));
 

@@ -1,5 +1,8 @@
 package dev.assay.e2e;
 
+import dev.assay.client.Assay;
+import java.util.Comparator;
+
 import static dev.assay.e2e.RealCluster.JOB;
 import static dev.assay.e2e.RealCluster.hash;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -150,6 +153,31 @@ class ClusterIT {
             assertThat(hash(assay.run("result", id, "--json").json())).isEqualTo(cleanSlow);
             assertThat(second.log()).contains("The gateway listens");
         }
+    }
+
+    @Test
+    void sweepSurvivesItsCoordinatorAndEachOfItsJobsHasTheBitsThatItHasAlone() throws Exception {
+        String job = JOB.replace("rounds: 3, epochsPerRound: 4", "rounds: 2, seed: 1, stepsPerRound: 10").replace("shards: 3", "shards: 1");
+        String id = assay.run("sweep", cluster.job(job), "--set", "training.seed=1,2,3", "--set", "training.optimizer.learningRate=0.005,0.02", "--detach", "--json")
+                .json()
+                .path("id")
+                .asText();
+        cluster.awaitStatus(id, status -> status.has("best"));
+
+        ScratchHome.kill(cluster.process("coordinator"));
+        cluster.up("--hosts", 2);
+
+        JsonNode result = assay.run("result", id, "--json").json();
+        assertThat(result.path("jobs")).hasSize(6);
+        try (Assay client = Assay.connect(assay.home())) {
+            for (JsonNode one : result.path("jobs")) {
+                String alone = job.replace("seed: 1", "seed: " + one.at("/settings/training/seed"))
+                        .replace("0.005", one.at("/settings/training/optimizer/learningRate").asText());
+                assertThat(hash(one)).isEqualTo(client.submit(cluster.job(alone)).await().weightsSha256().hex());
+            }
+        }
+        assertThat(result.path("best").asText())
+                .isEqualTo(result.path("jobs").valueStream().min(Comparator.comparingDouble(one -> one.path("loss").asDouble())).orElseThrow().path("id").asText());
     }
 
     @Test

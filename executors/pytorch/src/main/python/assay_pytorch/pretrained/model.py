@@ -145,7 +145,8 @@ class PretrainedModel:
         count = sum(one.labels for one in passes)
         total = torch.zeros((), device=self._device)
         for one in passes:
-            loss = tasks.losses(self._logits(one), one.targets.to(self._device)).sum() / count
+            targets = one.targets.to(self._device)
+            loss = self._rows.weighted(tasks.losses(self._logits(one), targets), targets).sum() / count
             loss.backward()
             total += loss.detach()
         if passes:

@@ -1,5 +1,7 @@
 package dev.assay.orchestration;
 
+import dev.assay.orchestration.sweep.SweepWorkflow;
+
 import dev.assay.orchestration.archive.JobArchiveWorkflow;
 import dev.assay.orchestration.archive.JobIndexWorkflow;
 import dev.assay.orchestration.host.HostRecordWorkflow;
@@ -30,7 +32,8 @@ public final class Workflows {
                 ByProtocol.Job.class,
                 ByProtocol.Estimate.class,
                 ByProtocol.Request.class,
-                LedgerWorkflow.class,
+                SweepWorkflow.class,
+LedgerWorkflow.class,
                 HostRecordWorkflow.class,
                 RequestWatchWorkflow.class,
                 JobArchiveWorkflow.class,

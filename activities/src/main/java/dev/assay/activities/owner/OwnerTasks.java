@@ -1,5 +1,10 @@
 package dev.assay.activities.owner;
 
+import dev.assay.compute.owner.Measurer;
+import dev.assay.dataset.ChunkCache;
+import dev.assay.workflow.spec.Monitor;
+import dev.assay.workflow.status.ModelScore;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.JobDirectory;
@@ -76,6 +81,7 @@ public final class OwnerTasks implements OwnerActivities {
     private final UploadInspector inspector;
     private final RefereeReplay referee;
     private final Aggregator aggregator;
+ private final Measurer measurer;
 
     public OwnerTasks(Identity owner, BlobStore store, Engines installed, WorkflowClient client, Outages outages) {
         this.owner = owner.publicIdentity();
@@ -91,7 +97,9 @@ public final class OwnerTasks implements OwnerActivities {
         this.planner = new JobPlanner(owner.publicIdentity(), vault, cached, engines, calibrator);
         this.inspector = new UploadInspector(owner, vault, cached);
         this.referee = new RefereeReplay(owner, vault, cached, engines, calibrator);
-        this.aggregator = new Aggregator(vault, cached, engines);
+        ChunkCache chunks = new ChunkCache(vault);
+        this.aggregator = new Aggregator(vault, cached, engines, chunks);
+        this.measurer = new Measurer(cached, engines, chunks);
     }
 
     @Override
@@ -211,7 +219,12 @@ public final class OwnerTasks implements OwnerActivities {
 
     @Override
     public Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {
-        return runner.compute(() -> aggregator.measure(dataset, recipe, weights));
+        return runner.compute(() -> measurer.measure(dataset, recipe, weights));
+    }
+
+    @Override
+    public @Nullable ModelScore scoreStart(Sealed dataset, Recipe recipe, Weights weights, Monitor monitor) {
+        return runner.compute(() -> measurer.score(dataset, recipe, weights, monitor)).orElse(null);
     }
 
     @Override

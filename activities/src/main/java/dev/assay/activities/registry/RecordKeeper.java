@@ -1,18 +1,24 @@
 package dev.assay.activities.registry;
 
+import dev.assay.workflow.ledger.Accounts;
+import dev.assay.workflow.ledger.Books;
+import java.util.Map;
+
 import dev.assay.store.Vault;
 import io.temporal.client.WorkflowClient;
 
 /** Looks after the owner's records where no command and no job does. Any number of coordinators may do so at once. */
 public final class RecordKeeper {
-    private final Archives archives;
+    private final WorkflowRuns runs;
+ private final Archives archives;
     private final IndexClient jobs;
     private final IndexClient requests;
     private final LedgerClient credits;
     private final HostDirectory hosts;
 
     public RecordKeeper(WorkflowClient client, Vault vault) {
-        this.archives = new Archives(client);
+        this.runs = new WorkflowRuns(client);
+this.archives = new Archives(client);
         this.jobs = new IndexClient(client, vault, IndexClient.Kind.JOBS);
         this.requests = new IndexClient(client, vault, IndexClient.Kind.REQUESTS);
         this.credits = new LedgerClient(client, vault);
@@ -31,5 +37,14 @@ public final class RecordKeeper {
     public void restartArchives() {
         jobs.unended().forEach(archives::followJob);
         requests.unended().forEach(request -> archives.followRequest(request.job()));
+    }
+
+    /** One that was terminated, reset or deleted has left its escrow open. */
+    public void refundEndedSweeps() {
+        for (Books.Open open : credits.books().escrows()) {
+            if (Accounts.sweepRun(open.job()).filter(run -> !runs.isOpen(open.job().id(), run)).isPresent()) {
+                credits.tell(books -> books.settle(open.job(), Map.of()));
+            }
+        }
     }
 }

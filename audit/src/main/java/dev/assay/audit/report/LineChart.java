@@ -1,73 +1,111 @@
 package dev.assay.audit.report;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.assay.audit.text.StatusText;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.RoundStatus;
+import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One figure by round, laid out in percent so that it fills any width.
- *
- * @param line the points of an SVG polyline
- */
-record LineChart(String title, String line, List<Dot> dots, List<Axis.Tick> rounds, List<Axis.Tick> values) {
+/** Figures by round, laid out in percent so that they fill any width. Several lines get a legend. */
+record LineChart(String title, List<Line> lines, boolean hasLegend, List<Axis.Tick> rounds, List<Axis.Tick> values) {
     private static final int MOST_DOTS = 60;
+    private static final int COLOURS = 6;
+    private static final int DASHES = 3;
+
+    /** One figure of one job. It is null where a round has none. */
+    record Series(String name, List<RoundStatus> rounds, Function<RoundStatus, @Nullable Double> figure) {
+        private Map<Integer, Double> points() {
+            Map<Integer, Double> points = new TreeMap<>();
+            for (RoundStatus round : rounds) {
+                Double value = figure.apply(round);
+                if (value != null && Double.isFinite(value)) {
+                    points.put(round.round(), value);
+                }
+            }
+            return points;
+        }
+    }
+
+    /** The points are those of an SVG polyline. */
+    record Line(String name, String style, String points, List<Dot> dots) {}
 
     record Dot(String x, String y, String hint) {}
 
     static List<LineChart> learning(JobStatus status) {
         String rows = status.federation() == null ? " on held-out rows" : ", as the sites report it";
-        ToDoubleFunction<RoundStatus> percent = round -> 100 * requireNonNullElse(round.accuracy(), Double.NaN);
-        return Stream.concat(
-                        of("Loss" + rows, "", /* fromZero= */ false, status.rounds(), RoundStatus::loss),
-                        of("Accuracy" + rows, "%", /* fromZero= */ false, status.rounds(), percent))
+        List<RoundStatus> all = status.rounds();
+        return Stream.of(
+                        of("Loss" + (status.federation() == null ? "" : rows), "", /* fromZero= */ false,
+                                List.of(new Series("held-out", all, RoundStatus::loss), new Series("training", all, RoundStatus::trainingLoss))),
+                        of("Accuracy" + rows, "%", /* fromZero= */ false, all, LineChart::percent),
+                        of(StatusText.monitor(status) + rows, "", /* fromZero= */ false, all, RoundStatus::monitored))
+                .flatMap(Optional::stream)
                 .toList();
     }
 
     static List<LineChart> costs(JobStatus status) {
-        ToDoubleFunction<RoundStatus> megabytes = round -> (double) round.totalBytes() / 1e6;
-        return Stream.concat(
+        return Stream.of(
                         of("Time for each round", " s", /* fromZero= */ true, status.rounds(), RoundStatus::seconds),
-                        of("Data moved in each round", " MB", /* fromZero= */ true, status.rounds(), megabytes))
+                        of("Data moved in each round", " MB", /* fromZero= */ true, status.rounds(), round -> (double) round.totalBytes() / 1e6))
+                .flatMap(Optional::stream)
                 .toList();
     }
 
+    static @Nullable Double percent(RoundStatus round) {
+        return round.accuracy() == null ? null : 100 * round.accuracy();
+    }
+
+    private static Optional<LineChart> of(String title, String unit, boolean fromZero, List<RoundStatus> rounds, Function<RoundStatus, @Nullable Double> figure) {
+        return of(title, unit, fromZero, List.of(new Series("", rounds, figure)));
+    }
+
     /** Empty if no round has the figure. */
-    private static Stream<LineChart> of(
-            String title, String unit, boolean fromZero, List<RoundStatus> all, ToDoubleFunction<RoundStatus> figure) {
-        List<RoundStatus> rounds = all.stream()
-                .filter(round -> Double.isFinite(figure.applyAsDouble(round)))
-                .toList();
-        if (rounds.isEmpty()) {
-            return Stream.empty();
+    static Optional<LineChart> of(String title, String unit, boolean fromZero, List<Series> all) {
+        List<Map<Integer, Double>> points = all.stream().map(Series::points).toList();
+        DoubleSummaryStatistics range =
+                points.stream().flatMap(line -> line.values().stream()).mapToDouble(Double::doubleValue).summaryStatistics();
+        if (range.getCount() == 0) {
+            return Optional.empty();
         }
-        DoubleSummaryStatistics range = rounds.stream().mapToDouble(figure).summaryStatistics();
         Axis up = Axis.covering(fromZero ? 0 : range.getMin(), range.getMax(), 5);
-        int last = rounds.get(rounds.size() - 1).round();
+        int last = points.stream().flatMap(line -> line.keySet().stream()).reduce(0, Math::max);
         Axis across = new Axis(0.5, last + 0.5, Math.max(1, Axis.roundStep(last / 10.0)));
-        List<Dot> dots = rounds.stream()
-                .map(round -> new Dot(
-                        Axis.percent(across.share(round.round())),
-                        Axis.percent(1 - up.share(figure.applyAsDouble(round))),
-                        "Round " + round.round() + ": " + NumberText.brief(figure.applyAsDouble(round)) + unit))
-                .toList();
+        List<Line> lines = new ArrayList<>();
+        for (int index = 0; index < all.size(); index++) {
+            String name = all.get(index).name();
+            List<Dot> dots = points.get(index).entrySet().stream()
+                    .map(point -> new Dot(
+                            Axis.percent(across.share(point.getKey())),
+                            Axis.percent(1 - up.share(point.getValue())),
+                            "Round " + point.getKey() + ": " + NumberText.brief(point.getValue()) + unit + (name.isEmpty() ? "" : ", " + name)))
+                    .toList();
+            if (!dots.isEmpty()) {
+                lines.add(new Line(
+                        name,
+                        "colour-" + index % COLOURS + " dash-" + index / COLOURS % DASHES,
+                        dots.stream().map(dot -> dot.x + "," + dot.y).collect(Collectors.joining(" ")),
+                        last <= MOST_DOTS ? dots : List.of()));
+            }
+        }
         int every = (int) across.step();
-        return Stream.of(new LineChart(
+        return Optional.of(new LineChart(
                 title,
-                dots.stream().map(dot -> dot.x + "," + dot.y).collect(Collectors.joining(" ")),
-                dots.size() <= MOST_DOTS ? dots : List.of(),
+                lines,
+                all.size() > 1,
                 IntStream.iterate(every, round -> round <= last, round -> round + every)
                         .mapToObj(round -> new Axis.Tick(Axis.percent(across.share(round)), Integer.toString(round)))
                         .toList(),
                 up.ticks()
-                        .mapToObj(value ->
-                                new Axis.Tick(Axis.percent(1 - up.share(value)), NumberText.brief(value) + unit))
+                        .mapToObj(value -> new Axis.Tick(Axis.percent(1 - up.share(value)), NumberText.brief(value) + unit))
                         .toList()));
     }
 }

@@ -42,11 +42,11 @@ record MetricsView(@Nullable Matrix matrix, List<TableView> tables) {
     }
 
     private static MetricsView standard(Metrics metrics, List<String> names) {
-        if (metrics instanceof Metrics.Tokens) {
+        if (metrics.isOfLanguage()) {
             TextTable table = new TextTable()
                     .text("Measure")
                     .number("Value")
-                    .row("Held-out tokens", NumberText.whole(metrics.labels()));
+                    .row("Perplexity", StatusText.figure(metrics.figures().get("perplexity"))).row("Held-out tokens", NumberText.whole(metrics.labels()));
             return new MetricsView(null, List.of(new TableView("Tokens", table, "The loss is the mean over these.")));
         }
         if (metrics instanceof Metrics.Regression errors) {
@@ -60,15 +60,16 @@ record MetricsView(@Nullable Matrix matrix, List<TableView> tables) {
         }
         Metrics.Classification scores = (Metrics.Classification) metrics;
         IntFunction<String> name = index -> index < names.size() ? ClassNames.shown(names.get(index)) : "#" + index;
-        TextTable table = new TextTable().text("Class").number("Labels", "Precision", "Recall");
+        TextTable table = new TextTable().text("Class").number("Labels", "Precision", "Recall", "F1");
         for (Metrics.ClassScore score : scores.perClass()) {
             table.row(
                     name.apply(score.index()),
                     NumberText.whole(score.labels()),
                     StatusText.percent(score.precision()),
-                    StatusText.percent(score.recall()));
+                    StatusText.percent(score.recall()), StatusText.percent(score.f1()));
         }
-        TableView classes = new TableView("Classes", table, null);
+        TableView classes = new TableView("Classes", table, scores.macroF1() == null ? null : "As means over the classes: F1 " + StatusText.percent(scores.macroF1())
+                + (scores.auc() == null ? "" : ", AUC " + StatusText.loss(scores.auc())) + ".");
         if (scores.confusion() != null) {
             return new MetricsView(matrix(scores.confusion(), name), List.of(classes));
         }

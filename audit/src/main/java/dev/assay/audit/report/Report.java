@@ -1,5 +1,7 @@
 package dev.assay.audit.report;
 
+import dev.assay.workflow.spec.JobSettings;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.mustachejava.DefaultMustacheFactory;
@@ -45,9 +47,14 @@ public record Report(String html, String roundsCsv) {
         page.put("accounts", StatusTables.accounts(status));
         page.put("rounds", status.rounds().isEmpty() ? null : StatusTables.rounds(status.rounds()));
         page.put("csv", Base64.getEncoder().encodeToString(csv.getBytes(UTF_8)));
+        page.put("settings", StatusTables.settings("Settings", JobSettings.flat(status.settings())));
         page.put("notes", status.notes().isEmpty() ? null : StatusTables.notes(status.notes()));
+        return new Report(render("page.mustache", page), csv);
+    }
+
+    static String render(String template, Map<String, @Nullable Object> page) {
         StringWriter html = new StringWriter();
-        new DefaultMustacheFactory("report").compile("page.mustache").execute(html, page);
-        return new Report(html.toString(), csv);
+        new DefaultMustacheFactory("report").compile(template).execute(html, page);
+        return html.toString();
     }
 }

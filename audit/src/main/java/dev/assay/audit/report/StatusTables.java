@@ -69,12 +69,12 @@ final class StatusTables {
 
     static TableView rounds(List<RoundStatus> rounds) {
         TextTable table = new TextTable()
-                .number("Round", "Accuracy", "Loss", "Time", "Updates", "All data", "Sampled", "In full", "Unverified")
+                .number("Round", "Accuracy", "Loss", "In training", "Time", "Updates", "All data", "Sampled", "In full", "Unverified")
                 .hash("Weights");
         rounds.forEach(round -> table.row(
                 round.round(),
                 StatusText.percent(round.accuracy()),
-                StatusText.loss(round.loss()),
+                StatusText.loss(round.loss()), StatusText.loss(round.trainingLoss()),
                 Durations.words(round.seconds()),
                 NumberText.bytes(round.updateBytes()),
                 NumberText.bytes(round.totalBytes()),
@@ -90,7 +90,7 @@ final class StatusTables {
         TextTable table = new TextTable()
                 .number("round", "accuracy", "loss", "seconds", "rows", "updateBytes", "totalBytes")
                 .number("sampled", "full", "unverified")
-                .hash("weightsSha256");
+                .hash("weightsSha256").number("trainingLoss", "monitored");
         rounds.forEach(round -> table.row(
                 round.round(),
                 round.accuracy(),
@@ -102,8 +102,15 @@ final class StatusTables {
                 round.coverage().sampled(),
                 round.coverage().full(),
                 round.coverage().unverified(),
-                round.weightsSha256()));
+                round.weightsSha256(), round.trainingLoss(), round.monitored()));
         return String.join("\n", table.csv()) + "\n";
+    }
+
+    /** Missing for none. */
+    static @Nullable TableView settings(String title, Map<String, String> settings) {
+        TextTable table = new TextTable().text("Key", "Value");
+        settings.forEach((key, value) -> table.row(Text.harmless(key), Text.passage(value)));
+        return settings.isEmpty() ? null : new TableView(title, table, null);
     }
 
     static TableView notes(List<JobStatus.Note> notes) {

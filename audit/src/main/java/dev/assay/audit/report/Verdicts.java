@@ -90,8 +90,9 @@ final class Verdicts {
         List<Word> heard = words.subList(Math.max(0, commitment), words.size()).stream()
                 .filter(word -> word.segments == convict.segments)
                 .toList();
-        // The referee speaks last, whether that is the coordinator or a trusted host.
-        Word referee = words.get(words.size() - 1);
+        // A trusted host as referee speaks last. After the coordinator, a host may still show that the model repeats.
+        int ruling = lastIndex(heard, word -> word.who.equals(Timeline.OWNER));
+        Word referee = heard.get(ruling < 0 ? heard.size() - 1 : ruling);
         OptionalInt disputed = convict.boundaries.stream()
                 .filter(claim -> !referee.isCommitment
                         && referee.segments == convict.segments

@@ -37,8 +37,9 @@ final class MetricsText {
     }
 
     private static List<String> standard(Metrics metrics, List<String> names) {
-        if (metrics instanceof Metrics.Tokens) {
-            return List.of("the loss is the mean over " + StatusText.count(metrics.labels(), "held-out token"));
+        if (metrics.isOfLanguage()) {
+            return List.of("perplexity " + StatusText.figure(metrics.figures().get("perplexity")) + " over "
+                    + StatusText.count(metrics.labels(), "held-out token"));
         }
         if (metrics instanceof Metrics.Regression errors) {
             return List.of(String.format(
@@ -50,7 +51,10 @@ final class MetricsText {
     private List<String> lines() {
         List<String> lines = new ArrayList<>();
         lines.add("precision " + StatusText.percent(metrics.macroPrecision()) + ", recall "
-                + StatusText.percent(metrics.macroRecall()) + ", as means over the classes");
+                + StatusText.percent(metrics.macroRecall())
+                + (metrics.macroF1() == null ? "" : ", F1 " + StatusText.percent(metrics.macroF1()))
+                + (metrics.auc() == null ? "" : ", AUC " + StatusText.loss(metrics.auc()))
+                + ", as means over the classes");
         List<List<Long>> matrix = metrics.confusion();
         if (matrix != null && matrix.size() <= MOST_CLASSES) {
             lines.addAll(withMatrix(matrix).lines());

@@ -1,5 +1,11 @@
 package dev.assay.audit.text;
 
+import dev.assay.workflow.spec.JobSettings;
+import dev.assay.workflow.spec.Monitor;
+import dev.assay.workflow.status.ModelScore;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.Coverage;
@@ -39,7 +45,7 @@ public final class StatusText {
     public static List<String> withoutError(JobStatus status, List<String> classNames) {
         List<String> lines = new ArrayList<>();
         lines.add(Text.harmless(status.id()) + ": " + status.state() + ", " + status.round() + " of "
-                + status.plannedRounds() + " rounds" + reason(status.finish()));
+                + status.plannedRounds() + " rounds" + reason(status));
         lines.addAll(model(status, classNames));
         if (status.verification() != null) {
             verification(status.verification()).forEach(line -> lines.add("  verification  " + line));
@@ -103,14 +109,20 @@ public final class StatusText {
                 + (ended ? " refunded" : " left");
     }
 
-    private static String reason(@Nullable Finish finish) {
+    /** The name of the figure that the job goes by. */
+    public static String monitor(JobStatus status) {
+        return Text.harmless(JobSettings.flat(status.settings()).getOrDefault("training.monitor", Monitor.LOSS.name()));
+    }
+
+    private static String reason(JobStatus status) {
+        Finish finish = status.finish();
         if (finish == null) {
             return "";
         }
         return switch (finish) {
             case ROUNDS -> "";
             case TARGET_ACCURACY -> ", as the target accuracy was reached";
-            case EARLY_STOPPING -> ", as the held-out loss had stopped falling";
+            case EARLY_STOPPING -> ", as the held-out " + monitor(status) + " had stopped " + (monitor(status).equals("loss") ? "falling" : "improving");
         };
     }
 
@@ -120,7 +132,7 @@ public final class StatusText {
             return lines;
         }
         if (status.modelRound() != status.round()) {
-            lines.add("  model         from round " + status.modelRound() + ", which had the lowest held-out loss");
+            lines.add("  model         " + origin(status));
         }
         String rows =
                 status.federation() == null ? " on held-out rows" : " on the sites' held-out rows (self-reported)";
@@ -131,11 +143,35 @@ public final class StatusText {
         if (status.metrics() != null) {
             lines.add("  metrics       " + String.join("\n" + MARGIN, MetricsText.lines(status.metrics(), classNames)));
         }
+        if (status.test() != null) {
+            lines.add("  test          " + test(status.test()));
+        }
         lines.add("  weights       " + status.weightsSha256());
         if (status.givenWeightsSha256() != null) {
             lines.add("  started from  " + status.givenWeightsSha256());
         }
         return lines;
+    }
+
+    /** Of a model that is not from the last round. */
+    private static String origin(JobStatus status) {
+        return status.modelRound() == 0
+                ? "the starting weights, since every round had a worse held-out " + monitor(status)
+                : "from round " + status.modelRound() + ", which had the best held-out " + monitor(status);
+    }
+
+    /** A score on the owner's test split, in one line. */
+    public static String test(ModelScore score) {
+        Map<String, Double> figures = new LinkedHashMap<>(Map.of("loss", score.loss()));
+        figures.putAll(score.metrics() == null ? Map.of() : score.metrics().figures());
+        return figures.entrySet().stream()
+                .map(figure -> Text.harmless(figure.getKey()) + " " + figure(figure.getValue()))
+                .collect(Collectors.joining(", "));
+    }
+
+    /** Empty for none. */
+    public static String figure(@Nullable Double value) {
+        return value == null ? "" : String.format(Locale.ROOT, "%.4g", value);
     }
 
     /** A passage with its later lines set in, so that none of them can pass for a line of Assay's own. */

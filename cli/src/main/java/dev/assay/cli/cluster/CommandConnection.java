@@ -93,9 +93,14 @@ public final class CommandConnection extends Connection {
 
     /** Gives hosts to a cluster that was started without any, for a command that did not expect to need them. */
     public void needHosts() throws IOException {
+        needHosts(0);
+    }
+
+    /** The same with at least so many. */
+    public void needHosts(int fewest) throws IOException {
         whileTemporary(state -> {
             if (state.shape().hosts() == 0) {
-                new LocalCluster(home).startTemporary(ClusterShape.withHosts(ClusterShape.DEFAULT_HOSTS));
+                new LocalCluster(home).startTemporary(ClusterShape.withHosts(Math.max(fewest, ClusterShape.DEFAULT_HOSTS)));
             }
         });
     }

@@ -1,5 +1,7 @@
 package dev.assay.cli.command;
 
+import dev.assay.client.job.SweepHandle;
+
 import dev.assay.activities.registry.LedgerClient;
 import dev.assay.audit.text.StatusText;
 import dev.assay.audit.text.TextTable;
@@ -64,13 +66,15 @@ public final class CreditsCommand {
             description = "Move the owner's credits into a job's escrow.",
             footer = "assay credits deposit digits-1 100")
     void deposit(
-            @Parameters(index = "0", paramLabel = "ID", description = "The job's id.") String job,
+            @Parameters(index = "0", paramLabel = "ID", description = "The id of a job or a sweep.") String job,
             @Parameters(index = "1", paramLabel = "CREDITS") long credits,
             @Option(names = "--id", paramLabel = "ID", description = ID_HELP) @Nullable String id,
             @Mixin Output output)
             throws IOException {
         try (CommandConnection cluster = CommandConnection.existing()) {
-            long deposited = JobHandle.find(cluster, job).deposit(funding(credits, id));
+            long deposited = SweepHandle.find(cluster, job)
+                    .map(sweep -> sweep.deposit(funding(credits, id)))
+                    .orElseGet(() -> JobHandle.find(cluster, job).deposit(funding(credits, id)));
             output.show(
                     Map.of("deposited", deposited),
                     Text.harmless(job) + " has " + StatusText.count(deposited, "credit") + " in escrow.");

@@ -1,5 +1,8 @@
 package dev.assay.cli.command;
 
+import dev.assay.audit.report.SweepReport;
+import dev.assay.client.job.SweepHandle;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -150,9 +153,8 @@ public final class EvidenceCommands {
             },
             footer = {"assay report digits-1 --out out", "assay report audit.zip --out digits.html"})
     static void report(
-            @Parameters(paramLabel = "ID|BUNDLE", description = "A job's id, or an audit.zip.") String subject,
-            @Option(
-                            names = "--out",
+            @Parameters(paramLabel = "ID|BUNDLE", description = "The id of a job or a sweep, or an audit.zip.") String subject,
+@Option(names = "--out",
                             paramLabel = "DIR|FILE.html",
                             defaultValue = ".",
                             description = "The folder (default: this one), or a file for the page alone.")
@@ -212,7 +214,9 @@ public final class EvidenceCommands {
     private static Report reportOn(String subject) throws IOException {
         if (!isBundle(subject)) {
             try (CommandConnection cluster = CommandConnection.existing()) {
-                return JobHandle.find(cluster, subject).report();
+                return SweepHandle.find(cluster, subject)
+                        .map(sweep -> SweepReport.of(sweep.result(sweep.status())))
+                        .orElseGet(() -> JobHandle.find(cluster, subject).report());
             }
         }
         try {

@@ -1,5 +1,11 @@
 package dev.assay.cli.command;
 
+import dev.assay.audit.text.SweepText;
+import dev.assay.cli.option.TrackingOption;
+import dev.assay.client.job.SweepHandle;
+import dev.assay.workflow.sweep.SweepResult;
+import java.time.Duration;
+
 import com.google.common.base.Splitter;
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.RequestText;
@@ -33,20 +39,27 @@ import picocli.CommandLine.Parameters;
 /** The commands about jobs that have been started. */
 public final class JobCommands {
     private static final int MOST_HOSTS_QUOTED = 4;
+ private static final String SWEEP_HAS_ENDED = "The sweep has already ended.";
 
     private record Log(HostName host, List<String> lines) {}
 
     private static final class JobId {
-        @Parameters(paramLabel = "ID", description = "The job's id.")
+        @Parameters(paramLabel = "ID", description = "The id of a job or a sweep.")
         private String id = "";
 
         JobHandle in(Connection cluster) {
             return JobHandle.find(cluster, id);
         }
+
+        /** Returns the exit status. */
+        int follow(Following following, boolean quietly) throws IOException {
+            Optional<SweepHandle> sweep = SweepHandle.find(following.cluster(), id);
+            return sweep.isPresent() ? following.sweep(sweep.get()) : following.job(in(following.cluster()), quietly);
+        }
     }
 
     private static final class JobOrRequestId {
-        @Parameters(paramLabel = "ID", description = "The id of a job, or of a request for predictions.")
+        @Parameters(paramLabel = "ID", description = "The id of a job, a sweep, or a request for predictions.")
         private String id = "";
 
         Optional<RequestHandle> request(Connection cluster) {
@@ -71,6 +84,11 @@ public final class JobCommands {
     @Command(description = "Show one job or request as it stands.", footer = "assay status digits-1 --json")
     static void status(@Mixin JobOrRequestId id, @Mixin Output output) throws IOException {
         try (CommandConnection cluster = CommandConnection.existing()) {
+            Optional<SweepHandle> sweep = SweepHandle.find(cluster, id.id);
+            if (sweep.isPresent()) {
+                show(sweep.get(), output);
+                return;
+            }
             id.request(cluster).ifPresentOrElse(request -> show(request.status(), output), () -> {
                 JobHandle job = id.job(cluster);
                 JobStatus status = job.status();
@@ -81,26 +99,29 @@ public final class JobCommands {
     }
 
     @Command(description = "Follow a job live until it ends.", footer = "assay watch digits-1")
-    static int watch(@Mixin JobId id, @Mixin Output output) throws IOException {
+    static int watch(@Mixin JobId id, @Mixin TrackingOption trackers, @Mixin Output output) throws IOException {
         try (CommandConnection cluster = CommandConnection.existing()) {
-            return new OutOption()
-                    .deliver(cluster, new JobFollower(id.in(cluster)).followUntilInterrupted(cluster), output);
+            return id.follow(new Following(cluster, new OutOption(), trackers, output), /* quietly= */ false);
         }
     }
 
     @Command(description = "Wait for a job to end, and write its outputs.", footer = "assay result digits-1 --out out")
-    static int result(@Mixin JobId id, @Mixin OutOption out, @Mixin Output output) throws IOException {
+    static int result(@Mixin JobId id, @Mixin OutOption out, @Mixin TrackingOption trackers, @Mixin Output output) throws IOException {
         try (CommandConnection cluster = CommandConnection.existing()) {
-            JobHandle job = id.in(cluster);
             out.requireWritable();
-            ArchivedJob ended = job.isArchived() ? job.archive() : new JobFollower(job).followUntilInterrupted(cluster);
-            return out.deliver(cluster, ended, output);
+            return id.follow(new Following(cluster, out, trackers, output), /* quietly= */ true);
         }
     }
 
     @Command(description = "End a job after the round under way, and keep the model.", footer = "assay stop digits-1")
     static void stop(@Mixin JobId id, @Mixin Output output) throws IOException {
         try (CommandConnection cluster = CommandConnection.existing()) {
+            Optional<SweepHandle> sweep = SweepHandle.find(cluster, id.id);
+            if (sweep.isPresent()) {
+                Console.say(sweep.get().stop() ? "Its jobs end after their rounds, and no more start." : SWEEP_HAS_ENDED);
+                show(sweep.get(), output);
+                return;
+            }
             JobHandle job = id.in(cluster);
             String waiting = "'assay result " + Shell.word(job.id()) + " --out DIR' waits for its model.";
             Console.say(job.stop() ? "The job ends after this round. " + waiting : hasEnded(job));
@@ -111,10 +132,28 @@ public final class JobCommands {
     @Command(description = "End a job or request now, and free its hosts.", footer = "assay cancel digits-1")
     static void cancel(@Mixin JobOrRequestId id, @Mixin Output output) throws IOException {
         try (CommandConnection cluster = CommandConnection.existing()) {
+            Optional<SweepHandle> sweep = SweepHandle.find(cluster, id.id);
+            if (sweep.isPresent()) {
+                cancelSweep(sweep.get(), output);
+                return;
+            }
             id.request(cluster)
                     .ifPresentOrElse(
                             request -> cancelRequest(request, output), () -> cancelJob(id.job(cluster), output));
         }
+    }
+
+    private static void cancelSweep(SweepHandle sweep, Output output) {
+        if (!sweep.cancel()) {
+            Console.say(SWEEP_HAS_ENDED);
+        }
+        sweep.awaitEnd(Duration.ofMinutes(1));
+        show(sweep, output);
+    }
+
+    private static void show(SweepHandle sweep, Output output) {
+        SweepResult result = sweep.result(sweep.status());
+        output.show(result, () -> SweepText.summary(result));
     }
 
     private static void cancelJob(JobHandle job, Output output) {

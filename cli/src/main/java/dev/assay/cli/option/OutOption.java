@@ -1,5 +1,8 @@
 package dev.assay.cli.option;
 
+import dev.assay.audit.text.SweepText;
+import dev.assay.workflow.sweep.SweepResult;
+
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.Shell;
 import dev.assay.audit.text.StatusText;
@@ -66,5 +69,15 @@ public final class OutOption {
                             : " failed: " + StatusText.indented(result.error(), "  ")));
         }
         return hasModel ? 0 : ClientException.FAILED;
+    }
+
+    /** The same for a sweep. */
+    public int deliver(Connection cluster, SweepResult result, Output output) throws IOException {
+        if (folder != null) {
+            List<String> written = new OutputFolder(folder).write(cluster, result);
+            Console.say("Wrote to " + Text.harmless(folder.toString()) + ": " + String.join(", ", written));
+        }
+        output.show(result, () -> SweepText.summary(result));
+        return result.sweep().state().hasModel() ? 0 : ClientException.FAILED;
     }
 }

@@ -4,7 +4,7 @@ import dev.assay.client.home.EngineSetup;
 import picocli.CommandLine.Option;
 
 /** The {@code --python} option. */
-final class PythonOption {
+public final class PythonOption {
     @Option(
             names = "--python",
             paramLabel = "PATH",

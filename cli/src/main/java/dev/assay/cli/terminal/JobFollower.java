@@ -1,5 +1,7 @@
 package dev.assay.cli.terminal;
 
+import java.util.function.Consumer;
+
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.audit.text.ProgressText;
 import dev.assay.audit.text.Shell;
@@ -29,6 +31,7 @@ public final class JobFollower {
     private static final double SECONDS_OF_A_SLOW_ROUND = 10;
 
     private final JobHandle job;
+ private final Consumer<JobStatus> listener;
     private final Set<String> reasonsSaid = new HashSet<>();
     private int notesSeen;
     private int roundsSeen;
@@ -38,7 +41,13 @@ public final class JobFollower {
     private boolean ended;
 
     public JobFollower(JobHandle job) {
+        this(job, status -> {});
+    }
+
+    /** The listener gets each status that is shown. */
+    public JobFollower(JobHandle job, Consumer<JobStatus> listener) {
         this.job = job;
+        this.listener = listener;
     }
 
     public ArchivedJob follow() {
@@ -92,6 +101,7 @@ public final class JobFollower {
 
     /** Says each thing once, however many statuses tell of it. */
     private void show(JobStatus status) {
+        listener.accept(status);
         Effort estimate = status.estimate();
         if (estimate != null && !estimated) {
             estimated = true;

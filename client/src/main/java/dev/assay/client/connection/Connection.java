@@ -1,5 +1,8 @@
 package dev.assay.client.connection;
 
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.JobDirectory;
 import dev.assay.activities.registry.RequestDirectory;
@@ -17,7 +20,8 @@ import java.time.Duration;
 
 /** The way to the owner's cluster: Temporal, and the store under the owner's key. */
 public class Connection implements AutoCloseable {
-    private final TemporalConnection temporal;
+    private final @Nullable TemporalConnection temporal;
+ private final WorkflowClient client;
     private final Identity owner;
     private final Vault vault;
 
@@ -25,6 +29,15 @@ public class Connection implements AutoCloseable {
         this.owner = home.owner();
         this.vault = new Vault(endpoints.store(), owner);
         this.temporal = endpoints.connect("assay");
+        this.client = temporal.client();
+    }
+
+    /** Over a client that its caller closes. */
+    public Connection(WorkflowClient client, Identity owner, Vault vault) {
+        this.temporal = null;
+        this.client = client;
+        this.owner = owner;
+        this.vault = vault;
     }
 
     /** For a program that starts and stops nothing. */
@@ -47,7 +60,7 @@ public class Connection implements AutoCloseable {
     /** Closes the connection if Temporal does not answer. */
     protected final void requireReachable() throws IOException {
         try {
-            temporal.requireReachable(Duration.ofSeconds(10));
+            requireNonNull(temporal).requireReachable(Duration.ofSeconds(10));
         } catch (IOException e) {
             close();
             throw e;
@@ -55,7 +68,7 @@ public class Connection implements AutoCloseable {
     }
 
     public WorkflowClient client() {
-        return temporal.client();
+        return client;
     }
 
     public Identity owner() {
@@ -80,7 +93,7 @@ public class Connection implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        temporal.close();
+        if (temporal != null) { temporal.close(); }
     }
 
     /** That of a host that has joined. */

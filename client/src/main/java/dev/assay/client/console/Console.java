@@ -1,5 +1,8 @@
 package dev.assay.client.console;
 
+import java.util.HashSet;
+import java.util.Set;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileDescriptor;
@@ -17,6 +20,8 @@ public final class Console {
 
     private static final String CLEAR_LINE = "\r\033[K";
 
+    private static final ThreadLocal<@Nullable Set<String>> SAID = new ThreadLocal<>();
+
     private static volatile @Nullable Thread onlySpeaker;
 
     private Console() {}
@@ -31,9 +36,22 @@ public final class Console {
         return COLUMNS > 0;
     }
 
+    /** Ends what it was made for. */
+    public interface Scope extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    /** Until it is closed, this thread says each line once. */
+    public static Scope withoutRepeats() {
+        SAID.set(new HashSet<>());
+        return SAID::remove;
+    }
+
     /** A line of progress. */
     public static void say(String line) {
-        if (maySpeak()) {
+        Set<String> said = SAID.get();
+        if (maySpeak() && (said == null || said.add(line))) {
             ERR.println(COLUMNS > 0 ? CLEAR_LINE + line : line);
         }
     }

@@ -1,7 +1,7 @@
 package dev.assay.client.job;
 
 import dev.assay.client.console.Console;
-import dev.assay.client.packing.ModelInputs;
+import dev.assay.dataset.ModelInputs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

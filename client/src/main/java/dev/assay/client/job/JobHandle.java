@@ -1,5 +1,7 @@
 package dev.assay.client.job;
 
+import dev.assay.workflow.sweep.SweepStatus;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.assay.activities.registry.LedgerClient;
@@ -40,9 +42,12 @@ import org.jspecify.annotations.Nullable;
 /** One job in a cluster, as the Java API and the commands both ask and tell it. The entry is as old as the handle. */
 public record JobHandle(Connection cluster, JobEntry entry) {
     public static JobHandle find(Connection cluster, String id) {
-        return cluster.jobs()
-                .find(id)
-                .map(entry -> new JobHandle(cluster, entry))
+        Optional<JobEntry> found = cluster.jobs().find(id);
+        if (found.isEmpty() && SweepHandle.find(cluster, id).isPresent()) {
+            throw ClientException.badInput("'" + Text.harmless(id) + "' is a sweep, and this takes one job. 'assay status "
+                    + Shell.word(id) + "' lists its jobs.");
+        }
+        return found.map(entry -> new JobHandle(cluster, entry))
                 .orElseThrow(
                         () -> ClientException.badInput(
                                 cluster.requests().find(id).isEmpty()
@@ -51,6 +56,17 @@ public record JobHandle(Connection cluster, JobEntry entry) {
                                                 + "' is a request for predictions, and this takes a job. 'assay predict "
                                                 + Shell.word(id)
                                                 + " --resume --out FILE' waits for its output, and status, cancel, logs and audit take its id."));
+    }
+
+    /** The same, or for the id of a sweep that has ended its best job. */
+    public static JobHandle findOrBest(Connection cluster, String id) {
+        return find(
+                cluster,
+                SweepHandle.find(cluster, id)
+                        .map(SweepHandle::status)
+                        .filter(sweep -> sweep.state().ended())
+                        .map(SweepStatus::best)
+                        .orElse(id));
     }
 
     /** Packs the job and starts it, under this id or else under its name with a number. */

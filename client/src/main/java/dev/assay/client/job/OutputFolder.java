@@ -1,5 +1,8 @@
 package dev.assay.client.job;
 
+import dev.assay.audit.report.SweepReport;
+import dev.assay.workflow.sweep.SweepResult;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -12,7 +15,7 @@ import dev.assay.audit.text.FileErrors;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.home.EngineSetup;
-import dev.assay.client.packing.ModelInputs;
+import dev.assay.dataset.ModelInputs;
 import dev.assay.compute.model.ModelFolders;
 import dev.assay.crypto.AtomicFile;
 import dev.assay.dataset.Manifest;
@@ -74,6 +77,21 @@ public record OutputFolder(Path path) {
         Bundle bundle = new Verifying(cluster, result).bundle(histories);
         names.add(put("audit.zip", BundleFile.write(bundle, cluster.owner())));
         names.addAll(write(report.join()));
+        return names;
+    }
+
+    /** A sweep's result and report, and in {@code best} the files of its best job. */
+    public List<String> write(Connection cluster, SweepResult result) throws IOException {
+        Files.createDirectories(path);
+        List<String> names = new ArrayList<>(List.of(put("sweep.json", json(result))));
+        names.addAll(write(SweepReport.of(result)));
+        for (JobStatus job : result.jobs()) {
+            if (job.id().equals(result.sweep().best())) {
+                new OutputFolder(path.resolve("best"))
+                        .write(cluster, JobHandle.find(cluster, job.key().address()).awaitEnd())
+                        .forEach(name -> names.add("best/" + name));
+            }
+        }
         return names;
     }
 

@@ -1,5 +1,9 @@
 package dev.assay.client.packing;
 
+import dev.assay.dataset.ModelInputs;
+import dev.assay.dataset.reading.DataSources;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.registry.JobDirectory;
 import dev.assay.client.console.ClientException;
@@ -16,44 +20,49 @@ import org.jspecify.annotations.Nullable;
 
 /** A job that fits its data, on its way to being packed. Checking it takes no cluster. */
 public final class CheckedJob implements AutoCloseable {
+    private final Home home;
     private final JobFile file;
     private final boolean repack;
+    private final @Nullable DataSources sources;
     private final PackedModel model;
-    private final JobData data;
     private final @Nullable GivenWeights weights;
+
+    /** Missing for as long as the encoding to keep is in a store that has not been asked. */
+    private @Nullable JobData data;
 
     /** The path, if there is one, takes the place of the file's {@code data.path}. */
     public CheckedJob(Home home, JobFile file, @Nullable Path path, boolean repack) throws IOException {
-        this.file = file;
-        this.repack = repack;
-        if (!file.spec().isResident()) {
-            Path rows = path == null ? file.dataPath() : path;
-            this.model = new PackedModel(home, file, rows);
-            this.data = new PackedData(home, file, model, rows, repack);
-        } else if (path == null) {
-            this.model = new PackedModel(home, file, null);
-            this.data = new JobData.Resident();
-        } else {
+        if (file.spec().isResident() && path != null) {
             throw ClientException.badInput(
                     "--data cannot replace data.resident, whose rows stay on their hosts. Leave it out.");
         }
+        this.home = home;
+        this.file = file;
+        this.repack = repack;
+        this.sources = file.spec().isResident() ? null : file.sources(path == null ? file.dataPath() : path);
+        this.model = new PackedModel(home, file, sources);
         WeightsSpec given = file.spec().weights();
-        this.weights = given == null ? null : new GivenWeights(file, given, data);
+        this.weights = given == null ? null : new GivenWeights(file, given);
+        if (weights == null || !weights.needsTheStoreForItsEncoding()) {
+            this.data = read(weights == null ? null : weights.encodingBesideTheFile());
+        }
     }
 
     public JobSpec spec() {
         return file.spec();
     }
 
-    /** Empty for resident data. */
+    /** Empty for resident data. For a job that keeps an earlier job's encoding, ask once it is packed. */
     public Optional<CheckedRecipe> fit() {
-        return data.fit();
+        return Optional.ofNullable(data).flatMap(JobData::fit);
     }
 
     /** Packs the data unless the store has it, and any given weights, and returns the workflow's input. */
     public JsonNode pack(Vault vault, @Nullable JobDirectory earlierJobs) throws IOException {
-        WeightsSpec packed = weights == null ? null : weights.pack(vault, earlierJobs);
-        JsonNode input = model.pack(file.input(data.pack(vault)), vault, repack);
+        JobData rows = data == null ? read(requireNonNull(weights).encodingOfTheJob(vault, earlierJobs)) : data;
+        data = rows;
+        WeightsSpec packed = weights == null ? null : weights.pack(rows, vault, earlierJobs);
+        JsonNode input = model.pack(file.input(rows.pack(vault)), vault, repack);
         if (packed != null) {
             input.withObjectProperty("model").set("weights", Json.MAPPER.valueToTree(packed));
         }
@@ -67,6 +76,16 @@ public final class CheckedJob implements AutoCloseable {
 
     @Override
     public void close() {
-        data.close();
+        if (data != null) {
+            data.close();
+        }
+    }
+
+    private JobData read(@Nullable ModelInputs kept) throws IOException {
+        JobData rows = sources == null ? new JobData.Resident() : new PackedData(home, file, model, sources.keeping(kept), repack);
+        if (weights != null) {
+            weights.checkFile(rows);
+        }
+        return rows;
     }
 }

@@ -1,5 +1,8 @@
 package dev.assay.client.packing;
 
+import dev.assay.dataset.ModelInputs;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.registry.JobDirectory;
 import dev.assay.audit.text.FileErrors;
@@ -27,44 +30,71 @@ import org.jspecify.annotations.Nullable;
 
 /** The weights that a job's {@code model.weights} names, on their way to being packed. */
 final class GivenWeights {
+    private static final String KEEP = "To encode these rows as the model's were, add keepEncoding: true to model.weights.";
+
     private final JobFile file;
     private final WeightsSpec spec;
-    private final JobData data;
-    private final @Nullable Tensors fromFile;
+    private @Nullable Tensors fromFile;
 
-    /** Checks a file at once, since that takes no cluster. An earlier job's weights are checked when they are packed. */
-    GivenWeights(JobFile file, WeightsSpec spec, JobData data) {
+    GivenWeights(JobFile file, WeightsSpec spec) {
         this.file = file;
         this.spec = spec;
-        this.data = data;
+    }
+
+    boolean needsTheStoreForItsEncoding() {
+        return spec.keepEncoding() != null && spec.job() != null;
+    }
+
+    /** Missing unless the job is to keep it. */
+    @Nullable
+    ModelInputs encodingBesideTheFile() {
         String named = spec.file();
-        this.fromFile = named == null ? null : file.located(() -> read(named));
+        return spec.keepEncoding() == null || named == null
+                ? null
+                : file.located(() -> inputsBeside(path(named))
+                        .orElseThrow(() -> new InvalidJobException(
+                                WeightsSpec.PLACE + ".keepEncoding",
+                                "takes a " + ModelInputs.MODEL_FILE + " with the " + ModelInputs.FILE
+                                        + " beside it that Assay wrote. Name such a folder, or an earlier job.")));
+    }
+
+    ModelInputs encodingOfTheJob(Vault vault, @Nullable JobDirectory jobs) {
+        return file.located(() -> inputsOf(model(ended(jobs, requireNonNull(spec.job()))), vault));
+    }
+
+    /** That takes no cluster. An earlier job's weights are checked when they are packed. */
+    void checkFile(JobData data) {
+        String named = spec.file();
+        fromFile = named == null ? null : file.located(() -> read(path(named), data));
     }
 
     /** Seals the weights to the owner, and returns the {@code model.weights} that refers to them. */
-    WeightsSpec pack(Vault vault, @Nullable JobDirectory jobs) {
+    WeightsSpec pack(JobData data, Vault vault, @Nullable JobDirectory jobs) {
         String job = spec.job();
-        Tensors weights = job == null ? fromFile : file.located(() -> take(ended(jobs, job), vault));
+        Tensors weights = job == null ? fromFile : file.located(() -> take(ended(jobs, job), data, vault));
         if (weights == null) {
             return spec;
         }
         byte[] bytes = Safetensors.encode(weights);
-        return new WeightsSpec(
-                spec.file(), job, spec.fresh(), new Weights(vault.seal(bytes, Purpose.WEIGHTS), Sha256.of(bytes)));
+        return spec.with(new Weights(vault.seal(bytes, Purpose.WEIGHTS), Sha256.of(bytes)));
     }
 
-    private Tensors read(String named) {
+    private Path path(String named) {
         if (named.indexOf('\0') >= 0) {
             throw invalid("names no file. Name a safetensors file.");
         }
         Path path = Files.isDirectory(file.resolve(named))
                 ? file.resolve(named).resolve(ModelInputs.MODEL_FILE)
                 : file.resolve(named);
-        String source = Text.harmless(path.toString());
         if (!Files.isRegularFile(path)) {
-            throw invalid("there is no file " + source
+            throw invalid("there is no file " + Text.harmless(path.toString())
                     + ". Name a safetensors file, or an earlier job as in weights: {job: ID}.");
         }
+        return path;
+    }
+
+    private Tensors read(Path path, JobData data) {
+        String source = Text.harmless(path.toString());
         Tensors weights;
         try {
             weights = data.match(Safetensors.read(path), spec.fresh());
@@ -92,20 +122,15 @@ final class GivenWeights {
         return jobs.awaitArchive(entry).result();
     }
 
-    private Tensors take(JobStatus earlier, Vault vault) {
+    private Tensors take(JobStatus earlier, JobData data, Vault vault) {
         String source = "job " + Text.harmless(earlier.id());
-        JobStatus.Stored stored = earlier.stored();
-        if (stored == null || !earlier.state().hasModel()) {
-            throw invalid(
-                    source + " is " + earlier.state() + ", and has no model. Name one that completed or was stopped.");
-        }
-        DataChange change = data.changeFrom(
-                ModelInputs.of(Manifest.open(vault, stored.dataset()).schema()));
+        JobStatus.Stored stored = model(earlier);
+        DataChange change = data.changeFrom(inputsOf(stored, vault));
         // Whoever starts some tensors anew knows that the data is of another kind.
         if (change.meaning().isPresent() && spec.fresh().isEmpty()) {
             throw invalid(source + " was trained on other classes or inputs: "
                     + change.meaning().get()
-                    + ". List the layers that this concerns in model.weights.fresh, to start them anew. If only a name has"
+                    + ". " + KEEP + " Or list the layers that this concerns in model.weights.fresh, to start them anew. If only a name has"
                     + " changed, name the file that 'assay result " + Shell.word(earlier.id())
                     + " --out DIR' writes.");
         }
@@ -119,27 +144,29 @@ final class GivenWeights {
         }
     }
 
-    /** What Assay wrote beside the model, if this is one of its own. Another program's file of that name tells nothing. */
-    private static Optional<ModelInputs> inputsBeside(Path model) {
-        try {
-            JsonNode document =
-                    Json.MAPPER.readTree(model.resolveSibling(ModelInputs.FILE).toFile());
-            return model.endsWith(ModelInputs.MODEL_FILE)
-                            && document.hasNonNull("classes")
-                            && document.hasNonNull("encoding")
-                    ? Optional.of(Json.MAPPER.treeToValue(document, ModelInputs.class))
-                    : Optional.empty();
-        } catch (IOException e) {
-            return Optional.empty();
+    private static JobStatus.Stored model(JobStatus earlier) {
+        JobStatus.Stored stored = earlier.stored();
+        if (stored == null || !earlier.state().hasModel()) {
+            throw invalid("job " + Text.harmless(earlier.id()) + " is " + earlier.state()
+                    + ", and has no model. Name one that completed or was stopped, or use 'assay continue'.");
         }
+        return stored;
+    }
+
+    private static ModelInputs inputsOf(JobStatus.Stored model, Vault vault) {
+        return ModelInputs.of(Manifest.open(vault, model.dataset()).schema());
+    }
+
+    private static Optional<ModelInputs> inputsBeside(Path model) {
+        return model.endsWith(ModelInputs.MODEL_FILE) ? ModelInputs.read(model.resolveSibling(ModelInputs.FILE)) : Optional.empty();
     }
 
     private static void note(String source, DataChange change) {
         Optional<String> other = change.meaning().map(how -> "other classes or inputs: " + how);
         if (other.isPresent() || change.rescaled()) {
             String rescaled =
-                    "rows with other means and scales. This job scales by its own, so the weights may do worse at first.";
-            Console.say("note: " + source + " was trained on " + other.orElse(rescaled));
+                    "rows with other means and scales. This job scales by its own, so the weights may do worse at first";
+            Console.say("note: " + source + " was trained on " + other.orElse(rescaled) + ". " + KEEP);
         }
     }
 

@@ -1,5 +1,10 @@
 package dev.assay.client.packing;
 
+import dev.assay.dataset.reading.DataSources;
+import dev.assay.workflow.spec.JobSettings;
+import dev.assay.workflow.spec.KeyOverride;
+import java.util.List;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -43,13 +48,20 @@ public final class JobFile {
     private static final Pattern LOOKS_LIKE_JSON = Pattern.compile("\\s*\\{\\s*\"");
 
     private final Path path;
+ private final List<KeyOverride> overrides;
     private final String text;
     private final ObjectMapper mapper;
     private final JsonNode tree;
     private final JobSpec spec;
 
     public JobFile(Path path) {
+        this(path, List.of());
+    }
+
+    /** With values in place of the file's own. */
+    public JobFile(Path path, List<KeyOverride> overrides) {
         this.path = path;
+        this.overrides = overrides;
         this.text = read(path);
         // YAML would read most JSON too, but not JSON that is indented with tabs.
         this.mapper = (LOOKS_LIKE_JSON.matcher(text).lookingAt()
@@ -63,7 +75,12 @@ public final class JobFile {
         if (tree instanceof ObjectNode job && !job.hasNonNull("name")) {
             job.put("name", Text.harmless(String.valueOf(path.getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "")));
         }
-        JobSpec written = located(() -> JobParser.parse(tree));
+        JobSpec written = located(() -> {
+            if (tree instanceof ObjectNode job) {
+                overrides.forEach(override -> override.applyTo(job));
+            }
+            return JobParser.parse(tree);
+        });
         this.spec = located(() -> withFilesInlined(written));
     }
 
@@ -73,11 +90,33 @@ public final class JobFile {
 
     /** Where {@code data.path} points, as seen from the file. */
     public Path dataPath() {
+        return dataPath("data.path", spec.data().path());
+    }
+
+    /** The owner's own splits, beside these rows. */
+    DataSources sources(Path rows) {
+        String validation = spec.data().validation();
+        String test = spec.data().test();
+        return new DataSources(
+                rows, validation == null ? null : splitPath("data.validation", validation), test == null ? null : splitPath("data.test", test), null);
+    }
+
+    private Path splitPath(String key, String named) {
+        Path split = dataPath(key, named);
         return located(() -> {
-            if (spec.data().path().isEmpty() || spec.data().path().indexOf('\0') >= 0) {
-                throw new InvalidJobException("data.path", "names no file. Name the data's file or folder.");
+            if (!Files.exists(split)) {
+                throw new InvalidJobException(key, "there is no file or folder " + Text.harmless(split.toString()) + ".");
             }
-            return resolve(spec.data().path());
+            return split;
+        });
+    }
+
+    private Path dataPath(String key, String named) {
+        return located(() -> {
+            if (named.isEmpty() || named.indexOf('\0') >= 0) {
+                throw new InvalidJobException(key, "names no file. Name the data's file or folder.");
+            }
+            return resolve(named);
         });
     }
 
@@ -105,7 +144,12 @@ public final class JobFile {
         try {
             return check.run();
         } catch (InvalidJobException e) {
-            throw ClientException.badInput(Text.harmless(path.toString()) + line(e.place()) + ": " + e.getMessage());
+            String source = overrides.stream()
+                    .filter(override -> override.concerns(e.place()))
+                    .findFirst()
+                    .map(override -> " with --set " + Text.harmless(override.key() + "=" + JobSettings.text(override.value())))
+                    .orElseGet(() -> line(e.place()));
+            throw ClientException.badInput(Text.harmless(path.toString()) + source + ": " + e.getMessage());
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.assay.client.packing;
 
+import dev.assay.dataset.ModelInputs;
+import dev.assay.dataset.reading.DataSources;
+
 import dev.assay.audit.text.FileErrors;
 import dev.assay.audit.text.StatusText;
 import dev.assay.client.console.Console;
@@ -50,7 +53,7 @@ final class PackedData implements JobData {
 
     private final Home home;
     private final JobSpec spec;
-    private final Path data;
+    private final DataSources data;
     private final Path cacheFile;
     private final @Nullable Packed cached;
 
@@ -63,7 +66,7 @@ final class PackedData implements JobData {
     /** What an earlier packing left behind. It holds no secret, and can be deleted at any time. */
     private record Packed(Sealed manifest, Schema schema, List<Integer> shardRows, List<String> notes) {}
 
-    PackedData(Home home, JobFile file, PackedModel model, Path data, boolean repack) throws IOException {
+    PackedData(Home home, JobFile file, PackedModel model, DataSources data, boolean repack) throws IOException {
         this.home = home;
         this.spec = file.spec();
         this.data = data;
@@ -163,7 +166,8 @@ final class PackedData implements JobData {
         }
     }
 
-    private static Sha256 fingerprint(JobSpec job, Path data) {
+    private static Sha256 fingerprint(JobSpec job, DataSources sources) {
+        Path data = sources.rows();
         Statement inputs = Statement.of("assay/packed")
                 .number(CACHE_VERSION)
                 .number(DatasetReader.VERSION)
@@ -175,7 +179,21 @@ final class PackedData implements JobData {
         if (revision > 0) {
             inputs.number(revision);
         }
-        for (Path file : DatasetReader.files(data, job.data())) {
+        addFiles(inputs, data, DatasetReader.files(data, job.data()));
+        if (sources.validation() != null) {
+            addFiles(inputs.text("validation"), sources.validation(), DatasetReader.filesOfSplit(sources.validation()));
+        }
+        if (sources.test() != null) {
+            addFiles(inputs.text("test"), sources.test(), DatasetReader.filesOfSplit(sources.test()));
+        }
+        if (sources.kept() != null) {
+            inputs.hash(Sha256.of(Json.bytes(sources.kept())));
+        }
+        return inputs.sha256();
+    }
+
+    private static void addFiles(Statement inputs, Path data, List<Path> files) {
+        for (Path file : files) {
             // These are quick from the first byte, as SHA-256 is not, and the owner's own files hold no forgeries.
             Checksum first = new CRC32C();
             Checksum second = new CRC32();
@@ -190,7 +208,6 @@ final class PackedData implements JobData {
                     .text(data.toUri().relativize(file.toUri()).toString())
                     .number(first.getValue())
                     .number(second.getValue());
-        }
-        return inputs.sha256();
-    }
+}
+}
 }

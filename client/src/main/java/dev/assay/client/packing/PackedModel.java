@@ -1,5 +1,8 @@
 package dev.assay.client.packing;
 
+import dev.assay.dataset.reading.DataSources;
+import java.util.ArrayList;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -63,8 +66,8 @@ final class PackedModel {
     private final Map<String, FolderContent> contents = new TreeMap<>();
     private final Map<String, Object> added = new TreeMap<>();
 
-    /** The path, if there is one, is that of the rows. */
-    PackedModel(Home home, JobFile file, @Nullable Path data) throws IOException {
+    /** The sources are missing for resident rows. */
+    PackedModel(Home home, JobFile file, @Nullable DataSources data) throws IOException {
         this.home = home;
         this.file = file;
         if (engines.executor(file.spec().executor()) instanceof FileExecutor executor) {
@@ -182,11 +185,12 @@ final class PackedModel {
     }
 
     /** Every host would get every row, also of the data that {@code --data} stands in for. */
-    private Map<String, Path> withoutRows(Map<String, Path> files, @Nullable Path data) throws IOException {
+    private Map<String, Path> withoutRows(Map<String, Path> files, @Nullable DataSources data) throws IOException {
         Map<String, Path> code = new TreeMap<>(files);
-        List<Path> places = data == null
-                ? List.of()
-                : file.spec().data().path().isEmpty() ? List.of(data) : List.of(data, file.dataPath());
+        List<Path> places = new ArrayList<>(data == null ? List.of() : data.paths());
+        if (!file.spec().data().path().isEmpty()) {
+            places.add(file.dataPath());
+        }
         for (Path place : places.stream().filter(Files::exists).toList()) {
             for (Map.Entry<String, Path> named : files.entrySet()) {
                 if (named.getValue().toRealPath().startsWith(place.toRealPath())) {

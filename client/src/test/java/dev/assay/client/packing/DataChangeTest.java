@@ -1,5 +1,7 @@
 package dev.assay.client.packing;
 
+import dev.assay.dataset.ModelInputs;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,5 +1,7 @@
 package dev.assay.client.packing;
 
+import dev.assay.dataset.reading.DataSources;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -77,7 +79,7 @@ class PackedDataTest {
         String job = "{'data': {'path': 'unused'" + options + "}, 'model': {'layers': ['flatten', {'linear': 2}]}}";
         JobFile file = new JobFile(Files.writeString(folder.resolve("job.json"), job.replace('\'', '"')));
         Home home = new Home(folder.resolve("home"));
-        PackedData data = new PackedData(home, file, new PackedModel(home, file, path), path, false);
+        PackedData data = new PackedData(home, file, new PackedModel(home, file, new DataSources(path)), new DataSources(path), false);
         try {
             return data.pack(vault);
         } finally {

@@ -1,5 +1,9 @@
 package dev.assay.compute.model;
 
+import dev.assay.dataset.ChunkCache;
+import dev.assay.dataset.Manifest;
+import dev.assay.workflow.spec.ClassWeights;
+
 import com.google.common.math.LongMath;
 import dev.assay.dataset.Schema;
 import dev.assay.executor.Executor;
@@ -54,13 +58,15 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
                     "a regression has no accuracy. Remove it, or use training.earlyStopping.");
         }
         long steps = (long) training.rounds() * training.stepsFor(Collections.min(shardRows));
-        if (training.schedule().warmupSteps() > steps && job.verifies() == null) {
+        if (training.schedule().warmupSteps() > steps && job.verifies() == null && job.continues() == null) {
             throw new InvalidJobException(
                     "training.schedule.warmupSteps",
                     "is more than the " + steps + " steps that a shard takes in the whole job. Lower it.");
         }
-        var spec = schema.modelSpec(job.model(), training.optimizer()).withExact(training.exact());
         Executor executor = engines.executor(job.executor());
+        Objective.requireMonitorable(training.monitored(), schema, executor);
+        var spec = schema.modelSpec(job.model(), training.optimizer()).withExact(training.exact())
+                .withClassWeights(Objective.classWeights(training.classWeights(), schema, executor));
         if (spec.exact() != null && !executor.computesExactly()) {
             throw new InvalidJobException(
                     "training.numerics",
@@ -99,13 +105,20 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
                     training.schedule(),
                     training.seed(),
                     coding,
-                    job.isResident() ? job.data() : null);
+                    job.isResident() ? job.data() : null, job.continues() == null ? null : job.roundsBefore());
             return new CheckedRecipe(recipe, model);
         } catch (InvalidModelException e) {
             throw new InvalidJobException(e.place(), Text.passage(e.getMessage()));
         } catch (ModelException e) {
             throw new InvalidJobException("model", Text.passage(e.getMessage()));
         }
+    }
+
+    /** The recipe with what only the packed rows tell. */
+    public Recipe completed(JobSpec job, Manifest manifest, ChunkCache chunks) {
+        return ClassWeights.BALANCED.equals(job.training().classWeights())
+                ? recipe.with(recipe.model().withClassWeights(Objective.balanced(recipe.model(), manifest, chunks)))
+                : recipe;
     }
 
     /** Such a job would wait for ever for funds that no ledger can hold. */

@@ -124,7 +124,7 @@ public final class Engines {
         return open(computation.executor(), computation.model());
     }
 
-    private Model open(String name, ModelSpec spec) {
+    public Model open(String name, ModelSpec spec) {
         return executor(name) instanceof FileExecutor withFiles
                 ? withFiles.open(ownPart(spec), folders.of(spec.definition()), numerics)
                 : executor(name).open(spec, numerics);

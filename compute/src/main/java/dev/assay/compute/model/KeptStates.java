@@ -1,5 +1,8 @@
 package dev.assay.compute.model;
 
+import dev.assay.workflow.blob.Weights;
+import java.util.stream.Stream;
+
 import static dev.assay.compute.JobFailedException.Kind.WEIGHTS_LOST;
 
 import dev.assay.executor.Checkpoint;
@@ -26,6 +29,12 @@ public record KeptStates(Map<Integer, KeyedBlob> byShard) {
         } catch (BadBlobException e) {
             throw WEIGHTS_LOST.because(e.getMessage());
         }
+    }
+
+    /** Whether the store has the weights, and all state that goes with them. */
+    public static boolean areStored(Vault owner, Weights weights) {
+        return Stream.of(weights.sealed(), weights.outer(), weights.kept()).allMatch(part -> part == null || owner.has(part.blob()))
+                && open(owner, weights.kept()).byShard.values().stream().allMatch(state -> owner.has(state.blob()));
     }
 
     /** The table after a round with these updates; missing if the job keeps no state. */

@@ -81,9 +81,9 @@ public final class SegmentRunner {
                 .mapToObj(index -> {
                     Interrupts.throwIfInterrupted();
                     Step step = schedule.step(index, rows.chunks());
-                    double scheduled = work.recipe().schedule().share(work.round(), index, work.steps());
+                    
                     return new Step(
-                            work.optimizerSteps(index), step.seed(), step.learningRate(), step.batch(), scheduled);
+                            work.optimizerSteps(index), step.seed(), step.learningRate(), step.batch(), work.scheduled(index));
                 })
                 .iterator();
     }

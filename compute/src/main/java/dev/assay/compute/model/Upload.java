@@ -34,7 +34,7 @@ public record Upload(List<ByteBuffer> bytes, Tensors weights, List<Boundary> bou
                 end,
                 Statement.of("assay/codec/1")
                         .number(work.recipe().seed())
-                        .number(work.round())
+                        .number(work.overallRound())
                         .number(work.shard()));
         Tensors read = coder.decode(start, encoded);
         return new Upload(

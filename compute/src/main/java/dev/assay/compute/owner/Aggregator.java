@@ -42,11 +42,11 @@ public final class Aggregator {
     private final Engines engines;
     private final ChunkCache chunks;
 
-    public Aggregator(Vault vault, CachedVault cached, Engines engines) {
+    public Aggregator(Vault vault, CachedVault cached, Engines engines, ChunkCache chunks) {
         this.vault = vault;
         this.cached = cached;
         this.engines = engines;
-        this.chunks = new ChunkCache(vault);
+        this.chunks = chunks;
     }
 
     public Aggregation aggregate(
@@ -93,10 +93,11 @@ public final class Aggregator {
                         statistics(before.weights(), updates, mean, update -> screeningLoss(heldOut, model, update));
             }
             Weights stored = cached.store(merged).withKept(kept);
+            Double trainingLoss = trainingLoss(dataset, recipe, model, merged.weights());
+            Double monitored = heldOut.monitored(model, merged.weights(), merging.monitor());
             Evaluation score = scoring.finish(model);
-            Double accuracy = recipe.model().classes() == 0 ? null : score.accuracy();
             return new Aggregation(
-                    new Aggregation.Merged(stored, accuracy, score.loss(), startLoss, statistics), List.of(), null);
+                    new Aggregation.Merged(stored, heldOut.accuracy(score), score.loss(), startLoss, statistics, trainingLoss, monitored), List.of(), null);
         } catch (ModelException e) {
             return new Aggregation(
                     null, List.of(), "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
@@ -141,17 +142,13 @@ public final class Aggregator {
         }
     }
 
-    /** A model that cannot be measured is still the job's work, so that does not fail the job. */
-    public Measurement measure(Sealed dataset, Recipe recipe, Weights weights) {
-        HeldOut heldOut = heldOut(dataset, recipe);
-        Tensors stored = cached.reread(weights);
-        if (heldOut == null) {
-            return new Measurement(null, null);
-        }
-        try (Model model = engines.open(recipe)) {
-            return new Measurement(heldOut.measure(model, stored), null);
+    /** It is only shown, so a model that fails on these rows has none. */
+    private @Nullable Double trainingLoss(Sealed dataset, Recipe recipe, Model model, Tensors weights) {
+        try {
+            double loss = HeldOut.sampleOfTraining(chunks, cached.manifest(dataset), recipe).evaluate(model, weights).loss();
+            return Double.isFinite(loss) ? loss : null;
         } catch (ModelException e) {
-            return new Measurement(null, Text.passage(e.getMessage()));
+            return null;
         }
     }
 

@@ -102,10 +102,14 @@ public final class CachedVault {
         return own(weights.sealed(), Purpose.WEIGHTS);
     }
 
+    boolean has(Weights weights) {
+        return vault.has(weights.sealed().blob());
+    }
+
     /** The weights as the store has them now, whatever is in memory. */
     Tensors reread(Weights weights) {
         tensors.invalidate(new Key(weights.sealed(), Purpose.WEIGHTS));
-        if (!vault.has(weights.sealed().blob())) {
+        if (!has(weights)) {
             throw WEIGHTS_LOST.because("the store no longer has the model");
         }
         return weights(weights);

@@ -1,5 +1,12 @@
 package dev.assay.compute.owner;
 
+import com.google.common.collect.Sets;
+import dev.assay.compute.model.KeptStates;
+import dev.assay.executor.Spelling;
+import dev.assay.workflow.spec.Monitor;
+import dev.assay.workflow.status.Metrics;
+import java.util.Set;
+
 import static dev.assay.compute.JobFailedException.Kind.INVALID_JOB;
 import static dev.assay.compute.JobFailedException.Kind.JOB_FAULT;
 
@@ -111,7 +118,7 @@ public final class JobPlanner {
     private Plan plan(JobSpec job, Sealed dataset, PlannedData data) {
         requireFiles(job);
         CheckedRecipe checked = CheckedRecipe.of(job, data.manifest().schema(), data.shardRows(), engines);
-        Recipe recipe = checked.recipe();
+        Recipe recipe = checked.completed(job, data.manifest(), ChunkCache.streaming(vault));
         Calibration calibration = calibrator.calibrate(recipe);
         String device = job.hosts().device();
         boolean refereed = device == null
@@ -138,6 +145,8 @@ public final class JobPlanner {
             }
             Weights initial =
                     job.weights() == null ? cached.store(Checkpoint.fresh(seeded)) : given(job.weights(), seeded);
+            HeldOut heldOut = new HeldOut(new ChunkCache(vault), data.manifest(), recipe);
+            requireFigure(job.training().monitored(), () -> heldOut.measure(model, cached.weights(initial)));
             return new Plan(
                     owner,
                     dataset,
@@ -147,11 +156,20 @@ public final class JobPlanner {
                     checked.model(),
                     initial,
                     calibration,
-                    new HeldOut(new ChunkCache(vault), data.manifest(), recipe)
-                            .secondsPerRound(model, seeded, job.shards()),
+                    heldOut.secondsPerRound(model, seeded, job.shards()),
                     refereed,
                     data.sites(),
                     data.notes());
+        }
+    }
+
+    private static void requireFigure(Monitor monitor, Supplier<Metrics> ofFirstWeights) {
+        Set<String> names = monitor.takesMetrics() ? ofFirstWeights.get().figures().keySet() : Set.of(monitor.name());
+        if (!names.contains(monitor.name())) {
+            throw new InvalidJobException(
+                    "training.monitor",
+                    "the first weights have no finite figure '" + Text.harmless(monitor.name()) + "' on the held-out rows. "
+                            + Text.harmless(Spelling.suggest(monitor.name(), Sets.union(Set.of(Monitor.LOSS.name()), names))));
         }
     }
 
@@ -181,6 +199,9 @@ public final class JobPlanner {
             throw new InvalidJobException(
                     place,
                     "is not in this coordinator's store, or not under its key (" + e.getMessage() + "). " + PACK);
+        }
+        if (!KeptStates.areStored(vault, packed)) {
+            throw new InvalidJobException(place, "the store has lost the optimizers' state that goes with it.");
         }
         if (!Buffers.sha256(List.of(bytes)).equals(packed.sha256())) {
             throw new InvalidJobException(place, "has not the hash that it states. " + PACK);

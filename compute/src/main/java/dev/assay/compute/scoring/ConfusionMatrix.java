@@ -1,5 +1,7 @@
 package dev.assay.compute.scoring;
 
+import java.util.function.IntFunction;
+
 import dev.assay.workflow.status.Metrics;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -45,25 +47,23 @@ final class ConfusionMatrix {
         }
     }
 
-    Metrics.Classification metrics() {
+    Metrics.Classification metrics(@Nullable Double auc, @Nullable Double perplexity) {
         long labels = Arrays.stream(actual).sum();
         return new Metrics.Classification(
                 labels,
                 (double) classes().mapToLong(index -> count(index, index)).sum() / labels,
-                macro(predicted),
-                macro(actual),
+                macro(index -> hitRate(index, predicted)), macro(index -> hitRate(index, actual)),
                 classes()
                         .boxed()
                         .sorted(Comparator.comparingLong(index -> -actual[index]))
                         .limit(MOST_CLASS_SCORES)
                         .sorted()
                         .map(index -> new Metrics.ClassScore(
-                                index, actual[index], hitRate(index, predicted), hitRate(index, actual)))
-                        .toList(),
+                                index, actual[index], hitRate(index, predicted), hitRate(index, actual), f1(index))).toList(),
                 actual.length > LARGEST_MATRIX
                         ? null
                         : classes().mapToObj(this::row).toList(),
-                mistakes());
+                mistakes(), macro(this::f1), auc, perplexity, null);
     }
 
     private List<Long> row(int truth) {
@@ -82,10 +82,15 @@ final class ConfusionMatrix {
                 .toList();
     }
 
-    private double macro(long[] totals) {
+    private @Nullable Double f1(int index) {
+        long both = actual[index] + predicted[index];
+        return both == 0 ? null : 2.0 * (double) count(index, index) / (double) both;
+    }
+
+    private double macro(IntFunction<@Nullable Double> figure) {
         return classes()
                 .filter(index -> actual[index] > 0 || predicted[index] > 0)
-                .mapToDouble(index -> Objects.requireNonNullElse(hitRate(index, totals), 0.0))
+                .mapToDouble(index -> Objects.requireNonNullElse(figure.apply(index), 0.0))
                 .average()
                 .orElse(0);
     }

@@ -1,5 +1,9 @@
 package dev.assay.compute.scoring;
 
+import dev.assay.workflow.spec.Monitor;
+import dev.assay.workflow.status.ModelScore;
+import org.jspecify.annotations.Nullable;
+
 import com.google.common.collect.Iterators;
 import dev.assay.compute.Interrupts;
 import dev.assay.compute.JobFailedException;
@@ -33,6 +37,8 @@ import java.util.stream.IntStream;
 /** Scores weights on some rows: those that no host has seen, or on a site its own. */
 public final class HeldOut {
     private static final int SCREENING_ROWS = 256;
+    private static final int SAMPLED_ROWS = 512;
+    private static final int SAMPLED_CHUNKS = 16;
 
     private static final int MOST_ROWS_IN_A_BATCH = 256;
     // A sequence model has a score for each class at each position, which for 256 rows can be gigabytes.
@@ -61,9 +67,45 @@ public final class HeldOut {
 
     /** The rows that an update is screened on. A pretrained model trains on few in a round, and takes long over each. */
     public int screeningRows() {
-        return PackedFolder.in(spec.definition()).containsKey(FileExecutor.BASE)
-                ? Math.min(SCREENING_ROWS, recipe.batchSize())
-                : SCREENING_ROWS;
+        return isPretrained(recipe) ? Math.min(SCREENING_ROWS, recipe.batchSize()) : SCREENING_ROWS;
+    }
+
+    /** The same few training rows in every round, from across the shards. */
+    public static HeldOut sampleOfTraining(ChunkCache chunks, Manifest manifest, Recipe recipe) {
+        int wanted = isPretrained(recipe) ? Math.min(SAMPLED_ROWS, recipe.batchSize()) : SAMPLED_ROWS;
+        List<Manifest.Entry> all = manifest.shards().stream().flatMap(List::stream).toList();
+        int count = Math.min(all.size(), isPretrained(recipe) ? 2 : SAMPLED_CHUNKS);
+        List<Manifest.Entry> sample = IntStream.range(0, count)
+                .mapToObj(index -> all.get((int) ((long) index * all.size() / count)))
+                .map(entry -> new Manifest.Entry(entry.chunk(), Math.min(entry.rows(), Math.max(1, wanted / count))))
+                .toList();
+        return new HeldOut(Rows.of(sample, chunks), manifest.schema().targetScale(), recipe);
+    }
+
+    /** How weights do on the owner's test split, if there is one. */
+    public static @Nullable ModelScore test(ChunkCache chunks, Manifest manifest, Recipe recipe, Model model, Tensors weights) {
+        if (manifest.reportOnly().isEmpty()) {
+            return null;
+        }
+        HeldOut rows = new HeldOut(Rows.of(manifest.reportOnly(), chunks), manifest.schema().targetScale(), recipe);
+        Evaluation score = rows.evaluate(model, weights);
+        if (!Double.isFinite(score.loss())) {
+            throw new ModelException("its loss is not finite");
+        }
+        return new ModelScore(score.loss(), rows.accuracy(score), null, rows.measure(model, weights));
+    }
+
+    private static boolean isPretrained(Recipe recipe) {
+        return PackedFolder.in(recipe.model().definition()).containsKey(FileExecutor.BASE);
+    }
+
+    /** The figure of a monitor that takes the metrics, if the model has it. */
+    public @Nullable Double monitored(Model model, Tensors weights, @Nullable Monitor monitor) {
+        return monitor != null && monitor.takesMetrics() ? measure(model, weights).figures().get(monitor.name()) : null;
+    }
+
+    public @Nullable Double accuracy(Evaluation score) {
+        return spec.classes() == 0 ? null : score.accuracy();
     }
 
     public List<HeldOut> byChunk() {
@@ -114,7 +156,8 @@ public final class HeldOut {
 
     private Metrics standard(Model model, Tensors weights) {
         if (spec.records() == Records.UNLABELLED) {
-            return new Metrics.Tokens(evaluate(model, weights).rows(), null);
+            Evaluation score = evaluate(model, weights);
+            return new Metrics.Tokens(score.rows(), perplexity(score), null);
         }
         if (spec.classes() == 0) {
             Residuals residuals = new Residuals();
@@ -122,8 +165,20 @@ public final class HeldOut {
             return residuals.metrics(targetScale);
         }
         ConfusionMatrix confusion = new ConfusionMatrix(spec.classes());
-        predictAll(model, weights, (outputs, labels) -> confusion.add(outputs, labels.toLongs()));
-        return confusion.metrics();
+        RocArea area = new RocArea(spec.classes());
+        boolean predictsNextToken = !spec.labelShape().isEmpty() && spec.tokens() == spec.classes();
+        predictAll(model, weights, (outputs, labels) -> {
+            confusion.add(outputs, labels.toLongs());
+            if (!predictsNextToken) {
+                area.add(outputs, labels.toLongs());
+            }
+        });
+        return confusion.metrics(area.mean(), predictsNextToken ? perplexity(evaluate(model, weights)) : null);
+    }
+
+    private static @Nullable Double perplexity(Evaluation score) {
+        double perplexity = StrictMath.exp(score.loss());
+        return Double.isFinite(perplexity) ? perplexity : null;
     }
 
     private void predictAll(Model model, Tensors weights, BiConsumer<float[], Tensor> tally) {

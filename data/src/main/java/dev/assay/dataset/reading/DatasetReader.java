@@ -1,5 +1,10 @@
 package dev.assay.dataset.reading;
 
+import com.google.common.collect.Lists;
+import dev.assay.dataset.ModelInputs;
+import dev.assay.dataset.rows.PackedRows;
+import java.nio.ByteBuffer;
+
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Dataset;
 import dev.assay.dataset.InvalidDataException;
@@ -28,15 +33,13 @@ public final class DatasetReader {
     /** Raised whenever the same files would give another dataset, so that what was packed from them is not reused. */
     public static final int VERSION = 3;
 
-    private DatasetReader() {}
-
-    private record Encoded(ParsedRows rows, Schema schema, Sha256 sha256, List<String> notes, Split train, Split test)
-            implements Dataset {
-        @Override
-        public void close() {
-            rows.close();
-        }
+    private enum Use {
+        WITH_HOLD_OUT,
+        ALL_ROWS,
+        AT_A_SITE
     }
+
+    private DatasetReader() {}
 
     /** As with progress that nobody sees. */
     public static Dataset read(Path path, DataSpec data, Path scratchFolder) {
@@ -51,19 +54,46 @@ public final class DatasetReader {
      * @throws UncheckedIOException if the scratch folder cannot take the rows, which is no fault of the data
      */
     public static Dataset read(Path path, DataSpec data, Path scratchFolder, RowProgress progress) {
-        return parse(path, data, scratchFolder, progress, false, rows -> encode(rows, path));
+        return read(new DataSources(path), data, scratchFolder, progress);
+    }
+
+    /** The same with the owner's own splits, or an earlier model's encoding. */
+    public static Dataset read(DataSources sources, DataSpec data, Path scratchFolder, RowProgress progress) {
+        ModelInputs kept = sources.kept();
+        EncodedDataset dataset = parse(
+                sources.rows(),
+                kept == null ? data : KeptEncoding.options(data, kept),
+                scratchFolder,
+                progress,
+                sources.validation() == null ? Use.WITH_HOLD_OUT : Use.ALL_ROWS,
+                rows -> new EncodedDataset(rows, sources.rows(), kept));
+        EncodedDataset.Filler filler = (path, schema, split) -> schema.labelShape().isEmpty()
+                ? OwnSplit.read(path, schema, data.reading(), split)
+                : readSequences(path, data, scratchFolder, schema, split);
+        try {
+            if (sources.validation() != null) {
+                dataset.validateOn(sources.validation(), scratchFolder, filler);
+            }
+            if (sources.test() != null) {
+                dataset.reportOn(sources.test(), scratchFolder, filler);
+            }
+            return dataset;
+        } catch (RuntimeException e) {
+            dataset.close();
+            throw e;
+        }
     }
 
     /** Reads the dataset as {@link #read} does, and tells what was understood. */
     public static Summary inspect(Path path, DataSpec data, Path scratchFolder, RowProgress progress) {
-        try (Encoded dataset = parse(path, data, scratchFolder, progress, false, rows -> encode(rows, path))) {
-            return Summary.of(dataset, dataset.rows);
+        try (EncodedDataset dataset = parse(path, data, scratchFolder, progress, Use.WITH_HOLD_OUT, rows -> new EncodedDataset(rows, path, null))) {
+            return Summary.of(dataset, dataset.parsed());
         }
     }
 
     /** One site's part of a dataset. It is not encoded, since the encoding is fitted to all parts together. */
     public static ParsedRows readPart(Path path, DataSpec data, Path scratchFolder) {
-        return parse(path, data, scratchFolder, RowProgress.UNSEEN, true, rows -> rows);
+        return parse(path, data, scratchFolder, RowProgress.UNSEEN, Use.AT_A_SITE, rows -> rows);
     }
 
     /** As with everything detected. */
@@ -78,6 +108,12 @@ public final class DatasetReader {
         }
         Source folder = Source.of(path, data.label(), data.reading(), null);
         return DataFormats.of(folder).files(folder);
+    }
+
+    /** Every file that the rows of {@code data.validation} or {@code data.test} could come from. */
+    public static List<Path> filesOfSplit(Path path) {
+        Source source = Source.of(path, null, ReadingOptions.DETECTED, null);
+        return source.isFolder() ? Lists.transform(source.tree().get(), Source.Entry::file) : List.of(path);
     }
 
     /** Like {@link #VERSION}, for the format of these files alone. */
@@ -100,27 +136,35 @@ public final class DatasetReader {
             DataSpec data,
             Path scratchFolder,
             RowProgress progress,
-            boolean partial,
+            Use use,
             Function<ParsedRows, T> then) {
         Source source = Source.of(path, data.label(), data.reading(), null);
         DataFormat format = DataFormats.of(source);
         RowFile file = new RowFile(scratchFolder);
         try {
-            return then.apply(format.read(source, new RowCollector(source, file, progress, partial)));
+            RowCollector rows = new RowCollector(source, file, progress, use == Use.AT_A_SITE);
+            if (use == Use.ALL_ROWS) {
+                rows.drawNoHeldOutRows();
+            }
+            return then.apply(format.read(source, rows));
         } catch (RuntimeException | Error e) {
             file.close();
             throw e;
         }
     }
 
-    private static Encoded encode(ParsedRows rows, Path path) {
-        Schema schema = rows.fit();
-        RowEncoder encoder = new RowEncoder(rows, schema);
-        encoder.requireInReach(row -> true, Place.of(path));
-        BitSet training = BitSet.valueOf(rows.heldOut().toLongArray());
-        training.flip(0, rows.file().rows());
-        Dataset.Split train = encoder.select(training.stream().toArray());
-        Dataset.Split test = encoder.select(rows.heldOut().stream().toArray());
-        return new Encoded(rows, schema, rows.sha256(schema), rows.notes(), train, test);
+    /** Sequences have a label at each position, which rows to predict on have not. */
+    private static List<String> readSequences(Path path, DataSpec data, Path scratchFolder, Schema schema, PackedRows split) {
+        ModelInputs model = ModelInputs.of(schema);
+        try (Dataset rows = parse(path, KeptEncoding.options(data, model), scratchFolder, RowProgress.UNSEEN, Use.ALL_ROWS,
+                parsed -> new EncodedDataset(parsed, path, model))) {
+            Dataset.Split all = rows.test().rows() > 0 ? rows.test() : rows.train();
+            for (int index = 0; index < all.rows(); index++) {
+                ByteBuffer row = RowFile.buffer(schema.rowBytes());
+                all.copyRow(index, row);
+                split.add(row.flip());
+            }
+        }
+        return List.of();
     }
 }

@@ -28,6 +28,7 @@ public final class RowCollector {
     private final List<String> notes = new ArrayList<>();
     private @Nullable StoredRecords records;
     private int firstTestRow = Integer.MAX_VALUE;
+ private boolean draws = true;
 
     public RowCollector(Source source, RowFile file, RowProgress progress, boolean partial) {
         this.source = source;
@@ -70,6 +71,11 @@ public final class RowCollector {
     /** The rows from here on are the dataset's own test split. */
     public void startTestSplit() {
         firstTestRow = count();
+    }
+
+    /** For a job whose held-out rows lie elsewhere. */
+    public void drawNoHeldOutRows() {
+        draws = false;
     }
 
     public void note(String note) {
@@ -134,7 +140,7 @@ public final class RowCollector {
         int strata = schema.labelShape().isEmpty() ? schema.classes().size() : 0;
         BitSet held = new BitSet();
         held.set(count() - ownTestRows, count());
-        if (ownTestRows == 0) {
+        if (ownTestRows == 0 && draws) {
             int most = records == null ? Integer.MAX_VALUE : MOST_HELD_OUT_RECORDS;
             held = HoldOut.draw(strata > 0 ? file.labels() : new int[count()], most, labels);
             String share = held.cardinality() < most ? "about 20%" : "about the same share";

@@ -148,11 +148,14 @@ public final class RowEncoder {
     /** A window's inputs are all its tokens but the last, and its labels all but the first. */
     private ByteBuffer packSequence(ByteBuffer stored, @Nullable IntUnaryOperator windowIds) {
         if (windowIds == null) {
-            return packed.put(stored);
+            for (int i = 0; stored.hasRemaining(); i++) {
+                packed.putInt(i < schema.inputValues() ? stored.getInt() : classes[stored.getInt()]);
+            }
+            return packed;
         }
         int context = schema.inputValues();
         for (int i = 0; i < 2 * context; i++) {
-            packed.putInt(windowIds.applyAsInt(stored.getInt((i % context + i / context) * Integer.BYTES)));
+            packed.putInt(classes[windowIds.applyAsInt(stored.getInt((i % context + i / context) * Integer.BYTES))]);
         }
         return packed;
     }

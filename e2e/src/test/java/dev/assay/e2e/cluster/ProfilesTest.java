@@ -17,6 +17,8 @@ import org.junit.jupiter.api.Test;
 
 /** Machines that round differently are played by an altered executor, so that one JVM can hold several profiles. */
 class ProfilesTest extends ProtocolTest {
+    private static final String ALTERED = "'model': {'executor': 'djl'}}";
+
 
     @Test
     void calibrationShowsAHostThatRoundsDifferentlyAndOneThatCannotRepeatItself() throws Exception {
@@ -55,7 +57,7 @@ class ProfilesTest extends ProtocolTest {
         cluster.honest("on-a-cpu");
 
         JobStatus result = cluster.runClean(
-                "{'shards': 2, 'training': {'rounds': 1}, 'hosts': {'min': 2, 'device': 'cuda'}}", "a");
+                "{'shards': 2, 'training': {'rounds': 1}, 'hosts': {'min': 2, 'device': 'cuda'}, " + ALTERED, "a");
 
         assertThat(Events.of(result).refusals()).containsKey("x").doesNotContainKey("on-a-cpu");
     }
@@ -68,7 +70,7 @@ class ProfilesTest extends ProtocolTest {
         }
 
         JobStatus result =
-                cluster.runClean("{'shards': 1, 'training': {'rounds': 1}, 'hosts': {'min': 4, 'device': 'cuda'}}");
+                cluster.runClean("{'shards': 1, 'training': {'rounds': 1}, 'hosts': {'min': 4, 'device': 'cuda'}, " + ALTERED);
 
         assertThat(Events.of(result).all(Event.Reassigned.class))
                 .map(moved -> moved.from().value())

@@ -1,5 +1,8 @@
 package dev.assay.e2e.cluster;
 
+import dev.assay.client.connection.Connection;
+import dev.assay.client.job.JobHandle;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -85,6 +88,7 @@ public final class TestCluster implements AutoCloseable {
     public final Vault vault;
     public final WorkflowClient client;
     public final JobDirectory jobs;
+ public final Connection connection;
     public final HostDirectory hosts;
 
     public final HostAndPort gateway;
@@ -110,6 +114,7 @@ public final class TestCluster implements AutoCloseable {
         vault = new Vault(store, owner);
         jobs = new JobDirectory(client, vault);
         hosts = new HostDirectory(client, vault);
+        connection = new Connection(client, owner, vault);
         Coordinator coordinator = new Coordinator(owner, client, store, coordinatorEngines);
         coordinator.start();
         running.push(coordinator);
@@ -210,11 +215,28 @@ public final class TestCluster implements AutoCloseable {
 
     /** The workflow's input for the test job, with the changes merged in. They are JSON with single quotes. */
     public ObjectNode input(String changes) throws IOException {
-        JsonNode job = Json.MAPPER.readerForUpdating(Json.MAPPER.readTree(JOB)).readValue(changes.replace('\'', '"'));
-        JobFile file = new JobFile(Files.write(folder.resolve("test.json"), Json.bytes(job)));
-        try (CheckedJob checked = new CheckedJob(new Home(folder), file, file.dataPath(), false)) {
-            return (ObjectNode) checked.pack(vault);
+JobFile file = new JobFile(file(changes));
+        try (CheckedJob checked = new CheckedJob(new Home(folder), file, null, false)) {
+            return (ObjectNode) checked.pack(vault, jobs);
         }
+    }
+
+    /** That job as a file. */
+    public Path file(String changes) throws IOException {
+        JsonNode job = Json.MAPPER.readerForUpdating(Json.MAPPER.readTree(JOB)).readValue(changes.replace('\'', '"'));
+        return Files.write(folder.resolve("test.json"), Json.bytes(job));
+    }
+
+    /** A job in YAML, with nothing of the test job's. */
+    public JobEntry startYaml(String job) throws IOException {
+        JobFile file = new JobFile(Files.writeString(folder.resolve("job.yaml"), job));
+        try (CheckedJob checked = new CheckedJob(new Home(folder), file, null, false)) {
+            return start(checked.pack(vault, jobs));
+        }
+    }
+
+    public JobHandle handle(JobStatus job) {
+        return JobHandle.find(connection, job.id());
     }
 
     public JobEntry start(JsonNode input) {

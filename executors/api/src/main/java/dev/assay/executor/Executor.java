@@ -20,6 +20,11 @@ public interface Executor {
         return false;
     }
 
+    /** Whether its models heed {@link ModelSpec#classWeights}. */
+    default boolean weighsClasses() {
+        return false;
+    }
+
     /** Whether its models heed {@link ModelSpec#exact}. */
     default boolean computesExactly() {
         return false;

@@ -50,6 +50,17 @@ public interface Model extends AutoCloseable {
         throw new ModelException("It has no function of its own that makes files. Ask for its scores.");
     }
 
+    /**
+     * The model in evaluation mode as an ONNX file of operator set 17. Its one input and its one output are those of
+     * {@link #predict}, for any number of rows, and every name in it starts with {@code model/}.
+     *
+     * @param rows some inputs to trace it on, of two rows or more
+     * @throws ModelException if it cannot be written so
+     */
+    default byte[] toOnnx(Tensors weights, Tensor rows) {
+        throw new ModelException("Its executor does not write ONNX.");
+    }
+
     @Override
     void close();
 }

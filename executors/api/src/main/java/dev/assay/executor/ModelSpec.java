@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param exact the version of exact arithmetic to compute in; missing for the machine's native arithmetic
  * @param trialRows given for a model that fails on a few rows of any numbers. It is tried on this many, the job's own,
  *     and its made-up numbers are never negative.
+ * @param classWeights by which each label's training loss is multiplied before the mean is taken; missing for none
  */
 public record ModelSpec(
         Map<String, Object> definition,
@@ -31,7 +32,7 @@ public record ModelSpec(
         Optimizer optimizer,
         @Nullable Records records,
         @Nullable Integer exact,
-        @Nullable Integer trialRows) {
+        @Nullable Integer trialRows, @Nullable List<Double> classWeights) {
 
     /** In native arithmetic. */
     public ModelSpec(
@@ -42,7 +43,7 @@ public record ModelSpec(
             int classes,
             Optimizer optimizer,
             @Nullable Records records) {
-        this(definition, inputShape, tokens, labelShape, classes, optimizer, records, null, null);
+        this(definition, inputShape, tokens, labelShape, classes, optimizer, records, null, null, null);
     }
 
     /** For rows that are tensors. */
@@ -62,16 +63,20 @@ public record ModelSpec(
     }
 
     public ModelSpec withDefinition(Map<String, Object> other) {
-        return new ModelSpec(other, inputShape, tokens, labelShape, classes, optimizer, records, exact, trialRows);
+        return new ModelSpec(other, inputShape, tokens, labelShape, classes, optimizer, records, exact, trialRows, classWeights);
     }
 
     public ModelSpec withExact(@Nullable Integer version) {
         return new ModelSpec(
-                definition, inputShape, tokens, labelShape, classes, optimizer, records, version, trialRows);
+                definition, inputShape, tokens, labelShape, classes, optimizer, records, version, trialRows, classWeights);
     }
 
     public ModelSpec withTrialRows(int rows) {
-        return new ModelSpec(definition, inputShape, tokens, labelShape, classes, optimizer, records, exact, rows);
+        return new ModelSpec(definition, inputShape, tokens, labelShape, classes, optimizer, records, exact, rows, classWeights);
+    }
+
+    public ModelSpec withClassWeights(@Nullable List<Double> weights) {
+        return new ModelSpec(definition, inputShape, tokens, labelShape, classes, optimizer, records, exact, trialRows, weights);
     }
 
     /** How many numbers a model gives for each label: a score for each class, or the one value of a regression. */

@@ -36,7 +36,9 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(Event.SiteAbsent.class),
     @JsonSubTypes.Type(Event.SiteBack.class),
     @JsonSubTypes.Type(Event.NoMetrics.class),
-    @JsonSubTypes.Type(Event.NotTested.class)
+    @JsonSubTypes.Type(Event.NotTested.class),
+    @JsonSubTypes.Type(Event.NoTestScore.class),
+    @JsonSubTypes.Type(Event.StartKept.class)
 })
 public sealed interface Event {
     String words();
@@ -210,6 +212,21 @@ public sealed interface Event {
         @Override
         public String words() {
             return "no site has tested the model, so its figures are those of the validation rows";
+        }
+    }
+
+    record NoTestScore(String said) implements Event {
+        @Override
+        public String words() {
+            return "there is no score on data.test, since the model failed on those rows: " + said;
+        }
+    }
+
+    record StartKept(String monitor) implements Event {
+        @Override
+        public String words() {
+            return "every round had a worse " + Text.harmless(monitor)
+                    + " than the starting weights, so keep: best delivers those. Try a lower learning rate";
         }
     }
 }

@@ -1,5 +1,9 @@
 package dev.assay.workflow.job;
 
+import dev.assay.workflow.spec.Monitor;
+import dev.assay.workflow.status.ModelScore;
+import org.jspecify.annotations.Nullable;
+
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Finish;
 import dev.assay.workflow.status.RoundStatus;
@@ -22,20 +26,38 @@ public final class Stopping {
             return Optional.of(Finish.ROUNDS);
         }
         JobSpec.EarlyStopping rule = training.earlyStopping();
-        return rule != null && roundsWithoutGain(rounds, rule.minChange()) >= rule.patience()
+        return rule != null && roundsWithoutGain(training.monitored(), rounds, rule.minChange()) >= rule.patience()
                 ? Optional.of(Finish.EARLY_STOPPING)
                 : Optional.empty();
     }
 
-    /** The last round, or the first with the lowest loss. A round that reached the target is what was asked for. */
+    /** Whether the best round is kept, and not the last. One that reached the target is what was asked for. */
+    public static boolean keepsBest(JobSpec.Training training, List<RoundStatus> rounds) {
+        return training.keepBest() && !reachedTarget(training, rounds);
+    }
+
+    /** Where nothing is known of the starting weights. */
     public static int keptRound(JobSpec.Training training, List<RoundStatus> rounds) {
-        if (!training.keepBest() || reachedTarget(training, rounds)) {
+        return keptRound(training, rounds, null);
+    }
+
+    /** The last round or the first of the best, with 0 for the starting weights if every round did worse. */
+    public static int keptRound(JobSpec.Training training, List<RoundStatus> rounds, @Nullable ModelScore start) {
+        if (!keepsBest(training, rounds)) {
             return rounds.size();
         }
-        return rounds.stream()
-                .reduce((best, next) -> next.loss() < best.loss() ? next : best)
+        Monitor monitor = training.monitored();
+        double toBeat = monitor.rank(start == null ? null : start.figure(monitor));
+        return best(monitor, rounds)
+                .filter(round -> monitor.rank(round.figure(monitor)) <= toBeat)
                 .map(RoundStatus::round)
                 .orElse(0);
+    }
+
+    /** The first round that no other beats. */
+    public static Optional<RoundStatus> best(Monitor monitor, List<RoundStatus> rounds) {
+        return rounds.stream()
+                .reduce((best, next) -> monitor.rank(next.figure(monitor)) < monitor.rank(best.figure(monitor)) ? next : best);
     }
 
     private static boolean reachedTarget(JobSpec.Training training, List<RoundStatus> rounds) {
@@ -45,13 +67,14 @@ public final class Stopping {
         return target != null && accuracy != null && accuracy >= target;
     }
 
-    /** A gain is measured from the last one, so that several small falls of the loss add up to one. */
-    private static int roundsWithoutGain(List<RoundStatus> rounds, double minChange) {
+    /** A gain is measured from the last one, so that several small ones add up to one. */
+    private static int roundsWithoutGain(Monitor monitor, List<RoundStatus> rounds, double minChange) {
         double mark = Double.POSITIVE_INFINITY;
         int since = 0;
         for (RoundStatus round : rounds) {
-            if (round.loss() < mark - minChange) {
-                mark = round.loss();
+            double rank = monitor.rank(round.figure(monitor));
+            if (rank < mark - minChange) {
+                mark = rank;
                 since = 0;
             } else {
                 since++;

@@ -1,5 +1,7 @@
 package dev.assay.workflow.job;
 
+import dev.assay.workflow.spec.Continues;
+
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Evaluation;
 import dev.assay.workflow.blob.Weights;
@@ -50,7 +52,7 @@ public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double s
     public long rows(ShardRound work, List<SegmentRange> ranges) {
         Batching batching =
                 new Batching(plan.shardRows().get(work.shard()), job.training().batchSize());
-        long first = (work.round() - 1L) * work.steps();
+        long first = work.earlierSteps();
         return ranges.stream()
                 .mapToLong(range -> batching.rowsBefore(first + work.stepsBefore(range.to()))
                         - batching.rowsBefore(first + work.stepsBefore(range.from())))
@@ -87,5 +89,11 @@ public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double s
     /** Shards that differ by design would trip the screens that compare them, and be replayed in full every round. */
     public boolean screensUpdates() {
         return job.verify().mode() != Verify.Mode.NONE && job.data().partition().equals(Partition.IID);
+    }
+
+    /** What {@code keep: best} delivers if no round does better. */
+    public Weights toBeat() {
+        Continues earlier = job.continues();
+        return earlier == null || earlier.best() == null ? plan.initial() : earlier.best();
     }
 }

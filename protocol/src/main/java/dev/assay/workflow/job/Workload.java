@@ -13,7 +13,8 @@ public record Workload(JobSpec job, Plan plan) {
         for (int shardRows : plan.shardRows()) {
             Batching batching = new Batching(shardRows, job.training().batchSize());
             long steps = job.training().stepsFor(shardRows);
-            rows += batching.rowsBefore(throughRound * steps) - batching.rowsBefore(afterRound * steps);
+            long before = job.roundsBefore() * steps;
+            rows += batching.rowsBefore(before + throughRound * steps) - batching.rowsBefore(before + afterRound * steps);
         }
         return rows;
     }

@@ -14,11 +14,22 @@ public final class Accounts {
     public static final String WITHDRAWN = "withdrawn";
 
     private static final String HOST = "host/";
+ private static final String SWEEP = "sweep-";
 
     private Accounts() {}
 
     public static String escrow(JobKey job) {
         return "escrow/" + job.run();
+    }
+
+    /** A sweep has no archive to settle it if it is terminated, so its escrow can be told from a job's. */
+    public static JobKey ofSweep(JobKey sweep) {
+        return new JobKey(sweep.id(), SWEEP + sweep.run());
+    }
+
+    /** The sweep's run, if the escrow is one's. */
+    public static Optional<String> sweepRun(JobKey escrow) {
+        return escrow.run().startsWith(SWEEP) ? Optional.of(escrow.run().substring(SWEEP.length())) : Optional.empty();
     }
 
     public static String host(HostName host) {

@@ -157,6 +157,13 @@ public final class Books {
         if (deposits.size() == MOST_DEPOSITS) {
             throw new RefusedException("a job takes " + MOST_DEPOSITS + " deposits at most");
         }
+        JobKey sweep = funding.sweep();
+        if (sweep != null) {
+            if (Accounts.sweepRun(sweep).isEmpty() || balance(Accounts.escrow(sweep)) < funding.credits()) {
+                throw new RefusedException("no sweep of that name holds " + funding.credits() + " credits");
+            }
+            return;
+        }
         long lacking = funding.credits() - balance(Accounts.OWNER);
         if (lacking > 0) {
             throw new RefusedException("the owner has " + balance(Accounts.OWNER) + " credits, not " + funding.credits()
@@ -164,15 +171,15 @@ public final class Books {
         }
     }
 
-    /** Moves the owner's credits into an escrow, and returns all that it holds. */
+    /** Moves the owner's or a sweep's credits into an escrow, and returns all that has been deposited. */
     public long deposit(JobKey job, Funding funding) {
         checkDeposit(job, funding);
         List<Funding> deposits = requireNonNull(escrows.get(job));
         if (!repeats(funding, deposits)) {
             deposits.add(funding);
-            move(Entry.Kind.DEPOSIT, Accounts.OWNER, Accounts.escrow(job), funding.credits(), job.id());
+            move(Entry.Kind.DEPOSIT, payer(funding), Accounts.escrow(job), funding.credits(), job.id());
         }
-        return balance(Accounts.escrow(job));
+        return deposits.stream().mapToLong(Funding::credits).sum();
     }
 
     /** Notes what the hosts have earned so far. It moves nothing. */
@@ -193,17 +200,27 @@ public final class Books {
         }
     }
 
-    /** Pays the hosts, refunds the rest and closes the escrow, all in one step. A closed one stays as it is. */
+    /** Pays the hosts, refunds the rest to whoever paid and closes the escrow, all in one step. A closed one stays as it is. */
     public void settle(JobKey job, Map<HostName, Long> payouts) {
         checkPayouts(job, payouts);
-        if (escrows.remove(job) == null) {
+        List<Funding> deposits = escrows.remove(job);
+        if (deposits == null) {
             return;
         }
         held.remove(job);
         String escrow = Accounts.escrow(job);
         new TreeMap<>(payouts)
                 .forEach((host, credits) -> move(Entry.Kind.PAYOUT, escrow, Accounts.host(host), credits, job.id()));
+        for (Funding deposit : deposits) {
+            if (deposit.sweep() != null && escrows.containsKey(deposit.sweep())) {
+                move(Entry.Kind.REFUND, escrow, payer(deposit), Math.min(deposit.credits(), balance(escrow)), job.id());
+            }
+        }
         move(Entry.Kind.REFUND, escrow, Accounts.OWNER, balance(escrow), job.id());
+    }
+
+    private static String payer(Funding deposit) {
+        return deposit.sweep() == null ? Accounts.OWNER : Accounts.escrow(deposit.sweep());
     }
 
     public void checkWithdrawal(Withdrawal request) {

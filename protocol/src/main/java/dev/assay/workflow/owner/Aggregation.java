@@ -21,11 +21,17 @@ public record Aggregation(
      * @param accuracy missing for regression
      * @param loss missing where the owner holds no rows to score on
      * @param startLoss of the round's start weights, on the rows that each update's loss was measured on
+     * @param trainingLoss on a sample of the training rows
+     * @param monitored the figure that the job monitors, unless that is the loss or the accuracy
      */
     public record Merged(
             Weights weights,
             @Nullable Double accuracy,
             @Nullable Double loss,
             double startLoss,
-            List<UpdateStatistics> updates) {}
+            List<UpdateStatistics> updates, @Nullable Double trainingLoss, @Nullable Double monitored) {
+        public Merged(Weights weights, @Nullable Double accuracy, @Nullable Double loss, double startLoss, List<UpdateStatistics> updates) {
+            this(weights, accuracy, loss, startLoss, updates, null, null);
+        }
+    }
 }

@@ -13,7 +13,7 @@ final class DataParser {
     private DataParser() {}
 
     static DataSpec parse(Setting data) {
-        List.of("path", "packed", "partition").forEach(key -> data.refuseBeside(key, "resident"));
+        List.of("path", "packed", "partition", "validation", "test").forEach(key -> data.refuseBeside(key, "resident"));
         Setting path = data.get("path");
         return new DataSpec(
                 (data.has("resident") || data.has("packed") ? path : path.required()).text(),
@@ -21,7 +21,7 @@ final class DataParser {
                 reading(data),
                 partition(data.get("partition")),
                 data.get("resident").ifGiven(Setting::text),
-                data.get("packed").ifGiven(packed -> packed.packed(Sealed.class)));
+                data.get("packed").ifGiven(packed -> packed.packed(Sealed.class)), data.get("validation").ifGiven(Setting::text), data.get("test").ifGiven(Setting::text));
     }
 
     private static ReadingOptions reading(Setting data) {

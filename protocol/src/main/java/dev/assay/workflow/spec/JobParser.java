@@ -39,13 +39,14 @@ public final class JobParser {
         }
         int shards = job.get("shards").whole();
         Verifies verifies = job.get("verifies").ifGiven(packed -> packed.packed(Verifies.class));
+        Continues continues = job.get("continues").ifGiven(packed -> packed.packed(Continues.class));
         return requireCoherent(new JobSpec(
                 name(job.get("name")),
                 data,
                 executor(job),
                 definition(model),
                 model.get("weights").section().ifGiven(JobParser::weights),
-                training(job.get("training").section(), pretrained, verifies == null ? null : verifies.stoppedAfter()),
+                TrainingParser.parse(job.get("training").section(), pretrained, verifies == null ? null : verifies.stoppedAfter(), continues),
                 shards,
                 hosts(job.get("hosts").section()),
                 job.get("replicas").whole(),
@@ -56,7 +57,7 @@ public final class JobParser {
                 timeouts(job.get("timeouts").section()),
                 job.get("estimators").whole(),
                 job.has("pay") ? job.get("pay").section().get("creditsPerTflop").number() : 0,
-                verifies));
+                verifies, continues, job.get(InSweep.KEY).ifGiven(packed -> packed.packed(InSweep.class))));
     }
 
     /** Only PyTorch runs a list of layers exactly, or on a GPU. */
@@ -77,13 +78,7 @@ public final class JobParser {
         String label = data.label() == null && task.equals("textClassification") ? "label" : data.label();
         ObjectNode reading = Json.MAPPER.valueToTree(data.reading());
         reading.putPOJO("format", ReadingOptions.Format.RECORDS);
-        return new DataSpec(
-                data.path(),
-                label,
-                Json.parse(Json.bytes(reading), ReadingOptions.class),
-                data.partition(),
-                data.resident(),
-                data.packed());
+        return data.readAs(label, Json.parse(Json.bytes(reading), ReadingOptions.class));
     }
 
     private static void refuseForSites(Setting job) {
@@ -111,7 +106,12 @@ public final class JobParser {
             throw new InvalidJobException(
                     "verifies", "goes only with verify.mode: full. 'assay verify ID' writes both.");
         }
-        if (!job.isResident()) {
+        if (job.continues() != null && job.weights() == null) {
+            throw new InvalidJobException("continues", "goes only with model.weights. 'assay continue ID' writes both.");
+        }
+        if (job.isResident()) {
+            requireKnownToSites(job);
+        } else {
             job.requireEnoughToAggregate();
         }
         Verify verify = job.verify();
@@ -125,6 +125,22 @@ public final class JobParser {
                             + " shards, a round's evidence would not fit in a Temporal history. Lower shards, replicas, verify.segments or verify.verifiers.");
         }
         return job;
+    }
+
+    private static void requireKnownToSites(JobSpec job) {
+        if (job.training().monitored().takesMetrics()) {
+            throw new InvalidJobException(
+                    "training.monitor", "sites report only loss and accuracy. With data.resident, use one of those.");
+        }
+        if (ClassWeights.BALANCED.equals(job.training().classWeights())) {
+            throw new InvalidJobException(
+                    ClassWeights.PLACE,
+                    "sites do not tell how many rows each class has. With data.resident, give a weight for each class.");
+        }
+        if (job.weights() != null && job.weights().keepEncoding() != null) {
+            throw new InvalidJobException(
+                    WeightsSpec.PLACE + ".keepEncoding", "sites pool their own encoding. With data.resident, remove it.");
+        }
     }
 
     private static String name(Setting name) {
@@ -153,75 +169,7 @@ public final class JobParser {
                 (weights.has("job") || weights.has("packed") ? file : file.required()).ifGiven(Setting::text),
                 weights.get("job").ifGiven(Setting::text),
                 weights.get("fresh").texts().stream().distinct().toList(),
-                weights.get("packed").ifGiven(packed -> packed.packed(Weights.class)));
-    }
-
-    /** A job that repeats one that was stopped ends as early, on the schedule of all the rounds. */
-    private static JobSpec.Training training(Setting training, boolean pretrained, @Nullable Integer stoppedAfter) {
-        training.refuseBeside("stepsPerRound", "epochsPerRound");
-        int batchSize = pretrained && !training.has("batchSize")
-                ? 8
-                : training.get("batchSize").whole();
-        Integer microBatchSize = training.get("microBatchSize").ifGiven(Setting::whole);
-        Optimizer optimizer = optimizer(training.get("optimizer").section(), pretrained, microBatchSize);
-        double usualRate = optimizer.type() == Optimizer.Type.SGD ? 0.02 : pretrained ? 0.0002 : 0.001;
-        int rounds = training.get("rounds").whole();
-        return new JobSpec.Training(
-                stoppedAfter == null ? rounds : Math.max(1, Math.min(rounds, stoppedAfter)),
-                training.get("epochsPerRound").ifGiven(Setting::whole),
-                training.get("stepsPerRound").ifGiven(Setting::whole),
-                batchSize,
-                training.get("optimizer").get("learningRate").numberOr(usualRate),
-                schedule(training.get("schedule").section(), rounds),
-                optimizer,
-                training.get("seed").longWhole(),
-                training.get("targetAccuracy").ifGiven(Setting::number),
-                training.get("earlyStopping").section().ifGiven(JobParser::earlyStopping),
-                training.has("keep") ? training.get("keep").text().equals("best") : training.has("earlyStopping"),
-                training.get("numerics").text().equals("exact") ? Integer.valueOf(Numerics.EXACT) : null);
-    }
-
-    private static JobSpec.EarlyStopping earlyStopping(Setting rule) {
-        return new JobSpec.EarlyStopping(
-                rule.get("patience").whole(), rule.get("minChange").number());
-    }
-
-    private static Optimizer optimizer(Setting optimizer, boolean pretrained, @Nullable Integer microBatchSize) {
-        Optimizer.Type type = pretrained && !optimizer.has("type")
-                ? Optimizer.Type.ADAMW
-                : optimizer.get("type").choice(Optimizer.Type.class);
-        optimizer.refuseKeysNotFor(ReadingOptions.word(type));
-        boolean keepState =
-                optimizer.has("keepState") ? optimizer.get("keepState").flag() : pretrained;
-        return new Optimizer(
-                type,
-                optimizer.isGiven() ? optimizer.get("momentum").number() : 0.9,
-                optimizer.get("weightDecay").numberOr(type == Optimizer.Type.ADAMW ? 0.01 : 0),
-                optimizer.get("beta1").number(),
-                optimizer.get("beta2").number(),
-                optimizer.get("epsilon").number(),
-                optimizer.get("clipNorm").numberOr(0),
-                optimizer.get("proximal").number(),
-                keepState ? true : null,
-                microBatchSize);
-    }
-
-    private static RateSchedule schedule(Setting schedule, int rounds) {
-        RateSchedule.Type type = schedule.get("type").choice(RateSchedule.Type.class);
-        int warmup = schedule.get("warmupSteps").whole();
-        schedule.refuseKeysNotFor(schedule.get("type").text());
-        return switch (type) {
-            case CONSTANT -> new RateSchedule(type, warmup, 1, 1);
-            case COSINE, LINEAR ->
-                new RateSchedule(
-                        type, warmup, rounds, schedule.get("finalFactor").number());
-            case STEP ->
-                new RateSchedule(
-                        type,
-                        warmup,
-                        schedule.get("everyRounds").required().whole(),
-                        schedule.get("factor").number());
-        };
+                weights.get("packed").ifGiven(packed -> packed.packed(Weights.class)), weights.get("keepEncoding").flag() ? true : null);
     }
 
     private static JobSpec.Hosts hosts(Setting hosts) {

@@ -26,8 +26,10 @@ public record JobSpec(
         Timeouts timeouts,
         int estimators,
         double creditsPerTflop,
-        @Nullable Verifies verifies) {
-    /** A job that repeats no other. */
+        @Nullable Verifies verifies,
+        @Nullable Continues continues,
+        @Nullable InSweep sweep) {
+    /** A job that has to do with no other. */
     public JobSpec(
             String name,
             DataSpec data,
@@ -61,8 +63,7 @@ public record JobSpec(
                 codec,
                 timeouts,
                 estimators,
-                creditsPerTflop,
-                null);
+                creditsPerTflop, null, null, null);
     }
 
     public boolean isPriced() {
@@ -73,6 +74,11 @@ public record JobSpec(
     @JsonIgnore
     public boolean isResident() {
         return data.resident() != null;
+    }
+
+    /** The rounds of the jobs that this one continues. */
+    public int roundsBefore() {
+        return continues == null ? 0 : continues.afterRound();
     }
 
     /** A job continues as new only between rounds, so one round's commitments and replays have to fit in a history. */
@@ -98,8 +104,7 @@ public record JobSpec(
                 codec,
                 timeouts,
                 estimators,
-                creditsPerTflop,
-                verifies);
+                creditsPerTflop, verifies, continues, sweep);
     }
 
     /** This job once its sites are known: each is one shard, and no other host takes part. */
@@ -121,8 +126,7 @@ public record JobSpec(
                         aggregate,
                         codec,
                         timeouts,
-                        estimators,
-                        creditsPerTflop);
+                        estimators, creditsPerTflop, verifies, continues, sweep);
     }
 
     /** Krum's guarantee needs more than twice as many updates as false ones, and two more. */
@@ -141,6 +145,7 @@ public record JobSpec(
      * How to train. At most one of {@code epochsPerRound} and {@code stepsPerRound} is given.
      *
      * @param exact the version of exact arithmetic; missing for native arithmetic
+     * @param monitor missing for the loss
      */
     public record Training(
             int rounds,
@@ -154,7 +159,7 @@ public record JobSpec(
             @Nullable Double targetAccuracy,
             @Nullable EarlyStopping earlyStopping,
             boolean keepBest,
-            @Nullable Integer exact) {
+            @Nullable Integer exact, @Nullable Monitor monitor, @Nullable ClassWeights classWeights) {
         // One epoch over a small table is a few steps: too few to learn from, or to cut into segments.
         private static final int FEWEST_STEPS_BY_DEFAULT = 30;
 
@@ -182,8 +187,11 @@ public record JobSpec(
                     seed,
                     targetAccuracy,
                     earlyStopping,
-                    keepBest,
-                    null);
+                    keepBest, null, null, null);
+        }
+
+        public Monitor monitored() {
+            return monitor == null ? Monitor.LOSS : monitor;
         }
 
         /** The steps of one round on a shard with so many rows, or the largest int if there are more. */
@@ -197,7 +205,7 @@ public record JobSpec(
         }
     }
 
-    /** Ends a job after {@code patience} rounds in which the held-out loss has not fallen by more than {@code minChange}. */
+    /** Ends a job after {@code patience} rounds in which the monitored figure has not gained more than {@code minChange}. */
     public record EarlyStopping(int patience, double minChange) {}
 
     /** Which hosts to use. An empty {@code only} admits any name, and a missing {@code device} any kind. */

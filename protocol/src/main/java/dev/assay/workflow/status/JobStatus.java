@@ -1,5 +1,8 @@
 package dev.assay.workflow.status;
 
+import dev.assay.workflow.spec.Monitor;
+import java.util.Map;
+
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.event.Event;
@@ -25,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * @param reproducible whether the model is the same whichever hosts worked, and however fast
  * @param tradeOffs what the job's options gave up, in words
  * @param waiting missing unless it has been waiting for hosts for a moment
+ * @param settings as {@link JobSettings} gives them
+ * @param start how the starting weights did, once {@code keep: best} has compared them with the rounds
+ * @param test how the delivered model does on {@code data.test}
  */
 public record JobStatus(
         int version,
@@ -57,7 +63,7 @@ public record JobStatus(
         List<Note> notes,
         Payments ledger,
         @Nullable Stored stored,
-        @Nullable Waiting waiting) {
+        @Nullable Waiting waiting, @Nullable Map<String, Object> settings, @Nullable ModelScore start, @Nullable ModelScore test) {
     public static final int VERSION = 1;
 
     /** The protocol of a job that starts today. */
@@ -65,72 +71,6 @@ public record JobStatus(
 
     public JobStatus {
         protocol = Math.max(1, protocol);
-    }
-
-    /** A status that does not say why it waits. */
-    public JobStatus(
-            int version,
-            int protocol,
-            String id,
-            String run,
-            JobState state,
-            @Nullable String error,
-            int round,
-            int plannedRounds,
-            @Nullable Finish finish,
-            int modelRound,
-            @Nullable Double accuracy,
-            @Nullable Double loss,
-            @Nullable Metrics metrics,
-            @Nullable Sha256 weightsSha256,
-            @Nullable Sha256 givenWeightsSha256,
-            @Nullable Effort estimate,
-            @Nullable Effort outcome,
-            @Nullable Verification verification,
-            @Nullable Boolean reproducible,
-            List<String> tradeOffs,
-            @Nullable Federation federation,
-            int reassignments,
-            int rollbacks,
-            List<Conviction> convictions,
-            List<HostName> hosts,
-            List<Shard> shards,
-            List<RoundStatus> rounds,
-            List<Note> notes,
-            Payments ledger,
-            @Nullable Stored stored) {
-        this(
-                version,
-                protocol,
-                id,
-                run,
-                state,
-                error,
-                round,
-                plannedRounds,
-                finish,
-                modelRound,
-                accuracy,
-                loss,
-                metrics,
-                weightsSha256,
-                givenWeightsSha256,
-                estimate,
-                outcome,
-                verification,
-                reproducible,
-                tradeOffs,
-                federation,
-                reassignments,
-                rollbacks,
-                convictions,
-                hosts,
-                shards,
-                rounds,
-                notes,
-                ledger,
-                stored,
-                null);
     }
 
     /** A status of protocol 1. */
@@ -192,9 +132,7 @@ public record JobStatus(
                 hosts,
                 shards,
                 rounds,
-                notes,
-                ledger,
-                stored);
+                notes, ledger, stored, null, null, null, null);
     }
 
     /** The status of a job whose input has not been accepted, or not yet. */
@@ -213,8 +151,7 @@ public record JobStatus(
             int protocol, JobKey job, JobState state, @Nullable String error, List<Note> notes, Payments ledger) {
         return new JobStatus(
                 VERSION, protocol, job.id(), job.run(), state, error, 0, 0, null, 0, null, null, null, null, null, null,
-                null, null, null, List.of(), null, 0, 0, List.of(), List.of(), List.of(), List.of(), notes, ledger,
-                null);
+                null, null, null, List.of(), null, 0, 0, List.of(), List.of(), List.of(), List.of(), notes, ledger, null, null, null, null, null);
     }
 
     public JobStatus because(@Nullable Waiting why) {
@@ -248,8 +185,15 @@ public record JobStatus(
                 rounds,
                 notes,
                 ledger,
-                stored,
-                why);
+                stored, why, settings, start, test);
+    }
+
+    /** That of the model on the rows that chose it. */
+    public @Nullable Double figure(Monitor monitor) {
+        if (modelRound > 0) {
+            return rounds.get(modelRound - 1).figure(monitor);
+        }
+        return start == null ? null : start.figure(monitor);
     }
 
     public JobKey key() {
@@ -295,8 +239,7 @@ public record JobStatus(
                 List.of(),
                 rounds,
                 notes,
-                Payments.settled(ledger.settlement()),
-                stored);
+                Payments.settled(ledger.settlement()), stored, null, settings, start, test);
     }
 
     /**
@@ -360,6 +303,14 @@ public record JobStatus(
         }
     }
 
-    /** Where the owner finds the model and the description of its inputs. */
-    public record Stored(Sealed weights, Sealed dataset) {}
+    /**
+     * Where the owner finds the model and the description of its inputs.
+     *
+     * @param inDoubt true while rounds that a convicted host had a part in are not reviewed, and else missing
+     */
+    public record Stored(Sealed weights, Sealed dataset, @Nullable Boolean inDoubt) {
+        public Stored(Sealed weights, Sealed dataset) {
+            this(weights, dataset, null);
+        }
+    }
 }

@@ -1,5 +1,7 @@
 package dev.assay.workflow.status;
 
+import dev.assay.workflow.spec.Monitor;
+
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.message.HostName;
 import java.util.List;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param included missing for a job in which every round has every shard
  * @param hiddenChange the largest movement that false segments could have injected into one shard-round with even odds
  *     of passing, as a share of the round's median update; missing if nothing bounds it
+ * @param trainingLoss of the round's model on a fixed sample of the training rows, measured as {@code loss} is
+ * @param monitored the figure of {@code training.monitor}, unless that is the loss or the accuracy
  */
 public record RoundStatus(
         int round,
@@ -32,8 +36,8 @@ public record RoundStatus(
         Coverage coverage,
         @Nullable List<Included> included,
         @Nullable List<SiteScore> sites,
-        @Nullable Double hiddenChange) {
-    /** With no bound on a hidden change. */
+        @Nullable Double hiddenChange, @Nullable Double trainingLoss, @Nullable Double monitored) {
+    /** With only what protocol 1 knew. */
     public RoundStatus(
             int round,
             Sha256 weightsSha256,
@@ -59,12 +63,15 @@ public record RoundStatus(
                 traffic,
                 coverage,
                 included,
-                sites,
-                null);
+                sites, null, null, null);
     }
 
     /** An update in the aggregate, and how many rounds had closed since its start. */
     public record Included(int shard, HostName host, int staleness) {}
+
+    public @Nullable Double figure(Monitor monitor) {
+        return monitor.pick(loss, accuracy, monitored);
+    }
 
     /** The entries that grow with the number of hosts and shards. */
     public int details() {
@@ -86,7 +93,6 @@ public record RoundStatus(
                 null,
                 coverage,
                 null,
-                null,
-                hiddenChange);
+                null, hiddenChange, trainingLoss, monitored);
     }
 }

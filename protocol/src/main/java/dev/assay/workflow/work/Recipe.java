@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param batchShapes every number of rows that a batch of this job has, since each may take another kernel
  * @param coding missing where the end weights are uploaded as they are
  * @param resident how a site reads its own rows; missing where the owner sends them
+ * @param roundsBefore those of the jobs that this one continues; missing if it continues none
  */
 public record Recipe(
         String executor,
@@ -23,7 +24,12 @@ public record Recipe(
         RateSchedule schedule,
         long seed,
         @Nullable Coding coding,
-        @Nullable DataSpec resident) {
+        @Nullable DataSpec resident, @Nullable Integer roundsBefore) {
+
+    /** For a job that continues no other. */
+    public Recipe(String executor, ModelSpec model, int batchSize, List<Integer> batchShapes, double learningRate, RateSchedule schedule, long seed, @Nullable Coding coding, @Nullable DataSpec resident) {
+        this(executor, model, batchSize, batchShapes, learningRate, schedule, seed, coding, resident, null);
+    }
     /** For the owner's rows, with no codec. */
     public Recipe(
             String executor,
@@ -48,15 +54,18 @@ public record Recipe(
     }
 
     Recipe withoutDefinition() {
+        return with(model.withDefinition(Map.of()));
+    }
+
+    public Recipe with(ModelSpec other) {
         return new Recipe(
                 executor,
-                model.withDefinition(Map.of()),
+                other,
                 batchSize,
                 batchShapes,
                 learningRate,
                 schedule,
                 seed,
-                coding,
-                resident);
+                coding, resident, roundsBefore);
     }
 }

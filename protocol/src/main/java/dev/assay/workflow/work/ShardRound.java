@@ -1,5 +1,7 @@
 package dev.assay.workflow.work;
 
+import java.util.Objects;
+
 import dev.assay.crypto.Sha256;
 
 /**
@@ -13,6 +15,16 @@ public record ShardRound(int round, int shard, int steps, int segments, Recipe r
     // Each piece is a boundary in the history, and each cut into pieces a trip to two hosts.
     private static final int PIECES = 64;
 
+    /** The round as the row order, the seeds and the schedule count it: on from the jobs that this one continues. */
+    public int overallRound() {
+        return round + Objects.requireNonNullElse(recipe.roundsBefore(), 0);
+    }
+
+    /** The steps of all earlier rounds, counted in the same way. */
+    public long earlierSteps() {
+        return (overallRound() - 1L) * steps;
+    }
+
     /** How many of the round's steps come before a boundary. */
     public int stepsBefore(int boundary) {
         return (int) ((long) boundary * steps / segments);
@@ -20,7 +32,7 @@ public record ShardRound(int round, int shard, int steps, int segments, Recipe r
 
     /** How many steps the optimizer's state has seen before the step with this index in the round. */
     public int optimizerSteps(int step) {
-        long earlier = keepsState() ? (round - 1L) * steps : 0;
+        long earlier = keepsState() ? earlierSteps() : 0;
         // Long before this many, no bias is left to correct.
         return (int) Math.min(earlier + step, 1 << 30);
     }
@@ -35,7 +47,12 @@ public record ShardRound(int round, int shard, int steps, int segments, Recipe r
 
     /** The learning rate of the step with this index in the round. */
     public double learningRate(int step) {
-        return recipe.learningRate() * recipe.schedule().share(round, step, steps);
+        return recipe.learningRate() * scheduled(step);
+    }
+
+    /** The share of the job's learning rate that this step gets. */
+    public double scheduled(int step) {
+        return recipe.schedule().share(overallRound(), step, steps);
     }
 
     /** The last boundary of a commitment. With a codec, encoding the update counts as one more segment. */

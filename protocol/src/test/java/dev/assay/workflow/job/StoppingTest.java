@@ -1,5 +1,8 @@
 package dev.assay.workflow.job;
 
+import dev.assay.workflow.status.ModelScore;
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -51,6 +54,27 @@ class StoppingTest {
         assertThat(Stopping.finish(training, rounds(1, 2))).isEmpty();
         assertThat(Stopping.finish(training, rounds(1, 2, 3))).contains(Finish.TARGET_ACCURACY);
         assertThat(Stopping.keptRound(training, rounds(1, 2, 3))).isEqualTo(3);
+    }
+
+    @Test
+    void startingWeightsAreKeptOnlyIfEveryRoundIsWorse() {
+        JobSpec.Training best = training("{'keep': 'best'}");
+        ModelScore start = new ModelScore(0.706, 0.5, null, null);
+
+        assertThat(Stopping.keptRound(best, rounds(0.9, 0.778), start)).isZero();
+        assertThat(Stopping.keptRound(best, rounds(0.9, 0.706), start)).isEqualTo(2);
+        assertThat(Stopping.keptRound(training("{}"), rounds(0.9, 0.778), start)).isEqualTo(2);
+    }
+
+    @Test
+    void monitorDecidesBothInItsOwnDirection() {
+        JobSpec.Training training = training("{'monitor': 'accuracy', 'earlyStopping': {'patience': 1}}");
+
+        assertThat(Stopping.finish(training, rounds(1, 2, 3))).isEmpty();
+        assertThat(Stopping.keptRound(training, rounds(1, 2, 3))).isEqualTo(3);
+        assertThat(Stream.of("rmse", "val_mae", "wordError", "auc", "{'name': 'gap', 'goal': 'min'}", "glimpse"))
+                .map(name -> training("{'monitor': " + (name.startsWith("{") ? name : "'" + name + "'") + "}").monitored().lowest())
+                .containsExactly(true, true, true, false, true, false);
     }
 
     /** Each round gains ten points of accuracy. */

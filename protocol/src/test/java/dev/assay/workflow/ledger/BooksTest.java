@@ -1,5 +1,7 @@
 package dev.assay.workflow.ledger;
 
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -95,5 +97,26 @@ class BooksTest {
                     .isPositive();
         }
         assertThat(Price.priority(1e-30)).isLessThan(Price.priority(0));
+    }
+
+    @Test
+    void sweepPaysItsJobsAndTakesBackWhatTheyLeaveForAsLongAsItLasts() {
+        JobKey sweep = Accounts.ofSweep(new JobKey("sweep", "run"));
+        JobKey later = new JobKey("later", "run-2");
+        List.of(sweep, later).forEach(books::open);
+        books.deposit(sweep, new Funding(60, "all"));
+        books.deposit(JOB, new Funding(40, "first", sweep));
+        books.deposit(JOB, new Funding(10, "the owner's own"));
+        assertThatThrownBy(() -> books.deposit(later, new Funding(21, "first", sweep))).isInstanceOf(RefusedException.class);
+        assertThatThrownBy(() -> books.deposit(later, new Funding(1, "first", JOB))).isInstanceOf(RefusedException.class);
+
+        books.settle(JOB, Map.of(HOST, 5L));
+        assertThat(books.balance(Accounts.escrow(sweep))).isEqualTo(60);
+        assertThat(books.deposit(sweep, new Funding(1, "more"))).isEqualTo(61);
+        books.deposit(later, new Funding(30, "first", sweep));
+        books.settle(sweep, Map.of());
+        books.settle(later, Map.of(HOST, 7L));
+
+        assertThat(books.save().balances()).isEqualTo(Map.of(Accounts.ISSUED, -100L, Accounts.OWNER, 88L, Accounts.host(HOST), 12L));
     }
 }

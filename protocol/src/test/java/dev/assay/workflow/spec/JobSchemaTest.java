@@ -165,7 +165,8 @@ class JobSchemaTest {
             {layers: [rellu]} | false
             {layers: [{conv2d: {filters: 2}}]} | false
             {file: model.py} | false
-            {executor: pytorch, layers: [relu]} | false
+            {executor: pytorch, layers: [relu]} | true
+            {executor: pytorch, layers: [relu], file: model.py} | false
             """)
     void modelIsHeldToItsExecutor(String model, boolean valid) throws IOException {
         assertThat(schema.validate(jobWith("model", new YAMLMapper().readTree(model)))

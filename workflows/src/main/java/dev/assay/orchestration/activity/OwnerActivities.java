@@ -1,5 +1,8 @@
 package dev.assay.orchestration.activity;
 
+import dev.assay.workflow.spec.Monitor;
+import dev.assay.workflow.status.ModelScore;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.workflow.blob.BlobRef;
@@ -93,6 +96,10 @@ public interface OwnerActivities {
 
     /** Makes sure that the store has the model that a job delivers, and measures it on the held-out rows. */
     Measurement measure(Sealed dataset, Recipe recipe, Weights weights);
+
+    /** Scores weights as a round's are. Missing if the store has lost them, or the model fails. */
+    @Nullable
+    ModelScore scoreStart(Sealed dataset, Recipe recipe, Weights weights, Monitor monitor);
 
     /** Bans a convicted host from new jobs, and tells the others that are running. */
     void ban(JobKey job, Conviction conviction);

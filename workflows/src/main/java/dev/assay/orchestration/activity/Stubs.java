@@ -51,6 +51,12 @@ public final class Stubs {
                 retried(summary).setStartToCloseTimeout(SILENCE).build());
     }
 
+    /** As {@link #bank}, with a few such calls. */
+    public static SweepActivities sweep(String summary) {
+        return Workflow.newActivityStub(
+                SweepActivities.class, retried(summary).setStartToCloseTimeout(SILENCE.multipliedBy(2)).build());
+    }
+
     /** Asks again at these intervals until there is an answer. */
     public static WaitingActivities waiting(String summary, Duration interval) {
         return Workflow.newActivityStub(

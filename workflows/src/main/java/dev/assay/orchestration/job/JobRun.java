@@ -1,5 +1,7 @@
 package dev.assay.orchestration.job;
 
+import dev.assay.workflow.status.RoundStatus;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Sha256;
@@ -284,6 +286,14 @@ final class JobRun {
 
     Payments payments() {
         return Payments.running(escrow.deposited(), payroll.earned(), payroll.missing());
+    }
+
+    long missingCredits() {
+        return payroll.missing();
+    }
+
+    List<RoundStatus> rounds() {
+        return progress().rounds();
     }
 
     JobSpec spec() {

@@ -1,5 +1,8 @@
 package dev.assay.orchestration.job;
 
+import dev.assay.workflow.spec.JobSettings;
+import dev.assay.workflow.status.ModelScore;
+
 import dev.assay.orchestration.round.Progress;
 import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.job.Outcome;
@@ -48,7 +51,8 @@ record Snapshot(
         Outcome model = delivered != null && state.hasModel()
                 ? delivered
                 : new Outcome(progress.round(), progress.weights(), null);
-        RoundStatus scores = model.round() == 0 ? null : progress.rounds().get(model.round() - 1);
+        ModelScore scores = scores(model);
+        boolean inDoubt = progress.round() > 0 && !state.hasModel() && !events.suspects().isEmpty();
         return new JobStatus(
                 JobStatus.VERSION,
                 protocol,
@@ -62,8 +66,7 @@ record Snapshot(
                         ? Stopping.finish(job.training(), progress.rounds()).orElse(null)
                         : null,
                 model.round(),
-                model.loss() != null || scores == null ? model.accuracy() : scores.accuracy(),
-                model.loss() != null || scores == null ? model.loss() : Double.valueOf(scores.loss()),
+                scores == null ? null : scores.accuracy(), scores == null ? null : scores.loss(),
                 model.metrics(),
                 model.weights().sha256(),
                 job.weights() == null ? null : workload.plan().initial().sha256(),
@@ -81,7 +84,19 @@ record Snapshot(
                 progress.rounds(),
                 events.notes(),
                 payments,
-                new JobStatus.Stored(model.weights().sealed(), workload.plan().dataset()));
+                new JobStatus.Stored(model.weights().sealed(), workload.plan().dataset(), inDoubt ? true : null), null, JobSettings.of(job), model.start(), model.test());
+    }
+
+    /** What the sites say of the model on their test rows, or else its figures on the held-out rows. */
+    private @Nullable ModelScore scores(Outcome model) {
+        if (model.loss() != null) {
+            return new ModelScore(model.loss(), model.accuracy(), null, null);
+        }
+        if (model.round() == 0) {
+            return model.start();
+        }
+        RoundStatus round = progress.rounds().get(model.round() - 1);
+        return new ModelScore(round.loss(), round.accuracy(), round.monitored(), null);
     }
 
     private JobStatus.Verification verification(Terms settled) {

@@ -1,5 +1,8 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.workflow.status.ModelScore;
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.orchestration.activity.Stubs;
@@ -62,7 +65,13 @@ record PackedShards(Terms terms, HostChooser chooser, HostConduct conduct, Train
 
     @Override
     public Score score(int round, Aggregation.Merged merged, List<Shard> results, long roundMillis) {
-        return new Score(merged.accuracy(), requireNonNull(merged.loss()), null);
+        return new Score(merged.accuracy(), requireNonNull(merged.loss()), null, merged.trainingLoss());
+    }
+
+    @Override
+    public Optional<ModelScore> scoreStart(Weights weights) {
+        return Optional.ofNullable(Stubs.owner("the starting weights")
+                .scoreStart(terms.plan().dataset(), terms.plan().recipe(), weights, terms.job().training().monitored()));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.workflow.status.ModelScore;
+
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.assay.crypto.Sha256;
@@ -96,6 +98,11 @@ final class RepeatedShards implements ShardSource {
     @Override
     public Score score(int round, Aggregation.Merged merged, List<Shard> results, long roundMillis) {
         return packed.score(round, merged, results, roundMillis);
+    }
+
+    @Override
+    public Optional<ModelScore> scoreStart(Weights weights) {
+        return packed.scoreStart(weights);
     }
 
     @Override

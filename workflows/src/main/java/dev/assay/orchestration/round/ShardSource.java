@@ -1,5 +1,8 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.workflow.status.ModelScore;
+import java.util.Optional;
+
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.owner.Aggregation;
@@ -15,7 +18,7 @@ interface ShardSource {
     record Score(
             @Nullable Double accuracy,
             double loss,
-            @Nullable List<SiteScore> sites) {}
+            @Nullable List<SiteScore> sites, @Nullable Double trainingLoss) {}
 
     /** Says which host is to have which shard in the next round. */
     void deal();
@@ -30,6 +33,9 @@ interface ShardSource {
     Shard shard(Progress progress, int index);
 
     Score score(int round, Aggregation.Merged merged, List<Shard> results, long roundMillis);
+
+    /** How weights that no round made do on the held-out rows, if that can be told. */
+    Optional<ModelScore> scoreStart(Weights weights);
 
     /** The model to deliver, given what the owner could measure. */
     Outcome outcome(int round, Weights weights, @Nullable Metrics metrics);

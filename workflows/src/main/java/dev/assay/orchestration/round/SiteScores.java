@@ -97,6 +97,19 @@ final class SiteScores {
                 new TreeMap<>());
     }
 
+    /** The same on the validation rows, for weights that no round made. */
+    Optional<Pooled> validateStart(Weights weights) {
+        return ask(1, weights, present(), /* test= */ false, terms.job().timeouts().siteMillis(), new TreeMap<>());
+    }
+
+    /** Missing unless every site has told its own. */
+    @Nullable
+    Double trainingLoss(Pooled scores) {
+        return scores.bySite.values().stream().allMatch(site -> site.training() != null)
+                ? mean(scores.bySite, site -> requireNonNull(site.training()).loss())
+                : null;
+    }
+
     List<SiteScore> describe(Pooled scores) {
         return scores.bySite.entrySet().stream()
                 .map(site -> {
@@ -139,8 +152,8 @@ final class SiteScores {
                 ? Optional.empty()
                 : Optional.of(new Pooled(
                         answers,
-                        mean(answers, Evaluation::loss),
-                        terms.hasClasses() ? mean(answers, Evaluation::accuracy) : null));
+                        mean(answers, site -> site.heldOut().loss()),
+                        terms.hasClasses() ? mean(answers, site -> site.heldOut().accuracy()) : null));
     }
 
     private Optional<HostActivities.Scored> askSite(Assignment assignment, boolean test, Map<Integer, String> faults) {
@@ -160,14 +173,14 @@ final class SiteScores {
         return Optional.empty();
     }
 
-    private double mean(SortedMap<Integer, HostActivities.Scored> answers, ToDoubleFunction<Evaluation> figure) {
+    private double mean(SortedMap<Integer, HostActivities.Scored> answers, ToDoubleFunction<HostActivities.Scored> figure) {
         List<Integer> rows = terms.plan().shardRows();
         long allRows = answers.keySet().stream().mapToLong(rows::get).sum();
         double mean = 0;
         for (Map.Entry<Integer, HostActivities.Scored> site : answers.entrySet()) {
             mean += (double) rows.get(site.getKey())
                     / (double) allRows
-                    * figure.applyAsDouble(site.getValue().heldOut());
+                    * figure.applyAsDouble(site.getValue());
         }
         return mean;
     }

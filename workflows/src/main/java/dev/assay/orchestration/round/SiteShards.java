@@ -1,5 +1,7 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.workflow.status.ModelScore;
+
 import dev.assay.executor.Evaluation;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
@@ -63,12 +65,17 @@ record SiteShards(
         List<Integer> trained =
                 results.stream().map(shard -> shard.work().shard()).toList();
         SiteScores.Pooled reported = scores.validate(round, merged.weights(), trained, roundMillis);
-        return new Score(reported.accuracy(), reported.loss(), scores.describe(reported));
+        return new Score(reported.accuracy(), reported.loss(), scores.describe(reported), scores.trainingLoss(reported));
+    }
+
+    @Override
+    public Optional<ModelScore> scoreStart(Weights weights) {
+        return scores.validateStart(weights).map(pooled -> new ModelScore(pooled.loss(), pooled.accuracy(), null, null));
     }
 
     @Override
     public Outcome outcome(int round, Weights weights, @Nullable Metrics metrics) {
-        SiteScores.Pooled tested = scores.test(round, weights).orElse(null);
+        SiteScores.Pooled tested = scores.test(Math.max(1, round), weights).orElse(null);
         if (tested == null) {
             journal.note(new Event.NotTested());
             return new Outcome(round, weights, null);

@@ -1,5 +1,8 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.status.ModelScore;
+
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HeldHosts;
@@ -113,8 +116,12 @@ public final class Training {
 
     /** Picks the model to deliver and measures it. If the store has lost it, goes back to make it again. */
     public Optional<Outcome> deliver() {
-        int kept = Stopping.keptRound(terms.job().training(), progress.rounds());
-        Weights weights = progress.weightsAfter(kept);
+        JobSpec.Training training = terms.job().training();
+        ModelScore start = Stopping.keepsBest(training, progress.rounds())
+                ? source.scoreStart(terms.toBeat()).orElse(null)
+                : null;
+        int kept = Stopping.keptRound(training, progress.rounds(), start);
+        Weights weights = kept == 0 ? terms.toBeat() : progress.weightsAfter(kept);
         Measurement measured;
         try {
             measured = Stubs.owner("the model of round " + kept)
@@ -127,9 +134,12 @@ public final class Training {
             return Optional.empty();
         }
         if (measured.fault() != null) {
-            journal.note(new Event.NoMetrics(measured.fault()));
+            journal.note(measured.metrics() == null ? new Event.NoMetrics(measured.fault()) : new Event.NoTestScore(measured.fault()));
         }
-        return Optional.of(source.outcome(kept, weights, measured.metrics()));
+        if (kept == 0) {
+            journal.note(new Event.StartKept(training.monitored().name()));
+        }
+        return Optional.of(source.outcome(kept, weights, measured.metrics()).with(start, measured.test()));
     }
 
     private Optional<Progress> recover(RuntimeException failure) {

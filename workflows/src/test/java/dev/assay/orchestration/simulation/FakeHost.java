@@ -316,7 +316,7 @@ public final class FakeHost implements HostActivities, OfferActivities {
                         null,
                         device,
                         null,
-                        new Presence.Allowed(List.of("djl"), device, Long.MAX_VALUE, Long.MAX_VALUE, 0))
+                        new Presence.Allowed(List.of("djl", "pytorch"), device, Long.MAX_VALUE, Long.MAX_VALUE, 0))
                 : null;
     }
 

@@ -1,5 +1,8 @@
 package dev.assay.orchestration.simulation;
 
+import dev.assay.workflow.spec.Monitor;
+import dev.assay.workflow.status.ModelScore;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
@@ -245,6 +248,11 @@ public final class FakeOwner implements OwnerActivities {
         double error =
                 loss.applyAsDouble(HashTraining.model(weights.sealed(), store).round());
         return new Measurement(new Metrics.Regression(100, error, error), null);
+    }
+
+    @Override
+    public ModelScore scoreStart(Sealed data, Recipe recipe, Weights weights, Monitor monitor) {
+        return new ModelScore(loss.applyAsDouble(0), null, null, null);
     }
 
     @Override

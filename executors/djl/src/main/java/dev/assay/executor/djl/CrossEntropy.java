@@ -1,5 +1,8 @@
 package dev.assay.executor.djl;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 import ai.djl.ndarray.types.DataType;
 import ai.djl.pytorch.engine.PtNDArray;
 import ai.djl.pytorch.jni.JniUtils;
@@ -10,8 +13,12 @@ import dev.assay.executor.Tensor;
 final class CrossEntropy implements Loss {
     private final long[] labels;
 
-    CrossEntropy(long[] labels) {
+    private final @Nullable List<Double> classWeights;
+
+    /** The weights count in the gradient, and not in the score. */
+    CrossEntropy(long[] labels, @Nullable List<Double> classWeights) {
         this.labels = labels;
+        this.classWeights = classWeights;
     }
 
     /**
@@ -26,7 +33,7 @@ final class CrossEntropy implements Loss {
         PtNDArray gradient = memory.write(outputs.getShape(), bytes -> {
             for (long label : labels) {
                 for (int column = 0; column < classes; column++) {
-                    bytes.putFloat(column == label ? share : 0);
+                    bytes.putFloat(column == label ? share * (float) weight(label) : 0);
                 }
             }
         });
@@ -49,7 +56,7 @@ final class CrossEntropy implements Loss {
                 total += odds[i];
             }
             odds[(int) labels[row]] -= total;
-            double share = 1 / (total * labels.length);
+            double share = weight(labels[row]) / (total * labels.length);
             for (int i = 0; i < classes; i++) {
                 outputs[first + i] = (float) (odds[i] * share);
             }
@@ -81,5 +88,9 @@ final class CrossEntropy implements Loss {
             }
         }
         return new Evaluation(labels.length, correct, lossSum);
+    }
+
+    private double weight(long label) {
+        return classWeights == null ? 1 : classWeights.get((int) label);
     }
 }

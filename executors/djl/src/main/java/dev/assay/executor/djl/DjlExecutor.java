@@ -33,4 +33,9 @@ public final class DjlExecutor implements Executor {
     public Model open(ModelSpec spec, Numerics numerics) {
         return new DjlModel(spec, numerics);
     }
+
+    @Override
+    public boolean weighsClasses() {
+        return true;
+    }
 }

@@ -90,7 +90,7 @@ final class DjlModel implements Model {
     private Loss loss(Batch batch) {
         return spec.classes() == 0
                 ? new SquaredError(batch.labels())
-                : new CrossEntropy(batch.labels().toLongs());
+                : new CrossEntropy(batch.labels().toLongs(), spec.classWeights());
     }
 
     private void enter() {

@@ -137,6 +137,17 @@ final class ChildModel implements Model {
         });
     }
 
+    @Override
+    public byte[] toOnnx(Tensors weights, Tensor rows) {
+        return withChild(child -> {
+            restore(child, Checkpoint.fresh(weights), false);
+            Message file = child.ask(Message.of("export", Map.of("batch", new Tensors(Map.of("inputs", rows)))), "onnx");
+            byte[] bytes = new byte[file.fields().path("bytes").asInt()];
+            file.group("batch").get("file").data().get(0, bytes);
+            return bytes;
+        });
+    }
+
     FileExecutor.Findings examine(Iterator<Batch> training, Iterator<Batch> heldOut) {
         return withChild(child -> {
             if (show(child, training, false)) {

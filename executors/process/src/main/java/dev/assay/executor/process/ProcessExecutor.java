@@ -122,6 +122,9 @@ public abstract class ProcessExecutor implements Executor {
         if (spec.exact() != null) {
             load.with("exact", spec.exact());
         }
+        if (spec.classWeights() != null) {
+            load.with("classWeights", spec.classWeights());
+        }
         return new ChildModel(spec, POOL, purpose(launch, numerics, load));
     }
 

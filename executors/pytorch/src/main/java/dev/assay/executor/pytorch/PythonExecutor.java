@@ -29,6 +29,12 @@ abstract class PythonExecutor extends ProcessFileExecutor {
         return true;
     }
 
+
+    @Override
+    public boolean weighsClasses() {
+        return true;
+    }
+
     @Override
     public boolean computesExactly() {
         return true;
