@@ -1,5 +1,7 @@
 package dev.assay.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Sealed;
@@ -16,7 +18,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The input of a job that goes on where an ended one left off. */
 public final class Continuation {
@@ -48,25 +49,34 @@ public final class Continuation {
      * @param kept the blobs of the shards' optimizer states that go with {@link #weights}
      */
     public ObjectNode input(int rounds, Set<BlobRef> kept) {
-        ObjectNode input = (ObjectNode) Trees.ofPayloads(runs.get(0).start().getInput()).get(0);
+        ObjectNode input =
+                (ObjectNode) Trees.ofPayloads(runs.get(0).start().getInput()).get(0);
         input.remove(List.of("verifies", InSweep.KEY));
         input.withObjectProperty("training").put("rounds", rounds);
-        input.withObjectProperty("model").set("weights", Trees.of(new WeightsSpec(null, result.id(), List.of(), last, job.weights() == null ? null : job.weights().keepEncoding())));
+        input.withObjectProperty("model")
+                .set(
+                        "weights",
+                        Trees.of(new WeightsSpec(
+                                null,
+                                result.id(),
+                                List.of(),
+                                last,
+                                job.weights() == null ? null : job.weights().keepEncoding())));
         if (result.federation() != null) {
             // A site's place among the others is its shard, which its row order and its kept state go by.
             input.withObjectProperty("hosts")
-                    .set("only", Trees.of(result.federation().sites().stream().map(Federation.Site::host).toList()));
+                    .set(
+                            "only",
+                            Trees.of(result.federation().sites().stream()
+                                    .map(Federation.Site::host)
+                                    .toList()));
         }
         RateSchedule schedule = job.training().schedule();
         int planned = schedule.type() == RateSchedule.Type.STEP ? 1 : schedule.rounds();
         return input.set(
                 "continues",
                 Trees.of(new Continues(
-                        result.key(),
-                        job.roundsBefore() + result.round(),
-                        planned,
-                        best(),
-                        states(kept))));
+                        result.key(), job.roundsBefore() + result.round(), planned, best(), states(kept))));
     }
 
     private @Nullable Weights best() {

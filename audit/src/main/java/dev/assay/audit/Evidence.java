@@ -1,7 +1,5 @@
 package dev.assay.audit;
 
-import dev.assay.workflow.spec.Continues;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
@@ -19,6 +17,7 @@ import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.Ruling;
 import dev.assay.workflow.owner.Stale;
+import dev.assay.workflow.spec.Continues;
 import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.RoundStatus;
@@ -168,8 +167,12 @@ final class Evidence {
         if (kept < 0 || kept > result.round()) {
             throw new AuditException("result.json", "modelRound is none of the job's rounds");
         }
-        Continues earlier = first == null || result.start() == null ? null : RunHistory.job(runs).continues();
-        Sha256 start = earlier == null || earlier.best() == null ? first : earlier.best().sha256();
+        Continues earlier = first == null || result.start() == null
+                ? null
+                : RunHistory.job(runs).continues();
+        Sha256 start = earlier == null || earlier.best() == null
+                ? first
+                : earlier.best().sha256();
         Sha256 model = kept == 0 ? start : result.rounds().get(kept - 1).weightsSha256();
         if (result.weightsSha256() != null && !result.weightsSha256().equals(model)) {
             throw new AuditException("result.json", "weightsSha256 is not the hash that round " + kept + " led to");
@@ -197,7 +200,8 @@ final class Evidence {
         Map<List<Object>, Weights> next = new HashMap<>();
         forEachAggregate((call, merged) -> next.put(
                 List.of(call.argument(2, Weights.class).sealed(), merged),
-                requireNonNull(call.answer(Aggregation.class).orElseThrow().model()).weights()));
+                requireNonNull(call.answer(Aggregation.class).orElseThrow().model())
+                        .weights()));
         for (RoundStatus round : result.rounds()) {
             weights = requireNonNull(next.get(List.<Object>of(weights.sealed(), round.weightsSha256())));
         }

@@ -1,34 +1,37 @@
 package dev.assay.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.assay.compute.scoring.HeldOut;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.dataset.Manifest;
+import dev.assay.executor.Evaluation;
 import dev.assay.executor.Model;
 import dev.assay.executor.Tensors;
+import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.Monitor;
 import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.status.ModelScore;
+import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.work.Recipe;
-import static java.util.Objects.requireNonNull;
-
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-import dev.assay.executor.Evaluation;
-import dev.assay.workflow.message.Text;
-import dev.assay.workflow.status.Metrics;
-import dev.assay.workflow.status.RoundStatus;
-import java.util.Map;
-import java.util.Objects;
-
 /** Holds the figures that a result states against those of the model that was trained again. */
-record MetricsCheck(JobStatus result, Monitor monitor, Model model, Manifest manifest, Recipe recipe, ChunkCache chunks) {
+record MetricsCheck(
+        JobStatus result, Monitor monitor, Model model, Manifest manifest, Recipe recipe, ChunkCache chunks) {
     // The coordinator that measured them may have had another device than the job's hosts, which rounds differently.
     private static final double TOLERANCE = 1e-3;
 
     /** These decide when a job stops and which round it keeps. */
     void checkRound(RoundStatus stated, Tensors weights) {
-        checkScore("round " + stated.round(), new ModelScore(stated.loss(), stated.accuracy(), stated.monitored(), null), weights);
+        checkScore(
+                "round " + stated.round(),
+                new ModelScore(stated.loss(), stated.accuracy(), stated.monitored(), null),
+                weights);
         checkIfDelivered(stated.round(), weights);
     }
 
@@ -53,7 +56,11 @@ record MetricsCheck(JobStatus result, Monitor monitor, Model model, Manifest man
         }
         double scale = manifest.schema().targetScale();
         if (result.metrics() != null) {
-            check("the metrics", result.metrics(), new HeldOut(chunks, manifest, recipe).measure(model, weights), scale);
+            check(
+                    "the metrics",
+                    result.metrics(),
+                    new HeldOut(chunks, manifest, recipe).measure(model, weights),
+                    scale);
         }
         ModelScore stated = result.test();
         if (stated != null) {
@@ -63,9 +70,11 @@ record MetricsCheck(JobStatus result, Monitor monitor, Model model, Manifest man
         }
     }
 
-    private static void check(String place, String figure, @Nullable Double stated, Supplier<@Nullable Double> measured) {
+    private static void check(
+            String place, String figure, @Nullable Double stated, Supplier<@Nullable Double> measured) {
         if (stated != null) {
-            requireClose(place, Text.harmless(figure), stated, Objects.requireNonNullElse(measured.get(), Double.NaN), 1);
+            requireClose(
+                    place, Text.harmless(figure), stated, Objects.requireNonNullElse(measured.get(), Double.NaN), 1);
         }
     }
 

@@ -1,14 +1,8 @@
 package dev.assay.audit;
 
-import com.google.common.collect.Maps;
-import dev.assay.dataset.ModelInputs;
-import dev.assay.dataset.RowProgress;
-import dev.assay.dataset.reading.DataSources;
-import dev.assay.workflow.blob.Weights;
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.assay.audit.text.FileErrors;
@@ -22,13 +16,15 @@ import dev.assay.compute.model.ModelFolders;
 import dev.assay.compute.model.Rows;
 import dev.assay.compute.model.SegmentRunner;
 import dev.assay.compute.model.Upload;
-import dev.assay.compute.scoring.HeldOut;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.dataset.Dataset;
 import dev.assay.dataset.Manifest;
+import dev.assay.dataset.ModelInputs;
 import dev.assay.dataset.Packer;
+import dev.assay.dataset.RowProgress;
+import dev.assay.dataset.reading.DataSources;
 import dev.assay.dataset.reading.DatasetReader;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
@@ -39,6 +35,7 @@ import dev.assay.tensor.MatchedWeights;
 import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Plan;
@@ -60,6 +57,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Trains an audited job again in this process, with no host, and compares every round's weights with the result's. */
 public final class Recomputation {
@@ -118,7 +116,9 @@ public final class Recomputation {
                 new Checkpoint(
                         Safetensors.decode(owner.read(first.sealed(), Purpose.WEIGHTS)),
                         outer == null ? Tensors.EMPTY : Safetensors.decode(owner.read(outer, Purpose.OUTER_STATE))),
-                Maps.transformValues(KeptStates.open(owner, first.kept()).byShard(), state -> Safetensors.decode(owner.read(state))));
+                Maps.transformValues(
+                        KeptStates.open(owner, first.kept()).byShard(),
+                        state -> Safetensors.decode(owner.read(state))));
     }
 
     /** Trains on the data's files, and any given weights beside them. Packing is the same on every machine, so this takes no key. */
@@ -149,21 +149,28 @@ public final class Recomputation {
         ModelInputs kept = null;
         if (job.weights() != null && job.weights().keepEncoding() != null) {
             kept = ModelInputs.read(beside(data, ModelInputs.FILE, "the job kept a model's encoding"))
-                    .orElseThrow(() -> new CannotRecomputeException(ModelInputs.FILE + " beside the data is not one of Assay's."));
+                    .orElseThrow(() ->
+                            new CannotRecomputeException(ModelInputs.FILE + " beside the data is not one of Assay's."));
         }
         return new DataSources(
-                data, split(data, job.data().validation(), "data.validation"), split(data, job.data().test(), "data.test"), kept);
+                data,
+                split(data, job.data().validation(), "data.validation"),
+                split(data, job.data().test(), "data.test"),
+                kept);
     }
 
     private static @Nullable Path split(Path data, @Nullable String named, String key) {
-        return named == null ? null : beside(data, named.replaceAll("/+$", "").replaceAll("(?s).*/|^\\.+|\\x00", ""), "the job has " + key);
+        return named == null
+                ? null
+                : beside(data, named.replaceAll("/+$", "").replaceAll("(?s).*/|^\\.+|\\x00", ""), "the job has " + key);
     }
 
     /** A bundle is another's word, so no path in it is followed. */
     private static Path beside(Path data, String name, String why) {
         Path file = data.toAbsolutePath().normalize().resolveSibling(name);
         if (name.isEmpty() || !Files.exists(file)) {
-            throw new CannotRecomputeException(why + ". Copy that to " + Text.harmless(file.toString()) + ", beside the data.");
+            throw new CannotRecomputeException(
+                    why + ". Copy that to " + Text.harmless(file.toString()) + ", beside the data.");
         }
         return file;
     }
@@ -190,7 +197,8 @@ public final class Recomputation {
         }
         Manifest manifest = Manifest.open(vault, dataset);
         ChunkCache chunks = new ChunkCache(vault);
-        Recipe recipe = CheckedRecipe.of(job, manifest.schema(), manifest.shardRows(), engines).completed(job, manifest, chunks);
+        Recipe recipe = CheckedRecipe.of(job, manifest.schema(), manifest.shardRows(), engines)
+                .completed(job, manifest, chunks);
         if (!manifest.shardRows().equals(plan.shardRows()) || !Trees.of(recipe).equals(Trees.of(plan.recipe()))) {
             throw new AuditException(
                     "the data", "it has not the rows, inputs and classes that the job was planned for");
@@ -235,7 +243,7 @@ public final class Recomputation {
                 state = Merger.merge(job.aggregate(), buffers, state, updates);
                 weights = state.weights();
                 compare("round " + round.round(), weights, round.weightsSha256());
-figures.checkRound(round, weights);
+                figures.checkRound(round, weights);
                 progress.accept("round " + round.round() + "/" + result.round() + " gives the same bits");
             }
         }

@@ -1,7 +1,5 @@
 package dev.assay.audit;
 
-import dev.assay.workflow.spec.InSweep;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,6 +9,7 @@ import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Claim;
 import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.spec.InSweep;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verifies;
 import dev.assay.workflow.spec.Verify;

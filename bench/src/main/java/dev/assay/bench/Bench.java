@@ -10,7 +10,7 @@ import picocli.CommandLine;
         name = "bench/run",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        subcommands = {Throughput.class, Chaos.class, Backdoors.class, ExactLoss.class})
+        subcommands = {Throughput.class, Chaos.class, Backdoors.class, ExactLoss.class, Queueing.class})
 public final class Bench {
     private Bench() {}
 

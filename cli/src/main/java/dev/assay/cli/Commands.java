@@ -1,12 +1,11 @@
 package dev.assay.cli;
 
-import dev.assay.cli.command.ExportCommand;
-
 import com.google.common.collect.ImmutableMap;
 import dev.assay.cli.command.CoordinatorCommand;
 import dev.assay.cli.command.CreditsCommand;
 import dev.assay.cli.command.DataCommand;
 import dev.assay.cli.command.EvidenceCommands;
+import dev.assay.cli.command.ExportCommand;
 import dev.assay.cli.command.HomeCommands;
 import dev.assay.cli.command.HostCommand;
 import dev.assay.cli.command.JobCommands;
@@ -43,7 +42,7 @@ final class Commands {
             DataCommand.class,
             PredictCommand.class,
             VerifyCommand.class,
-ExportCommand.class,
+            ExportCommand.class,
             CreditsCommand.class,
             HostCommand.class,
             CoordinatorCommand.class,
@@ -120,7 +119,8 @@ ExportCommand.class,
             Command whole = source.getAnnotation(Command.class);
             if (whole == null) {
                 for (Method method : source.getDeclaredMethods()) {
-                    if (method.getName().equals(name.equals("continue") ? "continueJob" : name) && method.isAnnotationPresent(Command.class)) {
+                    if (method.getName().equals(name.equals("continue") ? "continueJob" : name)
+                            && method.isAnnotationPresent(Command.class)) {
                         return method;
                     }
                 }

@@ -1,7 +1,5 @@
 package dev.assay.coordinator;
 
-import dev.assay.activities.registry.SweepTasks;
-
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.assay.activities.owner.Outages;
 import dev.assay.activities.owner.OwnerTasks;
@@ -12,6 +10,7 @@ import dev.assay.activities.registry.BankTasks;
 import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.RecordKeeper;
 import dev.assay.activities.registry.RunGuard;
+import dev.assay.activities.registry.SweepTasks;
 import dev.assay.compute.model.Engines;
 import dev.assay.crypto.Identity;
 import dev.assay.gateway.Gateway;
@@ -82,7 +81,7 @@ public final class Coordinator implements AutoCloseable {
                 new OwnerTasks(owner, recent, engines, client, outages),
                 archive,
                 new BankTasks(owner, client, vault),
-new SweepTasks(client, vault),
+                new SweepTasks(client, vault),
                 new WaitingTasks(new HostDirectory(client, vault)),
                 new RequestTasks(owner, store, engines, client));
         workers.newWorker(
@@ -122,7 +121,7 @@ new SweepTasks(client, vault),
     private void keepRecords() {
         try {
             records.restartArchives();
-records.refundEndedSweeps();
+            records.windUpEndedSweeps();
             if (!copied) {
                 records.copyToTheStore();
                 copied = true;

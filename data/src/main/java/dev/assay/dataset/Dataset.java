@@ -1,10 +1,9 @@
 package dev.assay.dataset;
 
-import java.util.Optional;
-
 import dev.assay.crypto.Sha256;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 
 /** A dataset that has been read: its rows, in any order that the caller asks for. For one thread at a time. */
 public interface Dataset extends AutoCloseable {

@@ -1,9 +1,8 @@
 package dev.assay.dataset;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import com.google.common.collect.Streams;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Streams;
 import dev.assay.crypto.Sha256;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
@@ -23,7 +22,13 @@ import java.util.stream.Stream;
  * @param reportOnly the rows of {@code data.test}, which no host is given either
  */
 public record Manifest(
-        int version, Sha256 sha256, Schema schema, Partition partition, List<List<Entry>> shards, List<Entry> test, @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Entry> reportOnly) {
+        int version,
+        Sha256 sha256,
+        Schema schema,
+        Partition partition,
+        List<List<Entry>> shards,
+        List<Entry> test,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Entry> reportOnly) {
     static final int VERSION = 1;
 
     /** One that names no partition was dealt at random. */
@@ -32,7 +37,13 @@ public record Manifest(
         reportOnly = Objects.requireNonNullElse(reportOnly, List.of());
     }
 
-    public Manifest(int version, Sha256 sha256, Schema schema, Partition partition, List<List<Entry>> shards, List<Entry> test) {
+    public Manifest(
+            int version,
+            Sha256 sha256,
+            Schema schema,
+            Partition partition,
+            List<List<Entry>> shards,
+            List<Entry> test) {
         this(version, sha256, schema, partition, shards, test, List.of());
     }
 

@@ -1,12 +1,11 @@
 package dev.assay.dataset;
 
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.Optional;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.workflow.message.Json;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** The {@code inputs.json} beside a model: how raw values become its inputs, and what its outputs stand for. */
 public record ModelInputs(int version, List<Integer> inputShape, List<String> classes, JsonNode encoding) {
@@ -19,7 +18,9 @@ public record ModelInputs(int version, List<Integer> inputShape, List<String> cl
     public static Optional<ModelInputs> read(Path file) {
         try {
             JsonNode document = Json.MAPPER.readTree(file.toFile());
-            return document.hasNonNull("classes") && document.hasNonNull("encoding") && document.hasNonNull("inputShape")
+            return document.hasNonNull("classes")
+                            && document.hasNonNull("encoding")
+                            && document.hasNonNull("inputShape")
                     ? Optional.of(Json.MAPPER.treeToValue(document, ModelInputs.class))
                     : Optional.empty();
         } catch (IOException e) {

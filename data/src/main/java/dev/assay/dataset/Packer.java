@@ -53,7 +53,9 @@ public final class Packer {
 
     /** Tells its progress after each chunk. */
     public static Sealed pack(Dataset dataset, int shards, Partition partition, Vault vault, RowProgress progress) {
-        long total = (long) dataset.train().rows() + dataset.test().rows() + dataset.reportOnly().map(Dataset.Split::rows).orElse(0);
+        long total = (long) dataset.train().rows()
+                + dataset.test().rows()
+                + dataset.reportOnly().map(Dataset.Split::rows).orElse(0);
         long[] done = {0};
         IntConsumer stored = rows -> {
             done[0] += rows;
@@ -68,7 +70,8 @@ public final class Packer {
         List<Manifest.Entry> reportOnly = dataset.reportOnly()
                 .map(split -> store(dataset.schema(), split, order(dataset, split), Integer.MAX_VALUE, vault, stored))
                 .orElse(List.of());
-        Manifest manifest = new Manifest(Manifest.VERSION, dataset.sha256(), dataset.schema(), partition, packed, test, reportOnly);
+        Manifest manifest =
+                new Manifest(Manifest.VERSION, dataset.sha256(), dataset.schema(), partition, packed, test, reportOnly);
         return vault.seal(Json.bytes(manifest), Purpose.DATASET);
     }
 

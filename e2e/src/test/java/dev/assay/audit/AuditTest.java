@@ -1,7 +1,5 @@
 package dev.assay.audit;
 
-import dev.assay.workflow.owner.Aggregation;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +13,7 @@ import dev.assay.e2e.cluster.TestCluster;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.orchestration.activity.HostActivities;
+import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.common.v1.Payload;
@@ -168,7 +167,12 @@ class AuditTest {
         List<HistoryEvent> events = honest.histories().get(0).getEventsList();
         long[] aggregated = result.rounds().stream()
                 .mapToLong(round -> RunHistory.calls(RunHistory.all(honest.histories()), "Aggregate")
-                        .filter(call -> call.answer(Aggregation.class).orElseThrow().model().weights().sha256().equals(round.weightsSha256()))
+                        .filter(call -> call.answer(Aggregation.class)
+                                .orElseThrow()
+                                .model()
+                                .weights()
+                                .sha256()
+                                .equals(round.weightsSha256()))
                         .mapToLong(call -> call.closing().getEventId())
                         .max()
                         .orElseThrow())

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.assay.bench.Command;
 import dev.assay.bench.ScratchHome;
 import dev.assay.crypto.Sha256;
+import dev.assay.executor.pytorch.RealTools;
 import dev.assay.temporal.testing.RealPrograms;
 import java.io.File;
 import java.io.IOException;
@@ -102,6 +103,11 @@ class ArchiveIT {
             assertThat(assay.run("jobs", "--json").json().findValuesAsText("state"))
                     .hasSizeGreaterThan(3)
                     .containsOnly("COMPLETED");
+            String tutorial = Files.readString(Manual.ROOT.resolve("docs/tutorial.md"))
+                    .replaceAll("(?s).*```python\n(.*?)```.*", "$1");
+            Command.Outcome accuracy = Command.run(
+                    new ProcessBuilder(RealTools.python().toString(), "-c", tutorial).directory(root.toFile()));
+            assertThat(accuracy.json().asDouble()).isGreaterThan(0.95);
         }
     }
 

@@ -1,8 +1,5 @@
 package dev.assay.e2e;
 
-import dev.assay.client.Assay;
-import java.util.Comparator;
-
 import static dev.assay.e2e.RealCluster.JOB;
 import static dev.assay.e2e.RealCluster.hash;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -13,12 +10,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.assay.bench.Command;
 import dev.assay.bench.ScratchHome;
+import dev.assay.client.Assay;
 import dev.assay.client.home.ClusterState;
 import dev.assay.client.home.Home;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -157,8 +156,17 @@ class ClusterIT {
 
     @Test
     void sweepSurvivesItsCoordinatorAndEachOfItsJobsHasTheBitsThatItHasAlone() throws Exception {
-        String job = JOB.replace("rounds: 3, epochsPerRound: 4", "rounds: 2, seed: 1, stepsPerRound: 10").replace("shards: 3", "shards: 1");
-        String id = assay.run("sweep", cluster.job(job), "--set", "training.seed=1,2,3", "--set", "training.optimizer.learningRate=0.005,0.02", "--detach", "--json")
+        String job = JOB.replace("rounds: 3, epochsPerRound: 4", "rounds: 2, seed: 1, stepsPerRound: 10")
+                .replace("shards: 3", "shards: 1");
+        String id = assay.run(
+                        "sweep",
+                        cluster.job(job),
+                        "--set",
+                        "training.seed=1,2,3",
+                        "--set",
+                        "training.optimizer.learningRate=0.005,0.02",
+                        "--detach",
+                        "--json")
                 .json()
                 .path("id")
                 .asText();
@@ -172,12 +180,24 @@ class ClusterIT {
         try (Assay client = Assay.connect(assay.home())) {
             for (JsonNode one : result.path("jobs")) {
                 String alone = job.replace("seed: 1", "seed: " + one.at("/settings/training/seed"))
-                        .replace("0.005", one.at("/settings/training/optimizer/learningRate").asText());
-                assertThat(hash(one)).isEqualTo(client.submit(cluster.job(alone)).await().weightsSha256().hex());
+                        .replace(
+                                "0.005",
+                                one.at("/settings/training/optimizer/learningRate")
+                                        .asText());
+                assertThat(hash(one))
+                        .isEqualTo(client.submit(cluster.job(alone))
+                                .await()
+                                .weightsSha256()
+                                .hex());
             }
         }
         assertThat(result.path("best").asText())
-                .isEqualTo(result.path("jobs").valueStream().min(Comparator.comparingDouble(one -> one.path("loss").asDouble())).orElseThrow().path("id").asText());
+                .isEqualTo(result.path("jobs")
+                        .valueStream()
+                        .min(Comparator.comparingDouble(one -> one.path("loss").asDouble()))
+                        .orElseThrow()
+                        .path("id")
+                        .asText());
     }
 
     @Test

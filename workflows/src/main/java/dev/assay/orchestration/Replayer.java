@@ -3,6 +3,8 @@ package dev.assay.orchestration;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.orchestration.inference.InferenceJob;
 import dev.assay.orchestration.job.TrainingJob;
+import dev.assay.orchestration.sweep.Sweep;
+import dev.assay.orchestration.sweep.SweepWorkflow;
 import dev.assay.workflow.message.Queues;
 import dev.assay.workflow.message.Text;
 import io.temporal.api.history.v1.History;
@@ -63,6 +65,10 @@ public final class Replayer {
     public static Optional<InferenceJob> request(
             WorkflowClient client, String id, History history, WorkerInterceptor... watchers) {
         return replay(client, id, history, InferenceJob.class, input -> new ByProtocol.Request(), watchers);
+    }
+
+    public static Optional<Sweep> sweep(WorkflowClient client, String id, History history) {
+        return replay(client, id, history, Sweep.class, input -> new SweepWorkflow());
     }
 
     /** The workflow after its history, or nothing if it never ran. Throws {@link IllegalStateException} if it does not replay. */

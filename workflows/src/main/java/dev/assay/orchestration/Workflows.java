@@ -1,12 +1,11 @@
 package dev.assay.orchestration;
 
-import dev.assay.orchestration.sweep.SweepWorkflow;
-
 import dev.assay.orchestration.archive.JobArchiveWorkflow;
 import dev.assay.orchestration.archive.JobIndexWorkflow;
 import dev.assay.orchestration.host.HostRecordWorkflow;
 import dev.assay.orchestration.inference.RequestWatchWorkflow;
 import dev.assay.orchestration.ledger.LedgerWorkflow;
+import dev.assay.orchestration.sweep.SweepWorkflow;
 import dev.assay.workflow.ledger.RefusedException;
 import dev.assay.workflow.spec.InvalidJobException;
 import io.temporal.common.converter.DataConverterException;
@@ -33,7 +32,7 @@ public final class Workflows {
                 ByProtocol.Estimate.class,
                 ByProtocol.Request.class,
                 SweepWorkflow.class,
-LedgerWorkflow.class,
+                LedgerWorkflow.class,
                 HostRecordWorkflow.class,
                 RequestWatchWorkflow.class,
                 JobArchiveWorkflow.class,

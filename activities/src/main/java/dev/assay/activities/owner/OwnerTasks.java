@@ -1,10 +1,5 @@
 package dev.assay.activities.owner;
 
-import dev.assay.compute.owner.Measurer;
-import dev.assay.dataset.ChunkCache;
-import dev.assay.workflow.spec.Monitor;
-import dev.assay.workflow.status.ModelScore;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.JobDirectory;
@@ -15,12 +10,14 @@ import dev.assay.compute.model.ModelFolders;
 import dev.assay.compute.owner.Aggregator;
 import dev.assay.compute.owner.CachedVault;
 import dev.assay.compute.owner.JobPlanner;
+import dev.assay.compute.owner.Measurer;
 import dev.assay.compute.owner.RefereeReplay;
 import dev.assay.compute.owner.UploadInspector;
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
+import dev.assay.dataset.ChunkCache;
 import dev.assay.orchestration.activity.OwnerActivities;
 import dev.assay.orchestration.activity.OwnerActivities.Admission;
 import dev.assay.orchestration.activity.OwnerActivities.SiteSearch;
@@ -49,6 +46,8 @@ import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.owner.Ruling;
 import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Monitor;
+import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Conviction;
@@ -81,7 +80,7 @@ public final class OwnerTasks implements OwnerActivities {
     private final UploadInspector inspector;
     private final RefereeReplay referee;
     private final Aggregator aggregator;
- private final Measurer measurer;
+    private final Measurer measurer;
 
     public OwnerTasks(Identity owner, BlobStore store, Engines installed, WorkflowClient client, Outages outages) {
         this.owner = owner.publicIdentity();
@@ -224,7 +223,8 @@ public final class OwnerTasks implements OwnerActivities {
 
     @Override
     public @Nullable ModelScore scoreStart(Sealed dataset, Recipe recipe, Weights weights, Monitor monitor) {
-        return runner.compute(() -> measurer.score(dataset, recipe, weights, monitor)).orElse(null);
+        return runner.compute(() -> measurer.score(dataset, recipe, weights, monitor))
+                .orElse(null);
     }
 
     @Override

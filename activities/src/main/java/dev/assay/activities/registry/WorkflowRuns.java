@@ -86,6 +86,10 @@ final class WorkflowRuns {
         return describe(id, run).filter(WorkflowRuns::isOpen).isPresent();
     }
 
+    void cancel(String id) {
+        var unusedIfJustEnded = reaches(client.newUntypedWorkflowStub(id)::cancel);
+    }
+
     static boolean isOpen(WorkflowExecutionInfo run) {
         return run.getStatus() == WorkflowExecutionStatus.WORKFLOW_EXECUTION_STATUS_RUNNING;
     }

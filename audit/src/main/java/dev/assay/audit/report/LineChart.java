@@ -44,8 +44,13 @@ record LineChart(String title, List<Line> lines, boolean hasLegend, List<Axis.Ti
         String rows = status.federation() == null ? " on held-out rows" : ", as the sites report it";
         List<RoundStatus> all = status.rounds();
         return Stream.of(
-                        of("Loss" + (status.federation() == null ? "" : rows), "", /* fromZero= */ false,
-                                List.of(new Series("held-out", all, RoundStatus::loss), new Series("training", all, RoundStatus::trainingLoss))),
+                        of(
+                                "Loss" + (status.federation() == null ? "" : rows),
+                                "",
+                                /* fromZero= */ false,
+                                List.of(
+                                        new Series("held-out", all, RoundStatus::loss),
+                                        new Series("training", all, RoundStatus::trainingLoss))),
                         of("Accuracy" + rows, "%", /* fromZero= */ false, all, LineChart::percent),
                         of(StatusText.monitor(status) + rows, "", /* fromZero= */ false, all, RoundStatus::monitored))
                 .flatMap(Optional::stream)
@@ -55,7 +60,12 @@ record LineChart(String title, List<Line> lines, boolean hasLegend, List<Axis.Ti
     static List<LineChart> costs(JobStatus status) {
         return Stream.of(
                         of("Time for each round", " s", /* fromZero= */ true, status.rounds(), RoundStatus::seconds),
-                        of("Data moved in each round", " MB", /* fromZero= */ true, status.rounds(), round -> (double) round.totalBytes() / 1e6))
+                        of(
+                                "Data moved in each round",
+                                " MB",
+                                /* fromZero= */ true,
+                                status.rounds(),
+                                round -> (double) round.totalBytes() / 1e6))
                 .flatMap(Optional::stream)
                 .toList();
     }
@@ -64,15 +74,22 @@ record LineChart(String title, List<Line> lines, boolean hasLegend, List<Axis.Ti
         return round.accuracy() == null ? null : 100 * round.accuracy();
     }
 
-    private static Optional<LineChart> of(String title, String unit, boolean fromZero, List<RoundStatus> rounds, Function<RoundStatus, @Nullable Double> figure) {
+    private static Optional<LineChart> of(
+            String title,
+            String unit,
+            boolean fromZero,
+            List<RoundStatus> rounds,
+            Function<RoundStatus, @Nullable Double> figure) {
         return of(title, unit, fromZero, List.of(new Series("", rounds, figure)));
     }
 
     /** Empty if no round has the figure. */
     static Optional<LineChart> of(String title, String unit, boolean fromZero, List<Series> all) {
         List<Map<Integer, Double>> points = all.stream().map(Series::points).toList();
-        DoubleSummaryStatistics range =
-                points.stream().flatMap(line -> line.values().stream()).mapToDouble(Double::doubleValue).summaryStatistics();
+        DoubleSummaryStatistics range = points.stream()
+                .flatMap(line -> line.values().stream())
+                .mapToDouble(Double::doubleValue)
+                .summaryStatistics();
         if (range.getCount() == 0) {
             return Optional.empty();
         }
@@ -86,7 +103,8 @@ record LineChart(String title, List<Line> lines, boolean hasLegend, List<Axis.Ti
                     .map(point -> new Dot(
                             Axis.percent(across.share(point.getKey())),
                             Axis.percent(1 - up.share(point.getValue())),
-                            "Round " + point.getKey() + ": " + NumberText.brief(point.getValue()) + unit + (name.isEmpty() ? "" : ", " + name)))
+                            "Round " + point.getKey() + ": " + NumberText.brief(point.getValue()) + unit
+                                    + (name.isEmpty() ? "" : ", " + name)))
                     .toList();
             if (!dots.isEmpty()) {
                 lines.add(new Line(
@@ -105,7 +123,8 @@ record LineChart(String title, List<Line> lines, boolean hasLegend, List<Axis.Ti
                         .mapToObj(round -> new Axis.Tick(Axis.percent(across.share(round)), Integer.toString(round)))
                         .toList(),
                 up.ticks()
-                        .mapToObj(value -> new Axis.Tick(Axis.percent(1 - up.share(value)), NumberText.brief(value) + unit))
+                        .mapToObj(value ->
+                                new Axis.Tick(Axis.percent(1 - up.share(value)), NumberText.brief(value) + unit))
                         .toList()));
     }
 }

@@ -46,7 +46,8 @@ record MetricsView(@Nullable Matrix matrix, List<TableView> tables) {
             TextTable table = new TextTable()
                     .text("Measure")
                     .number("Value")
-                    .row("Perplexity", StatusText.figure(metrics.figures().get("perplexity"))).row("Held-out tokens", NumberText.whole(metrics.labels()));
+                    .row("Perplexity", StatusText.figure(metrics.figures().get("perplexity")))
+                    .row("Held-out tokens", NumberText.whole(metrics.labels()));
             return new MetricsView(null, List.of(new TableView("Tokens", table, "The loss is the mean over these.")));
         }
         if (metrics instanceof Metrics.Regression errors) {
@@ -66,10 +67,16 @@ record MetricsView(@Nullable Matrix matrix, List<TableView> tables) {
                     name.apply(score.index()),
                     NumberText.whole(score.labels()),
                     StatusText.percent(score.precision()),
-                    StatusText.percent(score.recall()), StatusText.percent(score.f1()));
+                    StatusText.percent(score.recall()),
+                    StatusText.percent(score.f1()));
         }
-        TableView classes = new TableView("Classes", table, scores.macroF1() == null ? null : "As means over the classes: F1 " + StatusText.percent(scores.macroF1())
-                + (scores.auc() == null ? "" : ", AUC " + StatusText.loss(scores.auc())) + ".");
+        TableView classes = new TableView(
+                "Classes",
+                table,
+                scores.macroF1() == null
+                        ? null
+                        : "As means over the classes: F1 " + StatusText.percent(scores.macroF1())
+                                + (scores.auc() == null ? "" : ", AUC " + StatusText.loss(scores.auc())) + ".");
         if (scores.confusion() != null) {
             return new MetricsView(matrix(scores.confusion(), name), List.of(classes));
         }

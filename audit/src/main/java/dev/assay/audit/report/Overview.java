@@ -41,7 +41,9 @@ final class Overview {
         }
         if (status.state().hasModel() && status.weightsSha256() != null) {
             facts.add(new Fact(
-                    "Model", (status.modelRound() == 0 ? "the starting weights" : "from round " + status.modelRound()) + ", with the SHA-256 " + status.weightsSha256()));
+                    "Model",
+                    (status.modelRound() == 0 ? "the starting weights" : "from round " + status.modelRound())
+                            + ", with the SHA-256 " + status.weightsSha256()));
         }
         if (status.test() != null) {
             facts.add(new Fact("On data.test", StatusText.test(status.test())));

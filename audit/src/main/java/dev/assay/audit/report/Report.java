@@ -1,12 +1,11 @@
 package dev.assay.audit.report;
 
-import dev.assay.workflow.spec.JobSettings;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.mustachejava.DefaultMustacheFactory;
 import dev.assay.audit.RunHistory;
 import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.JobSettings;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.history.v1.History;
 import java.io.StringWriter;

@@ -69,12 +69,23 @@ final class StatusTables {
 
     static TableView rounds(List<RoundStatus> rounds) {
         TextTable table = new TextTable()
-                .number("Round", "Accuracy", "Loss", "In training", "Time", "Updates", "All data", "Sampled", "In full", "Unverified")
+                .number(
+                        "Round",
+                        "Accuracy",
+                        "Loss",
+                        "In training",
+                        "Time",
+                        "Updates",
+                        "All data",
+                        "Sampled",
+                        "In full",
+                        "Unverified")
                 .hash("Weights");
         rounds.forEach(round -> table.row(
                 round.round(),
                 StatusText.percent(round.accuracy()),
-                StatusText.loss(round.loss()), StatusText.loss(round.trainingLoss()),
+                StatusText.loss(round.loss()),
+                StatusText.loss(round.trainingLoss()),
                 Durations.words(round.seconds()),
                 NumberText.bytes(round.updateBytes()),
                 NumberText.bytes(round.totalBytes()),
@@ -90,7 +101,8 @@ final class StatusTables {
         TextTable table = new TextTable()
                 .number("round", "accuracy", "loss", "seconds", "rows", "updateBytes", "totalBytes")
                 .number("sampled", "full", "unverified")
-                .hash("weightsSha256").number("trainingLoss", "monitored");
+                .hash("weightsSha256")
+                .number("trainingLoss", "monitored");
         rounds.forEach(round -> table.row(
                 round.round(),
                 round.accuracy(),
@@ -102,7 +114,9 @@ final class StatusTables {
                 round.coverage().sampled(),
                 round.coverage().full(),
                 round.coverage().unverified(),
-                round.weightsSha256(), round.trainingLoss(), round.monitored()));
+                round.weightsSha256(),
+                round.trainingLoss(),
+                round.monitored()));
         return String.join("\n", table.csv()) + "\n";
     }
 

@@ -32,11 +32,20 @@ public final class SweepReport {
         page.put("state", sweep.state());
         page.put("written", Instant.now().truncatedTo(ChronoUnit.SECONDS));
         page.put("error", sweep.error() == null ? null : Text.passage(sweep.error()));
-        page.put("jobs", new TableView("Jobs", SweepText.table(result), "The figure is that of each job's model on the held-out rows."));
+        page.put(
+                "jobs",
+                new TableView(
+                        "Jobs",
+                        SweepText.table(result),
+                        "The figure is that of each job's model on the held-out rows."));
         page.put(
                 "learning",
                 Stream.of(
-                                chart(result, Text.harmless(sweep.monitor().name()) + " on held-out rows", "", RoundStatus::monitored),
+                                chart(
+                                        result,
+                                        Text.harmless(sweep.monitor().name()) + " on held-out rows",
+                                        "",
+                                        RoundStatus::monitored),
                                 chart(result, "Loss on held-out rows", "", RoundStatus::loss),
                                 chart(result, "Loss on training rows", "", RoundStatus::trainingLoss),
                                 chart(result, "Accuracy on held-out rows", "%", LineChart::percent))
@@ -46,13 +55,15 @@ public final class SweepReport {
         return new Report(Report.render("sweep.mustache", page), csv(result.jobs()));
     }
 
-    private static Optional<LineChart> chart(SweepResult result, String title, String unit, Function<RoundStatus, @Nullable Double> figure) {
+    private static Optional<LineChart> chart(
+            SweepResult result, String title, String unit, Function<RoundStatus, @Nullable Double> figure) {
         List<String> keys = result.variedKeys();
         List<LineChart.Series> series = new ArrayList<>();
         for (SweepStatus.Member member : result.sweep().members()) {
             String values = keys.stream().map(member.set()::get).collect(Collectors.joining(", "));
             result.statusOf(member)
-                    .ifPresent(job -> series.add(new LineChart.Series(Text.harmless((series.size() + 1) + ": " + values), job.rounds(), figure)));
+                    .ifPresent(job -> series.add(new LineChart.Series(
+                            Text.harmless((series.size() + 1) + ": " + values), job.rounds(), figure)));
         }
         return LineChart.of(title, unit, /* fromZero= */ false, series);
     }
@@ -68,7 +79,13 @@ public final class SweepReport {
     private static String csv(List<JobStatus> jobs) {
         TextTable table = new TextTable().text("job").number("round", "accuracy", "loss", "trainingLoss", "monitored");
         jobs.forEach(job -> job.rounds()
-                .forEach(round -> table.row(Text.inert(job.id()), round.round(), round.accuracy(), round.loss(), round.trainingLoss(), round.monitored())));
+                .forEach(round -> table.row(
+                        Text.inert(job.id()),
+                        round.round(),
+                        round.accuracy(),
+                        round.loss(),
+                        round.trainingLoss(),
+                        round.monitored())));
         return String.join("\n", table.csv()) + "\n";
     }
 }

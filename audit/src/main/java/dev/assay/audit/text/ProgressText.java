@@ -34,7 +34,10 @@ public final class ProgressText {
         line.append("  loss ")
                 .append(StatusText.loss(round.loss()))
                 .append(round.trainingLoss() == null ? "" : " (training " + StatusText.loss(round.trainingLoss()) + ")")
-                .append(round.monitored() == null ? "" : "  " + StatusText.monitor(status) + " " + StatusText.figure(round.monitored()))
+                .append(
+                        round.monitored() == null
+                                ? ""
+                                : "  " + StatusText.monitor(status) + " " + StatusText.figure(round.monitored()))
                 .append(String.format(Locale.ROOT, "  %.1f s", round.seconds()));
         if (round.traffic() != null) {
             line.append("  ").append(StatusText.count(round.traffic().size(), "host"));

@@ -1,24 +1,23 @@
 package dev.assay.audit.text;
 
-import dev.assay.workflow.spec.JobSettings;
-import dev.assay.workflow.spec.Monitor;
-import dev.assay.workflow.status.ModelScore;
-import java.util.LinkedHashMap;
-import java.util.Map;
-
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.Text;
+import dev.assay.workflow.spec.JobSettings;
+import dev.assay.workflow.spec.Monitor;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.Federation;
 import dev.assay.workflow.status.Finish;
 import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.status.Payments;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Odds;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -122,7 +121,9 @@ public final class StatusText {
         return switch (finish) {
             case ROUNDS -> "";
             case TARGET_ACCURACY -> ", as the target accuracy was reached";
-            case EARLY_STOPPING -> ", as the held-out " + monitor(status) + " had stopped " + (monitor(status).equals("loss") ? "falling" : "improving");
+            case EARLY_STOPPING ->
+                ", as the held-out " + monitor(status) + " had stopped "
+                        + (monitor(status).equals("loss") ? "falling" : "improving");
         };
     }
 

@@ -47,9 +47,14 @@ public final class SweepText {
             JobStatus job = result.statusOf(member).orElse(null);
             List<Object> cells = new ArrayList<>(List.of(job == null ? "" : Text.harmless(job.id())));
             keys.forEach(key -> cells.add(Text.harmless(member.set().getOrDefault(key, ""))));
-            cells.addAll(job == null
-                    ? List.of("not started", "", "", "")
-                    : List.of(job.state(), job.round(), StatusText.figure(job.figure(monitor)), remark(result.sweep(), member, job)));
+            cells.addAll(
+                    job == null
+                            ? List.of("not started", "", "", "")
+                            : List.of(
+                                    job.state(),
+                                    job.round(),
+                                    StatusText.figure(job.figure(monitor)),
+                                    remark(result.sweep(), member, job)));
             table.row(cells.toArray());
         }
         return table;

@@ -100,7 +100,8 @@ public final class CommandConnection extends Connection {
     public void needHosts(int fewest) throws IOException {
         whileTemporary(state -> {
             if (state.shape().hosts() == 0) {
-                new LocalCluster(home).startTemporary(ClusterShape.withHosts(Math.max(fewest, ClusterShape.DEFAULT_HOSTS)));
+                new LocalCluster(home)
+                        .startTemporary(ClusterShape.withHosts(Math.max(fewest, ClusterShape.DEFAULT_HOSTS)));
             }
         });
     }

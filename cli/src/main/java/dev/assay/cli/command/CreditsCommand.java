@@ -1,7 +1,5 @@
 package dev.assay.cli.command;
 
-import dev.assay.client.job.SweepHandle;
-
 import dev.assay.activities.registry.LedgerClient;
 import dev.assay.audit.text.StatusText;
 import dev.assay.audit.text.TextTable;
@@ -12,6 +10,7 @@ import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.home.Home;
 import dev.assay.client.job.JobHandle;
+import dev.assay.client.job.SweepHandle;
 import dev.assay.crypto.CryptoException;
 import dev.assay.host.Membership;
 import dev.assay.workflow.ledger.Accounts;

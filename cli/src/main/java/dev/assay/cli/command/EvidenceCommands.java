@@ -1,8 +1,5 @@
 package dev.assay.cli.command;
 
-import dev.assay.audit.report.SweepReport;
-import dev.assay.client.job.SweepHandle;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -16,6 +13,7 @@ import dev.assay.audit.Recomputation;
 import dev.assay.audit.RequestAudit;
 import dev.assay.audit.RequestAuditResult;
 import dev.assay.audit.report.Report;
+import dev.assay.audit.report.SweepReport;
 import dev.assay.audit.text.Shell;
 import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.option.NumericsOptions;
@@ -27,6 +25,7 @@ import dev.assay.client.home.Home;
 import dev.assay.client.job.JobHandle;
 import dev.assay.client.job.OutputFolder;
 import dev.assay.client.job.RequestHandle;
+import dev.assay.client.job.SweepHandle;
 import dev.assay.client.packing.CheckedJob;
 import dev.assay.client.packing.JobFile;
 import dev.assay.crypto.AtomicFile;
@@ -153,8 +152,10 @@ public final class EvidenceCommands {
             },
             footer = {"assay report digits-1 --out out", "assay report audit.zip --out digits.html"})
     static void report(
-            @Parameters(paramLabel = "ID|BUNDLE", description = "The id of a job or a sweep, or an audit.zip.") String subject,
-@Option(names = "--out",
+            @Parameters(paramLabel = "ID|BUNDLE", description = "The id of a job or a sweep, or an audit.zip.")
+                    String subject,
+            @Option(
+                            names = "--out",
                             paramLabel = "DIR|FILE.html",
                             defaultValue = ".",
                             description = "The folder (default: this one), or a file for the page alone.")

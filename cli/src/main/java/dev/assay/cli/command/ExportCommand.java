@@ -1,10 +1,5 @@
 package dev.assay.cli.command;
 
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-
 import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.option.Output;
 import dev.assay.cli.option.PythonOption;
@@ -21,11 +16,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** {@code assay export}. */
 @Command(
         name = "export",
-        description = {"Write a job's model as one ONNX file.", "It takes raw columns, and gives labels and probabilities, or values."},
+        description = {
+            "Write a job's model as one ONNX file.",
+            "It takes raw columns, and gives labels and probabilities, or values."
+        },
         footer = "assay export penguins-1 --onnx penguins.onnx")
 public final class ExportCommand implements Callable<Integer> {
     private record Exported(String file, List<String> inputs, List<String> outputs) {}
@@ -54,8 +56,8 @@ public final class ExportCommand implements Callable<Integer> {
             AtomicFile.write(file.toAbsolutePath(), model.file().asReadOnlyByteBuffer());
             output.show(
                     new Exported(file.toString(), model.inputs(), model.outputs()),
-                    "Wrote " + Text.harmless(file.toString()) + ". It takes " + Excerpt.of(model.inputs()) + ", and gives "
-                            + String.join(" and ", model.outputs()) + ".");
+                    "Wrote " + Text.harmless(file.toString()) + ". It takes " + Excerpt.of(model.inputs())
+                            + ", and gives " + String.join(" and ", model.outputs()) + ".");
         }
         return 0;
     }

@@ -30,7 +30,8 @@ record Following(CommandConnection cluster, OutOption out, TrackingOption tracke
     int sweep(SweepHandle sweep) throws IOException {
         try (Tracking tracking = trackers.start(cluster)) {
             cluster.needHosts();
-            SweepResult result = cluster.keepingOnInterrupt(SweepFollower.goesOn(sweep), new SweepFollower(sweep, tracking)::follow);
+            SweepResult result =
+                    cluster.keepingOnInterrupt(SweepFollower.goesOn(sweep), new SweepFollower(sweep, tracking)::follow);
             return out.deliver(cluster, result, output);
         }
     }

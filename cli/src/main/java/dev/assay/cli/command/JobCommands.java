@@ -1,32 +1,29 @@
 package dev.assay.cli.command;
 
-import dev.assay.audit.text.SweepText;
-import dev.assay.cli.option.TrackingOption;
-import dev.assay.client.job.SweepHandle;
-import dev.assay.workflow.sweep.SweepResult;
-import java.time.Duration;
-
 import com.google.common.base.Splitter;
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.RequestText;
 import dev.assay.audit.text.Shell;
 import dev.assay.audit.text.StatusText;
+import dev.assay.audit.text.SweepText;
 import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.option.OutOption;
 import dev.assay.cli.option.Output;
-import dev.assay.cli.terminal.JobFollower;
+import dev.assay.cli.option.TrackingOption;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.Console;
 import dev.assay.client.job.JobHandle;
 import dev.assay.client.job.RequestHandle;
+import dev.assay.client.job.SweepHandle;
 import dev.assay.client.job.Verifying;
-import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.sweep.SweepResult;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +36,7 @@ import picocli.CommandLine.Parameters;
 /** The commands about jobs that have been started. */
 public final class JobCommands {
     private static final int MOST_HOSTS_QUOTED = 4;
- private static final String SWEEP_HAS_ENDED = "The sweep has already ended.";
+    private static final String SWEEP_HAS_ENDED = "The sweep has already ended.";
 
     private record Log(HostName host, List<String> lines) {}
 
@@ -106,7 +103,8 @@ public final class JobCommands {
     }
 
     @Command(description = "Wait for a job to end, and write its outputs.", footer = "assay result digits-1 --out out")
-    static int result(@Mixin JobId id, @Mixin OutOption out, @Mixin TrackingOption trackers, @Mixin Output output) throws IOException {
+    static int result(@Mixin JobId id, @Mixin OutOption out, @Mixin TrackingOption trackers, @Mixin Output output)
+            throws IOException {
         try (CommandConnection cluster = CommandConnection.existing()) {
             out.requireWritable();
             return id.follow(new Following(cluster, out, trackers, output), /* quietly= */ true);
@@ -118,7 +116,8 @@ public final class JobCommands {
         try (CommandConnection cluster = CommandConnection.existing()) {
             Optional<SweepHandle> sweep = SweepHandle.find(cluster, id.id);
             if (sweep.isPresent()) {
-                Console.say(sweep.get().stop() ? "Its jobs end after their rounds, and no more start." : SWEEP_HAS_ENDED);
+                Console.say(
+                        sweep.get().stop() ? "Its jobs end after their rounds, and no more start." : SWEEP_HAS_ENDED);
                 show(sweep.get(), output);
                 return;
             }

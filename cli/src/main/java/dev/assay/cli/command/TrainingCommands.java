@@ -1,46 +1,43 @@
 package dev.assay.cli.command;
 
-import picocli.CommandLine.Parameters;
-
-import dev.assay.cli.option.StartOptions;
-import dev.assay.cli.terminal.SweepFollower;
-import dev.assay.client.job.Continuing;
-import dev.assay.client.job.SweepHandle;
-import dev.assay.client.packing.CheckedSweep;
-import dev.assay.client.packing.SetOption;
-import dev.assay.workflow.spec.JobParser;
-import dev.assay.workflow.spec.KeyOverride;
-import dev.assay.workflow.sweep.SweepSpec;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.function.Supplier;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.audit.text.Shell;
 import dev.assay.audit.text.StatusText;
 import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.cluster.DemoCluster;
 import dev.assay.cli.option.JobOptions;
 import dev.assay.cli.option.OutOption;
 import dev.assay.cli.option.Output;
+import dev.assay.cli.option.StartOptions;
 import dev.assay.cli.terminal.JobFollower;
+import dev.assay.cli.terminal.SweepFollower;
 import dev.assay.client.console.Console;
 import dev.assay.client.home.ClusterShape;
+import dev.assay.client.job.Continuing;
 import dev.assay.client.job.JobHandle;
 import dev.assay.client.job.Jobs;
+import dev.assay.client.job.SweepHandle;
 import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.CheckedSweep;
+import dev.assay.client.packing.SetOption;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.KeyOverride;
 import dev.assay.workflow.status.Effort;
+import dev.assay.workflow.sweep.SweepSpec;
 import java.io.IOException;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** The commands that take a job file. */
 public final class TrainingCommands {
@@ -64,7 +61,11 @@ public final class TrainingCommands {
             try (CommandConnection cluster = withHostsFor(checked.spec())) {
                 cluster.needHosts();
                 JsonNode input = checked.pack(cluster.vault(), cluster.jobs());
-                return start(cluster, () -> JobHandle.start(cluster, input, checked.spec().name(), id), options, output);
+                return start(
+                        cluster,
+                        () -> JobHandle.start(cluster, input, checked.spec().name(), id),
+                        options,
+                        output);
             }
         }
     }
@@ -81,8 +82,11 @@ public final class TrainingCommands {
             })
     static int continueJob(
             @Parameters(paramLabel = "ID", description = "The job's id, or a sweep's for its best job.") String earlier,
-            @Option(names = "--rounds", paramLabel = "N", description = "Default: those that the job had left.") @Nullable Integer rounds,
-            @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A value in place of the job's.") @Nullable List<String> set,
+            @Option(names = "--rounds", paramLabel = "N", description = "Default: those that the job had left.")
+                    @Nullable
+                    Integer rounds,
+            @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A value in place of the job's.") @Nullable
+                    List<String> set,
             @Mixin StartOptions options,
             @Mixin Output output)
             throws IOException {
@@ -93,7 +97,11 @@ public final class TrainingCommands {
             JsonNode input = continuing.input(rounds, overrides);
             options.out.requireWritable();
             cluster.needHosts(JobParser.parse(input).hosts().min());
-            return start(cluster, () -> JobHandle.start(cluster, input, continuing.job().name(), id), options, output);
+            return start(
+                    cluster,
+                    () -> JobHandle.start(cluster, input, continuing.job().name(), id),
+                    options,
+                    output);
         }
     }
 
@@ -108,8 +116,18 @@ public final class TrainingCommands {
             })
     static int sweep(
             @Mixin JobOptions file,
-            @Option(names = "--parallel", paramLabel = "N", description = "Jobs at once. Default: 4, or 1 on resident data.") @Nullable Integer parallel,
-            @Option(names = "--stop-worst-after", paramLabel = "ROUND", description = "Stop each job that by this round does worse than most.") @Nullable Integer judgedAfter,
+            @Option(
+                            names = "--parallel",
+                            paramLabel = "N",
+                            description = "Jobs at once. Default: 4, or 1 on resident data.")
+                    @Nullable
+                    Integer parallel,
+            @Option(
+                            names = "--stop-worst-after",
+                            paramLabel = "ROUND",
+                            description = "Stop each job that by this round does worse than most.")
+                    @Nullable
+                    Integer judgedAfter,
             @Mixin StartOptions options,
             @Mixin Output output)
             throws IOException {
@@ -117,12 +135,15 @@ public final class TrainingCommands {
         CheckedSweep checked = file.checkSweep();
         checked.requireFit(parallel, judgedAfter);
         options.out.requireWritable();
-        JobSpec neediest = Collections.max(checked.specs(), Comparator.comparingInt(job -> job.hosts().min()));
+        JobSpec neediest = Collections.max(
+                checked.specs(), Comparator.comparingInt(job -> job.hosts().min()));
         try (CommandConnection cluster = withHostsFor(neediest)) {
             cluster.needHosts();
             SweepSpec spec = new SweepSpec(checked.pack(cluster.vault(), cluster.jobs()), parallel, judgedAfter);
-            SweepHandle sweep = cluster.startLasting(() -> SweepHandle.start(cluster, spec, neediest.name(), id), SweepFollower::goesOn);
-            Console.say("Started sweep " + sweep.id() + " of " + StatusText.count(spec.jobs().size(), "job"));
+            SweepHandle sweep = cluster.startLasting(
+                    () -> SweepHandle.start(cluster, spec, neediest.name(), id), SweepFollower::goesOn);
+            Console.say("Started sweep " + sweep.id() + " of "
+                    + StatusText.count(spec.jobs().size(), "job"));
             if (!options.detaches()) {
                 return new Following(cluster, options.out, options.trackers, output).sweep(sweep);
             }
@@ -203,7 +224,9 @@ public final class TrainingCommands {
         }
     }
 
-    private static int start(CommandConnection cluster, Supplier<JobHandle> starter, StartOptions options, Output output) throws IOException {
+    private static int start(
+            CommandConnection cluster, Supplier<JobHandle> starter, StartOptions options, Output output)
+            throws IOException {
         JobHandle job = cluster.startLasting(starter, JobFollower::goesOn);
         Console.say("Started job " + job.id());
         if (!options.detaches()) {

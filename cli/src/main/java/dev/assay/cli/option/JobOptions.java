@@ -1,17 +1,16 @@
 package dev.assay.cli.option;
 
-import dev.assay.client.packing.CheckedSweep;
-import dev.assay.client.packing.SetOption;
-import dev.assay.workflow.sweep.SweepSpec;
-import java.util.ArrayList;
-import java.util.List;
-
 import dev.assay.client.home.EngineSetup;
 import dev.assay.client.home.Home;
 import dev.assay.client.packing.CheckedJob;
+import dev.assay.client.packing.CheckedSweep;
 import dev.assay.client.packing.JobFile;
+import dev.assay.client.packing.SetOption;
+import dev.assay.workflow.sweep.SweepSpec;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -28,7 +27,10 @@ public final class JobOptions {
     @Option(names = "--repack", description = "Pack the data again, even if it has not changed.")
     private boolean repack;
 
-    @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A value in place of the file's, or for a sweep several: KEY=A,B,C.")
+    @Option(
+            names = "--set",
+            paramLabel = "KEY=VALUE",
+            description = "A value in place of the file's, or for a sweep several: KEY=A,B,C.")
     private List<String> set = new ArrayList<>();
 
     @Mixin

@@ -1,11 +1,9 @@
 package dev.assay.cli.option;
 
-import dev.assay.audit.text.SweepText;
-import dev.assay.workflow.sweep.SweepResult;
-
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.Shell;
 import dev.assay.audit.text.StatusText;
+import dev.assay.audit.text.SweepText;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
@@ -14,6 +12,7 @@ import dev.assay.client.job.Verifying;
 import dev.assay.workflow.archive.ArchivedJob;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.sweep.SweepResult;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

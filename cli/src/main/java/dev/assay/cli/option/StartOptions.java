@@ -1,12 +1,11 @@
 package dev.assay.cli.option;
 
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Mixin;
-
 import dev.assay.audit.text.Shell;
 import dev.assay.client.console.Console;
 import dev.assay.client.job.Jobs;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** The options of a command that starts something, and follows it unless it is told not to. */
 public final class StartOptions {
@@ -37,7 +36,8 @@ public final class StartOptions {
     /** Says how to get what a command that returns at once does not give. */
     public void sayWhatIsLeft(String started) {
         if (out.isWanted()) {
-            Console.say("A detached run writes no files. 'assay result " + Shell.word(started) + " --out DIR' waits for them.");
+            Console.say("A detached run writes no files. 'assay result " + Shell.word(started)
+                    + " --out DIR' waits for them.");
         }
         trackers.sayWhatSends(started);
     }

@@ -1,16 +1,14 @@
 package dev.assay.cli.option;
 
-import java.io.IOException;
-
-import picocli.CommandLine.Option;
-
 import dev.assay.audit.text.Shell;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.Console;
 import dev.assay.client.home.Home;
 import dev.assay.client.tracking.Tracking;
+import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 
 /** The {@code --tensorboard} option. MLflow needs none, since it has its own variables. */
 public final class TrackingOption {
@@ -18,13 +16,15 @@ public final class TrackingOption {
     private @Nullable Path folder;
 
     public Tracking start(Connection cluster) throws IOException {
-        return new Tracking(cluster, System.getenv(), folder, Home.fromEnvironment().file("scratch"));
+        return new Tracking(
+                cluster, System.getenv(), folder, Home.fromEnvironment().file("scratch"));
     }
 
     /** For a command that does not follow its job. */
     public void sayWhatSends(String id) {
         if (folder != null || System.getenv("MLFLOW_TRACKING_URI") != null) {
-            Console.say("Trackers hear of it only from a command that follows it, such as 'assay watch " + Shell.word(id) + "'.");
+            Console.say("Trackers hear of it only from a command that follows it, such as 'assay watch "
+                    + Shell.word(id) + "'.");
         }
     }
 }

@@ -1,7 +1,5 @@
 package dev.assay.cli.terminal;
 
-import java.util.function.Consumer;
-
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.audit.text.ProgressText;
 import dev.assay.audit.text.Shell;
@@ -19,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Shows a job's progress until it has ended and is archived, through any outage of the cluster. */
 public final class JobFollower {
@@ -31,7 +30,7 @@ public final class JobFollower {
     private static final double SECONDS_OF_A_SLOW_ROUND = 10;
 
     private final JobHandle job;
- private final Consumer<JobStatus> listener;
+    private final Consumer<JobStatus> listener;
     private final Set<String> reasonsSaid = new HashSet<>();
     private int notesSeen;
     private int roundsSeen;

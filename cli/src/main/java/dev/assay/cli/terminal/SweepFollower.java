@@ -56,7 +56,8 @@ public final class SweepFollower {
             } catch (WorkflowNotFoundException e) {
                 throw ClientException.failed("the sweep was deleted from Temporal. 'assay jobs' lists its jobs.");
             } catch (WorkflowException | StatusRuntimeException | StoreUnavailableException e) {
-                sayOnce("The cluster does not answer. The sweep goes on when it is back: 'assay up' restarts what died.");
+                sayOnce(
+                        "The cluster does not answer. The sweep goes on when it is back: 'assay up' restarts what died.");
             }
         }
     }
@@ -75,7 +76,9 @@ public final class SweepFollower {
                 tracking.end(job.awaitEnd());
                 ended.add(now.key());
                 Console.say(id + ": " + now.state() + " after " + StatusText.count(now.round(), "round")
-                        + (now.state().hasModel() ? ", " + StatusText.monitor(now) + " " + StatusText.figure(now.figure(status.monitor())) : ""));
+                        + (now.state().hasModel()
+                                ? ", " + StatusText.monitor(now) + " " + StatusText.figure(now.figure(status.monitor()))
+                                : ""));
             } else {
                 tracking.show(now);
                 ProgressText.reasons(now).forEach(reason -> sayOnce("waiting: " + StatusText.indented(reason, "  ")));

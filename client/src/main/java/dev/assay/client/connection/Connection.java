@@ -1,6 +1,5 @@
 package dev.assay.client.connection;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.activities.registry.HostDirectory;
@@ -17,11 +16,12 @@ import dev.assay.workflow.message.HostName;
 import io.temporal.client.WorkflowClient;
 import java.io.IOException;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The way to the owner's cluster: Temporal, and the store under the owner's key. */
 public class Connection implements AutoCloseable {
     private final @Nullable TemporalConnection temporal;
- private final WorkflowClient client;
+    private final WorkflowClient client;
     private final Identity owner;
     private final Vault vault;
 
@@ -93,7 +93,9 @@ public class Connection implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        if (temporal != null) { temporal.close(); }
+        if (temporal != null) {
+            temporal.close();
+        }
     }
 
     /** That of a host that has joined. */

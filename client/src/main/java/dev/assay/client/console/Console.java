@@ -1,13 +1,12 @@
 package dev.assay.client.console;
 
-import java.util.HashSet;
-import java.util.Set;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Standard error, in UTF-8 whatever the locale. */

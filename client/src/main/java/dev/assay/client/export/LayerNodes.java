@@ -70,7 +70,8 @@ record LayerNodes(OnnxGraph graph, Tensors weights) {
 
     private String gelu(String rows) {
         String error = graph.apply("Erf", graph.apply("Div", rows, graph.single((float) Math.sqrt(2))));
-        return graph.apply("Mul", graph.apply("Mul", rows, graph.apply("Add", error, graph.single(1))), graph.single(0.5f));
+        return graph.apply(
+                "Mul", graph.apply("Mul", rows, graph.apply("Add", error, graph.single(1))), graph.single(0.5f));
     }
 
     private static Map<String, Object> window(Window window) {

@@ -1,7 +1,15 @@
 package dev.assay.client.export;
 
+import ai.onnx.proto.OnnxMl.AttributeProto;
+import ai.onnx.proto.OnnxMl.GraphProto;
+import ai.onnx.proto.OnnxMl.ModelProto;
+import ai.onnx.proto.OnnxMl.NodeProto;
+import ai.onnx.proto.OnnxMl.TensorProto;
+import ai.onnx.proto.OnnxMl.ValueInfoProto;
 import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.UnsafeByteOperations;
 import dev.assay.executor.DataType;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.Tensor;
@@ -10,15 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-
-import ai.onnx.proto.OnnxMl.AttributeProto;
-import ai.onnx.proto.OnnxMl.GraphProto;
-import ai.onnx.proto.OnnxMl.ModelProto;
-import ai.onnx.proto.OnnxMl.NodeProto;
-import ai.onnx.proto.OnnxMl.TensorProto;
-import ai.onnx.proto.OnnxMl.ValueInfoProto;
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.UnsafeByteOperations;
 
 /** An ONNX graph under construction. Each method that makes a value returns its name. */
 final class OnnxGraph {
@@ -42,7 +41,8 @@ final class OnnxGraph {
     /** Where an input has the name already, the output's gets an underscore. */
     void output(String wanted, String value, TensorProto.DataType type, List<Integer> shape) {
         String name = unused(wanted);
-        graph.addNode(NodeProto.newBuilder().setOpType("Identity").addInput(value).addOutput(name));
+        graph.addNode(
+                NodeProto.newBuilder().setOpType("Identity").addInput(value).addOutput(name));
         graph.addOutput(describe(name, type, shape));
     }
 
@@ -53,11 +53,15 @@ final class OnnxGraph {
     /** An attribute is an integer, a float, or a list of integers or of strings. */
     String apply(String operator, Map<String, ?> attributes, String... inputs) {
         String output = next();
-        NodeProto.Builder node = graph.addNodeBuilder().setOpType(operator).addAllInput(List.of(inputs)).addOutput(output);
+        NodeProto.Builder node = graph.addNodeBuilder()
+                .setOpType(operator)
+                .addAllInput(List.of(inputs))
+                .addOutput(output);
         if (operator.equals("LabelEncoder")) {
             node.setDomain(MACHINE_LEARNING);
         }
-        new TreeMap<>(attributes).forEach((name, value) -> set(node.addAttributeBuilder().setName(name), value));
+        new TreeMap<>(attributes)
+                .forEach((name, value) -> set(node.addAttributeBuilder().setName(name), value));
         return output;
     }
 
@@ -67,7 +71,10 @@ final class OnnxGraph {
 
     String constant(Tensor tensor) {
         return constant(TensorProto.newBuilder()
-                .setDataType(tensor.type() == DataType.F32 ? TensorProto.DataType.FLOAT_VALUE : TensorProto.DataType.INT64_VALUE)
+                .setDataType(
+                        tensor.type() == DataType.F32
+                                ? TensorProto.DataType.FLOAT_VALUE
+                                : TensorProto.DataType.INT64_VALUE)
                 .addAllDims(Lists.transform(tensor.shape(), Integer::longValue))
                 .setRawData(UnsafeByteOperations.unsafeWrap(tensor.data())));
     }
@@ -77,7 +84,9 @@ final class OnnxGraph {
     }
 
     String precise(double value) {
-        return constant(TensorProto.newBuilder().setDataType(TensorProto.DataType.DOUBLE_VALUE).addDoubleData(value));
+        return constant(TensorProto.newBuilder()
+                .setDataType(TensorProto.DataType.DOUBLE_VALUE)
+                .addDoubleData(value));
     }
 
     String longs(long... values) {
@@ -99,7 +108,10 @@ final class OnnxGraph {
         } catch (InvalidProtocolBufferException e) {
             throw new ModelException("What its executor wrote is not ONNX.");
         }
-        graph.addNodeBuilder().setOpType("Identity").addInput(value).addOutput(inner.getInput(0).getName());
+        graph.addNodeBuilder()
+                .setOpType("Identity")
+                .addInput(value)
+                .addOutput(inner.getInput(0).getName());
         graph.addAllInitializer(inner.getInitializerList()).addAllNode(inner.getNodeList());
         return inner.getOutput(0).getName();
     }
@@ -113,12 +125,17 @@ final class OnnxGraph {
     }
 
     byte[] file(Map<String, String> metadata) {
-        ModelProto.Builder model = ModelProto.newBuilder().setIrVersion(FORMAT).setProducerName("Assay").setGraph(graph);
+        ModelProto.Builder model = ModelProto.newBuilder()
+                .setIrVersion(FORMAT)
+                .setProducerName("Assay")
+                .setGraph(graph);
         model.addOpsetImportBuilder().setDomain("").setVersion(OPERATORS);
         if (graph.getNodeList().stream().anyMatch(node -> node.getDomain().equals(MACHINE_LEARNING))) {
             model.addOpsetImportBuilder().setDomain(MACHINE_LEARNING).setVersion(MACHINE_LEARNING_OPERATORS);
         }
-        new TreeMap<>(metadata).forEach((key, value) -> model.addMetadataPropsBuilder().setKey(key).setValue(value));
+        new TreeMap<>(metadata)
+                .forEach((key, value) ->
+                        model.addMetadataPropsBuilder().setKey(key).setValue(value));
         return model.build().toByteArray();
     }
 
@@ -137,7 +154,10 @@ final class OnnxGraph {
 
     private static ValueInfoProto.Builder describe(String name, TensorProto.DataType type, List<Integer> shape) {
         ValueInfoProto.Builder value = ValueInfoProto.newBuilder().setName(name);
-        var axes = value.getTypeBuilder().getTensorTypeBuilder().setElemType(type.getNumber()).getShapeBuilder();
+        var axes = value.getTypeBuilder()
+                .getTensorTypeBuilder()
+                .setElemType(type.getNumber())
+                .getShapeBuilder();
         axes.addDimBuilder().setDimParam("rows");
         shape.forEach(size -> axes.addDimBuilder().setDimValue(size));
         return value;
@@ -153,7 +173,9 @@ final class OnnxGraph {
                 if (item instanceof Integer whole) {
                     attribute.setType(AttributeProto.AttributeType.INTS).addInts(whole);
                 } else {
-                    attribute.setType(AttributeProto.AttributeType.STRINGS).addStrings(ByteString.copyFromUtf8(item.toString()));
+                    attribute
+                            .setType(AttributeProto.AttributeType.STRINGS)
+                            .addStrings(ByteString.copyFromUtf8(item.toString()));
                 }
             }
         }

@@ -1,7 +1,6 @@
 package dev.assay.client.export;
 
-import dev.assay.workflow.spec.ReadingOptions.ColumnType;
-
+import ai.onnx.proto.OnnxMl.TensorProto;
 import dev.assay.dataset.Schema;
 import dev.assay.dataset.encoding.Encoding;
 import dev.assay.dataset.encoding.Feature;
@@ -9,6 +8,7 @@ import dev.assay.dataset.encoding.Scaling;
 import dev.assay.dataset.files.Names;
 import dev.assay.dataset.files.WrittenNumbers;
 import dev.assay.executor.ModelException;
+import dev.assay.workflow.spec.ReadingOptions.ColumnType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,15 +20,13 @@ import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-import ai.onnx.proto.OnnxMl.TensorProto;
-
 /** The part of a graph that does what {@link Encoding} does: it makes a model's inputs of raw values. */
 record RawInputs(OnnxGraph graph, Schema schema) {
     /** What pandas and Python make of a gap when a column becomes text. */
     private static final List<String> GAPS = List.of("", "nan", "NaN", "None", "<NA>", "NaT");
 
-    private static final List<String> USUAL_MISSING =
-            List.of("NA", "N/A", "NAN", "null", "?", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NULL!", "#NAME?");
+    private static final List<String> USUAL_MISSING = List.of(
+            "NA", "N/A", "NAN", "null", "?", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NULL!", "#NAME?");
     private static final int UNKNOWN = -1;
     private static final int MISSING = -2;
 
@@ -40,7 +38,8 @@ record RawInputs(OnnxGraph graph, Schema schema) {
             case ARRAY -> grid(encoding, "values");
             case CHARACTERS, TOKENS ->
                 graph.input("tokens", TensorProto.DataType.INT64, schema.inputShape(), "Indices in the vocabulary");
-            case RECORDS -> throw new ModelException("Its rows are records, which only its own Python makes inputs of.");
+            case RECORDS ->
+                throw new ModelException("Its rows are records, which only its own Python makes inputs of.");
         };
     }
 
@@ -60,8 +59,10 @@ record RawInputs(OnnxGraph graph, Schema schema) {
         String meaning = feature.type() == ColumnType.DATE ? "Days since 1970 in UTC, or NaN" : "A number, or NaN";
         String value = column(graph.input(feature.name(), TensorProto.DataType.DOUBLE, List.of(), meaning));
         String missing = graph.apply("IsNaN", value);
-        for (String code : ownMissing().stream().filter(WrittenNumbers::isNumber).toList()) {
-            missing = graph.apply("Or", missing, graph.apply("Equal", value, graph.precise(WrittenNumbers.value(code))));
+        for (String code :
+                ownMissing().stream().filter(WrittenNumbers::isNumber).toList()) {
+            missing =
+                    graph.apply("Or", missing, graph.apply("Equal", value, graph.precise(WrittenNumbers.value(code))));
         }
         parts.add(graph.apply("Where", missing, graph.single(0), scaled(value, feature.scaling())));
         return missing;
@@ -75,14 +76,18 @@ record RawInputs(OnnxGraph graph, Schema schema) {
                 .flatMap(RawInputs::spellings)
                 .filter(spelling -> finder.apply(spelling) >= 0)
                 .forEach(spelling -> indices.put(spelling, finder.apply(spelling)));
-        Stream.concat(GAPS.stream(), (schema.encoding().has("missing") ? ownMissing() : USUAL_MISSING).stream().flatMap(RawInputs::spellings))
+        Stream.concat(
+                        GAPS.stream(),
+                        (schema.encoding().has("missing") ? ownMissing() : USUAL_MISSING)
+                                .stream().flatMap(RawInputs::spellings))
                 .forEach(spelling -> indices.putIfAbsent(spelling, MISSING));
         String index = column(graph.apply(
                 "LabelEncoder",
                 Map.of("keys_strings", indices.keySet(), "values_int64s", indices.values(), "default_int64", UNKNOWN),
                 graph.input(feature.name(), TensorProto.DataType.STRING, List.of(), "A category, or an empty text")));
         if (!feature.categories().isEmpty()) {
-            String all = graph.longs(LongStream.range(0, feature.categories().size()).toArray());
+            String all =
+                    graph.longs(LongStream.range(0, feature.categories().size()).toArray());
             parts.add(graph.toFloat(graph.apply("Equal", index, all)));
         }
         return graph.apply("Equal", index, graph.longs(MISSING));
@@ -99,7 +104,8 @@ record RawInputs(OnnxGraph graph, Schema schema) {
         Stream<String> capitalised = Stream.of("^.", "\\b\\p{L}")
                 .map(where -> Pattern.compile(where)
                         .matcher(lower)
-                        .replaceAll(letter -> Matcher.quoteReplacement(letter.group().toUpperCase(Locale.ROOT))));
+                        .replaceAll(letter ->
+                                Matcher.quoteReplacement(letter.group().toUpperCase(Locale.ROOT))));
         return Stream.concat(Stream.of(name, lower, name.toUpperCase(Locale.ROOT)), capitalised)
                 .flatMap(spelling -> Stream.of(spelling, " " + spelling));
     }
@@ -113,7 +119,9 @@ record RawInputs(OnnxGraph graph, Schema schema) {
                 turned ? List.of(shape.get(1), shape.get(2), shape.get(0)) : shape,
                 "As in the training data, not scaled");
         String ordered = turned ? graph.apply("Transpose", Map.of("perm", List.of(0, 3, 1, 2)), raw) : raw;
-        return scaled(graph.apply("Cast", Map.of("to", TensorProto.DataType.DOUBLE_VALUE), ordered), Scaling.read(schema.encoding()));
+        return scaled(
+                graph.apply("Cast", Map.of("to", TensorProto.DataType.DOUBLE_VALUE), ordered),
+                Scaling.read(schema.encoding()));
     }
 
     private String scaled(String value, Scaling scaling) {

@@ -1,5 +1,7 @@
 package dev.assay.client.job;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Sets;
@@ -26,7 +28,6 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Makes the input of a job that trains on where an ended one left off. */
 public final class Continuing {
@@ -47,8 +48,9 @@ public final class Continuing {
             throw refusal("is " + result.state() + " before its first round ended. Run its job file again.");
         }
         if (requireNonNull(result.stored()).inDoubt() != null) {
-            throw refusal("ended before the rounds of a convicted host were reviewed, so none of them is known to be good."
-                    + " Run its job file again.");
+            throw refusal(
+                    "ended before the rounds of a convicted host were reviewed, so none of them is known to be good."
+                            + " Run its job file again.");
         }
         this.continuation = new Continuation(bundle);
     }
@@ -88,7 +90,8 @@ public final class Continuing {
                 .filter(key -> FIXED.matcher(key).matches() && !Objects.equals(was.get(key), now.get(key)))
                 .findFirst();
         boolean otherState = old.keepsState()
-                && ((old.momentum() == 0) != (changed.momentum() == 0) || (old.proximal() == 0) != (changed.proximal() == 0));
+                && ((old.momentum() == 0) != (changed.momentum() == 0)
+                        || (old.proximal() == 0) != (changed.proximal() == 0));
         if (fixed.isPresent() || otherState) {
             throw new InvalidJobException(
                     fixed.orElse("training.optimizer"),
@@ -99,7 +102,9 @@ public final class Continuing {
     private void requireStored() {
         Sealed dataset = requireNonNull(result.stored()).dataset();
         if (!KeptStates.areStored(vault, continuation.weights())
-                || !Manifest.open(vault, dataset).entries().allMatch(entry -> vault.has(entry.chunk().blob()))) {
+                || !Manifest.open(vault, dataset)
+                        .entries()
+                        .allMatch(entry -> vault.has(entry.chunk().blob()))) {
             throw refusal("has lost its packed data or its last state to 'assay gc'."
                     + " A new job can still start from a delivered model, with model.weights: {job: ID}.");
         }

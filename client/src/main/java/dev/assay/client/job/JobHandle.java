@@ -1,7 +1,5 @@
 package dev.assay.client.job;
 
-import dev.assay.workflow.sweep.SweepStatus;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.assay.activities.registry.LedgerClient;
@@ -23,6 +21,7 @@ import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.sweep.SweepStatus;
 import io.grpc.StatusRuntimeException;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowException;
@@ -44,8 +43,8 @@ public record JobHandle(Connection cluster, JobEntry entry) {
     public static JobHandle find(Connection cluster, String id) {
         Optional<JobEntry> found = cluster.jobs().find(id);
         if (found.isEmpty() && SweepHandle.find(cluster, id).isPresent()) {
-            throw ClientException.badInput("'" + Text.harmless(id) + "' is a sweep, and this takes one job. 'assay status "
-                    + Shell.word(id) + "' lists its jobs.");
+            throw ClientException.badInput("'" + Text.harmless(id)
+                    + "' is a sweep, and this takes one job. 'assay status " + Shell.word(id) + "' lists its jobs.");
         }
         return found.map(entry -> new JobHandle(cluster, entry))
                 .orElseThrow(

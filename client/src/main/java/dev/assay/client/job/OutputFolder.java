@@ -1,8 +1,5 @@
 package dev.assay.client.job;
 
-import dev.assay.audit.report.SweepReport;
-import dev.assay.workflow.sweep.SweepResult;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -10,15 +7,16 @@ import dev.assay.audit.Bundle;
 import dev.assay.audit.BundleFile;
 import dev.assay.audit.RunHistory;
 import dev.assay.audit.report.Report;
+import dev.assay.audit.report.SweepReport;
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.FileErrors;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.home.EngineSetup;
-import dev.assay.dataset.ModelInputs;
 import dev.assay.compute.model.ModelFolders;
 import dev.assay.crypto.AtomicFile;
 import dev.assay.dataset.Manifest;
+import dev.assay.dataset.ModelInputs;
 import dev.assay.dataset.Schema;
 import dev.assay.executor.FileExecutor;
 import dev.assay.executor.Numerics;
@@ -29,6 +27,7 @@ import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
+import dev.assay.workflow.sweep.SweepResult;
 import io.temporal.api.history.v1.History;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -88,7 +87,9 @@ public record OutputFolder(Path path) {
         for (JobStatus job : result.jobs()) {
             if (job.id().equals(result.sweep().best())) {
                 new OutputFolder(path.resolve("best"))
-                        .write(cluster, JobHandle.find(cluster, job.key().address()).awaitEnd())
+                        .write(
+                                cluster,
+                                JobHandle.find(cluster, job.key().address()).awaitEnd())
                         .forEach(name -> names.add("best/" + name));
             }
         }

@@ -5,6 +5,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.activities.registry.LedgerClient;
 import dev.assay.client.connection.Connection;
 import dev.assay.client.console.ClientException;
+import dev.assay.orchestration.Replayer;
 import dev.assay.orchestration.sweep.Sweep;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.ledger.Funding;
@@ -21,6 +22,7 @@ import io.temporal.client.WorkflowException;
 import io.temporal.client.WorkflowExecutionAlreadyStarted;
 import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowOptions;
+import io.temporal.client.WorkflowQueryException;
 import io.temporal.client.WorkflowStub;
 import io.temporal.client.WorkflowUpdateException;
 import java.time.Duration;
@@ -65,7 +67,8 @@ public record SweepHandle(Connection cluster, String id) {
     }
 
     private static boolean starts(Connection cluster, SweepSpec sweep, String name, String id) {
-        WorkflowOptions options = Jobs.options(id, "Trains " + sweep.jobs().size() + " variants of " + Markdown.code(name))
+        WorkflowOptions options = Jobs.options(
+                        id, "Trains " + sweep.jobs().size() + " variants of " + Markdown.code(name))
                 .setWorkflowIdReusePolicy(WorkflowIdReusePolicy.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE)
                 .build();
         try {
@@ -77,15 +80,37 @@ public record SweepHandle(Connection cluster, String id) {
     }
 
     public SweepStatus status() {
-        boolean open = isOpen();
-        SweepStatus said = workflow().status();
-        return open || said.state().ended() ? said : said.terminated();
+        try {
+            if (isOpen()) {
+                return workflow().status();
+            }
+        } catch (WorkflowQueryException e) {
+            if (isOpen()) {
+                throw e;
+            }
+        }
+        // After a reset, the first run is the one that counts.
+        String run = cluster.client()
+                .streamHistory(id)
+                .findFirst()
+                .orElseThrow()
+                .getWorkflowExecutionStartedEventAttributes()
+                .getFirstExecutionRunId();
+        SweepStatus last = Replayer.sweep(
+                        cluster.client(),
+                        id,
+                        cluster.client().fetchHistory(id, run).getHistory())
+                .map(Sweep::status)
+                .orElseThrow(() -> ClientException.failed("the sweep was ended before it began."));
+        return last.state().ended() ? last : last.terminated();
     }
 
     /** Returns when it has closed, or after so long, or soon if the cluster is down. */
     public void awaitEnd(Duration wait) {
         try {
-            cluster.client().newUntypedWorkflowStub(id).getResult(wait.toMillis(), TimeUnit.MILLISECONDS, JsonNode.class);
+            cluster.client()
+                    .newUntypedWorkflowStub(id)
+                    .getResult(wait.toMillis(), TimeUnit.MILLISECONDS, JsonNode.class);
         } catch (TimeoutException e) {
             // It is still running.
         } catch (WorkflowException | StatusRuntimeException e) {
@@ -99,7 +124,8 @@ public record SweepHandle(Connection cluster, String id) {
         cluster.jobs().all().forEach(entry -> listed.put(entry.job(), entry));
         return status.members().stream()
                 .flatMap(member -> Stream.ofNullable(member.job()))
-                .map(key -> new JobHandle(cluster, listed.getOrDefault(key, new JobEntry(key, System.currentTimeMillis(), null))))
+                .map(key -> new JobHandle(
+                        cluster, listed.getOrDefault(key, new JobEntry(key, System.currentTimeMillis(), null))))
                 .toList();
     }
 

@@ -1,7 +1,5 @@
 package dev.assay.client.packing;
 
-import dev.assay.dataset.ModelInputs;
-import dev.assay.dataset.reading.DataSources;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +7,8 @@ import dev.assay.activities.registry.JobDirectory;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.home.Home;
 import dev.assay.compute.model.CheckedRecipe;
+import dev.assay.dataset.ModelInputs;
+import dev.assay.dataset.reading.DataSources;
 import dev.assay.store.Vault;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.JobSpec;
@@ -82,7 +82,9 @@ public final class CheckedJob implements AutoCloseable {
     }
 
     private JobData read(@Nullable ModelInputs kept) throws IOException {
-        JobData rows = sources == null ? new JobData.Resident() : new PackedData(home, file, model, sources.keeping(kept), repack);
+        JobData rows = sources == null
+                ? new JobData.Resident()
+                : new PackedData(home, file, model, sources.keeping(kept), repack);
         if (weights != null) {
             weights.checkFile(rows);
         }

@@ -28,7 +28,8 @@ public final class CheckedSweep {
     private final boolean repack;
 
     /** Reads every job, and checks none against its data yet. */
-    public CheckedSweep(Home home, Path job, List<List<KeyOverride>> combinations, @Nullable Path data, boolean repack) {
+    public CheckedSweep(
+            Home home, Path job, List<List<KeyOverride>> combinations, @Nullable Path data, boolean repack) {
         this.home = home;
         this.combinations = combinations;
         this.files = combinations.stream().map(set -> new JobFile(job, set)).toList();

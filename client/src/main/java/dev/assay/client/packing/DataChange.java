@@ -1,8 +1,7 @@
 package dev.assay.client.packing;
 
-import dev.assay.dataset.ModelInputs;
-
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.dataset.ModelInputs;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import java.util.List;

@@ -1,22 +1,20 @@
 package dev.assay.client.packing;
 
-import dev.assay.dataset.ModelInputs;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.registry.JobDirectory;
 import dev.assay.audit.text.FileErrors;
 import dev.assay.audit.text.Shell;
 import dev.assay.client.console.Console;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Manifest;
+import dev.assay.dataset.ModelInputs;
 import dev.assay.executor.Tensors;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Weights;
-import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.WeightsSpec;
@@ -30,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The weights that a job's {@code model.weights} names, on their way to being packed. */
 final class GivenWeights {
-    private static final String KEEP = "To encode these rows as the model's were, add keepEncoding: true to model.weights.";
+    private static final String KEEP =
+            "To encode these rows as the model's were, add keepEncoding: true to model.weights.";
 
     private final JobFile file;
     private final WeightsSpec spec;
@@ -130,7 +129,8 @@ final class GivenWeights {
         if (change.meaning().isPresent() && spec.fresh().isEmpty()) {
             throw invalid(source + " was trained on other classes or inputs: "
                     + change.meaning().get()
-                    + ". " + KEEP + " Or list the layers that this concerns in model.weights.fresh, to start them anew. If only a name has"
+                    + ". " + KEEP
+                    + " Or list the layers that this concerns in model.weights.fresh, to start them anew. If only a name has"
                     + " changed, name the file that 'assay result " + Shell.word(earlier.id())
                     + " --out DIR' writes.");
         }
@@ -158,7 +158,9 @@ final class GivenWeights {
     }
 
     private static Optional<ModelInputs> inputsBeside(Path model) {
-        return model.endsWith(ModelInputs.MODEL_FILE) ? ModelInputs.read(model.resolveSibling(ModelInputs.FILE)) : Optional.empty();
+        return model.endsWith(ModelInputs.MODEL_FILE)
+                ? ModelInputs.read(model.resolveSibling(ModelInputs.FILE))
+                : Optional.empty();
     }
 
     private static void note(String source, DataChange change) {

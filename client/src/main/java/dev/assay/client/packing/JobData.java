@@ -1,8 +1,7 @@
 package dev.assay.client.packing;
 
-import dev.assay.dataset.ModelInputs;
-
 import dev.assay.compute.model.CheckedRecipe;
+import dev.assay.dataset.ModelInputs;
 import dev.assay.executor.Tensors;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;

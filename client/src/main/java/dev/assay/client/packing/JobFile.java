@@ -1,10 +1,5 @@
 package dev.assay.client.packing;
 
-import dev.assay.dataset.reading.DataSources;
-import dev.assay.workflow.spec.JobSettings;
-import dev.assay.workflow.spec.KeyOverride;
-import java.util.List;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -20,6 +15,7 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.assay.audit.text.FileErrors;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.home.EngineSetup;
+import dev.assay.dataset.reading.DataSources;
 import dev.assay.executor.Executor;
 import dev.assay.executor.FileExecutor;
 import dev.assay.executor.InvalidModelException;
@@ -29,13 +25,16 @@ import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobParser;
+import dev.assay.workflow.spec.JobSettings;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.KeyOverride;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -48,7 +47,7 @@ public final class JobFile {
     private static final Pattern LOOKS_LIKE_JSON = Pattern.compile("\\s*\\{\\s*\"");
 
     private final Path path;
- private final List<KeyOverride> overrides;
+    private final List<KeyOverride> overrides;
     private final String text;
     private final ObjectMapper mapper;
     private final JsonNode tree;
@@ -98,14 +97,18 @@ public final class JobFile {
         String validation = spec.data().validation();
         String test = spec.data().test();
         return new DataSources(
-                rows, validation == null ? null : splitPath("data.validation", validation), test == null ? null : splitPath("data.test", test), null);
+                rows,
+                validation == null ? null : splitPath("data.validation", validation),
+                test == null ? null : splitPath("data.test", test),
+                null);
     }
 
     private Path splitPath(String key, String named) {
         Path split = dataPath(key, named);
         return located(() -> {
             if (!Files.exists(split)) {
-                throw new InvalidJobException(key, "there is no file or folder " + Text.harmless(split.toString()) + ".");
+                throw new InvalidJobException(
+                        key, "there is no file or folder " + Text.harmless(split.toString()) + ".");
             }
             return split;
         });
@@ -147,7 +150,8 @@ public final class JobFile {
             String source = overrides.stream()
                     .filter(override -> override.concerns(e.place()))
                     .findFirst()
-                    .map(override -> " with --set " + Text.harmless(override.key() + "=" + JobSettings.text(override.value())))
+                    .map(override ->
+                            " with --set " + Text.harmless(override.key() + "=" + JobSettings.text(override.value())))
                     .orElseGet(() -> line(e.place()));
             throw ClientException.badInput(Text.harmless(path.toString()) + source + ": " + e.getMessage());
         }

@@ -1,8 +1,5 @@
 package dev.assay.client.packing;
 
-import dev.assay.dataset.ModelInputs;
-import dev.assay.dataset.reading.DataSources;
-
 import dev.assay.audit.text.FileErrors;
 import dev.assay.audit.text.StatusText;
 import dev.assay.client.console.Console;
@@ -17,8 +14,10 @@ import dev.assay.crypto.Statement;
 import dev.assay.dataset.Dataset;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Manifest;
+import dev.assay.dataset.ModelInputs;
 import dev.assay.dataset.Packer;
 import dev.assay.dataset.Schema;
+import dev.assay.dataset.reading.DataSources;
 import dev.assay.dataset.reading.DatasetReader;
 import dev.assay.executor.Model;
 import dev.assay.executor.ModelException;
@@ -208,6 +207,6 @@ final class PackedData implements JobData {
                     .text(data.toUri().relativize(file.toUri()).toString())
                     .number(first.getValue())
                     .number(second.getValue());
-}
-}
+        }
+    }
 }

@@ -1,8 +1,5 @@
 package dev.assay.client.packing;
 
-import dev.assay.dataset.reading.DataSources;
-import java.util.ArrayList;
-
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,6 +17,7 @@ import dev.assay.dataset.BatchBuilder;
 import dev.assay.dataset.Dataset;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Schema;
+import dev.assay.dataset.reading.DataSources;
 import dev.assay.executor.Batch;
 import dev.assay.executor.FileExecutor;
 import dev.assay.executor.InvalidModelException;
@@ -40,6 +38,7 @@ import dev.assay.workflow.spec.JobSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;

@@ -1,12 +1,11 @@
 package dev.assay.client.packing;
 
-import com.fasterxml.jackson.databind.node.NullNode;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import com.google.common.collect.Lists;
 import com.google.common.math.LongMath;
@@ -36,15 +35,22 @@ public final class SetOption {
     public static List<List<KeyOverride>> combinations(List<String> given, int most) {
         List<List<KeyOverride>> choices = new ArrayList<>();
         long count = 1;
-        for (KeyOverride all : requireDistinct(given.stream().map(one -> parse(one, true)).toList())) {
-            if (all.value().isEmpty() || all.value().valueStream().distinct().count() < all.value().size()) {
+        for (KeyOverride all :
+                requireDistinct(given.stream().map(one -> parse(one, true)).toList())) {
+            if (all.value().isEmpty()
+                    || all.value().valueStream().distinct().count()
+                            < all.value().size()) {
                 throw invalid(all.key(), "takes different values between commas, as in training.seed=1,2,3.");
             }
-            choices.add(all.value().valueStream().map(value -> new KeyOverride(all.key(), value)).toList());
+            choices.add(all.value()
+                    .valueStream()
+                    .map(value -> new KeyOverride(all.key(), value))
+                    .toList());
             count = LongMath.saturatedMultiply(count, all.value().size());
         }
         if (count > most) {
-            throw ClientException.badInput("these values make " + count + " jobs, and a sweep takes " + most + " at most.");
+            throw ClientException.badInput(
+                    "these values make " + count + " jobs, and a sweep takes " + most + " at most.");
         }
         return Lists.cartesianProduct(choices);
     }
@@ -57,7 +63,8 @@ public final class SetOption {
         String value = given.substring(equals + 1);
         try {
             JsonNode read = YAML.readTree(several ? "[" + value + "]" : value);
-            return new KeyOverride(given.substring(0, equals).strip(), read.isMissingNode() ? NullNode.getInstance() : read);
+            return new KeyOverride(
+                    given.substring(0, equals).strip(), read.isMissingNode() ? NullNode.getInstance() : read);
         } catch (JsonProcessingException e) {
             throw invalid(given, "the value is not valid YAML. Put a text in quotes.");
         } catch (InvalidJobException e) {

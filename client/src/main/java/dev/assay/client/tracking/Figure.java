@@ -43,7 +43,8 @@ record Figure(String name, double value, int step) {
     }
 
     private static void add(List<Figure> figures, String prefix, ModelScore score, int step) {
-        Map<String, @Nullable Double> all = new LinkedHashMap<>(score.metrics() == null ? Map.of() : score.metrics().figures());
+        Map<String, @Nullable Double> all = new LinkedHashMap<>(
+                score.metrics() == null ? Map.of() : score.metrics().figures());
         all.put("loss", score.loss());
         all.put("accuracy", score.accuracy());
         all.forEach((name, value) -> add(figures, prefix + name, value, step));

@@ -44,14 +44,22 @@ final class Mlflow implements Tracker {
     @Override
     public Run open(JobStatus job) throws IOException {
         String experiment = experiment();
-        JsonNode run = api.post("runs/search", Map.of("experiment_ids", List.of(experiment), "filter", "tags.`" + RUN_TAG + "` = '" + job.run() + "'"))
+        JsonNode run = api.post(
+                        "runs/search",
+                        Map.of(
+                                "experiment_ids",
+                                List.of(experiment),
+                                "filter",
+                                "tags.`" + RUN_TAG + "` = '" + job.run() + "'"))
                 .at("/runs/0");
         if (run.isMissingNode()) {
-            run = api.post("runs/create", Map.of(
-                            "experiment_id", experiment,
-                            "run_name", job.id(),
-                            "start_time", System.currentTimeMillis(),
-                            "tags", pairs(Map.of(RUN_TAG, job.run(), "assay.job", job.id()))))
+            run = api.post(
+                            "runs/create",
+                            Map.of(
+                                    "experiment_id", experiment,
+                                    "run_name", job.id(),
+                                    "start_time", System.currentTimeMillis(),
+                                    "tags", pairs(Map.of(RUN_TAG, job.run(), "assay.job", job.id()))))
                     .path("run");
         }
         JobRecord found = new JobRecord(run);
@@ -67,19 +75,25 @@ final class Mlflow implements Tracker {
             return environment.getOrDefault("MLFLOW_EXPERIMENT_ID", "0");
         }
         try {
-            return api.get("experiments/get-by-name", "experiment_name", name).at("/experiment/experiment_id").asText();
+            return api.get("experiments/get-by-name", "experiment_name", name)
+                    .at("/experiment/experiment_id")
+                    .asText();
         } catch (MlflowApi.Refusal e) {
             if (e.status != HttpURLConnection.HTTP_NOT_FOUND) {
                 throw e;
             }
-            return api.post("experiments/create", Map.of("name", name)).path("experiment_id").asText();
+            return api.post("experiments/create", Map.of("name", name))
+                    .path("experiment_id")
+                    .asText();
         }
     }
 
     private static List<Map<String, String>> pairs(Map<String, String> values) {
         Map<String, String> byKey = new LinkedHashMap<>();
         values.forEach((key, value) -> byKey.putIfAbsent(key(key), Ascii.truncate(value, LONGEST_VALUE, "...")));
-        return byKey.entrySet().stream().map(pair -> Map.of("key", pair.getKey(), "value", pair.getValue())).toList();
+        return byKey.entrySet().stream()
+                .map(pair -> Map.of("key", pair.getKey(), "value", pair.getValue()))
+                .toList();
     }
 
     /** It refuses most punctuation, and whatever looks like a path that could be shorter. */
@@ -108,7 +122,19 @@ final class Mlflow implements Tracker {
             }
             long now = System.currentTimeMillis();
             for (List<Figure> some : Lists.partition(figures, MOST_METRICS)) {
-                log("metrics", Lists.transform(some, figure -> Map.of("key", key(figure.name()), "value", figure.value(), "step", figure.step(), "timestamp", now)));
+                log(
+                        "metrics",
+                        Lists.transform(
+                                some,
+                                figure -> Map.of(
+                                        "key",
+                                        key(figure.name()),
+                                        "value",
+                                        figure.value(),
+                                        "step",
+                                        figure.step(),
+                                        "timestamp",
+                                        now)));
             }
         }
 
@@ -123,11 +149,19 @@ final class Mlflow implements Tracker {
                     api.upload(artifacts.getRawPath(), file);
                 }
             } else {
-                Console.say("note: this MLflow experiment keeps its artifacts elsewhere than on its server, so it gets no files.");
+                Console.say(
+                        "note: this MLflow experiment keeps its artifacts elsewhere than on its server, so it gets no files.");
             }
-            String status = result.state().hasModel() ? "FINISHED" : result.state() == JobState.FAILED ? "FAILED" : "KILLED";
+            String status =
+                    result.state().hasModel() ? "FINISHED" : result.state() == JobState.FAILED ? "FAILED" : "KILLED";
             api.post("runs/update", Map.of("run_id", id, "status", status, "end_time", System.currentTimeMillis()));
-            log("tags", pairs(Map.of(END_TAG, result.state().name(), "assay.weightsSha256", Objects.toString(result.weightsSha256(), ""))));
+            log(
+                    "tags",
+                    pairs(Map.of(
+                            END_TAG,
+                            result.state().name(),
+                            "assay.weightsSha256",
+                            Objects.toString(result.weightsSha256(), ""))));
         }
 
         private boolean hasEnded() {
@@ -136,7 +170,9 @@ final class Mlflow implements Tracker {
 
         /** As the run was when it was opened. */
         private JsonNode entry(String kind, String key) {
-            return run.path("data").path(kind).valueStream()
+            return run.path("data")
+                    .path(kind)
+                    .valueStream()
                     .filter(entry -> entry.path("key").asText().equals(key))
                     .findFirst()
                     .orElse(MissingNode.getInstance());

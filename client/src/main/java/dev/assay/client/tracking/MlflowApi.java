@@ -1,9 +1,10 @@
 package dev.assay.client.tracking;
 
-import com.google.common.net.UrlEscapers;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
+import com.google.common.net.UrlEscapers;
 import dev.assay.workflow.message.Json;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -19,7 +20,6 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
 import java.util.function.Supplier;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Calls an MLflow server. MLflow's own Java client has no timeouts, and starts a Python to upload a file. */
 final class MlflowApi {
@@ -63,21 +63,27 @@ final class MlflowApi {
     /** The folder is the path of a run's {@code artifact_uri}, as it stands there. */
     void upload(String folder, Path file) throws IOException {
         String name = UrlEscapers.urlPathSegmentEscaper().escape(String.valueOf(file.getFileName()));
-        send(request("mlflow-artifacts/artifacts" + folder + "/" + name, PATIENCE.plusSeconds(Files.size(file) / SLOWEST_BYTES_PER_SECOND))
+        send(request(
+                        "mlflow-artifacts/artifacts" + folder + "/" + name,
+                        PATIENCE.plusSeconds(Files.size(file) / SLOWEST_BYTES_PER_SECOND))
                 .PUT(HttpRequest.BodyPublishers.ofFile(file)));
     }
 
     private HttpRequest.Builder request(String path, Duration patience) throws IOException {
         if (!server.matches("(?i)https?://[^@]+")) {
-            throw new IOException("MLFLOW_TRACKING_URI has to be a server's http or https address, without a password in it");
+            throw new IOException(
+                    "MLFLOW_TRACKING_URI has to be a server's http or https address, without a password in it");
         }
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(server + "/api/2.0/" + path)).timeout(patience);
+        HttpRequest.Builder request =
+                HttpRequest.newBuilder(URI.create(server + "/api/2.0/" + path)).timeout(patience);
         String user = environment.get("MLFLOW_TRACKING_USERNAME");
         String password = environment.get("MLFLOW_TRACKING_PASSWORD");
         String token = environment.get("MLFLOW_TRACKING_TOKEN");
         try {
             if (user != null && password != null) {
-                return request.header("Authorization", "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)));
+                return request.header(
+                        "Authorization",
+                        "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)));
             }
             return token == null ? request : request.header("Authorization", "Bearer " + token.strip());
         } catch (IllegalArgumentException quotesTheToken) {

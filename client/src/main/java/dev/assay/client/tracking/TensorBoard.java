@@ -1,9 +1,8 @@
 package dev.assay.client.tracking;
 
-import com.google.protobuf.CodedOutputStream;
 import com.google.common.hash.Hashing;
-
 import com.google.common.primitives.Bytes;
+import com.google.protobuf.CodedOutputStream;
 import dev.assay.audit.text.StatusText;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.JobSettings;
@@ -58,22 +57,28 @@ record TensorBoard(Path folder) implements Tracker {
             public void add(List<Figure> figures) throws IOException {
                 ByteArrayOutputStream events = new ByteArrayOutputStream();
                 for (Figure figure : figures) {
-                    events.write(value(figure.step(), figure.name(), out -> out.writeFloat(SIMPLE_VALUE, (float) figure.value())));
+                    events.write(value(
+                            figure.step(), figure.name(), out -> out.writeFloat(SIMPLE_VALUE, (float) figure.value())));
                 }
                 Files.write(file, events.toByteArray(), StandardOpenOption.APPEND);
             }
 
             @Override
             public void end(JobStatus result, Outputs outputs) throws IOException {
-                Files.write(file, block("result", String.join("\n", StatusText.summary(result))), StandardOpenOption.APPEND);
+                Files.write(
+                        file,
+                        block("result", String.join("\n", StatusText.summary(result))),
+                        StandardOpenOption.APPEND);
             }
         };
     }
 
     private static byte[] text(String tag, @Nullable Map<String, Object> settings) throws IOException {
-        return block(tag, JobSettings.flat(settings).entrySet().stream()
-                .map(setting -> Text.passage(setting.getKey() + ": " + setting.getValue()))
-                .collect(Collectors.joining("\n")));
+        return block(
+                tag,
+                JobSettings.flat(settings).entrySet().stream()
+                        .map(setting -> Text.passage(setting.getKey() + ": " + setting.getValue()))
+                        .collect(Collectors.joining("\n")));
     }
 
     /** TensorBoard shows text as Markdown, and nothing breaks out of an indented block. */

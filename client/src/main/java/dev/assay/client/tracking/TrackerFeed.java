@@ -1,8 +1,5 @@
 package dev.assay.client.tracking;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
-
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.audit.text.Shell;
@@ -19,9 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** Sends statuses to one tracker on a thread of its own, so that the tracker can hold nothing up. */
@@ -36,7 +35,7 @@ final class TrackerFeed {
             new ThreadFactoryBuilder().setNameFormat("tracker").setDaemon(true).build());
     private final Set<JobKey> unfinished = ConcurrentHashMap.newKeySet();
     private volatile Future<?> last = CompletableFuture.completedFuture(null);
- private volatile boolean answers;
+    private volatile boolean answers;
     private volatile String trouble = "it does not answer";
 
     private record Sent(Tracker.Run run, List<RoundStatus> rounds) {}
@@ -67,7 +66,8 @@ final class TrackerFeed {
         thread.shutdownNow();
         unfinished.stream()
                 .findFirst()
-                .ifPresent(job -> Console.say("note: " + tracker.name() + " has not got all of " + Text.harmless(job.id())
+                .ifPresent(job -> Console.say("note: " + tracker.name() + " has not got all of "
+                        + Text.harmless(job.id())
                         + (unfinished.size() > 1 ? " and " + (unfinished.size() - 1) + " more" : "") + ": " + trouble
                         + ". 'assay result " + Shell.word(job.id()) + "' sends it again."));
     }
@@ -80,7 +80,10 @@ final class TrackerFeed {
             // After a rollback, the rounds that were trained again are sent again.
             int same = 0;
             while (same < Math.min(before.rounds.size(), job.round())
-                    && before.rounds.get(same).weightsSha256().equals(job.rounds().get(same).weightsSha256())) {
+                    && before.rounds
+                            .get(same)
+                            .weightsSha256()
+                            .equals(job.rounds().get(same).weightsSha256())) {
                 same++;
             }
             List<Figure> fresh = new ArrayList<>(Figure.of(job, job.rounds().subList(same, job.round())));

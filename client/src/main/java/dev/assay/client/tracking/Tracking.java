@@ -1,7 +1,5 @@
 package dev.assay.client.tracking;
 
-import org.apache.commons.io.FileUtils;
-
 import dev.assay.client.connection.Connection;
 import dev.assay.client.job.OutputFolder;
 import dev.assay.workflow.archive.ArchivedJob;
@@ -12,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The trackers that a command was asked to keep up to date. None of them can fail it. */

@@ -1,11 +1,10 @@
 package dev.assay.client.packing;
 
-import dev.assay.dataset.ModelInputs;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.dataset.ModelInputs;
 import dev.assay.workflow.message.Json;
 import java.util.List;
 import java.util.Optional;

@@ -1,13 +1,12 @@
 package dev.assay.client.packing;
 
-import dev.assay.dataset.reading.DataSources;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.assay.client.home.Home;
 import dev.assay.crypto.Identity;
 import dev.assay.dataset.Manifest;
+import dev.assay.dataset.reading.DataSources;
 import dev.assay.store.DirectoryStore;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Sealed;
@@ -79,7 +78,8 @@ class PackedDataTest {
         String job = "{'data': {'path': 'unused'" + options + "}, 'model': {'layers': ['flatten', {'linear': 2}]}}";
         JobFile file = new JobFile(Files.writeString(folder.resolve("job.json"), job.replace('\'', '"')));
         Home home = new Home(folder.resolve("home"));
-        PackedData data = new PackedData(home, file, new PackedModel(home, file, new DataSources(path)), new DataSources(path), false);
+        PackedData data = new PackedData(
+                home, file, new PackedModel(home, file, new DataSources(path)), new DataSources(path), false);
         try {
             return data.pack(vault);
         } finally {

@@ -1,5 +1,8 @@
 package dev.assay.client.packing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.assay.client.console.ClientException;
 import dev.assay.workflow.spec.JobSettings;
 import dev.assay.workflow.spec.JobSpec;
@@ -13,8 +16,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class SetOptionTest {
     @TempDir
@@ -22,7 +23,12 @@ class SetOptionTest {
 
     @Test
     void valueIsReadAsInTheFileAndReachesIntoListsAndShortForms() throws IOException {
-        JobSpec job = job("training.optimizer.learningRate=1e-3", "training.schedule.warmupSteps=5", "model.layers[0].linear=9", "hosts.only=[a, b]", "shards=");
+        JobSpec job = job(
+                "training.optimizer.learningRate=1e-3",
+                "training.schedule.warmupSteps=5",
+                "model.layers[0].linear=9",
+                "hosts.only=[a, b]",
+                "shards=");
 
         assertThat(job.training().learningRate()).isEqualTo(0.001);
         assertThat(job.training().schedule()).isEqualTo(new RateSchedule(RateSchedule.Type.COSINE, 5, 10, 0));
@@ -47,11 +53,14 @@ class SetOptionTest {
     @Test
     void sweepTakesEveryCombinationAndCutsOnlyAtOuterCommas() {
         assertThat(SetOption.combinations(List.of("a=1,2", "b=[x, y],'u,v'"), 4))
-                .map(set -> set.get(0).value() + " " + JobSettings.text(set.get(1).value()))
+                .map(set ->
+                        set.get(0).value() + " " + JobSettings.text(set.get(1).value()))
                 .containsExactly("1 [\"x\",\"y\"]", "1 u,v", "2 [\"x\",\"y\"]", "2 u,v");
-        assertThatThrownBy(() -> SetOption.combinations(List.of("a=1,2", "b=1,2"), 3)).hasMessageContaining("make 4 jobs");
+        assertThatThrownBy(() -> SetOption.combinations(List.of("a=1,2", "b=1,2"), 3))
+                .hasMessageContaining("make 4 jobs");
         assertThatThrownBy(() -> SetOption.combinations(List.of("a=1,1"), 3)).hasMessageContaining("different values");
-        assertThatThrownBy(() -> SetOption.combinations(List.of("a=1", "a=2"), 3)).hasMessageContaining("twice");
+        assertThatThrownBy(() -> SetOption.combinations(List.of("a=1", "a=2"), 3))
+                .hasMessageContaining("twice");
     }
 
     private JobSpec job(String... set) throws IOException {

@@ -1,10 +1,8 @@
 package dev.assay.compute.model;
 
+import com.google.common.math.LongMath;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.dataset.Manifest;
-import dev.assay.workflow.spec.ClassWeights;
-
-import com.google.common.math.LongMath;
 import dev.assay.dataset.Schema;
 import dev.assay.executor.Executor;
 import dev.assay.executor.FileExecutor;
@@ -15,6 +13,7 @@ import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.Batching;
+import dev.assay.workflow.spec.ClassWeights;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.work.Coding;
@@ -65,7 +64,8 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
         }
         Executor executor = engines.executor(job.executor());
         Objective.requireMonitorable(training.monitored(), schema, executor);
-        var spec = schema.modelSpec(job.model(), training.optimizer()).withExact(training.exact())
+        var spec = schema.modelSpec(job.model(), training.optimizer())
+                .withExact(training.exact())
                 .withClassWeights(Objective.classWeights(training.classWeights(), schema, executor));
         if (spec.exact() != null && !executor.computesExactly()) {
             throw new InvalidJobException(
@@ -105,7 +105,8 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
                     training.schedule(),
                     training.seed(),
                     coding,
-                    job.isResident() ? job.data() : null, job.continues() == null ? null : job.roundsBefore());
+                    job.isResident() ? job.data() : null,
+                    job.continues() == null ? null : job.roundsBefore());
             return new CheckedRecipe(recipe, model);
         } catch (InvalidModelException e) {
             throw new InvalidJobException(e.place(), Text.passage(e.getMessage()));

@@ -1,8 +1,5 @@
 package dev.assay.compute.model;
 
-import dev.assay.workflow.blob.Weights;
-import java.util.stream.Stream;
-
 import static dev.assay.compute.JobFailedException.Kind.WEIGHTS_LOST;
 
 import dev.assay.executor.Checkpoint;
@@ -13,10 +10,12 @@ import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.owner.Contribution;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Each shard's optimizer state as its latest round left it. It holds keys, so it is sealed to the owner. */
@@ -33,7 +32,8 @@ public record KeptStates(Map<Integer, KeyedBlob> byShard) {
 
     /** Whether the store has the weights, and all state that goes with them. */
     public static boolean areStored(Vault owner, Weights weights) {
-        return Stream.of(weights.sealed(), weights.outer(), weights.kept()).allMatch(part -> part == null || owner.has(part.blob()))
+        return Stream.of(weights.sealed(), weights.outer(), weights.kept())
+                        .allMatch(part -> part == null || owner.has(part.blob()))
                 && open(owner, weights.kept()).byShard.values().stream().allMatch(state -> owner.has(state.blob()));
     }
 

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a job trains for and is judged by, checked against its data. */
 final class Objective {
-    private static final List<String> OF_CLASSES = List.of("accuracy", "macroF1", "auc", "macroPrecision", "macroRecall");
+    private static final List<String> OF_CLASSES =
+            List.of("accuracy", "macroF1", "auc", "macroPrecision", "macroRecall");
     private static final List<String> OF_QUANTITIES = List.of("rmse", "mae");
 
     private Objective() {}
@@ -35,7 +36,8 @@ final class Objective {
         if (!known.contains(monitor.name()) && !(monitor.takesMetrics() && executor.runsOwnersCode())) {
             throw new InvalidJobException(
                     "training.monitor",
-                    "this model has no figure '" + Text.harmless(monitor.name()) + "'. " + Spelling.suggest(monitor.name(), known));
+                    "this model has no figure '" + Text.harmless(monitor.name()) + "'. "
+                            + Spelling.suggest(monitor.name(), known));
         }
     }
 
@@ -51,6 +53,14 @@ final class Objective {
         if (!executor.weighsClasses()) {
             throw invalid("the " + executor.name() + " executor does not weigh classes. Remove it.");
         }
+        List<Double> weights = inOrder(given, classes);
+        if (Collections.max(weights) == 0) {
+            throw invalid("gives every class 0, so nothing would be learnt. Raise one.");
+        }
+        return weights;
+    }
+
+    private static List<Double> inOrder(ClassWeights given, List<String> classes) {
         if (!given.inOrder().isEmpty()) {
             if (given.inOrder().size() != classes.size()) {
                 throw invalid("has " + given.inOrder().size() + " weights for the " + classes.size() + " classes "
@@ -75,12 +85,17 @@ final class Objective {
         long[] counts = new long[spec.classes()];
         BatchBuilder builder = new BatchBuilder(spec);
         for (Manifest.Entry entry : Iterables.concat(manifest.shards())) {
-            for (long label : builder.slice(chunks.get(entry.chunk()), 0, entry.rows()).labels().toLongs()) {
+            for (long label : builder.slice(chunks.get(entry.chunk()), 0, entry.rows())
+                    .labels()
+                    .toLongs()) {
                 counts[(int) label]++;
             }
         }
-        double share = (double) Arrays.stream(counts).sum() / (double) Arrays.stream(counts).filter(count -> count > 0).count();
-        return Arrays.stream(counts).mapToObj(count -> count == 0 ? 1 : share / (double) count).toList();
+        double share = (double) Arrays.stream(counts).sum()
+                / (double) Arrays.stream(counts).filter(count -> count > 0).count();
+        return Arrays.stream(counts)
+                .mapToObj(count -> count == 0 ? 1 : share / (double) count)
+                .toList();
     }
 
     private static InvalidJobException invalid(String problem) {

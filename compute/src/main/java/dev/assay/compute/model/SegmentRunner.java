@@ -81,9 +81,13 @@ public final class SegmentRunner {
                 .mapToObj(index -> {
                     Interrupts.throwIfInterrupted();
                     Step step = schedule.step(index, rows.chunks());
-                    
+
                     return new Step(
-                            work.optimizerSteps(index), step.seed(), step.learningRate(), step.batch(), work.scheduled(index));
+                            work.optimizerSteps(index),
+                            step.seed(),
+                            step.learningRate(),
+                            step.batch(),
+                            work.scheduled(index));
                 })
                 .iterator();
     }

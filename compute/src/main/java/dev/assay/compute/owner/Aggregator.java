@@ -20,7 +20,6 @@ import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.owner.Contribution;
-import dev.assay.workflow.owner.Measurement;
 import dev.assay.workflow.owner.Merging;
 import dev.assay.workflow.owner.Stale;
 import dev.assay.workflow.spec.Aggregate;
@@ -97,7 +96,16 @@ public final class Aggregator {
             Double monitored = heldOut.monitored(model, merged.weights(), merging.monitor());
             Evaluation score = scoring.finish(model);
             return new Aggregation(
-                    new Aggregation.Merged(stored, heldOut.accuracy(score), score.loss(), startLoss, statistics, trainingLoss, monitored), List.of(), null);
+                    new Aggregation.Merged(
+                            stored,
+                            heldOut.accuracy(score),
+                            score.loss(),
+                            startLoss,
+                            statistics,
+                            trainingLoss,
+                            monitored),
+                    List.of(),
+                    null);
         } catch (ModelException e) {
             return new Aggregation(
                     null, List.of(), "the model failed on the held-out rows: " + Text.passage(e.getMessage()));
@@ -145,7 +153,9 @@ public final class Aggregator {
     /** It is only shown, so a model that fails on these rows has none. */
     private @Nullable Double trainingLoss(Sealed dataset, Recipe recipe, Model model, Tensors weights) {
         try {
-            double loss = HeldOut.sampleOfTraining(chunks, cached.manifest(dataset), recipe).evaluate(model, weights).loss();
+            double loss = HeldOut.sampleOfTraining(chunks, cached.manifest(dataset), recipe)
+                    .evaluate(model, weights)
+                    .loss();
             return Double.isFinite(loss) ? loss : null;
         } catch (ModelException e) {
             return null;

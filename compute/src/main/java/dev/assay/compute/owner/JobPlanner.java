@@ -1,18 +1,13 @@
 package dev.assay.compute.owner;
 
-import com.google.common.collect.Sets;
-import dev.assay.compute.model.KeptStates;
-import dev.assay.executor.Spelling;
-import dev.assay.workflow.spec.Monitor;
-import dev.assay.workflow.status.Metrics;
-import java.util.Set;
-
 import static dev.assay.compute.JobFailedException.Kind.INVALID_JOB;
 import static dev.assay.compute.JobFailedException.Kind.JOB_FAULT;
 
+import com.google.common.collect.Sets;
 import dev.assay.compute.model.Calibrator;
 import dev.assay.compute.model.CheckedRecipe;
 import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.KeptStates;
 import dev.assay.compute.model.Upload;
 import dev.assay.compute.scoring.HeldOut;
 import dev.assay.crypto.CryptoException;
@@ -22,6 +17,7 @@ import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Model;
+import dev.assay.executor.Spelling;
 import dev.assay.executor.Tensors;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.StoreUnavailableException;
@@ -40,13 +36,16 @@ import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Monitor;
 import dev.assay.workflow.spec.Verifies;
 import dev.assay.workflow.spec.WeightsSpec;
+import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.work.Calibration;
 import dev.assay.workflow.work.Recipe;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -164,12 +163,15 @@ public final class JobPlanner {
     }
 
     private static void requireFigure(Monitor monitor, Supplier<Metrics> ofFirstWeights) {
-        Set<String> names = monitor.takesMetrics() ? ofFirstWeights.get().figures().keySet() : Set.of(monitor.name());
+        Set<String> names =
+                monitor.takesMetrics() ? ofFirstWeights.get().figures().keySet() : Set.of(monitor.name());
         if (!names.contains(monitor.name())) {
             throw new InvalidJobException(
                     "training.monitor",
-                    "the first weights have no finite figure '" + Text.harmless(monitor.name()) + "' on the held-out rows. "
-                            + Text.harmless(Spelling.suggest(monitor.name(), Sets.union(Set.of(Monitor.LOSS.name()), names))));
+                    "the first weights have no finite figure '" + Text.harmless(monitor.name())
+                            + "' on the held-out rows. "
+                            + Text.harmless(
+                                    Spelling.suggest(monitor.name(), Sets.union(Set.of(Monitor.LOSS.name()), names))));
         }
     }
 

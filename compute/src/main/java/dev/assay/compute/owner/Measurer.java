@@ -45,7 +45,8 @@ public record Measurer(CachedVault cached, Engines engines, ChunkCache chunks) {
         try (Model model = engines.open(recipe)) {
             Tensors stored = cached.reread(weights);
             Evaluation score = heldOut.evaluate(model, stored);
-            return Optional.of(new ModelScore(score.loss(), heldOut.accuracy(score), heldOut.monitored(model, stored, monitor), null))
+            return Optional.of(new ModelScore(
+                            score.loss(), heldOut.accuracy(score), heldOut.monitored(model, stored, monitor), null))
                     .filter(found -> Double.isFinite(found.loss()));
         } catch (ModelException e) {
             return Optional.empty();

@@ -1,7 +1,5 @@
 package dev.assay.compute.scoring;
 
-import java.util.function.IntFunction;
-
 import dev.assay.workflow.status.Metrics;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -9,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,18 +51,24 @@ final class ConfusionMatrix {
         return new Metrics.Classification(
                 labels,
                 (double) classes().mapToLong(index -> count(index, index)).sum() / labels,
-                macro(index -> hitRate(index, predicted)), macro(index -> hitRate(index, actual)),
+                macro(index -> hitRate(index, predicted)),
+                macro(index -> hitRate(index, actual)),
                 classes()
                         .boxed()
                         .sorted(Comparator.comparingLong(index -> -actual[index]))
                         .limit(MOST_CLASS_SCORES)
                         .sorted()
                         .map(index -> new Metrics.ClassScore(
-                                index, actual[index], hitRate(index, predicted), hitRate(index, actual), f1(index))).toList(),
+                                index, actual[index], hitRate(index, predicted), hitRate(index, actual), f1(index)))
+                        .toList(),
                 actual.length > LARGEST_MATRIX
                         ? null
                         : classes().mapToObj(this::row).toList(),
-                mistakes(), macro(this::f1), auc, perplexity, null);
+                mistakes(),
+                macro(this::f1),
+                auc,
+                perplexity,
+                null);
     }
 
     private List<Long> row(int truth) {

@@ -1,9 +1,5 @@
 package dev.assay.compute.scoring;
 
-import dev.assay.workflow.spec.Monitor;
-import dev.assay.workflow.status.ModelScore;
-import org.jspecify.annotations.Nullable;
-
 import com.google.common.collect.Iterators;
 import dev.assay.compute.Interrupts;
 import dev.assay.compute.JobFailedException;
@@ -23,7 +19,9 @@ import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.store.BadBlobException;
 import dev.assay.workflow.blob.PackedFolder;
+import dev.assay.workflow.spec.Monitor;
 import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.work.Recipe;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -33,6 +31,7 @@ import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Scores weights on some rows: those that no host has seen, or on a site its own. */
 public final class HeldOut {
@@ -73,7 +72,8 @@ public final class HeldOut {
     /** The same few training rows in every round, from across the shards. */
     public static HeldOut sampleOfTraining(ChunkCache chunks, Manifest manifest, Recipe recipe) {
         int wanted = isPretrained(recipe) ? Math.min(SAMPLED_ROWS, recipe.batchSize()) : SAMPLED_ROWS;
-        List<Manifest.Entry> all = manifest.shards().stream().flatMap(List::stream).toList();
+        List<Manifest.Entry> all =
+                manifest.shards().stream().flatMap(List::stream).toList();
         int count = Math.min(all.size(), isPretrained(recipe) ? 2 : SAMPLED_CHUNKS);
         List<Manifest.Entry> sample = IntStream.range(0, count)
                 .mapToObj(index -> all.get((int) ((long) index * all.size() / count)))
@@ -83,11 +83,13 @@ public final class HeldOut {
     }
 
     /** How weights do on the owner's test split, if there is one. */
-    public static @Nullable ModelScore test(ChunkCache chunks, Manifest manifest, Recipe recipe, Model model, Tensors weights) {
+    public static @Nullable ModelScore test(
+            ChunkCache chunks, Manifest manifest, Recipe recipe, Model model, Tensors weights) {
         if (manifest.reportOnly().isEmpty()) {
             return null;
         }
-        HeldOut rows = new HeldOut(Rows.of(manifest.reportOnly(), chunks), manifest.schema().targetScale(), recipe);
+        HeldOut rows = new HeldOut(
+                Rows.of(manifest.reportOnly(), chunks), manifest.schema().targetScale(), recipe);
         Evaluation score = rows.evaluate(model, weights);
         if (!Double.isFinite(score.loss())) {
             throw new ModelException("its loss is not finite");
@@ -101,7 +103,9 @@ public final class HeldOut {
 
     /** The figure of a monitor that takes the metrics, if the model has it. */
     public @Nullable Double monitored(Model model, Tensors weights, @Nullable Monitor monitor) {
-        return monitor != null && monitor.takesMetrics() ? measure(model, weights).figures().get(monitor.name()) : null;
+        return monitor != null && monitor.takesMetrics()
+                ? measure(model, weights).figures().get(monitor.name())
+                : null;
     }
 
     public @Nullable Double accuracy(Evaluation score) {

@@ -45,7 +45,10 @@ final class RocArea {
         if (isTooLarge()) {
             return null;
         }
-        double[] areas = IntStream.range(0, classes).mapToObj(this::area).flatMapToDouble(OptionalDouble::stream).toArray();
+        double[] areas = IntStream.range(0, classes)
+                .mapToObj(this::area)
+                .flatMapToDouble(OptionalDouble::stream)
+                .toArray();
         double mean = Arrays.stream(areas).average().orElse(Double.NaN);
         return Double.isNaN(mean) ? null : mean;
     }

@@ -33,8 +33,8 @@ class MetricsTest {
         assertThat(metrics.macroPrecision()).isCloseTo(1.25 / 3, within(1e-12));
         assertThat(metrics.macroRecall()).isCloseTo(5.0 / 9, within(1e-12));
         assertThat(metrics.macroF1()).isCloseTo(0.4, within(1e-12));
-assertThat(metrics.figures()).containsOnlyKeys("accuracy", "macroPrecision", "macroRecall", "macroF1");
-assertThat(metrics.mistakes()).containsExactly(new Metrics.Mistake(2, 1, 2), new Metrics.Mistake(0, 1, 1));
+        assertThat(metrics.figures()).containsOnlyKeys("accuracy", "macroPrecision", "macroRecall", "macroF1");
+        assertThat(metrics.mistakes()).containsExactly(new Metrics.Mistake(2, 1, 2), new Metrics.Mistake(0, 1, 1));
         assertThat(Json.parse(Json.bytes(metrics), Metrics.class)).isEqualTo(metrics);
     }
 

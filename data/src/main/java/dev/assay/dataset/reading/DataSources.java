@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kept an earlier model's encoding, in place of one that is fitted to these rows
  */
-public record DataSources(Path rows, @Nullable Path validation, @Nullable Path test, @Nullable ModelInputs kept) {
+public record DataSources(
+        Path rows,
+        @Nullable Path validation,
+        @Nullable Path test,
+        @Nullable ModelInputs kept) {
     public DataSources(Path rows) {
         this(rows, null, null, null);
     }

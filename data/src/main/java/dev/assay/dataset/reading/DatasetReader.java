@@ -1,29 +1,24 @@
 package dev.assay.dataset.reading;
 
 import com.google.common.collect.Lists;
-import dev.assay.dataset.ModelInputs;
-import dev.assay.dataset.rows.PackedRows;
-import java.nio.ByteBuffer;
-
-import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Dataset;
 import dev.assay.dataset.InvalidDataException;
+import dev.assay.dataset.ModelInputs;
 import dev.assay.dataset.RowProgress;
 import dev.assay.dataset.Schema;
 import dev.assay.dataset.encoding.Encoding;
-import dev.assay.dataset.files.Place;
 import dev.assay.dataset.rows.DataFormat;
+import dev.assay.dataset.rows.PackedRows;
 import dev.assay.dataset.rows.ParsedRows;
 import dev.assay.dataset.rows.RowCollector;
-import dev.assay.dataset.rows.RowEncoder;
 import dev.assay.dataset.rows.RowFile;
 import dev.assay.dataset.rows.Source;
 import dev.assay.executor.Tensor;
 import dev.assay.workflow.spec.DataSpec;
 import dev.assay.workflow.spec.ReadingOptions;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -67,9 +62,10 @@ public final class DatasetReader {
                 progress,
                 sources.validation() == null ? Use.WITH_HOLD_OUT : Use.ALL_ROWS,
                 rows -> new EncodedDataset(rows, sources.rows(), kept));
-        EncodedDataset.Filler filler = (path, schema, split) -> schema.labelShape().isEmpty()
-                ? OwnSplit.read(path, schema, data.reading(), split)
-                : readSequences(path, data, scratchFolder, schema, split);
+        EncodedDataset.Filler filler =
+                (path, schema, split) -> schema.labelShape().isEmpty()
+                        ? OwnSplit.read(path, schema, data.reading(), split)
+                        : readSequences(path, data, scratchFolder, schema, split);
         try {
             if (sources.validation() != null) {
                 dataset.validateOn(sources.validation(), scratchFolder, filler);
@@ -86,7 +82,8 @@ public final class DatasetReader {
 
     /** Reads the dataset as {@link #read} does, and tells what was understood. */
     public static Summary inspect(Path path, DataSpec data, Path scratchFolder, RowProgress progress) {
-        try (EncodedDataset dataset = parse(path, data, scratchFolder, progress, Use.WITH_HOLD_OUT, rows -> new EncodedDataset(rows, path, null))) {
+        try (EncodedDataset dataset = parse(
+                path, data, scratchFolder, progress, Use.WITH_HOLD_OUT, rows -> new EncodedDataset(rows, path, null))) {
             return Summary.of(dataset, dataset.parsed());
         }
     }
@@ -132,12 +129,7 @@ public final class DatasetReader {
     }
 
     private static <T> T parse(
-            Path path,
-            DataSpec data,
-            Path scratchFolder,
-            RowProgress progress,
-            Use use,
-            Function<ParsedRows, T> then) {
+            Path path, DataSpec data, Path scratchFolder, RowProgress progress, Use use, Function<ParsedRows, T> then) {
         Source source = Source.of(path, data.label(), data.reading(), null);
         DataFormat format = DataFormats.of(source);
         RowFile file = new RowFile(scratchFolder);
@@ -154,9 +146,15 @@ public final class DatasetReader {
     }
 
     /** Sequences have a label at each position, which rows to predict on have not. */
-    private static List<String> readSequences(Path path, DataSpec data, Path scratchFolder, Schema schema, PackedRows split) {
+    private static List<String> readSequences(
+            Path path, DataSpec data, Path scratchFolder, Schema schema, PackedRows split) {
         ModelInputs model = ModelInputs.of(schema);
-        try (Dataset rows = parse(path, KeptEncoding.options(data, model), scratchFolder, RowProgress.UNSEEN, Use.ALL_ROWS,
+        try (Dataset rows = parse(
+                path,
+                KeptEncoding.options(data, model),
+                scratchFolder,
+                RowProgress.UNSEEN,
+                Use.ALL_ROWS,
                 parsed -> new EncodedDataset(parsed, path, model))) {
             Dataset.Split all = rows.test().rows() > 0 ? rows.test() : rows.train();
             for (int index = 0; index < all.rows(); index++) {

@@ -49,7 +49,8 @@ final class EncodedDataset implements Dataset {
 
     void validateOn(Path path, Path scratchFolder, Filler filler) {
         if (test.rows() > 0) {
-            notes.add("data.validation takes the place of the " + test.rows() + " held-out rows of data.path, which are not used.");
+            notes.add("data.validation takes the place of the " + test.rows()
+                    + " held-out rows of data.path, which are not used.");
         }
         test = read(path, scratchFolder, filler);
         notes.add("Took the " + test.rows() + " rows of data.validation as the held-out rows.");

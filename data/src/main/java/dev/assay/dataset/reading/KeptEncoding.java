@@ -1,6 +1,6 @@
 package dev.assay.dataset.reading;
 
-import dev.assay.workflow.spec.ReadingOptions.Task;
+import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -19,12 +19,12 @@ import dev.assay.dataset.rows.ParsedRows;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.DataSpec;
 import dev.assay.workflow.spec.ReadingOptions;
+import dev.assay.workflow.spec.ReadingOptions.Task;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import static java.util.Objects.requireNonNull;
 
 /** Reads new rows so that an earlier model sees them as it saw its own. */
 final class KeptEncoding {
@@ -47,10 +47,13 @@ final class KeptEncoding {
             });
         }
         if (encoding.kind() == Encoding.Kind.CHARACTERS) {
-            reading.put("format", ReadingOptions.Format.TEXT.name()).put("context", model.inputShape().get(0));
+            reading.put("format", ReadingOptions.Format.TEXT.name())
+                    .put("context", model.inputShape().get(0));
         } else if (encoding.kind() == Encoding.Kind.PIXELS && !model.encoding().has("channelsLast")) {
             reading.put("channels", model.inputShape().get(0))
-                    .putPOJO("imageSize", model.inputShape().subList(1, model.inputShape().size()));
+                    .putPOJO(
+                            "imageSize",
+                            model.inputShape().subList(1, model.inputShape().size()));
         } else if (label.isTextual()) {
             reading.put("task", (model.classes().isEmpty() ? Task.REGRESSION : Task.CLASSIFICATION).name());
         }
@@ -66,10 +69,12 @@ final class KeptEncoding {
         Encoding.Kind kind = Encoding.of(own).kind();
         encoding.requireKind("rows of the kind '" + ReadingOptions.word(kind) + "'", place, kind);
         boolean byName = kind == Encoding.Kind.TABLE || kind == Encoding.Kind.RECORDS;
-        if (!byName && (!own.inputShape().equals(model.inputShape()) || Encoding.of(own).isDeep() != encoding.isDeep())) {
+        if (!byName
+                && (!own.inputShape().equals(model.inputShape())
+                        || Encoding.of(own).isDeep() != encoding.isDeep())) {
             throw place.refuse(
-                    "its rows have the shape " + own.inputShape() + ", and differ in that or in their depth from the model's "
-                            + model.inputShape(),
+                    "its rows have the shape " + own.inputShape()
+                            + ", and differ in that or in their depth from the model's " + model.inputShape(),
                     WAY_OUT);
         }
         List<String> names = Lists.transform(rows.variables(), ParsedRows.Variable::name);
@@ -79,14 +84,25 @@ final class KeptEncoding {
             }
         }
         if (own.classes().isEmpty() != model.classes().isEmpty()) {
-            throw rows.labels().refuse("its labels are " + (own.classes().isEmpty() ? "no " : "") + "classes, unlike the model's", WAY_OUT);
+            throw rows.labels()
+                    .refuse(
+                            "its labels are " + (own.classes().isEmpty() ? "no " : "") + "classes, unlike the model's",
+                            WAY_OUT);
         }
-        requireKnown(own.classes().stream().filter(not(Set.copyOf(model.classes())::contains)).toList(), model.classes(), rows.labels());
-        int tokens = kind == Encoding.Kind.CHARACTERS ? model.classes().size() : model.encoding().path("tokens").asInt();
+        requireKnown(
+                own.classes().stream()
+                        .filter(not(Set.copyOf(model.classes())::contains))
+                        .toList(),
+                model.classes(),
+                rows.labels());
+        int tokens = kind == Encoding.Kind.CHARACTERS
+                ? model.classes().size()
+                : model.encoding().path("tokens").asInt();
         if (own.tokens() > tokens) {
             throw place.refuse("it has tokens beyond the model's " + tokens, WAY_OUT);
         }
-        return new Schema(model.inputShape(), own.storage(), tokens, own.labelShape(), model.classes(), model.encoding());
+        return new Schema(
+                model.inputShape(), own.storage(), tokens, own.labelShape(), model.classes(), model.encoding());
     }
 
     static void requireKnown(List<String> unknown, List<String> classes, Place place) {

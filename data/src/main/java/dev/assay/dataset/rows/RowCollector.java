@@ -28,7 +28,7 @@ public final class RowCollector {
     private final List<String> notes = new ArrayList<>();
     private @Nullable StoredRecords records;
     private int firstTestRow = Integer.MAX_VALUE;
- private boolean draws = true;
+    private boolean draws = true;
 
     public RowCollector(Source source, RowFile file, RowProgress progress, boolean partial) {
         this.source = source;

@@ -1,5 +1,9 @@
 package dev.assay.dataset.reading;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
 import dev.assay.dataset.Dataset;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.ModelInputs;
@@ -20,9 +24,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.within;
 
 class OwnSplitsTest {
     private static final String TABLE = "size,colour,y\n" + "1.5,red,p\n2.5,green,q\n,blue,r\n4.5,red,q\n".repeat(5);
@@ -36,21 +37,34 @@ class OwnSplitsTest {
         Path path = folder.resolve(name);
         switch (name) {
             case "rows.csv" -> write(name, TABLE);
-            case "rows.jsonl" -> write(name, "{\"text\": \"a\", \"y\": \"p\"}\n{\"text\": \"b c\", \"y\": \"q\"}\n".repeat(6));
+            case "rows.jsonl" ->
+                write(name, "{\"text\": \"a\", \"y\": \"p\"}\n{\"text\": \"b c\", \"y\": \"q\"}\n".repeat(6));
             case "rows.txt" -> write(name, "The quick brown fox. ".repeat(200));
-            case "quantities.csv" -> write(name, IntStream.range(0, 30).mapToObj(i -> i % 7 + "," + i + ".5\n").collect(Collectors.joining("", "x,y\n", "")));
+            case "quantities.csv" ->
+                write(
+                        name,
+                        IntStream.range(0, 30)
+                                .mapToObj(i -> i % 7 + "," + i + ".5\n")
+                                .collect(Collectors.joining("", "x,y\n", "")));
             default -> {
                 for (int i = 0; i < 12; i++) {
                     BufferedImage image = new BufferedImage(4, 4, BufferedImage.TYPE_INT_RGB);
                     image.setRGB(1, 2, 1_234_567 * i);
-                    ImageIO.write(image, "png", Files.createDirectories(path.resolve("c" + i % 2)).resolve(i + ".png").toFile());
+                    ImageIO.write(
+                            image,
+                            "png",
+                            Files.createDirectories(path.resolve("c" + i % 2))
+                                    .resolve(i + ".png")
+                                    .toFile());
                 }
             }
         }
         String label = name.endsWith("txt") || name.equals("images") ? null : "y";
 
         try (Dataset dataset = read(new DataSources(path, path, path, null), label)) {
-            assertThat(rows(dataset, dataset.test())).hasSizeGreaterThan(11).containsExactlyInAnyOrderElementsOf(rows(dataset, dataset.train()));
+            assertThat(rows(dataset, dataset.test()))
+                    .hasSizeGreaterThan(11)
+                    .containsExactlyInAnyOrderElementsOf(rows(dataset, dataset.train()));
             assertThat(rows(dataset, dataset.reportOnly().orElseThrow())).isEqualTo(rows(dataset, dataset.test()));
         }
     }
@@ -65,9 +79,13 @@ class OwnSplitsTest {
                 Dataset validated = read(new DataSources(rows, other, null, null), "y")) {
             assertThat(tested.sha256()).isEqualTo(plain.sha256());
             assertThat(rows(tested, tested.test())).isEqualTo(rows(plain, plain.test()));
-            assertThat(List.of(validated.train().rows(), validated.test().rows())).containsExactly(20, 2);
-            assertThat(validated.schema().encoding().at("/columns/0/mean").asDouble()).isCloseTo(8.5 / 3, within(1e-12));
-            assertThat(String.join("\n", validated.notes())).contains("\"pink\"", "Left out 1 of 3").doesNotContain("Held out");
+            assertThat(List.of(validated.train().rows(), validated.test().rows()))
+                    .containsExactly(20, 2);
+            assertThat(validated.schema().encoding().at("/columns/0/mean").asDouble())
+                    .isCloseTo(8.5 / 3, within(1e-12));
+            assertThat(String.join("\n", validated.notes()))
+                    .contains("'pink'", "Left out 1 of 3")
+                    .doesNotContain("Held out");
         }
     }
 
@@ -75,10 +93,12 @@ class OwnSplitsTest {
     void splitWithAnUnknownClassOrWithoutLabelsIsRefused() throws IOException {
         Path rows = write("rows.csv", TABLE);
 
-        assertThatThrownBy(() -> read(new DataSources(rows, write("a.csv", "size,colour,y\n1,red,z\n2,red,p\n"), null, null), "y"))
+        assertThatThrownBy(() -> read(
+                        new DataSources(rows, write("a.csv", "size,colour,y\n1,red,z\n2,red,p\n"), null, null), "y"))
                 .isInstanceOf(InvalidDataException.class)
-                .hasMessageContainingAll("a.csv", "\"z\"");
-        assertThatThrownBy(() -> read(new DataSources(rows, null, write("b.csv", "size,colour\n1,red\n2,red\n"), null), "y"))
+                .hasMessageContainingAll("a.csv", "'z'");
+        assertThatThrownBy(() ->
+                        read(new DataSources(rows, null, write("b.csv", "size,colour\n1,red\n2,red\n"), null), "y"))
                 .hasMessageContainingAll("b.csv", "no row with a label");
     }
 
@@ -92,18 +112,24 @@ class OwnSplitsTest {
             try (Dataset second = read(new DataSources(later).keeping(model), null)) {
                 assertThat(ModelInputs.of(second.schema())).isEqualTo(model);
                 assertThat(rows(second, second.train()).get(0)).isIn(rows(first, first.train()));
-                assertThat(String.join("\n", second.notes())).contains("\"pink\"");
+                assertThat(String.join("\n", second.notes())).contains("'pink'");
             }
             Path otherClass = write("other.csv", TABLE.replace(",r\n", ",s\n"));
-            assertThatThrownBy(() -> read(new DataSources(otherClass).keeping(model), "y")).hasMessageContaining("\"s\"");
+            assertThatThrownBy(() -> read(new DataSources(otherClass).keeping(model), "y"))
+                    .hasMessageContaining("'s'");
         }
     }
 
     @Test
     void keptVocabularyKeepsEachCharactersIndex() throws IOException {
         try (Dataset first = read(new DataSources(write("a.txt", "abc".repeat(900))), null);
-                Dataset second = read(new DataSources(write("b.txt", "bc".repeat(900))).keeping(ModelInputs.of(first.schema())), null)) {
-            IntBuffer tokens = rows(second, second.train()).get(0).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
+                Dataset second = read(
+                        new DataSources(write("b.txt", "bc".repeat(900))).keeping(ModelInputs.of(first.schema())),
+                        null)) {
+            IntBuffer tokens = rows(second, second.train())
+                    .get(0)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .asIntBuffer();
 
             assertThat(List.of(tokens.get(), tokens.get())).containsExactlyInAnyOrder(1, 2);
         }
@@ -114,7 +140,8 @@ class OwnSplitsTest {
     }
 
     private Dataset read(DataSources sources, String label) {
-        return DatasetReader.read(sources, new DataSpec("", label, null), folder.resolve("scratch"), RowProgress.UNSEEN);
+        return DatasetReader.read(
+                sources, new DataSpec("", label, null), folder.resolve("scratch"), RowProgress.UNSEEN);
     }
 
     private static List<ByteBuffer> rows(Dataset dataset, Dataset.Split split) {

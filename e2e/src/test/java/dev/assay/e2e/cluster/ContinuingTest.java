@@ -1,6 +1,8 @@
 package dev.assay.e2e.cluster;
 
-import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.assay.audit.text.StatusText;
 import dev.assay.client.home.Home;
@@ -14,13 +16,8 @@ import dev.assay.workflow.event.Event;
 import dev.assay.workflow.spec.JobSettings;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.within;
 
 class ContinuingTest extends ProtocolTest {
     private static final String JOB = """
@@ -36,7 +33,9 @@ class ContinuingTest extends ProtocolTest {
 
         JobEntry waiting = goOn(half, 1, "hosts.min=2");
         cluster.awaitStatus(waiting, status -> status.state() == JobState.AWAITING_HOSTS);
-        assertThat(Cleanup.run(new Home(cluster.folder), cluster.client, cluster.vault, false).blobs()).isPositive();
+        assertThat(Cleanup.run(new Home(cluster.folder), cluster.client, cluster.vault, false)
+                        .blobs())
+                .isPositive();
         cluster.drill("0", Drill.LAZY);
         JobStatus last = cluster.cleanResult(goOn(cluster.cleanResult(waiting, "0"), 1, "hosts.min=1"));
 
@@ -45,7 +44,8 @@ class ContinuingTest extends ProtocolTest {
         assertThat(JobSettings.flat(last.settings())).containsEntry("continues.afterRound", "3");
         assertThatThrownBy(() -> goOn(whole, 1)).hasMessageContaining("'assay gc'");
         assertThatThrownBy(() -> goOn(last, null)).hasMessageContaining("--rounds N");
-        assertThatThrownBy(() -> goOn(last, 1, "training.batchSize=8")).hasMessageContaining("training.batchSize: cannot change");
+        assertThatThrownBy(() -> goOn(last, 1, "training.batchSize=8"))
+                .hasMessageContaining("training.batchSize: cannot change");
     }
 
     @Test
@@ -79,7 +79,9 @@ class ContinuingTest extends ProtocolTest {
         assertThat(List.of(spoiled, still)).allSatisfy(result -> {
             assertThat(result.modelRound()).isZero();
             assertThat(result.weightsSha256()).isEqualTo(good.weightsSha256());
-            assertThat(result.loss()).isCloseTo(good.loss(), within(1e-9)).isLessThan(result.rounds().get(0).loss());
+            assertThat(result.loss())
+                    .isCloseTo(good.loss(), within(1e-9))
+                    .isLessThan(result.rounds().get(0).loss());
             assertThat(Events.of(result).all(Event.StartKept.class)).hasSize(1);
         });
         assertThat(still.givenWeightsSha256()).isEqualTo(spoiled.rounds().get(0).weightsSha256());

@@ -19,7 +19,6 @@ import org.junit.jupiter.api.Test;
 class ProfilesTest extends ProtocolTest {
     private static final String ALTERED = "'model': {'executor': 'djl'}}";
 
-
     @Test
     void calibrationShowsAHostThatRoundsDifferentlyAndOneThatCannotRepeatItself() throws Exception {
         cluster.host("b", Altered.rounding("cpu", 1.001));
@@ -69,8 +68,8 @@ class ProfilesTest extends ProtocolTest {
             cluster.host(name, Altered.rounding("cuda:0", 1));
         }
 
-        JobStatus result =
-                cluster.runClean("{'shards': 1, 'training': {'rounds': 1}, 'hosts': {'min': 4, 'device': 'cuda'}, " + ALTERED);
+        JobStatus result = cluster.runClean(
+                "{'shards': 1, 'training': {'rounds': 1}, 'hosts': {'min': 4, 'device': 'cuda'}, " + ALTERED);
 
         assertThat(Events.of(result).all(Event.Reassigned.class))
                 .map(moved -> moved.from().value())

@@ -1,5 +1,6 @@
 package dev.assay.e2e.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -26,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class SweepTest extends ProtocolTest {
     private static final String RATES = "training.optimizer.learningRate=0.000001,0.05,0.0001";
@@ -40,24 +40,37 @@ class SweepTest extends ProtocolTest {
             cluster.host(name, null, second);
         }
         SweepHandle sweep = start(
-                "{'shards': 1, 'hosts': {'max': 1}, 'training': {'rounds': 4, 'stepsPerRound': 20, 'monitor': 'macroF1'}, 'pay': {'creditsPerTflop': 1e9}}", 1, RATES);
+                "{'shards': 1, 'hosts': {'max': 1}, 'training': {'rounds': 4, 'stepsPerRound': 20, 'monitor': 'macroF1'}, 'pay': {'creditsPerTflop': 1e9}}",
+                1,
+                RATES);
 
-        await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> sweep.status().missing() > 0);
+        await().atMost(Duration.ofMinutes(1))
+                .ignoreExceptions()
+                .until(() -> sweep.status().missing() > 0);
         sweep.deposit(new Funding(500_000, "all"));
-        await().atMost(Duration.ofMinutes(1)).until(() -> sweep.status().members().stream().anyMatch(SweepStatus.Member::stoppedAsWorse));
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> sweep.status().members().stream().anyMatch(SweepStatus.Member::stoppedAsWorse));
         second.open();
         SweepResult result = end(sweep);
 
         assertThat(result.sweep().best()).isEqualTo("test-sweep-1.2");
-        assertThat(result.jobs()).extracting(JobStatus::state).containsExactlyInAnyOrder(JobState.STOPPED, JobState.COMPLETED, JobState.COMPLETED);
-        assertThat(result.jobs().stream().map(job -> job.stored().dataset()).distinct()).hasSize(1);
+        assertThat(result.jobs())
+                .extracting(JobStatus::state)
+                .containsExactlyInAnyOrder(JobState.STOPPED, JobState.COMPLETED, JobState.COMPLETED);
+        assertThat(result.jobs().stream().map(job -> job.stored().dataset()).distinct())
+                .hasSize(1);
         result.jobs().forEach(job -> cluster.result(cluster.handle(job).entry()));
-        long paid = result.jobs().stream().flatMap(job -> job.ledger().paid().values().stream()).mapToLong(Long::longValue).sum();
+        long paid = result.jobs().stream()
+                .flatMap(job -> job.ledger().paid().values().stream())
+                .mapToLong(Long::longValue)
+                .sum();
         assertThat(paid).isPositive();
         assertThat(credits.books().escrows()).isEmpty();
         assertThat(credits.books().balance(Accounts.OWNER)).isEqualTo(1_000_000 - paid);
-        assertThat(credits.entries().filter(entry -> entry.from().equals(Accounts.OWNER))).hasSize(1);
-        assertThat(SweepReport.of(result).html()).contains("macroF1 on held-out rows", "colour-2", "2: 0.05", "worse than most");
+        assertThat(credits.entries().filter(entry -> entry.from().equals(Accounts.OWNER)))
+                .hasSize(1);
+        assertThat(SweepReport.of(result).html())
+                .contains("macroF1 on held-out rows", "colour-2", "2: 0.05", "worse than most");
     }
 
     @Test
@@ -65,8 +78,9 @@ class SweepTest extends ProtocolTest {
         for (String name : List.of("a", "b")) {
             cluster.site(name, cluster.folder.resolve("digits.csv"), null, (honest, identity) -> honest);
         }
-        String job = "{'data': {'path': null, 'resident': 'digits'}, 'shards': null, 'verify': null, 'hosts': {'min': 2},"
-                + " 'training': {'rounds': %d, 'stepsPerRound': 5, 'keep': 'best', 'classWeights': {'3': 2}}}";
+        String job =
+                "{'data': {'path': null, 'resident': 'digits'}, 'shards': null, 'verify': null, 'hosts': {'min': 2},"
+                        + " 'training': {'rounds': %d, 'stepsPerRound': 5, 'keep': 'best', 'classWeights': {'3': 2}}}";
 
         SweepResult result = end(start(job.formatted(1), null, "training.optimizer.learningRate=90,0.02"));
 
@@ -74,7 +88,8 @@ class SweepTest extends ProtocolTest {
         assertThat(result.jobs()).extracting(JobStatus::modelRound).containsExactly(0, 1);
         assertThat(result.jobs()).allMatch(one -> one.rounds().get(0).included().size() == 2);
         JsonNode more = new Continuing(JobHandle.findOrBest(cluster.connection, "test-sweep-1")).input(1, List.of());
-        assertThat(cluster.result(cluster.start(more)).weightsSha256()).isEqualTo(cluster.run(job.formatted(2)).weightsSha256());
+        assertThat(cluster.result(cluster.start(more)).weightsSha256())
+                .isEqualTo(cluster.run(job.formatted(2)).weightsSha256());
     }
 
     @Test
@@ -84,24 +99,31 @@ class SweepTest extends ProtocolTest {
         for (Operation operation : List.of(Operation.CANCEL, Operation.TERMINATE, Operation.RESET)) {
             SweepHandle sweep = start("{'pay': {'creditsPerTflop': 1}}", null, "training.seed=1,2");
             sweep.deposit(new Funding(100, "all"));
-            await().atMost(Duration.ofMinutes(1)).until(() -> sweep.jobs(sweep.status()).size() == 2);
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> sweep.jobs(sweep.status()).size() == 2);
             List<JobHandle> jobs = sweep.jobs(sweep.status());
             cluster.client.newUntypedWorkflowStub(sweep.id()).signal("jobNews");
 
             operation.on(cluster.client, sweep.id());
 
-            assertThat(jobs).allMatch(job -> job.awaitEnd().result().state() == JobState.CANCELLED);
-            await().atMost(Duration.ofMinutes(1)).until(() -> {
-                new RecordKeeper(cluster.client, cluster.vault).refundEndedSweeps();
-                return credits.books().balance(Accounts.OWNER) == 100 && sweep.status().state().ended();
-            });
+            await().atMost(Duration.ofMinutes(1))
+                    .pollInterval(Duration.ofMillis(500))
+                    .ignoreExceptions()
+                    .until(() -> {
+                        new RecordKeeper(cluster.client, cluster.vault).windUpEndedSweeps();
+                        return credits.books().balance(Accounts.OWNER) == 100
+                                && sweep.status().state().ended()
+                                && jobs.stream().allMatch(job -> job.status().state() == JobState.CANCELLED);
+                    });
         }
     }
 
     @Test
     void jobThatIsWrongFailsTheSweepBeforeAnyStarts() throws Exception {
         ObjectNode wrong = cluster.input("{}").put("shard", 1);
-        List<SweepSpec.Variant> jobs = Stream.of(cluster.input("{}"), wrong).map(input -> new SweepSpec.Variant(Map.of(), input)).toList();
+        List<SweepSpec.Variant> jobs = Stream.of(cluster.input("{}"), wrong)
+                .map(input -> new SweepSpec.Variant(Map.of(), input))
+                .toList();
 
         SweepResult result = end(SweepHandle.start(cluster.connection, new SweepSpec(jobs, null, null), "test", null));
 
@@ -110,8 +132,13 @@ class SweepTest extends ProtocolTest {
     }
 
     private SweepHandle start(String changes, Integer judgedAfter, String set) throws IOException {
-        var checked = new CheckedSweep(new Home(cluster.folder), cluster.file(changes), SetOption.combinations(List.of(set), 9), null, false);
-        return SweepHandle.start(cluster.connection, new SweepSpec(checked.pack(cluster.vault, cluster.jobs), null, judgedAfter), "test", null);
+        var checked = new CheckedSweep(
+                new Home(cluster.folder), cluster.file(changes), SetOption.combinations(List.of(set), 9), null, false);
+        return SweepHandle.start(
+                cluster.connection,
+                new SweepSpec(checked.pack(cluster.vault, cluster.jobs), null, judgedAfter),
+                "test",
+                null);
     }
 
     private static SweepResult end(SweepHandle sweep) {

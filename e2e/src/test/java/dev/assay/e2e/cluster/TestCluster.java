@@ -1,8 +1,5 @@
 package dev.assay.e2e.cluster;
 
-import dev.assay.client.connection.Connection;
-import dev.assay.client.job.JobHandle;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -17,7 +14,9 @@ import dev.assay.audit.Audit;
 import dev.assay.audit.Bundle;
 import dev.assay.audit.Recomputation;
 import dev.assay.cli.command.DemoJob;
+import dev.assay.client.connection.Connection;
 import dev.assay.client.home.Home;
+import dev.assay.client.job.JobHandle;
 import dev.assay.client.job.Jobs;
 import dev.assay.client.packing.CheckedJob;
 import dev.assay.client.packing.JobFile;
@@ -88,7 +87,7 @@ public final class TestCluster implements AutoCloseable {
     public final Vault vault;
     public final WorkflowClient client;
     public final JobDirectory jobs;
- public final Connection connection;
+    public final Connection connection;
     public final HostDirectory hosts;
 
     public final HostAndPort gateway;
@@ -215,7 +214,7 @@ public final class TestCluster implements AutoCloseable {
 
     /** The workflow's input for the test job, with the changes merged in. They are JSON with single quotes. */
     public ObjectNode input(String changes) throws IOException {
-JobFile file = new JobFile(file(changes));
+        JobFile file = new JobFile(file(changes));
         try (CheckedJob checked = new CheckedJob(new Home(folder), file, null, false)) {
             return (ObjectNode) checked.pack(vault, jobs);
         }

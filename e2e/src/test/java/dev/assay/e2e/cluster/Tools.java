@@ -12,13 +12,24 @@ final class Tools {
     private Tools() {}
 
     static JsonNode ask(Path folder, Object... arguments) throws Exception {
-        ProcessBuilder program = python(Stream.concat(Stream.of(Path.of("src/test/python/tools.py").toAbsolutePath()), Stream.of(arguments)).toArray());
+        ProcessBuilder program = python(
+                Stream.concat(Stream.of(Path.of("src/test/python/tools.py").toAbsolutePath()), Stream.of(arguments))
+                        .toArray());
         return Command.run(program.directory(folder.toFile())).json();
     }
 
     static ProcessBuilder python(Object... arguments) {
-        ProcessBuilder program = new ProcessBuilder(Stream.concat(Stream.of(RealTools.python()), Stream.of(arguments)).map(Object::toString).toList());
-        program.environment().putAll(Map.of("MLFLOW_DISABLE_TELEMETRY", "true", "DO_NOT_TRACK", "true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false"));
+        ProcessBuilder program = new ProcessBuilder(Stream.concat(Stream.of(RealTools.python()), Stream.of(arguments))
+                .map(Object::toString)
+                .toList());
+        program.environment()
+                .putAll(Map.of(
+                        "MLFLOW_DISABLE_TELEMETRY",
+                        "true",
+                        "DO_NOT_TRACK",
+                        "true",
+                        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION",
+                        "false"));
         return program;
     }
 }

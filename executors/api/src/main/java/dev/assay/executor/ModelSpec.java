@@ -32,7 +32,8 @@ public record ModelSpec(
         Optimizer optimizer,
         @Nullable Records records,
         @Nullable Integer exact,
-        @Nullable Integer trialRows, @Nullable List<Double> classWeights) {
+        @Nullable Integer trialRows,
+        @Nullable List<Double> classWeights) {
 
     /** In native arithmetic. */
     public ModelSpec(
@@ -63,20 +64,32 @@ public record ModelSpec(
     }
 
     public ModelSpec withDefinition(Map<String, Object> other) {
-        return new ModelSpec(other, inputShape, tokens, labelShape, classes, optimizer, records, exact, trialRows, classWeights);
+        return new ModelSpec(
+                other, inputShape, tokens, labelShape, classes, optimizer, records, exact, trialRows, classWeights);
     }
 
     public ModelSpec withExact(@Nullable Integer version) {
         return new ModelSpec(
-                definition, inputShape, tokens, labelShape, classes, optimizer, records, version, trialRows, classWeights);
+                definition,
+                inputShape,
+                tokens,
+                labelShape,
+                classes,
+                optimizer,
+                records,
+                version,
+                trialRows,
+                classWeights);
     }
 
     public ModelSpec withTrialRows(int rows) {
-        return new ModelSpec(definition, inputShape, tokens, labelShape, classes, optimizer, records, exact, rows, classWeights);
+        return new ModelSpec(
+                definition, inputShape, tokens, labelShape, classes, optimizer, records, exact, rows, classWeights);
     }
 
     public ModelSpec withClassWeights(@Nullable List<Double> weights) {
-        return new ModelSpec(definition, inputShape, tokens, labelShape, classes, optimizer, records, exact, trialRows, weights);
+        return new ModelSpec(
+                definition, inputShape, tokens, labelShape, classes, optimizer, records, exact, trialRows, weights);
     }
 
     /** How many numbers a model gives for each label: a score for each class, or the one value of a regression. */

@@ -1,10 +1,9 @@
 package dev.assay.workflow.job;
 
-import dev.assay.workflow.status.ModelScore;
-
 import dev.assay.executor.Evaluation;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.status.ModelScore;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +23,20 @@ public record Outcome(
         @Nullable Metrics metrics,
         Map<Integer, Evaluation> tests,
         @Nullable Double loss,
-        @Nullable Double accuracy, @Nullable ModelScore start, @Nullable ModelScore test) {
+        @Nullable Double accuracy,
+        @Nullable ModelScore start,
+        @Nullable ModelScore test) {
 
-    public Outcome(int round, Weights weights, @Nullable Metrics metrics, Map<Integer, Evaluation> tests, @Nullable Double loss, @Nullable Double accuracy) {
+    public Outcome(
+            int round,
+            Weights weights,
+            @Nullable Metrics metrics,
+            Map<Integer, Evaluation> tests,
+            @Nullable Double loss,
+            @Nullable Double accuracy) {
         this(round, weights, metrics, tests, loss, accuracy, null, null);
     }
+
     public Outcome(int round, Weights weights, @Nullable Metrics metrics) {
         this(round, weights, metrics, Map.of(), null, null);
     }

@@ -1,14 +1,13 @@
 package dev.assay.workflow.job;
 
-import dev.assay.workflow.spec.Monitor;
-import dev.assay.workflow.status.ModelScore;
-import org.jspecify.annotations.Nullable;
-
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Monitor;
 import dev.assay.workflow.status.Finish;
+import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.status.RoundStatus;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * When a job has trained enough, and which round's model it keeps. Both follow from the finished rounds alone, so there
@@ -57,7 +56,8 @@ public final class Stopping {
     /** The first round that no other beats. */
     public static Optional<RoundStatus> best(Monitor monitor, List<RoundStatus> rounds) {
         return rounds.stream()
-                .reduce((best, next) -> monitor.rank(next.figure(monitor)) < monitor.rank(best.figure(monitor)) ? next : best);
+                .reduce((best, next) ->
+                        monitor.rank(next.figure(monitor)) < monitor.rank(best.figure(monitor)) ? next : best);
     }
 
     private static boolean reachedTarget(JobSpec.Training training, List<RoundStatus> rounds) {

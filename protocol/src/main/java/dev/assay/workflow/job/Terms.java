@@ -1,13 +1,12 @@
 package dev.assay.workflow.job;
 
-import dev.assay.workflow.spec.Continues;
-
 import dev.assay.crypto.Sha256;
 import dev.assay.executor.Evaluation;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.Batching;
+import dev.assay.workflow.spec.Continues;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Partition;
 import dev.assay.workflow.spec.Sync;

@@ -14,7 +14,8 @@ public record Workload(JobSpec job, Plan plan) {
             Batching batching = new Batching(shardRows, job.training().batchSize());
             long steps = job.training().stepsFor(shardRows);
             long before = job.roundsBefore() * steps;
-            rows += batching.rowsBefore(before + throughRound * steps) - batching.rowsBefore(before + afterRound * steps);
+            rows += batching.rowsBefore(before + throughRound * steps)
+                    - batching.rowsBefore(before + afterRound * steps);
         }
         return rows;
     }

@@ -14,7 +14,7 @@ public final class Accounts {
     public static final String WITHDRAWN = "withdrawn";
 
     private static final String HOST = "host/";
- private static final String SWEEP = "sweep-";
+    private static final String SWEEP = "sweep-";
 
     private Accounts() {}
 

@@ -1,10 +1,9 @@
 package dev.assay.workflow.ledger;
 
-import dev.assay.workflow.message.JobKey;
-import dev.assay.workflow.message.Json;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param id a request that comes again under the same id counts once
  * @param sweep the escrow that pays; missing where the owner does
  */
-public record Funding(long credits, @Nullable String id, @Nullable JobKey sweep) {
+public record Funding(
+        long credits, @Nullable String id, @Nullable JobKey sweep) {
     /** Every sum stays exact as a JSON number. */
     public static final long MOST_CREDITS = 1_000_000_000_000_000L;
 
@@ -32,7 +32,9 @@ public record Funding(long credits, @Nullable String id, @Nullable JobKey sweep)
                     "a deposit is a whole number of credits, as in 100 or {\"credits\": 100, \"id\": \"first\"}");
         }
         Funding funding = new Funding(
-                credits.asLong(), given.hasNonNull("id") ? given.path("id").asText() : defaultId, sweep(given.path("sweep")));
+                credits.asLong(),
+                given.hasNonNull("id") ? given.path("id").asText() : defaultId,
+                sweep(given.path("sweep")));
         funding.requireValid();
         return funding;
     }

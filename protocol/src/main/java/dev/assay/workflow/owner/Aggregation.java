@@ -29,8 +29,15 @@ public record Aggregation(
             @Nullable Double accuracy,
             @Nullable Double loss,
             double startLoss,
-            List<UpdateStatistics> updates, @Nullable Double trainingLoss, @Nullable Double monitored) {
-        public Merged(Weights weights, @Nullable Double accuracy, @Nullable Double loss, double startLoss, List<UpdateStatistics> updates) {
+            List<UpdateStatistics> updates,
+            @Nullable Double trainingLoss,
+            @Nullable Double monitored) {
+        public Merged(
+                Weights weights,
+                @Nullable Double accuracy,
+                @Nullable Double loss,
+                double startLoss,
+                List<UpdateStatistics> updates) {
             this(weights, accuracy, loss, startLoss, updates, null, null);
         }
     }

@@ -1,8 +1,7 @@
 package dev.assay.workflow.owner;
 
-import dev.assay.workflow.status.ModelScore;
-
 import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.status.ModelScore;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param test on the owner's test split, if there is one
  */
 public record Measurement(
-        @Nullable Metrics metrics, @Nullable String fault, @Nullable ModelScore test) {
+        @Nullable Metrics metrics,
+        @Nullable String fault,
+        @Nullable ModelScore test) {
     public Measurement(@Nullable Metrics metrics, @Nullable String fault) {
         this(metrics, fault, null);
     }

@@ -1,10 +1,9 @@
 package dev.assay.workflow.owner;
 
-import dev.assay.workflow.spec.Monitor;
-import org.jspecify.annotations.Nullable;
-
 import dev.assay.workflow.spec.Aggregate;
+import dev.assay.workflow.spec.Monitor;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to merge.
@@ -13,7 +12,11 @@ import java.util.List;
  * @param screened whether the screens want each update measured
  * @param monitor missing for the loss
  */
-public record Merging(Aggregate rule, List<String> buffers, boolean screened, @Nullable Monitor monitor) {
+public record Merging(
+        Aggregate rule,
+        List<String> buffers,
+        boolean screened,
+        @Nullable Monitor monitor) {
     public Merging(Aggregate rule, List<String> buffers, boolean screened) {
         this(rule, buffers, screened, null);
     }

@@ -14,4 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param best the model that it delivered, if that is not from its last round
  * @param states the shards' optimizer states. They are named so that {@code assay gc} sees that they are in use.
  */
-public record Continues(JobKey job, int afterRound, int plannedRounds, @Nullable Weights best, List<Sealed> states) {}
+public record Continues(
+        JobKey job,
+        int afterRound,
+        int plannedRounds,
+        @Nullable Weights best,
+        List<Sealed> states) {}

@@ -21,7 +21,9 @@ final class DataParser {
                 reading(data),
                 partition(data.get("partition")),
                 data.get("resident").ifGiven(Setting::text),
-                data.get("packed").ifGiven(packed -> packed.packed(Sealed.class)), data.get("validation").ifGiven(Setting::text), data.get("test").ifGiven(Setting::text));
+                data.get("packed").ifGiven(packed -> packed.packed(Sealed.class)),
+                data.get("validation").ifGiven(Setting::text),
+                data.get("test").ifGiven(Setting::text));
     }
 
     private static ReadingOptions reading(Setting data) {

@@ -17,10 +17,18 @@ public record DataSpec(
         ReadingOptions reading,
         Partition partition,
         @Nullable String resident,
-        @Nullable Sealed packed, @Nullable String validation, @Nullable String test) {
+        @Nullable Sealed packed,
+        @Nullable String validation,
+        @Nullable String test) {
 
     /** With none of the owner's own splits. */
-    public DataSpec(String path, @Nullable String label, ReadingOptions reading, Partition partition, @Nullable String resident, @Nullable Sealed packed) {
+    public DataSpec(
+            String path,
+            @Nullable String label,
+            ReadingOptions reading,
+            Partition partition,
+            @Nullable String resident,
+            @Nullable Sealed packed) {
         this(path, label, reading, partition, resident, packed, null, null);
     }
 

@@ -3,8 +3,6 @@ package dev.assay.workflow.spec;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.assay.executor.Numerics;
-import dev.assay.executor.Optimizer;
 import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.HostName;
@@ -46,7 +44,11 @@ public final class JobParser {
                 executor(job),
                 definition(model),
                 model.get("weights").section().ifGiven(JobParser::weights),
-                TrainingParser.parse(job.get("training").section(), pretrained, verifies == null ? null : verifies.stoppedAfter(), continues),
+                TrainingParser.parse(
+                        job.get("training").section(),
+                        pretrained,
+                        verifies == null ? null : verifies.stoppedAfter(),
+                        continues),
                 shards,
                 hosts(job.get("hosts").section()),
                 job.get("replicas").whole(),
@@ -57,7 +59,9 @@ public final class JobParser {
                 timeouts(job.get("timeouts").section()),
                 job.get("estimators").whole(),
                 job.has("pay") ? job.get("pay").section().get("creditsPerTflop").number() : 0,
-                verifies, continues, job.get(InSweep.KEY).ifGiven(packed -> packed.packed(InSweep.class))));
+                verifies,
+                continues,
+                job.get(InSweep.KEY).ifGiven(packed -> packed.packed(InSweep.class))));
     }
 
     /** Only PyTorch runs a list of layers exactly, or on a GPU. */
@@ -107,7 +111,8 @@ public final class JobParser {
                     "verifies", "goes only with verify.mode: full. 'assay verify ID' writes both.");
         }
         if (job.continues() != null && job.weights() == null) {
-            throw new InvalidJobException("continues", "goes only with model.weights. 'assay continue ID' writes both.");
+            throw new InvalidJobException(
+                    "continues", "goes only with model.weights. 'assay continue ID' writes both.");
         }
         if (job.isResident()) {
             requireKnownToSites(job);
@@ -139,7 +144,8 @@ public final class JobParser {
         }
         if (job.weights() != null && job.weights().keepEncoding() != null) {
             throw new InvalidJobException(
-                    WeightsSpec.PLACE + ".keepEncoding", "sites pool their own encoding. With data.resident, remove it.");
+                    WeightsSpec.PLACE + ".keepEncoding",
+                    "sites pool their own encoding. With data.resident, remove it.");
         }
     }
 
@@ -169,7 +175,8 @@ public final class JobParser {
                 (weights.has("job") || weights.has("packed") ? file : file.required()).ifGiven(Setting::text),
                 weights.get("job").ifGiven(Setting::text),
                 weights.get("fresh").texts().stream().distinct().toList(),
-                weights.get("packed").ifGiven(packed -> packed.packed(Weights.class)), weights.get("keepEncoding").flag() ? true : null);
+                weights.get("packed").ifGiven(packed -> packed.packed(Weights.class)),
+                weights.get("keepEncoding").flag() ? true : null);
     }
 
     private static JobSpec.Hosts hosts(Setting hosts) {

@@ -87,9 +87,11 @@ public final class JobSettings {
         ObjectNode given = Json.MAPPER.valueToTree(reading);
         section.setAll(given.retain(reading.keysSet()));
         for (String word : List.of("task", "format", "dateOrder")) {
-            section.put(word, given.has(word) ? Ascii.toLowerCase(given.get(word).asText()) : null);
+            section.put(
+                    word, given.has(word) ? Ascii.toLowerCase(given.get(word).asText()) : null);
         }
-        reading.types().forEach((name, type) -> section.withObjectProperty("types").put(name, ReadingOptions.word(type)));
+        reading.types()
+                .forEach((name, type) -> section.withObjectProperty("types").put(name, ReadingOptions.word(type)));
         if (data.partition().type() == Partition.Type.DIRICHLET) {
             section.putObject("partition").put("dirichlet", data.partition().alpha());
         } else if (data.partition().type() != Partition.Type.IID) {
@@ -138,7 +140,9 @@ public final class JobSettings {
         if (optimizer.type() == Optimizer.Type.SGD) {
             section.put("momentum", optimizer.momentum());
         } else {
-            section.put("beta1", optimizer.beta1()).put("beta2", optimizer.beta2()).put("epsilon", optimizer.epsilon());
+            section.put("beta1", optimizer.beta1())
+                    .put("beta2", optimizer.beta2())
+                    .put("epsilon", optimizer.epsilon());
         }
         if (optimizer.clipNorm() > 0) {
             section.put("clipNorm", optimizer.clipNorm());

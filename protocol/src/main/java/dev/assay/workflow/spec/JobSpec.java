@@ -63,7 +63,10 @@ public record JobSpec(
                 codec,
                 timeouts,
                 estimators,
-                creditsPerTflop, null, null, null);
+                creditsPerTflop,
+                null,
+                null,
+                null);
     }
 
     public boolean isPriced() {
@@ -104,7 +107,10 @@ public record JobSpec(
                 codec,
                 timeouts,
                 estimators,
-                creditsPerTflop, verifies, continues, sweep);
+                creditsPerTflop,
+                verifies,
+                continues,
+                sweep);
     }
 
     /** This job once its sites are known: each is one shard, and no other host takes part. */
@@ -126,7 +132,11 @@ public record JobSpec(
                         aggregate,
                         codec,
                         timeouts,
-                        estimators, creditsPerTflop, verifies, continues, sweep);
+                        estimators,
+                        creditsPerTflop,
+                        verifies,
+                        continues,
+                        sweep);
     }
 
     /** Krum's guarantee needs more than twice as many updates as false ones, and two more. */
@@ -159,7 +169,9 @@ public record JobSpec(
             @Nullable Double targetAccuracy,
             @Nullable EarlyStopping earlyStopping,
             boolean keepBest,
-            @Nullable Integer exact, @Nullable Monitor monitor, @Nullable ClassWeights classWeights) {
+            @Nullable Integer exact,
+            @Nullable Monitor monitor,
+            @Nullable ClassWeights classWeights) {
         // One epoch over a small table is a few steps: too few to learn from, or to cut into segments.
         private static final int FEWEST_STEPS_BY_DEFAULT = 30;
 
@@ -187,7 +199,10 @@ public record JobSpec(
                     seed,
                     targetAccuracy,
                     earlyStopping,
-                    keepBest, null, null, null);
+                    keepBest,
+                    null,
+                    null,
+                    null);
         }
 
         public Monitor monitored() {

@@ -13,7 +13,8 @@ final class TrainingParser {
     private TrainingParser() {}
 
     /** A job that repeats one that was stopped ends as early, on the schedule of all the rounds. */
-    static JobSpec.Training parse(Setting training, boolean pretrained, @Nullable Integer stoppedAfter, @Nullable Continues earlier) {
+    static JobSpec.Training parse(
+            Setting training, boolean pretrained, @Nullable Integer stoppedAfter, @Nullable Continues earlier) {
         training.refuseBeside("stepsPerRound", "epochsPerRound");
         int batchSize = pretrained && !training.has("batchSize")
                 ? 8
@@ -35,7 +36,9 @@ final class TrainingParser {
                 training.get("targetAccuracy").ifGiven(Setting::number),
                 training.get("earlyStopping").section().ifGiven(TrainingParser::earlyStopping),
                 training.has("keep") ? training.get("keep").text().equals("best") : training.has("earlyStopping"),
-                training.get("numerics").text().equals("exact") ? Integer.valueOf(Numerics.EXACT) : null, monitor(training.get("monitor").section()), training.get("classWeights").ifGiven(TrainingParser::classWeights));
+                training.get("numerics").text().equals("exact") ? Integer.valueOf(Numerics.EXACT) : null,
+                monitor(training.get("monitor").section()),
+                training.get("classWeights").ifGiven(TrainingParser::classWeights));
     }
 
     private static JobSpec.EarlyStopping earlyStopping(Setting rule) {
@@ -81,10 +84,11 @@ final class TrainingParser {
         };
     }
 
-
     private static @Nullable Monitor monitor(Setting setting) {
         Monitor usual = Monitor.named(setting.get("name").text());
-        Monitor monitor = setting.has("goal") ? new Monitor(usual.name(), setting.get("goal").text().equals("min")) : usual;
+        Monitor monitor = setting.has("goal")
+                ? new Monitor(usual.name(), setting.get("goal").text().equals("min"))
+                : usual;
         if (!monitor.takesMetrics() && !monitor.equals(usual)) {
             throw setting.get("goal").invalid("would choose the worst " + monitor.name() + ". Remove it.");
         }
@@ -94,10 +98,12 @@ final class TrainingParser {
     private static ClassWeights classWeights(Setting setting) {
         JsonNode given = setting.value();
         Map<String, Double> byName = new TreeMap<>();
-        given.forEachEntry((name, weight) -> byName.put(name, setting.get(name).required().number()));
-        List<Double> inOrder = given.isArray() ? given.valueStream().map(JsonNode::asDouble).toList() : List.of();
-        if (given.isContainerNode() && given.valueStream().allMatch(weight -> weight.asDouble() == 0)) {
-            throw setting.invalid("gives no class a weight. Give one above 0, or write balanced.");
+        given.forEachEntry(
+                (name, weight) -> byName.put(name, setting.get(name).required().number()));
+        List<Double> inOrder =
+                given.isArray() ? given.valueStream().map(JsonNode::asDouble).toList() : List.of();
+        if (given.isContainerNode() && given.isEmpty()) {
+            throw setting.invalid("is empty. Give weights, or write balanced.");
         }
         return new ClassWeights(byName, inOrder);
     }

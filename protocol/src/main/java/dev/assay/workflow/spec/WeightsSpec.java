@@ -15,7 +15,8 @@ public record WeightsSpec(
         @Nullable String file,
         @Nullable String job,
         List<String> fresh,
-        @Nullable Weights packed, @Nullable Boolean keepEncoding) {
+        @Nullable Weights packed,
+        @Nullable Boolean keepEncoding) {
     public static final String PLACE = "model.weights";
 
     /** For rows that are encoded afresh. */

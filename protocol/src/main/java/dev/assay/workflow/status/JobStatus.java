@@ -1,19 +1,18 @@
 package dev.assay.workflow.status;
 
-import dev.assay.workflow.spec.Monitor;
-import java.util.Map;
-
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.event.Event;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Words;
+import dev.assay.workflow.spec.Monitor;
 import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Odds;
 import dev.assay.workflow.waiting.Waiting;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +62,10 @@ public record JobStatus(
         List<Note> notes,
         Payments ledger,
         @Nullable Stored stored,
-        @Nullable Waiting waiting, @Nullable Map<String, Object> settings, @Nullable ModelScore start, @Nullable ModelScore test) {
+        @Nullable Waiting waiting,
+        @Nullable Map<String, Object> settings,
+        @Nullable ModelScore start,
+        @Nullable ModelScore test) {
     public static final int VERSION = 1;
 
     /** The protocol of a job that starts today. */
@@ -132,7 +134,13 @@ public record JobStatus(
                 hosts,
                 shards,
                 rounds,
-                notes, ledger, stored, null, null, null, null);
+                notes,
+                ledger,
+                stored,
+                null,
+                null,
+                null,
+                null);
     }
 
     /** The status of a job whose input has not been accepted, or not yet. */
@@ -151,7 +159,8 @@ public record JobStatus(
             int protocol, JobKey job, JobState state, @Nullable String error, List<Note> notes, Payments ledger) {
         return new JobStatus(
                 VERSION, protocol, job.id(), job.run(), state, error, 0, 0, null, 0, null, null, null, null, null, null,
-                null, null, null, List.of(), null, 0, 0, List.of(), List.of(), List.of(), List.of(), notes, ledger, null, null, null, null, null);
+                null, null, null, List.of(), null, 0, 0, List.of(), List.of(), List.of(), List.of(), notes, ledger,
+                null, null, null, null, null);
     }
 
     public JobStatus because(@Nullable Waiting why) {
@@ -185,7 +194,11 @@ public record JobStatus(
                 rounds,
                 notes,
                 ledger,
-                stored, why, settings, start, test);
+                stored,
+                why,
+                settings,
+                start,
+                test);
     }
 
     /** That of the model on the rows that chose it. */
@@ -239,7 +252,12 @@ public record JobStatus(
                 List.of(),
                 rounds,
                 notes,
-                Payments.settled(ledger.settlement()), stored, null, settings, start, test);
+                Payments.settled(ledger.settlement()),
+                stored,
+                null,
+                settings,
+                start,
+                test);
     }
 
     /**
@@ -308,7 +326,8 @@ public record JobStatus(
      *
      * @param inDoubt true while rounds that a convicted host had a part in are not reviewed, and else missing
      */
-    public record Stored(Sealed weights, Sealed dataset, @Nullable Boolean inDoubt) {
+    public record Stored(
+            Sealed weights, Sealed dataset, @Nullable Boolean inDoubt) {
         public Stored(Sealed weights, Sealed dataset) {
             this(weights, dataset, null);
         }

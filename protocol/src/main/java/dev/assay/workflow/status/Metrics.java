@@ -1,16 +1,14 @@
 package dev.assay.workflow.status;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.workflow.message.Json;
 import java.util.LinkedHashMap;
-import java.util.Objects;
-
-import com.fasterxml.jackson.annotation.JsonSubTypes;
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +51,10 @@ public sealed interface Metrics {
     }
 
     /** Of a model that makes its own targets. */
-    record Tokens(long labels, @Nullable Double perplexity, @Nullable Map<String, Double> own) implements Metrics {
+    record Tokens(
+            long labels,
+            @Nullable Double perplexity,
+            @Nullable Map<String, Double> own) implements Metrics {
         @Override
         public Metrics withOwn(Map<String, Double> figures) {
             return new Tokens(labels, perplexity, figures);
@@ -91,7 +92,11 @@ public sealed interface Metrics {
             double macroRecall,
             List<ClassScore> perClass,
             @Nullable List<List<Long>> confusion,
-            List<Mistake> mistakes, @Nullable Double macroF1, @Nullable Double auc, @Nullable Double perplexity, @Nullable Map<String, Double> own)
+            List<Mistake> mistakes,
+            @Nullable Double macroF1,
+            @Nullable Double auc,
+            @Nullable Double perplexity,
+            @Nullable Map<String, Double> own)
             implements Metrics {
         public Classification(
                 long labels,
@@ -107,7 +112,17 @@ public sealed interface Metrics {
         @Override
         public Metrics withOwn(Map<String, Double> figures) {
             return new Classification(
-                    labels, accuracy, macroPrecision, macroRecall, perClass, confusion, mistakes, macroF1, auc, perplexity, figures);
+                    labels,
+                    accuracy,
+                    macroPrecision,
+                    macroRecall,
+                    perClass,
+                    confusion,
+                    mistakes,
+                    macroF1,
+                    auc,
+                    perplexity,
+                    figures);
         }
     }
 
@@ -122,7 +137,8 @@ public sealed interface Metrics {
             int index,
             long labels,
             @Nullable Double precision,
-            @Nullable Double recall, @Nullable Double f1) {
+            @Nullable Double recall,
+            @Nullable Double f1) {
         public ClassScore(int index, long labels, @Nullable Double precision, @Nullable Double recall) {
             this(index, labels, precision, recall, null);
         }

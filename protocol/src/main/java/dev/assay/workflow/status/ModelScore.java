@@ -9,7 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param accuracy missing for regression
  * @param monitored the figure of {@code training.monitor}, unless that is one of the other two
  */
-public record ModelScore(double loss, @Nullable Double accuracy, @Nullable Double monitored, @Nullable Metrics metrics) {
+public record ModelScore(
+        double loss,
+        @Nullable Double accuracy,
+        @Nullable Double monitored,
+        @Nullable Metrics metrics) {
     public @Nullable Double figure(Monitor monitor) {
         return monitor.pick(loss, accuracy, monitored);
     }

@@ -1,9 +1,8 @@
 package dev.assay.workflow.status;
 
-import dev.assay.workflow.spec.Monitor;
-
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.spec.Monitor;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,9 @@ public record RoundStatus(
         Coverage coverage,
         @Nullable List<Included> included,
         @Nullable List<SiteScore> sites,
-        @Nullable Double hiddenChange, @Nullable Double trainingLoss, @Nullable Double monitored) {
+        @Nullable Double hiddenChange,
+        @Nullable Double trainingLoss,
+        @Nullable Double monitored) {
     /** With only what protocol 1 knew. */
     public RoundStatus(
             int round,
@@ -63,7 +64,10 @@ public record RoundStatus(
                 traffic,
                 coverage,
                 included,
-                sites, null, null, null);
+                sites,
+                null,
+                null,
+                null);
     }
 
     /** An update in the aggregate, and how many rounds had closed since its start. */
@@ -93,6 +97,9 @@ public record RoundStatus(
                 null,
                 coverage,
                 null,
-                null, hiddenChange, trainingLoss, monitored);
+                null,
+                hiddenChange,
+                trainingLoss,
+                monitored);
     }
 }

@@ -12,7 +12,10 @@ public final class MedianRule {
 
     /** Those whose rank is worse than the median of all that are known. The better half is never among them. */
     public static List<String> worse(Map<String, Double> ranks, int jobs) {
-        double[] sorted = ranks.values().stream().mapToDouble(Double::doubleValue).sorted().toArray();
+        double[] sorted = ranks.values().stream()
+                .mapToDouble(Double::doubleValue)
+                .sorted()
+                .toArray();
         if (sorted.length < Math.min(FEWEST_TO_COMPARE, jobs)) {
             return List.of();
         }

@@ -1,6 +1,6 @@
 package dev.assay.workflow.sweep;
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.assay.workflow.status.JobStatus;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +18,11 @@ public record SweepResult(@JsonUnwrapped SweepStatus sweep, List<JobStatus> jobs
         return sweep.members().stream()
                 .flatMap(member -> member.set().keySet().stream())
                 .distinct()
-                .filter(key -> sweep.members().stream().map(member -> member.set().get(key)).distinct().count() > 1)
+                .filter(key -> sweep.members().stream()
+                                .map(member -> member.set().get(key))
+                                .distinct()
+                                .count()
+                        > 1)
                 .toList();
     }
 }

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param parallel how many jobs run at once; missing for four, or for one on resident data
  * @param stopWorstAfter the round after which a job that does worse than most is stopped; missing if none is
  */
-public record SweepSpec(List<Variant> jobs, @Nullable Integer parallel, @Nullable Integer stopWorstAfter) {
+public record SweepSpec(
+        List<Variant> jobs,
+        @Nullable Integer parallel,
+        @Nullable Integer stopWorstAfter) {
     public static final int MOST_JOBS = 100;
 
     // Each job's result lists its rounds, and all have to fit in the sweep's one history.
@@ -41,7 +44,10 @@ public record SweepSpec(List<Variant> jobs, @Nullable Integer parallel, @Nullabl
         } catch (IllegalArgumentException e) {
             spec = null;
         }
-        if (spec == null || spec.jobs == null || spec.jobs.isEmpty() || spec.jobs.size() > MOST_JOBS
+        if (spec == null
+                || spec.jobs == null
+                || spec.jobs.isEmpty()
+                || spec.jobs.size() > MOST_JOBS
                 || spec.jobs.stream().anyMatch(job -> job == null || job.input == null || !job.input.isObject())) {
             throw new InvalidJobException("jobs", "has to list from 1 to " + MOST_JOBS + " jobs, each with its input.");
         }
@@ -53,15 +59,19 @@ public record SweepSpec(List<Variant> jobs, @Nullable Integer parallel, @Nullabl
         if (parallel != null && parallel < 1) {
             throw new InvalidJobException("parallel", "has to be 1 or more.");
         }
-        int longest = parsed.stream().mapToInt(job -> job.training().rounds()).max().orElse(0);
+        int longest =
+                parsed.stream().mapToInt(job -> job.training().rounds()).max().orElse(0);
         if (stopWorstAfter != null && (stopWorstAfter < 1 || stopWorstAfter >= longest)) {
-            throw new InvalidJobException("stopWorstAfter", "has to be a round before the last, which is " + longest + ".");
+            throw new InvalidJobException(
+                    "stopWorstAfter", "has to be a round before the last, which is " + longest + ".");
         }
         if (parsed.stream().map(job -> job.training().monitored()).distinct().count() > 1) {
-            throw new InvalidJobException("training.monitor", "ranks the jobs of a sweep, so it has to be the same for all.");
+            throw new InvalidJobException(
+                    "training.monitor", "ranks the jobs of a sweep, so it has to be the same for all.");
         }
         if (parsed.stream().mapToInt(job -> job.training().rounds()).sum() > MOST_ROUNDS) {
-            throw new InvalidJobException("training.rounds", "a sweep takes " + MOST_ROUNDS + " in all at most. Make them longer.");
+            throw new InvalidJobException(
+                    "training.rounds", "a sweep takes " + MOST_ROUNDS + " in all at most. Make them longer.");
         }
     }
 

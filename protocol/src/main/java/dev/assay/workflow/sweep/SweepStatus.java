@@ -1,12 +1,13 @@
 package dev.assay.workflow.sweep;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.spec.Monitor;
 import dev.assay.workflow.status.JobState;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * A sweep as it stands. {@code docs/sweeps.md} describes each field.
@@ -54,6 +55,15 @@ public record SweepStatus(
     /** This status of a workflow that has closed without the chance to say so. */
     public SweepStatus terminated() {
         return new SweepStatus(
-                version, id, run, JobState.FAILED, "the workflow was terminated", monitor, best, members, deposited, null);
+                version,
+                id,
+                run,
+                JobState.FAILED,
+                "the workflow was terminated",
+                monitor,
+                best,
+                members,
+                deposited,
+                null);
     }
 }

@@ -24,10 +24,20 @@ public record Recipe(
         RateSchedule schedule,
         long seed,
         @Nullable Coding coding,
-        @Nullable DataSpec resident, @Nullable Integer roundsBefore) {
+        @Nullable DataSpec resident,
+        @Nullable Integer roundsBefore) {
 
     /** For a job that continues no other. */
-    public Recipe(String executor, ModelSpec model, int batchSize, List<Integer> batchShapes, double learningRate, RateSchedule schedule, long seed, @Nullable Coding coding, @Nullable DataSpec resident) {
+    public Recipe(
+            String executor,
+            ModelSpec model,
+            int batchSize,
+            List<Integer> batchShapes,
+            double learningRate,
+            RateSchedule schedule,
+            long seed,
+            @Nullable Coding coding,
+            @Nullable DataSpec resident) {
         this(executor, model, batchSize, batchShapes, learningRate, schedule, seed, coding, resident, null);
     }
     /** For the owner's rows, with no codec. */
@@ -59,13 +69,6 @@ public record Recipe(
 
     public Recipe with(ModelSpec other) {
         return new Recipe(
-                executor,
-                other,
-                batchSize,
-                batchShapes,
-                learningRate,
-                schedule,
-                seed,
-                coding, resident, roundsBefore);
+                executor, other, batchSize, batchShapes, learningRate, schedule, seed, coding, resident, roundsBefore);
     }
 }

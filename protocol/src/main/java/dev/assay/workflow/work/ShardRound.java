@@ -1,8 +1,7 @@
 package dev.assay.workflow.work;
 
-import java.util.Objects;
-
 import dev.assay.crypto.Sha256;
+import java.util.Objects;
 
 /**
  * One shard's training in one round.

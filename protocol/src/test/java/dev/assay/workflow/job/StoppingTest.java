@@ -1,8 +1,5 @@
 package dev.assay.workflow.job;
 
-import dev.assay.workflow.status.ModelScore;
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,9 +10,11 @@ import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.Finish;
+import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.status.RoundStatus;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class StoppingTest {
@@ -63,7 +62,8 @@ class StoppingTest {
 
         assertThat(Stopping.keptRound(best, rounds(0.9, 0.778), start)).isZero();
         assertThat(Stopping.keptRound(best, rounds(0.9, 0.706), start)).isEqualTo(2);
-        assertThat(Stopping.keptRound(training("{}"), rounds(0.9, 0.778), start)).isEqualTo(2);
+        assertThat(Stopping.keptRound(training("{}"), rounds(0.9, 0.778), start))
+                .isEqualTo(2);
     }
 
     @Test
@@ -73,7 +73,9 @@ class StoppingTest {
         assertThat(Stopping.finish(training, rounds(1, 2, 3))).isEmpty();
         assertThat(Stopping.keptRound(training, rounds(1, 2, 3))).isEqualTo(3);
         assertThat(Stream.of("rmse", "val_mae", "wordError", "auc", "{'name': 'gap', 'goal': 'min'}", "glimpse"))
-                .map(name -> training("{'monitor': " + (name.startsWith("{") ? name : "'" + name + "'") + "}").monitored().lowest())
+                .map(name -> training("{'monitor': " + (name.startsWith("{") ? name : "'" + name + "'") + "}")
+                        .monitored()
+                        .lowest())
                 .containsExactly(true, true, true, false, true, false);
     }
 

@@ -1,7 +1,5 @@
 package dev.assay.workflow.ledger;
 
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +7,7 @@ import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.Identity;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -107,8 +106,10 @@ class BooksTest {
         books.deposit(sweep, new Funding(60, "all"));
         books.deposit(JOB, new Funding(40, "first", sweep));
         books.deposit(JOB, new Funding(10, "the owner's own"));
-        assertThatThrownBy(() -> books.deposit(later, new Funding(21, "first", sweep))).isInstanceOf(RefusedException.class);
-        assertThatThrownBy(() -> books.deposit(later, new Funding(1, "first", JOB))).isInstanceOf(RefusedException.class);
+        assertThatThrownBy(() -> books.deposit(later, new Funding(21, "first", sweep)))
+                .isInstanceOf(RefusedException.class);
+        assertThatThrownBy(() -> books.deposit(later, new Funding(1, "first", JOB)))
+                .isInstanceOf(RefusedException.class);
 
         books.settle(JOB, Map.of(HOST, 5L));
         assertThat(books.balance(Accounts.escrow(sweep))).isEqualTo(60);
@@ -117,6 +118,7 @@ class BooksTest {
         books.settle(sweep, Map.of());
         books.settle(later, Map.of(HOST, 7L));
 
-        assertThat(books.save().balances()).isEqualTo(Map.of(Accounts.ISSUED, -100L, Accounts.OWNER, 88L, Accounts.host(HOST), 12L));
+        assertThat(books.save().balances())
+                .isEqualTo(Map.of(Accounts.ISSUED, -100L, Accounts.OWNER, 88L, Accounts.host(HOST), 12L));
     }
 }

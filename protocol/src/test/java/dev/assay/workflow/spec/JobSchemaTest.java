@@ -45,7 +45,7 @@ class JobSchemaTest {
                     "training.schedule.(everyRounds|factor)",
                     "{'training': {'schedule': {'type': 'step', 'everyRounds': 1}}}"),
             Map.entry("data.resident", "{'data': {'path': null}}"),
-            Map.entry("model.weights.(fresh|packed)", "{'model': {'weights': {'file': 'x'}}}"),
+            Map.entry("model.weights.(fresh|keepEncoding|packed)", "{'model': {'weights': {'file': 'x'}}}"),
             Map.entry("replicas", "{'hosts': {'max': 16}}"),
             Map.entry("sync.*", "{'shards': 256}"),
             Map.entry("verify.checks", "{'verify': {'segments': 1000}}"),

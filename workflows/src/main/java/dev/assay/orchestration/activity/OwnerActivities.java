@@ -1,8 +1,5 @@
 package dev.assay.orchestration.activity;
 
-import dev.assay.workflow.spec.Monitor;
-import dev.assay.workflow.status.ModelScore;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.workflow.blob.BlobRef;
@@ -21,6 +18,8 @@ import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.owner.Ruling;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Monitor;
+import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Conviction;

@@ -54,7 +54,8 @@ public final class Stubs {
     /** As {@link #bank}, with a few such calls. */
     public static SweepActivities sweep(String summary) {
         return Workflow.newActivityStub(
-                SweepActivities.class, retried(summary).setStartToCloseTimeout(SILENCE.multipliedBy(2)).build());
+                SweepActivities.class,
+                retried(summary).setStartToCloseTimeout(SILENCE.multipliedBy(2)).build());
     }
 
     /** Asks again at these intervals until there is an answer. */

@@ -147,7 +147,9 @@ final class JobHosts implements Recruiter.Employer {
 
     private Optional<Objection> outdated(Calibration calibration) {
         boolean needsMore = job.verify().mode() == Verify.Mode.SAMPLE
-                || job.training().optimizer().keepsState() || job.training().classWeights() != null || job.continues() != null;
+                || job.training().optimizer().keepsState()
+                || job.training().classWeights() != null
+                || job.continues() != null;
         return needsMore && calibration.sketches() == null
                 ? Optional.of(Objection.of(Objection.Cause.OUTDATED))
                 : Optional.empty();

@@ -1,7 +1,5 @@
 package dev.assay.orchestration.job;
 
-import dev.assay.workflow.status.RoundStatus;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Sha256;
@@ -29,6 +27,7 @@ import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.Payments;
+import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.waiting.HostNeeds;
 import dev.assay.workflow.waiting.Waiting;
 import io.temporal.workflow.Workflow;

@@ -62,7 +62,7 @@ final class Lifecycle {
         job = run;
         if (run != null) {
             escrow.keepPayHeld(run::news, run::earned);
- SweepReports.keepSending(key.id(), run);
+            SweepReports.keepSending(key.id(), run);
         }
         return run;
     }

@@ -1,8 +1,5 @@
 package dev.assay.orchestration.job;
 
-import dev.assay.workflow.spec.JobSettings;
-import dev.assay.workflow.status.ModelScore;
-
 import dev.assay.orchestration.round.Progress;
 import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.job.Outcome;
@@ -12,6 +9,7 @@ import dev.assay.workflow.job.Workload;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.spec.JobSettings;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.status.Assurance;
@@ -20,6 +18,7 @@ import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.status.Payments;
 import dev.assay.workflow.status.RoundStatus;
 import java.util.List;
@@ -52,7 +51,8 @@ record Snapshot(
                 ? delivered
                 : new Outcome(progress.round(), progress.weights(), null);
         ModelScore scores = scores(model);
-        boolean inDoubt = progress.round() > 0 && !state.hasModel() && !events.suspects().isEmpty();
+        boolean inDoubt =
+                progress.round() > 0 && !state.hasModel() && !events.suspects().isEmpty();
         return new JobStatus(
                 JobStatus.VERSION,
                 protocol,
@@ -66,7 +66,8 @@ record Snapshot(
                         ? Stopping.finish(job.training(), progress.rounds()).orElse(null)
                         : null,
                 model.round(),
-                scores == null ? null : scores.accuracy(), scores == null ? null : scores.loss(),
+                scores == null ? null : scores.accuracy(),
+                scores == null ? null : scores.loss(),
                 model.metrics(),
                 model.weights().sha256(),
                 job.weights() == null ? null : workload.plan().initial().sha256(),
@@ -84,7 +85,11 @@ record Snapshot(
                 progress.rounds(),
                 events.notes(),
                 payments,
-                new JobStatus.Stored(model.weights().sealed(), workload.plan().dataset(), inDoubt ? true : null), null, JobSettings.of(job), model.start(), model.test());
+                new JobStatus.Stored(model.weights().sealed(), workload.plan().dataset(), inDoubt ? true : null),
+                null,
+                JobSettings.of(job),
+                model.start(),
+                model.test());
     }
 
     /** What the sites say of the model on their test rows, or else its figures on the held-out rows. */

@@ -39,7 +39,8 @@ public final class SweepReports {
             return null;
         }
         Monitor monitor = run.spec().training().monitored();
-        RoundStatus best = Stopping.best(monitor, run.rounds().subList(0, judgedAfter)).orElseThrow();
+        RoundStatus best =
+                Stopping.best(monitor, run.rounds().subList(0, judgedAfter)).orElseThrow();
         // JSON has no infinity.
         return Math.min(Double.MAX_VALUE, monitor.rank(best.figure(monitor)));
     }

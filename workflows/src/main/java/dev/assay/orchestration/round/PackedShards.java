@@ -1,8 +1,5 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.workflow.status.ModelScore;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.orchestration.activity.Stubs;
@@ -18,10 +15,12 @@ import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.work.Assignment;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +70,11 @@ record PackedShards(Terms terms, HostChooser chooser, HostConduct conduct, Train
     @Override
     public Optional<ModelScore> scoreStart(Weights weights) {
         return Optional.ofNullable(Stubs.owner("the starting weights")
-                .scoreStart(terms.plan().dataset(), terms.plan().recipe(), weights, terms.job().training().monitored()));
+                .scoreStart(
+                        terms.plan().dataset(),
+                        terms.plan().recipe(),
+                        weights,
+                        terms.job().training().monitored()));
     }
 
     @Override

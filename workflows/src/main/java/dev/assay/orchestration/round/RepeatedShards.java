@@ -1,7 +1,5 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.workflow.status.ModelScore;
-
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.assay.crypto.Sha256;
@@ -16,6 +14,7 @@ import dev.assay.workflow.owner.Claim;
 import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.spec.Verifies;
 import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.verification.Draw;
 import dev.assay.workflow.work.Assignment;
 import io.temporal.workflow.Workflow;

@@ -85,7 +85,11 @@ final class Round {
     private Aggregation.@Nullable Merged aggregate(int round, Weights start, List<Shard> results) {
         Plan plan = terms.plan();
         var updates = results.stream().map(shard -> contribution(round, shard)).toList();
-        var merging = new Merging(terms.job().aggregate(), plan.model().buffers(), terms.screensUpdates(), terms.job().training().monitor());
+        var merging = new Merging(
+                terms.job().aggregate(),
+                plan.model().buffers(),
+                terms.screensUpdates(),
+                terms.job().training().monitor());
         Aggregation aggregation =
                 Stubs.owner("round " + round).aggregate(plan.dataset(), plan.recipe(), start, updates, merging);
         for (Shard shard : results) {
@@ -191,7 +195,9 @@ final class Round {
                 results.stream().map(shard -> shard.accepted().coverage()).reduce(Coverage.NOTHING, Coverage::plus),
                 terms.isReproducible() ? null : included,
                 score.sites(),
-                hiddenChange(results), score.trainingLoss(), merged.monitored());
+                hiddenChange(results),
+                score.trainingLoss(),
+                merged.monitored());
     }
 
     /** Against the lower median of the updates, which a minority of large false ones cannot raise. */

@@ -1,15 +1,14 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.workflow.status.ModelScore;
-import java.util.Optional;
-
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.status.SiteScore;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a round does differently for packed data and for rows that stay on their sites. */
@@ -18,7 +17,8 @@ interface ShardSource {
     record Score(
             @Nullable Double accuracy,
             double loss,
-            @Nullable List<SiteScore> sites, @Nullable Double trainingLoss) {}
+            @Nullable List<SiteScore> sites,
+            @Nullable Double trainingLoss) {}
 
     /** Says which host is to have which shard in the next round. */
     void deal();

@@ -99,7 +99,8 @@ final class SiteScores {
 
     /** The same on the validation rows, for weights that no round made. */
     Optional<Pooled> validateStart(Weights weights) {
-        return ask(1, weights, present(), /* test= */ false, terms.job().timeouts().siteMillis(), new TreeMap<>());
+        return ask(
+                1, weights, present(), /* test= */ false, terms.job().timeouts().siteMillis(), new TreeMap<>());
     }
 
     /** Missing unless every site has told its own. */
@@ -153,7 +154,9 @@ final class SiteScores {
                 : Optional.of(new Pooled(
                         answers,
                         mean(answers, site -> site.heldOut().loss()),
-                        terms.hasClasses() ? mean(answers, site -> site.heldOut().accuracy()) : null));
+                        terms.hasClasses()
+                                ? mean(answers, site -> site.heldOut().accuracy())
+                                : null));
     }
 
     private Optional<HostActivities.Scored> askSite(Assignment assignment, boolean test, Map<Integer, String> faults) {
@@ -173,14 +176,13 @@ final class SiteScores {
         return Optional.empty();
     }
 
-    private double mean(SortedMap<Integer, HostActivities.Scored> answers, ToDoubleFunction<HostActivities.Scored> figure) {
+    private double mean(
+            SortedMap<Integer, HostActivities.Scored> answers, ToDoubleFunction<HostActivities.Scored> figure) {
         List<Integer> rows = terms.plan().shardRows();
         long allRows = answers.keySet().stream().mapToLong(rows::get).sum();
         double mean = 0;
         for (Map.Entry<Integer, HostActivities.Scored> site : answers.entrySet()) {
-            mean += (double) rows.get(site.getKey())
-                    / (double) allRows
-                    * figure.applyAsDouble(site.getValue());
+            mean += (double) rows.get(site.getKey()) / (double) allRows * figure.applyAsDouble(site.getValue());
         }
         return mean;
     }

@@ -1,7 +1,5 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.workflow.status.ModelScore;
-
 import dev.assay.executor.Evaluation;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
@@ -20,6 +18,7 @@ import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.work.Assignment;
 import io.temporal.workflow.Workflow;
@@ -65,12 +64,14 @@ record SiteShards(
         List<Integer> trained =
                 results.stream().map(shard -> shard.work().shard()).toList();
         SiteScores.Pooled reported = scores.validate(round, merged.weights(), trained, roundMillis);
-        return new Score(reported.accuracy(), reported.loss(), scores.describe(reported), scores.trainingLoss(reported));
+        return new Score(
+                reported.accuracy(), reported.loss(), scores.describe(reported), scores.trainingLoss(reported));
     }
 
     @Override
     public Optional<ModelScore> scoreStart(Weights weights) {
-        return scores.validateStart(weights).map(pooled -> new ModelScore(pooled.loss(), pooled.accuracy(), null, null));
+        return scores.validateStart(weights)
+                .map(pooled -> new ModelScore(pooled.loss(), pooled.accuracy(), null, null));
     }
 
     @Override

@@ -1,8 +1,5 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.workflow.spec.JobSpec;
-import dev.assay.workflow.status.ModelScore;
-
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HeldHosts;
@@ -13,8 +10,10 @@ import dev.assay.workflow.job.Stopping;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Measurement;
+import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
+import dev.assay.workflow.status.ModelScore;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.ApplicationFailure;
 import io.temporal.workflow.Async;
@@ -134,7 +133,10 @@ public final class Training {
             return Optional.empty();
         }
         if (measured.fault() != null) {
-            journal.note(measured.metrics() == null ? new Event.NoMetrics(measured.fault()) : new Event.NoTestScore(measured.fault()));
+            journal.note(
+                    measured.metrics() == null
+                            ? new Event.NoMetrics(measured.fault())
+                            : new Event.NoTestScore(measured.fault()));
         }
         if (kept == 0) {
             journal.note(new Event.StartKept(training.monitored().name()));

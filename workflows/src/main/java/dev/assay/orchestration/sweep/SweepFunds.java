@@ -38,7 +38,10 @@ final class SweepFunds {
 
     /** What has to be deposited for all waiting jobs to go on. */
     long missing() {
-        return busy ? 0 : Math.max(0, waiting.values().stream().mapToLong(Long::longValue).sum() - held);
+        return busy
+                ? 0
+                : Math.max(
+                        0, waiting.values().stream().mapToLong(Long::longValue).sum() - held);
     }
 
     /** Until it is cancelled. */

@@ -1,6 +1,6 @@
 package dev.assay.orchestration.sweep;
 
-import io.temporal.failure.ChildWorkflowFailure;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -17,6 +17,7 @@ import dev.assay.workflow.sweep.SweepSpec;
 import dev.assay.workflow.sweep.SweepStatus;
 import io.temporal.api.enums.v1.ParentClosePolicy;
 import io.temporal.failure.CanceledFailure;
+import io.temporal.failure.ChildWorkflowFailure;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.ChildWorkflowCancellationType;
 import io.temporal.workflow.ChildWorkflowOptions;
@@ -25,7 +26,6 @@ import io.temporal.workflow.Workflow;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One job of a sweep, before, while and after it runs. */
 final class SweepJob {
@@ -51,7 +51,8 @@ final class SweepJob {
                 TrainingJob.class,
                 ChildWorkflowOptions.newBuilder()
                         .setWorkflowId(id)
-                        .setStaticSummary("Trains with " + Markdown.code(variant.set().toString()))
+                        .setStaticSummary(
+                                "Trains with " + Markdown.code(variant.set().toString()))
                         .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_REQUEST_CANCEL)
                         .setCancellationType(ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED)
                         .build());
@@ -92,6 +93,7 @@ final class SweepJob {
     }
 
     SweepStatus.Member status() {
-        return new SweepStatus.Member(variant.set(), key, ending, figure, stoppedAsWorse && ending != JobState.COMPLETED);
+        return new SweepStatus.Member(
+                variant.set(), key, ending, figure, stoppedAsWorse && ending != JobState.COMPLETED);
     }
 }

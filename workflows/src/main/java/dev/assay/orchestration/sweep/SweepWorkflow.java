@@ -1,5 +1,7 @@
 package dev.assay.orchestration.sweep;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Branch;
@@ -33,11 +35,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** A sweep from start to end. It completes if any of its jobs delivers a model. */
 public final class SweepWorkflow implements Sweep {
-    private final JobKey key = new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
+    private final JobKey key =
+            new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
     private final Escrow escrow = new Escrow(Accounts.ofSweep(key), null);
     private final SweepFunds funds = new SweepFunds(Accounts.ofSweep(key));
     private final Map<String, SweepJob> jobs = new LinkedHashMap<>();
@@ -57,7 +59,10 @@ public final class SweepWorkflow implements Sweep {
             CancellationScope.throwCanceled();
             if (!stopping && status().best() == null) {
                 throw FailureType.JOB_FAULT.failure("no job has delivered a model. "
-                        + jobs.values().stream().flatMap(job -> job.error().map(why -> job.id + ": " + why).stream()).findFirst().orElse(""));
+                        + jobs.values().stream()
+                                .flatMap(job -> job.error().map(why -> job.id + ": " + why).stream())
+                                .findFirst()
+                                .orElse(""));
             }
             return settle(stopping ? JobState.STOPPED : JobState.COMPLETED);
         } catch (InvalidJobException | ActivityFailure | ApplicationFailure | CanceledFailure e) {
@@ -98,7 +103,9 @@ public final class SweepWorkflow implements Sweep {
         Branch<Boolean> paying = Branch.start(funds::serve);
         try {
             Parallel.forEach(Collections.nCopies(Math.min(atOnce, jobs.size()), queue), left -> {
-                while (!left.isEmpty() && !stopping && !CancellationScope.current().isCancelRequested()) {
+                while (!left.isEmpty()
+                        && !stopping
+                        && !CancellationScope.current().isCancelRequested()) {
                     SweepJob job = left.remove();
                     job.run(monitor, sweep.stopWorstAfter(), () -> {
                         if (stopping) {
@@ -121,7 +128,8 @@ public final class SweepWorkflow implements Sweep {
 
     @Override
     public SweepStatus status() {
-        List<SweepStatus.Member> members = jobs.values().stream().map(SweepJob::status).toList();
+        List<SweepStatus.Member> members =
+                jobs.values().stream().map(SweepJob::status).toList();
         long missing = state.ended() ? 0 : funds.missing();
         return new SweepStatus(
                 SweepStatus.VERSION,
@@ -138,7 +146,8 @@ public final class SweepWorkflow implements Sweep {
 
     @Override
     public long deposit(@Nullable JsonNode funding) {
-        long deposited = escrow.deposit(Funding.read(funding, Workflow.getCurrentUpdateInfo().orElseThrow().getUpdateId()));
+        long deposited = escrow.deposit(Funding.read(
+                funding, Workflow.getCurrentUpdateInfo().orElseThrow().getUpdateId()));
         funds.lookAgain();
         return deposited;
     }
@@ -164,7 +173,8 @@ public final class SweepWorkflow implements Sweep {
         funds.lacks(job.id, news.missing());
         if (news.rank() != null) {
             ranks.put(job.id, news.rank());
-            MedianRule.worse(ranks, jobs.size()).forEach(worse -> requireNonNull(jobs.get(worse)).stopAsWorse());
+            MedianRule.worse(ranks, jobs.size())
+                    .forEach(worse -> requireNonNull(jobs.get(worse)).stopAsWorse());
         }
     }
 }

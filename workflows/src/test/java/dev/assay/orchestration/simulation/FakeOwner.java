@@ -1,8 +1,5 @@
 package dev.assay.orchestration.simulation;
 
-import dev.assay.workflow.spec.Monitor;
-import dev.assay.workflow.status.ModelScore;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
@@ -30,7 +27,9 @@ import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.owner.Ruling;
 import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
+import dev.assay.workflow.spec.Monitor;
 import dev.assay.workflow.status.Metrics;
+import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Conviction;

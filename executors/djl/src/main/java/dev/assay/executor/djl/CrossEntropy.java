@@ -1,13 +1,12 @@
 package dev.assay.executor.djl;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-
 import ai.djl.ndarray.types.DataType;
 import ai.djl.pytorch.engine.PtNDArray;
 import ai.djl.pytorch.jni.JniUtils;
 import dev.assay.executor.Evaluation;
 import dev.assay.executor.Tensor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The loss of classification. */
 final class CrossEntropy implements Loss {

@@ -141,7 +141,8 @@ final class ChildModel implements Model {
     public byte[] toOnnx(Tensors weights, Tensor rows) {
         return withChild(child -> {
             restore(child, Checkpoint.fresh(weights), false);
-            Message file = child.ask(Message.of("export", Map.of("batch", new Tensors(Map.of("inputs", rows)))), "onnx");
+            Message file =
+                    child.ask(Message.of("export", Map.of("batch", new Tensors(Map.of("inputs", rows)))), "onnx");
             byte[] bytes = new byte[file.fields().path("bytes").asInt()];
             file.group("batch").get("file").data().get(0, bytes);
             return bytes;

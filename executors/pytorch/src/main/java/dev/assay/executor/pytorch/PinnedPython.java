@@ -9,7 +9,8 @@ import java.util.function.Consumer;
 
 /** The Python that Assay builds for itself, from conda-forge. It computes on the CPU alone. */
 public final class PinnedPython {
-    private static final List<String> PACKAGES = List.of("pytorch-cpu==2.7.1", "transformers==5.17.0", "peft==0.18.1", "onnx==1.20.0");
+    private static final List<String> PACKAGES =
+            List.of("pytorch-cpu==2.7.1", "transformers==5.17.0", "peft==0.18.1", "onnx==1.20.0");
 
     private PinnedPython() {}
 

@@ -29,7 +29,6 @@ abstract class PythonExecutor extends ProcessFileExecutor {
         return true;
     }
 
-
     @Override
     public boolean weighsClasses() {
         return true;
