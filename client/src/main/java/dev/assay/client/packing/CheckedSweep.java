@@ -47,8 +47,8 @@ public final class CheckedSweep {
             new SweepSpec(List.of(), parallel, stopWorstAfter).requireFit(specs());
         } catch (InvalidJobException e) {
             String flag = "--" + CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_HYPHEN, e.place());
-            throw ClientException.badInput(
-                    e.place().contains(".") ? e.getMessage() : e.getMessage().replace(e.place() + ":", flag));
+            String message = String.valueOf(e.getMessage());
+            throw ClientException.badInput(e.place().contains(".") ? message : message.replace(e.place() + ":", flag));
         }
     }
 
