@@ -126,7 +126,7 @@ class LifecycleTest {
     @Test
     void bestRoundThatTheStoreHasLostIsTrainedAgain() {
         sim.hosts("a");
-        sim.owner.loss = round -> round / 10.0;
+        sim.owner.loss = round -> round == 0 ? 1 : round / 10.0;
         SimulatedJob job = sim.start("{'shards': 1, 'training': {'keep': 'best'}}");
         Sealed best = job.await(status -> status.round() == 1).stored().weights();
         job.await(status -> status.round() == 2);

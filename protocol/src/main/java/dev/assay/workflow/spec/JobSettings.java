@@ -40,7 +40,9 @@ public final class JobSettings {
         if (earlier != null) {
             all.putObject("continues").put("job", earlier.job().id()).put("afterRound", earlier.afterRound());
         }
-        return Json.MAPPER.convertValue(withoutNulls(all), new TypeReference<>() {});
+        // Through its text, so that each number has the type that it has in a status that was read.
+        return Json.MAPPER.convertValue(
+                Json.parse(Json.bytes(withoutNulls(all)), JsonNode.class), new TypeReference<>() {});
     }
 
     /** Each value under its whole key, as {@code --set} takes it. A list is one value. */
