@@ -33,6 +33,7 @@
     <module>data</module>
     <module>compute</module>
     <module>activities</module>
+    <module>evm</module>
     <module>gateway</module>
     <module>worker-host</module>
     <module>coordinator</module>
@@ -51,6 +52,8 @@
     <bouncycastle.version>1.87</bouncycastle.version>
     <!-- The newest DJL for which the PyTorch JNI library is published. -->
     <djl.version>0.36.0</djl.version>
+    <!-- The newest that runs on Java 17. -->
+    <web3j.version>4.13.0</web3j.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.assay</errorprone.flags>
     <!-- The tests' JVM. Modules and Maven's threads share the cores, so the collector should not take one. -->
     <argLine>-XX:+UseSerialGC</argLine>
@@ -166,6 +169,45 @@
         <groupId>dev.assay</groupId>
         <artifactId>assay-compute</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-evm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.assay</groupId>
+        <artifactId>assay-evm</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <!-- For its keystores alone. Its RPC client would add thirty libraries for the sake of one POST. -->
+        <groupId>org.web3j</groupId>
+        <artifactId>core</artifactId>
+        <version>${web3j.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>*</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>org.web3j</groupId>
+        <artifactId>crypto</artifactId>
+        <version>${web3j.version}</version>
+        <exclusions>
+          <!-- Only blob transactions need these. -->
+          <exclusion>
+            <groupId>io.consensys.protocols</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+          <exclusion>
+            <groupId>io.tmio</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>dev.assay</groupId>

@@ -26,16 +26,23 @@ public final class Heartbeat implements AutoCloseable {
                     .setDaemon(true)
                     .build());
 
-    private final ActivityExecutionContext context = Activity.getExecutionContext();
+    private final ActivityExecutionContext context;
     private final Thread worker = Thread.currentThread();
     private @Nullable RuntimeException stopped;
     private boolean closed;
 
-    private Heartbeat() {}
+    private Heartbeat(ActivityExecutionContext context) {
+        this.context = context;
+    }
 
     /** Does the work of the current activity. */
     public static <T> T during(Function<Heartbeat, T> work) {
-        Heartbeat heartbeat = new Heartbeat();
+        return during(Activity.getExecutionContext(), work);
+    }
+
+    /** For an interceptor, which runs before its activity is the current one. */
+    public static <T> T during(ActivityExecutionContext context, Function<Heartbeat, T> work) {
+        Heartbeat heartbeat = new Heartbeat(context);
         ScheduledFuture<?> beats =
                 CLOCK.scheduleWithFixedDelay(heartbeat::beat, PERIOD_MILLIS, PERIOD_MILLIS, TimeUnit.MILLISECONDS);
         try (heartbeat) {

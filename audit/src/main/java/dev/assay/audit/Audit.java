@@ -49,6 +49,7 @@ public final class Audit {
         int rulings = evidence.checkRulings();
 
         new Payouts(bundle, runs, evidence).check(stated);
+        ChainCheck chain = new ChequeEvidence(runs).check(stated.key(), stated.ledger());
         JobStatus replayed = stated;
         Reenactment last = null;
         for (RunHistory run : runs) {
@@ -76,7 +77,8 @@ public final class Audit {
                 List.copyOf(bundle.hosts().keySet()),
                 checked,
                 replayed.closed(),
-                repetition(bundle, replayed.closed()));
+                repetition(bundle, replayed.closed()),
+                chain);
     }
 
     private static @Nullable VerifyResult repetition(Bundle first, JobStatus result) {

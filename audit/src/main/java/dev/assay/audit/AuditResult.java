@@ -1,7 +1,10 @@
 package dev.assay.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.assay.audit.text.StatusText;
 import dev.assay.crypto.Sha256;
+import dev.assay.evm.Chain;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.status.JobStatus;
 import java.util.ArrayList;
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param ownerPinned whether the auditor said which owner to expect
  * @param recomputed whether the job was trained again, so that the aggregates are no longer the owner's word
  * @param repetition what {@code assay verify} found, if the bundle has its evidence
+ * @param chain missing unless the job paid in tokens
  */
 public record AuditResult(
         boolean passed,
@@ -24,12 +28,19 @@ public record AuditResult(
         List<HostName> hosts,
         Checked checked,
         JobStatus result,
-        @Nullable VerifyResult repetition) {
+        @Nullable VerifyResult repetition,
+        @Nullable ChainCheck chain) {
     /** How much evidence there was. */
     public record Checked(int runs, int events, int commitments, int replays, int rulings) {}
 
     public AuditResult afterRecomputing() {
-        return new AuditResult(passed, owner, ownerPinned, true, hosts, checked, result, repetition);
+        return new AuditResult(passed, owner, ownerPinned, true, hosts, checked, result, repetition, chain);
+    }
+
+    /** Throws {@link AuditException} unless the chain's events agree too. Only for a job that paid in tokens. */
+    public AuditResult afterAsking(Chain endpoint) {
+        ChainCheck asked = requireNonNull(chain).against(endpoint, result.ledger());
+        return new AuditResult(passed, owner, ownerPinned, recomputed, hosts, checked, result, repetition, asked);
     }
 
     public List<String> lines() {
@@ -47,6 +58,9 @@ public record AuditResult(
                 + (result.ledger().deposited() - result.ledger().refunded()) + " paid for signed work, "
                 + result.ledger().refunded() + " refunded");
 
+        if (chain != null) {
+            lines.add(chain.line());
+        }
         lines.add(
                 recomputed
                         ? "The audit passed, and training again gave the same bits in every round."

@@ -29,7 +29,8 @@ final class Payouts {
 
         result.ledger().paid().forEach((host, credits) -> {
             if (result.convictions().stream()
-                    .anyMatch(conviction -> conviction.host().equals(host))) {
+                            .anyMatch(conviction -> conviction.host().equals(host))
+                    && credits > new ChequeEvidence(runs).chequeBeforeBan(host)) {
                 throw new AuditException(Settlements.PLACE, host + " was convicted, and yet is paid");
             }
             long most = worth(host, result);

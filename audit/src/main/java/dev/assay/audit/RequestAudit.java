@@ -27,6 +27,7 @@ public final class RequestAudit {
         evidence.checkOutput(stated);
         Settlements.check(bundle.owner(), key, List.of(run), stated.ledger());
 
+        ChainCheck chain = new ChequeEvidence(List.of(run)).check(key, stated.ledger());
         RequestStatus replayed =
                 new Reenactment(run, null).checkRequest(key.id()).closed();
         Trees.requireSame("result.json", "the result", bundle.result(), Trees.facts(replayed));
@@ -39,7 +40,8 @@ public final class RequestAudit {
                 false,
                 List.copyOf(bundle.hosts().keySet()),
                 new RequestAuditResult.Checked(run.history().getEventsCount(), answers.size()),
-                replayed);
+                replayed,
+                chain);
     }
 
     private static RunHistory wholeRun(Bundle bundle) {

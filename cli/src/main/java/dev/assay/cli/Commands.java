@@ -1,6 +1,7 @@
 package dev.assay.cli;
 
 import com.google.common.collect.ImmutableMap;
+import dev.assay.cli.command.ChainCommand;
 import dev.assay.cli.command.CoordinatorCommand;
 import dev.assay.cli.command.CreditsCommand;
 import dev.assay.cli.command.DataCommand;
@@ -44,6 +45,7 @@ final class Commands {
             VerifyCommand.class,
             ExportCommand.class,
             CreditsCommand.class,
+            ChainCommand.class,
             HostCommand.class,
             CoordinatorCommand.class,
             Commands.class);
@@ -52,7 +54,7 @@ final class Commands {
             "Start", List.of("demo", "doctor", "up", "down", "completion"),
             "Train", List.of("run", "check", "estimate", "data", "sweep", "continue", "predict", "export"),
             "Follow a job", List.of("jobs", "status", "watch", "logs", "report", "result", "stop", "cancel"),
-            "Hosts", List.of("hosts", "invite", "host", "revoke", "unban", "credits"),
+            "Hosts", List.of("hosts", "invite", "host", "revoke", "unban", "credits", "chain"),
             "Audit", List.of("verify", "audit", "key"),
             "Operate", List.of("coordinator", "gc"));
 

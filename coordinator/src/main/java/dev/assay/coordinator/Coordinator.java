@@ -7,9 +7,12 @@ import dev.assay.activities.owner.RequestTasks;
 import dev.assay.activities.owner.WaitingTasks;
 import dev.assay.activities.registry.Archiver;
 import dev.assay.activities.registry.BankTasks;
+import dev.assay.activities.registry.ChainSettler;
+import dev.assay.activities.registry.ChainTasks;
 import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.RecordKeeper;
 import dev.assay.activities.registry.RunGuard;
+import dev.assay.activities.registry.Settlers;
 import dev.assay.activities.registry.SweepTasks;
 import dev.assay.compute.model.Engines;
 import dev.assay.crypto.Identity;
@@ -35,6 +38,7 @@ import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,9 +57,15 @@ public final class Coordinator implements AutoCloseable {
     private final PrometheusRegistry metrics = new PrometheusRegistry();
 
     public Coordinator(Identity owner, WorkflowClient client, BlobStore store, Engines engines) {
+        this(owner, client, store, engines, Settlers::noChain);
+    }
+
+    /** The chain is asked for only by a job that pays in tokens. */
+    public Coordinator(
+            Identity owner, WorkflowClient client, BlobStore store, Engines engines, Supplier<ChainSettler> chain) {
         BlobStore recent = store.keepingRecent();
         Vault vault = new Vault(store, owner);
-        Archiver archive = new Archiver(client, vault);
+        Archiver archive = new Archiver(client, vault, chain);
         this.gateway = new Gateway(owner, client, recent, outages);
         this.records = new RecordKeeper(client, vault);
         metrics.register(new ClusterMetrics(client, vault));
@@ -80,10 +90,11 @@ public final class Coordinator implements AutoCloseable {
         main.registerActivitiesImplementations(
                 new OwnerTasks(owner, recent, engines, client, outages),
                 archive,
-                new BankTasks(owner, client, vault),
+                new BankTasks(owner, client, vault, chain),
+                new ChainTasks(chain),
                 new SweepTasks(client, vault),
                 new WaitingTasks(new HostDirectory(client, vault)),
-                new RequestTasks(owner, store, engines, client));
+                new RequestTasks(owner, store, engines, client, chain));
         workers.newWorker(
                         Queues.ARCHIVE,
                         WorkerOptions.newBuilder()

@@ -47,10 +47,11 @@ class ArchitectureTest {
             entry("workflows", List.of("protocol")),
             entry("temporal", List.of("workflows")),
             entry("activities", List.of("workflows", "compute")),
+            entry("evm", List.of("activities")),
             entry("gateway", List.of("activities", "temporal")),
-            entry("worker-host", List.of("gateway", "executors/drill")),
+            entry("worker-host", List.of("gateway", "evm", "executors/drill")),
             entry("coordinator", List.of("gateway")),
-            entry("audit", List.of("activities")),
+            entry("audit", List.of("evm")),
             entry("client", List.of("audit", "temporal", "executors/drill", "executors/layers")),
             entry("cli", List.of("client", "coordinator", "worker-host")),
             entry("bench", List.of("worker-host", "client", "executors/pytorch")));

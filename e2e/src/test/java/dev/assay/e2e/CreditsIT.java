@@ -13,7 +13,11 @@ import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
 import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryResponse;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -21,15 +25,21 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(value = 6, unit = TimeUnit.MINUTES)
 class CreditsIT {
     private static final String PRICED = RealCluster.JOB + "hosts: {min: 3}\npay: {creditsPerTflop: 1000000}\n";
 
     @Test
-    void killsDuringSettlementPayNobodyTwiceAndLoseNothing() throws Exception {
+    void killsDuringSettlementPayNobodyTwiceAndLoseNothing(@TempDir Path loaded) throws Exception {
         try (RealCluster cluster = new RealCluster()) {
             ScratchHome assay = cluster.assay;
+            assay.environment()
+                    .put(
+                            "ASSAY_JAVA_OPTIONS",
+                            System.getenv().getOrDefault("ASSAY_JAVA_OPTIONS", "") + " -Xlog:class+load:file=" + loaded
+                                    + "/%p");
             String address =
                     cluster.up("--hosts", 2, "--drill", "lazy").path("temporal").asText();
             assay.run("credits", "add", 5_000, "--id", "=first", "--json").json();
@@ -116,6 +126,15 @@ class CreditsIT {
                     .map(line -> line.split(",", -1)[2])
                     .containsExactly("kind", "issue", "deposit", "deposit", "payout", "payout", "refund", "withdrawal");
             assertThat(statement.get(1)).endsWith(",5000,'=first");
+
+            List<String> classes = new ArrayList<>();
+            for (File log : loaded.toFile().listFiles()) {
+                classes.add(Files.readString(log.toPath()));
+            }
+            assertThat(classes.stream().filter(log -> log.contains("dev.assay.host.PayGuard ")))
+                    .hasSize(3);
+            assertThat(classes.stream().filter(log -> log.contains("org.web3j") || log.contains("dev.assay.evm.Rpc")))
+                    .hasSize(0);
         }
     }
 

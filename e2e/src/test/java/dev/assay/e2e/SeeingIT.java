@@ -75,9 +75,9 @@ class SeeingIT {
             browser.open(page);
 
             assertThat(browser.all(".chart polyline"))
-                    .hasSize(4)
+                    .hasSize(5)
                     .allSatisfy(line -> assertThat(line.getRect().getWidth()).isGreaterThan(200));
-            assertThat(browser.all("#learning circle")).hasSize(2 * result.round());
+            assertThat(browser.all("#learning circle")).hasSize(3 * result.round());
             assertThat(browser.all(".lane")).hasSize(5);
             for (String drawn : List.of(
                     "drill-crash'] .timed-out",

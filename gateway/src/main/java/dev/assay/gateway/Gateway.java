@@ -3,8 +3,10 @@ package dev.assay.gateway;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.assay.activities.owner.Outages;
 import dev.assay.activities.registry.BankTasks;
+import dev.assay.activities.registry.Chequebooks;
 import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.ResetRuns;
+import dev.assay.activities.registry.Settlers;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.TlsIdentity;
 import dev.assay.gateway.wire.GatewayApi;
@@ -16,6 +18,7 @@ import dev.assay.store.Vault;
 import dev.assay.workflow.host.HostIdentity;
 import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.ledger.Withdrawal;
+import dev.assay.workflow.message.JobKey;
 import io.grpc.HandlerRegistry;
 import io.grpc.Server;
 import io.grpc.ServerMethodDefinition;
@@ -54,7 +57,8 @@ public final class Gateway implements AutoCloseable {
         Vault vault = new Vault(store, owner);
         HostDirectory hosts = new HostDirectory(client, vault);
         StoredBlobs blobs = new StoredBlobs(store, vault, outages);
-        BankTasks bank = new BankTasks(owner, client, vault);
+        BankTasks bank = new BankTasks(owner, client, vault, Settlers::noChain);
+        Chequebooks cheques = new Chequebooks(vault);
         this.tls = Tls.server(new TlsIdentity(owner));
         HostStandings standings = new HostStandings(hosts);
         TaskTokens tokens = new TaskTokens(owner);
@@ -79,6 +83,9 @@ public final class Gateway implements AutoCloseable {
                         .addMethod(
                                 GatewayApi.WITHDRAW,
                                 Calls.unary((host, request) -> withdraw(bank, standings.identity(host), request)))
+                        .addMethod(
+                                GatewayApi.CHEQUE,
+                                Calls.unary((host, job) -> cheque(cheques, standings.identity(host), job)))
                         .addMethod(GatewayApi.FETCH, ServerCalls.asyncServerStreamingCall(relay::fetch))
                         .addMethod(GatewayApi.UPLOAD, ServerCalls.asyncClientStreamingCall(relay::upload))
                         .addMethod(GatewayApi.COLLECT, Calls.unary(relay::collect))
@@ -130,6 +137,14 @@ public final class Gateway implements AutoCloseable {
                     .withDescription(refusal.getOriginalMessage())
                     .asRuntimeException();
         }
+    }
+
+    private static GatewayApi.Latest cheque(Chequebooks cheques, HostIdentity host, JobKey job) {
+        return cheques.latest(job)
+                .map(signed -> new GatewayApi.Latest(signed.cheques().get(host.name())))
+                .orElseThrow(() -> Status.NOT_FOUND
+                        .withDescription("no such job pays on a chain")
+                        .asRuntimeException());
     }
 
     /** Every call that is not listed. */

@@ -11,7 +11,6 @@ import dev.assay.compute.model.Engines;
 import dev.assay.compute.model.ModelFolders;
 import dev.assay.crypto.Identity;
 import dev.assay.dataset.ChunkCache;
-import dev.assay.dataset.InvalidDataException;
 import dev.assay.executor.drill.Cheat;
 import dev.assay.executor.drill.Drill;
 import dev.assay.gateway.wire.GatewayLink;
@@ -24,7 +23,6 @@ import dev.assay.store.Vault;
 import dev.assay.store.folder.FolderCache;
 import dev.assay.temporal.metrics.TaskMeter;
 import dev.assay.workflow.message.HostName;
-import io.grpc.StatusRuntimeException;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.temporal.common.interceptors.WorkerInterceptor;
 import io.temporal.worker.WorkerFactory;
@@ -53,6 +51,7 @@ public final class Host implements AutoCloseable {
     private final HostFolder folder;
     private final MeteredStore traffic;
     private final Earnings earnings;
+    private final TokenPay tokens;
     private final HostMonitor monitor;
     private final PrometheusRegistry metrics = new PrometheusRegistry();
 
@@ -96,7 +95,11 @@ public final class Host implements AutoCloseable {
                 identity, traffic, models, engines, policy.conditions().rivals(), slot, workspace);
         availability = new AvailabilityTasks(name, identity, engines, policy.conditions(), slot, tasks);
 
-        List<WorkerInterceptor> interceptors = new ArrayList<>(List.of(current, new TaskMeter(metrics)));
+        PayeeBooks books = new PayeeBooks(settings.folder());
+        tokens = new TokenPay(name, identity, settings.tokens(), books, link, slot);
+        PayGuard guard =
+                new PayGuard(settings.tokens(), policy.conditions().tokensOnly(), books, link, store::uploadsBegun);
+        List<WorkerInterceptor> interceptors = new ArrayList<>(List.of(current, new TaskMeter(metrics), guard));
         if (settings.drill() == Drill.GARBAGE) {
             interceptors.add(new GarbageReplies());
         } else if (settings.drill() == Drill.DAWDLE) {
@@ -107,7 +110,7 @@ public final class Host implements AutoCloseable {
                 WorkerFactoryOptions.newBuilder()
                         .setWorkerInterceptors(interceptors.toArray(WorkerInterceptor[]::new))
                         .build());
-        HostWorkers.register(workers, name, engines.names(), availability, served.apply(tasks, identity), slot);
+        HostWorkers.register(workers, name, engines.names(), availability, served.apply(tasks, identity), tokens, slot);
         login = new GatewayLogin(settings, link, store, open, slot, resident);
         housekeeping = new Housekeeping(slot, logs, workspace, earnings, policy.withdrawFrom());
         monitor = new HostMonitor(availability, tasks, traffic, earnings);
@@ -125,6 +128,7 @@ public final class Host implements AutoCloseable {
         login.enter(invitation);
         workers.start();
         housekeeping.start();
+        tokens.start();
     }
 
     /** Whether the owner's side has heard from this host. */
@@ -186,6 +190,7 @@ public final class Host implements AutoCloseable {
             workers.shutdownNow();
             workers.awaitTermination(2, TimeUnit.SECONDS);
         }
+        tokens.close();
         housekeeping.close();
         slot.close();
         link.close();

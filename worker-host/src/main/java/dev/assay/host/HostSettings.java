@@ -27,4 +27,19 @@ public record HostSettings(
         @Nullable URI ipfs,
         Policy policy,
         @Nullable Drill drill,
-        Map<String, Path> datasets) {}
+        Map<String, Path> datasets,
+        TokenPolicy tokens) {
+    /** For a host with no account on a chain. */
+    public HostSettings(
+            HostName name,
+            Path folder,
+            HostAndPort gateway,
+            Sha256 certificate,
+            boolean remembered,
+            @Nullable URI ipfs,
+            Policy policy,
+            @Nullable Drill drill,
+            Map<String, Path> datasets) {
+        this(name, folder, gateway, certificate, remembered, ipfs, policy, drill, datasets, TokenPolicy.NONE);
+    }
+}

@@ -3,6 +3,7 @@ package dev.assay.host;
 import dev.assay.activities.host.AvailabilityTasks;
 import dev.assay.activities.host.LeaseSlot;
 import dev.assay.orchestration.activity.HostActivities;
+import dev.assay.orchestration.activity.PayeeActivities;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Queues;
 import io.temporal.worker.WorkerFactory;
@@ -25,12 +26,13 @@ final class HostWorkers {
             Set<String> executors,
             AvailabilityTasks availability,
             HostActivities tasks,
+            PayeeActivities pay,
             LeaseSlot slot) {
         WorkerOptions own = WorkerOptions.newBuilder()
                 .setMaxConcurrentActivityTaskPollers(2)
                 .setMaxHeartbeatThrottleInterval(HEARTBEAT_THROTTLE)
                 .build();
-        factory.newWorker(name.queue(), own).registerActivitiesImplementations(availability, tasks);
+        factory.newWorker(name.queue(), own).registerActivitiesImplementations(availability, tasks, pay);
         for (String executor : executors) {
             var tuner = new CompositeTuner(
                     new FixedSizeSlotSupplier<>(2),

@@ -19,6 +19,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ final class RemoteStore implements BlobStore {
     private static final int TRIES = 5;
     private static final Duration PAUSE = Duration.ofMillis(500);
 
+    private final AtomicLong uploadsBegun = new AtomicLong();
     private final GatewayLink link;
     private final CurrentTask task;
     private final @Nullable KuboPeer own;
@@ -61,6 +63,7 @@ final class RemoteStore implements BlobStore {
 
     @Override
     public BlobRef put(ByteBuffer bytes) {
+        uploadsBegun.incrementAndGet();
         byte[] token = task.proof().token;
         if (own == null) {
             return transfer(() -> link.upload(token, bytes));
@@ -132,5 +135,9 @@ final class RemoteStore implements BlobStore {
                 Thread.sleep(PAUSE.toMillis());
             }
         }
+    }
+
+    long uploadsBegun() {
+        return uploadsBegun.get();
     }
 }

@@ -127,7 +127,8 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
                         engines.numerics().deviceKind(),
                         memoryBytes,
                         terms.largestModelBytes(),
-                        terms.lowestPrice()));
+                        terms.lowestPrice(),
+                        terms.tokensOnly()));
     }
 
     private boolean meetsTerms(Offer offer) {
@@ -139,7 +140,8 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
         return objection.isEmpty();
     }
 
-    static ApplicationFailure routine(String message) {
+    /** A refusal that is no fault, and so leaves no stack trace in a log. */
+    public static ApplicationFailure routine(String message) {
         ApplicationFailure failure = ApplicationFailure.newBuilder()
                 .setMessage(message)
                 .setType("Unavailable")

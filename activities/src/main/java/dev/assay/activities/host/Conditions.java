@@ -10,11 +10,19 @@ import java.util.Optional;
  *
  * @param lowestPrice in credits for each TFLOP
  * @param rivals the hosts that it will not compete with for a request's reward
+ * @param tokensOnly whether it declines jobs that do not pay on a chain
  */
-public record Conditions(long largestModelBytes, double lowestPrice, List<HostName> rivals) {
+public record Conditions(long largestModelBytes, double lowestPrice, List<HostName> rivals, boolean tokensOnly) {
     public static final Conditions NONE = new Conditions(Long.MAX_VALUE, 0, List.of());
 
+    public Conditions(long largestModelBytes, double lowestPrice, List<HostName> rivals) {
+        this(largestModelBytes, lowestPrice, rivals, false);
+    }
+
     Optional<String> objection(Offer offer) {
+        if (tokensOnly && offer.onChain() == null) {
+            return Optional.of("it does not pay on a chain, and this host has --tokens-only");
+        }
         if (offer.lease().modelBytes() > largestModelBytes) {
             return Optional.of("its model has " + offer.lease().modelBytes() + " bytes, and --max-model-size allows "
                     + largestModelBytes);

@@ -2,6 +2,7 @@ package dev.assay.activities.owner;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.Heartbeat;
+import dev.assay.activities.registry.ChainSettler;
 import dev.assay.activities.registry.RequestRecords;
 import dev.assay.compute.JobFailedException;
 import dev.assay.compute.model.Calibrator;
@@ -51,14 +52,15 @@ public final class RequestTasks implements RequestActivities {
     private final RequestRecords records;
     private final FailureCounter failures = new FailureCounter();
 
-    public RequestTasks(Identity owner, BlobStore store, Engines installed, WorkflowClient client) {
+    public RequestTasks(
+            Identity owner, BlobStore store, Engines installed, WorkflowClient client, Supplier<ChainSettler> chain) {
         this.store = store;
         this.vault = new Vault(store, owner);
         Engines engines = installed.with(ModelFolders.ofOwner(vault));
         Calibrator calibrator = new Calibrator(engines);
         this.planner = new RequestPlanner(owner.publicIdentity(), vault, engines, calibrator);
         this.referee = new PartReferee(vault, engines, calibrator);
-        this.records = new RequestRecords(client, vault);
+        this.records = new RequestRecords(client, vault, chain);
     }
 
     @Override

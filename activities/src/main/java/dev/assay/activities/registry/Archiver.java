@@ -28,6 +28,7 @@ import io.temporal.serviceclient.MetricsTag;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Exports jobs from Temporal to the store. */
@@ -37,12 +38,12 @@ public final class Archiver implements ArchiveActivities {
     private final WorkflowClient client;
     private final Vault vault;
     private final JobDirectory jobs;
-    private final LedgerClient credits;
+    private final Settlers settlers;
 
-    public Archiver(WorkflowClient client, Vault vault) {
+    public Archiver(WorkflowClient client, Vault vault, Supplier<ChainSettler> chain) {
         this.client = client;
         this.vault = vault;
-        this.credits = new LedgerClient(client, vault);
+        this.settlers = new Settlers(client, vault, chain);
         this.jobs = new JobDirectory(client, vault);
     }
 
@@ -98,13 +99,13 @@ public final class Archiver implements ArchiveActivities {
     private JobStatus settle(JobKey job, List<Sealed> histories) {
         History last = histories.isEmpty() ? null : jobs.history(histories.get(histories.size() - 1));
         if (last == null || successor(last) != null) {
-            return JobStatus.unprepared(job, JobState.FAILED, DELETED, Payments.settled(credits.settleAsHeld(job)));
+            return JobStatus.unprepared(job, JobState.FAILED, DELETED, Payments.settled(settlers.settleAsHeld(job)));
         }
         // A run that was terminated before it began has what the one before it ended with.
         JobStatus result = result(
                 job,
                 Replayer.ran(last) || histories.size() == 1 ? last : jobs.history(histories.get(histories.size() - 2)));
-        var unusedIfItHadSettled = credits.settleIfOpen(job, result.ledger().settlement());
+        var unusedIfItHadSettled = settlers.settleIfOpen(job, result.ledger().settlement());
         return result;
     }
 

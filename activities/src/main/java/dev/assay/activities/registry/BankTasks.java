@@ -19,14 +19,17 @@ import dev.assay.workflow.message.JobKey;
 import io.temporal.client.WorkflowClient;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Deals with the ledger for jobs and hosts, and signs what it has done. */
 public final class BankTasks implements BankActivities {
     private final Identity owner;
     private final LedgerClient credits;
+    private final Settlers settlers;
     private final Vault vault;
 
-    public BankTasks(Identity owner, WorkflowClient client, Vault vault) {
+    public BankTasks(Identity owner, WorkflowClient client, Vault vault, Supplier<ChainSettler> chain) {
+        this.settlers = new Settlers(client, vault, chain);
         this.owner = owner;
         this.credits = new LedgerClient(client, vault);
         this.vault = vault;
@@ -44,12 +47,12 @@ public final class BankTasks implements BankActivities {
 
     @Override
     public long deposit(JobKey job, Funding funding) {
-        return credits.change(ledger -> ledger.deposit(job, funding));
+        return settlers.deposit(job, funding);
     }
 
     @Override
     public Signature settle(JobKey job, Settlement settlement) {
-        if (!credits.settleIfOpen(job, settlement)) {
+        if (!settlers.settleIfOpen(job, settlement)) {
             Settlement booked = credits.booked(job);
             if (!settlement.paid().entrySet().stream()
                     .allMatch(pay -> pay.getValue().equals(booked.paid().getOrDefault(pay.getKey(), 0L)))) {

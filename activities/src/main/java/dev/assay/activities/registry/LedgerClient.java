@@ -55,22 +55,6 @@ public final class LedgerClient {
         return ledger.read(books -> books.holding(host)).orElse(new Ledger.Holding(0, null));
     }
 
-    /** Returns whether the escrow was open. */
-    boolean settleIfOpen(JobKey job, Settlement settlement) {
-        boolean open = escrow(job).isPresent();
-        // An earlier attempt may have closed it, and died before the store had a copy.
-        if (open || settlement.deposited() > 0) {
-            tell(books -> books.settle(job, settlement.paid()));
-        }
-        return open;
-    }
-
-    /** For work whose history is gone: pays what the ledger was last told that the hosts had earned. */
-    Settlement settleAsHeld(JobKey job) {
-        escrow(job).ifPresent(open -> tell(books -> books.settle(job, open.held())));
-        return booked(job);
-    }
-
     /** What the entries say of an escrow that is closed. */
     Settlement booked(JobKey job) {
         String escrow = Accounts.escrow(job);
@@ -80,7 +64,7 @@ public final class LedgerClient {
             if (entry.to().equals(escrow)) {
                 deposited += entry.credits();
             } else if (entry.from().equals(escrow)) {
-                Accounts.hostOf(entry.to()).ifPresent(host -> paid.put(host, entry.credits()));
+                Accounts.payeeOf(entry.to()).ifPresent(host -> paid.put(host, entry.credits()));
             }
         }
         return Settlement.of(deposited, paid);
@@ -90,7 +74,7 @@ public final class LedgerClient {
         ledger.copy();
     }
 
-    void tell(Consumer<Ledger> update) {
+    public void tell(Consumer<Ledger> update) {
         var unused = change(books -> {
             update.accept(books);
             return true;
@@ -98,7 +82,7 @@ public final class LedgerClient {
     }
 
     /** A refusal is thrown as the ledger worded it. */
-    <T> T change(Function<Ledger, T> update) {
+    public <T> T change(Function<Ledger, T> update) {
         try {
             return ledger.change(update);
         } catch (WorkflowUpdateException e) {
@@ -113,7 +97,7 @@ public final class LedgerClient {
                 : failure;
     }
 
-    private Optional<Books.Open> escrow(JobKey job) {
+    public Optional<Books.Open> escrow(JobKey job) {
         return books().escrows().stream().filter(open -> open.job().equals(job)).findFirst();
     }
 }

@@ -10,6 +10,7 @@ import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.status.Payments;
 import io.temporal.api.history.v1.History;
 import io.temporal.client.WorkflowClient;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a request for predictions leaves in the owner's records: its entry and archive, bans, and a settled escrow. */
@@ -18,14 +19,14 @@ public final class RequestRecords {
     private final Vault vault;
     private final JobDirectory jobs;
     private final RequestDirectory requests;
-    private final LedgerClient credits;
+    private final Settlers settlers;
 
-    public RequestRecords(WorkflowClient client, Vault vault) {
+    public RequestRecords(WorkflowClient client, Vault vault, Supplier<ChainSettler> chain) {
         this.client = client;
         this.vault = vault;
         this.jobs = new JobDirectory(client, vault);
         this.requests = new RequestDirectory(client, vault);
-        this.credits = new LedgerClient(client, vault);
+        this.settlers = new Settlers(client, vault, chain);
     }
 
     public void list(JobEntry entry) {
@@ -44,7 +45,7 @@ public final class RequestRecords {
         long started;
         if (history == null) {
             result = RequestStatus.failed(
-                    request.id(), Archiver.DELETED, Payments.settled(credits.settleAsHeld(request)));
+                    request.id(), Archiver.DELETED, Payments.settled(settlers.settleAsHeld(request)));
             started = requests.find(request.address())
                     .map(JobEntry::startedEpochMillis)
                     .orElseGet(System::currentTimeMillis);
@@ -52,7 +53,7 @@ public final class RequestRecords {
             History run = jobs.history(history);
             result = requests.result(request, run);
             var unusedIfItHadSettled =
-                    credits.settleIfOpen(request, result.ledger().settlement());
+                    settlers.settleIfOpen(request, result.ledger().settlement());
             started = Timestamps.toMillis(run.getEvents(0).getEventTime());
         }
         Sealed archive = vault.storeRecord(new ArchivedRequest(result, history));

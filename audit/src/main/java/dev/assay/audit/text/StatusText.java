@@ -1,5 +1,6 @@
 package dev.assay.audit.text;
 
+import dev.assay.workflow.chain.Chequebook;
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.JobSettings;
@@ -63,6 +64,11 @@ public final class StatusText {
             lines.add("  credits       "
                     + payments(status.ledger(), status.state().ended()));
         }
+        Chequebook book = status.ledger().chain();
+        if (book != null) {
+            lines.add("  chain         " + book.job().chainId() + ", in the token "
+                    + book.job().token() + ", from " + book.job().owner());
+        }
         status.convictions().forEach(conviction -> lines.add("  convicted     " + conviction(conviction)));
         if (status.reassignments() > 0 || status.rollbacks() > 0) {
             lines.add("  reassigned    " + count(status.reassignments(), "shard-round") + ", with "
@@ -88,7 +94,8 @@ public final class StatusText {
                         effort.tflops(),
                         effort.verificationTflops(),
                         effort.seconds())
-                + (effort.credits() > 0 ? ", " + count(effort.credits(), "credit") : "");
+                + (effort.credits() > 0 ? ", " + count(effort.credits(), "credit") : "")
+                + (effort.stake() == null ? "" : "; a stake of " + effort.stake() + " makes cheating a loss");
     }
 
     private static String site(Federation.Site site) {

@@ -13,6 +13,7 @@ import dev.assay.client.home.ClusterState.Member;
 import dev.assay.client.home.ClusterState.Role;
 import dev.assay.client.home.EngineSetup;
 import dev.assay.client.home.Home;
+import dev.assay.evm.ChainSettings;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
 import dev.assay.temporal.local.KuboNode;
@@ -24,6 +25,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -134,6 +136,10 @@ public final class LocalCluster {
             Member ipfs = processes.ensure(Role.IPFS, "ipfs", swarm, () -> servers.launchKubo(home, state));
             processes.awaitReady(ipfs, () -> KuboNode.isReady(state.ipfsPort()));
         }
+        Optional<LocalChain> chain = LocalChain.read(home);
+        if (chain.isPresent()) {
+            chain.get().start(home, processes, hosts(state.shape()).keySet());
+        }
         ClassPreloader.await();
         processes.awaitReady(temporal, () -> TemporalServer.isReady(state.temporalPort()));
     }
@@ -206,9 +212,13 @@ public final class LocalCluster {
         arguments.addAll(List.of("--ready-file", readyFile(name).toString()));
         return processes.ensure(role, name, arguments, () -> {
             Files.deleteIfExists(readyFile(name));
-            return new ProgramCommand(
-                    JvmCommand.command(arguments),
-                    Map.of(Home.VARIABLE, home.root().toString()));
+            Map<String, String> variables =
+                    new HashMap<>(Map.of(Home.VARIABLE, home.root().toString()));
+            if (role == Role.HOST) {
+                // The account that the environment names is the owner's.
+                variables.put(ChainSettings.KEYSTORE, "");
+            }
+            return new ProgramCommand(JvmCommand.command(arguments), variables);
         });
     }
 

@@ -64,8 +64,10 @@ final class Processes {
 
     /** Stops the hosts first and the servers last, so that each can take its leave. */
     void stop(Predicate<Member> unwanted) throws IOException {
-        for (Set<Role> roles :
-                List.of(EnumSet.of(Role.HOST), EnumSet.of(Role.COORDINATOR), EnumSet.of(Role.IPFS, Role.TEMPORAL))) {
+        for (Set<Role> roles : List.of(
+                EnumSet.of(Role.HOST),
+                EnumSet.of(Role.COORDINATOR),
+                EnumSet.of(Role.IPFS, Role.CHAIN, Role.TEMPORAL))) {
             List<Member> stopping = state.members().stream()
                     .filter(unwanted)
                     .filter(member -> roles.contains(member.role()))

@@ -2,6 +2,8 @@ package dev.assay.cli.command;
 
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
+import dev.assay.activities.registry.ChainSettler;
+import dev.assay.cli.cluster.ChainAccess;
 import dev.assay.cli.cluster.GatewayAddress;
 import dev.assay.cli.option.NumericsOptions;
 import dev.assay.cli.option.ServiceOptions;
@@ -12,6 +14,10 @@ import dev.assay.client.home.ClusterState;
 import dev.assay.client.home.Home;
 import dev.assay.compute.model.Engines;
 import dev.assay.coordinator.Coordinator;
+import dev.assay.evm.EvmSettler;
+import dev.assay.evm.OwnerAccount;
+import dev.assay.store.BlobStore;
+import dev.assay.store.Vault;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.workflow.message.Text;
 import java.io.IOException;
@@ -21,6 +27,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -72,7 +79,14 @@ public final class CoordinatorCommand implements Callable<Integer> {
         Engines engines = numerics.startEngines();
         TemporalConnection temporal = endpoints.connect("coordinator");
         temporal.requireReachable(Duration.ofSeconds(30));
-        Coordinator coordinator = new Coordinator(home.owner(), temporal.client(), endpoints.store(), engines);
+        BlobStore blobs = endpoints.store();
+        Vault vault = new Vault(blobs, home.owner());
+        Supplier<ChainSettler> chain = new ChainAccess(home, null)
+                .lazily(settings -> new EvmSettler(OwnerAccount.open(settings), temporal.client(), vault));
+        if (ChainAccess.hasKeystore()) {
+            var unusedUnlessWrong = chain.get();
+        }
+        Coordinator coordinator = new Coordinator(home.owner(), temporal.client(), blobs, engines, chain);
         service.serveMetrics(coordinator.metrics());
         coordinator.start();
         ServiceOptions.closeAtExit(coordinator);

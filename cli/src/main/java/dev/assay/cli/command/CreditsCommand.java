@@ -39,13 +39,21 @@ import picocli.CommandLine.Parameters;
 /** {@code assay credits}. */
 @Command(
         name = "credits",
-        description = {"Add, deposit and withdraw credits.", "They are whole numbers, and no real money moves."},
+        description = {
+            "Add, deposit and withdraw credits.",
+            "They are whole numbers, and real money only for a job that pays on a chain."
+        },
         footer = {"assay credits add 1000", "assay credits deposit digits-1 100"})
 public final class CreditsCommand {
     private static final String ID_HELP = "A request that is made again with the same id counts once.";
 
     private record Balances(
-            long owner, Map<String, Long> escrow, Map<String, Long> hosts, long withdrawn, long issued) {}
+            long owner,
+            Map<String, Long> escrow,
+            Map<String, Long> hosts,
+            long withdrawn,
+            long issued,
+            @Nullable Long fromChain) {}
 
     private record HostBalance(HostName host, long balance) {}
 
@@ -199,7 +207,8 @@ public final class CreditsCommand {
                 escrows,
                 hosts,
                 books.balance(Accounts.WITHDRAWN),
-                -books.balance(Accounts.ISSUED));
+                -books.balance(Accounts.ISSUED),
+                books.balances().containsKey(Accounts.CHAIN) ? -books.balance(Accounts.CHAIN) : null);
     }
 
     private static void show(Balances balances, Output output) {
@@ -207,6 +216,9 @@ public final class CreditsCommand {
         balances.escrow.forEach((job, credits) -> table.row("escrow of " + Text.harmless(job), credits));
         balances.hosts.forEach((host, credits) -> table.row("host " + host, credits));
         table.row("withdrawn by hosts", balances.withdrawn).row("all that were made", balances.issued);
+        if (balances.fromChain != null) {
+            table.row("tokens in escrow or paid by cheque", balances.fromChain);
+        }
         output.show(balances, table::lines);
     }
 

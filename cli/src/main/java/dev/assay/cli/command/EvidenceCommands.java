@@ -9,12 +9,14 @@ import dev.assay.audit.AuditException;
 import dev.assay.audit.AuditResult;
 import dev.assay.audit.Bundle;
 import dev.assay.audit.BundleFile;
+import dev.assay.audit.ChainCheck;
 import dev.assay.audit.Recomputation;
 import dev.assay.audit.RequestAudit;
 import dev.assay.audit.RequestAuditResult;
 import dev.assay.audit.report.Report;
 import dev.assay.audit.report.SweepReport;
 import dev.assay.audit.text.Shell;
+import dev.assay.cli.cluster.ChainAccess;
 import dev.assay.cli.cluster.CommandConnection;
 import dev.assay.cli.option.NumericsOptions;
 import dev.assay.cli.option.Output;
@@ -31,6 +33,8 @@ import dev.assay.client.packing.JobFile;
 import dev.assay.crypto.AtomicFile;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
+import dev.assay.evm.Chain;
+import dev.assay.evm.ChainSettings;
 import dev.assay.executor.ModelException;
 import dev.assay.store.BadBlobException;
 import dev.assay.workflow.message.Text;
@@ -96,6 +100,11 @@ public final class EvidenceCommands {
                             description = "Fail unless this file or folder is the request's output.")
                     @Nullable
                     Path predictions,
+            @Option(
+                            names = "--chain",
+                            description = "Also check the chain's events. It is the default where $" + ChainSettings.RPC
+                                    + " is set.")
+                    boolean askChain,
             @Mixin NumericsOptions numerics,
             @Mixin Output output)
             throws IOException {
@@ -123,13 +132,14 @@ public final class EvidenceCommands {
                     throw ClientException.badInput(
                             "--recompute trains a job again, and this is a request for predictions. Leave it out.");
                 }
-                auditRequest(bundle, expected, predictions, output);
+                auditRequest(bundle, expected, predictions, askChain, output);
                 return;
             }
             if (predictions != null) {
                 throw ClientException.badInput("--predictions goes with a request for predictions, and this is a job.");
             }
-            AuditResult checked = Audit.check(bundle, expected);
+            AuditResult offline = Audit.check(bundle, expected);
+            AuditResult checked = asksChain(offline.chain(), askChain) ? offline.afterAsking(chain()) : offline;
             if (job != null) {
                 // Checking it leaves its files where they are found by their hash.
                 new CheckedJob(Home.fromEnvironment(), new JobFile(job), data, false).close();
@@ -186,11 +196,26 @@ public final class EvidenceCommands {
         output.show(new Key(owner.fingerprint(), owner), owner.fingerprint().hex());
     }
 
-    private static void auditRequest(Bundle bundle, @Nullable Sha256 owner, @Nullable Path predictions, Output output)
+    private static void auditRequest(
+            Bundle bundle, @Nullable Sha256 owner, @Nullable Path predictions, boolean askChain, Output output)
             throws IOException {
-        RequestAuditResult checked = RequestAudit.check(bundle, owner);
+        RequestAuditResult offline = RequestAudit.check(bundle, owner);
+        RequestAuditResult checked = asksChain(offline.chain(), askChain) ? offline.afterAsking(chain()) : offline;
         RequestAuditResult result = predictions == null ? checked : checked.afterComparing(predictions);
         output.show(result, result::lines);
+    }
+
+    private static boolean asksChain(@Nullable ChainCheck cheques, boolean asked) {
+        if (asked && cheques == null) {
+            throw ClientException.badInput("--chain goes with pay in tokens, and this has none.");
+        }
+        return asked
+                || (cheques != null
+                        && !System.getenv().getOrDefault(ChainSettings.RPC, "").isBlank());
+    }
+
+    private static Chain chain() {
+        return new Chain(new ChainAccess(Home.fromEnvironment(), null).settings());
     }
 
     /** From the files if there are any, and else from the store, to which the caller may have a connection. */

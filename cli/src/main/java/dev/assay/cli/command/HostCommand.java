@@ -1,6 +1,7 @@
 package dev.assay.cli.command;
 
 import com.google.common.net.HostAndPort;
+import dev.assay.cli.cluster.ChainAccess;
 import dev.assay.cli.hosting.HostLoop;
 import dev.assay.cli.hosting.HostMembership;
 import dev.assay.cli.option.DatasetOptions;
@@ -103,7 +104,8 @@ public final class HostCommand implements Callable<Integer> {
                 ipfs,
                 policy.policy(),
                 drill,
-                data.datasets());
+                data.datasets(),
+                policy.tokens(new ChainAccess(home, member.name()), service.isPartOfLocalCluster()));
         Engines engines = startEngines();
         Host host = new Host(settings, engines);
         ServiceOptions.closeAtExit(host);

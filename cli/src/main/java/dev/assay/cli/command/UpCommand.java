@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import dev.assay.cli.cluster.GatewayAddress;
+import dev.assay.cli.cluster.LocalChain;
 import dev.assay.cli.cluster.LocalCluster;
 import dev.assay.cli.option.NumericsOptions;
 import dev.assay.cli.option.Output;
@@ -70,6 +71,12 @@ public final class UpCommand implements Callable<Integer> {
             description = "Have the coordinator and each host serve Prometheus metrics, from port 9464 up.")
     private boolean metrics;
 
+    @Option(
+            names = "--chain",
+            description =
+                    "Also run a local EVM chain, with a test token and funded accounts. The home keeps it from then on.")
+    private boolean chain;
+
     @Mixin
     private NumericsOptions numerics = new NumericsOptions();
 
@@ -86,7 +93,8 @@ public final class UpCommand implements Callable<Integer> {
             String gateway,
             ClusterShape.Store store,
             boolean durable,
-            List<Running> processes) {}
+            List<Running> processes,
+            LocalChain.@Nullable Addresses chain) {}
 
     private record Running(
             ClusterState.Role role,
@@ -106,11 +114,15 @@ public final class UpCommand implements Callable<Integer> {
         ClusterShape asked =
                 new ClusterShape(hosts, drills, store, numerics.given().orElse(null), metrics);
         boolean bare = requireNonNull(command).commandLine().getParseResult().matchedOptions().stream()
-                .allMatch(option -> List.of("--json", "--gateway", "--swarm").contains(option.longestName()));
+                .allMatch(option ->
+                        List.of("--json", "--gateway", "--swarm", "--chain").contains(option.longestName()));
         ClusterShape shape = ClusterState.read(home)
                 .filter(last -> bare && !last.temporary() && !last.members().isEmpty())
                 .map(ClusterState::shape)
                 .orElse(asked);
+        if (chain) {
+            LocalChain.add(home);
+        }
         ClusterState state = new LocalCluster(home).up(shape, gateway, swarm);
         String listening = GatewayAddress.of(home).address();
 
@@ -128,7 +140,7 @@ public final class UpCommand implements Callable<Integer> {
         return 0;
     }
 
-    private void show(ClusterState state, String listening, Home home) {
+    private void show(ClusterState state, String listening, Home home) throws IOException {
         List<Running> processes = state.members().stream()
                 .map(member -> new Running(
                         member.role(),
@@ -140,7 +152,14 @@ public final class UpCommand implements Callable<Integer> {
                 .toList();
         String ui = state.ui().orElse(null);
         var started = new Started(
-                state.temporalAddress(), "default", ui, listening, state.store(), state.durable(), processes);
+                state.temporalAddress(),
+                "default",
+                ui,
+                listening,
+                state.store(),
+                state.durable(),
+                processes,
+                LocalChain.read(home).map(LocalChain::addresses).orElse(null));
         output.show(started, () -> {
             List<String> lines = new ArrayList<>();
             lines.add("The cluster is up: "
@@ -149,6 +168,9 @@ public final class UpCommand implements Callable<Integer> {
             lines.add("  gateway   " + listening);
             lines.add(
                     "  store     " + state.store() + (state.swarm() == null ? "" : ", with peers on " + state.swarm()));
+            if (started.chain != null) {
+                lines.add("  chain     " + started.chain.rpc() + ", with the test token " + started.chain.token());
+            }
             lines.add("  numerics  " + Engines.installed(state.numerics()).describe());
             processes.stream()
                     .filter(process -> process.metrics != null)

@@ -45,6 +45,10 @@ public final class HostAccount implements AutoCloseable {
         return name;
     }
 
+    public GatewayLink link() {
+        return link;
+    }
+
     public Wallet look() throws IOException {
         try {
             return earnings.look();

@@ -1,10 +1,13 @@
 package dev.assay.cli.option;
 
 import dev.assay.activities.host.Conditions;
+import dev.assay.cli.cluster.ChainAccess;
 import dev.assay.client.console.ClientException;
 import dev.assay.compute.model.Engines;
+import dev.assay.evm.PayeeAccount;
 import dev.assay.executor.Spelling;
 import dev.assay.host.Policy;
+import dev.assay.host.TokenPolicy;
 import dev.assay.workflow.inference.Readiness;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
@@ -12,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -83,6 +87,27 @@ public final class PolicyOptions {
     @Option(names = "--keep-data", description = "Keep a job's decrypted data after the job has ended.")
     private boolean keepData;
 
+    @Option(names = "--tokens-only", description = "Decline jobs that do not pay on a chain.")
+    private boolean tokensOnly;
+
+    @Option(
+            names = "--max-unpaid",
+            paramLabel = "CREDITS",
+            description = "Decline jobs on a chain whose cheques may lag its work by more than this.")
+    private long mostUnpaid = Long.MAX_VALUE;
+
+    /** A local cluster's hosts have accounts only on its own chain, whose token is worth nothing. */
+    public TokenPolicy tokens(ChainAccess chain, boolean local) {
+        if (mostUnpaid < 0) {
+            throw ClientException.badInput("--max-unpaid takes a whole number of 0 or more.");
+        }
+        Supplier<PayeeAccount> account = chain.lazily(settings -> PayeeAccount.open(settings));
+        if (tokensOnly || ChainAccess.hasKeystore()) {
+            var unusedUnlessWrong = account.get();
+        }
+        return new TokenPolicy(account, mostUnpaid, local);
+    }
+
     public Policy policy() {
         if (!Double.isFinite(lowestPrice) || lowestPrice < 0 || (withdrawFrom != null && withdrawFrom < 1)) {
             throw ClientException.badInput(
@@ -102,7 +127,7 @@ public final class PolicyOptions {
         }
         return new Policy(
                 lock,
-                new Conditions(largestModelBytes, lowestPrice, List.copyOf(rivals)),
+                new Conditions(largestModelBytes, lowestPrice, List.copyOf(rivals), tokensOnly),
                 cacheBytes,
                 keepData,
                 withdrawFrom,

@@ -31,6 +31,19 @@ public final class RequestOptions {
         request.put("reward", credits);
     }
 
+    @Option(
+            names = "--settlement",
+            paramLabel = "credits|evm",
+            description = "With evm, the reward is paid in tokens on a chain.")
+    void settlement(String settlement) {
+        request.put("settlement", settlement);
+    }
+
+    @Option(names = "--stake", paramLabel = "CREDITS", description = "What a host has to have locked on that chain.")
+    void stake(long credits) {
+        request.put("stake", credits);
+    }
+
     @Option(names = "--seed", paramLabel = "N", description = "What --files draws its randomness from (default: 0).")
     void seed(long seed) {
         request.put("seed", seed);

@@ -9,6 +9,7 @@ import dev.assay.dataset.InvalidDataException;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.StoreUnavailableException;
+import dev.assay.workflow.chain.ChainException;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import io.grpc.StatusRuntimeException;
@@ -50,6 +51,9 @@ public final class ClientException extends RuntimeException {
             }
             if (FailureType.REFUSED.matches(cause) || FailureType.INVALID_JOB.matches(cause)) {
                 return badInput(Text.passage(FailureType.message(cause)).replaceFirst("\\.?$", "."));
+            }
+            if (cause instanceof ChainException chain) {
+                return new ClientException(String.valueOf(chain.getMessage()), chain.isPassing() ? FAILED : BAD_INPUT);
             }
             if (cause instanceof JobFailedException) {
                 return failed(String.valueOf(cause.getMessage()));

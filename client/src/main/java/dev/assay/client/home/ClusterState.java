@@ -38,6 +38,7 @@ public record ClusterState(
     public enum Role {
         TEMPORAL,
         IPFS,
+        CHAIN,
         COORDINATOR,
         HOST;
 

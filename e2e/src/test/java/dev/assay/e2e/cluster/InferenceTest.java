@@ -274,8 +274,12 @@ class InferenceTest extends ProtocolTest {
         return pack(cluster.folder.resolve("digits.csv"), files, partRows);
     }
 
-    /** With the test job's first weights, which predict as verifiably as trained ones. */
     private Sealed pack(Path data, boolean files, Integer partRows) throws IOException {
+        return pack(cluster, data, files, partRows);
+    }
+
+    /** With the test job's first weights, which predict as verifiably as trained ones. */
+    static Sealed pack(TestCluster cluster, Path data, boolean files, Integer partRows) throws IOException {
         JobSpec job = JobParser.parse(cluster.input("{}"));
         ModelSpec spec = Manifest.open(cluster.vault, job.data().packed())
                 .schema()

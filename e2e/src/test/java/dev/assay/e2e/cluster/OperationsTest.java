@@ -11,6 +11,7 @@ import dev.assay.activities.registry.BankTasks;
 import dev.assay.activities.registry.LedgerClient;
 import dev.assay.activities.registry.RecordKeeper;
 import dev.assay.activities.registry.RequestDirectory;
+import dev.assay.activities.registry.Settlers;
 import dev.assay.audit.report.Report;
 import dev.assay.client.job.Jobs;
 import dev.assay.client.job.Requests;
@@ -265,7 +266,7 @@ class OperationsTest extends ProtocolTest {
         }
         assertThat(ledger.books()).isEqualTo(books);
 
-        BankTasks bank = new BankTasks(cluster.owner, cluster.client, cluster.vault);
+        BankTasks bank = new BankTasks(cluster.owner, cluster.client, cluster.vault, Settlers::noChain);
         Settlement made = Settlement.of(DEPOSIT, Map.of(A, A_ROUNDS_PAY));
         cluster.owner.publicIdentity().verify(made.statement(job.job()), bank.settle(job.job(), made));
         assertThatThrownBy(() -> bank.settle(job.job(), Settlement.of(DEPOSIT, Map.of(A, 2 * A_ROUNDS_PAY))))

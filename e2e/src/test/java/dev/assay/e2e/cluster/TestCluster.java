@@ -8,8 +8,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import dev.assay.activities.host.LeaseSlot;
+import dev.assay.activities.registry.ChainSettler;
 import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.JobDirectory;
+import dev.assay.activities.registry.Settlers;
 import dev.assay.audit.Audit;
 import dev.assay.audit.Bundle;
 import dev.assay.audit.Recomputation;
@@ -29,6 +31,7 @@ import dev.assay.gateway.wire.Invitation;
 import dev.assay.host.Host;
 import dev.assay.host.HostSettings;
 import dev.assay.host.Policy;
+import dev.assay.host.TokenPolicy;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.store.BlobStore;
@@ -91,6 +94,11 @@ public final class TestCluster implements AutoCloseable {
     public final HostDirectory hosts;
 
     public final HostAndPort gateway;
+    /** What the coordinator settles in tokens with, and by their names how the hosts that start afterwards take them. */
+    public volatile ChainSettler chain;
+
+    public final Map<String, TokenPolicy> tokens = new HashMap<>();
+
     private final Map<String, Host> parts = new HashMap<>();
     private final Deque<AutoCloseable> running = new ArrayDeque<>();
     private final List<Host> started = new ArrayList<>();
@@ -114,7 +122,8 @@ public final class TestCluster implements AutoCloseable {
         jobs = new JobDirectory(client, vault);
         hosts = new HostDirectory(client, vault);
         connection = new Connection(client, owner, vault);
-        Coordinator coordinator = new Coordinator(owner, client, store, coordinatorEngines);
+        Coordinator coordinator = new Coordinator(
+                owner, client, store, coordinatorEngines, () -> chain == null ? Settlers.noChain() : chain);
         coordinator.start();
         running.push(coordinator);
         gateway = HostAndPort.fromParts(
@@ -189,7 +198,8 @@ public final class TestCluster implements AutoCloseable {
                 null,
                 policy,
                 drill,
-                datasets);
+                datasets,
+                tokens.getOrDefault(name, TokenPolicy.NONE));
         Host host = new Host(settings, engines, tampering::around);
         started.add(host);
         parts.put(name, host);

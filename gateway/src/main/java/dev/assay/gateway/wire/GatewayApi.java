@@ -7,11 +7,13 @@ import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Signature;
 import dev.assay.crypto.Statement;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.chain.Cheque;
 import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.ledger.Wallet;
 import dev.assay.workflow.ledger.Withdrawal;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Json;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
@@ -56,6 +58,8 @@ public final class GatewayApi {
     public static final MethodDescriptor<Withdrawal, Receipt> WITHDRAW =
             unary("Withdraw", Withdrawal.class, Receipt.class);
 
+    public static final MethodDescriptor<JobKey, Latest> CHEQUE = unary("Cheque", JobKey.class, Latest.class);
+
     private GatewayApi() {}
 
     /** A host's request to be enrolled. The proof ties its keys to the certificate that it connected with. */
@@ -93,6 +97,9 @@ public final class GatewayApi {
             return "Fetch[" + blob.id() + "]";
         }
     }
+
+    /** The host's latest cheque for a job, if it has one yet. */
+    public record Latest(@Nullable Cheque cheque) {}
 
     /** A message with nothing to say. */
     public record Done() {}

@@ -11,11 +11,13 @@ import dev.assay.crypto.TlsIdentity;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.workflow.blob.BlobRef;
+import dev.assay.workflow.chain.Cheque;
 import dev.assay.workflow.host.Announcement;
 import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.ledger.Wallet;
 import dev.assay.workflow.ledger.Withdrawal;
 import dev.assay.workflow.message.HostName;
+import dev.assay.workflow.message.JobKey;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptor;
@@ -34,6 +36,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -167,6 +170,11 @@ public final class GatewayLink implements AutoCloseable {
 
     public Receipt withdraw(Withdrawal request) {
         return ClientCalls.blockingUnaryCall(channel, GatewayApi.WITHDRAW, within(SHORT_CALL), request);
+    }
+
+    public Optional<Cheque> cheque(JobKey job) {
+        return Optional.ofNullable(ClientCalls.blockingUnaryCall(channel, GatewayApi.CHEQUE, within(SHORT_CALL), job)
+                .cheque());
     }
 
     /** Replaces what this host is known to hold. */

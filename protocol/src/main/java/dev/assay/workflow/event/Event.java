@@ -38,7 +38,8 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(Event.NoMetrics.class),
     @JsonSubTypes.Type(Event.NotTested.class),
     @JsonSubTypes.Type(Event.NoTestScore.class),
-    @JsonSubTypes.Type(Event.StartKept.class)
+    @JsonSubTypes.Type(Event.StartKept.class),
+    @JsonSubTypes.Type(Event.ChainIsSlow.class)
 })
 public sealed interface Event {
     String words();
@@ -227,6 +228,13 @@ public sealed interface Event {
         public String words() {
             return "every round had a worse " + Text.harmless(monitor)
                     + " than the starting weights, so keep: best delivers those. Try a lower learning rate";
+        }
+    }
+
+    record ChainIsSlow() implements Event {
+        @Override
+        public String words() {
+            return "the chain has not confirmed the hosts' reservations for five minutes. The job waits, and the coordinator's log says why";
         }
     }
 }

@@ -32,7 +32,9 @@ public record Objection(
         RIVALRY,
         WASTED_TIME,
         LEFT_TOO_OFTEN,
-        OWNERS_TROUBLE
+        OWNERS_TROUBLE,
+        NOT_PAYABLE,
+        ADDRESS_IN_USE
     }
 
     /** The host's numeric profile and the job's, each with the numerics behind it where those are known. */
@@ -52,6 +54,10 @@ public record Objection(
 
     public static Objection cannotRun(String lacks) {
         return new Objection(Cause.CANNOT_RUN, Text.harmless(lacks), null, null);
+    }
+
+    public static Objection notPayable(String said) {
+        return new Objection(Cause.NOT_PAYABLE, Text.harmless(said), null, null);
     }
 
     public static Objection rivalOf(HostName rival) {
@@ -82,6 +88,9 @@ public record Objection(
             case RIVALRY -> "it does not compete with " + rival + ", which holds the request";
             case WASTED_TIME -> "it has lost too much of this request's time";
             case LEFT_TOO_OFTEN -> "it has let go of this request too often";
+            case NOT_PAYABLE -> "it cannot be paid on the chain: " + said;
+            case ADDRESS_IN_USE ->
+                "within a job, a host keeps one address and shares it with no other. Give it a keystore of its own";
             case OWNERS_TROUBLE -> "the owner's side cannot give it work";
         };
     }

@@ -2,6 +2,7 @@ package dev.assay.workflow.host;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.message.FromHost;
@@ -27,7 +28,17 @@ public record Presence(
         implements FromHost {
     /** Which offers it takes. */
     public record Allowed(
-            List<String> executors, String device, long memoryBytes, long largestModelBytes, double lowestPrice) {
+            List<String> executors,
+            String device,
+            long memoryBytes,
+            long largestModelBytes,
+            double lowestPrice,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean tokensOnly) {
+        public Allowed(
+                List<String> executors, String device, long memoryBytes, long largestModelBytes, double lowestPrice) {
+            this(executors, device, memoryBytes, largestModelBytes, lowestPrice, false);
+        }
+
         public Allowed {
             executors = List.copyOf(executors);
             requireNonNull(device, "device");

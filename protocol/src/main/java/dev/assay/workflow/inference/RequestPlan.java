@@ -2,6 +2,10 @@ package dev.assay.workflow.inference;
 
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
+import dev.assay.workflow.chain.ChainTerms;
+import dev.assay.workflow.chain.Chequebook;
+import dev.assay.workflow.ledger.Price;
+import dev.assay.workflow.spec.RequestSpec;
 import dev.assay.workflow.work.Calibration;
 import java.time.Duration;
 import java.util.List;
@@ -48,5 +52,11 @@ public record RequestPlan(
                 + SLACK * computation.batches(part.rows()) * calibration.secondsPerStep()
                 + bytes / SLOW_LINK_BYTES_PER_SECOND;
         return Duration.ofMillis((long) Math.min((double) ceilingMillis, 1_000 * seconds));
+    }
+
+    /** A request has no rounds, so its only cheques come at its end. */
+    public ChainTerms terms(Chequebook book, RequestSpec request) {
+        Price price = new Price(creditsPerTflop(request.reward(), request.agree()), Math.max(1, flopsPerRow));
+        return new ChainTerms(book.job(), book.stake(), price, List.of(), 1, request.deposit());
     }
 }

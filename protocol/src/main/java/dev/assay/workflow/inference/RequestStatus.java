@@ -95,7 +95,7 @@ public record RequestStatus(
                 hosts,
                 convictions,
                 notes,
-                Payments.settled(ledger.settlement()),
+                ledger.closed(),
                 accuracy,
                 cid,
                 output);

@@ -44,7 +44,8 @@ public record Forecast(Sha256 profile, double secondsPerStep, List<HostName> est
                                         secondsPerStep,
                                         Math.max(hosts.size(), job.hosts().min())))
                         / 10.0,
-                work.price().cover(work.rows(0, rounds)));
+                work.price().cover(work.rows(0, rounds) + work.marginRows()),
+                work.deterringStake());
         return new Forecast(
                 profile, secondsPerStep, estimators.stream().map(HeldHost::name).toList(), estimate);
     }

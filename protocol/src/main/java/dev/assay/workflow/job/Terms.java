@@ -49,13 +49,8 @@ public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double s
 
     /** The rows that these segments run, which is what they are paid by. */
     public long rows(ShardRound work, List<SegmentRange> ranges) {
-        Batching batching =
-                new Batching(plan.shardRows().get(work.shard()), job.training().batchSize());
-        long first = work.earlierSteps();
-        return ranges.stream()
-                .mapToLong(range -> batching.rowsBefore(first + work.stepsBefore(range.to()))
-                        - batching.rowsBefore(first + work.stepsBefore(range.from())))
-                .sum();
+        return work.rows(
+                new Batching(plan.shardRows().get(work.shard()), job.training().batchSize()), ranges);
     }
 
     /** Whether every round has every shard, so that the model does not depend on who came when. */

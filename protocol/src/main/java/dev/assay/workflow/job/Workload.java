@@ -1,10 +1,15 @@
 package dev.assay.workflow.job;
 
+import dev.assay.workflow.chain.ChainTerms;
+import dev.assay.workflow.chain.Chequebook;
+import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.Batching;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verify;
+import dev.assay.workflow.verification.Odds;
+import org.jspecify.annotations.Nullable;
 
 /** How many rows a job's plan has its hosts run, to train and to verify. */
 public record Workload(JobSpec job, Plan plan) {
@@ -42,5 +47,33 @@ public record Workload(JobSpec job, Plan plan) {
 
     public Price price() {
         return new Price(job.creditsPerTflop(), plan.model().trainingFlopsPerRow());
+    }
+
+    /** On a chain, what is reserved for one host can pay no other. This allows for lost tasks, and for reserving ahead. */
+    public long marginRows() {
+        return job.onChain() == null ? 0 : rows(0, 1) + rows(0, job.training().rounds()) / 4;
+    }
+
+    /**
+     * The least stake with which a cheat expects to lose more than the pay for the work that it saves, though none of its
+     * pay is held yet. Faking only a part saves less for each chance of being caught.
+     */
+    public @Nullable Long deterringStake() {
+        double chance = Odds.of(job.verify(), job.verify().segments()).whollyFake();
+        if (job.onChain() == null || chance == 0) {
+            return null;
+        }
+        long largest = plan.shardRows().stream()
+                .mapToLong(rows -> new Batching(rows, job.training().batchSize())
+                        .rowsBefore(job.training().stepsFor(rows)))
+                .max()
+                .orElseThrow();
+        return (long) Math.min((double) price().cover(largest) / chance, (double) Funding.MOST_CREDITS) + 1;
+    }
+
+    public ChainTerms terms(Chequebook book) {
+        int rounds = ChainTerms.LAG_ROUNDS + job.sync().maxStaleness();
+        return new ChainTerms(
+                book.job(), book.stake(), price(), plan.shardRows(), rounds, price().cover(rounds * rows(0, 1)));
     }
 }

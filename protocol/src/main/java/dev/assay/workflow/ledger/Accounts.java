@@ -6,14 +6,18 @@ import java.util.Optional;
 
 /** The names of the ledger's accounts. */
 public final class Accounts {
-    /** Where credits come from, and so the one account that is below zero. */
+    /** Where credits come from, and so it is below zero. */
     public static final String ISSUED = "issued";
 
     public static final String OWNER = "owner";
     /** What hosts have taken out against receipts. */
     public static final String WITHDRAWN = "withdrawn";
 
+    /** Where tokens come from, and so it is below zero too. */
+    public static final String CHAIN = "chain";
+
     private static final String HOST = "host/";
+    private static final String CHEQUES = "cheques/";
     private static final String SWEEP = "sweep-";
 
     private Accounts() {}
@@ -41,5 +45,17 @@ public final class Accounts {
         return account.startsWith(HOST)
                 ? Optional.of(new HostName(account.substring(HOST.length())))
                 : Optional.empty();
+    }
+
+    /** What a host was paid in tokens. It cannot withdraw that as well. */
+    public static String cheques(HostName host) {
+        return CHEQUES + host;
+    }
+
+    /** The host that a payout to this account went to, in credits or in tokens. */
+    public static Optional<HostName> payeeOf(String account) {
+        return account.startsWith(CHEQUES)
+                ? Optional.of(new HostName(account.substring(CHEQUES.length())))
+                : hostOf(account);
     }
 }

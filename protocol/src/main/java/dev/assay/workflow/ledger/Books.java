@@ -8,10 +8,12 @@ import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
@@ -32,6 +34,7 @@ public final class Books {
     private final List<Funding> issues;
     private final Map<JobKey, List<Funding>> escrows = new LinkedHashMap<>();
     private final Map<JobKey, Map<HostName, Long>> held = new HashMap<>();
+    private final Set<JobKey> onChain = new HashSet<>();
     private final SortedMap<HostName, Withdrawn> withdrawals;
     private final List<Sealed> pages;
     private final List<Entry> recent;
@@ -64,11 +67,13 @@ public final class Books {
      * An escrow that has not been settled.
      *
      * @param held what its job last said that each host has earned
+     * @param onChain whether its credits are tokens, which come from the chain and go back to it
      */
     public record Open(
             JobKey job,
             List<Funding> deposits,
-            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<HostName, Long> held) {
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<HostName, Long> held,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean onChain) {
         public Open {
             held = held == null ? Map.of() : new TreeMap<>(held);
         }
@@ -87,6 +92,7 @@ public final class Books {
         this.issues = new ArrayList<>(saved.issues);
         saved.escrows.forEach(open -> escrows.put(open.job, new ArrayList<>(open.deposits)));
         saved.escrows.forEach(open -> held.put(open.job, open.held));
+        saved.escrows.stream().filter(Open::onChain).forEach(open -> onChain.add(open.job));
         this.withdrawals = new TreeMap<>(saved.withdrawals);
         this.pages = new ArrayList<>(saved.pages);
         this.recent = new ArrayList<>(saved.recent);
@@ -102,7 +108,8 @@ public final class Books {
                         .map(open -> new Open(
                                 open.getKey(),
                                 List.copyOf(open.getValue()),
-                                held.getOrDefault(open.getKey(), Map.of())))
+                                held.getOrDefault(open.getKey(), Map.of()),
+                                onChain.contains(open.getKey())))
                         .toList(),
                 new TreeMap<>(withdrawals),
                 List.copyOf(pages),
@@ -145,6 +152,11 @@ public final class Books {
         escrows.putIfAbsent(job, new ArrayList<>());
     }
 
+    public void openOnChain(JobKey job) {
+        open(job);
+        onChain.add(job);
+    }
+
     public void checkDeposit(JobKey job, Funding funding) {
         funding.requireValid();
         List<Funding> deposits = escrows.get(job);
@@ -158,6 +170,13 @@ public final class Books {
             throw new RefusedException("a job takes " + MOST_DEPOSITS + " deposits at most");
         }
         JobKey sweep = funding.sweep();
+        if (onChain.contains(job)) {
+            if (sweep != null || balance(Accounts.escrow(job)) + funding.credits() > Funding.MOST_CREDITS) {
+                throw new RefusedException(
+                        "on a chain, only the owner deposits, and at most " + Funding.MOST_CREDITS + " credits");
+            }
+            return;
+        }
         if (sweep != null) {
             if (Accounts.sweepRun(sweep).isEmpty() || balance(Accounts.escrow(sweep)) < funding.credits()) {
                 throw new RefusedException("no sweep of that name holds " + funding.credits() + " credits");
@@ -177,7 +196,8 @@ public final class Books {
         List<Funding> deposits = requireNonNull(escrows.get(job));
         if (!repeats(funding, deposits)) {
             deposits.add(funding);
-            move(Entry.Kind.DEPOSIT, payer(funding), Accounts.escrow(job), funding.credits(), job.id());
+            String payer = onChain.contains(job) ? Accounts.CHAIN : payer(funding);
+            move(Entry.Kind.DEPOSIT, payer, Accounts.escrow(job), funding.credits(), job.id());
         }
         return deposits.stream().mapToLong(Funding::credits).sum();
     }
@@ -208,15 +228,21 @@ public final class Books {
             return;
         }
         held.remove(job);
+        boolean inTokens = onChain.remove(job);
         String escrow = Accounts.escrow(job);
         new TreeMap<>(payouts)
-                .forEach((host, credits) -> move(Entry.Kind.PAYOUT, escrow, Accounts.host(host), credits, job.id()));
+                .forEach((host, credits) -> move(
+                        Entry.Kind.PAYOUT,
+                        escrow,
+                        inTokens ? Accounts.cheques(host) : Accounts.host(host),
+                        credits,
+                        job.id()));
         for (Funding deposit : deposits) {
             if (deposit.sweep() != null && escrows.containsKey(deposit.sweep())) {
                 move(Entry.Kind.REFUND, escrow, payer(deposit), Math.min(deposit.credits(), balance(escrow)), job.id());
             }
         }
-        move(Entry.Kind.REFUND, escrow, Accounts.OWNER, balance(escrow), job.id());
+        move(Entry.Kind.REFUND, escrow, inTokens ? Accounts.CHAIN : Accounts.OWNER, balance(escrow), job.id());
     }
 
     private static String payer(Funding deposit) {

@@ -72,9 +72,21 @@ public final class Payroll {
 
     /** The credits that are lacking for so many more rows. */
     public long missingFor(long moreRows) {
+        return Math.max(0, -leftAfter(moreRows));
+    }
+
+    /** The credits that so many more rows would leave; below zero if they are lacking. */
+    public long leftAfter(long moreRows) {
         long promised = rows.values().stream().mapToLong(Long::longValue).sum()
                 + wages.stream().mapToLong(wage -> wage.taskRows).sum();
-        return Math.max(0, price.cover(promised + moreRows) - deposited.getAsLong());
+        return deposited.getAsLong() - price.cover(promised + moreRows);
+    }
+
+    /** The rows that each host has earned by, or is promised pay for. */
+    public Map<HostName, Long> promisedRows() {
+        Map<HostName, Long> all = new TreeMap<>(rows);
+        wages.forEach(wage -> all.merge(wage.host, wage.taskRows, Long::sum));
+        return all;
     }
 
     /** The credits that are lacking for all the work that is waiting; 0 if none is. */

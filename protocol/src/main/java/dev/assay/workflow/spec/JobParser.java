@@ -61,7 +61,8 @@ public final class JobParser {
                 job.has("pay") ? job.get("pay").section().get("creditsPerTflop").number() : 0,
                 verifies,
                 continues,
-                job.get(InSweep.KEY).ifGiven(packed -> packed.packed(InSweep.class))));
+                job.get(InSweep.KEY).ifGiven(packed -> packed.packed(InSweep.class)),
+                job.has("pay") ? OnChain.read(job.get("pay").section()) : null));
     }
 
     /** Only PyTorch runs a list of layers exactly, or on a GPU. */

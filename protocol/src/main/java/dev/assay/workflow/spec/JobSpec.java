@@ -28,7 +28,8 @@ public record JobSpec(
         double creditsPerTflop,
         @Nullable Verifies verifies,
         @Nullable Continues continues,
-        @Nullable InSweep sweep) {
+        @Nullable InSweep sweep,
+        @Nullable OnChain onChain) {
     /** A job that has to do with no other. */
     public JobSpec(
             String name,
@@ -64,6 +65,7 @@ public record JobSpec(
                 timeouts,
                 estimators,
                 creditsPerTflop,
+                null,
                 null,
                 null,
                 null);
@@ -110,7 +112,8 @@ public record JobSpec(
                 creditsPerTflop,
                 verifies,
                 continues,
-                sweep);
+                sweep,
+                onChain);
     }
 
     /** This job once its sites are known: each is one shard, and no other host takes part. */
@@ -136,7 +139,8 @@ public record JobSpec(
                         creditsPerTflop,
                         verifies,
                         continues,
-                        sweep);
+                        sweep,
+                        onChain);
     }
 
     /** Krum's guarantee needs more than twice as many updates as false ones, and two more. */

@@ -21,7 +21,8 @@ public record RequestSpec(
         int fewestHosts,
         int mostHosts,
         long expiresMillis,
-        JobSpec.Timeouts timeouts) {
+        JobSpec.Timeouts timeouts,
+        @Nullable OnChain onChain) {
     public static final int VERSION = 1;
     public static final int MOST_AGREEING = 8;
     private static final Rule SCHEMA = Rule.load("request.schema.json");
@@ -32,6 +33,11 @@ public record RequestSpec(
         request.get("version").value();
         long reward =
                 request.get("reward").with("maximum", Funding.MOST_CREDITS).longWhole();
+        OnChain onChain = OnChain.read(request);
+        if (onChain != null && (reward == 0 || 2 * reward > Funding.MOST_CREDITS)) {
+            throw request.get("reward")
+                    .invalid("has to be from 1 to " + Funding.MOST_CREDITS / 2 + " with settlement: evm.");
+        }
         boolean publish = request.get("publish").flag();
         Setting hosts = request.get("hosts").section();
         int fewest = hosts.get("min").whole();
@@ -47,6 +53,12 @@ public record RequestSpec(
                 hosts.get("max").with("minimum", fewest).whole(),
                 request.get("expires").millis(),
                 new JobSpec.Timeouts(
-                        timeouts.get("heartbeat").millis(), timeouts.get("part").millis()));
+                        timeouts.get("heartbeat").millis(), timeouts.get("part").millis()),
+                onChain);
+    }
+
+    /** On a chain, hosts that lose the race for a part have had its pay reserved too. */
+    public long deposit() {
+        return onChain == null ? reward : 2 * reward;
     }
 }

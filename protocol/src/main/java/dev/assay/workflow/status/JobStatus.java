@@ -6,6 +6,7 @@ import dev.assay.workflow.event.Event;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Words;
+import dev.assay.workflow.spec.JobSettings;
 import dev.assay.workflow.spec.Monitor;
 import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.verification.Conviction;
@@ -252,7 +253,7 @@ public record JobStatus(
                 List.of(),
                 rounds,
                 notes,
-                Payments.settled(ledger.settlement()),
+                ledger.closed(),
                 stored,
                 null,
                 settings,

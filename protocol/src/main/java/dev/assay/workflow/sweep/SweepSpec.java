@@ -56,6 +56,11 @@ public record SweepSpec(
 
     /** Throws {@link InvalidJobException} unless these jobs can be run and compared as this says. */
     public void requireFit(List<JobSpec> parsed) {
+        if (parsed.stream().anyMatch(job -> job.onChain() != null)) {
+            throw new InvalidJobException(
+                    "pay.settlement",
+                    "a sweep's jobs share one escrow, and on a chain each job has its own. Run them one by one, or pay in credits.");
+        }
         if (parallel != null && parallel < 1) {
             throw new InvalidJobException("parallel", "has to be 1 or more.");
         }

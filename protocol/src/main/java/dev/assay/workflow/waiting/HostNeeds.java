@@ -20,7 +20,8 @@ public record HostNeeds(
         long modelBytes,
         double creditsPerTflop,
         long memoryBytes,
-        List<HostName> only) {
+        List<HostName> only,
+        boolean onChain) {
 
     /** For each host that is known, or that the job names. */
     public SortedMap<HostName, Obstacle> obstacles(List<Sighting> hosts) {
@@ -64,6 +65,9 @@ public record HostNeeds(
         }
         if (modelBytes > allowed.largestModelBytes()) {
             return Obstacle.MODEL_SIZE;
+        }
+        if (allowed.tokensOnly() && !onChain) {
+            return Obstacle.SETTLEMENT;
         }
         return creditsPerTflop < allowed.lowestPrice() ? Obstacle.PRICE : Obstacle.NONE;
     }

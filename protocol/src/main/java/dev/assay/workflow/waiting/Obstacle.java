@@ -12,6 +12,7 @@ public enum Obstacle {
     MEMORY,
     MODEL_SIZE,
     PRICE,
+    SETTLEMENT,
     BLOCKED,
     BUSY,
     /** It is idle, and too old to say which offers it takes. */

@@ -72,6 +72,8 @@ public record Waiting(int needs, List<Reason> hosts, int unlisted) {
             case MEMORY -> "has too little memory. Lower the job's hosts.memoryGiB, or add a larger host";
             case MODEL_SIZE -> "takes no model of " + job.modelBytes() + " bytes. Raise its --max-model-size";
             case PRICE -> "asks for more pay. Raise the job's pay.creditsPerTflop, or lower the host's --min-price";
+            case SETTLEMENT ->
+                "works only for tokens. Give the job pay.settlement: evm, or start the host without --tokens-only";
             case BLOCKED -> "waits for its --slot-lock. 'assay hosts' names the program that holds it";
             case BUSY -> "works for another job. 'assay hosts' names it";
             case UNKNOWN ->

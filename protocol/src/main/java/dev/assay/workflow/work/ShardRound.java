@@ -1,6 +1,8 @@
 package dev.assay.workflow.work;
 
 import dev.assay.crypto.Sha256;
+import dev.assay.workflow.spec.Batching;
+import java.util.List;
 import java.util.Objects;
 
 /**
@@ -42,6 +44,14 @@ public record ShardRound(int round, int shard, int steps, int segments, Recipe r
 
     public int stepsIn(SegmentRange range) {
         return stepsBefore(range.to()) - stepsBefore(range.from());
+    }
+
+    /** The rows that these segments run. */
+    public long rows(Batching batching, List<SegmentRange> ranges) {
+        return ranges.stream()
+                .mapToLong(range -> batching.rowsBefore(earlierSteps() + stepsBefore(range.to()))
+                        - batching.rowsBefore(earlierSteps() + stepsBefore(range.from())))
+                .sum();
     }
 
     /** The learning rate of the step with this index in the round. */

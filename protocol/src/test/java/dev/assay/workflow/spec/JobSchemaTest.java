@@ -46,6 +46,7 @@ class JobSchemaTest {
                     "{'training': {'schedule': {'type': 'step', 'everyRounds': 1}}}"),
             Map.entry("data.resident", "{'data': {'path': null}}"),
             Map.entry("model.weights.(fresh|keepEncoding|packed)", "{'model': {'weights': {'file': 'x'}}}"),
+            Map.entry("pay.(settlement|stake)", "{'pay': {'creditsPerTflop': 1, 'settlement': 'evm'}}"),
             Map.entry("replicas", "{'hosts': {'max': 16}}"),
             Map.entry("sync.*", "{'shards': 256}"),
             Map.entry("verify.checks", "{'verify': {'segments': 1000}}"),

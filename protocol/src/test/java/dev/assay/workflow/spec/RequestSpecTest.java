@@ -25,7 +25,8 @@ class RequestSpecTest {
                         1,
                         8,
                         600_000,
-                        new JobSpec.Timeouts(10_000, 86_400_000)));
+                        new JobSpec.Timeouts(10_000, 86_400_000),
+                        null));
     }
 
     @Test

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class HostNeedsTest {
     private static final HostName A = new HostName("a");
     private static final HostNeeds JOB =
-            new HostNeeds(new JobKey("job", "run"), "pytorch", "cpu", 100, 5, 8, List.of());
+            new HostNeeds(new JobKey("job", "run"), "pytorch", "cpu", 100, 5, 8, List.of(), false);
     private static final Presence.Allowed ALL = new Presence.Allowed(List.of("pytorch"), "cpu", 8, 100, 5);
 
     @Test

@@ -1,5 +1,6 @@
 package dev.assay.temporal.testing;
 
+import dev.assay.temporal.local.AnvilNode;
 import dev.assay.temporal.local.Programs;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,8 +22,17 @@ public final class RealPrograms {
         return require("ipfs", programs -> programs.find(Programs.KUBO), System.getenv(), System.err::println);
     }
 
+    public static Path anvil() {
+        return require(
+                "anvil",
+                programs -> AnvilNode.find(System.getenv(), System.err::println),
+                System.getenv(),
+                System.err::println);
+    }
+
     static Path require(String name, Search search, Map<String, String> environment, Consumer<String> log) {
-        String reason = "there is no `" + name + "`, and no micromamba, mamba or conda to install it";
+        String reason = "there is no `" + name + "`, and no "
+                + (name.equals("anvil") ? "npm" : "micromamba, mamba or conda") + " to install it";
         try {
             Optional<Path> program = search.in(new Programs(environment, log));
             if (program.isPresent()) {

@@ -51,6 +51,15 @@ public final class Stubs {
                 retried(summary).setStartToCloseTimeout(SILENCE).build());
     }
 
+    /** For an escrow on a chain, where a call lasts until it is confirmed. */
+    public static BankActivities bankOnChain(String summary) {
+        return Workflow.newActivityStub(BankActivities.class, lengthy(summary));
+    }
+
+    public static ChainActivities chain(String summary) {
+        return Workflow.newActivityStub(ChainActivities.class, lengthy(summary));
+    }
+
     /** As {@link #bank}, with a few such calls. */
     public static SweepActivities sweep(String summary) {
         return Workflow.newActivityStub(

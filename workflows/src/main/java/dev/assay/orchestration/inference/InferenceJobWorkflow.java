@@ -6,12 +6,12 @@ import dev.assay.orchestration.archive.JobArchive;
 import dev.assay.orchestration.ledger.Escrow;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.chain.Chequebook;
 import dev.assay.workflow.inference.Delivery;
 import dev.assay.workflow.inference.PartResult;
 import dev.assay.workflow.inference.PartTally;
 import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.inference.RequestStatus;
-import dev.assay.workflow.inference.Rewards;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
@@ -39,7 +39,7 @@ public final class InferenceJobWorkflow implements InferenceJob {
     // own.
     private final JobKey key =
             new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getOriginalExecutionRunId());
-    private final Escrow escrow = new Escrow(key, null);
+    private final Escrow escrow = new Escrow(key);
     private final Journal journal = new Journal(Journal.Saved.EMPTY);
     private RequestStatus.State state = RequestStatus.State.PREPARING;
     private @Nullable RequestRun work;
@@ -53,9 +53,7 @@ public final class InferenceJobWorkflow implements InferenceJob {
             RequestSpec request = Stubs.requests("read the request").readRequest(input);
             RequestPlan plan = Stubs.requests("check the model and the input")
                     .prepareRequest(request, Objects.requireNonNullElse(request.nonce(), key.run()));
-            fund(request.reward());
-
-            RequestRun open = new RequestRun(key, request, plan, journal);
+            RequestRun open = new RequestRun(key, request, plan, journal, fund(request));
             work = open;
             escrow.keepPayHeld(
                     () -> List.of(
@@ -96,11 +94,15 @@ public final class InferenceJobWorkflow implements InferenceJob {
                 .listRequest(new JobEntry(key, Workflow.getInfo().getRunStartedTimestampMillis(), null));
     }
 
-    private void fund(long reward) {
-        if (reward > 0) {
-            escrow.open();
-            escrow.deposit(new Funding(reward, "reward"));
+    private @Nullable Chequebook fund(RequestSpec request) {
+        Chequebook onChain = request.onChain() == null ? null : escrow.openOnChain(request.onChain());
+        if (request.reward() > 0) {
+            if (onChain == null) {
+                escrow.open();
+            }
+            escrow.deposit(new Funding(request.deposit(), "reward"));
         }
+        return onChain;
     }
 
     private RuntimeException fail(RuntimeException failure) {
@@ -118,7 +120,8 @@ public final class InferenceJobWorkflow implements InferenceJob {
         if (work != null) {
             work.releaseHosts();
         }
-        Payments payments = Payments.settled(escrow.settle(earned()));
+        Payments payments = Payments.settled(
+                escrow.settle(work == null ? Map.of() : work.backing().close(work.earned())));
         state = last;
         ending = describe(error, payments, delivery);
         return ending;
@@ -130,7 +133,7 @@ public final class InferenceJobWorkflow implements InferenceJob {
     }
 
     private Map<HostName, Long> earned() {
-        return Rewards.share(escrow.deposited(), tallies());
+        return work == null ? Map.of() : work.backing().payable(work.earned());
     }
 
     private List<PartTally> tallies() {
@@ -156,7 +159,7 @@ public final class InferenceJobWorkflow implements InferenceJob {
                         .toList(),
                 work == null ? List.of() : work.liars(),
                 journal.save().notes(),
-                payments,
+                payments.on(work == null ? null : work.backing().book()),
                 delivery == null ? null : delivery.accuracy(),
                 delivery == null ? null : delivery.cid(),
                 delivery == null

@@ -2,6 +2,7 @@ package dev.assay.orchestration.inference;
 
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.flow.HistoryBudget;
+import dev.assay.orchestration.ledger.Backing;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.HostCalls;
 import dev.assay.orchestration.pool.Provisioning;
@@ -23,6 +24,7 @@ import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.RequestSpec;
 import dev.assay.workflow.status.Journal;
 import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.ApplicationFailure;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Promise;
@@ -48,6 +50,7 @@ final class RequestHosts implements Recruiter.Employer {
     private final RequestPlan plan;
     private final Journal journal;
     private final HeldHosts held;
+    private final Backing backing;
     private final Recruiter recruiter;
     private final Consumer<HeldHost> work;
     private final Map<HostName, List<HostName>> rivals = new HashMap<>();
@@ -62,12 +65,14 @@ final class RequestHosts implements Recruiter.Employer {
             RequestPlan plan,
             Journal journal,
             HeldHosts held,
+            Backing backing,
             Consumer<HeldHost> work) {
         this.key = key;
         this.request = request;
         this.plan = plan;
         this.journal = journal;
         this.held = held;
+        this.backing = backing;
         this.work = work;
         this.recruiter = new Recruiter(this, request.mostHosts(), List.of(), journal, held);
     }
@@ -119,7 +124,9 @@ final class RequestHosts implements Recruiter.Employer {
                 new Lease(key, leaseNumber, plan.modelBytes()),
                 plan.computation().executor(),
                 null,
-                plan.creditsPerTflop(request.reward(), request.agree()));
+                plan.creditsPerTflop(request.reward(), request.agree()),
+                null,
+                request.onChain() == null ? null : true);
     }
 
     @Override
@@ -140,8 +147,10 @@ final class RequestHosts implements Recruiter.Employer {
     @Override
     public void calibrate(HostIdentity host, Lease lease, boolean trusted) {
         Computation computation = plan.computation();
-        Reply<Optional<Objection>> reply = Provisioning.of(
-                host, lease, computation.executor(), computation.model().definition(), request.timeouts());
+        Reply<Optional<Objection>> reply = Provisioning.after(
+                backing.enrol(host, lease),
+                () -> Provisioning.of(
+                        host, lease, computation.executor(), computation.model().definition(), request.timeouts()));
         if (reply instanceof Reply.Answer<Optional<Objection>> answer) {
             answer.value()
                     .ifPresentOrElse(
@@ -195,7 +204,7 @@ final class RequestHosts implements Recruiter.Employer {
     private void employ(HeldHost host) {
         try {
             work.accept(host);
-        } catch (ActivityFailure e) {
+        } catch (ActivityFailure | ApplicationFailure e) {
             // The trouble is the owner's. The coordinator meets it too when it stands in, and the request then fails.
             CancellationScope.throwCanceled();
             bar(host.name(), Objection.of(Objection.Cause.OWNERS_TROUBLE));

@@ -5,11 +5,15 @@ import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.RequestActivities;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
+import dev.assay.orchestration.ledger.Backing;
+import dev.assay.orchestration.ledger.ChainBacking;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.HostCalls;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.chain.ChainPayroll;
+import dev.assay.workflow.chain.Chequebook;
 import dev.assay.workflow.event.Event;
 import dev.assay.workflow.event.Objection;
 import dev.assay.workflow.event.TaskLoss;
@@ -20,6 +24,7 @@ import dev.assay.workflow.inference.PartTally;
 import dev.assay.workflow.inference.PartWork;
 import dev.assay.workflow.inference.RequestPlan;
 import dev.assay.workflow.inference.RequestStatus;
+import dev.assay.workflow.inference.Rewards;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.pool.HeldHost;
@@ -31,8 +36,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Has hosts answer a request's parts, and the coordinator judge their answers, until every part is filled. */
 final class RequestRun {
@@ -42,13 +49,14 @@ final class RequestRun {
     private final Journal journal;
     private final HostCalls calls;
     private final HeldHosts held;
+    private final Backing backing;
     private final RequestHosts hosts;
     private final List<PartTally> tallies;
     private final List<RequestStatus.Liar> liars = new ArrayList<>();
     private final Set<Part> repeated = new HashSet<>();
     private boolean started;
 
-    RequestRun(JobKey key, RequestSpec request, RequestPlan plan, Journal journal) {
+    RequestRun(JobKey key, RequestSpec request, RequestPlan plan, Journal journal, @Nullable Chequebook onChain) {
         this.key = key;
         this.request = request;
         this.plan = plan;
@@ -56,7 +64,17 @@ final class RequestRun {
         // A host that is outrun keeps its lease, so only a cancellation can stop its task.
         this.calls = new HostCalls(request.timeouts(), ActivityCancellationType.TRY_CANCEL);
         this.held = new HeldHosts(journal, request.timeouts());
-        this.hosts = new RequestHosts(key, request, plan, journal, held, this::employ);
+        this.backing = onChain == null
+                ? Backing.OWNERS_WORD
+                : new ChainBacking(
+                        key,
+                        new ChainPayroll(
+                                ChainPayroll.Saved.start(onChain), plan.terms(onChain, request), request::deposit),
+                        () -> request.reward() / (2L * request.mostHosts()),
+                        held,
+                        request.timeouts(),
+                        journal);
+        this.hosts = new RequestHosts(key, request, plan, journal, held, backing, this::employ);
         this.tallies = plan.parts().stream()
                 .map(part -> new PartTally(part, request.agree()))
                 .toList();
@@ -64,6 +82,14 @@ final class RequestRun {
 
     Sha256 requestHash() {
         return plan.hash();
+    }
+
+    Backing backing() {
+        return backing;
+    }
+
+    Map<HostName, Long> earned() {
+        return Rewards.share(request.reward(), tallies);
     }
 
     List<PartTally> tallies() {
@@ -151,6 +177,7 @@ final class RequestRun {
         liars.add(liar);
         journal.note(conviction);
         tallies.forEach(tally -> tally.strike(host));
+        backing.convict(host);
         held.drop(host, "it was convicted: " + liar.reason());
         hosts.bar(host, Objection.of(Objection.Cause.CONVICTED));
         // A ban has to happen even if the request is cut short.
@@ -166,6 +193,11 @@ final class RequestRun {
                 return;
             }
             PartTally tally = nextFor(host).orElseThrow();
+            if (!backing.trySetAside(host.name(), tally.part().rows())) {
+                // A request takes no more deposits, so the coordinator stands in.
+                hosts.bar(host.name(), Objection.of(Objection.Cause.OWNERS_TROUBLE));
+                return;
+            }
             tally.begin(host.name());
             try {
                 ask(host, tally);
@@ -211,6 +243,7 @@ final class RequestRun {
     }
 
     private Reply<PartResult> predict(HeldHost host, Part part) {
+        backing.handOver(host.name(), part.rows());
         Sealed grant = Stubs.requests(part.place() + ", " + host.name())
                 .grantPart(request.packed(), part.index(), host.identity().keys());
         var task = new HostActivities.PredictTask(

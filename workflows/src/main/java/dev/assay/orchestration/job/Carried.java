@@ -2,6 +2,8 @@ package dev.assay.orchestration.job;
 
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.orchestration.round.Progress;
+import dev.assay.workflow.chain.ChainPayroll;
+import dev.assay.workflow.chain.Chequebook;
 import dev.assay.workflow.event.Event;
 import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.ledger.Payroll;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param protocol the one that the job started under
  * @param forecast missing while the job is still waiting for its first hosts
  * @param deposited missing for a job that is free
+ * @param chain missing unless it pays in tokens
  */
 record Carried(
         int protocol,
@@ -28,8 +31,9 @@ record Carried(
         HostPool.Saved pool,
         Payroll.Saved payroll,
         @Nullable Long deposited,
-        boolean stopRequested) {
-    static Carried start(JobSpec job, Plan plan, Journal journal) {
+        boolean stopRequested,
+        ChainPayroll.@Nullable Saved chain) {
+    static Carried start(JobSpec job, Plan plan, Journal journal, @Nullable Chequebook onChain) {
         plan.notes().forEach(said -> journal.note(new Event.Assumed(said)));
         return new Carried(
                 JobStatus.PROTOCOL,
@@ -41,6 +45,7 @@ record Carried(
                 HostPool.Saved.EMPTY,
                 Payroll.Saved.EMPTY,
                 null,
-                false);
+                false,
+                onChain == null ? null : ChainPayroll.Saved.start(onChain));
     }
 }

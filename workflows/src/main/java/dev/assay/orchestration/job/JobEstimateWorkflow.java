@@ -20,7 +20,7 @@ public final class JobEstimateWorkflow implements JobEstimate {
     public Forecast run(@Nullable JsonNode input) {
         JobKey key = new JobKey(
                 Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
-        JobRun run = new JobRun(key, prepare(key, input), new Escrow(key, null), new ReceivedSignals());
+        JobRun run = new JobRun(key, prepare(key, input), new Escrow(key), new ReceivedSignals());
         try {
             return run.estimate(FOR_A_FIRST_HOST);
         } finally {
@@ -31,6 +31,6 @@ public final class JobEstimateWorkflow implements JobEstimate {
     private static Carried prepare(JobKey key, @Nullable JsonNode input) {
         Journal journal = new Journal(Journal.Saved.EMPTY);
         JobSpec job = Stubs.owner("read the job file").readJob(input);
-        return Carried.start(job, DataLocation.of(job).plan(key, journal, null), journal);
+        return Carried.start(job, DataLocation.of(job).plan(key, journal, null), journal, null);
     }
 }

@@ -2,6 +2,7 @@ package dev.assay.orchestration.job;
 
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.flow.HistoryBudget;
+import dev.assay.orchestration.ledger.Backing;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.HostCalls;
 import dev.assay.orchestration.pool.HostConduct;
@@ -38,6 +39,7 @@ final class JobHosts implements Recruiter.Employer {
     private final Plan plan;
     private final Journal journal;
     private final Payroll payroll;
+    private final Backing backing;
     private final HeldHosts held;
     private final HostConduct conduct;
     private final ProfileRule profiles;
@@ -49,6 +51,7 @@ final class JobHosts implements Recruiter.Employer {
             Plan plan,
             Journal journal,
             Payroll payroll,
+            Backing backing,
             HeldHosts held,
             HostConduct conduct,
             ProfileRule profiles,
@@ -58,6 +61,7 @@ final class JobHosts implements Recruiter.Employer {
         this.plan = plan;
         this.journal = journal;
         this.payroll = payroll;
+        this.backing = backing;
         this.held = held;
         this.conduct = conduct;
         this.profiles = profiles;
@@ -72,7 +76,8 @@ final class JobHosts implements Recruiter.Employer {
                 job.executor(),
                 job.hosts().device(),
                 job.creditsPerTflop(),
-                job.hosts().memoryBytes());
+                job.hosts().memoryBytes(),
+                job.onChain() == null ? null : true);
     }
 
     HostNeeds needs() {
@@ -84,7 +89,8 @@ final class JobHosts implements Recruiter.Employer {
                 offer.lease().modelBytes(),
                 offer.creditsPerTflop(),
                 Objects.requireNonNullElse(offer.memoryBytes(), 0L),
-                job.hosts().only());
+                job.hosts().only(),
+                job.onChain() != null);
     }
 
     @Override
@@ -118,7 +124,9 @@ final class JobHosts implements Recruiter.Employer {
     public void calibrate(HostIdentity host, Lease lease, boolean trusted) {
         HostName name = host.name();
         Workflow.sleep(conduct.of(name).pause());
-        Reply<Optional<Objection>> reply = Provisioning.of(host, lease, job.executor(), job.model(), job.timeouts());
+        Reply<Optional<Objection>> reply = Provisioning.after(
+                backing.enrol(host, lease),
+                () -> Provisioning.of(host, lease, job.executor(), job.model(), job.timeouts()));
         if (reply instanceof Reply.Answer<Optional<Objection>> answer) {
             answer.value()
                     .ifPresentOrElse(

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.flow.Branch;
 import dev.assay.orchestration.flow.HistoryBudget;
+import dev.assay.orchestration.ledger.Backing;
+import dev.assay.orchestration.ledger.ChainBacking;
 import dev.assay.orchestration.ledger.Escrow;
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.orchestration.pool.Recruiter;
 import dev.assay.orchestration.round.Progress;
 import dev.assay.orchestration.round.RoundWiring;
 import dev.assay.orchestration.round.Training;
+import dev.assay.workflow.chain.ChainPayroll;
 import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.job.Segments;
@@ -46,6 +49,7 @@ final class JobRun {
     private final ReceivedSignals inbox;
     private final Workload workload;
     private final Payroll payroll;
+    private final Backing backing;
     private final HostPool pool;
     private final DataLocation data;
     private final ProfileRule profiles;
@@ -67,10 +71,21 @@ final class JobRun {
         this.forecast = carried.forecast();
         this.journal = new Journal(carried.journal());
         this.workload = new Workload(Segments.budgeted(job), plan);
-        this.payroll = new Payroll(carried.payroll(), workload.price(), escrow::deposited, Workflow::await);
+        this.payroll = new Payroll(carried.payroll(), workload.price(), this::usableDeposits, Workflow::await);
         this.pool = HostPool.restore(carried.pool(), journal, job.timeouts());
+        ChainPayroll.Saved chain = carried.chain();
+        this.backing = chain == null
+                ? Backing.OWNERS_WORD
+                : new ChainBacking(
+                        key,
+                        new ChainPayroll(chain, workload.terms(chain.book()), escrow::deposited),
+                        this::reservableAhead,
+                        pool.held(),
+                        job.timeouts(),
+                        journal);
         this.profiles = data.profileRule(plan, pool.held(), forecast == null ? null : forecast.profile());
-        var wanted = new JobHosts(key, job, plan, journal, payroll, pool.held(), pool.conduct(), profiles, inbox);
+        var wanted =
+                new JobHosts(key, job, plan, journal, payroll, backing, pool.held(), pool.conduct(), profiles, inbox);
         this.recruiter = new Recruiter(wanted, job.hosts().max(), job.hosts().only(), journal, pool.held());
         this.needs = wanted.needs();
         this.watch = new HostWatch(needs, pool.held(), pool.conduct());
@@ -108,7 +123,7 @@ final class JobRun {
         payroll.expect(workload.trainingRows(round, job.training().rounds()));
         Effort estimate = requireNonNull(forecast).estimate();
         long rows = first
-                ? workload.price().rows(estimate.tflops() + estimate.verificationTflops())
+                ? workload.price().rows(estimate.tflops() + estimate.verificationTflops()) + workload.marginRows()
                 : workload.trainingRows(round, round + 1);
         if (payroll.missingFor(rows) == 0) {
             return;
@@ -160,6 +175,10 @@ final class JobRun {
         requireNonNull(training).reviewSuspects();
     }
 
+    void payWhatIsDue() {
+        backing.afterRound(payroll);
+    }
+
     void callOffTasks() {
         requireNonNull(training).pause();
     }
@@ -176,12 +195,29 @@ final class JobRun {
     }
 
     Map<HostName, Long> earned() {
-        return payroll.earned();
+        return backing.payable(payroll.earned());
+    }
+
+    /** Pays the hosts, and refunds the rest. */
+    Payments settle() {
+        return Payments.settled(escrow.settle(backing.close(payroll.earned()))).on(backing.book());
+    }
+
+    private long usableDeposits() {
+        return escrow.deposited() - backing.stranded(payroll);
+    }
+
+    /** A host's share of the work that is left, as far as the job could finish without it and one round more. */
+    private long reservableAhead() {
+        long left = workload.rows(progress().round(), job.training().rounds());
+        long spare = Math.max(0, payroll.leftAfter(left + workload.rows(0, 1)));
+        return Math.min(spare, workload.price().cover(left))
+                / Math.max(2, pool.held().size());
     }
 
     private Training training(Forecast settled) {
         Terms terms = new Terms(key, job, carried.plan(), settled.profile(), settled.secondsPerStep());
-        return data.training(new RoundWiring(terms, journal, payroll, pool), carried.progress());
+        return data.training(new RoundWiring(terms, journal, payroll, backing, pool), carried.progress());
     }
 
     /** Returns false if the job has to go on: it has rounds left, or some are in doubt or have to be trained again. */
@@ -238,7 +274,8 @@ final class JobRun {
                 pool.save(),
                 payroll.save(),
                 escrow.carried(),
-                inbox.isStopRequested());
+                inbox.isStopRequested(),
+                backing.save());
     }
 
     /** Even if the workflow has been cancelled. */
@@ -252,7 +289,7 @@ final class JobRun {
     }
 
     JobState state() {
-        if (payroll.missing() > 0) {
+        if (missingCredits() > 0) {
             return JobState.AWAITING_FUNDS;
         }
         if (training != null && profiles.isGathering()) {
@@ -284,11 +321,11 @@ final class JobRun {
     }
 
     Payments payments() {
-        return Payments.running(escrow.deposited(), payroll.earned(), payroll.missing());
+        return Payments.running(escrow.deposited(), earned(), missingCredits()).on(backing.book());
     }
 
     long missingCredits() {
-        return payroll.missing();
+        return Math.max(payroll.missing(), backing.missing());
     }
 
     List<RoundStatus> rounds() {

@@ -7,6 +7,7 @@ import dev.assay.orchestration.ledger.Escrow;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.orchestration.round.Progress;
 import dev.assay.workflow.archive.JobEntry;
+import dev.assay.workflow.chain.Chequebook;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Queues;
@@ -43,7 +44,7 @@ final class Lifecycle {
     Lifecycle(@Nullable JsonNode input, @Nullable Carried carried) {
         this.input = input;
         this.carried = carried;
-        this.escrow = new Escrow(key, carried == null ? null : carried.deposited());
+        this.escrow = carried == null ? new Escrow(key) : new Escrow(key, carried.deposited(), carried.chain() != null);
     }
 
     Escrow escrow() {
@@ -120,16 +121,26 @@ final class Lifecycle {
         if (searchable) {
             Listing.enter(spec.name());
         }
+        Chequebook onChain = openEscrow(spec);
+        List<Plan> plans = new ArrayList<>();
+        Parallel.runUnless(
+                () -> inbox.isStopRequested() && awaitingData,
+                () -> plans.add(DataLocation.of(spec).plan(key, prelude, waiting -> awaitingData = waiting)));
+        return plans.isEmpty()
+                ? null
+                : new JobRun(key, Carried.start(spec, plans.get(0), prelude, onChain), escrow, inbox);
+    }
+
+    private @Nullable Chequebook openEscrow(JobSpec spec) {
+        if (spec.onChain() != null) {
+            return escrow.openOnChain(spec.onChain());
+        }
         if (spec.isPriced()) {
             escrow.open();
         } else {
             escrow.forgo();
         }
-        List<Plan> plans = new ArrayList<>();
-        Parallel.runUnless(
-                () -> inbox.isStopRequested() && awaitingData,
-                () -> plans.add(DataLocation.of(spec).plan(key, prelude, waiting -> awaitingData = waiting)));
-        return plans.isEmpty() ? null : new JobRun(key, Carried.start(spec, plans.get(0), prelude), escrow, inbox);
+        return null;
     }
 
     private JobRun resume(Carried state) {
@@ -148,7 +159,7 @@ final class Lifecycle {
             run.releaseHostsRegardless("the job has ended");
             inbox.takeBans().forEach(run::forfeit);
         }
-        Payments payments = Payments.settled(escrow.settle(run == null ? Map.of() : run.earned()));
+        Payments payments = run == null ? Payments.settled(escrow.settle(Map.of())) : run.settle();
         Listing.show(state);
         ending = run == null
                 ? JobStatus.unprepared(key, state, error, prelude.save().notes(), payments)

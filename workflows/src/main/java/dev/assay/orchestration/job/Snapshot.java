@@ -72,7 +72,7 @@ record Snapshot(
                 model.weights().sha256(),
                 job.weights() == null ? null : workload.plan().initial().sha256(),
                 forecast == null ? null : forecast.estimate(),
-                state.ended() && forecast != null ? outcome() : null,
+                state.ended() && forecast != null ? outcome(payments) : null,
                 terms == null ? null : verification(terms),
                 terms == null ? null : terms.isReproducible(),
                 data.tradeOffs(),
@@ -123,7 +123,7 @@ record Snapshot(
     }
 
     /** What is paid for beyond the model's own rounds is counted as verification: replays, and rounds that were undone. */
-    private Effort outcome() {
+    private Effort outcome(Payments payments) {
         long trained = progress.rounds().stream().mapToLong(RoundStatus::rows).sum();
         long all = sum(payroll.earnedRows());
         long millis = progress.rounds().stream()
@@ -133,7 +133,7 @@ record Snapshot(
                 workload.price().tflops(trained),
                 workload.price().tflops(Math.max(0, all - trained)),
                 millis / 1_000.0,
-                sum(payroll.earned()));
+                sum(payments.paid()));
     }
 
     private static long sum(Map<HostName, Long> byHost) {

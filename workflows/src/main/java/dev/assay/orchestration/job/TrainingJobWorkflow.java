@@ -48,6 +48,7 @@ public final class TrainingJobWorkflow implements TrainingJob {
                 job.awaitFunds();
                 job.trainVerifyAndAggregate();
                 job.reviewConvictedHostsWork();
+                job.payWhatIsDue();
                 if (HistoryBudget.RUN.isSpent()) {
                     return;
                 }

@@ -1,11 +1,15 @@
 package dev.assay.orchestration.ledger;
 
+import dev.assay.orchestration.activity.BankActivities;
 import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.payload.FailureType;
+import dev.assay.workflow.chain.Chequebook;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.ledger.Settlement;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
+import dev.assay.workflow.spec.OnChain;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.Async;
 import io.temporal.workflow.Promise;
@@ -19,11 +23,18 @@ public final class Escrow {
     private final JobKey job;
     private boolean open;
     private boolean closing;
+    private boolean onChain;
+    private boolean depositing;
     private long deposited;
 
+    public Escrow(JobKey job) {
+        this(job, null, false);
+    }
+
     /** An escrow that an earlier run opened has what that run says was deposited. */
-    public Escrow(JobKey job, @Nullable Long carried) {
+    public Escrow(JobKey job, @Nullable Long carried, boolean onChain) {
         this.job = job;
+        this.onChain = onChain;
         this.open = carried != null;
         this.deposited = carried == null ? 0 : carried;
     }
@@ -32,6 +43,15 @@ public final class Escrow {
     public void open() {
         regardless(() -> Stubs.bank("open the escrow").openEscrow(job));
         open = true;
+    }
+
+    /** The same for a job that pays in tokens. */
+    public Chequebook openOnChain(OnChain settings) {
+        Chequebook empty =
+                Parallel.regardless(() -> Stubs.chain("open the escrow").openOnChain(job, settings));
+        open = true;
+        onChain = true;
+        return empty;
     }
 
     /** For a job that is free, so that a deposit is refused and does not wait. */
@@ -58,13 +78,17 @@ public final class Escrow {
     /** Returns all that has been deposited. Once begun it is seen through, so that the job knows what the ledger knows. */
     public long deposit(Funding funding) {
         regardless(() -> {
-            Workflow.await(() -> open || closing);
+            // The contract is told each new total, so deposits on a chain take turns.
+            Workflow.await(() -> (open || closing) && !depositing);
             requireDepositable();
+            depositing = onChain;
             try {
-                long held = Stubs.bank(funding.credits() + " credits").deposit(job, funding);
+                long held = bank(funding.credits() + " credits").deposit(job, funding);
                 deposited = Math.max(deposited, held);
             } catch (ActivityFailure refusal) {
                 throw FailureType.REFUSED.failure(FailureType.message(refusal));
+            } finally {
+                depositing = false;
             }
         });
         return deposited;
@@ -98,10 +122,14 @@ public final class Escrow {
         regardless(() -> {
             Workflow.await(Workflow::isEveryHandlerFinished);
             if (open) {
-                Stubs.bank("pay and refund").settle(job, Settlement.of(deposited, earned));
+                bank("pay and refund").settle(job, Settlement.of(deposited, earned));
             }
         });
         return Settlement.of(deposited, earned);
+    }
+
+    private BankActivities bank(String summary) {
+        return onChain ? Stubs.bankOnChain(summary) : Stubs.bank(summary);
     }
 
     private static void regardless(Runnable action) {

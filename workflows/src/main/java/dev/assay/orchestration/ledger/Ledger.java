@@ -34,6 +34,12 @@ public interface Ledger {
     void checkOpen(JobKey job);
 
     @UpdateMethod
+    void openOnChain(JobKey job);
+
+    @UpdateValidatorMethod(updateName = "openOnChain")
+    void checkOpenOnChain(JobKey job);
+
+    @UpdateMethod
     long deposit(JobKey job, Funding funding);
 
     @UpdateValidatorMethod(updateName = "deposit")

@@ -67,6 +67,16 @@ public final class LedgerWorkflow implements Ledger {
     }
 
     @Override
+    public void openOnChain(JobKey job) {
+        books.openOnChain(job);
+    }
+
+    @Override
+    public void checkOpenOnChain(JobKey job) {
+        checkOpen(job);
+    }
+
+    @Override
     public long deposit(JobKey job, Funding funding) {
         return books.deposit(job, funding);
     }

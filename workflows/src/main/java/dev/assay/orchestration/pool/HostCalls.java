@@ -40,8 +40,12 @@ public final class HostCalls {
 
     /** Runs one task. The function calls the host, and throws if the answer is not signed or not for this task. */
     public <T> Reply<T> call(HostName host, String place, Duration deadline, Function<HostActivities, T> task) {
-        HostActivities stub = Workflow.newActivityStub(
-                HostActivities.class,
+        return call(HostActivities.class, host, place, deadline, task);
+    }
+
+    public <A, T> Reply<T> call(Class<A> tasks, HostName host, String place, Duration deadline, Function<A, T> task) {
+        A stub = Workflow.newActivityStub(
+                tasks,
                 ActivityOptions.newBuilder()
                         .setTaskQueue(host.queue())
                         .setSummary(place + ", " + host)

@@ -13,6 +13,7 @@ import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.ApplicationFailure;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Brings a model's files to a host that has taken an offer, before it calibrates. */
 public final class Provisioning {
@@ -38,16 +39,32 @@ public final class Provisioning {
                         stub -> ask(stub, task));
     }
 
-    private static Optional<Objection> ask(HostActivities host, HostActivities.ProvisionTask task) {
+    /** The same, unless the step before has already turned the host away or lost it. */
+    public static Reply<Optional<Objection>> after(
+            Reply<Optional<Objection>> before, Supplier<Reply<Optional<Objection>>> provisioning) {
+        return before instanceof Reply.Answer<Optional<Objection>> answer
+                        && answer.value().isEmpty()
+                ? provisioning.get()
+                : before;
+    }
+
+    /** The answer to a task, or nothing from a host that is too old to know its type. */
+    public static <T> Optional<T> unlessOutdated(Supplier<T> task) {
         try {
-            return Optional.ofNullable(host.provision(task).lacks()).map(Objection::cannotRun);
+            return Optional.of(task.get());
         } catch (ActivityFailure e) {
             // That is how Temporal's SDK fails a type of task that its worker does not have.
             if (e.getCause() instanceof ApplicationFailure cause
                     && cause.getType().equals(IllegalArgumentException.class.getName())) {
-                return Optional.of(Objection.of(Objection.Cause.OUTDATED));
+                return Optional.empty();
             }
             throw e;
         }
+    }
+
+    private static Optional<Objection> ask(HostActivities host, HostActivities.ProvisionTask task) {
+        return unlessOutdated(() -> host.provision(task))
+                .map(answer -> Optional.ofNullable(answer.lacks()).map(Objection::cannotRun))
+                .orElse(Optional.of(Objection.of(Objection.Cause.OUTDATED)));
     }
 }

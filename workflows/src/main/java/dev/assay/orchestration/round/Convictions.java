@@ -1,6 +1,7 @@
 package dev.assay.orchestration.round;
 
 import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.ledger.Backing;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
@@ -17,18 +18,20 @@ final class Convictions {
     private final JobKey job;
     private final Journal journal;
     private final Payroll payroll;
+    private final Backing backing;
     private final Paces paces;
     private final HeldHosts held;
 
-    Convictions(JobKey job, Journal journal, Payroll payroll, Paces paces, HeldHosts held) {
+    Convictions(JobKey job, Journal journal, Payroll payroll, Backing backing, Paces paces, HeldHosts held) {
         this.job = job;
         this.journal = journal;
         this.payroll = payroll;
+        this.backing = backing;
         this.paces = paces;
         this.held = held;
     }
 
-    /** Takes the host's pay, drops it and bans it. A host is convicted once, whatever else it is found to have done. */
+    /** Takes the host's held pay and its stake, drops it and bans it. A host is convicted once, whatever else it is found to have done. */
     void convict(Conviction conviction) {
         HostName host = conviction.host();
         if (journal.isConvicted(host)) {
@@ -36,6 +39,7 @@ final class Convictions {
         }
         journal.convicted(conviction);
         payroll.convict(host);
+        backing.convict(host);
         paces.forget(host);
         held.drop(host, "it was convicted: " + conviction.reason());
         String place = "round " + conviction.round() + ", shard " + conviction.shard() + ", " + host;

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.round;
 
+import dev.assay.orchestration.ledger.Backing;
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.ledger.Payroll;
@@ -20,13 +21,13 @@ public final class RoundWiring {
     private final Optional<Disputes> disputes;
     private final Verification verification;
 
-    public RoundWiring(Terms terms, Journal journal, Payroll payroll, HostPool pool) {
+    public RoundWiring(Terms terms, Journal journal, Payroll payroll, Backing backing, HostPool pool) {
         this.terms = terms;
         this.journal = journal;
         this.payroll = payroll;
         this.pool = pool;
-        this.tasks = new Tasks(terms, journal, payroll, pool.held(), pool.conduct(), pool.errands());
-        this.convictions = new Convictions(terms.key(), journal, payroll, pool.paces(), pool.held());
+        this.tasks = new Tasks(terms, journal, payroll, backing, pool.held(), pool.conduct(), pool.errands());
+        this.convictions = new Convictions(terms.key(), journal, payroll, backing, pool.paces(), pool.held());
         this.referee = new Referee(terms.plan(), journal, pool.held(), tasks, convictions);
         var witnesses = new Witnesses(payroll, pool.held(), tasks, convictions);
         this.disputes = Optional.of(new Disputes(pool.chooser(), witnesses, referee, tasks, convictions))

@@ -8,6 +8,7 @@ import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.OwnerActivities;
 import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.ledger.Backing;
 import dev.assay.orchestration.pool.Errands;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.HostCalls;
@@ -52,6 +53,7 @@ final class Tasks {
     private final Terms terms;
     private final Journal journal;
     private final Payroll payroll;
+    private final Backing backing;
     private final HeldHosts held;
     private final HostConduct conduct;
     private final Errands errands;
@@ -62,11 +64,19 @@ final class Tasks {
     private final SpentBlobs spent = new SpentBlobs();
     private int oldestOpenRound;
 
-    Tasks(Terms terms, Journal journal, Payroll payroll, HeldHosts held, HostConduct conduct, Errands errands) {
+    Tasks(
+            Terms terms,
+            Journal journal,
+            Payroll payroll,
+            Backing backing,
+            HeldHosts held,
+            HostConduct conduct,
+            Errands errands) {
         this.errands = errands;
         this.terms = terms;
         this.journal = journal;
         this.payroll = payroll;
+        this.backing = backing;
         this.held = held;
         this.conduct = conduct;
         this.calls = new HostCalls(terms.job().timeouts());
@@ -132,7 +142,7 @@ final class Tasks {
         ShardRound work = stretch.work();
         TaskId id = newTask(work);
         List<Integer> end = List.of(stretch.ranges().get(0).to());
-        return withGrant(host, id, stretch, 2, (stub, granted) -> {
+        return withGrant(host, id, stretch, 2, terms.rows(work, stretch.ranges()), (stub, granted) -> {
             var task = new HostActivities.ReplayTask(
                     host.lease(),
                     id,
@@ -154,7 +164,7 @@ final class Tasks {
     /** Has a site that the caller has taken score the assignment's weights, and frees it. */
     Reply<HostActivities.Scored> score(HeldHost site, Assignment assignment, boolean test) {
         TaskId id = newTask(assignment.work());
-        return withGrant(site, id, assignment, (stub, granted) -> {
+        return withGrant(site, id, assignment, assignment.stretches().size() - 1, 0, (stub, granted) -> {
             HostActivities.Scored scored = stub.score(
                     new HostActivities.ScoreTask(site.lease(), id, terms.plan().recipe(), test, granted.grant()));
             countFetch(site, scored.fetchedBytes(), granted);
@@ -215,9 +225,17 @@ final class Tasks {
 
     /** Sets aside the pay for a task on a host that the caller has taken, waiting for a deposit if it has to. */
     Payroll.Wage hire(HeldHost host, Assignment assignment, boolean training) {
+        long rows = terms.rows(assignment.work(), assignment.ranges());
+        Payroll.Wage wage = null;
         try {
-            return payroll.promise(host.name(), terms.rows(assignment.work(), assignment.ranges()), training);
+            wage = payroll.promise(host.name(), rows, training);
+            // Now, so that the wait for it does not make the host look late.
+            backing.reserve(host.name(), rows);
+            return wage;
         } catch (CanceledFailure e) {
+            if (wage != null) {
+                wage.settle(false);
+            }
             held.free(host.name());
             throw e;
         }
@@ -284,7 +302,8 @@ final class Tasks {
             TaskId id,
             Assignment assignment,
             BiFunction<HostActivities, OwnerActivities.Granted, T> task) {
-        return withGrant(host, id, assignment, assignment.stretches().size() - 1, task);
+        long rows = terms.rows(assignment.work(), assignment.ranges());
+        return withGrant(host, id, assignment, assignment.stretches().size() - 1, rows, task);
     }
 
     private <T> Reply<T> withGrant(
@@ -292,9 +311,11 @@ final class Tasks {
             TaskId id,
             Assignment assignment,
             int checkpoints,
+            long pricedRows,
             BiFunction<HostActivities, OwnerActivities.Granted, T> task) {
         ShardRound work = assignment.work();
         try {
+            backing.handOver(host.name(), pricedRows);
             OwnerActivities.Granted granted = askOwner(
                     work.place() + ", " + host.name(),
                     0,

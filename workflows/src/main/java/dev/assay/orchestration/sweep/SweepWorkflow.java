@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
 public final class SweepWorkflow implements Sweep {
     private final JobKey key =
             new JobKey(Workflow.getInfo().getWorkflowId(), Workflow.getInfo().getFirstExecutionRunId());
-    private final Escrow escrow = new Escrow(Accounts.ofSweep(key), null);
+    private final Escrow escrow = new Escrow(Accounts.ofSweep(key));
     private final SweepFunds funds = new SweepFunds(Accounts.ofSweep(key));
     private final Map<String, SweepJob> jobs = new LinkedHashMap<>();
     private final Map<String, Double> ranks = new TreeMap<>();
