@@ -57,7 +57,7 @@ public final class Coordinator implements AutoCloseable {
     private final PrometheusRegistry metrics = new PrometheusRegistry();
 
     public Coordinator(Identity owner, WorkflowClient client, BlobStore store, Engines engines) {
-        this(owner, client, store, engines, Settlers::noChain);
+        this(owner, client, store, engines, Settlers.NO_CHAIN);
     }
 
     /** The chain is asked for only by a job that pays in tokens. */

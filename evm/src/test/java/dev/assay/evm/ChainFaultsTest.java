@@ -112,7 +112,10 @@ class ChainFaultsTest {
             case 14 -> new RpcProxy.Reply(502, "<html>Bad gateway</html>");
             default -> {
                 RpcProxy.Reply reply = forward.call();
-                yield RpcProxy.sends(call) && !reply.body().contains("error") ? null : reply;
+                if (RpcProxy.sends(call) && !reply.body().contains("error")) {
+ yield null;
+ }
+ yield reply;
             }
         };
 

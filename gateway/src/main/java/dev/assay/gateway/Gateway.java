@@ -57,7 +57,7 @@ public final class Gateway implements AutoCloseable {
         Vault vault = new Vault(store, owner);
         HostDirectory hosts = new HostDirectory(client, vault);
         StoredBlobs blobs = new StoredBlobs(store, vault, outages);
-        BankTasks bank = new BankTasks(owner, client, vault, Settlers::noChain);
+        BankTasks bank = new BankTasks(owner, client, vault, Settlers.NO_CHAIN);
         Chequebooks cheques = new Chequebooks(vault);
         this.tls = Tls.server(new TlsIdentity(owner));
         HostStandings standings = new HostStandings(hosts);

@@ -12,6 +12,11 @@ import java.util.function.Supplier;
 
 /** Hands each escrow to the settler that it was opened with. */
 public final class Settlers {
+    /** For a coordinator that has none. */
+    public static final Supplier<ChainSettler> NO_CHAIN = () -> {
+        throw ChainException.refused("this coordinator has no chain");
+    };
+
     private final LedgerClient ledger;
     private final Supplier<ChainSettler> chain;
 
@@ -21,10 +26,8 @@ public final class Settlers {
         this.chain = chain;
     }
 
-    /** For a coordinator that has no chain. */
-    public static ChainSettler noChain() {
-        throw ChainException.refused("this coordinator has no chain");
-    }
+    
+    
 
     long deposit(JobKey job, Funding funding) {
         return of(ledger.escrow(job)).deposit(job, funding);

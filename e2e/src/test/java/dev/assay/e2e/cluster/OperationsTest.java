@@ -266,7 +266,7 @@ class OperationsTest extends ProtocolTest {
         }
         assertThat(ledger.books()).isEqualTo(books);
 
-        BankTasks bank = new BankTasks(cluster.owner, cluster.client, cluster.vault, Settlers::noChain);
+        BankTasks bank = new BankTasks(cluster.owner, cluster.client, cluster.vault, Settlers.NO_CHAIN);
         Settlement made = Settlement.of(DEPOSIT, Map.of(A, A_ROUNDS_PAY));
         cluster.owner.publicIdentity().verify(made.statement(job.job()), bank.settle(job.job(), made));
         assertThatThrownBy(() -> bank.settle(job.job(), Settlement.of(DEPOSIT, Map.of(A, 2 * A_ROUNDS_PAY))))

@@ -123,7 +123,7 @@ public final class TestCluster implements AutoCloseable {
         hosts = new HostDirectory(client, vault);
         connection = new Connection(client, owner, vault);
         Coordinator coordinator = new Coordinator(
-                owner, client, store, coordinatorEngines, () -> chain == null ? Settlers.noChain() : chain);
+                owner, client, store, coordinatorEngines, () -> chain == null ? Settlers.NO_CHAIN.get() : chain);
         coordinator.start();
         running.push(coordinator);
         gateway = HostAndPort.fromParts(
