@@ -3,9 +3,12 @@ package dev.assay.audit;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.compute.owner.SiteFingerprint;
+import dev.assay.dataset.Schema;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
+import dev.assay.workflow.job.Stopping;
 import dev.assay.workflow.owner.Contribution;
 import dev.assay.workflow.spec.Continues;
 import dev.assay.workflow.spec.InSweep;
@@ -24,6 +27,7 @@ public final class Continuation {
     private final JobStatus result;
     private final List<RunHistory> runs;
     private final JobSpec job;
+    private final Evidence evidence;
     private final Weights last;
 
     /** For a job that has finished a round. */
@@ -31,7 +35,8 @@ public final class Continuation {
         this.result = ended.status();
         this.runs = RunHistory.all(ended.histories());
         this.job = RunHistory.job(runs);
-        this.last = new Evidence(ended, runs).lastWeights(result);
+        this.evidence = new Evidence(ended, runs);
+        this.last = evidence.weightsAfter(result, result.round());
     }
 
     public JobSpec job() {
@@ -47,8 +52,9 @@ public final class Continuation {
      * The ended job's own input, with what it takes to go on.
      *
      * @param kept the blobs of the shards' optimizer states that go with {@link #weights}
+     * @param schema of the ended job's data
      */
-    public ObjectNode input(int rounds, Set<BlobRef> kept) {
+    public ObjectNode input(int rounds, Set<BlobRef> kept, Schema schema) {
         ObjectNode input =
                 (ObjectNode) Trees.ofPayloads(runs.get(0).start().getInput()).get(0);
         input.remove(List.of("verifies", InSweep.KEY));
@@ -76,11 +82,24 @@ public final class Continuation {
         return input.set(
                 "continues",
                 Trees.of(new Continues(
-                        result.key(), job.roundsBefore() + result.round(), planned, best(), states(kept))));
+                        result.key(),
+                        job.roundsBefore() + result.round(),
+                        planned,
+                        best(),
+                        states(kept),
+                        result.federation() == null
+                                ? null
+                                : SiteFingerprint.of(
+                                        evidence.plan().orElseThrow().sites(), schema))));
     }
 
-    private @Nullable Weights best() {
-        return result.state().hasModel() && result.modelRound() != result.round()
+    /** The model that its rounds have to beat, unless that is the one that it starts from. */
+    public @Nullable Weights best() {
+        if (!result.state().hasModel()) {
+            int kept = Stopping.keptRound(job.training(), result.rounds());
+            return kept == result.round() ? null : evidence.weightsAfter(result, kept);
+        }
+        return result.modelRound() != result.round()
                 ? new Weights(requireNonNull(result.stored()).weights(), requireNonNull(result.weightsSha256()))
                 : null;
     }

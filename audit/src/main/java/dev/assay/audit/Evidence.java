@@ -194,15 +194,15 @@ final class Evidence {
                 .toList();
     }
 
-    /** What the result's last round left, with the state of the optimizers. */
-    Weights lastWeights(JobStatus result) {
+    /** What a round of the result left, with the state of the optimizers. */
+    Weights weightsAfter(JobStatus result, int number) {
         Weights weights = plan().orElseThrow().initial();
         Map<List<Object>, Weights> next = new HashMap<>();
         forEachAggregate((call, merged) -> next.put(
                 List.of(call.argument(2, Weights.class).sealed(), merged),
                 requireNonNull(call.answer(Aggregation.class).orElseThrow().model())
                         .weights()));
-        for (RoundStatus round : result.rounds()) {
+        for (RoundStatus round : result.rounds().subList(0, number)) {
             weights = requireNonNull(next.get(List.<Object>of(weights.sealed(), round.weightsSha256())));
         }
         return weights;

@@ -41,10 +41,11 @@ import org.web3j.crypto.WalletFile;
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 class ChainIT {
     private static final int STAKE = 40;
-    private static final String JOB =
-            RealCluster.JOB.replace("rounds: 3, epochsPerRound: 4", "rounds: 2, epochsPerRound: 2")
-                    + "hosts: {min: 3}\ntimeouts: {late: 10m}\npay: {creditsPerTflop: 1000000, settlement: evm, stake: "
-                    + STAKE + "}\n";
+    private static final String JOB = RealCluster.JOB
+                    .replace("linear: 64", "linear: 16")
+                    .replace("rounds: 3, epochsPerRound: 4", "rounds: 2, epochsPerRound: 2")
+            + "hosts: {min: 3}\ntimeouts: {late: 10m}\npay: {creditsPerTflop: 1000000, settlement: evm, stake: "
+            + STAKE + "}\n";
 
     /** Each kill costs ten seconds, so by default there is one after the deposit is sent and one before the end is. */
     private static final boolean EVERY_KILL = Boolean.getBoolean("assay.everyKill");

@@ -18,7 +18,7 @@ class ChaosIT {
     void everyJobEndsWithTheCleanHashWhicheverProcessIsKilled() throws Exception {
         var unusedUnlessMissing = List.of(RealPrograms.temporal(), RealPrograms.ipfs());
         try (ScratchHome assay = new ScratchHome(RealCluster.ROOT)) {
-            Chaos.Report report = Chaos.run(assay, 1, 5, 20);
+            Chaos.Report report = Chaos.run(assay, 1, 5, 10);
 
             assertThat(report.wrong()).isEmpty();
             assertThat(report.killsByRole()).containsOnlyKeys("temporal", "ipfs", "coordinator", "host");

@@ -1,6 +1,5 @@
 package dev.assay.e2e;
 
-import static dev.assay.e2e.RealCluster.JOB;
 import static dev.assay.e2e.RealCluster.hash;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -34,6 +33,9 @@ import org.junit.jupiter.api.Timeout;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 @Order(2)
 class ClusterIT {
+    /** Narrow, since these tests run it two dozen times. */
+    private static final String JOB = RealCluster.JOB.replace("linear: 64", "linear: 16");
+
     private static final String SLOW =
             JOB.replace("epochsPerRound: 4", "epochsPerRound: 100") + "timeouts: {heartbeat: 3s, late: 10m}\n";
     /** For a mishap in the first round. */

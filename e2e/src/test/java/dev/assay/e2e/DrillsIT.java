@@ -94,6 +94,7 @@ class DrillsIT {
                         .run("status", verified.document().path("repaired").asText(), "--json")
                         .json()))
                 .isEqualTo(hash(clean));
+        assertThat(cluster.assay.run("continue", id, "--rounds", 1).err()).contains("to be false");
         assertThat(cluster.assay.run("audit", id, "--json").json().path("repetition"))
                 .isEqualTo(verified.document());
     }

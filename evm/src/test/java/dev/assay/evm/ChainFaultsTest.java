@@ -113,9 +113,9 @@ class ChainFaultsTest {
             default -> {
                 RpcProxy.Reply reply = forward.call();
                 if (RpcProxy.sends(call) && !reply.body().contains("error")) {
- yield null;
- }
- yield reply;
+                    yield null;
+                }
+                yield reply;
             }
         };
 

@@ -96,7 +96,8 @@ public final class Host implements AutoCloseable {
         availability = new AvailabilityTasks(name, identity, engines, policy.conditions(), slot, tasks);
 
         PayeeBooks books = new PayeeBooks(settings.folder());
-        tokens = new TokenPay(name, identity, settings.tokens(), books, link, slot);
+        tokens = new TokenPay(
+                name, identity, settings.tokens(), policy.conditions().lowestPrice(), books, link, slot);
         PayGuard guard =
                 new PayGuard(settings.tokens(), policy.conditions().tokensOnly(), books, link, store::uploadsBegun);
         List<WorkerInterceptor> interceptors = new ArrayList<>(List.of(current, new TaskMeter(metrics), guard));
@@ -125,10 +126,10 @@ public final class Host implements AutoCloseable {
      * @throws StatusRuntimeException if the gateway does not answer; it may then be called again
      */
     public void start(@Nullable Invitation invitation) throws IOException {
+        tokens.start();
         login.enter(invitation);
         workers.start();
         housekeeping.start();
-        tokens.start();
     }
 
     /** Whether the owner's side has heard from this host. */
@@ -176,6 +177,11 @@ public final class Host implements AutoCloseable {
 
     public Earnings earnings() {
         return earnings;
+    }
+
+    /** Cashes the cheques of jobs that pay in tokens, and returns when that is confirmed. */
+    public void cashCheques() {
+        tokens.cashAll();
     }
 
     /** Takes no more work, and returns once the task under way is done and its job has let go. */

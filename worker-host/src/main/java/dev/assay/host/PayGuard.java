@@ -27,6 +27,8 @@ import io.temporal.common.interceptors.WorkerInterceptorBase;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -48,6 +50,9 @@ final class PayGuard extends WorkerInterceptorBase {
     /** Nothing but a reorganisation can shrink a reservation before its lock ends. */
     private final Cache<JobKey, PayeeAccount.Cover> seen =
             CacheBuilder.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).build();
+
+    /** Each task is counted before the next is checked, or many could pass against one reservation. */
+    private final Semaphore turn = new Semaphore(1, true);
 
     private record Priced(JobKey job, int round, ToLongFunction<ChainTerms> rows) {}
 
@@ -81,8 +86,7 @@ final class PayGuard extends WorkerInterceptorBase {
     }
 
     private <T> T guard(ActivityExecutionContext context, Object message, Priced task, Supplier<T> work) {
-        PayeeBook book = books.of(task.job).orElse(null);
-        if (book == null) {
+        if (books.of(task.job).isEmpty()) {
             if (tokensOnly) {
                 throw AvailabilityTasks.routine("it works only for tokens");
             }
@@ -91,14 +95,32 @@ final class PayGuard extends WorkerInterceptorBase {
         // By its content, since the owner chooses every id.
         String id = Sha256.of(Json.bytes(message)).hex();
         UnaryOperator<PayeeBook> counted = known -> known.after(id, task.round, task.rows.applyAsLong(known.terms()));
+        var unusedTurn = Heartbeat.during(context, heartbeat -> takeTurn());
         try {
-            Heartbeat.during(context, heartbeat -> {
-                requireCovered(book, counted);
-                return true;
-            });
-        } catch (ChainException e) {
-            throw AvailabilityTasks.routine(String.valueOf(e.getMessage()));
+            try {
+                Heartbeat.during(context, heartbeat -> {
+                    requireCovered(books.of(task.job).orElseThrow(), counted);
+                    return true;
+                });
+            } catch (ChainException e) {
+                throw AvailabilityTasks.routine(String.valueOf(e.getMessage()));
+            }
+            return counting(task.job, counted, work);
+        } finally {
+            turn.release();
         }
+    }
+
+    private boolean takeTurn() {
+        try {
+            turn.acquire();
+            return true;
+        } catch (InterruptedException e) {
+            throw new CancellationException("the task was stopped");
+        }
+    }
+
+    private <T> T counting(JobKey job, UnaryOperator<PayeeBook> counted, Supplier<T> work) {
         long uploadsBefore = uploads.getAsLong();
         boolean answered = false;
         try {
@@ -108,7 +130,7 @@ final class PayGuard extends WorkerInterceptorBase {
         } finally {
             // An owner could take the upload, and then make the task fail.
             if (answered || uploads.getAsLong() != uploadsBefore) {
-                var unused = books.change(task.job, counted);
+                var unused = books.change(job, counted);
             }
         }
     }

@@ -39,34 +39,55 @@ final class TokenPay implements PayeeActivities, AutoCloseable {
     private final HostName name;
     private final Identity identity;
     private final TokenPolicy policy;
+    private final double lowestPrice;
     private final PayeeBooks books;
     private final GatewayLink link;
     private final LeaseSlot slot;
     private final Map<JobKey, Long> lastHeld = new HashMap<>();
     private final Map<JobKey, Long> lastVisit = new HashMap<>();
+    private boolean started;
 
-    TokenPay(HostName name, Identity identity, TokenPolicy policy, PayeeBooks books, GatewayLink link, LeaseSlot slot) {
+    TokenPay(
+            HostName name,
+            Identity identity,
+            TokenPolicy policy,
+            double lowestPrice,
+            PayeeBooks books,
+            GatewayLink link,
+            LeaseSlot slot) {
         this.name = name;
         this.identity = identity;
         this.policy = policy;
+        this.lowestPrice = lowestPrice;
         this.books = books;
         this.link = link;
         this.slot = slot;
     }
 
-    void start() {
-        var unused = clock.scheduleWithFixedDelay(this::visitThoseThatAreDue, 0, 500, TimeUnit.MILLISECONDS);
+    /** Starts to look after the cheques, unless it has. That needs no owner. */
+    synchronized void start() {
+        if (!started) {
+            started = true;
+            var unused = clock.scheduleWithFixedDelay(this::visitThoseThatAreDue, 0, 1, TimeUnit.SECONDS);
+        }
+    }
+
+    /** For a host that is leaving, and may not be back before a lock ends. */
+    void cashAll() {
+        books.all().stream().filter(book -> !book.closed()).forEach(book -> visit(book, true));
     }
 
     @Override
     public Enrolled enrol(EnrolTask task) {
         return Heartbeat.during(heartbeat -> {
             try {
-                return new Enrolled(accept(task.lease().job(), task.terms()), null);
+                Payee payee = accept(task.lease().job(), task.terms());
+                return new Enrolled(
+                        payee, books.of(task.lease().job()).orElseThrow().rows(), null);
             } catch (ChainException e) {
                 LOG.info(
                         "Declining job {}: {}", Text.harmless(task.lease().job().id()), e.getMessage());
-                return new Enrolled(null, e.getMessage());
+                return new Enrolled(null, 0, e.getMessage());
             }
         });
     }
@@ -76,6 +97,9 @@ final class TokenPay implements PayeeActivities, AutoCloseable {
         if (terms.lagCredits() > policy.mostUnpaid()) {
             throw ChainException.refused("the job's cheques may lag by " + terms.lagCredits()
                     + " credits, and --max-unpaid allows " + policy.mostUnpaid() + ".");
+        }
+        if (!(terms.price().creditsPerTflop() >= lowestPrice)) {
+            throw ChainException.refused("the job's terms pay less than its offer, and than --min-price.");
         }
         // Otherwise one cheque could be shown for two jobs.
         if (!terms.job().key().equals(ChainJob.keyOf(job))) {
@@ -120,14 +144,14 @@ final class TokenPay implements PayeeActivities, AutoCloseable {
                     held ? RAREST_VISITS.toMillis() : Math.min(RAREST_VISITS.toMillis(), quiet / QUIET_FOR_EACH_PAUSE);
             if (!book.closed() && now - lastVisit.getOrDefault(book.job(), 0L) >= pause) {
                 lastVisit.put(book.job(), now);
-                visit(book);
+                visit(book, false);
             }
         }
     }
 
-    private void visit(PayeeBook book) {
+    private void visit(PayeeBook book, boolean cashNow) {
         try {
-            Cashier.Visit visit = new Cashier(policy.account().get(), link).visit(book, false, books::keepCheque);
+            Cashier.Visit visit = new Cashier(policy.account().get(), link).visit(book, cashNow, books::keepCheque);
             // A task that came meanwhile has opened it again.
             if (visit.book().closed()
                     && books.change(book.job(), now -> now.withClosed(now.rows() == book.rows()))
@@ -141,7 +165,7 @@ final class TokenPay implements PayeeActivities, AutoCloseable {
         } catch (RuntimeException e) {
             if (!clock.isShutdown()) {
                 LOG.warn(
-                        "Cannot see to the cheque of job {} now: {}",
+                        "Cannot see to the cheque of job {} now; 'assay chain cash' tries again: {}",
                         Text.harmless(book.job().id()),
                         e.getMessage());
             }

@@ -26,9 +26,6 @@ public final class Settlers {
         this.chain = chain;
     }
 
-    
-    
-
     long deposit(JobKey job, Funding funding) {
         return of(ledger.escrow(job)).deposit(job, funding);
     }

@@ -164,7 +164,7 @@ public final class StatusText {
     /** Of a model that is not from the last round. */
     private static String origin(JobStatus status) {
         return status.modelRound() == 0
-                ? "the starting weights, since every round had a worse held-out " + monitor(status)
+                ? "the starting weights, since no round had a better held-out " + monitor(status)
                 : "from round " + status.modelRound() + ", which had the best held-out " + monitor(status);
     }
 

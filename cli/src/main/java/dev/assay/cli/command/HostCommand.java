@@ -132,6 +132,8 @@ public final class HostCommand implements Callable<Integer> {
                 service.report(String.valueOf(e.getMessage()));
             }
             throw ClientException.failed("this host is refused: " + e.getMessage());
+        } finally {
+            host.cashCheques();
         }
     }
 

@@ -52,6 +52,7 @@ public record OnnxExport(ByteString file, List<String> inputs, List<String> outp
                             ? ""
                             : " 'assay result " + Shell.word(job.id()) + "' waits for its end."));
         }
+        job.requireNotShownFalse();
         Vault vault = job.cluster().vault();
         JobSpec spec = RunHistory.job(
                 RunHistory.all(job.cluster().jobs().histories(job.awaitEnd()).subList(0, 1)));

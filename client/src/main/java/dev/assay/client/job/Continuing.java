@@ -14,6 +14,7 @@ import dev.assay.executor.Optimizer;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.Sealed;
+import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobParser;
@@ -52,6 +53,7 @@ public final class Continuing {
                     "ended before the rounds of a convicted host were reviewed, so none of them is known to be good."
                             + " Run its job file again.");
         }
+        job.requireNotShownFalse();
         this.continuation = new Continuation(bundle);
     }
 
@@ -70,15 +72,29 @@ public final class Continuing {
                 more,
                 KeptStates.open(vault, continuation.weights().kept()).byShard().values().stream()
                         .map(KeyedBlob::blob)
-                        .collect(Collectors.toSet()));
+                        .collect(Collectors.toSet()),
+                Manifest.open(vault, requireNonNull(result.stored()).dataset()).schema());
         try {
             JobSpec before = JobParser.parse(input);
             overrides.forEach(override -> override.applyTo(input));
+            keepMomentum(before, overrides, input);
             requireSameState(before, JobParser.parse(input));
         } catch (InvalidJobException e) {
             throw ClientException.badInput(Text.harmless(e.getMessage()));
         }
         return input;
+    }
+
+    /** The default has momentum only while the job has no optimizer section, which an override can make. */
+    private static void keepMomentum(JobSpec before, List<KeyOverride> overrides, ObjectNode input) {
+        Optimizer was = before.training().optimizer();
+        if (was.type() == Optimizer.Type.SGD
+                && input.at("/training/optimizer").isObject()
+                && overrides.stream()
+                        .noneMatch(set -> set.concerns("training.optimizer.momentum")
+                                || set.concerns("training.optimizer.type"))) {
+            input.withObject("/training/optimizer").put("momentum", was.momentum());
+        }
     }
 
     private static void requireSameState(JobSpec before, JobSpec after) {
@@ -101,7 +117,9 @@ public final class Continuing {
 
     private void requireStored() {
         Sealed dataset = requireNonNull(result.stored()).dataset();
+        Weights best = continuation.best();
         if (!KeptStates.areStored(vault, continuation.weights())
+                || (best != null && !vault.has(best.sealed().blob()))
                 || !Manifest.open(vault, dataset)
                         .entries()
                         .allMatch(entry -> vault.has(entry.chunk().blob()))) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.assay.activities.registry.LedgerClient;
 import dev.assay.audit.Bundle;
+import dev.assay.audit.VerifyResult;
 import dev.assay.audit.report.Report;
 import dev.assay.audit.text.ClassNames;
 import dev.assay.audit.text.Shell;
@@ -196,6 +197,14 @@ public record JobHandle(Connection cluster, JobEntry entry) {
         }
         ArchivedJob job = archive();
         return new Verifying(cluster, job.result()).bundle(cluster.jobs().histories(job));
+    }
+
+    /** For a job that has ended. */
+    public void requireNotShownFalse() {
+        new Verifying(cluster, status()).verdict().map(VerifyResult::repaired).ifPresent(repaired -> {
+            throw ClientException.badInput("'assay verify' has shown the model of job " + Text.harmless(id())
+                    + " to be false. Job " + Text.harmless(repaired) + " has the true one.");
+        });
     }
 
     /** What the job was started with. Each run has it. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.activities.registry.JobDirectory;
 import dev.assay.client.console.ClientException;
+import dev.assay.client.console.Console;
 import dev.assay.client.home.Home;
 import dev.assay.compute.model.CheckedRecipe;
 import dev.assay.dataset.ModelInputs;
@@ -35,6 +36,10 @@ public final class CheckedJob implements AutoCloseable {
         if (file.spec().isResident() && path != null) {
             throw ClientException.badInput(
                     "--data cannot replace data.resident, whose rows stay on their hosts. Leave it out.");
+        }
+        if (file.losesMomentum()) {
+            Console.say(
+                    "note: With a key under training.optimizer, SGD has no momentum, where without one it has 0.9. Add --set training.optimizer.momentum=0.9 to keep that.");
         }
         this.home = home;
         this.file = file;

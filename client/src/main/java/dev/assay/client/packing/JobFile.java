@@ -20,6 +20,7 @@ import dev.assay.executor.Executor;
 import dev.assay.executor.FileExecutor;
 import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.Numerics;
+import dev.assay.executor.Optimizer;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
@@ -52,6 +53,7 @@ public final class JobFile {
     private final ObjectMapper mapper;
     private final JsonNode tree;
     private final JobSpec spec;
+    private final boolean hadOptimizer;
 
     public JobFile(Path path) {
         this(path, List.of());
@@ -74,6 +76,7 @@ public final class JobFile {
         if (tree instanceof ObjectNode job && !job.hasNonNull("name")) {
             job.put("name", Text.harmless(String.valueOf(path.getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "")));
         }
+        this.hadOptimizer = tree.at("/training/optimizer").isObject();
         JobSpec written = located(() -> {
             if (tree instanceof ObjectNode job) {
                 overrides.forEach(override -> override.applyTo(job));
@@ -85,6 +88,15 @@ public final class JobFile {
 
     public JobSpec spec() {
         return spec;
+    }
+
+    /** Whether an override has made the optimizer's section, and so turned off the momentum of a job that has none. */
+    boolean losesMomentum() {
+        JsonNode optimizer = tree.at("/training/optimizer");
+        return !hadOptimizer
+                && optimizer.isObject()
+                && !optimizer.has("momentum")
+                && spec.training().optimizer().type() == Optimizer.Type.SGD;
     }
 
     /** Where {@code data.path} points, as seen from the file. */

@@ -42,6 +42,11 @@ final class Mlflow implements Tracker {
     }
 
     @Override
+    public boolean answers() {
+        return api.answers();
+    }
+
+    @Override
     public Run open(JobStatus job) throws IOException {
         String experiment = experiment();
         JsonNode run = api.post(

@@ -33,6 +33,8 @@ final class MlflowApi {
             .connectTimeout(PATIENCE)
             .build());
 
+    private volatile boolean answers;
+
     /** An answer that is an error. */
     static final class Refusal extends IOException {
         private static final long serialVersionUID = 1L;
@@ -48,6 +50,10 @@ final class MlflowApi {
     MlflowApi(String server, Map<String, String> environment) {
         this.server = server.replaceAll("/+$", "");
         this.environment = environment;
+    }
+
+    boolean answers() {
+        return answers;
     }
 
     JsonNode get(String method, String key, String value) throws IOException {
@@ -94,10 +100,16 @@ final class MlflowApi {
     private JsonNode send(HttpRequest.Builder request) throws IOException {
         try {
             HttpResponse<String> answer = http.get().send(request.build(), HttpResponse.BodyHandlers.ofString());
+            answers = true;
             if (answer.statusCode() != HttpURLConnection.HTTP_OK) {
                 throw new Refusal(answer.statusCode(), answer.body());
             }
             return Json.MAPPER.readTree(answer.body());
+        } catch (Refusal e) {
+            throw e;
+        } catch (IOException e) {
+            answers = false;
+            throw e;
         } catch (InterruptedException e) {
             throw new InterruptedIOException();
         }

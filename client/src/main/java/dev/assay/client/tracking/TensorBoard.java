@@ -41,6 +41,11 @@ record TensorBoard(Path folder) implements Tracker {
     }
 
     @Override
+    public boolean answers() {
+        return true;
+    }
+
+    @Override
     public Run open(JobStatus job) throws IOException {
         Path own = folder.resolve(job.id().replaceAll("[^\\p{L}\\p{N}_.-]|^\\.", "_"));
         Path file = Files.createDirectories(own).resolve("events.out.tfevents.assay." + job.run());

@@ -10,6 +10,9 @@ interface Tracker {
     /** For a message. */
     String name();
 
+    /** Whether its last call was answered. It may be asked from any thread. */
+    boolean answers();
+
     /** Finds or makes the job's run, and tells it the job's settings. */
     Run open(JobStatus job) throws IOException;
 

@@ -35,7 +35,7 @@ final class TrackerFeed {
             new ThreadFactoryBuilder().setNameFormat("tracker").setDaemon(true).build());
     private final Set<JobKey> unfinished = ConcurrentHashMap.newKeySet();
     private volatile Future<?> last = CompletableFuture.completedFuture(null);
-    private volatile boolean answers;
+
     private volatile String trouble = "it does not answer";
 
     private record Sent(Tracker.Run run, List<RoundStatus> rounds) {}
@@ -60,7 +60,7 @@ final class TrackerFeed {
     /** Waits for as long as the tracker answers, and says what it has not been sent. */
     void close() {
         thread.shutdown();
-        while (!Uninterruptibles.awaitTerminationUninterruptibly(thread, GRACE) && answers) {
+        while (!Uninterruptibles.awaitTerminationUninterruptibly(thread, GRACE) && tracker.answers()) {
             // Each call has a timeout of its own.
         }
         thread.shutdownNow();
@@ -76,7 +76,7 @@ final class TrackerFeed {
         try {
             Sent before = sent.containsKey(job.key()) ? sent.get(job.key()) : new Sent(tracker.open(job), List.of());
             sent.put(job.key(), before);
-            answers = true;
+
             // After a rollback, the rounds that were trained again are sent again.
             int same = 0;
             while (same < Math.min(before.rounds.size(), job.round())
@@ -96,7 +96,7 @@ final class TrackerFeed {
                 unfinished.remove(job.key());
             }
         } catch (IOException | RuntimeException e) {
-            answers = false;
+
             trouble = Text.harmless(e.getMessage() == null ? "it cannot be reached" : e.getMessage());
         }
     }

@@ -34,6 +34,7 @@ import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.spec.Continues;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Monitor;
@@ -79,6 +80,14 @@ public final class JobPlanner {
             JobSpec placed =
                     job.atSites(pooled.sites().stream().map(Plan.Site::host).toList());
             placed.requireEnoughToAggregate();
+            Continues earlier = job.continues();
+            if (earlier != null
+                    && !SiteFingerprint.of(pooled.sites(), pooled.manifest().schema())
+                            .equals(earlier.sites())) {
+                throw new InvalidJobException(
+                        "data.resident",
+                        "the sites or their rows are not those of the job that this one continues. Start a new one with model.weights: {job: ID}.");
+            }
             return plan(placed, vault.seal(Json.bytes(pooled.manifest()), Purpose.DATASET), pooled);
         });
     }

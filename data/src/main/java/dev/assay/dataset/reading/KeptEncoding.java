@@ -37,6 +37,17 @@ final class KeptEncoding {
         Encoding encoding = Encoding.of(model.encoding(), model.inputShape());
         ObjectNode reading = Json.MAPPER.valueToTree(data.reading());
         JsonNode label = model.encoding().path("label");
+        if (data.reading().missing() == null && model.encoding().has("missing")) {
+            reading.set("missing", model.encoding().get("missing"));
+        }
+        if (encoding.kind() == Encoding.Kind.RECORDS) {
+            reading.set(
+                    "columns",
+                    Json.MAPPER.valueToTree(Encoding.texts(model.encoding().path("fields"))));
+            reading.set(
+                    "drop",
+                    Json.MAPPER.valueToTree(Encoding.texts(model.encoding().path("drop"))));
+        }
         if (encoding.kind() == Encoding.Kind.TABLE && !encoding.features().isEmpty() && label.isTextual()) {
             reading.putArray("drop");
             ArrayNode columns = reading.putArray("columns");

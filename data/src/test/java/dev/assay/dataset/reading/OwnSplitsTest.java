@@ -8,7 +8,9 @@ import dev.assay.dataset.Dataset;
 import dev.assay.dataset.InvalidDataException;
 import dev.assay.dataset.ModelInputs;
 import dev.assay.dataset.RowProgress;
+import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.DataSpec;
+import dev.assay.workflow.spec.JobParser;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -117,6 +119,26 @@ class OwnSplitsTest {
             Path otherClass = write("other.csv", TABLE.replace(",r\n", ",s\n"));
             assertThatThrownBy(() -> read(new DataSources(otherClass).keeping(model), "y"))
                     .hasMessageContaining("'s'");
+        }
+    }
+
+    @Test
+    void keptEncodingKeepsWhatStandsForAGap() throws IOException {
+        DataSpec marked = JobParser.parse(Json.MAPPER.readTree("""
+                        {"data": {"path": "x", "label": "y", "missing": ["-999"]}, "model": {}}""")).data();
+        try (Dataset first = DatasetReader.read(
+                        new DataSources(write("rows.csv", TABLE)),
+                        marked,
+                        folder.resolve("scratch"),
+                        RowProgress.UNSEEN);
+                Dataset second = read(
+                        new DataSources(write("later.csv", "colour,size,y\n" + "green,-999,q\nred,2,r\n".repeat(6)))
+                                .keeping(ModelInputs.of(first.schema())),
+                        null)) {
+            assertThat(rows(second, second.train()))
+                    .allSatisfy(
+                            row -> assertThat(row.order(ByteOrder.LITTLE_ENDIAN).getFloat(0))
+                                    .isBetween(-5f, 5f));
         }
     }
 

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.assay.activities.host.AvailabilityTasks;
 import dev.assay.activities.registry.ChainSettler;
 import dev.assay.activities.registry.Chequebooks;
 import dev.assay.activities.registry.EndedRequest;
@@ -27,8 +28,11 @@ import dev.assay.evm.PayeeAccount;
 import dev.assay.evm.testing.TestChain;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
+import dev.assay.gateway.wire.Invitation;
 import dev.assay.host.Host;
+import dev.assay.host.JoinException;
 import dev.assay.host.PayeeBooks;
+import dev.assay.host.Policy;
 import dev.assay.host.TokenPolicy;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.chain.ChainTerms;
@@ -46,6 +50,7 @@ import dev.assay.workflow.status.Payments;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -161,11 +166,15 @@ class ChainTest extends ProtocolTest {
         PayeeBook book = new PayeeBooks(cluster.folder.resolve("a")).all().get(0);
         assertThat(book.worked() - book.chequeTotal())
                 .isBetween(1L, book.terms().lagCredits());
+        // The owner shuts it out. It is started again with a day of the lock left.
+        Invitation stale = cluster.invite("a", false);
+        cluster.hosts.revoke(A, Instant.now());
+        await().atMost(Duration.ofMinutes(1)).until(() -> host.shutOut().isPresent());
         host.close();
-        // The owner is gone when the host comes back, with a day of the lock left.
-        cluster.chain = null;
         test.pass(ChainTerms.LOCK.minusDays(1));
-        cluster.honest("a");
+        assertThatThrownBy(() -> cluster.host(
+                        stale, Policy.DEFAULT, null, Engines.installed(Numerics.DEFAULT), (tasks, identity) -> tasks))
+                .isInstanceOf(JoinException.class);
         await().atMost(Duration.ofMinutes(1))
                 .untilAsserted(
                         () -> assertThat(test.gain(payees.get("a").address())).isEqualTo(book.chequeTotal() - STAKE));
@@ -212,6 +221,30 @@ class ChainTest extends ProtocolTest {
         JobStatus result = cluster.result(job);
         cluster.honest("a");
         assertThat(result.ledger().paid()).containsOnlyKeys(A);
+        assertSettled(result.ledger());
+    }
+
+    @Test
+    void hostThatFailsEveryTaskCannotMakeTheJobRunOutOfItsEstimate() throws Exception {
+        startChain(6);
+        cluster.honest(staked("b"));
+        cluster.host(staked("a"), null, (honest, identity) -> new Forwarding(honest) {
+            @Override
+            public Trained train(TrainTask task) {
+                // Its upload makes it count the task, so its reservation cannot serve again.
+                super.train(task);
+                throw AvailabilityTasks.routine("no");
+            }
+        });
+        JobEntry job = cluster.start(
+                "{'hosts': {'min': 2}, 'shards': 1, 'verify': {'mode': 'none'}, 'training': {'rounds': 8, 'stepsPerRound': 10}, "
+                        + PAY + "}");
+        cluster.awaitStatus(job, status -> status.state() == JobState.AWAITING_FUNDS);
+
+        deposit(job, cluster.workflow(job).status().estimate().credits());
+
+        JobStatus result = cluster.cleanResult(job);
+        assertThat(result.ledger().paid()).containsOnlyKeys(new HostName("b"));
         assertSettled(result.ledger());
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.audit.text.StatusText;
 import dev.assay.client.home.Home;
 import dev.assay.client.job.Continuing;
@@ -13,6 +14,7 @@ import dev.assay.executor.drill.Drill;
 import dev.assay.workflow.Events;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.event.Event;
+import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSettings;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
@@ -86,6 +88,26 @@ class ContinuingTest extends ProtocolTest {
         });
         assertThat(still.givenWeightsSha256()).isEqualTo(spoiled.rounds().get(0).weightsSha256());
         assertThat(StatusText.summary(still)).anyMatch(line -> line.contains("the starting weights"));
+    }
+
+    @Test
+    void cancelledJobKeepsItsBestRoundAndARateThatIsSetKeepsTheMomentum() throws Exception {
+        Gate third = new Gate(task -> task.work().round() == 3);
+        cluster.host("a", null, third);
+        // It looks for the lowest figure, so that its first round is the best.
+        JobEntry started = cluster.start("""
+                {'shards': 1, 'training': {'rounds': 3, 'stepsPerRound': 5, 'keep': 'best', 'optimizer': null,
+                                           'monitor': {'name': 'auc', 'goal': 'min'}}}""");
+        cluster.awaitStatus(started, status -> status.round() == 2);
+        cluster.handle(cluster.workflow(started).status()).cancel();
+        JobStatus cancelled = cluster.result(started);
+
+        JsonNode input = new Continuing(cluster.handle(cancelled))
+                .input(null, SetOption.each(List.of("training.optimizer.learningRate=0.02")));
+
+        assertThat(JobParser.parse(input).training().optimizer().momentum()).isEqualTo(0.9);
+        assertThat(JobParser.parse(input).continues().best().sha256())
+                .isEqualTo(cancelled.rounds().get(0).weightsSha256());
     }
 
     private JobEntry goOn(JobStatus ended, Integer rounds, String... set) {

@@ -90,6 +90,9 @@ record Namespace(WorkflowClient client, AutoCloseable connection) {
         int port = Ports.preferred(0);
         ProgramCommand usual = TemporalServer.launch(program.get(), folder, port, Ports.preferred(0));
         List<String> command = new ArrayList<>(usual.command());
+        // It is never started again, so its database can stay in memory.
+        command.subList(command.indexOf("--db-filename"), command.indexOf("--disable-config-env"))
+                .clear();
         // The server would run a worker of its own in each namespace, for schedules and batches, until the last test.
         command.addAll(List.of("--dynamic-config-value", "worker.perNamespaceWorkerCount=0"));
         // It would put a deletion off until its queues next save their place, which they do twice a minute.

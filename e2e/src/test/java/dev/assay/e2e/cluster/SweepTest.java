@@ -90,6 +90,8 @@ class SweepTest extends ProtocolTest {
         JsonNode more = new Continuing(JobHandle.findOrBest(cluster.connection, "test-sweep-1")).input(1, List.of());
         assertThat(cluster.result(cluster.start(more)).weightsSha256())
                 .isEqualTo(cluster.run(job.formatted(2)).weightsSha256());
+        more.withObject("/hosts").put("min", 1).putArray("only").add("b");
+        assertThat(cluster.result(cluster.start(more)).error()).contains("the sites or their rows are not those");
     }
 
     @Test

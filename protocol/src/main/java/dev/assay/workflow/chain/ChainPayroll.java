@@ -84,6 +84,17 @@ public final class ChainPayroll {
         handed.merge(host, rows, Long::sum);
     }
 
+    /** Takes a host's word that it has worked no more than so many rows. What is reserved for the others then serves again. */
+    public void recount(HostName host, long rows) {
+        handed.computeIfPresent(host, (name, given) -> Math.min(given, rows));
+    }
+
+    /** Whether it was given a round's pay more than it has earned, and a tenth. No other host can be paid with that. */
+    public boolean hasWasted(HostName host, long earnedRows) {
+        long wasted = handed.getOrDefault(host, 0L) - earnedRows - earnedRows / 10;
+        return terms.price().pay(Math.max(0, wasted)) >= terms.lagCredits() / terms.lagRounds();
+    }
+
     /** What is reserved beyond the pay for these rows. It can pay no other host. */
     public long stranded(Map<HostName, Long> rows) {
         return lines.entrySet().stream()

@@ -226,7 +226,7 @@ public sealed interface Event {
     record StartKept(String monitor) implements Event {
         @Override
         public String words() {
-            return "every round had a worse " + Text.harmless(monitor)
+            return "no round had a better " + Text.harmless(monitor)
                     + " than the starting weights, so keep: best delivers those. Try a lower learning rate";
         }
     }

@@ -34,7 +34,8 @@ public record Objection(
         LEFT_TOO_OFTEN,
         OWNERS_TROUBLE,
         NOT_PAYABLE,
-        ADDRESS_IN_USE
+        ADDRESS_IN_USE,
+        WASTED_PAY
     }
 
     /** The host's numeric profile and the job's, each with the numerics behind it where those are known. */
@@ -91,6 +92,7 @@ public record Objection(
             case NOT_PAYABLE -> "it cannot be paid on the chain: " + said;
             case ADDRESS_IN_USE ->
                 "within a job, a host keeps one address and shares it with no other. Give it a keystore of its own";
+            case WASTED_PAY -> "the tasks that it lost have tied up a round's pay on the chain";
             case OWNERS_TROUBLE -> "the owner's side cannot give it work";
         };
     }

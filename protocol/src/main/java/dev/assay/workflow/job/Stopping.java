@@ -42,13 +42,21 @@ public final class Stopping {
 
     /** The last round or the first of the best, with 0 for the starting weights if every round did worse. */
     public static int keptRound(JobSpec.Training training, List<RoundStatus> rounds, @Nullable ModelScore start) {
+        return keptRound(training, rounds, start, false);
+    }
+
+    /** In a job that continues another, the start is an earlier round, and so wins a tie. */
+    public static int keptRound(
+            JobSpec.Training training, List<RoundStatus> rounds, @Nullable ModelScore start, boolean continues) {
         if (!keepsBest(training, rounds)) {
             return rounds.size();
         }
         Monitor monitor = training.monitored();
         double toBeat = monitor.rank(start == null ? null : start.figure(monitor));
         return best(monitor, rounds)
-                .filter(round -> monitor.rank(round.figure(monitor)) <= toBeat)
+                .filter(round -> continues && start != null
+                        ? monitor.rank(round.figure(monitor)) < toBeat
+                        : monitor.rank(round.figure(monitor)) <= toBeat)
                 .map(RoundStatus::round)
                 .orElse(0);
     }

@@ -1,5 +1,6 @@
 package dev.assay.workflow.spec;
 
+import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.JobKey;
@@ -11,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param afterRound the rounds of that job and of all that it continued
  * @param plannedRounds over how many rounds that job's learning rate was to decay
- * @param best the model that it delivered, if that is not from its last round
+ * @param best the model that it delivered, or would have, if that is not from its last round
  * @param states the shards' optimizer states. They are named so that {@code assay gc} sees that they are in use.
+ * @param sites of a federated job, a hash of its sites, their rows and its encoding
  */
 public record Continues(
         JobKey job,
         int afterRound,
         int plannedRounds,
         @Nullable Weights best,
-        List<Sealed> states) {}
+        List<Sealed> states,
+        @Nullable Sha256 sites) {}

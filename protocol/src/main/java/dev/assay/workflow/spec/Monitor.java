@@ -13,7 +13,10 @@ public record Monitor(String name, boolean lowest) {
 
     /** With the direction that the name suggests. */
     static Monitor named(String name) {
-        return new Monitor(name, name.matches("(?is).*(loss|error|perplexity)|(.*[^a-z])?(r?mse|mae|mape)"));
+        return new Monitor(
+                name,
+                name.matches(
+                        "(?is).*(loss|error|perplexity)|(.*[^a-z])?(r?mse|mae|mape)|(?-i:.*[a-z](R?MSE|Rmse|Mse|MAP?E|Map?e))"));
     }
 
     /** Whether it takes all of a model's metrics, since a round is scored without it. */

@@ -56,6 +56,20 @@ class ChainPayrollTest {
     }
 
     @Test
+    void hostThatLosesARoundsPayHasWastedItUnlessItSaysThatItDidNotWork() {
+        hand(A, 99, 0);
+        assertThat(pay.hasWasted(A, 0)).isFalse();
+        hand(A, 1, 0);
+        pay.recount(A, 1_000);
+        assertThat(pay.hasWasted(A, 0)).isTrue();
+
+        pay.recount(A, 0);
+
+        assertThat(pay.hasWasted(A, 0)).isFalse();
+        assertThat(pay.needed(A, 100)).isEqualTo(pay.book().hosts().get(A).reserved());
+    }
+
+    @Test
     void chequesLagTwoRoundsAndAConvictionTakesOnlyTheHeldPay() {
         for (long round = 1; round <= 4; round++) {
             hand(A, 100, 0);

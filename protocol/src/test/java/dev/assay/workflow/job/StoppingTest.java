@@ -62,6 +62,7 @@ class StoppingTest {
 
         assertThat(Stopping.keptRound(best, rounds(0.9, 0.778), start)).isZero();
         assertThat(Stopping.keptRound(best, rounds(0.9, 0.706), start)).isEqualTo(2);
+        assertThat(Stopping.keptRound(best, rounds(0.9, 0.706), start, true)).isZero();
         assertThat(Stopping.keptRound(training("{}"), rounds(0.9, 0.778), start))
                 .isEqualTo(2);
     }
@@ -72,11 +73,19 @@ class StoppingTest {
 
         assertThat(Stopping.finish(training, rounds(1, 2, 3))).isEmpty();
         assertThat(Stopping.keptRound(training, rounds(1, 2, 3))).isEqualTo(3);
-        assertThat(Stream.of("rmse", "val_mae", "wordError", "auc", "{'name': 'gap', 'goal': 'min'}", "glimpse"))
+        assertThat(Stream.of(
+                        "rmse",
+                        "val_mae",
+                        "wordError",
+                        "auc",
+                        "{'name': 'gap', 'goal': 'min'}",
+                        "glimpse",
+                        "valRmse",
+                        "relativeMAE"))
                 .map(name -> training("{'monitor': " + (name.startsWith("{") ? name : "'" + name + "'") + "}")
                         .monitored()
                         .lowest())
-                .containsExactly(true, true, true, false, true, false);
+                .containsExactly(true, true, true, false, true, false, true, true);
     }
 
     /** Each round gains ten points of accuracy. */

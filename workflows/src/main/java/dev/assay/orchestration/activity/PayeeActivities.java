@@ -17,8 +17,13 @@ public interface PayeeActivities {
 
     record EnrolTask(Lease lease, ChainTerms terms) implements Leased {}
 
-    /** The address, or else why there is none. */
-    record Enrolled(@Nullable Payee payee, @Nullable String lacks) implements FromHost {
+    /**
+     * The address, or else why there is none.
+     *
+     * @param rows that it has worked in this job, by its own count
+     */
+    record Enrolled(
+            @Nullable Payee payee, long rows, @Nullable String lacks) implements FromHost {
         public Enrolled {
             Preconditions.checkArgument((payee == null) != (lacks == null));
         }

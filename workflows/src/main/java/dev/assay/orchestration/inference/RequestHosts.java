@@ -148,7 +148,7 @@ final class RequestHosts implements Recruiter.Employer {
     public void calibrate(HostIdentity host, Lease lease, boolean trusted) {
         Computation computation = plan.computation();
         Reply<Optional<Objection>> reply = Provisioning.after(
-                backing.enrol(host, lease),
+                backing.enrol(host, lease, () -> Long.MAX_VALUE),
                 () -> Provisioning.of(
                         host, lease, computation.executor(), computation.model().definition(), request.timeouts()));
         if (reply instanceof Reply.Answer<Optional<Objection>> answer) {

@@ -125,7 +125,7 @@ final class JobHosts implements Recruiter.Employer {
         HostName name = host.name();
         Workflow.sleep(conduct.of(name).pause());
         Reply<Optional<Objection>> reply = Provisioning.after(
-                backing.enrol(host, lease),
+                backing.enrol(host, lease, () -> payroll.promisedRows().getOrDefault(name, 0L)),
                 () -> Provisioning.of(host, lease, job.executor(), job.model(), job.timeouts()));
         if (reply instanceof Reply.Answer<Optional<Objection>> answer) {
             answer.value()
@@ -143,6 +143,7 @@ final class JobHosts implements Recruiter.Employer {
                 .call(name, "calibration", Deadlines.calibration(plan), stub -> stub.calibrate(task));
         if (reply instanceof Reply.Answer<Calibration> answer) {
             objection(name)
+                    .or(() -> wasteful(name))
                     .or(() -> profiles.objection(answer.value()))
                     .or(() -> outdated(answer.value()))
                     .ifPresentOrElse(
@@ -151,6 +152,13 @@ final class JobHosts implements Recruiter.Employer {
         } else {
             conduct.lost(name, lease, TaskPlace.CALIBRATION, (Reply.Lost<?>) reply);
         }
+    }
+
+    /** Only while the job has another host, since an outage makes honest ones lose tasks too. */
+    private Optional<Objection> wasteful(HostName host) {
+        return held.names().stream().anyMatch(other -> !other.equals(host)) && backing.hasWasted(host, payroll)
+                ? Optional.of(Objection.of(Objection.Cause.WASTED_PAY))
+                : Optional.empty();
     }
 
     private Optional<Objection> outdated(Calibration calibration) {

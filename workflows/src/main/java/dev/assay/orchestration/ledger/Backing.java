@@ -10,14 +10,19 @@ import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What stands behind a job's promises to its hosts. Credits have only the owner's word, and so none of these steps. */
 public interface Backing {
     Backing OWNERS_WORD = new Backing() {};
 
-    /** Learns how to pay a host that has come, and answers with what speaks against it. */
-    default Reply<Optional<Objection>> enrol(HostIdentity host, Lease lease) {
+    /**
+     * Learns how to pay a host that has come, and answers with what speaks against it.
+     *
+     * @param promisedRows the most that it may yet be paid for, of what it has been given
+     */
+    default Reply<Optional<Objection>> enrol(HostIdentity host, Lease lease, LongSupplier promisedRows) {
         return new Reply.Answer<>(Optional.empty());
     }
 
@@ -40,6 +45,11 @@ public interface Backing {
     /** The part of the deposits that is tied to hosts, beyond what they are promised. */
     default long stranded(Payroll payroll) {
         return 0;
+    }
+
+    /** Whether the tasks that a host has lost have tied up too much of that. */
+    default boolean hasWasted(HostName host, Payroll payroll) {
+        return false;
     }
 
     default void convict(HostName host) {}

@@ -78,7 +78,7 @@ public final class ChainBacking implements Backing {
     }
 
     @Override
-    public Reply<Optional<Objection>> enrol(HostIdentity host, Lease lease) {
+    public Reply<Optional<Objection>> enrol(HostIdentity host, Lease lease, LongSupplier promisedRows) {
         var task = new PayeeActivities.EnrolTask(lease, pay.terms());
         Reply<Optional<PayeeActivities.Enrolled>> reply = calls.call(
                 PayeeActivities.class,
@@ -91,11 +91,12 @@ public final class ChainBacking implements Backing {
         }
         return new Reply.Answer<>(((Reply.Answer<Optional<PayeeActivities.Enrolled>>) reply)
                 .value()
-                .map(answer -> objection(host, answer))
+                .map(answer -> objection(host, answer, promisedRows))
                 .orElse(Optional.of(Objection.of(Objection.Cause.OUTDATED))));
     }
 
-    private Optional<Objection> objection(HostIdentity host, PayeeActivities.Enrolled answer) {
+    private Optional<Objection> objection(
+            HostIdentity host, PayeeActivities.Enrolled answer, LongSupplier promisedRows) {
         Payee payee = answer.payee();
         if (payee == null) {
             return Optional.of(Objection.notPayable(String.valueOf(answer.lacks())));
@@ -108,6 +109,7 @@ public final class ChainBacking implements Backing {
         }
         // One that comes again may have left since it missed its reservation, which a reorganisation can undo.
         secured.remove(host.name());
+        pay.recount(host.name(), Math.max(answer.rows(), promisedRows.getAsLong()));
         return pay.enrol(host.name(), payee.address())
                 ? Optional.empty()
                 : Optional.of(Objection.of(Objection.Cause.ADDRESS_IN_USE));
@@ -160,6 +162,11 @@ public final class ChainBacking implements Backing {
     @Override
     public long stranded(Payroll payroll) {
         return pay.stranded(payroll.promisedRows());
+    }
+
+    @Override
+    public boolean hasWasted(HostName host, Payroll payroll) {
+        return pay.hasWasted(host, payroll.promisedRows().getOrDefault(host, 0L));
     }
 
     @Override

@@ -241,7 +241,12 @@ final class Tasks {
         }
     }
 
-    /** The same for a replay, unless the job has no credits to spare for it. */
+    /** For a second trainer of a shard-round, whose reservation must not keep the first from being judged. */
+    Payroll.Wage hireBeside(HeldHost host, Assignment assignment, boolean backup) {
+        return payroll.promise(host.name(), terms.rows(assignment.work(), assignment.ranges()), backup);
+    }
+
+    /** As {@link #hire}, for a replay, unless the job has no credits to spare for it. */
     Optional<Payroll.Wage> hireIfSpare(HeldHost host, Assignment assignment) {
         return payroll.canSpare(terms.rows(assignment.work(), assignment.ranges()))
                 ? Optional.of(hire(host, assignment, /* training= */ false))

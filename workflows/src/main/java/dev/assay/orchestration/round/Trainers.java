@@ -241,7 +241,9 @@ final class Trainers {
                         .ifPresent(
                                 late -> journal.reassigned(new Event.Reassigned(place, late.host.name(), name, true)));
             }
-            Payroll.Wage wage = tasks.hire(host, shard.assignment, /* training= */ first || backup);
+            Payroll.Wage wage = first
+                    ? tasks.hire(host, shard.assignment, /* training= */ true)
+                    : tasks.hireBeside(host, shard.assignment, backup);
             shard.enter(JobStatus.Stage.TRAINING, name);
             entrants.add(new Entrant(
                     host,

@@ -119,7 +119,8 @@ public final class Training {
         ModelScore start = Stopping.keepsBest(training, progress.rounds())
                 ? source.scoreStart(terms.toBeat()).orElse(null)
                 : null;
-        int kept = Stopping.keptRound(training, progress.rounds(), start);
+        int kept = Stopping.keptRound(
+                training, progress.rounds(), start, terms.job().continues() != null);
         Weights weights = kept == 0 ? terms.toBeat() : progress.weightsAfter(kept);
         Measurement measured;
         try {

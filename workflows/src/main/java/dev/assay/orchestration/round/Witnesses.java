@@ -70,7 +70,7 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
                         tasks.lost(host, work, new Reply.Lost<>(TaskLoss.of(cause), Workflow.currentTimeMillis())));
     }
 
-    /** It never waits for a deposit: a cheat could stall a job that way. */
+    /** In credits it never waits for a deposit: a cheat could stall a job that way. On a chain, no host works unreserved. */
     private <T> Optional<T> ask(
             HostName name, Assignment assignment, Predicate<T> deserving, Function<HeldHost, Reply<T>> task) {
         HeldHost host = held.take(name).orElse(null);

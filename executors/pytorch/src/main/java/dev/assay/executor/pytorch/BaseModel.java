@@ -65,7 +65,7 @@ final class BaseModel {
                 model.text("revision").orElse("main"),
                 "model*.safetensors"));
         command.addAll(TEXTS);
-        ProcessBuilder builder = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+        ProcessBuilder builder = OwnPrograms.command(command).redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment()
                 .putAll(Map.of(
                         "PYTHONPATH", Interpreter.ownCode(), "PYTHONUTF8", "1", "HF_HUB_DISABLE_TELEMETRY", "1"));

@@ -66,7 +66,7 @@ final class Installer {
     }
 
     private static void run(List<String> command, Path log) throws IOException, InterruptedException {
-        Process process = new ProcessBuilder(command)
+        Process process = OwnPrograms.command(command)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();

@@ -132,7 +132,7 @@ record Interpreter(
     private static Interpreter survey(String name, List<String> modules) {
         Process process;
         try {
-            process = new ProcessBuilder(Stream.concat(Stream.of(name, "-c", SURVEY), modules.stream())
+            process = OwnPrograms.command(Stream.concat(Stream.of(name, "-c", SURVEY), modules.stream())
                             .toList())
                     .redirectError(ProcessBuilder.Redirect.DISCARD)
                     .start();

@@ -1,0 +1,15 @@
+package dev.assay.executor.pytorch;
+
+import java.util.List;
+
+/** The owner's or the operator's own programs, which run with their environment. */
+final class OwnPrograms {
+    private OwnPrograms() {}
+
+    /** Without the settings of a chain: its endpoint's URL may hold a key, and the others say where one lies. */
+    static ProcessBuilder command(List<String> command) {
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().keySet().removeIf(name -> name.startsWith("ASSAY_EVM_"));
+        return builder;
+    }
+}
