@@ -54,7 +54,7 @@ public final class Stopping {
         Monitor monitor = training.monitored();
         double toBeat = monitor.rank(start == null ? null : start.figure(monitor));
         return best(monitor, rounds)
-                .filter(round -> continues && start != null
+                .filter(round -> (continues && start != null)
                         ? monitor.rank(round.figure(monitor)) < toBeat
                         : monitor.rank(round.figure(monitor)) <= toBeat)
                 .map(RoundStatus::round)
