@@ -8,6 +8,7 @@ import com.google.common.io.RecursiveDeleteOption;
 import dev.assay.client.home.Home;
 import dev.assay.client.packing.CheckedJob;
 import dev.assay.client.packing.JobFile;
+import dev.assay.client.packing.SetOption;
 import dev.assay.compute.aggregation.Merger;
 import dev.assay.compute.aggregation.Update;
 import dev.assay.compute.model.CheckedRecipe;
@@ -48,11 +49,14 @@ final class ExactLoss implements Callable<Integer> {
     @CommandLine.Parameters(paramLabel = "JOB", arity = "1..*")
     private List<Path> files = List.of();
 
+    @CommandLine.Option(names = "--set", paramLabel = "KEY=VALUE", description = "Overrides a key of each job.")
+    private List<String> set = new ArrayList<>();
+
     @Override
     public Integer call() throws IOException {
         for (Path file : files) {
             Path home = Files.createTempDirectory("assay-exact");
-            try (CheckedJob checked = new CheckedJob(new Home(home), new JobFile(file), null, false)) {
+            try (CheckedJob checked = new CheckedJob(new Home(home), new JobFile(file, SetOption.each(set)), null, false)) {
                 Vault vault = new Vault(new DirectoryStore(home.resolve("store")), Identity.generate());
                 ObjectNode input = (ObjectNode) checked.pack(vault);
                 JobSpec asItIs = JobParser.parse(input);
