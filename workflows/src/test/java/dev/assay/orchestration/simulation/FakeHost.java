@@ -19,6 +19,7 @@ import dev.assay.orchestration.activity.HostActivities.Surveyed;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
 import dev.assay.orchestration.activity.HostActivities.Trained;
 import dev.assay.orchestration.activity.OfferActivities;
+import dev.assay.orchestration.activity.PayeeActivities;
 import dev.assay.workflow.Examples;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.host.Acceptance;
@@ -58,7 +59,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** A host with one slot. It is honest and quick until a test says otherwise. */
-public final class FakeHost implements HostActivities, OfferActivities {
+public final class FakeHost implements HostActivities, OfferActivities, PayeeActivities {
     public final HostName name;
     public final Identity identity = Identity.generate();
 
@@ -176,6 +177,11 @@ public final class FakeHost implements HostActivities, OfferActivities {
     public FakeHost avoids(FakeHost rival) {
         rivals = List.of(rival.name);
         return this;
+    }
+
+    @Override
+    public Enrolled enrol(EnrolTask task) {
+        return new Enrolled(FakeChain.payee(this), Long.MAX_VALUE, null);
     }
 
     /** Goes silent, and forgets its lease and its checkpoints. */

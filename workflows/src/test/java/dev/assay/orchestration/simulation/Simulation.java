@@ -59,6 +59,7 @@ public final class Simulation implements AutoCloseable {
     public final FakeOwner owner;
     public final FakeRequests predictions;
     public final Books books;
+ public final FakeChain chain;
     public final WorkflowClient client;
 
     private final SteppedServer server;
@@ -78,11 +79,13 @@ public final class Simulation implements AutoCloseable {
         FakeBank bank = new FakeBank(owner.identity, store);
         books = bank.books;
         books.issue(new Funding(OWNERS_CREDITS, "start"));
-        predictions = new FakeRequests(owner, store);
+        chain = new FakeChain(books);
+ predictions = new FakeRequests(owner, store);
         List<Object> ownersSide = List.of(
                 owner,
-                bank,
-                new FakeArchive(store),
+ bank,
+ chain,
+ new FakeArchive(store),
                 predictions,
                 new FakeLine(hosts.values(), owner.banned, server::now));
         dispatcher = new Dispatcher(server, ownersSide, hosts.values());
