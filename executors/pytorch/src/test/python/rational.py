@@ -1,15 +1,16 @@
 """The definition in docs/exact-rules.md, written again in fractions. It shares no code with the engine."""
 
+import ctypes
 import math
 import random
-import struct
 from fractions import Fraction
 
+PART = 2048
 EDGES = [0.0, -0.0, 2.0**-149, -(2.0**-140), 2.0**-126, 1.0, 2.0**99, 2.0**100, 3e38, math.inf, -math.inf, math.nan]
 
 
 def single(value: float) -> float:
-    return struct.unpack("f", struct.pack("f", value))[0]
+    return ctypes.c_float(value).value
 
 
 def numbers(chance: random.Random, count: int) -> list[float]:
@@ -45,6 +46,13 @@ def product(left: list[float], right: list[float], terms: int | None = None, lin
     bits = min(22, (53 - _log(terms or len(left))) // 2)
     pairs = zip(_on_grid(left, bits, lines[0]), _on_grid(right, bits, lines[1]), strict=True)
     return rounded(sum((one * other for one, other in pairs), Fraction()))
+
+
+def matrix_product(row: list[float], column: list[float]) -> float:
+    result = 0.0
+    for start in range(0, len(row), PART):
+        result = single(result + product(row[start : start + PART], column[start : start + PART]))
+    return result
 
 
 def splitmix(seed: int, count: int) -> list[int]:

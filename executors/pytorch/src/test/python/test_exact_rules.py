@@ -45,13 +45,22 @@ class SumsTest(ExactTest):
                 self.assert_bits(sums, [rational.total(line) for line in lines])
 
     def test_a_product_is_the_rational_one_in_any_order_and_on_each_back_end(self) -> None:
-        for length in LENGTHS:
+        for length in [*LENGTHS, 4200]:
             rows, columns = self.lines(3, length), self.lines(3, length)
-            expected = [[rational.product(row, column) for column in columns] for row in rows]
+            expected = [[rational.matrix_product(row, column) for column in columns] for row in rows]
             for sliced in (False, True):
-                order = self.shuffled(length)
+                order = sorted(self.shuffled(length), key=lambda place: place // rational.PART)
                 with self.subTest(length=length, sliced=sliced), mock.patch.object(grid, "_SLICED", sliced), exact():
                     self.assert_bits(torch.tensor(rows)[:, order] @ torch.tensor(columns)[:, order].T, expected)
+
+    def test_the_unlikely_words_of_a_vocabulary_keep_their_share_of_a_gradient(self) -> None:
+        # Together they hold a twentieth of the probability, and the embeddings have much in common.
+        gradient = torch.full((1, 50_000), 1e-6)
+        gradient[0, :2] = torch.tensor([-1, 0.95])
+        embeddings = 1 + torch.rand(50_000, 4, generator=torch.Generator().manual_seed(1)) / 10
+        with exact():
+            found = gradient @ embeddings
+        torch.testing.assert_close(found, (gradient.double() @ embeddings.double()).float(), rtol=0, atol=2e-4)
 
     def test_cutting_a_product_into_panels_changes_no_bit(self) -> None:
         for shapes in ([(9, 600), (600, 7)], [(600, 9), (9, 7)], [(7, 9), (9, 600)], [(300, 9, 20), (300, 20, 9)]):

@@ -4,6 +4,7 @@ The terms are first rounded to a grid so coarse that every partial sum is exact 
 taking it away again does that rounding: the sum has no room for what lies below the grid.
 """
 
+import functools
 import math
 import os
 import weakref
@@ -20,6 +21,8 @@ _SIGNIFICAND = 53
 # Up to here a factor can be rounded in float32, and fits three slices of int8.
 _MOST_BITS_OF_A_FACTOR = 22
 _MOST_BITS_OF_A_TERM = 50
+# On one grid for a whole vocabulary, the unlikely words' gradients would all round to zero, and they add up.
+_LONGEST_PRODUCT = 2048
 # In float64 that is 24 MiB, which glibc still keeps for the next panel.
 _FACTORS_IN_A_PANEL = 3 << 20
 _SLICED = os.environ.get("ASSAY_EXACT_PRODUCTS") == "int8"
@@ -81,6 +84,9 @@ def product(left: Tensor, right: Tensor) -> Tensor:
     left, right = single(left), single(right)
     if left.numel() == 0 or right.numel() == 0 or left.shape[-1] != right.shape[-2]:
         return left @ right
+    if left.shape[-1] > _LONGEST_PRODUCT:
+        parts = zip(left.split(_LONGEST_PRODUCT, -1), right.split(_LONGEST_PRODUCT, -2), strict=True)
+        return functools.reduce(Tensor.add_, (product(*part) for part in parts))
     bits = factor_bits(left.shape[-1])
     offsets = _factor_offset(left, [-1], bits), _factor_offset(right, [-2], bits)
     if left.dim() == 2 and _SLICED:
@@ -100,14 +106,8 @@ def _in_stacks(left: Tensor, right: Tensor, left_offset: Tensor, right_offset: T
 
 
 def _in_panels(left: Tensor, right: Tensor, left_offset: Tensor, right_offset: Tensor) -> Tensor:
-    """Cuts the longest side, so that no large matrix is ever whole in float64."""
+    """Cuts the longer side of the result, so that no large matrix is ever whole in float64."""
     (rows, length), columns = left.shape, right.shape[1]
-    if length > max(rows, columns):
-        width = max(256, _FACTORS_IN_A_PANEL // max(rows, columns))
-        sums = left.new_zeros(rows, columns, dtype=F64)
-        for one, other in zip(left.split(width, 1), right.split(width, 0), strict=True):
-            sums.addmm_(_on_grid(one, left_offset), _on_grid(other, right_offset))
-        return sums.to(F32)
     result = left.new_empty(rows, columns)
     width = max(256, _FACTORS_IN_A_PANEL // length)
     if columns >= rows:

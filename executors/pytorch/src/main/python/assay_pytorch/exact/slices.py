@@ -6,8 +6,6 @@ from torch.nn import functional
 
 from assay_pytorch.exact.values import F32, F64
 
-# So many products of two slices, three times over, fit in int32.
-_LONGEST = 1 << 15
 # CUDA's kernel takes only sides that are multiples of 8, and over 16 rows.
 _MULTIPLE = 32
 
@@ -15,14 +13,14 @@ _MULTIPLE = 32
 def product(left: Tensor, right: Tensor, left_offset: Tensor, right_offset: Tensor) -> Tensor:
     rows, columns = left.shape[0], right.shape[1]
     sums = left.new_zeros(rows, columns, dtype=torch.int64)
-    for one, other in zip(left.split(_LONGEST, 1), right.split(_LONGEST, 0), strict=True):
-        ones, others = _slices(one, left_offset), _slices(other.T, right_offset.T)
-        for place in range(5):
-            pairs = [(ones[index], others[place - index].T) for index in range(max(0, place - 2), min(place, 2) + 1)]
-            part = torch._int_mm(*pairs[0])
-            for pair in pairs[1:]:
-                part += torch._int_mm(*pair)
-            sums.add_(part[:rows, :columns], alpha=1 << 8 * place)
+    ones, others = _slices(left, left_offset), _slices(right.T, right_offset.T)
+    for place in range(5):
+        pairs = [(ones[index], others[place - index].T) for index in range(max(0, place - 2), min(place, 2) + 1)]
+        # A line has few enough values for three such products to fit in int32.
+        part = torch._int_mm(*pairs[0])
+        for pair in pairs[1:]:
+            part += torch._int_mm(*pair)
+        sums.add_(part[:rows, :columns], alpha=1 << 8 * place)
     return sums.to(F64).mul_(_step(left_offset)).mul_(_step(right_offset)).to(F32)
 
 
