@@ -200,6 +200,34 @@ def binary_cross_entropy_with_logits(
     return _reduced(losses if weight is None else losses * weight, reduction)
 
 
+# PyTorch writes the next three in C++, whose compilers take an operator's two sides in either order. That changes the
+# order in which gradients are added.
+@formula()
+def kl_div(values: Tensor, targets: Tensor, reduction: int = _MEAN, log_target: bool = False) -> Tensor:
+    if log_target:
+        return _reduced(targets.exp() * (targets - values), reduction)
+    crossed = targets * values
+    return _reduced(xlogy(targets, targets) - crossed, reduction)
+
+
+@formula()
+def poisson_nll_loss(values: Tensor, targets: Tensor, is_log: bool, full: bool, eps: float, reduction: int) -> Tensor:
+    losses = values.exp() - targets * values if is_log else values - targets * (values + eps).log()
+    if full:
+        stirling = targets * targets.log() - targets + (targets * math.tau).log() * 0.5
+        losses = losses + stirling.masked_fill(targets <= 1, 0)
+    return _reduced(losses, reduction)
+
+
+@formula()
+def cosine_similarity(one: Tensor, other: Tensor, dim: int = 1, eps: float = 1e-8) -> Tensor:
+    one, other = (
+        side / linalg_vector_norm(side, 2, [dim], keepdim=True).clamp_min(eps)
+        for side in torch.broadcast_tensors(one, other)
+    )
+    return (one * other).sum(dim)
+
+
 def _root(squares: Tensor) -> Tensor:
     """As in PyTorch, the gradient at zero is zero."""
     return squares.masked_fill(squares == 0, 1).sqrt().masked_fill(squares == 0, 0)
