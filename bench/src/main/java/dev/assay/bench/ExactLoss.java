@@ -56,7 +56,8 @@ final class ExactLoss implements Callable<Integer> {
     public Integer call() throws IOException {
         for (Path file : files) {
             Path home = Files.createTempDirectory("assay-exact");
-            try (CheckedJob checked = new CheckedJob(new Home(home), new JobFile(file, SetOption.each(set)), null, false)) {
+            try (CheckedJob checked =
+                    new CheckedJob(new Home(home), new JobFile(file, SetOption.each(set)), null, false)) {
                 Vault vault = new Vault(new DirectoryStore(home.resolve("store")), Identity.generate());
                 ObjectNode input = (ObjectNode) checked.pack(vault);
                 JobSpec asItIs = JobParser.parse(input);

@@ -78,7 +78,8 @@ class ArchiveIT {
             assay.environment().put("TEMPORAL", RealPrograms.temporal().toString());
             assay.environment().put("ASSAY_DIR", root.toString());
             for (Manual.Block block : Manual.blocks()) {
-                if (!block.page().endsWith(Manual.ROOT.resolve("README.md")) && !assay.environment().containsKey("ADDRESS")) {
+                if (!block.page().endsWith(Manual.ROOT.resolve("README.md"))
+                        && !assay.environment().containsKey("ADDRESS")) {
                     // With what a later page asks for, which would otherwise restart every process.
                     assay.environment()
                             .put(

@@ -39,14 +39,18 @@ class TokenPaymentsTest {
         job.deposit(PLENTY);
         job.await(status -> status.round() == 1);
         job.fillHistory();
-        assertThat(job.await(status -> status.round() == 4).ledger().chain().cheques()).isEqualTo(Map.of(cheat.name, 2 * ROUND));
+        assertThat(job.await(status -> status.round() == 4).ledger().chain().cheques())
+                .isEqualTo(Map.of(cheat.name, 2 * ROUND));
 
         cheat.cheats();
         sim.hosts("b");
 
         JobStatus result = job.cleanResult("a");
         assertThat(job.runs()).isEqualTo(2);
-        assertThat(result.ledger().paid()).containsEntry(cheat.name, 2 * ROUND).hasSize(2).isEqualTo(result.ledger().chain().cheques());
+        assertThat(result.ledger().paid())
+                .containsEntry(cheat.name, 2 * ROUND)
+                .hasSize(2)
+                .isEqualTo(result.ledger().chain().cheques());
         assertThat(sim.chain.held.hosts().get(cheat.name).convicted()).isTrue();
         assertThat(sim.books.balance(Accounts.cheques(cheat.name))).isEqualTo(2 * ROUND);
     }
@@ -63,7 +67,9 @@ class TokenPaymentsTest {
         sim.chain.trouble = null;
 
         assertThat(job.cleanResult().ledger().paid()).isEqualTo(Map.of(host.name, 3 * ROUND));
-        assertThat(sim.chain.calls).as("for nine tasks, with plenty to reserve ahead").isLessThan(5);
+        assertThat(sim.chain.calls)
+                .as("for nine tasks, with plenty to reserve ahead")
+                .isLessThan(5);
     }
 
     @Test
@@ -77,7 +83,8 @@ class TokenPaymentsTest {
 
         JobStatus result = job.result();
         assertThat(result.error()).isEqualTo("it was ended");
-        assertThat(result.ledger().paid().get(host.name)).isBetween(ROUND, sim.chain.held.hosts().get(host.name).reserved());
+        assertThat(result.ledger().paid().get(host.name))
+                .isBetween(ROUND, sim.chain.held.hosts().get(host.name).reserved());
     }
 
     @Test
@@ -122,6 +129,7 @@ class TokenPaymentsTest {
 
         assertThat(job.cleanResult().ledger().paid())
                 .hasSize(2)
-                .allSatisfy((host, paid) -> assertThat(paid).isLessThanOrEqualTo(sim.chain.held.hosts().get(host).reserved()));
+                .allSatisfy((host, paid) -> assertThat(paid)
+                        .isLessThanOrEqualTo(sim.chain.held.hosts().get(host).reserved()));
     }
 }

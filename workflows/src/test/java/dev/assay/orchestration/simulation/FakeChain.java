@@ -32,7 +32,8 @@ public final class FakeChain implements ChainActivities {
     }
 
     static Payee payee(FakeHost host) {
-        Address address = new Address("0x" + Examples.hash(host.name.value()).hex().substring(24));
+        Address address =
+                new Address("0x" + Examples.hash(host.name.value()).hex().substring(24));
         return new Payee(address, "0x" + "00".repeat(65), host.identity.sign(Statement.of("any")));
     }
 
@@ -53,7 +54,10 @@ public final class FakeChain implements ChainActivities {
         if (trouble != null) {
             throw trouble;
         }
-        assertThat(book.hosts().values().stream().mapToLong(Chequebook.Line::reserved).sum()).isLessThanOrEqualTo(book.deposited());
+        assertThat(book.hosts().values().stream()
+                        .mapToLong(Chequebook.Line::reserved)
+                        .sum())
+                .isLessThanOrEqualTo(book.deposited());
         held = book;
         calls++;
     }

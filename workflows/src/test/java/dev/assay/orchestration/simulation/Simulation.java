@@ -59,7 +59,7 @@ public final class Simulation implements AutoCloseable {
     public final FakeOwner owner;
     public final FakeRequests predictions;
     public final Books books;
- public final FakeChain chain;
+    public final FakeChain chain;
     public final WorkflowClient client;
 
     private final SteppedServer server;
@@ -80,12 +80,12 @@ public final class Simulation implements AutoCloseable {
         books = bank.books;
         books.issue(new Funding(OWNERS_CREDITS, "start"));
         chain = new FakeChain(books);
- predictions = new FakeRequests(owner, store);
+        predictions = new FakeRequests(owner, store);
         List<Object> ownersSide = List.of(
                 owner,
- bank,
- chain,
- new FakeArchive(store),
+                bank,
+                chain,
+                new FakeArchive(store),
                 predictions,
                 new FakeLine(hosts.values(), owner.banned, server::now));
         dispatcher = new Dispatcher(server, ownersSide, hosts.values());
