@@ -150,14 +150,14 @@ class ChainFaultsTest {
     void stuckTransactionIsReplacedAlsoByAnotherProcess() throws Exception {
         test.call("evm_setAutomine", false);
         Future<?> first = background.submit(() -> owner(1).end(book));
-        await().until(() -> pendingPrice().signum() > 0);
+        await().atMost(Duration.ofMinutes(1)).until(() -> pendingPrice().signum() > 0);
         BigInteger offered = pendingPrice();
-        await().until(() -> pendingPrice().compareTo(offered) > 0);
+        await().atMost(Duration.ofMinutes(1)).until(() -> pendingPrice().compareTo(offered) > 0);
         first.cancel(true);
         BigInteger left = pendingPrice();
 
         Future<?> second = background.submit(() -> owner(1).end(book));
-        await().until(() -> pendingPrice().compareTo(left) > 0);
+        await().atMost(Duration.ofMinutes(1)).until(() -> pendingPrice().compareTo(left) > 0);
         assertThat(Rpc.quantity(test.call("txpool_status").path("pending"))).isOne();
         mineUntil(second);
 
@@ -183,17 +183,25 @@ class ChainFaultsTest {
 
     @Test
     void reorganisationBeforeTheConfirmationsIsWaitedOut() throws Exception {
-        JsonNode before = test.call("evm_snapshot");
+        AtomicBoolean reorganised = reorganiseOnceEnded(6);
         Future<?> ending = background.submit(() -> owner(20).end(book));
-        await().until(this::hasEnded);
-        assertThat(ending).isNotDone();
-
-        test.call("evm_revert", before);
-        test.call("evm_mine");
-        await().until(this::hasEnded);
+        await().atMost(Duration.ofMinutes(1)).until(() -> ending.isDone() || (reorganised.get() && hasEnded()));
         assertThat(ending).isNotDone();
         test.call("anvil_mine", 20);
         ending.get();
+
+        assertSettled();
+    }
+
+    @Test
+    void reorganisationToAShorterChainFailsAsPassingAndLosesNothing() {
+        reorganiseOnceEnded(1);
+
+        assertThatThrownBy(() -> owner(20).end(book))
+                .isInstanceOfSatisfying(
+                        ChainException.class, e -> assertThat(e.isPassing()).isTrue());
+        assertThat(hasEnded()).isFalse();
+        owner(1).end(book);
 
         assertSettled();
     }
@@ -244,6 +252,23 @@ class ChainFaultsTest {
         return new OwnerAccount(
                 new EscrowContract(chain, test.token.address()),
                 new Transactor(chain, AccountKey.load(settings), Duration.ofMillis(500)));
+    }
+
+    /** Puts so many empty blocks in place of the job's five, just as the owner learns the number of the last. */
+    private AtomicBoolean reorganiseOnceEnded(int blocks) {
+        JsonNode before = test.call("evm_snapshot");
+        AtomicBoolean done = new AtomicBoolean();
+        proxy.handler = (call, forward) -> {
+            boolean due = !done.get() && call.path("method").asText().equals("eth_blockNumber") && hasEnded();
+            RpcProxy.Reply reply = forward.call();
+            if (due) {
+                test.call("evm_revert", before);
+                test.call("anvil_mine", blocks);
+                done.set(true);
+            }
+            return reply;
+        };
+        return done;
     }
 
     private boolean hasEnded() {
