@@ -12,7 +12,7 @@ matching.numTaskqueueWritePartitions:
 
 # With the default of five, offers are not taken in the order of their prices.
 matching.priorityLevels:
-  - value: 100
+  - value: 60
 
 frontend.enableServerVersionCheck:
   - value: false

@@ -5,6 +5,7 @@ import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.Replayer;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.api.common.v1.Payloads;
+import io.temporal.api.history.v1.History;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +65,7 @@ public final class Audit {
         Trees.requireSame("result.json", "the result", Trees.ofStatus(bundle.result()), Trees.facts(replayed.closed()));
         var checked = new AuditResult.Checked(
                 runs.size(),
-                runs.stream().mapToInt(run -> run.history().getEventsCount()).sum(),
+                bundle.histories().stream().mapToInt(History::getEventsCount).sum(),
                 commitments,
                 evidence.countSignedReplays(),
                 rulings);

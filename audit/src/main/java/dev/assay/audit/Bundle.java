@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hosts the public keys of every host that the job admitted
  * @param result the job's result, as its owner states it
- * @param histories one for each run of the workflow, in order
+ * @param histories one for each run of the workflow, in order, each followed by those of its groups of shards
  * @param repetition the evidence of the job by which {@code assay verify} repeated this one, if it has
  */
 public record Bundle(

@@ -33,6 +33,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Checks the signatures and hash links in a job's histories, each on its own and without the workflow code. */
@@ -117,12 +118,12 @@ final class Evidence {
     }
 
     int countSignedReplays() {
-        return (int) signedReplays().count();
+        return (int) signedReplays(any -> true).count();
     }
 
     /** The verifiers' replays that are signed. The workflow takes any other for a lost task, as its replay shows. */
-    Stream<ActivityCall> signedReplays() {
-        return RunHistory.calls(runs, "Replay").filter(this::isSigned);
+    Stream<ActivityCall> signedReplays(Predicate<ActivityCall> among) {
+        return RunHistory.calls(runs, "Replay").filter(among).filter(this::isSigned);
     }
 
     int checkRulings() {

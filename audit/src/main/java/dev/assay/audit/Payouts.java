@@ -54,8 +54,7 @@ final class Payouts {
                 .map(call -> call.argument(0, HostActivities.TrainTask.class).work())
                 .mapToLong(work -> terms.rows(work, List.of(work.whole())))
                 .sum();
-        long replayed = evidence.signedReplays()
-                .filter(call -> call.queue().equals(host.queue()))
+        long replayed = evidence.signedReplays(call -> call.queue().equals(host.queue()))
                 .map(call -> call.argument(0, HostActivities.ReplayTask.class))
                 .mapToLong(task -> terms.rows(task.work(), task.ranges()))
                 .sum();

@@ -16,6 +16,7 @@ import dev.assay.compute.model.ModelFolders;
 import dev.assay.compute.model.Rows;
 import dev.assay.compute.model.SegmentRunner;
 import dev.assay.compute.model.Upload;
+import dev.assay.compute.model.WeightChange;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.Sha256;
 import dev.assay.dataset.ChunkCache;
@@ -241,7 +242,10 @@ public final class Recomputation {
                                     : update.stale(from, weights, round.round() - task.round(), buffers));
                 }
                 state = Merger.merge(job.aggregate(), buffers, state, updates);
-                weights = state.weights();
+                weights = WeightChange.of(job.aggregate(), plan.model().buffers(), weights, state.weights())
+                        .map(WeightChange::weights)
+                        .orElse(state.weights());
+                state = new Checkpoint(weights, state.optimizer());
                 compare("round " + round.round(), weights, round.weightsSha256());
                 figures.checkRound(round, weights);
                 progress.accept("round " + round.round() + "/" + result.round() + " gives the same bits");

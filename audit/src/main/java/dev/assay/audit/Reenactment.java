@@ -39,7 +39,9 @@ final class Reenactment extends WorkerInterceptorBase {
     private final History history;
     private final Map<String, Computed> computed = new ConcurrentHashMap<>();
     private final List<Computed> local = new CopyOnWriteArrayList<>();
+    private final Map<String, JsonNode> orders = new ConcurrentHashMap<>();
     private volatile Object @Nullable [] carried;
+    private volatile @Nullable Object returned;
 
     private record Computed(String type, String queue, JsonNode input) {}
 
@@ -57,8 +59,17 @@ final class Reenactment extends WorkerInterceptorBase {
 
     /** Returns the status that the workflow code arrives at. */
     JobStatus checkJob(String workflowId) {
-        return check(
+        JobStatus status = check(
                 client -> Replayer.job(client, workflowId, history, this).map(TrainingJob::status), Trees::ofStatus);
+        GroupEvidence.check(run, orders);
+        return status;
+    }
+
+    void checkGroup(String workflowId) {
+        var unused = check(
+                client -> Replayer.group(client, workflowId, history, this)
+                        .map(group -> Objects.requireNonNullElse(returned, group)),
+                UnaryOperator.identity());
     }
 
     /** The same for a request. */
@@ -148,6 +159,13 @@ final class Reenactment extends WorkerInterceptorBase {
             public void init(WorkflowOutboundCallsInterceptor outbound) {
                 super.init(new Recorder(outbound));
             }
+
+            @Override
+            public WorkflowOutput execute(WorkflowInput input) {
+                WorkflowOutput output = super.execute(input);
+                returned = output.getResult();
+                return output;
+            }
         };
     }
 
@@ -171,6 +189,12 @@ final class Reenactment extends WorkerInterceptorBase {
         public <R> LocalActivityOutput<R> executeLocalActivity(LocalActivityInput<R> input) {
             local.add(new Computed(input.getActivityName(), "", Trees.facts(input.getArgs())));
             return super.executeLocalActivity(input);
+        }
+
+        @Override
+        public <R> ChildWorkflowOutput<R> executeChildWorkflow(ChildWorkflowInput<R> input) {
+            orders.put(input.getWorkflowId(), Trees.facts(input.getArgs()));
+            return super.executeChildWorkflow(input);
         }
 
         @Override

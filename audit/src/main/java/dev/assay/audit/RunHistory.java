@@ -1,6 +1,7 @@
 package dev.assay.audit;
 
 import dev.assay.orchestration.Replayer;
+import dev.assay.orchestration.round.ShardGroup;
 import dev.assay.workflow.spec.JobSpec;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.History;
@@ -11,21 +12,30 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One run's history, with its activities picked out. */
-public record RunHistory(String file, History history, List<ActivityCall> calls) {
+/** One run's history with its activities picked out, and the same of each group of shards that it started. */
+public record RunHistory(String file, History history, List<ActivityCall> calls, List<RunHistory> groups) {
     public static List<RunHistory> all(List<History> histories) {
-        return IntStream.range(0, histories.size())
-                .mapToObj(index -> of(BundleFile.historyName(index + 1), histories.get(index)))
-                .toList();
+        List<RunHistory> runs = new ArrayList<>();
+        for (int index = 0; index < histories.size(); index++) {
+            RunHistory next = of(BundleFile.historyName(index + 1), histories.get(index));
+            boolean isGroup =
+                    !runs.isEmpty() && next.start().getWorkflowType().getName().equals(ShardGroup.TYPE);
+            (isGroup ? runs.get(runs.size() - 1).groups : runs).add(next);
+        }
+        return List.copyOf(runs);
+    }
+
+    /** With those of its groups. */
+    public Stream<ActivityCall> allCalls() {
+        return Stream.concat(calls.stream(), groups.stream().flatMap(RunHistory::allCalls));
     }
 
     public static Stream<ActivityCall> calls(List<RunHistory> runs, String type) {
         return runs.stream()
-                .flatMap(run -> run.calls.stream())
+                .flatMap(RunHistory::allCalls)
                 .filter(call -> call.type().equals(type));
     }
 
@@ -79,7 +89,7 @@ public record RunHistory(String file, History history, List<ActivityCall> calls)
                 calls.add(local(place(file, event), event));
             }
         }
-        return new RunHistory(file, history, calls);
+        return new RunHistory(file, history, calls, new ArrayList<>());
     }
 
     /** The id of the event that scheduled the activity which this one closes, or else -1. */

@@ -5,8 +5,11 @@ import dev.assay.orchestration.simulation.SimulatedJob;
 import dev.assay.orchestration.simulation.Simulation;
 import dev.assay.workflow.inference.RequestStatus;
 import dev.assay.workflow.status.JobStatus;
+import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.history.v1.History;
+import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowStub;
+import java.util.ArrayList;
 import java.util.List;
 
 final class SimulatedBundles {
@@ -25,9 +28,19 @@ final class SimulatedBundles {
     /** Runs the job to its end. */
     static Bundle of(Simulation sim, SimulatedJob job) {
         JobStatus result = job.result();
-        List<History> runs = sim.runs(job.id()).stream()
-                .map(run -> sim.client.fetchHistory(job.id(), run.getRunId()).getHistory())
-                .toList();
+        List<History> runs = new ArrayList<>();
+        for (WorkflowExecution execution : sim.runs(job.id())) {
+            History run =
+                    sim.client.fetchHistory(job.id(), execution.getRunId()).getHistory();
+            runs.add(run);
+            run.getEventsList().stream()
+                    .filter(HistoryEvent::hasChildWorkflowExecutionStartedEventAttributes)
+                    .map(event -> event.getChildWorkflowExecutionStartedEventAttributes()
+                            .getWorkflowExecution())
+                    .forEach(group -> runs.add(sim.client
+                            .fetchHistory(group.getWorkflowId(), group.getRunId())
+                            .getHistory()));
+        }
         return Bundle.of(sim.owner.identity.publicIdentity(), result, runs);
     }
 }

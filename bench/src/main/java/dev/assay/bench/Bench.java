@@ -16,7 +16,13 @@ public final class Bench {
 
     public static void main(String[] arguments) {
         CommandLine commands = new CommandLine(new Bench());
-        for (Class<?> topic : List.of(Overheads.class, TrainingChoices.class, Scale.class, FineTuningRuns.class)) {
+        for (Class<?> topic : List.of(
+                Overheads.class,
+                TrainingChoices.class,
+                Scale.class,
+                FineTuningRuns.class,
+                Links.class,
+                IdleCost.class)) {
             CommandLine.getCommandMethods(topic, null).forEach(commands::addSubcommand);
         }
         System.exit(commands.execute(arguments));

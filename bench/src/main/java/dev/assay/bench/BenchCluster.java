@@ -13,6 +13,7 @@ import dev.assay.executor.Executor;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.temporal.connection.TemporalConnection;
 import io.temporal.api.history.v1.History;
+import io.temporal.api.history.v1.HistoryEvent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +29,7 @@ final class BenchCluster {
     private static final YAMLMapper YAML = new YAMLMapper();
 
     final ScratchHome assay;
+    private String store = "ipfs";
     private JsonNode cluster = MissingNode.getInstance();
 
     BenchCluster() throws IOException {
@@ -47,9 +49,24 @@ final class BenchCluster {
 
     BenchCluster up(int hosts, List<String> options) throws IOException, InterruptedException {
         cluster = assay.run(
-                        Stream.concat(Stream.of("up", "--hosts", hosts, "--store", "ipfs", "--json"), options.stream())
+                        Stream.concat(Stream.of("up", "--hosts", hosts, "--store", store, "--json"), options.stream())
                                 .toArray())
                 .json();
+        return this;
+    }
+
+    /** Starts an S3 server, which the cluster then has for its store. */
+    SeaweedServer onS3() throws IOException, InterruptedException {
+        SeaweedServer server = new SeaweedServer(assay.folder().resolve("s3"), assay::here);
+        assay.closeLater(server);
+        server.start();
+        assay.environment().putAll(server.environment());
+        store = SeaweedServer.BUCKET + "/bench";
+        return server;
+    }
+
+    BenchCluster onFolder() {
+        store = "dir";
         return this;
     }
 
@@ -124,7 +141,7 @@ final class BenchCluster {
         return TemporalConnection.local(address("temporal"), Converter.JSON, "bench");
     }
 
-    /** The history of each of the job's runs. */
+    /** The history of each of the job's runs, each followed by those of its groups. */
     List<History> histories(TimedJob run) {
         List<History> histories = new ArrayList<>();
         try (TemporalConnection server = connect()) {
@@ -132,6 +149,13 @@ final class BenchCluster {
             while (!next.isEmpty()) {
                 History history = server.client().fetchHistory(run.id(), next).getHistory();
                 histories.add(history);
+                history.getEventsList().stream()
+                        .filter(HistoryEvent::hasChildWorkflowExecutionStartedEventAttributes)
+                        .map(event -> event.getChildWorkflowExecutionStartedEventAttributes()
+                                .getWorkflowExecution())
+                        .forEach(group -> histories.add(server.client()
+                                .fetchHistory(group.getWorkflowId(), group.getRunId())
+                                .getHistory()));
                 next = history.getEvents(history.getEventsCount() - 1)
                         .getWorkflowExecutionContinuedAsNewEventAttributes()
                         .getNewExecutionRunId();

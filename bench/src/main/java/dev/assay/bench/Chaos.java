@@ -1,150 +1,161 @@
 package dev.assay.bench;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /**
- * Kills a local cluster's processes at random while jobs run, and requires each job to end as an undisturbed one does.
- * The seed fixes who is killed and after how long; what the victim is doing just then is up to the machine.
+ * Disturbs a local cluster at random while paid jobs run, and requires each job to end as an undisturbed one does, and
+ * the ledger to add up. The seed fixes what is hit and when; what the victim is doing just then is up to the machine.
  */
 @CommandLine.Command(
         name = "chaos",
-        description = "Kill random processes over a series of jobs, and compare the hashes.")
+        description = "Kill, pause and cut off random processes over a series of jobs, and compare hashes and credits.")
 public final class Chaos implements Callable<Integer> {
-    private static final int LONGEST_CALM_MILLIS = 4_000;
-
+    private static final long CREDITS = 1_000_000_000_000L;
     // Dropout, batch normalisation and Adam, so that every kind of state has to come through.
     private static final String JOB = """
-            name: chaos
-            data: {path: digits.csv, label: digit}
-            model:
-              layers: [{linear: 64}, batchNorm, relu, {dropout: 0.1}, {linear: 10}]
-            training: {rounds: %d, epochsPerRound: 4, batchSize: 32, optimizer: {type: adam}}
-            shards: 3
-            timeouts: {heartbeat: 3s}
-            """;
+        name: chaos
+        data: {path: digits.csv, label: digit}
+        model:
+          layers: [{linear: 64}, batchNorm, relu, {dropout: 0.1}, {linear: 10}]
+        training: {rounds: %d, epochsPerRound: 4, batchSize: 32, optimizer: {type: adam}}
+        shards: 3
+        timeouts: {heartbeat: 3s}
+        pay: {creditsPerTflop: 1000000}
+        """;
+    private static final List<String> VARIANTS = List.of("", "codec: int8\naggregate: {codec: int8}\n");
 
     @Option(names = "--seed", description = "Default: 1.")
     private long seed = 1;
 
-    @Option(names = "--kills", description = "At least so many (default: 100).")
-    private int kills = 100;
+    @Option(
+            names = {"--faults", "--kills"},
+            description = "At least so many (default: 300).")
+    private int faults = 300;
 
     @Option(names = "--rounds", description = "Of each job (default: 15).")
     private int rounds = 15;
 
-    /** What a run came to. {@code wrong} describes each job that did not end as it should. */
-    public record Report(Map<String, Integer> killsByRole, int jobs, int reassignments, List<String> wrong) {
-        public int kills() {
-            return killsByRole.values().stream().mapToInt(Integer::intValue).sum();
-        }
-    }
+    @Option(names = "--s3", description = "On an S3 store, in place of Kubo.")
+    private boolean s3;
+
+    /** What a run came to. {@code wrong} describes each job or account that did not end as it should. */
+    public record Report(
+            Map<String, Integer> byRole,
+            Map<Disturbances.Kind, Integer> byKind,
+            int jobs,
+            int reassignments,
+            List<String> wrong) {}
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Report report = run(Bench.home(), seed, kills, rounds);
-        System.out.println(report.kills() + " kills " + report.killsByRole + " over " + report.jobs + " jobs, with "
-                + report.reassignments + " reassignments; " + report.wrong.size() + " jobs went wrong");
+        BenchCluster cluster = new BenchCluster();
+        Network network = Network.isPossible() ? cluster.assay.isolate() : null;
+        if (network == null) {
+            System.err.println("Without the right to make network namespaces, nothing is cut off.");
+        }
+        Report report = run(
+                cluster,
+                new Disturbances(cluster, new Random(seed), true, network, s3 ? cluster.onS3() : null),
+                faults,
+                rounds,
+                VARIANTS);
+        System.out.println(report.byKind + " " + report.byRole + " over " + report.jobs + " jobs, with "
+                + report.reassignments + " reassignments; " + report.wrong.size() + " went wrong");
         report.wrong.forEach(System.out::println);
         return report.wrong.isEmpty() ? 0 : 1;
     }
 
+    /** With kills alone, on one kind of job. */
     public static Report run(ScratchHome assay, long seed, int kills, int rounds)
             throws IOException, InterruptedException {
-        BenchCluster cluster = new BenchCluster(assay).up(2);
-        Path job = Files.writeString(assay.folder().resolve("job.yaml"), JOB.formatted(rounds));
-        Killer killer = new Killer(cluster, new Random(seed));
-        String clean = cluster.run(job).hash();
-        System.out.println("undisturbed: " + clean);
+        BenchCluster cluster = new BenchCluster(assay);
+        return run(
+                cluster,
+                new Disturbances(cluster, new Random(seed), false, null, null),
+                kills,
+                rounds,
+                VARIANTS.subList(0, 1));
+    }
 
+    private static Report run(
+            BenchCluster cluster, Disturbances disturbances, int faults, int rounds, List<String> variants)
+            throws IOException, InterruptedException {
+        ScratchHome assay = cluster.up(2).assay;
+        assay.run("credits", "add", CREDITS, "--json").json();
+        Map<String, Long> paid = new TreeMap<>();
+        List<Path> files = new ArrayList<>();
+        List<String> clean = new ArrayList<>();
+        for (String variant : variants) {
+            files.add(Files.writeString(
+                    assay.folder().resolve("job-" + files.size() + ".yaml"), JOB.formatted(rounds) + variant));
+            TimedJob run = new TimedJob(
+                    assay.run("result", startPaid(cluster, files.get(clean.size())), "--json")
+                            .json(),
+                    0);
+            addPay(run.result(), paid);
+            clean.add(run.hash());
+        }
+        System.out.println("undisturbed: " + clean);
         List<String> wrong = new ArrayList<>();
         int jobs = 0;
         int reassignments = 0;
-        while (killer.total < kills) {
-            String id = cluster.start(job);
-            while (killer.total < kills && killer.strikeWhileRunning(id)) {
-                cluster.up(2);
+        for (; disturbances.total() < faults; jobs++) {
+            String id = startPaid(cluster, files.get(jobs % files.size()));
+            boolean running = true;
+            while (running && disturbances.total() < faults) {
+                running = disturbances.strikeWhileRunning(id);
             }
             JsonNode result = assay.run("result", id, "--out", id, "--json").document();
             Command.Outcome audit = assay.run("audit", id + "/audit.zip");
             String ending = id + ": " + result.path("state").asText() + " "
                     + result.path("weightsSha256").asText() + ", "
                     + result.path("convictions").size() + " convictions, " + result.path("rollbacks")
-                    + " rollbacks, audit "
-                    + (audit.status() == 0 ? "passed" : audit.err());
-            System.out.println(ending + " (" + killer.total + " kills so far)");
-            if (!ending.equals(id + ": COMPLETED " + clean + ", 0 convictions, 0 rollbacks, audit passed")) {
+                    + " rollbacks, audit " + (audit.status() == 0 ? "passed" : audit.err());
+            System.out.println(ending + " (" + disturbances.total() + " faults so far)");
+            if (!ending.equals(id + ": COMPLETED " + clean.get(jobs % files.size())
+                    + ", 0 convictions, 0 rollbacks, audit passed")) {
                 wrong.add(ending);
             }
-            jobs++;
+            addPay(result, paid);
             reassignments += result.path("reassignments").asInt();
         }
-        return new Report(killer.byRole, jobs, reassignments, wrong);
+        JsonNode books = assay.run("credits", "balance", "--json").json();
+        System.out.println("the ledger: " + books);
+        if (!holds(books, paid)) {
+            wrong.add("the ledger has " + books + ", and the jobs paid " + paid);
+        }
+        return new Report(disturbances.byRole, disturbances.byKind, jobs, reassignments, wrong);
     }
 
-    private static final class Killer {
-        private final BenchCluster cluster;
-        private final Random random;
-        private final Map<String, Integer> byRole = new TreeMap<>();
-        private final Deque<String> turns = new ArrayDeque<>();
-        private int total;
+    private static String startPaid(BenchCluster cluster, Path job) throws IOException, InterruptedException {
+        String id = cluster.start(job);
+        cluster.assay.run("credits", "deposit", id, CREDITS / 10, "--json").json();
+        return id;
+    }
 
-        Killer(BenchCluster cluster, Random random) {
-            this.cluster = cluster;
-            this.random = random;
-        }
+    private static void addPay(JsonNode result, Map<String, Long> paid) {
+        result.at("/ledger/paid").forEachEntry((host, credits) -> paid.merge(host, credits.asLong(), Long::sum));
+    }
 
-        /** Kills one to three processes at once, unless the job has ended. */
-        boolean strikeWhileRunning(String id) throws IOException, InterruptedException {
-            Thread.sleep(random.nextInt(LONGEST_CALM_MILLIS));
-            String state = cluster.assay
-                    .run("status", id, "--json")
-                    .json()
-                    .path("state")
-                    .asText();
-            if (state.equals("COMPLETED") || state.equals("FAILED")) {
-                return false;
-            }
-            Set<String> victims = new TreeSet<>(Set.of(nextVictim()));
-            for (int more = random.nextInt(3); more > 0; more--) {
-                victims.add(nextVictim());
-            }
-            for (String name : victims) {
-                JsonNode victim = requireNonNull(cluster.processes().get(name));
-                ScratchHome.kill(victim);
-                byRole.merge(victim.path("role").asText(), 1, Integer::sum);
-                total++;
-            }
-            Thread.sleep(200 + random.nextInt(1_000));
-            return true;
-        }
-
-        /** All processes come up in a random order before any comes again, so even a short run kills every kind. */
-        private String nextVictim() {
-            if (turns.isEmpty()) {
-                List<String> names =
-                        new ArrayList<>(new TreeSet<>(cluster.processes().keySet()));
-                Collections.shuffle(names, random);
-                turns.addAll(names);
-            }
-            return turns.remove();
-        }
+    /** Each host has what the results say that it was paid, and the owner all the rest. */
+    private static boolean holds(JsonNode books, Map<String, Long> paid) {
+        long all = paid.values().stream().mapToLong(Long::longValue).sum();
+        return all > 0
+                && books.path("escrow").isEmpty()
+                && books.path("owner").asLong() == CREDITS - all
+                && paid.entrySet().stream()
+                        .allMatch(
+                                host -> books.path("hosts").path(host.getKey()).asLong() == host.getValue());
     }
 }

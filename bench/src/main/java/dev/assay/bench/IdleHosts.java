@@ -2,6 +2,7 @@ package dev.assay.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Lists;
 import dev.assay.compute.model.Engines;
 import dev.assay.crypto.KeyFile;
 import dev.assay.executor.Numerics;
@@ -17,9 +18,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Many real hosts in one process, each with its own key, folder, workers and connection to the gateway. */
 public final class IdleHosts {
+    private static final int IN_A_PROCESS = 250;
+
     private IdleHosts() {}
 
     /** Takes the home, the gateway and the hosts' names. It says when they are present, and ends with its input. */
@@ -32,8 +36,15 @@ public final class IdleHosts {
         Runtime.getRuntime().halt(0);
     }
 
-    /** Returns once the hosts are present, in a process that ends with this one. */
-    static void start(BenchCluster cluster, List<String> names) throws IOException {
+    /** Starts the hosts with the numbers of this range, and returns once they are present. They end with this process. */
+    static void start(BenchCluster cluster, int from, int to) throws IOException {
+        for (List<String> names : Lists.partition(
+                IntStream.range(from, to).mapToObj(number -> "host-" + number).toList(), IN_A_PROCESS)) {
+            start(cluster, names);
+        }
+    }
+
+    private static void start(BenchCluster cluster, List<String> names) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",

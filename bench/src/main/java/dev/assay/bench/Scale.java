@@ -2,7 +2,6 @@ package dev.assay.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Verify;
-import com.google.common.collect.Lists;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.workflow.status.JobStatus;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToIntFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +28,7 @@ import picocli.CommandLine.Parameters;
 
 /** How a job fares with many hosts, a slow host, a large model, many rows or many rounds. */
 final class Scale {
-    private static final int HOSTS_IN_A_PROCESS = 75;
+
     private static final int ROUNDS_OF_MANY_HOSTS = 5;
     private static final int SLOWDOWN = 10;
     private static final String LARGE_MODEL = """
@@ -43,9 +41,9 @@ final class Scale {
     private Scale() {}
 
     /** A shard for each of many hosts, which do no work. */
-    @CommandLine.Command(name = "hosts", description = "Time verified rounds on 25, 100 and 250 hosts.")
+    @CommandLine.Command(name = "hosts", description = "Time verified rounds on 25, 100, 250 and 1,000 hosts.")
     static void hosts(
-            @Parameters(paramLabel = "HOSTS", description = "Rising. Default: 25 100 250.") @Nullable
+            @Parameters(paramLabel = "HOSTS", description = "Rising. Default: 25 100 250 1000.") @Nullable
                     List<Integer> sizes)
             throws IOException, InterruptedException {
         BenchCluster cluster = new BenchCluster().withIdleExecutor().up(0);
@@ -58,13 +56,8 @@ final class Scale {
                 "Largest event",
                 "Tasks reassigned");
         int present = 0;
-        for (int hosts : sizes == null ? List.of(25, 100, 250) : sizes) {
-            List<String> added = IntStream.range(present, hosts)
-                    .mapToObj(number -> "host-" + number)
-                    .toList();
-            for (List<String> names : Lists.partition(added, HOSTS_IN_A_PROCESS)) {
-                IdleHosts.start(cluster, names);
-            }
+        for (int hosts : sizes == null ? List.of(25, 100, 250, 1_000) : sizes) {
+            IdleHosts.start(cluster, present, hosts);
             present = hosts;
             TimedJob run = cluster.run(cluster.digits(
                     "model: {executor: idle}, training: {rounds: %d, stepsPerRound: 20, batchSize: 4}, shards: %d, hosts: {min: %d}"

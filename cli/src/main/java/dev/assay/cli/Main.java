@@ -6,6 +6,7 @@ import dev.assay.cli.terminal.Logging;
 import dev.assay.client.connection.ClassPreloader;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
+import dev.assay.client.home.ClusterShape;
 import dev.assay.gateway.wire.Addresses;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
@@ -51,6 +52,7 @@ public final class Main {
                 // A job's id or a file's name may start with an at sign.
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
+                .registerConverter(ClusterShape.Store.class, explaining(ClusterShape.Store::named))
                 .registerConverter(HostName.class, explaining(HostName::new))
                 .registerConverter(HostAndPort.class, explaining(Addresses::parse))
                 .setParameterExceptionHandler((failure, given) -> misused(failure))

@@ -1,13 +1,18 @@
 package dev.assay.coordinator;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.assay.activities.registry.HostDirectory;
 import dev.assay.activities.registry.JobDirectory;
+import dev.assay.gateway.Gateway;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.store.Vault;
 import dev.assay.workflow.archive.JobEntry;
 import dev.assay.workflow.host.Presence;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
@@ -38,7 +43,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The jobs and the hosts, asked of Temporal at each scrape. Every coordinator of a namespace gives the same. */
+/** The jobs and the hosts, at each scrape. Of a host that reports to another coordinator, or to none, it asks once a minute. */
 final class ClusterMetrics implements MultiCollector {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterMetrics.class);
     // Prometheus gives up after ten seconds, and is to get this process's own metrics even if Temporal is down.
@@ -50,10 +55,17 @@ final class ClusterMetrics implements MultiCollector {
     private final JobDirectory jobs;
     private final HostDirectory hosts;
 
-    ClusterMetrics(WorkflowClient client, Vault vault) {
+    private final Gateway gateway;
+    private final LoadingCache<HostName, HostDirectory.Contact> elsewhere;
+
+    ClusterMetrics(WorkflowClient client, Vault vault, Gateway gateway) {
+        this.gateway = gateway;
         this.client = client;
         this.jobs = new JobDirectory(client, vault);
         this.hosts = new HostDirectory(client, vault);
+        this.elsewhere = CacheBuilder.newBuilder()
+                .expireAfterWrite(Duration.ofMinutes(1))
+                .build(CacheLoader.from(name -> hosts.contact(name)));
     }
 
     @Override
@@ -89,7 +101,7 @@ final class ClusterMetrics implements MultiCollector {
         }
         List<Presence.State> presences = hosts.names().stream()
                 .flatMap(name ->
-                        hosts.standing(name).map(standing -> hosts.contact(name).state(standing)).stream())
+                        gateway.standingOf(name).map(standing -> contact(name).state(standing)).stream())
                 .toList();
         return List.of(
                 census("assay_jobs", "Jobs by state", JobState.values(), states),
@@ -110,6 +122,13 @@ final class ClusterMetrics implements MultiCollector {
                         "The deposit that it waits for",
                         running,
                         job -> Objects.requireNonNullElse(job.ledger().missing(), 0L)));
+    }
+
+    private HostDirectory.Contact contact(HostName host) {
+        Optional<Presence> nearby = gateway.presenceOf(host);
+        nearby.ifPresent(said -> elsewhere.invalidate(host));
+        return nearby.map(said -> new HostDirectory.Contact(true, said, null))
+                .orElseGet(() -> elsewhere.getUnchecked(host));
     }
 
     /** Empty for a job that was terminated, and is about to be archived. */

@@ -1,6 +1,7 @@
 package dev.assay.coordinator;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.assay.activities.owner.LinkMeter;
 import dev.assay.activities.owner.Outages;
 import dev.assay.activities.owner.OwnerTasks;
 import dev.assay.activities.owner.RequestTasks;
@@ -54,6 +55,7 @@ public final class Coordinator implements AutoCloseable {
             new ThreadFactoryBuilder().setNameFormat("records").setDaemon(true).build());
     private boolean copied;
     private final Outages outages = new Outages();
+    private final LinkMeter meter = new LinkMeter();
     private final PrometheusRegistry metrics = new PrometheusRegistry();
 
     public Coordinator(Identity owner, WorkflowClient client, BlobStore store, Engines engines) {
@@ -66,16 +68,18 @@ public final class Coordinator implements AutoCloseable {
         BlobStore recent = store.keepingRecent();
         Vault vault = new Vault(store, owner);
         Archiver archive = new Archiver(client, vault, chain);
-        this.gateway = new Gateway(owner, client, recent, outages);
+        this.gateway = new Gateway(owner, client, recent, outages, meter);
+        HostDirectory hosts = new HostDirectory(client, vault, gateway::presenceOf);
         this.records = new RecordKeeper(client, vault);
-        metrics.register(new ClusterMetrics(client, vault));
+        metrics.register(new ClusterMetrics(client, vault, gateway));
         this.channel = client.getWorkflowServiceStubs().getRawChannel();
 
         this.workers = WorkerFactory.newInstance(
                 client,
                 WorkerFactoryOptions.newBuilder()
                         .setMaxWorkflowThreadCount(Workflows.MOST_THREADS)
-                        .setWorkerInterceptors(new TaskMeter(metrics), new RunGuard(client, vault))
+                        .setWorkflowCacheSize(Workflows.MOST_CACHED)
+                        .setWorkerInterceptors(new TaskMeter(metrics), new RunGuard(client, vault), gateway.news())
                         .build());
         Worker main = workers.newWorker(
                 Queues.COORDINATOR,
@@ -88,12 +92,12 @@ public final class Coordinator implements AutoCloseable {
                         .build());
         Workflows.register(main);
         main.registerActivitiesImplementations(
-                new OwnerTasks(owner, recent, engines, client, outages),
+                new OwnerTasks(owner, recent, engines, client, outages, meter),
                 archive,
                 new BankTasks(owner, client, vault, chain),
                 new ChainTasks(chain),
                 new SweepTasks(client, vault),
-                new WaitingTasks(new HostDirectory(client, vault)),
+                new WaitingTasks(hosts),
                 new RequestTasks(owner, store, engines, client, chain));
         workers.newWorker(
                         Queues.ARCHIVE,

@@ -3,6 +3,7 @@ package dev.assay.crypto;
 import com.fasterxml.jackson.databind.util.ByteBufferBackedInputStream;
 import com.fasterxml.jackson.databind.util.ByteBufferBackedOutputStream;
 import com.google.crypto.tink.subtle.AesGcmHkdfStreaming;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -28,6 +29,9 @@ public final class DataKey {
 
     // The JDK's AES-GCM is slow until it is compiled, which takes a number of calls, not of bytes.
     private static final int SEGMENT_BYTES = 4096;
+
+    /** Enough of a ciphertext for {@link #fits}: the format, a segment, and a byte that shows whether more follow. */
+    public static final int HEAD_BYTES = SEGMENT_BYTES + 2;
 
     private static final SecureRandom RANDOM = new SecureRandom();
 
@@ -127,6 +131,15 @@ public final class DataKey {
         } catch (IOException e) {
             throw new CryptoException(
                     "the data is damaged, or was encrypted under another key or for another purpose", e);
+        }
+    }
+
+    /** Whether a ciphertext that starts like this was made with this key and for this purpose. */
+    public boolean fits(byte[] head, String purpose) {
+        try (InputStream in = decrypting(new ByteArrayInputStream(head), purpose)) {
+            return in.read() >= 0;
+        } catch (IOException e) {
+            return false;
         }
     }
 

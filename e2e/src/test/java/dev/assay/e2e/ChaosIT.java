@@ -21,7 +21,7 @@ class ChaosIT {
             Chaos.Report report = Chaos.run(assay, 1, 5, 10);
 
             assertThat(report.wrong()).isEmpty();
-            assertThat(report.killsByRole()).containsOnlyKeys("temporal", "ipfs", "coordinator", "host");
+            assertThat(report.byRole()).containsOnlyKeys("temporal", "ipfs", "coordinator", "host");
         }
     }
 }

@@ -3,9 +3,11 @@ package dev.assay.e2e;
 import static dev.assay.e2e.RealCluster.hash;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.bench.Command;
+import dev.assay.bench.Network;
 import dev.assay.bench.ScratchHome;
 import dev.assay.client.home.Home;
 import dev.assay.client.packing.CheckedJob;
@@ -54,6 +56,7 @@ class RemoteHostsIT {
     @Test
     void hostsJoinAndTrainToTheCleanHashThroughTheGatewayAndPeerToPeer(@TempDir Path folder) throws Exception {
         Path ipfs = RealPrograms.ipfs();
+        assumeTrue(Network.isPossible(), "it takes `ip` and the right to make network namespaces");
         network = closing(new Network("east", "west"));
         assay = closing(new RealCluster()).assay;
         String clean;

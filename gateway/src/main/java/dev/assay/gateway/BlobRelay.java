@@ -2,9 +2,10 @@ package dev.assay.gateway;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import dev.assay.executor.memory.Spool;
 import dev.assay.gateway.wire.GatewayApi;
+import dev.assay.store.DirectAccess;
 import dev.assay.workflow.blob.BlobRef;
+import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
@@ -12,13 +13,14 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Moves the blobs of a host's tasks: it may read what a task's grant names, and store what the task is to make. */
 final class BlobRelay {
-    // A host that restarts in mid-task encrypts and uploads afresh.
-    private static final int TRIES = 3;
+    // A host that restarts in mid-task encrypts and uploads afresh, and one that the store refuses comes here.
+    private static final int TRIES = 4;
 
     private final StoredBlobs blobs;
     private final TaskTokens tokens;
@@ -31,7 +33,11 @@ final class BlobRelay {
     private final Cache<String, AtomicInteger> uploaded =
             CacheBuilder.newBuilder().maximumSize(20_000).build();
 
-    BlobRelay(StoredBlobs blobs, TaskTokens tokens) {
+    private final OpenDownloads downloads = new OpenDownloads();
+    private final OpenUploads uploads;
+
+    BlobRelay(StoredBlobs blobs, TaskTokens tokens, OpenUploads uploads) {
+        this.uploads = uploads;
         this.blobs = blobs;
         this.tokens = tokens;
     }
@@ -39,11 +45,14 @@ final class BlobRelay {
     void fetch(GatewayApi.Fetch request, StreamObserver<byte[]> observer) {
         var reply = (ServerCallStreamObserver<byte[]>) observer;
         try {
-            if (!names(permit(Caller.current()), request)) {
-                throw Calls.denied("the task does not name this blob");
-            }
-            Download download = new Download(blobs.get(request.blob()), reply);
-            reply.setOnCancelHandler(() -> {});
+            TaskPermit permit = requireNamed(Caller.current(), request);
+            BlobRef blob = request.blob();
+            ByteBuffer bytes = downloads.open(blob, () -> blobs.get(blob));
+            bytes.position(Math.toIntExact(Objects.requireNonNullElse(request.offset(), 0L)));
+            blobs.countRelayed(permit, bytes.remaining());
+            reply.setOnCancelHandler(() -> downloads.close(blob));
+            reply.setOnCloseHandler(() -> downloads.close(blob));
+            Download download = new Download(bytes, reply);
             reply.setOnReadyHandler(download);
             download.run();
         } catch (RuntimeException e) {
@@ -52,12 +61,27 @@ final class BlobRelay {
     }
 
     StreamObserver<byte[]> upload(StreamObserver<BlobRef> reply) {
-        try {
-            return new Upload(permit(Caller.current()), reply);
-        } catch (RuntimeException e) {
-            reply.onError(Calls.forHost(e));
-            return new Upload(null, reply);
-        }
+        Upload upload = new Upload(reply);
+        upload.refusingOnFailure(() -> upload.begin(Caller.current()));
+        return upload;
+    }
+
+    GatewayApi.Received received(Caller host, GatewayApi.Content content) {
+        return new GatewayApi.Received(
+                uploads.received(permit(host).token() + content.sha256().hex()));
+    }
+
+    DirectAccess.Pass locate(Caller host, GatewayApi.Fetch request) {
+        var unusedUnlessDenied = requireNamed(host, request);
+        return blobs.direct().toRead(request.blob());
+    }
+
+    DirectAccess.Pass reserve(Caller host, GatewayApi.Content content) {
+        TaskPermit permit = permit(host);
+        requireSize(permit, content.size());
+        DirectAccess store = blobs.direct();
+        count(permit);
+        return store.toWrite(content.size(), content.sha256());
     }
 
     BlobRef collect(Caller host, BlobRef blob) {
@@ -65,6 +89,14 @@ final class BlobRelay {
         requireSize(permit, blob.size());
         count(permit);
         return blobs.collect(blob);
+    }
+
+    private TaskPermit requireNamed(Caller host, GatewayApi.Fetch request) {
+        TaskPermit permit = permit(host);
+        if (!names(permit, request)) {
+            throw Calls.denied("the task does not name this blob");
+        }
+        return permit;
     }
 
     private boolean names(TaskPermit permit, GatewayApi.Fetch request) {
@@ -132,49 +164,73 @@ final class BlobRelay {
     }
 
     private final class Upload implements StreamObserver<byte[]> {
-        private final Spool received = new Spool();
         private final StreamObserver<BlobRef> reply;
         /** Missing once the upload has been refused. */
-        private @Nullable TaskPermit permit;
+        private @Nullable Begun begun;
 
-        private long size;
+        private record Begun(TaskPermit permit, String name, boolean resumable, OpenUploads.Partial partial) {}
 
-        Upload(@Nullable TaskPermit permit, StreamObserver<BlobRef> reply) {
-            this.permit = permit;
+        Upload(StreamObserver<BlobRef> reply) {
             this.reply = reply;
+        }
+
+        void begin(Caller host) {
+            TaskPermit permit = permit(host);
+            requireSize(permit, 0);
+            String header = host.upload();
+            if (header != null && !header.matches("[0-9a-f]{64} [0-9]{1,10}")) {
+                throw Calls.invalid("the upload's header is malformed");
+            }
+            String name = permit.token() + (header == null ? UUID.randomUUID() : header.substring(0, 64));
+            long offset = header == null ? 0 : Long.parseLong(header.substring(65));
+            begun = new Begun(permit, name, header != null, uploads.resume(name, this, offset, () -> count(permit)));
         }
 
         @Override
         public void onNext(byte[] part) {
-            if (permit == null) {
-                return;
-            }
-            try {
-                size += part.length;
-                requireSize(permit, size);
-                blobs.append(received, part);
-            } catch (StatusRuntimeException refusal) {
-                permit = null;
-                received.close();
-                reply.onError(refusal);
+            Begun upload = begun;
+            if (upload != null) {
+                refusingOnFailure(() -> {
+                    requireSize(upload.permit, uploads.received(upload.name) + part.length);
+                    upload.partial.use(this, bytes -> {
+                        blobs.append(bytes, part);
+                        return true;
+                    });
+                });
             }
         }
 
         @Override
         public void onError(Throwable cut) {
-            received.close();
+            if (begun != null && !begun.resumable) {
+                uploads.end(begun.name);
+            }
         }
 
         @Override
         public void onCompleted() {
-            TaskPermit allowed = permit;
-            if (allowed != null) {
-                Calls.answer(reply, () -> {
-                    try (received) {
-                        count(allowed);
-                        return blobs.put(received);
-                    }
+            Begun upload = begun;
+            if (upload != null) {
+                refusingOnFailure(() -> {
+                    BlobRef blob = upload.partial.use(this, blobs::put);
+                    uploads.end(upload.name);
+                    blobs.countRelayed(upload.permit, blob.size());
+                    reply.onNext(blob);
+                    reply.onCompleted();
                 });
+            }
+        }
+
+        void refusingOnFailure(Runnable step) {
+            try {
+                step.run();
+            } catch (RuntimeException e) {
+                StatusRuntimeException refusal = Calls.forHost(e);
+                if (begun != null && refusal.getStatus().getCode() != Status.Code.ABORTED) {
+                    uploads.end(begun.name);
+                }
+                begun = null;
+                reply.onError(refusal);
             }
         }
     }

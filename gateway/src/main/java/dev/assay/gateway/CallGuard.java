@@ -13,6 +13,7 @@ import dev.assay.gateway.wire.GatewayApi;
 import dev.assay.gateway.wire.Refusal;
 import dev.assay.workflow.host.HostStanding;
 import dev.assay.workflow.message.HostName;
+import io.grpc.Attributes;
 import io.grpc.Grpc;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
@@ -42,6 +43,7 @@ final class CallGuard implements ServerInterceptor {
     private final HostStandings standings;
     private final TaskTokens tokens;
     private final OpenCalls open;
+    private final ConnectionLimiter connections;
     /** Only for hosts that are on record. */
     private final Map<HostName, Known> known = new ConcurrentHashMap<>();
     /** By address. A stranger's call costs a look-up in Temporal. */
@@ -54,7 +56,8 @@ final class CallGuard implements ServerInterceptor {
 
     private record Known(Sha256 certificate, Quota quota) {}
 
-    CallGuard(HostStandings standings, TaskTokens tokens, OpenCalls open) {
+    CallGuard(HostStandings standings, TaskTokens tokens, OpenCalls open, ConnectionLimiter connections) {
+        this.connections = connections;
         this.standings = standings;
         this.tokens = tokens;
         this.open = open;
@@ -109,21 +112,23 @@ final class CallGuard implements ServerInterceptor {
 
     private Caller identify(ServerCall<?, ?> call, Metadata headers, boolean joining) {
         HostName name = name(headers);
-        Sha256 certificate = certificate(call);
+        Sha256 certificate = certificate(call.getAttributes());
         ByteString task =
                 ByteString.copyFrom(Objects.requireNonNullElse(headers.get(GatewayApi.TASK_HEADER), new byte[0]));
         Known seen = known.get(name);
-        if (joining || seen == null || !seen.certificate.equals(certificate)) {
-            var from = (InetSocketAddress) requireNonNull(call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
-            if (!strangers.getUnchecked(from.getAddress()).take()) {
-                throw Calls.exhausted("too many calls with unknown keys come from this address");
-            }
+        var from = (InetSocketAddress) requireNonNull(call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
+        boolean isNew = joining || seen == null || !seen.certificate.equals(certificate);
+        if (isNew && !strangers.getUnchecked(from.getAddress()).take()) {
+            throw Calls.exhausted("too many calls with unknown keys come from this address");
         }
         if (joining) {
-            return new Caller(name, certificate, new Quota(Ticker.systemTicker()), task);
+            return new Caller(name, certificate, new Quota(Ticker.systemTicker()), task, null);
         }
         HostStanding standing = standings
-                .find(name, certificate)
+                .find(
+                        name,
+                        certificate,
+                        GatewayApi.SERVICE.equals(call.getMethodDescriptor().getServiceName()))
                 .orElseThrow(() -> Refusal.UNKNOWN.because("the coordinator knows no host " + name
                         + " with these keys. Ask the owner for an invitation."));
         Known now = known.compute(
@@ -133,7 +138,12 @@ final class CallGuard implements ServerInterceptor {
         if (standing.revoked()) {
             throw HostStandings.revoked(name);
         }
-        return new Caller(name, certificate, now.quota, task);
+        if (isNew) {
+            // Many hosts can share an address, and all of them are new to a gateway that has just started.
+            strangers.getUnchecked(from.getAddress()).giveBack();
+        }
+        connections.recognise(call.getAttributes());
+        return new Caller(name, certificate, now.quota, task, headers.get(GatewayApi.UPLOAD_HEADER));
     }
 
     private static HostName name(Metadata headers) {
@@ -144,8 +154,8 @@ final class CallGuard implements ServerInterceptor {
         }
     }
 
-    private static Sha256 certificate(ServerCall<?, ?> call) {
-        SSLSession session = requireNonNull(call.getAttributes().get(Grpc.TRANSPORT_ATTR_SSL_SESSION));
+    static Sha256 certificate(Attributes transport) {
+        SSLSession session = requireNonNull(transport.get(Grpc.TRANSPORT_ATTR_SSL_SESSION));
         try {
             return TlsIdentity.fingerprint(session.getPeerCertificates()[0]);
         } catch (SSLPeerUnverifiedException e) {

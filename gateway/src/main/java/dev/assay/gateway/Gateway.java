@@ -1,6 +1,9 @@
 package dev.assay.gateway;
 
+import com.google.common.base.Ticker;
+import com.google.common.primitives.Ints;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import dev.assay.activities.owner.LinkMeter;
 import dev.assay.activities.owner.Outages;
 import dev.assay.activities.registry.BankTasks;
 import dev.assay.activities.registry.Chequebooks;
@@ -16,8 +19,11 @@ import dev.assay.gateway.wire.Tls;
 import dev.assay.store.BlobStore;
 import dev.assay.store.Vault;
 import dev.assay.workflow.host.HostIdentity;
+import dev.assay.workflow.host.HostStanding;
+import dev.assay.workflow.host.Presence;
 import dev.assay.workflow.ledger.Receipt;
 import dev.assay.workflow.ledger.Withdrawal;
+import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import io.grpc.HandlerRegistry;
 import io.grpc.Server;
@@ -28,10 +34,12 @@ import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslContext;
 import io.grpc.stub.ServerCalls;
 import io.temporal.client.WorkflowClient;
+import io.temporal.common.interceptors.WorkerInterceptor;
 import io.temporal.failure.ApplicationFailure;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -51,31 +59,47 @@ public final class Gateway implements AutoCloseable {
             .setNameFormat("revocations")
             .setDaemon(true)
             .build());
+    private final ConnectionLimiter connections = new ConnectionLimiter();
+    private final HostStandings standings;
+    private final PresenceRelay presence;
+    private final PollRations polls;
     private @Nullable Server server;
 
-    public Gateway(Identity owner, WorkflowClient client, BlobStore store, Outages outages) {
+    public Gateway(Identity owner, WorkflowClient client, BlobStore store, Outages outages, LinkMeter meter) {
         Vault vault = new Vault(store, owner);
         HostDirectory hosts = new HostDirectory(client, vault);
-        StoredBlobs blobs = new StoredBlobs(store, vault, outages);
+        StoredBlobs blobs = new StoredBlobs(store, vault, outages, meter);
         BankTasks bank = new BankTasks(owner, client, vault, Settlers.NO_CHAIN);
         Chequebooks cheques = new Chequebooks(vault);
         this.tls = Tls.server(new TlsIdentity(owner));
-        HostStandings standings = new HostStandings(hosts);
+        this.standings = new HostStandings(hosts);
         TaskTokens tokens = new TaskTokens(owner);
         TaskQueues queues = new TaskQueues(client);
-        WorkerRelay workers = new WorkerRelay(queues, tokens, standings, new ResetRuns(client));
-        BlobRelay relay = new BlobRelay(blobs, tokens);
+        this.presence = new PresenceRelay(queues, Ticker.systemTicker());
+        this.polls = new PollRations(presence::hosts);
+        WorkerRelay workers = new WorkerRelay(queues, tokens, standings, new ResetRuns(client), presence, polls);
+        OpenUploads uploads = new OpenUploads();
+        BlobRelay relay = new BlobRelay(blobs, tokens, uploads);
         HostRecordCalls records = new HostRecordCalls(owner.publicIdentity(), hosts, standings, tokens, blobs, vault);
         OpenCalls open = new OpenCalls();
-        this.guard = new CallGuard(standings, tokens, open);
+        this.guard = new CallGuard(standings, tokens, open, connections);
         var unused = timer.scheduleWithFixedDelay(
                 new RevocationWatcher(open, standings, queues, threads), 500, 500, TimeUnit.MILLISECONDS);
+        var unusedTidying = timer.scheduleWithFixedDelay(
+                () -> {
+                    presence.dropSilent(polls::wake);
+                    uploads.dropAbandoned();
+                },
+                1,
+                1,
+                TimeUnit.SECONDS);
         this.services = List.of(
                 workers.service(),
                 ServerServiceDefinition.builder(GatewayApi.SERVICE)
                         .addMethod(GatewayApi.JOIN, Calls.unary(records::join))
                         .addMethod(GatewayApi.GREET, Calls.unary(records::greet))
                         .addMethod(GatewayApi.ANNOUNCE, Calls.unary(records::announce))
+                        .addMethod(GatewayApi.PROBE, Calls.unary((host, request) -> probe(request)))
                         .addMethod(GatewayApi.LOG, Calls.unary(records::log))
                         .addMethod(
                                 GatewayApi.BALANCE,
@@ -88,8 +112,31 @@ public final class Gateway implements AutoCloseable {
                                 Calls.unary((host, job) -> cheque(cheques, standings.identity(host), job)))
                         .addMethod(GatewayApi.FETCH, ServerCalls.asyncServerStreamingCall(relay::fetch))
                         .addMethod(GatewayApi.UPLOAD, ServerCalls.asyncClientStreamingCall(relay::upload))
+                        .addMethod(GatewayApi.RECEIVED, Calls.unary(relay::received))
+                        .addMethod(GatewayApi.LOCATE, Calls.unary(relay::locate))
+                        .addMethod(GatewayApi.RESERVE, Calls.unary(relay::reserve))
                         .addMethod(GatewayApi.COLLECT, Calls.unary(relay::collect))
                         .build());
+    }
+
+    /** For the workflow workers of this process, whose news for hosts it passes on. */
+    public WorkerInterceptor news() {
+        return new HostNews(
+                host -> {
+                    standings.forget(host);
+                    presence.hasNews(host);
+                },
+                polls::wake);
+    }
+
+    /** Empty unless the host reports to this gateway. */
+    public Optional<Presence> presenceOf(HostName host) {
+        return presence.of(host);
+    }
+
+    /** As the gateway last read it. */
+    public Optional<HostStanding> standingOf(HostName host) {
+        return standings.lastKnown(host);
     }
 
     /** Starts to serve unless it does, and returns the port. It may be called again if it fails. */
@@ -103,6 +150,8 @@ public final class Gateway implements AutoCloseable {
                 .addServices(services)
                 .fallbackHandlerRegistry(new Forbidden())
                 .intercept(guard)
+                .addTransportFilter(connections)
+                .handshakeTimeout(20, TimeUnit.SECONDS)
                 .maxInboundMessageSize(GatewayLimits.MESSAGE_BYTES)
                 .maxConcurrentCallsPerConnection(2 * GatewayLimits.OPEN_CALLS)
                 .maxConnectionIdle(1, TimeUnit.MINUTES)
@@ -127,6 +176,14 @@ public final class Gateway implements AutoCloseable {
         }
         timer.shutdownNow();
         threads.shutdownNow();
+    }
+
+    private static byte[] probe(byte[] request) {
+        int wanted = request.length < Integer.BYTES ? -1 : Ints.fromByteArray(request);
+        if (wanted < 0 || wanted > GatewayLimits.PROBE_BYTES) {
+            throw Calls.invalid("a probe may ask for " + GatewayLimits.PROBE_BYTES + " bytes");
+        }
+        return new byte[wanted];
     }
 
     private static Receipt withdraw(BankTasks bank, HostIdentity host, Withdrawal request) {

@@ -83,7 +83,7 @@ final class HostRecordCalls {
     GatewayApi.Welcome greet(Caller host, GatewayApi.Done request) {
         List<String> peers = blobs.peers();
         hosts.connected(host.name());
-        return new GatewayApi.Welcome(peers);
+        return new GatewayApi.Welcome(peers, blobs.isDirect(), true);
     }
 
     GatewayApi.Done announce(Caller host, Announcement announcement) {

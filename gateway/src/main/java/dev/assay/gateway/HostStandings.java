@@ -16,7 +16,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The standing of the hosts that call. Among few it is at most a few seconds old. */
+/** The standing of the hosts that call. A busy host's is read again within seconds, and an idle one's on news. */
 final class HostStandings {
     private static final Duration FRESH = Duration.ofSeconds(2);
     // Reading a record is a query, and hundreds of hosts would keep the server busy with nothing else.
@@ -37,9 +37,9 @@ final class HostStandings {
     }
 
     /** The standing of the host with this name and certificate, if there is one. */
-    Optional<HostStanding> find(HostName name, Sha256 certificate) {
+    Optional<HostStanding> find(HostName name, Sha256 certificate, boolean busy) {
         try {
-            Optional<HostStanding> known = current(name).standing;
+            Optional<HostStanding> known = busy ? current(name).standing : lastKnown(name);
             if (known.isEmpty()) {
                 // It may join at any moment, through another coordinator too.
                 forget(name);
@@ -53,12 +53,16 @@ final class HostStandings {
         }
     }
 
-    HostStanding standing(Caller host) {
-        return find(host.name(), host.certificate()).orElseThrow(() -> revoked(host.name()));
+    Optional<HostStanding> lastKnown(HostName name) {
+        return standings.getUnchecked(name).standing;
+    }
+
+    HostStanding standing(Caller host, boolean busy) {
+        return find(host.name(), host.certificate(), busy).orElseThrow(() -> revoked(host.name()));
     }
 
     HostIdentity identity(Caller host) {
-        return standing(host).identity();
+        return standing(host, true).identity();
     }
 
     void forget(HostName name) {

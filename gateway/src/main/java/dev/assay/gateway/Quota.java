@@ -7,6 +7,7 @@ import com.google.protobuf.ByteString;
 import dev.assay.gateway.wire.GatewayApi;
 import dev.assay.gateway.wire.GatewayLimits;
 import io.grpc.MethodDescriptor;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 
@@ -19,8 +20,10 @@ final class Quota {
     private final TokenBucket logs;
     private final TokenBucket datasetChanges;
     private final OfferLimiter offers;
-    private final Cache<ByteString, Boolean> running =
-            CacheBuilder.newBuilder().maximumSize(64).build();
+    private final Cache<ByteString, Boolean> running = CacheBuilder.newBuilder()
+            .maximumSize(64)
+            .expireAfterWrite(Duration.ofMinutes(2))
+            .build();
 
     Quota(Ticker clock) {
         this.calls = new TokenBucket(GatewayLimits.CALLS_PER_SECOND, GatewayLimits.BURST_OF_CALLS, clock);
@@ -35,7 +38,13 @@ final class Quota {
     /** Counts a call, or refuses it. The caller runs the result when the call has ended. */
     Runnable begin(MethodDescriptor<?, ?> method) {
         require(calls.take(), "make " + GatewayLimits.CALLS_PER_SECOND + " calls a second");
-        if (List.of(GatewayApi.GREET, GatewayApi.ANNOUNCE, GatewayApi.LOG, GatewayApi.BALANCE, GatewayApi.WITHDRAW)
+        if (List.of(
+                        GatewayApi.GREET,
+                        GatewayApi.ANNOUNCE,
+                        GatewayApi.LOG,
+                        GatewayApi.PROBE,
+                        GatewayApi.BALANCE,
+                        GatewayApi.WITHDRAW)
                 .contains(method)) {
             require(
                     records.take(),

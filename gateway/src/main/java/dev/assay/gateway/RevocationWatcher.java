@@ -77,7 +77,10 @@ final class RevocationWatcher implements Runnable {
 
     private boolean isRevoked(Caller host) {
         return standings
-                .find(host.name(), host.certificate())
+                .find(
+                        host.name(),
+                        host.certificate(),
+                        !host.quota().running().asMap().isEmpty())
                 .filter(HostStanding::revoked)
                 .isPresent();
     }

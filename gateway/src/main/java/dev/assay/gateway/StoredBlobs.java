@@ -3,18 +3,22 @@ package dev.assay.gateway;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.util.concurrent.UncheckedExecutionException;
+import dev.assay.activities.owner.LinkMeter;
 import dev.assay.activities.owner.Outages;
 import dev.assay.compute.model.Grant;
 import dev.assay.crypto.CryptoException;
 import dev.assay.executor.memory.Spool;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.BlobStore;
+import dev.assay.store.DirectAccess;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.KuboPeer;
 import dev.assay.store.StoreUnavailableException;
+import dev.assay.store.UntrustedBlob;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.Purpose;
+import dev.assay.workflow.message.JobKey;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.UncheckedIOException;
@@ -49,7 +53,10 @@ final class StoredBlobs {
     private final Vault vault;
     private final Outages outages;
 
-    StoredBlobs(BlobStore store, Vault vault, Outages outages) {
+    private final LinkMeter meter;
+
+    StoredBlobs(BlobStore store, Vault vault, Outages outages, LinkMeter meter) {
+        this.meter = meter;
         this.store = store;
         this.vault = vault;
         this.outages = outages;
@@ -58,9 +65,34 @@ final class StoredBlobs {
     /** The bytes may be shared with other readers, but the position is the caller's own. */
     ByteBuffer get(BlobRef blob) {
         try {
-            return recent.get(blob, () -> ask(() -> store.read(blob))).duplicate();
+            // A grant can name a checkpoint that a host has built so that the store never finishes reading it.
+            return recent.get(
+                            blob,
+                            () -> ask(() -> UntrustedBlob.read(store, () -> store.read(blob), () -> {
+                                throw new BadBlobException(blob, "cannot be read");
+                            })))
+                    .duplicate();
         } catch (ExecutionException | UncheckedExecutionException e) {
             throw Status.fromThrowable(e).asRuntimeException();
+        }
+    }
+
+    boolean isDirect() {
+        return store.direct().isPresent();
+    }
+
+    DirectAccess direct() {
+        return store.direct()
+                .orElseThrow(() -> Status.UNIMPLEMENTED
+                        .withDescription("the owner's store takes no passes")
+                        .asRuntimeException());
+    }
+
+    /** From a store elsewhere, such bytes cross the owner's link twice. */
+    void countRelayed(TaskPermit permit, long bytes) {
+        JobKey job = permit.job();
+        if (job != null) {
+            meter.add(job, 2 * bytes);
         }
     }
 

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param brief whether its answer has to be a short message
  * @param grant the blob that the task names, which in turn names all that it reads
  * @param uploads how many blobs it may store, each of up to {@code uploadBytes}
+ * @param silenceMillis how long Temporal waits for a heartbeat
  */
 record TaskPermit(
         String token,
@@ -29,7 +30,8 @@ record TaskPermit(
         @Nullable BlobRef grant,
         int uploads,
         long uploadBytes,
-        long deadlineEpochMillis) {
+        long deadlineEpochMillis,
+        long silenceMillis) {
     // An upload is as large as the weights that it started from; the inspection deals with one that is a little off.
     private static final int MARGIN_BYTES = 64 << 10;
 
@@ -60,7 +62,8 @@ record TaskPermit(
                 task.grant == null ? null : task.grant.blob(),
                 checkpoints + (type.equals("Train") || task.uploadBytes != null ? 1 : 0),
                 checkpoints == 0 ? resultBytes : Math.max(resultBytes, Lease.largestCheckpoint(modelBytes)),
-                nowEpochMillis + Durations.toMillis(polled.getStartToCloseTimeout()));
+                nowEpochMillis + Durations.toMillis(polled.getStartToCloseTimeout()),
+                Durations.toMillis(polled.getHeartbeatTimeout()));
     }
 
     ByteString temporalToken() {

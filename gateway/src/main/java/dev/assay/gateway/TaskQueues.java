@@ -23,6 +23,8 @@ import io.temporal.api.workflowservice.v1.RespondActivityTaskFailedRequest;
 import io.temporal.api.workflowservice.v1.RespondActivityTaskFailedResponse;
 import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc.WorkflowServiceBlockingStub;
 import io.temporal.client.WorkflowClient;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +32,9 @@ import org.jspecify.annotations.Nullable;
  * Temporal's task queues, called in a host's name. Each request is built afresh from the few fields that a host may
  * choose, so that no other field, nor one that Temporal gains later, gets through.
  */
-final class TaskQueues {
+class TaskQueues {
+    static final Duration LONGEST_POLL = Duration.ofSeconds(70);
+
     private final WorkflowClient client;
 
     TaskQueues(WorkflowClient client) {
@@ -38,11 +42,18 @@ final class TaskQueues {
     }
 
     PollActivityTaskQueueResponse take(HostName host, String queue) {
-        return ask(temporal -> temporal.pollActivityTaskQueue(PollActivityTaskQueueRequest.newBuilder()
-                .setNamespace(namespace())
-                .setIdentity(host.value())
-                .setTaskQueue(TaskQueue.newBuilder().setName(queue).setKind(TaskQueueKind.TASK_QUEUE_KIND_NORMAL))
-                .build()));
+        return take(host, queue, LONGEST_POLL);
+    }
+
+    /** Temporal ends the poll by itself just before the limit, or after a minute. */
+    PollActivityTaskQueueResponse take(HostName host, String queue, Duration limit) {
+        return ask(temporal -> temporal.withDeadlineAfter(limit.toMillis(), TimeUnit.MILLISECONDS)
+                .pollActivityTaskQueue(PollActivityTaskQueueRequest.newBuilder()
+                        .setNamespace(namespace())
+                        .setIdentity(host.value())
+                        .setTaskQueue(
+                                TaskQueue.newBuilder().setName(queue).setKind(TaskQueueKind.TASK_QUEUE_KIND_NORMAL))
+                        .build()));
     }
 
     RecordActivityTaskHeartbeatResponse heartbeat(HostName host, ByteString token, @Nullable Payloads details) {
@@ -86,8 +97,12 @@ final class TaskQueues {
 
     /** Fails a task of a revoked host. */
     void giveUp(HostName host, ByteString token) {
+        end(host, token, "Revoked", "the owner has revoked it");
+    }
+
+    void end(HostName host, ByteString token, String type, String why) {
         try {
-            fail(host, token, "Revoked", "the owner has revoked it");
+            fail(host, token, type, why);
         } catch (StatusRuntimeException e) {
             // The task has ended, or will time out.
         }

@@ -25,6 +25,10 @@ final class TokenBucket {
         return left < 1;
     }
 
+    synchronized void giveBack() {
+        left = Math.min(burst, left + 1);
+    }
+
     /** Takes one token, if there is one. */
     boolean take() {
         return take(1);

@@ -9,6 +9,7 @@ import io.grpc.Context;
 import io.grpc.Deadline;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerServiceDefinition;
+import io.grpc.Status;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.enums.v1.NamespaceState;
 import io.temporal.api.failure.v1.Failure;
@@ -43,7 +44,18 @@ final class WorkerRelay {
     private final HostStandings standings;
     private final ResetRuns resets;
 
-    WorkerRelay(TaskQueues queues, TaskTokens tokens, HostStandings standings, ResetRuns resets) {
+    private final PresenceRelay presence;
+    private final PollRations polls;
+
+    WorkerRelay(
+            TaskQueues queues,
+            TaskTokens tokens,
+            HostStandings standings,
+            ResetRuns resets,
+            PresenceRelay presence,
+            PollRations polls) {
+        this.presence = presence;
+        this.polls = polls;
         this.resets = resets;
         this.queues = queues;
         this.tokens = tokens;
@@ -80,9 +92,16 @@ final class WorkerRelay {
     }
 
     private PollActivityTaskQueueResponse poll(Caller host, PollActivityTaskQueueRequest request) {
-        String queue = request.getTaskQueue().getName();
+        try {
+            return poll(host, request.getTaskQueue().getName());
+        } catch (InterruptedException e) {
+            throw Status.UNAVAILABLE.withDescription("the gateway is stopping").asRuntimeException();
+        }
+    }
+
+    private PollActivityTaskQueueResponse poll(Caller host, String queue) throws InterruptedException {
         if (queue.equals(host.name().queue())) {
-            return deliver(host, queues.take(host.name(), queue));
+            return deliver(host, polls.own(host.name(), limit -> queues.take(host.name(), queue, limit)));
         }
         if (!OFFER_QUEUE.matcher(queue).matches()) {
             throw Calls.denied(host.name() + " may poll its own queue and the offer queues, and no other");
@@ -93,7 +112,8 @@ final class WorkerRelay {
         try (Context.CancellableContext only = host.quota().offers().poll(queue)) {
             Context outer = only.attach();
             try {
-                PollActivityTaskQueueResponse offer = queues.take(host.name(), queue);
+                PollActivityTaskQueueResponse offer =
+                        polls.offers(queue, limit -> queues.take(host.name(), queue, limit));
                 if (!offer.getTaskToken().isEmpty()) {
                     host.quota().offers().delivered(offer.getTaskToken());
                 }
@@ -107,7 +127,7 @@ final class WorkerRelay {
     private boolean awaitTurn(Caller host) {
         Deadline deadline = Deadline.after(LONGEST_WAIT_FOR_A_TURN.toMillis(), TimeUnit.MILLISECONDS);
         while (!deadline.isExpired() && !Context.current().isCancelled()) {
-            if (host.quota().offers().isDue() && standings.standing(host).ban() == null) {
+            if (host.quota().offers().isDue() && standings.standing(host, false).ban() == null) {
                 return true;
             }
             Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
@@ -121,7 +141,7 @@ final class WorkerRelay {
         }
         // A poll may be a minute old by now.
         if (standings
-                .find(host.name(), host.certificate())
+                .find(host.name(), host.certificate(), true)
                 .map(HostStanding::revoked)
                 .orElse(true)) {
             queues.giveUp(host.name(), task.getTaskToken());
@@ -134,6 +154,10 @@ final class WorkerRelay {
                 return PollActivityTaskQueueResponse.getDefaultInstance();
             }
             host.quota().running().put(task.getTaskToken(), true);
+            String type = task.getActivityType().getName();
+            if (!type.equals("TakeOffer")) {
+                polls.setHeld(host.name(), !type.equals("Release"));
+            }
         }
         return task.toBuilder().setTaskToken(tokens.wrap(host, permit)).build();
     }
@@ -143,11 +167,13 @@ final class WorkerRelay {
         requireShort(request.getDetails(), "a heartbeat");
         if (permit.job() != null) {
             host.quota().running().put(permit.temporalToken(), true);
+            // Details end up in the history of a task that times out, and only a host's presence has any.
+            return queues.heartbeat(host.name(), permit.temporalToken(), null);
         }
-        // Details end up in the history of a task that times out, and only a host's presence has any.
-        Payloads details = permit.job() == null && request.hasDetails() ? request.getDetails() : null;
-        RecordActivityTaskHeartbeatResponse answer = queues.heartbeat(host.name(), permit.temporalToken(), details);
-        if (permit.job() == null && answer.getCancelRequested()) {
+        RecordActivityTaskHeartbeatResponse answer =
+                presence.heartbeat(host.name(), permit, request.hasDetails() ? request.getDetails() : null);
+        if (answer.getCancelRequested()) {
+            polls.wake(host.name());
             // A record cancels its host's presence when it has news, such as a revocation.
             standings.forget(host.name());
         }
@@ -164,6 +190,8 @@ final class WorkerRelay {
             requireShort(request.getResult(), "this answer");
         }
         ended(host, permit);
+        // It may have taken an offer, and then its first task is about to come.
+        polls.wake(host.name());
         return queues.complete(host.name(), permit.temporalToken(), request.hasResult() ? request.getResult() : null);
     }
 
@@ -171,6 +199,10 @@ final class WorkerRelay {
         TaskPermit permit = tokens.unwrap(host, request.getTaskToken());
         ended(host, permit);
         Failure failure = request.getFailure();
+        // A presence that has failed is sent again.
+        if (permit.job() == null) {
+            polls.wake(host.name());
+        }
         return queues.fail(
                 host.name(),
                 permit.temporalToken(),
@@ -184,7 +216,8 @@ final class WorkerRelay {
         return queues.cancel(host.name(), permit.temporalToken());
     }
 
-    private static void ended(Caller host, TaskPermit permit) {
+    private void ended(Caller host, TaskPermit permit) {
+        presence.ended(host.name(), permit.temporalToken());
         host.quota().offers().answered(permit.temporalToken());
         host.quota().running().invalidate(permit.temporalToken());
     }

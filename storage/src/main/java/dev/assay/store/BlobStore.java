@@ -11,11 +11,14 @@ import java.util.Optional;
 /** Bytes by reference. Safe for several threads and processes at once. */
 public interface BlobStore {
     /**
-     * Opens the store at a location: the URL of a Kubo node's RPC API, or a folder. Nothing else chooses a kind of store.
+     * Opens the store at a location: the URL of a Kubo node's RPC API, {@code s3://BUCKET/PREFIX}, or a folder. Nothing else chooses a kind of store.
      *
-     * @throws IllegalArgumentException if the location is neither
+     * @throws IllegalArgumentException if the location is none of those
      */
     static BlobStore open(String location) {
+        if (location.matches("(?i)s3://.*")) {
+            return new S3Store(location, System.getenv());
+        }
         return location.matches("(?i)https?://.*")
                 ? new KuboStore(URI.create(location))
                 : new DirectoryStore(Path.of(location));
@@ -47,6 +50,13 @@ public interface BlobStore {
         return Buffers.toArray(read(blob));
     }
 
+    /**
+     * The first bytes under the reference's id, up to so many. Nothing vouches for them.
+     *
+     * @throws BadBlobException if there is no such blob
+     */
+    byte[] head(BlobRef blob, int most);
+
     /** Whether the store keeps something under the reference's id, without reading it through. */
     boolean has(BlobRef blob);
 
@@ -72,6 +82,11 @@ public interface BlobStore {
 
     /** The store as a node of IPFS, if it is one. Only then can it publish, or deal with a host's own node. */
     default Optional<KuboPeer> peer() {
+        return Optional.empty();
+    }
+
+    /** Present if hosts can be let in to the store itself. */
+    default Optional<DirectAccess> direct() {
         return Optional.empty();
     }
 

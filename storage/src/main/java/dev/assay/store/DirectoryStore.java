@@ -9,6 +9,7 @@ import dev.assay.crypto.AtomicFile;
 import dev.assay.crypto.Sha256;
 import dev.assay.workflow.blob.BlobRef;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -85,7 +86,16 @@ public final class DirectoryStore implements BlobStore {
 
     @Override
     public ByteBuffer read(BlobRef blob) {
-        return onDisk(BlobContent.length(blob), () -> readFile(blob));
+        return onDisk(BlobContent.length(blob), () -> BlobContent.read(blob, regularFile(blob)));
+    }
+
+    @Override
+    public byte[] head(BlobRef blob, int most) {
+        return onDisk(most, () -> {
+            try (InputStream in = Files.newInputStream(regularFile(blob))) {
+                return in.readNBytes(most);
+            }
+        });
     }
 
     @Override
@@ -106,12 +116,12 @@ public final class DirectoryStore implements BlobStore {
         return Optional.of(new NamedFiles());
     }
 
-    private ByteBuffer readFile(BlobRef blob) throws IOException {
+    private Path regularFile(BlobRef blob) throws IOException {
         BasicFileAttributes file = find(blob).orElseThrow(() -> new BadBlobException(blob, "is not in the store"));
         if (!file.isRegularFile()) {
             throw new BadBlobException(blob, "is not a regular file");
         }
-        return BlobContent.read(blob, folder.resolve(blob.id()));
+        return folder.resolve(blob.id());
     }
 
     private Optional<BasicFileAttributes> find(BlobRef blob) throws IOException {

@@ -24,6 +24,16 @@ abstract class ForwardingStore implements BlobStore {
     }
 
     @Override
+    public byte[] head(BlobRef blob, int most) {
+        return store.head(blob, most);
+    }
+
+    @Override
+    public Optional<DirectAccess> direct() {
+        return store.direct();
+    }
+
+    @Override
     public boolean has(BlobRef blob) {
         return store.has(blob);
     }

@@ -9,6 +9,7 @@ import dev.assay.workflow.blob.BlobRef;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -85,6 +86,18 @@ public final class KuboStore implements BlobStore {
         String command = "cat?offline=" + offline + "&length=" + (length + 1) + "&arg=/ipfs/" + blob.id();
         try {
             return BlobContent.requireHash(blob, ask(command, length, reply -> read(blob, reply)));
+        } catch (Refusal e) {
+            throw new BadBlobException(blob, "cannot be read from the store: " + e.reason());
+        }
+    }
+
+    @Override
+    public byte[] head(BlobRef blob, int most) {
+        try {
+            return ask("cat?offline=true&length=" + most + "&arg=/ipfs/" + blob.id(), most, reply -> {
+                byte[] bytes = new byte[most];
+                return Arrays.copyOf(bytes, reply.readInto(ByteBuffer.wrap(bytes)));
+            });
         } catch (Refusal e) {
             throw new BadBlobException(blob, "cannot be read from the store: " + e.reason());
         }

@@ -1,6 +1,7 @@
 package dev.assay.store;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.DataKey;
 import dev.assay.crypto.Identity;
 import dev.assay.crypto.PublicIdentity;
@@ -66,6 +67,15 @@ public final class Vault {
     /** As {@link BlobStore#free}. What a host named is safe to free only once it has been read for that host's task. */
     public void free(Collection<BlobRef> blobs) {
         store.free(blobs);
+    }
+
+    /** Whether the blob is there and was encrypted for this purpose, by its first bytes alone. */
+    public boolean isFor(Sealed sealed, String purpose) {
+        try {
+            return identity.unwrap(sealed.key(), purpose).fits(store.head(sealed.blob(), DataKey.HEAD_BYTES), purpose);
+        } catch (BadBlobException | CryptoException e) {
+            return false;
+        }
     }
 
     /** As {@link BlobStore#reclaim}. */

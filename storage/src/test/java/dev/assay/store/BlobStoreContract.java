@@ -63,6 +63,14 @@ abstract class BlobStoreContract {
         assertThat(named.versions(name)).containsExactly("v-8");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 99, 100, 101, 2_000_000})
+    void headIsTheFirstBytes(int size) {
+        byte[] bytes = randomBytes(size);
+
+        assertThat(open().head(open().put(bytes), 100)).isEqualTo(Arrays.copyOf(bytes, Math.min(size, 100)));
+    }
+
     @Test
     void missingBlobIsBad() {
         assertAbsent(absentId());
@@ -143,5 +151,6 @@ abstract class BlobStoreContract {
         BlobRef blob = new BlobRef(id, 3, Sha256.of(new byte[3]));
         assertThat(open().has(blob)).isFalse();
         assertThatThrownBy(() -> open().get(blob)).isInstanceOf(BadBlobException.class);
+        assertThatThrownBy(() -> open().head(blob, 1)).isInstanceOf(BadBlobException.class);
     }
 }

@@ -29,6 +29,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class VaultTest {
     private static final byte[] SECRET = "rows that nobody else may read".getBytes(UTF_8);
@@ -135,5 +137,25 @@ class VaultTest {
 
         assertThat(read.isDirect()).isTrue();
         assertThat(Safetensors.decode(read)).isEqualTo(weights);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 4_039, 4_040, 4_041, 4_042, 100_000})
+    void firstBytesShowWhatABlobWasEncryptedFor(int size, @TempDir Path elsewhere) {
+        Identity reader = Identity.generate();
+        Vault own = new Vault(new DirectoryStore(elsewhere), reader);
+        Sealed checkpoint = own.seal(new byte[size], Purpose.CHECKPOINT);
+        KeyedBlob chunk = own.put(new byte[size]);
+
+        assertThat(own.isFor(checkpoint, Purpose.CHECKPOINT)).isTrue();
+        assertThat(own.isFor(
+                        new Sealed(
+                                chunk.blob(),
+                                reader.publicIdentity().wrap(DataKey.fromRevealed(chunk.key()), Purpose.CHECKPOINT)),
+                        Purpose.CHECKPOINT))
+                .as("passed off, with its real key")
+                .isFalse();
+        own.free(List.of(checkpoint.blob()));
+        assertThat(own.isFor(checkpoint, Purpose.CHECKPOINT)).isFalse();
     }
 }

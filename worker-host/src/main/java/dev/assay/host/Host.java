@@ -1,5 +1,6 @@
 package dev.assay.host;
 
+import com.google.common.base.Suppliers;
 import dev.assay.activities.host.AvailabilityTasks;
 import dev.assay.activities.host.CheckpointFolder;
 import dev.assay.activities.host.DeviceLock;
@@ -92,7 +93,14 @@ public final class Host implements AutoCloseable {
                 ? new Models(engines)
                 : new DrilledModels(engines, new Cheat(settings.drill(), new Random()));
         HostTasks tasks = new HostTasks(
-                identity, traffic, models, engines, policy.conditions().rivals(), slot, workspace);
+                identity,
+                traffic,
+                models,
+                engines,
+                policy.conditions().rivals(),
+                slot,
+                workspace,
+                Suppliers.memoizeWithExpiration(new LinkProbe(link)::measure, LinkProbe.BELIEVED_FOR));
         availability = new AvailabilityTasks(name, identity, engines, policy.conditions(), slot, tasks);
 
         PayeeBooks books = new PayeeBooks(settings.folder());

@@ -67,10 +67,10 @@ final class Housekeeping implements AutoCloseable {
         var unusedIfLate = Uninterruptibles.awaitTerminationUninterruptibly(clock, Duration.ofSeconds(2));
     }
 
-    /** A job pays just after it has let go of its hosts, so that is the time to look; otherwise once a minute will do. */
+    /** A job pays just after it has let go of its hosts, so that is the time to look; otherwise seldom, as each look is a billed query. */
     private void lookAtBalance() {
         Duration unused = slot.unusedFor();
-        if (looks++ % 30 != 0 && (unused.isZero() || unused.toSeconds() >= 6)) {
+        if (looks++ % 300 != 0 && (unused.isZero() || unused.toSeconds() >= 6)) {
             return;
         }
         try {

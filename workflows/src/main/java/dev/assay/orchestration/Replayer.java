@@ -3,6 +3,8 @@ package dev.assay.orchestration;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.assay.orchestration.inference.InferenceJob;
 import dev.assay.orchestration.job.TrainingJob;
+import dev.assay.orchestration.round.ShardGroup;
+import dev.assay.orchestration.round.ShardGroupWorkflow;
 import dev.assay.orchestration.sweep.Sweep;
 import dev.assay.orchestration.sweep.SweepWorkflow;
 import dev.assay.workflow.message.Queues;
@@ -65,6 +67,11 @@ public final class Replayer {
     public static Optional<InferenceJob> request(
             WorkflowClient client, String id, History history, WorkerInterceptor... watchers) {
         return replay(client, id, history, InferenceJob.class, input -> new ByProtocol.Request(), watchers);
+    }
+
+    public static Optional<ShardGroup> group(
+            WorkflowClient client, String id, History history, WorkerInterceptor... watchers) {
+        return replay(client, id, history, ShardGroup.class, input -> new ShardGroupWorkflow(), watchers);
     }
 
     public static Optional<Sweep> sweep(WorkflowClient client, String id, History history) {

@@ -5,6 +5,7 @@ import dev.assay.orchestration.archive.JobIndexWorkflow;
 import dev.assay.orchestration.host.HostRecordWorkflow;
 import dev.assay.orchestration.inference.RequestWatchWorkflow;
 import dev.assay.orchestration.ledger.LedgerWorkflow;
+import dev.assay.orchestration.round.ShardGroupWorkflow;
 import dev.assay.orchestration.sweep.SweepWorkflow;
 import dev.assay.workflow.ledger.RefusedException;
 import dev.assay.workflow.spec.InvalidJobException;
@@ -15,7 +16,10 @@ import io.temporal.worker.WorkflowImplementationOptions;
 /** Every workflow, as a coordinator, a test or an auditor runs it. */
 public final class Workflows {
     /** A job has a workflow thread for each shard, each verifier and each open offer. */
-    public static final int MOST_THREADS = 5_000;
+    public static final int MOST_THREADS = 10_000;
+
+    /** Each host has a record, and those must not push a running job out. */
+    public static final int MOST_CACHED = 2_000;
 
     /** Bad input fails its workflow or its update. By default it would be retried for ever. */
     static final WorkflowImplementationOptions OPTIONS = WorkflowImplementationOptions.newBuilder()
@@ -31,6 +35,7 @@ public final class Workflows {
                 ByProtocol.Job.class,
                 ByProtocol.Estimate.class,
                 ByProtocol.Request.class,
+                ShardGroupWorkflow.class,
                 SweepWorkflow.class,
                 LedgerWorkflow.class,
                 HostRecordWorkflow.class,

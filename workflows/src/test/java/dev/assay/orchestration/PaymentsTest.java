@@ -3,6 +3,7 @@ package dev.assay.orchestration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.assay.orchestration.activity.HostActivities.CallOff;
 import dev.assay.orchestration.activity.HostActivities.ReplayTask;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
 import dev.assay.orchestration.simulation.FakeHost;
@@ -213,7 +214,10 @@ class PaymentsTest {
     private long payForWholeShards(String name) {
         FakeHost host = sim.host(name);
         return Stream.concat(
-                        host.received(TrainTask.class).stream().map(TrainTask::work),
+                        host.received(TrainTask.class).stream()
+                                .filter(task -> host.received(CallOff.class).stream()
+                                        .noneMatch(off -> off.id().equals(task.id())))
+                                .map(TrainTask::work),
                         host.received(ReplayTask.class).stream().map(ReplayTask::work))
                 .mapToLong(work -> FakeOwner.FLOPS_PER_ROW * (work.shard() == 0 ? 480 : 479))
                 .sum();

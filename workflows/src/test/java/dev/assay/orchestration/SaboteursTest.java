@@ -230,7 +230,7 @@ class SaboteursTest {
     void hostOfTheFirstReleaseIsToldToUpgradeForSampledWorkAndDoesAnyOther() {
         sim.host("a").answers(CalibrateTask.class, (a, task) -> {
             Calibration own = a.calibrate(task);
-            return new Calibration(own.profile(), true, own.secondsPerStep(), own.numerics(), null);
+            return new Calibration(own.profile(), true, own.secondsPerStep(), own.numerics(), null, null);
         });
         sim.runClean("{'verify': {'mode': 'full'}}");
         sim.hosts("b");

@@ -36,10 +36,13 @@ import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Replay;
 import dev.assay.workflow.work.Calibration;
+import dev.assay.workflow.work.LinkSpeed;
 import dev.assay.workflow.work.SegmentRange;
 import dev.assay.workflow.work.ShardRound;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -60,6 +63,7 @@ public final class HostTasks implements HostActivities {
     private final SiteTasks site;
     private final OpeningTasks openings;
     private final Device device;
+    private final Supplier<Optional<LinkSpeed>> link;
     private final FileTasks files;
     private final ModelFolders folders;
     private long reportedBytes;
@@ -75,7 +79,9 @@ public final class HostTasks implements HostActivities {
             Engines engines,
             List<HostName> rivals,
             LeaseSlot slot,
-            Workspace workspace) {
+            Workspace workspace,
+            Supplier<Optional<LinkSpeed>> link) {
+        this.link = link;
         this.identity = identity;
         this.models = models;
         this.store = store;
@@ -117,7 +123,9 @@ public final class HostTasks implements HostActivities {
                 .orElseGet(() -> device.run(task.lease(), null, () -> calibrator.probe(task.recipe())));
         profile = calibration.profile();
         LOG.info("Calibrated: profile {}", calibration.profile().abbreviated());
-        return calibration;
+        return task.link() == null
+                ? calibration
+                : calibration.over(Heartbeat.during(heartbeat -> link.get()).orElse(null));
     }
 
     @Override
@@ -162,7 +170,8 @@ public final class HostTasks implements HostActivities {
                     Presence.State.VERIFYING, "scoring round " + task.id().round(), 0, 0));
             Grant grant = Grant.open(vault, task.grant());
             files.fetch(task.recipe().model().definition(), grant);
-            return site.score(task, grant, workspace.weights(grant.starts().get(0), vault), unreportedBytes());
+            return site.score(
+                    task, grant, workspace.weights(grant.starts().get(0), grant.change(), vault), unreportedBytes());
         });
     }
 
@@ -287,7 +296,7 @@ public final class HostTasks implements HostActivities {
                         vault,
                         keyed -> keyed.equals(grant.state())
                                 ? workspace.state(keyed, vault)
-                                : workspace.weights(keyed, vault)));
+                                : workspace.weights(keyed, grant.change(), vault)));
     }
 
     /**
@@ -311,7 +320,12 @@ public final class HostTasks implements HostActivities {
         String place = "predicting " + task.part().place();
         device.show(new TaskProgress(Presence.State.DOWNLOADING, place, 0, 0));
         Predictor predictor = Predictor.fetch(
-                vault, keyed -> workspace.weights(keyed, vault), grant, task.computation(), task.part(), task.seed());
+                vault,
+                keyed -> workspace.weights(keyed, null, vault),
+                grant,
+                task.computation(),
+                task.part(),
+                task.seed());
         device.show(Presence.State.TRAINING);
         byte[] result;
         try (Model model = models.forPrediction(task.computation())) {

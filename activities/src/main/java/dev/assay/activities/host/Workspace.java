@@ -3,10 +3,12 @@ package dev.assay.activities.host;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.compute.model.Engines;
+import dev.assay.compute.model.WeightChange;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.executor.FileExecutor;
 import dev.assay.executor.Tensors;
 import dev.assay.site.ResidentData;
+import dev.assay.store.BadBlobException;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
 import dev.assay.tensor.Safetensors;
@@ -15,6 +17,8 @@ import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.JobKey;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What a host holds of a job in the clear: decrypted chunks in memory, checkpoints on disk, and a loaded model. */
 public final class Workspace {
@@ -27,7 +31,7 @@ public final class Workspace {
             CacheBuilder.newBuilder().maximumSize(4).build();
 
     private final Cache<KeyedBlob, Tensors> weights =
-            CacheBuilder.newBuilder().maximumSize(1).build();
+            CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(2).build();
 
     /**
      * Holds nothing yet.
@@ -56,9 +60,24 @@ public final class Workspace {
         return resident;
     }
 
-    /** The latest weights, which are fetched once for all the shards and parts that start from them. */
-    Tensors weights(KeyedBlob keyed, Vault vault) {
-        return weights.asMap().computeIfAbsent(keyed, missing -> Safetensors.decode(vault.read(missing)));
+    /** Weights are fetched once for all the tasks that start from them. Two rounds can be open at a time. */
+    Tensors weights(KeyedBlob keyed, @Nullable KeyedBlob change, Vault vault) {
+        Tensors known = weights.getIfPresent(keyed);
+        if (known == null) {
+            known = changed(change, vault).orElseGet(() -> Safetensors.decode(vault.read(keyed)));
+            weights.put(keyed, known);
+        }
+        return known;
+    }
+
+    private Optional<Tensors> changed(@Nullable KeyedBlob change, Vault vault) {
+        try {
+            return change == null || weights.size() == 0
+                    ? Optional.empty()
+                    : WeightChange.apply(vault.read(change), weights.asMap().values());
+        } catch (BadBlobException freed) {
+            return Optional.empty();
+        }
     }
 
     /** The optimizer's state that a shard has kept. Its last trainer need not fetch what it uploaded. */

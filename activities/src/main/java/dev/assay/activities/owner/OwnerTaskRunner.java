@@ -3,6 +3,7 @@ package dev.assay.activities.owner;
 import dev.assay.activities.Heartbeat;
 import dev.assay.compute.JobFailedException;
 import dev.assay.orchestration.payload.FailureType;
+import dev.assay.orchestration.round.ShardGroup;
 import dev.assay.store.BlobStore;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.UntrustedBlob;
@@ -18,16 +19,21 @@ final class OwnerTaskRunner {
     private final Outages outages;
     private final FailureCounter failures = new FailureCounter();
 
-    OwnerTaskRunner(BlobStore store, Outages outages) {
+    private final LinkMeter meter;
+
+    OwnerTaskRunner(BlobStore store, Outages outages, LinkMeter meter) {
+        this.meter = meter;
         this.store = store;
         this.outages = outages;
     }
 
     <T> T run(Supplier<T> work) {
         try {
-            return Activity.getExecutionContext().getInfo().isLocal()
-                    ? work.get()
-                    : Heartbeat.during(heartbeat -> work.get());
+            return meter.workingFor(
+                    jobId(),
+                    Activity.getExecutionContext().getInfo().isLocal()
+                            ? work
+                            : () -> Heartbeat.during(heartbeat -> work.get()));
         } catch (StoreUnavailableException e) {
             outages.note();
             throw e;
@@ -51,6 +57,16 @@ final class OwnerTaskRunner {
 
     <T> T readFromHost(Supplier<T> read, Supplier<T> unreadable) {
         return run(() -> UntrustedBlob.read(store, read, unreadable));
+    }
+
+    /** What the coordinator has moved for the current activity's job since the last call. */
+    long takeBytes() {
+        return meter.take(jobId());
+    }
+
+    private static String jobId() {
+        return ShardGroup.jobOf(
+                String.valueOf(Activity.getExecutionContext().getInfo().getWorkflowId()));
     }
 
     boolean hadOutage(long sinceEpochMillis) {

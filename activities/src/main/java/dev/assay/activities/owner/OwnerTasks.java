@@ -24,6 +24,7 @@ import dev.assay.orchestration.activity.OwnerActivities.SiteSearch;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.BlobStore;
+import dev.assay.store.UntrustedBlob;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.PackedFolder;
@@ -64,6 +65,7 @@ import io.temporal.failure.ApplicationFailure;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -82,13 +84,19 @@ public final class OwnerTasks implements OwnerActivities {
     private final Aggregator aggregator;
     private final Measurer measurer;
 
-    public OwnerTasks(Identity owner, BlobStore store, Engines installed, WorkflowClient client, Outages outages) {
+    public OwnerTasks(
+            Identity owner,
+            BlobStore store,
+            Engines installed,
+            WorkflowClient client,
+            Outages outages,
+            LinkMeter meter) {
         this.owner = owner.publicIdentity();
-        this.store = store;
-        this.vault = new Vault(store, owner);
+        this.store = meter.around(store);
+        this.vault = new Vault(this.store, owner);
         this.hosts = new HostDirectory(client, vault);
         this.jobs = new JobDirectory(client, vault);
-        this.runner = new OwnerTaskRunner(store, outages);
+        this.runner = new OwnerTaskRunner(store, outages, meter);
 
         this.cached = new CachedVault(vault);
         Engines engines = installed.with(ModelFolders.ofOwner(vault));
@@ -194,7 +202,12 @@ public final class OwnerTasks implements OwnerActivities {
 
     @Override
     public Ruling referee(TaskId task, Assignment assignment, List<Boundary> claims) {
-        return runner.compute(() -> referee.rule(task, assignment, claims));
+        Supplier<Ruling> ruling = () -> referee.rule(task, assignment, claims);
+        return runner.compute(
+                assignment.opened().isEmpty()
+                        ? ruling
+                        : () -> UntrustedBlob.read(
+                                store, ruling, () -> new Ruling(null, "the store cannot read an opened checkpoint")));
     }
 
     @Override
@@ -205,7 +218,8 @@ public final class OwnerTasks implements OwnerActivities {
     @Override
     public Aggregation aggregate(
             Sealed dataset, Recipe recipe, Weights start, List<Contribution> updates, Merging merging) {
-        return runner.compute(() -> aggregator.aggregate(dataset, recipe, start, updates, merging));
+        Aggregation outcome = runner.compute(() -> aggregator.aggregate(dataset, recipe, start, updates, merging));
+        return store.direct().isPresent() ? outcome.withOwnerBytes(runner.takeBytes()) : outcome;
     }
 
     @Override
@@ -214,6 +228,14 @@ public final class OwnerTasks implements OwnerActivities {
             store.free(blobs);
             return true;
         });
+    }
+
+    @Override
+    public void freeOpened(List<Sealed> checkpoints) {
+        free(runner.run(() -> checkpoints.stream()
+                .filter(named -> UntrustedBlob.read(store, () -> vault.isFor(named, Purpose.CHECKPOINT), () -> false))
+                .map(Sealed::blob)
+                .toList()));
     }
 
     @Override

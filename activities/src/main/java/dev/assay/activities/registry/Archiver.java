@@ -72,7 +72,12 @@ public final class Archiver implements ArchiveActivities {
     @Override
     public Exported exportRun(JobKey job, String runId) {
         return Heartbeat.during(heartbeat -> WorkflowRuns.ifKept(() -> awaitClose(job, runId))
-                .map(history -> new Exported(vault.seal(history.toByteArray(), Purpose.RECORDS), successor(history)))
+                .map(history -> new Exported(
+                        vault.seal(
+                                RunWithGroups.join(RunWithGroups.fetch(new WorkflowRuns(client), history))
+                                        .toByteArray(),
+                                Purpose.RECORDS),
+                        successor(history)))
                 .orElseGet(() -> new Exported(null, jobs.runAfterGap(job, runId).orElse(null))));
     }
 

@@ -118,11 +118,11 @@ public final class GarbageSearch {
         ArchivedJob archive = jobs.awaitArchive(job);
         JobBlobs made = new JobBlobs(vault);
         for (Sealed sealed : archive.histories()) {
-            History run = jobs.history(sealed);
+            List<History> run = jobs.withGroups(sealed);
             if (sealed.equals(archive.histories().get(0))) {
-                inputs.put(job.job().run(), BlobReferences.in(run.getEvents(0)));
+                inputs.put(job.job().run(), BlobReferences.in(run.get(0).getEvents(0)));
             }
-            made.add(run);
+            run.forEach(made::add);
         }
         JsonNode result = Json.MAPPER.valueToTree(archive);
         if (takeAllBut(BlobReferences.in(result), made)) {

@@ -14,6 +14,7 @@ import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.message.Markdown;
 import dev.assay.workflow.waiting.Sighting;
+import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.PendingActivityState;
 import io.temporal.api.workflow.v1.PendingActivityInfo;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The hosts that the owner knows, read and changed through their {@link HostRecord} workflows. */
@@ -35,6 +37,7 @@ public final class HostDirectory {
 
     private final WorkflowClient client;
     private final Vault vault;
+    private final Function<HostName, Optional<Presence>> nearby;
 
     /**
      * What was last heard of a host.
@@ -58,6 +61,12 @@ public final class HostDirectory {
     }
 
     public HostDirectory(WorkflowClient client, Vault vault) {
+        this(client, vault, host -> Optional.empty());
+    }
+
+    /** The function knows the presence of the hosts that report to this process, which spares a call for each. */
+    public HostDirectory(WorkflowClient client, Vault vault, Function<HostName, Optional<Presence>> nearby) {
+        this.nearby = nearby;
         this.vault = vault;
         this.client = client;
     }
@@ -140,6 +149,21 @@ public final class HostDirectory {
     }
 
     public Contact contact(HostName name) {
+        return nearby.apply(name)
+                .map(said -> new Contact(true, said, Instant.now()))
+                .orElseGet(() -> ask(name));
+    }
+
+    /** Empty unless the details of a heartbeat are a presence. */
+    public static Optional<Presence> presence(Payloads details) {
+        try {
+            return Optional.ofNullable(WorkflowRuns.first(details, Presence.class));
+        } catch (DataConverterException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Contact ask(HostName name) {
         var request = DescribeWorkflowExecutionRequest.newBuilder()
                 .setNamespace(client.getOptions().getNamespace())
                 .setExecution(WorkflowExecution.newBuilder().setWorkflowId(HostRecord.id(name)))
@@ -156,7 +180,7 @@ public final class HostDirectory {
     }
 
     private static Contact contact(PendingActivityInfo activity) {
-        Presence presence = decode(activity);
+        Presence presence = presence(activity.getHeartbeatDetails()).orElse(null);
         Timestamp heard = activity.hasLastHeartbeatTime()
                 ? activity.getLastHeartbeatTime()
                 : activity.getLastAttemptCompleteTime();
@@ -164,14 +188,6 @@ public final class HostDirectory {
                 presence != null && activity.getState() == PendingActivityState.PENDING_ACTIVITY_STATE_STARTED,
                 presence,
                 heard.getSeconds() <= 0 ? null : Instant.ofEpochSecond(heard.getSeconds()));
-    }
-
-    private static @Nullable Presence decode(PendingActivityInfo activity) {
-        try {
-            return WorkflowRuns.first(activity.getHeartbeatDetails(), Presence.class);
-        } catch (DataConverterException e) {
-            return null;
-        }
     }
 
     void copy() {

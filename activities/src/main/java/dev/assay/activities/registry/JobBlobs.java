@@ -1,8 +1,6 @@
 package dev.assay.activities.registry;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.crypto.CryptoException;
-import dev.assay.store.BadBlobException;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.store.Vault;
 import dev.assay.workflow.blob.BlobRef;
@@ -92,9 +90,8 @@ final class JobBlobs {
 
     private boolean reads(Sealed upload, String purpose) {
         try {
-            var unused = vault.read(upload, purpose);
-            return true;
-        } catch (BadBlobException | CryptoException | StoreUnavailableException e) {
+            return vault.isFor(upload, purpose);
+        } catch (StoreUnavailableException e) {
             // A host can name a blob that the store never finishes reading. A store that is down fails the next call.
 
             return false;

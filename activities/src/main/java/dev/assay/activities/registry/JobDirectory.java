@@ -137,8 +137,9 @@ public final class JobDirectory {
         }
     }
 
+    /** Each run, followed by its groups. */
     public List<History> histories(ArchivedJob job) {
-        return job.histories().stream().map(this::history).toList();
+        return job.histories().stream().flatMap(run -> withGroups(run).stream()).toList();
     }
 
     /** The runs so far of a job that has not been archived, without those that retention has deleted. */
@@ -158,8 +159,12 @@ public final class JobDirectory {
     }
 
     History history(Sealed sealed) {
+        return withGroups(sealed).get(0);
+    }
+
+    List<History> withGroups(Sealed sealed) {
         try {
-            return History.parseFrom(vault.open(sealed, Purpose.RECORDS));
+            return RunWithGroups.split(History.parseFrom(vault.open(sealed, Purpose.RECORDS)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -32,8 +32,8 @@ final class Reassignments {
             return List.of();
         }
         Reassignments found = new Reassignments(RunHistory.job(runs).replicas());
-        runs.forEach(run ->
-                run.calls().forEach(call -> HostName.ofQueue(call.queue()).ifPresent(host -> found.see(host, call))));
+        runs.forEach(run -> run.allCalls()
+                .forEach(call -> HostName.ofQueue(call.queue()).ifPresent(host -> found.see(host, call))));
         return found.marks;
     }
 

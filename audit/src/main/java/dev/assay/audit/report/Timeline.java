@@ -61,7 +61,7 @@ record Timeline(long start, List<Span> spans, List<Mark> marks, List<RoundEnd> r
         List<Span> spans = new ArrayList<>();
         for (RunHistory run : runs) {
             long runsEnd = ended || !run.equals(runs.get(runs.size() - 1)) ? time(run.close()) : now;
-            run.calls().forEach(call -> span(call, calledOff, runsEnd).ifPresent(spans::add));
+            run.allCalls().forEach(call -> span(call, calledOff, runsEnd).ifPresent(spans::add));
         }
         List<Mark> marks = new ArrayList<>(Reassignments.in(runs));
         for (Conviction conviction : convictions) {

@@ -142,7 +142,7 @@ final class Verdicts {
         String place = "round " + conviction.round() + ", shard " + conviction.shard();
         List<Word> words = new ArrayList<>();
         for (RunHistory run : runs) {
-            for (ActivityCall call : run.calls()) {
+            for (ActivityCall call : run.allCalls().toList()) {
                 if (call.bans(conviction.host())) {
                     return words;
                 }

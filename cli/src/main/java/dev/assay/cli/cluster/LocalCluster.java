@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.net.HostAndPort;
 import dev.assay.client.connection.ClassPreloader;
+import dev.assay.client.connection.Endpoints;
 import dev.assay.client.console.ClientException;
 import dev.assay.client.console.Console;
 import dev.assay.client.home.ClusterShape;
@@ -16,6 +17,7 @@ import dev.assay.client.home.Home;
 import dev.assay.evm.ChainSettings;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
+import dev.assay.store.StoreUnavailableException;
 import dev.assay.temporal.local.KuboNode;
 import dev.assay.temporal.local.Ports;
 import dev.assay.temporal.local.ProgramCommand;
@@ -91,8 +93,11 @@ public final class LocalCluster {
         boolean wasUp = last.isUp();
         ServerPrograms servers = ServerPrograms.choose(shape, last);
         String swarm = NO_SWARM.equals(newSwarm) ? null : newSwarm != null ? newSwarm : last.swarm();
-        if (newSwarm != null && swarm != null && servers.store() != Store.IPFS) {
+        if (newSwarm != null && swarm != null && !servers.store().equals(Store.IPFS)) {
             throw ClientException.badInput("--swarm needs the ipfs store.");
+        }
+        if (Store.isBucket(servers.store().name())) {
+            requireBucket(servers.store());
         }
         home.owner();
         boolean called = last.runs(Role.COORDINATOR) || last.runs(Role.HOST);
@@ -123,6 +128,15 @@ public final class LocalCluster {
         }
     }
 
+    private static void requireBucket(Store store) {
+        try {
+            new Endpoints(null, store.name()).store().probe();
+        } catch (StoreUnavailableException e) {
+            throw ClientException.failed(
+                    e.getMessage() + ". Check that the bucket exists, AWS_ENDPOINT_URL, and the credentials.");
+        }
+    }
+
     private int port(int wanted, boolean isOurs) throws IOException {
         return isOurs ? wanted : new PortClaims(home).claim(wanted);
     }
@@ -131,7 +145,7 @@ public final class LocalCluster {
         ClusterState state = processes.state();
         Member temporal =
                 processes.ensure(Role.TEMPORAL, "temporal", List.of(), () -> servers.launchTemporal(home, state));
-        if (state.store() == Store.IPFS) {
+        if (state.store().equals(Store.IPFS)) {
             List<String> swarm = Stream.ofNullable(state.swarm()).toList();
             Member ipfs = processes.ensure(Role.IPFS, "ipfs", swarm, () -> servers.launchKubo(home, state));
             processes.awaitReady(ipfs, () -> KuboNode.isReady(state.ipfsPort()));
@@ -215,8 +229,9 @@ public final class LocalCluster {
             Map<String, String> variables =
                     new HashMap<>(Map.of(Home.VARIABLE, home.root().toString()));
             if (role == Role.HOST) {
-                // The account that the environment names is the owner's.
-                variables.put(ChainSettings.KEYSTORE, "");
+                // The accounts that the environment names are the owner's.
+                List.of(ChainSettings.KEYSTORE, "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+                        .forEach(secret -> variables.put(secret, ""));
             }
             return new ProgramCommand(JvmCommand.command(arguments), variables);
         });

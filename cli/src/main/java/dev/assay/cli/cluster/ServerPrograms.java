@@ -38,7 +38,8 @@ record ServerPrograms(Optional<Path> temporal, Optional<Path> ipfs, Store store)
             Console.say("Jobs and data in the " + before.get() + " store stay there, and open again with --store "
                     + before.get() + ".");
         }
-        Optional<Path> ipfs = wanted.equals(Optional.of(Store.DIR)) ? Optional.empty() : programs.find(Programs.KUBO);
+        Optional<Path> ipfs =
+                wanted.orElse(Store.IPFS).equals(Store.IPFS) ? programs.find(Programs.KUBO) : Optional.empty();
         if (ipfs.isEmpty() && wanted.equals(Optional.of(Store.IPFS))) {
             throw ClientException.failed("the ipfs store needs Kubo, which is not installed. " + HOW);
         }
@@ -46,7 +47,7 @@ record ServerPrograms(Optional<Path> temporal, Optional<Path> ipfs, Store store)
             Console.say(
                     "This cluster is not durable: Temporal runs in memory, and forgets all jobs when it stops. " + HOW);
         }
-        return new ServerPrograms(temporal, ipfs, ipfs.isPresent() ? Store.IPFS : Store.DIR);
+        return new ServerPrograms(temporal, ipfs, wanted.orElse(ipfs.isPresent() ? Store.IPFS : Store.DIR));
     }
 
     ProgramCommand launchTemporal(Home home, ClusterState state) throws IOException {

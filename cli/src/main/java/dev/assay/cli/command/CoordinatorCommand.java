@@ -55,7 +55,8 @@ public final class CoordinatorCommand implements Callable<Integer> {
     @Option(
             names = "--store",
             paramLabel = "URL|DIR",
-            description = "A Kubo node's RPC address, or a folder. Default: $ASSAY_STORE, else the local cluster's.")
+            description =
+                    "A Kubo node's RPC address, s3://BUCKET/PREFIX, or a folder. Default: $ASSAY_STORE, else the local cluster's.")
     private @Nullable String store;
 
     @Option(names = "--local-temporal", hidden = true)

@@ -50,7 +50,10 @@ public final class UpCommand implements Callable<Integer> {
             description = "Add a dishonest host named drill-MODE for each of: ${COMPLETION-CANDIDATES}.")
     private List<Drill> drills = new ArrayList<>();
 
-    @Option(names = "--store", paramLabel = "ipfs|dir", description = "Default: the one used last, else ipfs.")
+    @Option(
+            names = "--store",
+            paramLabel = "ipfs|dir|s3://BUCKET/PREFIX",
+            description = "Default: the one used last, else ipfs.")
     private ClusterShape.@Nullable Store store;
 
     @Option(

@@ -1,6 +1,7 @@
 package dev.assay.client.connection;
 
 import dev.assay.client.console.ClientException;
+import dev.assay.client.home.ClusterShape;
 import dev.assay.client.home.ClusterState;
 import dev.assay.client.home.Home;
 import dev.assay.orchestration.payload.Converter;
@@ -54,6 +55,10 @@ public record Endpoints(@Nullable String localTemporal, String storeLocation) {
         try {
             return BlobStore.open(storeLocation);
         } catch (IllegalArgumentException e) {
+            if (ClusterShape.Store.isBucket(storeLocation)) {
+                throw ClientException.badInput(
+                        "cannot use " + Text.harmless(storeLocation) + ": " + e.getMessage() + ".");
+            }
             throw ClientException.badInput("ASSAY_STORE must be a folder or a URL such as http://127.0.0.1:5001, not '"
                     + Text.harmless(storeLocation) + "'.");
         }

@@ -1,8 +1,10 @@
 package dev.assay.client.home;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
+import dev.assay.workflow.message.Text;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -22,15 +24,29 @@ public record ClusterShape(
         boolean metrics) {
     public static final int DEFAULT_HOSTS = 2;
 
-    /** The two kinds of blob store. */
-    public enum Store {
-        IPFS,
-        DIR;
+    /** The cluster's own Kubo node or folder, or a bucket that is there already. */
+    public record Store(@JsonValue String name) {
+        public static final Store IPFS = new Store("ipfs");
+        public static final Store DIR = new Store("dir");
 
-        @JsonValue
+        /** Throws {@link IllegalArgumentException} for a name that is none of those. */
+        @JsonCreator
+        public static Store named(String name) {
+            Store store = new Store(isBucket(name) ? name : name.toLowerCase(Locale.ROOT));
+            if (!isBucket(name) && !List.of(IPFS, DIR).contains(store)) {
+                throw new IllegalArgumentException(
+                        "expected ipfs, dir or s3://BUCKET/PREFIX, found '" + Text.harmless(name) + "'");
+            }
+            return store;
+        }
+
+        public static boolean isBucket(String location) {
+            return location.matches("(?i)s3://.*");
+        }
+
         @Override
         public String toString() {
-            return name().toLowerCase(Locale.ROOT);
+            return name;
         }
     }
 

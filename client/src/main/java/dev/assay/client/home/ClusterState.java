@@ -108,7 +108,10 @@ public record ClusterState(
     }
 
     public String storeLocation(Home home) {
-        return store == ClusterShape.Store.IPFS ? "http://127.0.0.1:" + ipfsPort : home.storeFolder();
+        if (ClusterShape.Store.isBucket(store.name())) {
+            return store.name();
+        }
+        return store.equals(ClusterShape.Store.IPFS) ? "http://127.0.0.1:" + ipfsPort : home.storeFolder();
     }
 
     public ClusterState with(boolean nowTemporary, List<Member> nowMembers) {
@@ -133,7 +136,7 @@ public record ClusterState(
             Console.say("The cluster's coordinator has died. 'assay up' restarts it.");
         }
         for (Role role : List.of(Role.TEMPORAL, Role.IPFS)) {
-            if (!runs(role) && (role != Role.IPFS || store == ClusterShape.Store.IPFS)) {
+            if (!runs(role) && (role != Role.IPFS || store.equals(ClusterShape.Store.IPFS))) {
                 throw ClientException.failed(
                         "the cluster's " + role + " process has died. 'assay up' restarts it, and every job goes on.");
             }

@@ -1,10 +1,12 @@
 package dev.assay.compute.aggregation;
 
+import com.google.common.collect.Lists;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.DataType;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.workflow.spec.Aggregate;
+import dev.assay.workflow.spec.JobSpec;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +15,9 @@ import java.util.Set;
 
 /** Makes a round's weights from its updates, which come in shard order so that every machine sums them alike. */
 public final class Merger {
+    // The bits of a large job depend on it.
+    private static final int UPDATES_IN_A_PARTIAL_MEAN = 32;
+
     private Merger() {}
 
     /**
@@ -34,8 +39,22 @@ public final class Merger {
         };
     }
 
-    /** Weighted by rows. */
+    /**
+     * Weighted by rows. Of many updates it is the mean of partial means, each of so many neighbours, so the list may load
+     * an update when it is asked for it.
+     */
     public static Tensors mean(List<Update> updates) {
+        if (updates.size() <= JobSpec.MOST_UNGROUPED_SHARDS) {
+            return flatMean(updates);
+        }
+        return flatMean(Lists.partition(updates, UPDATES_IN_A_PARTIAL_MEAN).stream()
+                .map(List::copyOf)
+                .map(part -> new Update(
+                        flatMean(part), part.stream().mapToInt(Update::rows).sum()))
+                .toList());
+    }
+
+    private static Tensors flatMean(List<Update> updates) {
         double total = (double) updates.stream().mapToLong(Update::rows).sum();
         return combine(updates, (blocks, count) -> {
             double[] sum = blocks[0];

@@ -31,13 +31,17 @@ public final class Codecs {
         }
     }
 
-    /** Returns the coder, or throws {@link InvalidJobException}. */
     public UpdateCoder coder(Coding coding) {
+        return coder(coding, "codec");
+    }
+
+    /** Returns the coder, or throws {@link InvalidJobException} for this place in the job file. */
+    public UpdateCoder coder(Coding coding, String place) {
         CodecSpec spec = coding.codec();
         Function<OptionalDouble, Codec> provider = known.get(spec.name());
         if (provider == null) {
             throw new InvalidJobException(
-                    "codec",
+                    place,
                     "unknown codec '" + Text.harmless(spec.name()) + "'. "
                             + Spelling.suggest(
                                     spec.name(),
@@ -49,7 +53,7 @@ public final class Codecs {
                     provider.apply(spec.setting() == null ? OptionalDouble.empty() : OptionalDouble.of(spec.setting())),
                     Set.copyOf(coding.buffers()));
         } catch (IllegalArgumentException e) {
-            throw new InvalidJobException("codec", Text.harmless(spec.name() + " " + e.getMessage()));
+            throw new InvalidJobException(place, Text.harmless(spec.name() + " " + e.getMessage()));
         }
     }
 

@@ -3,15 +3,19 @@ package dev.assay.compute.model;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
+import dev.assay.crypto.CryptoException;
+import dev.assay.crypto.DataKey;
 import dev.assay.dataset.ChunkCache;
 import dev.assay.dataset.Manifest;
 import dev.assay.dataset.Schedule;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensors;
+import dev.assay.store.BadBlobException;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
 import dev.assay.store.folder.FolderListing;
 import dev.assay.tensor.Checkpoints;
+import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.blob.Purpose;
@@ -19,6 +23,7 @@ import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.SegmentRange;
+import dev.assay.workflow.work.Stretch;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,6 +42,8 @@ import org.jspecify.annotations.Nullable;
  * @param starts the state that each of the task's ranges starts from
  * @param state the optimizer's state that the shard has kept, for a range from the round's start
  * @param listings those of the model's folders, by their role
+ * @param committed by the index of a start, the hashes that its trainer signed for it
+ * @param change what makes the round's weights from the last round's
  */
 public record Grant(
         int version,
@@ -44,11 +51,13 @@ public record Grant(
         Map<Integer, KeyedBlob> chunks,
         List<KeyedBlob> starts,
         @Nullable KeyedBlob state,
-        @Nullable Map<String, KeyedBlob> listings) {
+        @Nullable Map<String, KeyedBlob> listings,
+        @Nullable Map<Integer, Stretch.StateHashes> committed,
+        @Nullable KeyedBlob change) {
     private static final int VERSION = 1;
 
     public Grant(int version, List<Integer> chunkRows, Map<Integer, KeyedBlob> chunks, List<KeyedBlob> starts) {
-        this(version, chunkRows, chunks, starts, null, null);
+        this(version, chunkRows, chunks, starts, null, null, null, null);
     }
 
     /** The owner's vault unlocks what the assignment reads. */
@@ -59,7 +68,23 @@ public record Grant(
                         .byShard()
                         .get(assignment.work().shard())
                 : null;
-        return new Grant(VERSION, rows.chunkRows, rows.chunks, rows.starts, state, null)
+        Map<Integer, Stretch.StateHashes> committed = new TreeMap<>();
+        for (int index = 0; index < assignment.stretches().size(); index++) {
+            Stretch.StateHashes hashes = assignment.stretches().get(index).committed();
+            if (hashes != null) {
+                committed.put(index, hashes);
+            }
+        }
+        Sealed change = assignment.change();
+        return new Grant(
+                        VERSION,
+                        rows.chunkRows,
+                        rows.chunks,
+                        rows.starts,
+                        state,
+                        null,
+                        committed.isEmpty() ? null : committed,
+                        change == null ? null : owner.unlock(change, Purpose.WEIGHT_CHANGE))
                 .withFilesOf(assignment.work().recipe().model().definition(), owner);
     }
 
@@ -73,14 +98,16 @@ public record Grant(
         PackedFolder.in(definition)
                 .forEach((role, folder) ->
                         unlocked.put(role, owner.unlock(requireNonNull(folder.listing()), Purpose.FILES)));
-        return new Grant(version, chunkRows, chunks, starts, state, unlocked.isEmpty() ? null : unlocked);
+        return new Grant(
+                version, chunkRows, chunks, starts, state, unlocked.isEmpty() ? null : unlocked, committed, change);
     }
 
     private static Grant ofRowsAndStarts(Assignment assignment, Manifest manifest, Vault owner) {
 
         List<KeyedBlob> starts = assignment.stretches().stream()
-                .map(stretch -> owner.unlock(
-                        stretch.start(), stretch.range().from() == 0 ? Purpose.WEIGHTS : Purpose.CHECKPOINT))
+                .map(stretch -> stretch.range().from() == 0
+                        ? owner.unlock(stretch.start(), Purpose.WEIGHTS)
+                        : unlockCheckpoint(stretch.start(), owner))
                 .toList();
         if (assignment.work().recipe().resident() != null) {
             // A site has its rows. What it needs besides the weights is the schema, and its manifest holds nothing
@@ -98,6 +125,15 @@ public record Grant(
             chunks.put(index, shard.get(index).chunk());
         }
         return new Grant(VERSION, chunkRows, chunks, starts);
+    }
+
+    /** A trainer may have wrapped no key at all. Its reader then fails as with any other checkpoint that is false. */
+    private static KeyedBlob unlockCheckpoint(Sealed checkpoint, Vault owner) {
+        try {
+            return owner.unlock(checkpoint, Purpose.CHECKPOINT);
+        } catch (CryptoException e) {
+            return new KeyedBlob(checkpoint.blob(), DataKey.generate().reveal(), Purpose.CHECKPOINT);
+        }
     }
 
     /** For one part of a request: its input is the one chunk, and the starts are the model, weights first. */
@@ -140,12 +176,34 @@ public record Grant(
                 .mapToObj(i -> ranges.get(i).from() == 0
                         ? KeptStates.resume(
                                 weights.apply(starts.get(i)), state == null ? Tensors.EMPTY : weights.apply(state))
-                        : Checkpoints.decode(vault.read(starts.get(i))))
+                        : fetchCheckpoint(i, vault))
                 .toList();
     }
 
+    private Checkpoint fetchCheckpoint(int index, Vault vault) {
+        KeyedBlob keyed = starts.get(index);
+        Checkpoint checkpoint;
+        try {
+            checkpoint = Checkpoints.decode(vault.read(keyed));
+        } catch (CryptoException | IllegalArgumentException e) {
+            throw new BadBlobException(keyed.blob(), "is no checkpoint");
+        }
+        Stretch.StateHashes signed = committed == null ? null : committed.get(index);
+        if (signed != null
+                && !signed.equals(new Stretch.StateHashes(
+                        Safetensors.sha256(checkpoint.weights()), Safetensors.sha256(checkpoint.optimizer())))) {
+            throw new BadBlobException(keyed.blob(), "is not the checkpoint that its trainer committed to");
+        }
+        return checkpoint;
+    }
+
     private Stream<KeyedBlob> named() {
-        return Streams.concat(chunks.values().stream(), starts.stream(), Stream.ofNullable(state), namedListings());
+        return Streams.concat(
+                chunks.values().stream(),
+                starts.stream(),
+                Stream.ofNullable(state),
+                Stream.ofNullable(change),
+                namedListings());
     }
 
     private Stream<KeyedBlob> namedListings() {

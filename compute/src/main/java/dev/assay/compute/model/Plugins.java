@@ -35,6 +35,10 @@ final class Plugins {
         return CODECS.get().coder(coding);
     }
 
+    static UpdateCoder coder(Coding coding, String place) {
+        return CODECS.get().coder(coding, place);
+    }
+
     static Path folder() {
         return StateFolder.path().resolve("plugins");
     }

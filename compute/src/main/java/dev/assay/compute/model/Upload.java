@@ -51,10 +51,13 @@ public record Upload(List<ByteBuffer> bytes, Tensors weights, List<Boundary> bou
                 : Plugins.coder(coding).decode(start, bytes);
     }
 
-    /** An encoded update may not be larger than the weights, since the gateway takes nothing larger. */
-    public static void requireSmaller(Coding coding, Tensors layout) {
-        if (Plugins.coder(coding).encodedBytes(layout) > Buffers.size(Safetensors.parts(layout))) {
-            throw new InvalidJobException("codec", "makes this model's updates larger, and not smaller. Remove it.");
+    /** The bytes that travel for such weights. An encoding may not be larger, since the gateway takes nothing larger. */
+    public static long bytes(@Nullable Coding coding, Tensors layout, String place) {
+        long plain = Buffers.size(Safetensors.parts(layout));
+        long encoded = coding == null ? plain : Plugins.coder(coding, place).encodedBytes(layout);
+        if (encoded > plain) {
+            throw new InvalidJobException(place, "makes this model's updates larger, and not smaller. Remove it.");
         }
+        return encoded;
     }
 }

@@ -1,9 +1,11 @@
 package dev.assay.compute.owner;
 
+import com.google.common.collect.Lists;
 import dev.assay.compute.aggregation.Merger;
 import dev.assay.compute.aggregation.Update;
 import dev.assay.compute.model.Engines;
 import dev.assay.compute.model.KeptStates;
+import dev.assay.compute.model.WeightChange;
 import dev.assay.compute.scoring.HeldOut;
 import dev.assay.compute.scoring.ParallelScoring;
 import dev.assay.dataset.ChunkCache;
@@ -14,7 +16,10 @@ import dev.assay.executor.ModelException;
 import dev.assay.executor.Tensors;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.Vault;
+import dev.assay.tensor.Buffers;
 import dev.assay.tensor.Geometry;
+import dev.assay.tensor.Safetensors;
+import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.Text;
@@ -23,11 +28,14 @@ import dev.assay.workflow.owner.Contribution;
 import dev.assay.workflow.owner.Merging;
 import dev.assay.workflow.owner.Stale;
 import dev.assay.workflow.spec.Aggregate;
+import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.verification.UpdateStatistics;
 import dev.assay.workflow.work.Recipe;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -54,46 +62,79 @@ public final class Aggregator {
         Set<String> buffers = Set.copyOf(merging.buffers());
         Checkpoint before = cached.withState(start);
 
-        List<Update> updates = new ArrayList<>();
-        List<Integer> missing = new ArrayList<>();
-        for (Contribution upload : uploads) {
-            try {
-                updates.add(read(upload, before.weights(), recipe, buffers));
-            } catch (BadBlobException e) {
-                missing.add(upload.task().shard());
+        Function<Contribution, Update> reader = upload -> read(upload, before.weights(), recipe, buffers);
+        try {
+            List<Update> unread = Lists.transform(uploads, reader::apply);
+            // Many updates would not fit in memory together.
+            List<Update> updates = uploads.size() > JobSpec.MOST_UNGROUPED_SHARDS ? unread : List.copyOf(unread);
+            Checkpoint merged = Merger.merge(rule, buffers, before, updates);
+            Optional<WeightChange> change =
+                    WeightChange.of(rule, merging.buffers(), before.weights(), merged.weights());
+            Checkpoint after =
+                    new Checkpoint(change.map(WeightChange::weights).orElse(merged.weights()), merged.optimizer());
+            Supplier<Weights> storing = () -> {
+                Weights stored = cached.store(after)
+                        .withKept(KeptStates.after(vault, start.kept(), uploads))
+                        .withChange(change.map(encoded -> vault.seal(encoded.bytes(), Purpose.WEIGHT_CHANGE))
+                                .orElse(null));
+                cached.supersede(start, uploads, stored);
+                return stored;
+            };
+            return score(dataset, recipe, merging, before.weights(), updates, after.weights(), storing);
+        } catch (BadBlobException e) {
+            List<Integer> missing = uploads.stream()
+                    .filter(upload -> isMissing(upload, reader))
+                    .map(upload -> upload.task().shard())
+                    .toList();
+            if (missing.isEmpty()) {
+                throw e;
             }
-        }
-        if (!missing.isEmpty()) {
             return new Aggregation(null, missing, null);
         }
-        Checkpoint merged = Merger.merge(rule, buffers, before, updates);
-        cached.forget(start, uploads);
-        Sealed kept = KeptStates.after(vault, start.kept(), uploads);
+    }
+
+    private static boolean isMissing(Contribution upload, Function<Contribution, Update> reader) {
+        try {
+            var unused = reader.apply(upload);
+            return false;
+        } catch (BadBlobException e) {
+            return true;
+        }
+    }
+
+    /** The weights are stored while a second thread scores them. */
+    private Aggregation score(
+            Sealed dataset,
+            Recipe recipe,
+            Merging merging,
+            Tensors before,
+            List<Update> updates,
+            Tensors merged,
+            Supplier<Weights> storing) {
         HeldOut heldOut = heldOut(dataset, recipe);
         if (heldOut == null) {
-            return new Aggregation(
-                    new Aggregation.Merged(cached.store(merged).withKept(kept), null, null, 0, List.of()),
-                    List.of(),
-                    null);
+            return new Aggregation(new Aggregation.Merged(storing.get(), null, null, 0, List.of()), List.of(), null);
         }
         // A second copy of the owner's own code would be a second process.
         boolean split = !engines.executor(recipe.executor()).runsOwnersCode()
-                && start.sealed().blob().size() <= LARGEST_MODEL_TO_COPY;
+                && Buffers.size(Safetensors.parts(merged)) <= LARGEST_MODEL_TO_COPY;
         try (ParallelScoring scoring = new ParallelScoring(
-                        split ? heldOut.byChunk() : List.of(heldOut), merged.weights(), () -> engines.open(recipe));
+                        split ? heldOut.byChunk() : List.of(heldOut), merged, () -> engines.open(recipe));
                 Model model = engines.open(recipe)) {
             double startLoss = 0;
             List<UpdateStatistics> statistics = List.of();
             if (merging.screened()) {
-                startLoss = heldOut.evaluate(model, before.weights(), heldOut.screeningRows())
-                        .loss();
-                Tensors mean = rule.type() == Aggregate.Type.MEAN ? merged.weights() : Merger.mean(updates);
-                statistics =
-                        statistics(before.weights(), updates, mean, update -> screeningLoss(heldOut, model, update));
+                startLoss =
+                        heldOut.evaluate(model, before, heldOut.screeningRows()).loss();
+                Tensors mean = merging.rule().type() == Aggregate.Type.MEAN
+                                && merging.rule().codec() == null
+                        ? merged
+                        : Merger.mean(updates);
+                statistics = statistics(before, updates, mean, update -> screeningLoss(heldOut, model, update));
             }
-            Weights stored = cached.store(merged).withKept(kept);
-            Double trainingLoss = trainingLoss(dataset, recipe, model, merged.weights());
-            Double monitored = heldOut.monitored(model, merged.weights(), merging.monitor());
+            Weights stored = storing.get();
+            Double trainingLoss = trainingLoss(dataset, recipe, model, merged);
+            Double monitored = heldOut.monitored(model, merged, merging.monitor());
             Evaluation score = scoring.finish(model);
             return new Aggregation(
                     new Aggregation.Merged(

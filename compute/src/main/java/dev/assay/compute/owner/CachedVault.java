@@ -11,6 +11,7 @@ import dev.assay.compute.model.Upload;
 import dev.assay.crypto.CryptoException;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.store.BadBlobException;
 import dev.assay.store.Vault;
@@ -25,11 +26,16 @@ import dev.assay.workflow.work.TaskId;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The owner's view of the store, with what a round reads again and again kept in memory. */
 public final class CachedVault {
+    // A large tensor is a mapping of a file, and to keep it spares the link to the store.
+    private static final int ON_DISK_FOR_EACH_ON_HEAP = 16;
+
     private final Vault vault;
     private final Cache<Sealed, Manifest> manifests =
             CacheBuilder.newBuilder().maximumSize(32).build();
@@ -39,10 +45,13 @@ public final class CachedVault {
             .concurrencyLevel(1)
             .maximumWeight(Runtime.getRuntime().maxMemory() / 8)
             .weigher((Key key, Tensors value) -> value.byName().values().stream()
-                    .mapToInt(tensor -> tensor.data().remaining())
+                    .mapToInt(CachedVault::weight)
                     .sum())
             .expireAfterAccess(Duration.ofMinutes(10))
             .build();
+
+    private final Cache<Sealed, List<Key>> madeFrom =
+            CacheBuilder.newBuilder().maximumSize(32).build();
 
     private record Key(Sealed sealed, String purpose) {}
 
@@ -120,14 +129,24 @@ public final class CachedVault {
         return load(new Key(upload, task.uploadPurpose()), bytes -> Upload.read(bytes, start, coding));
     }
 
-    /** Frees what a finished round has no more use for. */
-    void forget(Weights start, List<Contribution> updates) {
-        tensors.invalidate(new Key(start.sealed(), Purpose.WEIGHTS));
+    /** Frees what the round before has no more use for. This round's own may still be needed for its verification. */
+    void supersede(Weights start, List<Contribution> updates, Weights merged) {
+        tensors.invalidateAll(Objects.requireNonNullElse(madeFrom.asMap().remove(start.sealed()), List.of()));
         if (start.outer() != null) {
             tensors.invalidate(new Key(start.outer(), Purpose.OUTER_STATE));
         }
-        updates.forEach(update ->
-                tensors.invalidate(new Key(update.upload(), update.task().uploadPurpose())));
+        madeFrom.put(
+                merged.sealed(),
+                Stream.concat(
+                                Stream.of(new Key(start.sealed(), Purpose.WEIGHTS)),
+                                updates.stream()
+                                        .map(update -> new Key(
+                                                update.upload(), update.task().uploadPurpose())))
+                        .toList());
+    }
+
+    private static int weight(Tensor tensor) {
+        return tensor.data().remaining() / (tensor.data().isDirect() ? ON_DISK_FOR_EACH_ON_HEAP : 1);
     }
 
     private Sealed store(Tensors content, String purpose) {

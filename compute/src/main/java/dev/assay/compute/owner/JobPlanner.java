@@ -34,6 +34,7 @@ import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.spec.CodecSpec;
 import dev.assay.workflow.spec.Continues;
 import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
@@ -42,6 +43,7 @@ import dev.assay.workflow.spec.Verifies;
 import dev.assay.workflow.spec.WeightsSpec;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.work.Calibration;
+import dev.assay.workflow.work.Coding;
 import dev.assay.workflow.work.Recipe;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -148,9 +150,15 @@ public final class JobPlanner {
         }
         try (Model model = engines.open(recipe)) {
             Tensors seeded = model.initialWeights(job.training().seed());
-            if (recipe.coding() != null) {
-                Upload.requireSmaller(recipe.coding(), seeded);
-            }
+            CodecSpec back = job.aggregate().codec();
+            var encoded = new Plan.EncodedBytes(
+                    Upload.bytes(recipe.coding(), seeded, "codec"),
+                    Upload.bytes(
+                            back == null
+                                    ? null
+                                    : new Coding(back, checked.model().buffers()),
+                            seeded,
+                            "aggregate.codec"));
             Weights initial =
                     job.weights() == null ? cached.store(Checkpoint.fresh(seeded)) : given(job.weights(), seeded);
             HeldOut heldOut = new HeldOut(new ChunkCache(vault), data.manifest(), recipe);
@@ -167,7 +175,8 @@ public final class JobPlanner {
                     heldOut.secondsPerRound(model, seeded, job.shards()),
                     refereed,
                     data.sites(),
-                    data.notes());
+                    data.notes(),
+                    job.codec() == null && back == null ? null : encoded);
         }
     }
 

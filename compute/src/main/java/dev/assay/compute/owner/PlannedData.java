@@ -13,7 +13,6 @@ import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.Text;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.InvalidJobException;
-import dev.assay.workflow.spec.JobParser;
 import dev.assay.workflow.spec.JobSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,10 +43,10 @@ record PlannedData(
 
     /** Pools the surveys. Throws {@link InvalidJobException} or {@link InvalidDataException}, naming the host that does not fit. */
     static PlannedData atSites(JobSpec job, Map<HostName, Sealed> sealed, Vault vault) {
-        if (sealed.size() > JobParser.MOST_SHARDS) {
+        if (sealed.size() > JobSpec.MOST_UNGROUPED_SHARDS) {
             throw new InvalidJobException(
                     "data.resident",
-                    "is held by " + sealed.size() + " hosts, and a job takes " + JobParser.MOST_SHARDS
+                    "is held by " + sealed.size() + " hosts, and a job takes " + JobSpec.MOST_UNGROUPED_SHARDS
                             + ". Choose some with hosts.only.");
         }
         SortedMap<HostName, Survey> surveys = new TreeMap<>();

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Lists;
 import dev.assay.executor.Checkpoint;
 import dev.assay.executor.Tensor;
 import dev.assay.executor.Tensors;
 import dev.assay.workflow.message.Json;
 import dev.assay.workflow.spec.Aggregate;
 import dev.assay.workflow.spec.JobParser;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -42,6 +44,27 @@ class MergerTest {
                             .toList()))
                     .isEqualTo(weights);
         }
+    }
+
+    @Test
+    void manyUpdatesAreAveragedInAFixedTreeAndEachIsReadOnce() {
+        List<Update> updates = new Random(1)
+                .doubles(257)
+                .mapToObj(value -> new Update(weights(0, (float) value, (float) (1 / value)), 1 + (int) (9 * value)))
+                .toList();
+        List<Update> read = new ArrayList<>();
+        List<Update> partial = Lists.partition(updates, 32).stream()
+                .map(part -> new Update(
+                        Merger.mean(part), part.stream().mapToInt(Update::rows).sum()))
+                .toList();
+
+        Tensors mean = Merger.mean(Lists.transform(updates, update -> {
+            read.add(update);
+            return update;
+        }));
+
+        assertThat(mean).isEqualTo(Merger.mean(partial));
+        assertThat(read).isEqualTo(updates);
     }
 
     @Test

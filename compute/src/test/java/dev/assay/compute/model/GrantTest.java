@@ -5,14 +5,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.assay.crypto.CryptoException;
 import dev.assay.crypto.Identity;
+import dev.assay.crypto.Sha256;
 import dev.assay.dataset.Chunk;
 import dev.assay.dataset.Manifest;
 import dev.assay.dataset.NumberedRows;
 import dev.assay.dataset.Packer;
 import dev.assay.dataset.Schedule;
+import dev.assay.executor.Checkpoint;
+import dev.assay.executor.Tensor;
+import dev.assay.executor.Tensors;
+import dev.assay.store.BadBlobException;
 import dev.assay.store.DirectoryStore;
 import dev.assay.store.KeyedBlob;
 import dev.assay.store.Vault;
+import dev.assay.tensor.Checkpoints;
+import dev.assay.tensor.Safetensors;
 import dev.assay.workflow.blob.Purpose;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.message.Json;
@@ -26,6 +33,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -83,12 +91,36 @@ class GrantTest {
 
     @Test
     void ownersOtherSecretsCannotBePassedOffAsAStart() {
-        for (Stretch stretch : List.of(
-                new Stretch(new SegmentRange(0, 1), dataset),
-                new Stretch(new SegmentRange(3, 4), dataset),
-                new Stretch(new SegmentRange(3, 4), weights))) {
-            assertThatThrownBy(() -> grant(stretch)).isInstanceOf(CryptoException.class);
+        assertThatThrownBy(() -> grant(new Stretch(new SegmentRange(0, 1), dataset)))
+                .isInstanceOf(CryptoException.class);
+        for (Map.Entry<String, Sealed> secret :
+                Map.of(Purpose.DATASET, dataset, Purpose.WEIGHTS, weights).entrySet()) {
+            Grant grant = grant(new Stretch(new SegmentRange(3, 4), secret.getValue()));
+
+            assertThat(Json.pretty(grant))
+                    .doesNotContain(
+                            owner.unlock(secret.getValue(), secret.getKey()).key());
+            assertThatThrownBy(() -> grant.fetchStarts(List.of(new SegmentRange(3, 4)), owner, null))
+                    .isInstanceOf(BadBlobException.class);
         }
+    }
+
+    @Test
+    void readerChecksAnOpenedCheckpointAgainstTheHashesOfItsOwnBoundary() {
+        Tensors values = new Tensors(Map.of("weight", Tensor.ofFloats(List.of(1), 1f)));
+        Checkpoint state = new Checkpoint(values, values);
+        Sealed opened = owner.seal(Checkpoints.parts(state), Purpose.CHECKPOINT);
+        Sha256 right = Safetensors.sha256(values);
+        Sha256 wrong = Sha256.of(new byte[0]);
+        List<SegmentRange> ranges = List.of(new SegmentRange(3, 4));
+        Function<Stretch.StateHashes, List<Checkpoint>> fetch =
+                signed -> grant(new Stretch(ranges.get(0), opened, signed)).fetchStarts(ranges, owner, null);
+
+        assertThat(fetch.apply(new Stretch.StateHashes(right, right))).containsExactly(state);
+        assertThatThrownBy(() -> fetch.apply(new Stretch.StateHashes(wrong, right)))
+                .isInstanceOf(BadBlobException.class);
+        assertThatThrownBy(() -> fetch.apply(new Stretch.StateHashes(right, wrong)))
+                .isInstanceOf(BadBlobException.class);
     }
 
     @Test

@@ -18,6 +18,7 @@ import dev.assay.crypto.TlsIdentity;
 import dev.assay.dataset.Manifest;
 import dev.assay.executor.Numerics;
 import dev.assay.gateway.wire.GatewayApi;
+import dev.assay.gateway.wire.GatewayLimits;
 import dev.assay.gateway.wire.GatewayLink;
 import dev.assay.gateway.wire.Invitation;
 import dev.assay.gateway.wire.Tls;
@@ -76,6 +77,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -255,6 +257,63 @@ class GatewayTest {
         assertThatThrownBy(() -> worker.upload(token, ByteBuffer.wrap(new byte[size + (3 << 20)])))
                 .hasMessageContaining("a blob of this task may have");
         assertDenied(() -> worker.collect(token, new BlobRef("a".repeat(64), 1L << 30, Sha256.of(new byte[0]))));
+    }
+
+    @Test
+    void downloadGoesOnFromAnOffset() {
+        BlobRef blob = task.grant().blob();
+        ByteBuffer rest = ByteBuffer.allocate((int) blob.size() - 10);
+
+        worker.fetch(token, new GatewayApi.Fetch(blob, null, 10L), rest);
+
+        assertThat(rest.array()).isEqualTo(Arrays.copyOfRange(cluster.store.get(blob), 10, (int) blob.size()));
+    }
+
+    @Test
+    void uploadThatWasCutGoesOnWhereItWas() throws Exception {
+        byte[] bytes = new byte[3_000];
+        new Random(1).nextBytes(bytes);
+        var content = new GatewayApi.Content(bytes.length, Sha256.of(bytes));
+        Metadata headers = new Metadata();
+        headers.put(GatewayApi.TASK_HEADER, token);
+        headers.put(GatewayApi.UPLOAD_HEADER, content.sha256().hex() + " 0");
+        var cut = ClientCalls.blockingClientStreamingCall(
+                ClientInterceptors.intercept(
+                        worker.client().getWorkflowServiceStubs().getRawChannel(),
+                        MetadataUtils.newAttachHeadersInterceptor(headers)),
+                GatewayApi.UPLOAD,
+                CallOptions.DEFAULT);
+        assertThat(cut.write(Arrays.copyOf(bytes, 1_000))).isTrue();
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> worker.ask(token, GatewayApi.RECEIVED, content).bytes() == 1_000);
+        cut.cancel("the link is gone", null);
+
+        assertThat(code(() -> worker.upload(token, ByteBuffer.wrap(bytes), content.sha256(), 999)))
+                .isEqualTo(Status.Code.ABORTED);
+        assertThat(cluster.store.get(worker.upload(token, ByteBuffer.wrap(bytes), content.sha256(), 1_000)))
+                .isEqualTo(bytes);
+    }
+
+    @Test
+    void passIsGivenOnlyForWhatTheTaskNamesOrMakes() {
+        assertDenied(() -> worker.ask(
+                token, GatewayApi.LOCATE, new GatewayApi.Fetch(cluster.store.put(new byte[] {7}), grant.key())));
+        assertDenied(
+                () -> worker.ask(token, GatewayApi.RESERVE, new GatewayApi.Content(1L << 30, Sha256.of(new byte[0]))));
+        assertDenied(() -> other.ask(
+                token, GatewayApi.LOCATE, new GatewayApi.Fetch(task.grant().blob(), null)));
+    }
+
+    @Test
+    void keyHasOnlySoManyConnections() {
+        Identity keys = Identity.generate();
+        joined("greedy", keys);
+        for (int more = 1; more < GatewayLimits.CONNECTIONS_OF_A_KEY; more++) {
+            link("greedy", keys).greet();
+        }
+
+        assertThat(code(link("greedy", keys)::greet)).isNotIn(Status.Code.OK, Status.Code.UNAUTHENTICATED);
+        assertThat(code(other::greet)).isEqualTo(Status.Code.OK);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.assay.e2e.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.assay.activities.owner.LinkMeter;
 import dev.assay.activities.owner.Outages;
 import dev.assay.activities.owner.OwnerTasks;
 import dev.assay.compute.model.Engines;
@@ -42,7 +43,12 @@ class OwnerTasksTest extends ProtocolTest {
                         .build())
                 .build());
         environment.registerActivitiesImplementations(new OwnerTasks(
-                cluster.owner, cluster.store, Engines.installed(Numerics.DEFAULT), cluster.client, new Outages()));
+                cluster.owner,
+                cluster.store,
+                Engines.installed(Numerics.DEFAULT),
+                cluster.client,
+                new Outages(),
+                new LinkMeter()));
         owner = environment.newActivityStub(OwnerActivities.class);
     }
 

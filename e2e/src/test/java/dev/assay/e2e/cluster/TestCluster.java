@@ -113,11 +113,15 @@ public final class TestCluster implements AutoCloseable {
     }
 
     public TestCluster(Path folder, Engines coordinatorEngines) throws IOException {
+        this(folder, coordinatorEngines, new DirectoryStore(folder.resolve("store")));
+    }
+
+    public TestCluster(Path folder, Engines coordinatorEngines, BlobStore store) throws IOException {
         this.folder = Files.createDirectories(folder);
         Namespace namespace = Namespace.create();
         running.push(namespace.connection());
         client = namespace.client();
-        store = new DirectoryStore(folder.resolve("store"));
+        this.store = store;
         vault = new Vault(store, owner);
         jobs = new JobDirectory(client, vault);
         hosts = new HostDirectory(client, vault);

@@ -2,10 +2,12 @@ package dev.assay.gateway.wire;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Preconditions;
 import dev.assay.crypto.PublicIdentity;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Signature;
 import dev.assay.crypto.Statement;
+import dev.assay.store.DirectAccess;
 import dev.assay.workflow.blob.BlobRef;
 import dev.assay.workflow.chain.Cheque;
 import dev.assay.workflow.host.Announcement;
@@ -40,6 +42,10 @@ public final class GatewayApi {
     public static final Metadata.Key<byte[]> TASK_HEADER =
             Metadata.Key.of("assay-task-bin", Metadata.BINARY_BYTE_MARSHALLER);
 
+    /** Of an upload that can be resumed: the hash of all its bytes, a space, and how many of them this call leaves out. */
+    public static final Metadata.Key<String> UPLOAD_HEADER =
+            Metadata.Key.of("assay-upload", Metadata.ASCII_STRING_MARSHALLER);
+
     public static final MethodDescriptor<Join, Done> JOIN = unary("Join", Join.class, Done.class);
     public static final MethodDescriptor<Done, Welcome> GREET = unary("Greet", Done.class, Welcome.class);
     public static final MethodDescriptor<Announcement, Done> ANNOUNCE =
@@ -48,11 +54,23 @@ public final class GatewayApi {
             method("Fetch", MethodDescriptor.MethodType.SERVER_STREAMING, new AsJson<>(Fetch.class), new AsBytes());
     public static final MethodDescriptor<byte[], BlobRef> UPLOAD =
             method("Upload", MethodDescriptor.MethodType.CLIENT_STREAMING, new AsBytes(), new AsJson<>(BlobRef.class));
+    /** How much of an upload that was cut the gateway has. */
+    public static final MethodDescriptor<Content, Received> RECEIVED = unary("Received", Content.class, Received.class);
+    /** For a store that hosts reach directly, in place of {@link #FETCH}. */
+    public static final MethodDescriptor<Fetch, DirectAccess.Pass> LOCATE =
+            unary("Locate", Fetch.class, DirectAccess.Pass.class);
+    /** The same in place of {@link #UPLOAD}. */
+    public static final MethodDescriptor<Content, DirectAccess.Pass> RESERVE =
+            unary("Reserve", Content.class, DirectAccess.Pass.class);
     /** Has the owner's Kubo node fetch an upload from the host's. */
     public static final MethodDescriptor<BlobRef, BlobRef> COLLECT = unary("Collect", BlobRef.class, BlobRef.class);
 
     public static final MethodDescriptor<byte[], Done> LOG =
             method("Log", MethodDescriptor.MethodType.UNARY, new AsBytes(), new AsJson<>(Done.class));
+
+    /** To time the link. The first four bytes say how many to send back. */
+    public static final MethodDescriptor<byte[], byte[]> PROBE =
+            method("Probe", MethodDescriptor.MethodType.UNARY, new AsBytes(), new AsBytes());
 
     public static final MethodDescriptor<Done, Wallet> BALANCE = unary("Balance", Done.class, Wallet.class);
     public static final MethodDescriptor<Withdrawal, Receipt> WITHDRAW =
@@ -78,18 +96,47 @@ public final class GatewayApi {
         }
     }
 
-    /** The answer to a greeting. {@code peers} has the addresses of the owner's Kubo node, if that takes peers. */
-    public record Welcome(List<String> peers) {}
+    /**
+     * The answer to a greeting.
+     *
+     * @param peers the addresses of the owner's Kubo node, if that takes peers
+     * @param direct whether hosts can get passes for the store itself
+     * @param resumes whether a transfer that was cut can go on where it was
+     */
+    public record Welcome(List<String> peers, boolean direct, boolean resumes) {
+        public Welcome(List<String> peers) {
+            this(peers, false, false);
+        }
+    }
+
+    /** The bytes of an upload. */
+    public record Content(long size, Sha256 sha256) {
+        public Content {
+            requireNonNull(sha256, "sha256");
+            Preconditions.checkArgument(size >= 0);
+        }
+    }
+
+    public record Received(long bytes) {}
 
     /**
      * A request for a blob.
      *
      * @param grantKey the key of the task's grant, once the host has it. The owner made that key and did not keep it,
      *     and the gateway needs it to read which blobs the grant names.
+     * @param offset how many bytes the host has already
      */
-    public record Fetch(BlobRef blob, @Nullable String grantKey) {
+    public record Fetch(
+            BlobRef blob,
+            @Nullable String grantKey,
+            @Nullable Long offset) {
         public Fetch {
             requireNonNull(blob, "blob");
+            Preconditions.checkArgument(offset == null || (offset >= 0 && offset <= blob.size()));
+        }
+
+        public Fetch(BlobRef blob, @Nullable String grantKey) {
+            this(blob, grantKey, null);
         }
 
         @Override

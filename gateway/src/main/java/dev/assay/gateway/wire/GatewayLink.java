@@ -24,6 +24,7 @@ import io.grpc.ClientInterceptor;
 import io.grpc.ClientInterceptors;
 import io.grpc.Context;
 import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.StatusRuntimeException;
@@ -131,9 +132,26 @@ public final class GatewayLink implements AutoCloseable {
 
     /** Sends the remaining bytes, and leaves the buffer's position alone. */
     public BlobRef upload(byte[] task, ByteBuffer bytes) {
-        var call = ClientCalls.blockingClientStreamingCall(forTask(task), GatewayApi.UPLOAD, transfer());
+        return upload(forTask(task), bytes.duplicate());
+    }
+
+    /** The same, so that it can be resumed, and without the first so many bytes. */
+    public BlobRef upload(byte[] task, ByteBuffer bytes, Sha256 hash, long offset) {
+        Metadata headers = new Metadata();
+        headers.put(GatewayApi.UPLOAD_HEADER, hash.hex() + " " + offset);
+        return upload(
+                ClientInterceptors.intercept(forTask(task), MetadataUtils.newAttachHeadersInterceptor(headers)),
+                bytes.slice().position(Math.toIntExact(offset)));
+    }
+
+    /** Makes one of the short calls that go with a transfer. */
+    public <Q, A> A ask(byte[] task, MethodDescriptor<Q, A> method, Q request) {
+        return ClientCalls.blockingUnaryCall(forTask(task), method, transfer(), request);
+    }
+
+    private static BlobRef upload(Channel channel, ByteBuffer rest) {
+        var call = ClientCalls.blockingClientStreamingCall(channel, GatewayApi.UPLOAD, transfer());
         try {
-            ByteBuffer rest = bytes.duplicate();
             boolean wanted = true;
             while (wanted && rest.hasRemaining()) {
                 byte[] part = new byte[Math.min(GatewayApi.PART_BYTES, rest.remaining())];
@@ -162,6 +180,15 @@ public final class GatewayLink implements AutoCloseable {
     /** Replaces this host's log of the task's job. */
     public void log(byte[] task, byte[] text, Duration limit) {
         ClientCalls.blockingUnaryCall(forTask(task), GatewayApi.LOG, within(limit), text);
+    }
+
+    /** Sends and fetches so many bytes of nothing. */
+    public void probe(int up, int down) {
+        ClientCalls.blockingUnaryCall(
+                channel,
+                GatewayApi.PROBE,
+                within(SHORT_CALL),
+                ByteBuffer.allocate(Integer.BYTES + up).putInt(down).array());
     }
 
     public Wallet balance() {

@@ -4,6 +4,7 @@ package dev.assay.workflow.blob;
 public final class Purpose {
     public static final String DATASET = "dataset";
     public static final String WEIGHTS = "weights";
+    public static final String WEIGHT_CHANGE = "weight change";
     public static final String FILES = "files";
     public static final String GRANT = "grant";
     public static final String CHECKPOINT = "checkpoint";

@@ -6,8 +6,11 @@ import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.status.Effort;
+import dev.assay.workflow.work.LinkSpeed;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the first hosts' calibrations settled: the profile, the pace, and the estimate that follows from it.
@@ -42,11 +45,23 @@ public record Forecast(Sha256 profile, double secondsPerStep, List<HostName> est
                                         job,
                                         plan,
                                         secondsPerStep,
-                                        Math.max(hosts.size(), job.hosts().min())))
+                                        Math.max(hosts.size(), job.hosts().min()),
+                                        link(estimators)))
                         / 10.0,
                 work.price().cover(work.rows(0, rounds) + work.marginRows()),
                 work.deterringStake());
         return new Forecast(
                 profile, secondsPerStep, estimators.stream().map(HeldHost::name).toList(), estimate);
+    }
+
+    /** That of the median estimator, unless it is on a local network. */
+    private static @Nullable LinkSpeed link(List<HeldHost> estimators) {
+        List<LinkSpeed> slow = estimators.stream()
+                .map(host -> host.calibration().link())
+                .filter(Objects::nonNull)
+                .sorted(Comparator.comparingDouble(LinkSpeed::upBytesPerSecond))
+                .toList();
+        int median = (estimators.size() - 1) / 2;
+        return median < slow.size() ? slow.get(median) : null;
     }
 }

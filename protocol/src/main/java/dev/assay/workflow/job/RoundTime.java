@@ -4,7 +4,9 @@ import dev.assay.executor.Optimizer;
 import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verify;
+import dev.assay.workflow.work.LinkSpeed;
 import java.util.Collections;
+import org.jspecify.annotations.Nullable;
 
 /** How long a job's rounds take, part by part. */
 final class RoundTime {
@@ -23,7 +25,7 @@ final class RoundTime {
 
     private RoundTime() {}
 
-    static double total(JobSpec job, Plan plan, double secondsPerStep, int hosts) {
+    static double total(JobSpec job, Plan plan, double secondsPerStep, int hosts, @Nullable LinkSpeed link) {
         Verify verify = job.verify();
         int shardRows = Collections.max(plan.shardRows());
         int steps = job.training().stepsFor(shardRows);
@@ -44,7 +46,10 @@ final class RoundTime {
                 + job.shards() * SECONDS_PER_SHARD
                 + (job.shards() + 2) * weights / MOVED_BYTES_PER_SECOND
                 + plan.evaluationSeconds();
-        return data + job.training().rounds() * (turns * (computing + moving + SECONDS_PER_TURN) + aggregating);
+        double local = data + job.training().rounds() * (turns * (computing + moving + SECONDS_PER_TURN) + aggregating);
+        return link == null
+                ? local
+                : local + LinkTime.total(job, plan, link, segments, turns, computing / (1 + replayed) + aggregating);
     }
 
     static double checkpointBytes(JobSpec job, Plan plan) {

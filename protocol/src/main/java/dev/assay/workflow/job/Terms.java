@@ -53,6 +53,13 @@ public record Terms(JobKey key, JobSpec job, Plan plan, Sha256 profile, double s
                 new Batching(plan.shardRows().get(work.shard()), job.training().batchSize()), ranges);
     }
 
+    public long trainingRows(int round, List<Integer> shards) {
+        return shards.stream()
+                .map(shard -> work(round, shard))
+                .mapToLong(work -> rows(work, List.of(work.whole())))
+                .sum();
+    }
+
     /** Whether every round has every shard, so that the model does not depend on who came when. */
     public boolean isReproducible() {
         return job.sync().type() == Sync.Type.ALL && !job.isResident();

@@ -10,13 +10,13 @@ import java.math.RoundingMode;
  * @param flopsPerRow as the owner counted them from the model
  */
 public record Price(double creditsPerTflop, long flopsPerRow) {
-    /** The local server has this many priorities. A server with fewer takes the higher keys as its last. */
-    public static final int PRIORITY_LEVELS = 100;
+    /** Temporal supports this many priorities, and the local server has them. A server with fewer takes the higher keys as its last. */
+    public static final int PRIORITY_LEVELS = 60;
 
     private static final double DEAREST = 1e9;
-    private static final double STEP = 1.25;
+    private static final double STEP = 1.45;
 
-    /** Temporal's priority for an offer at this price: 1 is first, and a quarter more pay is a level sooner. */
+    /** Temporal's priority for an offer at this price: 1 is first, and half as much pay again is a level sooner. */
     public static int priority(double creditsPerTflop) {
         if (creditsPerTflop <= 0) {
             return PRIORITY_LEVELS;

@@ -11,11 +11,22 @@ import org.jspecify.annotations.Nullable;
  * @param model missing if any update is, or if there is a fault
  * @param fault how the model failed on the aggregate, which may be the doing of a false update
  * @param missingShards the shards whose uploads are gone from the store
+ * @param ownerBytes what the coordinator has moved for the job since its last aggregate; missing unless hosts reach
+ *     the store directly
  */
 public record Aggregation(
         @Nullable Merged model,
         List<Integer> missingShards,
-        @Nullable String fault) {
+        @Nullable String fault,
+        @Nullable Long ownerBytes) {
+    public Aggregation(@Nullable Merged model, List<Integer> missingShards, @Nullable String fault) {
+        this(model, missingShards, fault, null);
+    }
+
+    public Aggregation withOwnerBytes(long bytes) {
+        return new Aggregation(model, missingShards, fault, bytes);
+    }
+
     /**
      * The new model, and what the screens need.
      * @param accuracy missing for regression

@@ -53,6 +53,12 @@ public final class Paces {
         typical = medianTimed();
     }
 
+    /** Takes over what was timed elsewhere. */
+    public void adopt(Map<HostName, Pace> others) {
+        paces.putAll(others);
+        typical = medianTimed();
+    }
+
     /** Empty until some host has been timed. */
     public OptionalDouble expectedMillis(HostName host, int steps, long now) {
         return typical.isEmpty()

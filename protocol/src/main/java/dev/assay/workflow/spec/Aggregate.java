@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param keep how many of the best updates {@code KRUM} averages
  * @param momentum Nesterov's, or Adam's first beta
  * @param maxWeight the most that a site counts for, as a multiple of the median site
+ * @param codec rounds the change that each round makes, so that hosts can fetch that in place of the weights
  */
 public record Aggregate(
         Type type,
@@ -22,7 +23,21 @@ public record Aggregate(
         double momentum,
         double beta2,
         double epsilon,
-        double maxWeight) {
+        double maxWeight,
+        @Nullable CodecSpec codec) {
+    public Aggregate(
+            Type type,
+            double trim,
+            @Nullable Integer faulty,
+            int keep,
+            double learningRate,
+            double momentum,
+            double beta2,
+            double epsilon,
+            double maxWeight) {
+        this(type, trim, faulty, keep, learningRate, momentum, beta2, epsilon, maxWeight, null);
+    }
+
     public enum Type {
         MEAN,
         MEDIAN,

@@ -1,5 +1,6 @@
 package dev.assay.workflow.spec;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,4 +8,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param setting the number after the name, as in {@code {topK: 0.05}}
  */
-public record CodecSpec(String name, @Nullable Double setting) {}
+public record CodecSpec(String name, @Nullable Double setting) {
+    /** As a job file gives it. */
+    Object inJobFile() {
+        return setting == null ? name : Map.of(name, setting);
+    }
+}

@@ -3,6 +3,7 @@ package dev.assay.workflow.spec;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableMap;
 import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.message.HostName;
@@ -14,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a job from its JSON or YAML tree. The executor checks the {@code model} section later, against the data. */
 public final class JobParser {
-    public static final int MOST_SHARDS = Rule.JOB.of("shards").get("maximum").asInt();
 
     private static final String HUGGING_FACE = "huggingface";
 
@@ -52,7 +52,7 @@ public final class JobParser {
                 shards,
                 hosts(job.get("hosts").section()),
                 job.get("replicas").whole(),
-                sync(job.get("sync").section(), resident ? MOST_SHARDS : shards),
+                sync(job.get("sync").section(), resident ? JobSpec.MOST_UNGROUPED_SHARDS : shards),
                 resident ? Verify.NONE : verify(job.get("verify").section()),
                 aggregate(job.get("aggregate").section(), resident),
                 codec(job.get("codec")),
@@ -120,6 +120,9 @@ public final class JobParser {
         } else {
             job.requireEnoughToAggregate();
         }
+        if (job.trainsInGroups()) {
+            requireFitForGroups(job);
+        }
         Verify verify = job.verify();
         int fewest = verify.segments() == Verify.AUTO
                 ? Math.max(Verify.FEWEST_SEGMENTS, verify.checks())
@@ -131,6 +134,26 @@ public final class JobParser {
                             + " shards, a round's evidence would not fit in a Temporal history. Lower shards, replicas, verify.segments or verify.verifiers.");
         }
         return job;
+    }
+
+    private static void requireFitForGroups(JobSpec job) {
+        Map<String, Boolean> unfit = ImmutableMap.of(
+                "aggregate",
+                job.aggregate().type().isRobust(),
+                "sync",
+                job.sync().type() != Sync.Type.ALL,
+                "replicas",
+                job.replicas() > 1,
+                "pay",
+                job.onChain() != null);
+        unfit.forEach((key, isUnfit) -> {
+            if (isUnfit) {
+                throw new InvalidJobException(
+                        key,
+                        "with more than " + JobSpec.MOST_UNGROUPED_SHARDS
+                                + " shards, a job takes sync: all, one replica, pay in credits, and the aggregate mean, nesterov or adam. Change it, or lower shards.");
+            }
+        });
     }
 
     private static void requireKnownToSites(JobSpec job) {
@@ -224,7 +247,8 @@ public final class JobParser {
                         ? (checks.isGiven() ? checks.whole() : Verify.AUTO)
                         : checks.with("maximum", most).whole(),
                 verify.get("rate").number(),
-                verify.get("verifiers").whole());
+                verify.get("verifiers").whole(),
+                verify.get("overlap").flag() ? null : false);
     }
 
     private static Aggregate aggregate(Setting aggregate, boolean resident) {
@@ -245,7 +269,8 @@ public final class JobParser {
                 aggregate.get(adam ? "beta1" : "momentum").number(),
                 aggregate.get("beta2").number(),
                 aggregate.get("epsilon").number(),
-                maxWeight.number());
+                maxWeight.number(),
+                codec(aggregate.get("codec")));
     }
 
     private static @Nullable CodecSpec codec(Setting codec) {

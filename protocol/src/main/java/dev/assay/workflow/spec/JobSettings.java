@@ -34,7 +34,7 @@ public final class JobSettings {
         aggregate(job.aggregate(), all.putObject("aggregate"));
         CodecSpec codec = job.codec();
         if (codec != null) {
-            all.putPOJO("codec", codec.setting() == null ? codec.name() : Map.of(codec.name(), codec.setting()));
+            all.putPOJO("codec", codec.inJobFile());
         }
         Continues earlier = job.continues();
         if (earlier != null) {
@@ -166,6 +166,10 @@ public final class JobSettings {
 
     private static void aggregate(Aggregate rule, ObjectNode section) {
         section.put("type", rule.type().key());
+        CodecSpec codec = rule.codec();
+        if (codec != null) {
+            section.putPOJO("codec", codec.inJobFile());
+        }
         switch (rule.type()) {
             case TRIMMED_MEAN -> section.put("trim", rule.trim());
             case KRUM -> section.put("faulty", rule.faulty()).put("keep", rule.keep());

@@ -30,6 +30,9 @@ public record JobSpec(
         @Nullable Continues continues,
         @Nullable InSweep sweep,
         @Nullable OnChain onChain) {
+    /** Above this, a round runs in child workflows, and its mean is taken in a tree. */
+    public static final int MOST_UNGROUPED_SHARDS = 256;
+
     /** A job that has to do with no other. */
     public JobSpec(
             String name,
@@ -81,6 +84,21 @@ public record JobSpec(
         return data.resident() != null;
     }
 
+    /** Whether a round may start while the last is verified. Pay on a chain is reserved round by round. */
+    public boolean overlapsRounds() {
+        return verify.overlap() == null
+                && sync.type() == Sync.Type.ALL
+                && !isResident()
+                && replicas == 1
+                && onChain == null
+                && verifies == null
+                && !trainsInGroups();
+    }
+
+    public boolean trainsInGroups() {
+        return shards > MOST_UNGROUPED_SHARDS;
+    }
+
     /** The rounds of the jobs that this one continues. */
     public int roundsBefore() {
         return continues == null ? 0 : continues.afterRound();
@@ -88,6 +106,10 @@ public record JobSpec(
 
     /** A job continues as new only between rounds, so one round's commitments and replays have to fit in a history. */
     public int mostSegments() {
+        if (trainsInGroups()) {
+            // The job's own history gets each commitment once, and a group's report has to fit in one payload.
+            return Math.min(100, 60_000 / shards);
+        }
         // In boundaries of about 200 bytes; a task's other fields come to about fifty.
         return 75_000 / (shards * (verify.verifiers() + 2 * replicas)) - 50;
     }

@@ -2,6 +2,7 @@ package dev.assay.workflow.spec;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How much of the hosts' work is replayed.
@@ -10,14 +11,25 @@ import java.util.Locale;
  * @param checks how many of them are drawn evenly in sample mode; likewise
  * @param rate the share of shard-rounds that are replayed at all
  * @param verifiers how many hosts replay each
+ * @param overlap false if a round may not start before the last one's verdicts are in; otherwise missing
  */
-public record Verify(Mode mode, int segments, int checks, double rate, int verifiers) {
+public record Verify(
+        Mode mode,
+        int segments,
+        int checks,
+        double rate,
+        int verifiers,
+        @Nullable Boolean overlap) {
     public static final int AUTO = 0;
 
     /** The fewest segments that {@code auto} gives. */
     public static final int FEWEST_SEGMENTS = 20;
 
     public static final Verify NONE = new Verify(Mode.NONE, 20, 2, 1, 1);
+
+    public Verify(Mode mode, int segments, int checks, double rate, int verifiers) {
+        this(mode, segments, checks, rate, verifiers, null);
+    }
 
     public enum Mode {
         SAMPLE,
@@ -40,6 +52,6 @@ public record Verify(Mode mode, int segments, int checks, double rate, int verif
     }
 
     public Verify with(int otherSegments, int otherChecks) {
-        return new Verify(mode, otherSegments, otherChecks, rate, verifiers);
+        return new Verify(mode, otherSegments, otherChecks, rate, verifiers, overlap);
     }
 }

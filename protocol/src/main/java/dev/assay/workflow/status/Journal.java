@@ -67,6 +67,11 @@ public final class Journal {
         return ++attempts;
     }
 
+    /** For those that a group of shards has counted. */
+    public void skipAttempts(int last) {
+        attempts = Math.max(attempts, last);
+    }
+
     public void reassigned(Event.Reassigned move) {
         reassignments++;
         note(move);

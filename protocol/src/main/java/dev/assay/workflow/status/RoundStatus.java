@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param rows that were trained on for this round's aggregate
  * @param updateBytes the uploads that went into the aggregate
  * @param totalBytes all that hosts uploaded, and all that they say they fetched
- * @param traffic the same for each host
+ * @param ownerBytes what of that crossed the owner's link, with all else that the coordinator moved to and from a store
+ *     that hosts reach directly; missing under protocol 1
+ * @param traffic the same as {@code totalBytes} for each host
  * @param included missing for a job in which every round has every shard
  * @param hiddenChange the largest movement that false segments could have injected into one shard-round with even odds
  *     of passing, as a share of the round's median update; missing if nothing bounds it
@@ -31,6 +33,7 @@ public record RoundStatus(
         long rows,
         long updateBytes,
         long totalBytes,
+        @Nullable Long ownerBytes,
         @Nullable Map<HostName, Traffic> traffic,
         Coverage coverage,
         @Nullable List<Included> included,
@@ -61,6 +64,7 @@ public record RoundStatus(
                 rows,
                 updateBytes,
                 totalBytes,
+                null,
                 traffic,
                 coverage,
                 included,
@@ -94,6 +98,7 @@ public record RoundStatus(
                 rows,
                 updateBytes,
                 totalBytes,
+                ownerBytes,
                 null,
                 coverage,
                 null,

@@ -11,30 +11,34 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sketchSeed given if the replay is to sketch both ends of each segment
  * @param kept as in the round's start {@link Weights}
+ * @param change likewise
  */
 public record Assignment(
         Sealed dataset,
         ShardRound work,
         List<Stretch> stretches,
         @Nullable Sha256 sketchSeed,
-        @Nullable Sealed kept) {
+        @Nullable Sealed kept,
+        @Nullable Sealed change) {
     public Assignment(Sealed dataset, ShardRound work, List<Stretch> stretches) {
-        this(dataset, work, stretches, null, null);
+        this(dataset, work, stretches, null, null, null);
     }
 
     /** The whole shard-round, from the round's start weights. */
     public static Assignment whole(Sealed dataset, ShardRound work, Weights start) {
-        return new Assignment(dataset, work, List.of(new Stretch(work.whole(), start.sealed())), null, start.kept());
+        return new Assignment(
+                dataset, work, List.of(new Stretch(work.whole(), start.sealed())), null, start.kept(), start.change());
     }
 
     /** Other segments of the same shard-round. */
     public Assignment with(List<Stretch> others, @Nullable Sha256 seed) {
-        return new Assignment(dataset, work, others, seed, kept);
+        return new Assignment(dataset, work, others, seed, kept, needsWeights(others) ? change : null);
     }
 
     /** One stretch of the same shard-round, which may be cut into other segments. */
     public Assignment only(ShardRound cut, SegmentRange range, Sealed start) {
-        return new Assignment(dataset, cut, List.of(new Stretch(range, start)), null, kept);
+        return new Assignment(
+                dataset, cut, List.of(new Stretch(range, start)), null, kept, range.from() == 0 ? change : null);
     }
 
     /** Of a whole shard-round, so many segments and then the same again. */
@@ -48,6 +52,11 @@ public record Assignment(
     /** Whether it starts from the owner's weights alone, so that no host can be the cause of a fault in it. */
     public boolean needsNoOpening() {
         return stretches.stream().allMatch(stretch -> stretch.range().from() == 0);
+    }
+
+    /** The stretches that start from a checkpoint of the trainer's, which the owner has not read. */
+    public List<Stretch> opened() {
+        return stretches.stream().filter(stretch -> stretch.committed() != null).toList();
     }
 
     public List<SegmentRange> ranges() {
@@ -65,5 +74,9 @@ public record Assignment(
 
     public int steps() {
         return ranges().stream().mapToInt(work::stepsIn).sum();
+    }
+
+    private static boolean needsWeights(List<Stretch> stretches) {
+        return stretches.stream().anyMatch(stretch -> stretch.range().from() == 0);
     }
 }

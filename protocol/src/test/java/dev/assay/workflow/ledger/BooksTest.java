@@ -88,14 +88,15 @@ class BooksTest {
     }
 
     @Test
-    void betterPayNeverComesLaterAndAThirdMoreComesSooner() {
+    void betterPayNeverComesLaterAndHalfAsMuchAgainComesSooner() {
         for (double price = 0.5; price < 5e8; price *= 1.1) {
             assertThat(Price.priority(price * 1.1)).isLessThanOrEqualTo(Price.priority(price));
-            assertThat(Price.priority(price * 1.33))
+            assertThat(Price.priority(price * 1.5))
                     .isLessThan(Price.priority(price))
                     .isPositive();
         }
         assertThat(Price.priority(1e-30)).isLessThan(Price.priority(0));
+        assertThat(Price.priority(0)).isLessThanOrEqualTo(60);
     }
 
     @Test

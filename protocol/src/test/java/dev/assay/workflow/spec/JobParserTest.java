@@ -204,8 +204,9 @@ class JobParserTest {
             data: {path: ' '} | data.path | expected some text
             data: {packed: {key: 'ab'}} | data.packed | is damaged
             name: 'two\\nlines' | name | printable characters
-            shards: 0 | shards | from 1 to 256, found 0
-            shards: 257 | shards | from 1 to 256, found 257
+            shards: 0 | shards | from 1 to 1024, found 0
+            {shards: 257, aggregate: median} | aggregate | with more than 256 shards
+            shards: 1025 | shards | from 1 to 1024, found 1025
             shards: 2.5 | shards | a whole number
             shards: '2' | shards | found the text '2'
             shards: 4294967298 | shards | a whole number

@@ -22,6 +22,10 @@ public final class RealPrograms {
         return require("ipfs", programs -> programs.find(Programs.KUBO), System.getenv(), System.err::println);
     }
 
+    public static Path of(Programs.CondaPackage wanted) {
+        return require(wanted.program(), programs -> programs.find(wanted), System.getenv(), System.err::println);
+    }
+
     public static Path anvil() {
         return require(
                 "anvil",

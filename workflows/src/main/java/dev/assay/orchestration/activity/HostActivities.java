@@ -115,8 +115,13 @@ public interface HostActivities {
     /** What keeps the host from running the model, if anything does. */
     record Provisioned(@Nullable String lacks) implements FromHost {}
 
-    /** Measure the numeric profile and the speed, on made-up rows. */
-    record CalibrateTask(Lease lease, Recipe recipe) implements Leased {}
+    /** Measure the numeric profile and the speed, on made-up rows, and if asked the link too. */
+    record CalibrateTask(
+            Lease lease, Recipe recipe, @Nullable Boolean link) implements Leased {
+        public CalibrateTask(Lease lease, Recipe recipe) {
+            this(lease, recipe, null);
+        }
+    }
 
     /**
      * Train a shard-round. The grant, sealed to the host, holds the keys of the chunks and of the start weights.

@@ -93,6 +93,9 @@ public interface OwnerActivities {
     /** Removes blobs that no verdict can need any more. */
     void free(List<BlobRef> blobs);
 
+    /** Removes those of them that were encrypted as checkpoints: a host can name any blob. */
+    void freeOpened(List<Sealed> checkpoints);
+
     /** Makes sure that the store has the model that a job delivers, and measures it on the held-out rows. */
     Measurement measure(Sealed dataset, Recipe recipe, Weights weights);
 

@@ -10,6 +10,7 @@ import io.temporal.workflow.QueryMethod;
 import io.temporal.workflow.SignalMethod;
 import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One for each host, for as long as the owner knows it. */
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public interface HostRecord {
     String TYPE = "HostRecord";
     String ID_PREFIX = "assay-host/";
+
+    /** The signals after which a gateway has to read the record again. */
+    Set<String> CHANGES_OF_STANDING = Set.of("enrol", "ban", "unban", "revoke");
 
     static String id(HostName name) {
         return ID_PREFIX + name;

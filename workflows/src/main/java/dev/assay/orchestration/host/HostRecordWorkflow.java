@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps one presence activity running on the host, and starts it afresh whenever the host has news to hear. */
 public final class HostRecordWorkflow implements HostRecord {
-    private static final Duration SILENCE_UNTIL_OFFLINE = Duration.ofSeconds(12);
+    // The gateway notices a silent host far sooner. This is for when the gateway is gone too.
+    private static final Duration SILENCE_UNTIL_OFFLINE = Duration.ofMinutes(1);
     private static final int EVENTS_PER_RUN = 500;
 
     private HostFile file;

@@ -138,7 +138,7 @@ final class JobHosts implements Recruiter.Employer {
 
     private void measure(HostIdentity host, Lease lease, boolean trusted) {
         HostName name = host.name();
-        var task = new HostActivities.CalibrateTask(lease, plan.recipe());
+        var task = new HostActivities.CalibrateTask(lease, plan.recipe(), held.size() < job.estimators() ? true : null);
         Reply<Calibration> reply = new HostCalls(job.timeouts())
                 .call(name, "calibration", Deadlines.calibration(plan), stub -> stub.calibrate(task));
         if (reply instanceof Reply.Answer<Calibration> answer) {

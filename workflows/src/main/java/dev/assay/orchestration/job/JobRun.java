@@ -125,7 +125,7 @@ final class JobRun {
         long rows = first
                 ? workload.price().rows(estimate.tflops() + estimate.verificationTflops()) + workload.marginRows()
                 : workload.trainingRows(round, round + 1);
-        if (payroll.missingFor(rows) == 0) {
+        if (hasBegunNextRound() || payroll.missingFor(rows) == 0) {
             return;
         }
         callOffTasks();
@@ -161,12 +161,21 @@ final class JobRun {
         }
     }
 
+    /** A round that has begun is seen through, so that its hosts are paid. */
     boolean wantsAnotherRound() {
-        return !isFinished() && !inbox.isStopRequested();
+        return !isFinished() && (!inbox.isStopRequested() || hasBegunNextRound());
+    }
+
+    boolean needsNewRun() {
+        return HistoryBudget.RUN.isSpent() && !hasBegunNextRound();
+    }
+
+    private boolean hasBegunNextRound() {
+        return training != null && training.hasBegunNextRound();
     }
 
     void trainVerifyAndAggregate() {
-        requireNonNull(training).runRound();
+        requireNonNull(training).runRound(() -> !inbox.isStopRequested() && !HistoryBudget.RUN.isSpent());
     }
 
     /** Replays what rests on the word of hosts that this job or another has convicted, and undoes what is false. */

@@ -1,7 +1,6 @@
 package dev.assay.orchestration.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.assay.orchestration.flow.HistoryBudget;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.workflow.ledger.Funding;
@@ -49,7 +48,7 @@ public final class TrainingJobWorkflow implements TrainingJob {
                 job.trainVerifyAndAggregate();
                 job.reviewConvictedHostsWork();
                 job.payWhatIsDue();
-                if (HistoryBudget.RUN.isSpent()) {
+                if (job.needsNewRun()) {
                     return;
                 }
             }

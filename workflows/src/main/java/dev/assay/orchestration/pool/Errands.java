@@ -15,6 +15,7 @@ import java.util.function.Supplier;
 public final class Errands {
     // As a host that lost a task, a late verifier can then slow a job down by a tenth at most.
     private static final int REST_FACTOR = 10;
+    private static final int FEW = 32;
 
     private final Stragglers stragglers;
     private final List<Errand> open = new ArrayList<>();
@@ -63,7 +64,9 @@ public final class Errands {
             Reply<T> reply = task.get();
             if (reply instanceof Reply.Answer<T>) {
                 paces(kind).put(host, (double) (Workflow.currentTimeMillis() - errand.started) / size.units);
-                open.forEach(other -> other.due = due(other));
+                open.stream()
+                        .filter(other -> other.kind == kind && isWorthTimingAgain(kind))
+                        .forEach(other -> other.due = due(other));
             }
             return reply;
         } finally {
@@ -87,6 +90,11 @@ public final class Errands {
 
     public boolean isKeptFromReplays(HostName host) {
         return Workflow.currentTimeMillis() < noReplaysUntil.getOrDefault(host, 0L);
+    }
+
+    /** Among many hosts one more time hardly moves the median, and working it out for each errand would take long. */
+    private boolean isWorthTimingAgain(Kind kind) {
+        return open.size() <= FEW || Integer.bitCount(paces(kind).size()) == 1;
     }
 
     private long nextDue() {

@@ -148,6 +148,11 @@ public final class HeldHosts {
         Workflow.await(RELEASE_WAIT, () -> releases.stream().allMatch(Promise::isCompleted));
     }
 
+    /** For a host that another workflow has released. */
+    void forget(HeldHost host) {
+        held.remove(host.name(), host);
+    }
+
     /** Ends one lease. A host that has come back under a newer one keeps that. */
     void release(HostName host, Lease lease, String reason, boolean forGood) {
         held.computeIfPresent(host, (name, known) -> known.lease().equals(lease) ? null : known);

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses among the held hosts: who trains a shard, who may verify, and who is worth a second copy of some work. */
 public final class HostChooser {
@@ -88,6 +89,10 @@ public final class HostChooser {
         Optional<HostName> before = Optional.ofNullable(placement.home(shard));
         placement.move(shard, host);
         return before.filter(home -> !home.equals(host));
+    }
+
+    public @Nullable HostName home(int shard) {
+        return placement.home(shard);
     }
 
     Map<Integer, HostName> save() {

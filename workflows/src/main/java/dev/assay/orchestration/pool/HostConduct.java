@@ -60,6 +60,10 @@ public final class HostConduct {
         conduct.put(host, of(host).afterDawdling(Workflow.currentTimeMillis(), tookMillis));
     }
 
+    void adopt(Map<HostName, Conduct> others) {
+        conduct.putAll(others);
+    }
+
     public boolean isAbsent(HostName site) {
         return absent.contains(site);
     }

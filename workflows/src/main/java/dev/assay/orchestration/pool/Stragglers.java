@@ -1,8 +1,12 @@
 package dev.assay.orchestration.pool;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.pool.Paces;
+import dev.assay.workflow.spec.JobSpec;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.HashSet;
@@ -21,9 +25,14 @@ public final class Stragglers {
     private static final int TOO_SLOW_TO_VERIFY = 3;
 
     // The owner serves its hosts in turn, and a host is not late for waiting in that queue.
-    private static final long MILLIS_TO_SERVE_A_HOST = 100;
+    public static final Duration TO_SERVE_A_HOST = Duration.ofMillis(100);
+
+    // A process that has just started is still compiling, and has no rows yet. That passes, so it is forgiven.
+    private static final long COLD_START_MILLIS = 3_000;
 
     private final Paces paces;
+    private final long coldMillis;
+    private final Multiset<HostName> timings = HashMultiset.create();
     private final long askedLateMillis;
     private long lateMillis;
     private final Map<HostName, Stint> training = new TreeMap<>();
@@ -37,6 +46,17 @@ public final class Stragglers {
         this.paces = paces;
         this.askedLateMillis = lateMillis;
         this.lateMillis = lateMillis;
+        this.coldMillis = Math.min(COLD_START_MILLIS, 3 * lateMillis);
+        paces.save().forEach((host, pace) -> timings.add(host, pace.timed() ? 2 : 0));
+    }
+
+    /** The timeouts for some of so many hosts, which all wait in the owner's one queue. */
+    public static JobSpec.Timeouts among(int hosts, JobSpec.Timeouts asked) {
+        return new JobSpec.Timeouts(
+                asked.heartbeatMillis(),
+                asked.trainMillis(),
+                Math.max(asked.lateMillis(), TO_SERVE_A_HOST.toMillis() * hosts),
+                asked.siteMillis());
     }
 
     /** Marks hosts as late when they are due, for ever. One timer serves them all, to keep the history short. */
@@ -108,9 +128,12 @@ public final class Stragglers {
 
     /** Ranks the hosts for a new round. */
     void rank(List<HeldHost> hosts, int steps) {
-        lateMillis = Math.max(askedLateMillis, MILLIS_TO_SERVE_A_HOST * hosts.size());
+        lateMillis = Math.max(askedLateMillis, TO_SERVE_A_HOST.toMillis() * hosts.size());
         late.retainAll(training.keySet());
-        slowness = paces.slowness(hosts, steps, lateMillis / 2, Workflow.currentTimeMillis());
+        Map<HostName, Integer> ifCold =
+                paces.slowness(hosts, steps, Math.max(coldMillis, lateMillis / 2), Workflow.currentTimeMillis());
+        slowness = new TreeMap<>(paces.slowness(hosts, steps, lateMillis / 2, Workflow.currentTimeMillis()));
+        slowness.putAll(Maps.filterKeys(ifCold, host -> timings.count(host) < 2));
         double usual = Paces.median(slowness.values().stream().mapToDouble(Integer::doubleValue))
                 .orElse(1);
         slow.clear();
@@ -122,6 +145,7 @@ public final class Stragglers {
     private void time(HostName host, int factor) {
         Stint stint = training.remove(host);
         if (stint != null) {
+            timings.add(host, factor);
             long now = Workflow.currentTimeMillis();
             paces.record(host, stint.steps, factor * (now - stint.started), now);
         }
@@ -139,6 +163,11 @@ public final class Stragglers {
 
     private long due(HostName host, Stint stint) {
         OptionalDouble expected = paces.expectedMillis(host, stint.steps, stint.started);
-        return expected.isEmpty() ? Long.MAX_VALUE : stint.started + allowance(expected.getAsDouble());
+        return expected.isEmpty()
+                ? Long.MAX_VALUE
+                : stint.started
+                        + Math.max(
+                                allowance(expected.getAsDouble()),
+                                timings.contains(host) ? 0 : (long) expected.getAsDouble() + coldMillis);
     }
 }

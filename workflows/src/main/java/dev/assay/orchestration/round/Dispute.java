@@ -147,11 +147,12 @@ final class Dispute {
 
     private void judgeEncoding(ShardRound work, List<Party> sides, Sealed trained) {
         for (Party side : sides) {
-            Inspection.Finding finding = tasks.askOwner(
-                    work.place() + ", " + side.host(),
-                    2 * roundStart.sealed().blob().size(),
-                    owner -> owner.checkEncoding(
-                            trained, side.at(work.segments()), side.at(work.lastBoundary()), work, roundStart));
+            Inspection.Finding finding = tasks.owner()
+                    .ask(
+                            work.place() + ", " + side.host(),
+                            2 * roundStart.sealed().blob().size(),
+                            owner -> owner.checkEncoding(
+                                    trained, side.at(work.segments()), side.at(work.lastBoundary()), work, roundStart));
             if (finding == Inspection.Finding.BREACH) {
                 offenders.put(side.host(), side.isTrainer() ? Offence.Kind.FALSE_ENCODING : Offence.Kind.FALSE_REPLAY);
             } else if (finding == Inspection.Finding.MISSING) {

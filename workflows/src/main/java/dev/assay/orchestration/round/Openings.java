@@ -5,6 +5,7 @@ import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.pool.Reply;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.event.TaskLoss;
+import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.owner.Inspection;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.verification.Boundary;
@@ -14,6 +15,7 @@ import dev.assay.workflow.verification.LieBound;
 import dev.assay.workflow.verification.Offence;
 import dev.assay.workflow.verification.SegmentSizes;
 import dev.assay.workflow.verification.Suspicion;
+import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.Stretch;
 import java.util.List;
@@ -72,15 +74,16 @@ final class Openings {
         Sealed end = encoded
                 ? sketched.checkpoints().get(0)
                 : submission.commitment().upload();
-        SegmentSizes sizes = tasks.askOwner(
-                submission.place(),
-                submission.modelBytes(),
-                owner -> owner.measureSegments(
-                        sketched.sketches(),
-                        work.withoutDefinition(),
-                        submission.start(),
-                        end,
-                        submission.commitment().state()));
+        SegmentSizes sizes = tasks.owner()
+                .ask(
+                        submission.place(),
+                        submission.modelBytes(),
+                        owner -> owner.measureSegments(
+                                sketched.sketches(),
+                                work.withoutDefinition(),
+                                submission.start(),
+                                end,
+                                submission.commitment().state()));
         if (sizes == null) {
             tasks.lost(submission, TaskLoss.Cause.FALSE_SKETCHES);
             journal.note(submission.replayedInFull(Suspicion.FALSE_SKETCHES));
@@ -94,11 +97,12 @@ final class Openings {
     private boolean isEncodedTruly(Submission submission, Sealed endWeights) {
         Commitment commitment = submission.commitment();
         Boundary trained = commitment.boundaries().get(submission.work().segments());
-        Inspection.Finding finding = tasks.askOwner(
-                submission.place(),
-                2 * submission.modelBytes(),
-                owner -> owner.checkEncoding(
-                        endWeights, trained, commitment.end(), submission.work(), submission.start()));
+        Inspection.Finding finding = tasks.owner()
+                .ask(
+                        submission.place(),
+                        2 * submission.modelBytes(),
+                        owner -> owner.checkEncoding(
+                                endWeights, trained, commitment.end(), submission.work(), submission.start()));
         if (finding == Inspection.Finding.MISSING) {
             unopened(submission);
             return false;
@@ -116,29 +120,47 @@ final class Openings {
         if (checkpoints == null) {
             return null;
         }
+        long largest = Lease.largestCheckpoint(submission.modelBytes());
         if (checkpoints.size() != wanted.size()
-                || !(wanted.isEmpty() || areCommitted(submission, wanted, checkpoints))) {
+                || checkpoints.stream().anyMatch(checkpoint -> checkpoint.blob().size() > largest)) {
             unopened(submission);
             return null;
         }
-        checkpoints.forEach(checkpoint -> received(submission, checkpoint));
+        for (Sealed checkpoint : checkpoints) {
+            tasks.traffic().addUpload(submission.work(), submission.trainer(), checkpoint);
+            tasks.spent().addOpened(submission.work(), checkpoint);
+        }
         return draw.ranges().stream()
-                .map(range -> new Stretch(
-                        range,
-                        range.from() == 0
-                                ? submission.start().sealed()
-                                : checkpoints.get(wanted.indexOf(range.from()))))
+                .map(range -> {
+                    Boundary start = submission.commitment().boundaries().get(range.from());
+                    return range.from() == 0
+                            ? new Stretch(range, submission.start().sealed())
+                            : new Stretch(
+                                    range,
+                                    checkpoints.get(wanted.indexOf(range.from())),
+                                    new Stretch.StateHashes(start.weights(), start.optimizer()));
+                })
                 .toList();
     }
 
-    private boolean areCommitted(Submission submission, List<Integer> boundaries, List<Sealed> checkpoints) {
-        List<Boundary> committed = boundaries.stream()
-                .map(submission.commitment().boundaries()::get)
+    /** Has the owner read what a replay started from. If it is not what was committed to, the trainer loses its task. */
+    boolean wereTrue(Submission submission, Assignment replayed) {
+        List<Sealed> checkpoints =
+                replayed.opened().stream().map(Stretch::start).toList();
+        List<Boundary> committed = replayed.opened().stream()
+                .map(stretch ->
+                        submission.commitment().boundaries().get(stretch.range().from()))
                 .toList();
-        return tasks.askOwner(
-                submission.place(),
-                submission.modelBytes() * boundaries.size(),
-                owner -> owner.checkOpening(checkpoints, committed, submission.start()));
+        boolean hold = checkpoints.isEmpty()
+                || tasks.owner()
+                        .ask(
+                                submission.place(),
+                                submission.modelBytes() * checkpoints.size(),
+                                owner -> owner.checkOpening(checkpoints, committed, submission.start()));
+        if (!hold) {
+            unopened(submission);
+        }
+        return hold;
     }
 
     private <T> @Nullable T answer(Submission submission, Reply<T> reply) {
@@ -156,7 +178,7 @@ final class Openings {
     }
 
     private void received(Submission submission, Sealed blob) {
-        tasks.countUpload(submission.trainer(), blob);
+        tasks.traffic().addUpload(submission.work(), submission.trainer(), blob);
         tasks.spent().add(submission.work(), blob);
     }
 }

@@ -52,10 +52,11 @@ record PackedShards(Terms terms, HostChooser chooser, HostConduct conduct, Train
 
     @Override
     public Shard shard(Progress progress, int index) {
-        return shard(
-                terms.whole(progress.round() + 1, index, progress.weights()),
-                progress.weights(),
-                verification::attempt);
+        return shard(progress.round() + 1, index, progress.weights());
+    }
+
+    Shard shard(int round, int index, Weights start) {
+        return shard(terms.whole(round, index, start), start, verification::attempt);
     }
 
     Shard shard(Assignment whole, Weights start, Attempt attempt) {
@@ -101,7 +102,7 @@ record PackedShards(Terms terms, HostChooser chooser, HostConduct conduct, Train
         void train() {
             Trainers.Race race = trainers.race(this);
             try {
-                while (!isAccepted()) {
+                while (!isAccepted() && !isUndone) {
                     if (race.isEmpty()) {
                         requireUntriedHost();
                     }

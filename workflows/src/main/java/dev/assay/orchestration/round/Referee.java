@@ -189,7 +189,7 @@ final class Referee {
     }
 
     private Ruling ask(HeldHost host, Assignment assignment) {
-        Payroll.Wage wage = tasks.hire(host, assignment, /* training= */ false);
+        Payroll.Wage wage = tasks.hiring().hire(host, assignment, /* training= */ false);
         Reply<Replay> reply = tasks.replay(host, assignment);
         if (reply instanceof Reply.Answer<Replay> answer) {
             boolean asAsked =

@@ -54,17 +54,18 @@ final class ResultChecks {
                         : Checks.encodedCommitment(commitment, segments, submission.start()));
 
         require(submission, Checks.state(commitment, submission.work().keepsState(), submission.start()));
-        Inspection upload = tasks.askOwner(
-                submission.place(),
-                submission.modelBytes(),
-                owner -> owner.inspect(commitment, submission.start(), coding));
+        Inspection upload = tasks.owner()
+                .ask(
+                        submission.place(),
+                        submission.modelBytes(),
+                        owner -> owner.inspect(commitment, submission.start(), coding));
         if (upload.finding() == Inspection.Finding.MISSING) {
             tasks.lost(submission, TaskLoss.Cause.UPLOAD_MISSING);
             throw new Rejection(new Verdict.Rejected());
         }
-        tasks.countUpload(submission.trainer(), commitment.upload());
+        tasks.traffic().addUpload(submission.work(), submission.trainer(), commitment.upload());
         if (commitment.state() != null) {
-            tasks.countUpload(submission.trainer(), commitment.state());
+            tasks.traffic().addUpload(submission.work(), submission.trainer(), commitment.state());
         }
         if (upload.finding() == Inspection.Finding.BREACH) {
             throw convictions.convictTrainer(submission, new Offence(Offence.Kind.FALSE_UPLOAD, null, upload.detail()));

@@ -1,24 +1,16 @@
 package dev.assay.orchestration.round;
 
-import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.payload.FailureType;
-import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.job.Terms;
-import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.owner.Aggregation;
-import dev.assay.workflow.owner.Contribution;
-import dev.assay.workflow.owner.Merging;
-import dev.assay.workflow.owner.Plan;
 import dev.assay.workflow.owner.RoundRecord;
 import dev.assay.workflow.pool.Paces;
 import dev.assay.workflow.status.Coverage;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.RoundStatus;
-import dev.assay.workflow.status.Traffic;
-import dev.assay.workflow.verification.Commitment;
 import dev.assay.workflow.verification.Screens;
 import dev.assay.workflow.verification.Suspicion;
 import io.temporal.workflow.Workflow;
@@ -26,6 +18,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +28,7 @@ final class Round {
     private final Journal journal;
     private final ShardSource source;
     private final Shards shards;
+    private final Lookahead lookahead;
     private final Tasks tasks;
     private final Verification verification;
     private final Convictions convictions;
@@ -44,6 +38,7 @@ final class Round {
             Journal journal,
             ShardSource source,
             Shards shards,
+            Lookahead lookahead,
             Tasks tasks,
             Verification verification,
             Convictions convictions) {
@@ -52,23 +47,26 @@ final class Round {
         this.journal = journal;
         this.source = source;
         this.shards = shards;
+        this.lookahead = lookahead;
         this.tasks = tasks;
         this.verification = verification;
     }
 
-    Progress run(Progress progress) {
+    /** The condition says whether the next round may start before this one has ended. */
+    Progress run(Progress progress, BooleanSupplier mayRunAhead) {
         int round = progress.round() + 1;
         long started = Workflow.currentTimeMillis();
-        source.deal();
+        shards.begin();
         while (true) {
-            List<Shard> results = shards.gather(progress);
-            Aggregation.Merged merged = allStand(results) ? aggregate(round, progress.weights(), results) : null;
+            List<Shard> results = lookahead.gather(progress, mayRunAhead);
+            Aggregation.Merged merged = allStand(results) ? aggregate(progress, results) : null;
             if (merged != null && passesScreens(results, merged)) {
                 Progress next = progress.next(
                         merged.weights(), report(round, results, merged, started), workOnHostsWord(round, results));
                 shards.close(round, results);
                 return next;
             }
+            lookahead.undo();
         }
     }
 
@@ -82,16 +80,8 @@ final class Round {
         return results.stream().allMatch(Shard::isAccepted);
     }
 
-    private Aggregation.@Nullable Merged aggregate(int round, Weights start, List<Shard> results) {
-        Plan plan = terms.plan();
-        var updates = results.stream().map(shard -> contribution(round, shard)).toList();
-        var merging = new Merging(
-                terms.job().aggregate(),
-                plan.model().buffers(),
-                terms.screensUpdates(),
-                terms.job().training().monitor());
-        Aggregation aggregation =
-                Stubs.owner("round " + round).aggregate(plan.dataset(), plan.recipe(), start, updates, merging);
+    private Aggregation.@Nullable Merged aggregate(Progress progress, List<Shard> results) {
+        Aggregation aggregation = lookahead.aggregate(progress, results);
         for (Shard shard : results) {
             if (aggregation.missingShards().contains(shard.work().shard())) {
                 tasks.lost(shard.submission(), TaskLoss.Cause.UPLOAD_GONE);
@@ -116,19 +106,9 @@ final class Round {
         }
         Parallel.forEach(results.stream().filter(Shard::restsOnHosts).toList(), this::prove);
         if (allStand(results)) {
-            throw FailureType.JOB_FAULT.failure("round " + round + ": " + fault);
+            throw FailureType.JOB_FAULT.failure("round " + (progress.round() + 1) + ": " + fault);
         }
         return null;
-    }
-
-    private Contribution contribution(int round, Shard shard) {
-        Commitment result = shard.submission().commitment();
-        return new Contribution(
-                result.task(),
-                result.upload(),
-                terms.plan().shardRows().get(shard.work().shard()),
-                shard.staleIn(round),
-                result.state());
     }
 
     private boolean passesScreens(List<Shard> results, Aggregation.Merged merged) {
@@ -173,7 +153,7 @@ final class Round {
 
     private RoundStatus report(int round, List<Shard> results, Aggregation.Merged merged, long started) {
         ShardSource.Score score = source.score(round, merged, results, Workflow.currentTimeMillis() - started);
-        Map<HostName, Traffic> traffic = tasks.takeTraffic();
+        RoundTraffic.Moved moved = tasks.traffic().take(round);
         List<RoundStatus.Included> included = results.stream()
                 .map(shard -> new RoundStatus.Included(
                         shard.work().shard(),
@@ -190,8 +170,9 @@ final class Round {
                 sum(
                         results,
                         shard -> shard.submission().commitment().upload().blob().size()),
-                sum(traffic.values(), moved -> moved.sent() + moved.received()),
-                traffic,
+                moved.totalBytes(),
+                moved.ownerBytes(),
+                moved.byHost(),
                 results.stream().map(shard -> shard.accepted().coverage()).reduce(Coverage.NOTHING, Coverage::plus),
                 terms.isReproducible() ? null : included,
                 score.sites(),

@@ -6,7 +6,6 @@ import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.spec.Verifies;
 import dev.assay.workflow.status.Journal;
-import java.util.List;
 import java.util.Optional;
 
 /** Puts the parts of a job's rounds together. Each gets what it needs through its constructor, and none gets this. */
@@ -22,11 +21,16 @@ public final class RoundWiring {
     private final Verification verification;
 
     public RoundWiring(Terms terms, Journal journal, Payroll payroll, Backing backing, HostPool pool) {
+        this(terms, journal, payroll, backing, pool, terms.job().shards());
+    }
+
+    /** For a workflow that has only so many of the shards. */
+    RoundWiring(Terms terms, Journal journal, Payroll payroll, Backing backing, HostPool pool, int shards) {
         this.terms = terms;
         this.journal = journal;
         this.payroll = payroll;
         this.pool = pool;
-        this.tasks = new Tasks(terms, journal, payroll, backing, pool.held(), pool.conduct(), pool.errands());
+        this.tasks = new Tasks(terms, journal, payroll, backing, pool.held(), pool.conduct(), pool.errands(), shards);
         this.convictions = new Convictions(terms.key(), journal, payroll, backing, pool.paces(), pool.held());
         this.referee = new Referee(terms.plan(), journal, pool.held(), tasks, convictions);
         var witnesses = new Witnesses(payroll, pool.held(), tasks, convictions);
@@ -53,11 +57,25 @@ public final class RoundWiring {
     }
 
     public Training onPackedData(Progress progress) {
+        Verifies earlier = terms.job().verifies();
+        if (earlier != null) {
+            return training(new RepeatedShards(packed(), earlier, referee), progress);
+        }
+        return training(
+                terms.job().trainsInGroups()
+                        ? new GroupedShards(new Groups(terms, journal, payroll, pool, tasks, convictions, packed()))
+                        : packed(),
+                progress);
+    }
+
+    PackedShards packed() {
         var trainers =
                 new Trainers(terms, journal, payroll, pool.held(), pool.chooser(), pool.stragglers(), tasks, referee);
-        var packed = new PackedShards(terms, pool.chooser(), pool.conduct(), trainers, verification);
-        Verifies earlier = terms.job().verifies();
-        return training(earlier == null ? packed : new RepeatedShards(packed, earlier, referee), progress);
+        return new PackedShards(terms, pool.chooser(), pool.conduct(), trainers, verification);
+    }
+
+    Tasks tasks() {
+        return tasks;
     }
 
     /** No referee has the sites' rows. */
@@ -69,16 +87,18 @@ public final class RoundWiring {
 
     private Training training(ShardSource source, Progress progress) {
         Shards shards = new Shards(terms, source, payroll, tasks);
-        Round round = new Round(terms, journal, source, shards, tasks, verification, convictions);
+        Lookahead lookahead = new Lookahead(terms, payroll, shards, tasks.traffic());
+        Round round = new Round(terms, journal, source, shards, lookahead, tasks, verification, convictions);
         Review review = new Review(terms, journal, source, referee, disputes, convictions);
         return new Training(
                 terms,
                 journal,
                 pool.held(),
-                List.of(pool.stragglers()::watch, pool.errands()::watch),
+                pool::watchClocks,
                 tasks.spent(),
                 source,
                 shards,
+                lookahead,
                 round,
                 review,
                 progress);

@@ -10,6 +10,7 @@ import dev.assay.workflow.owner.Stale;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
+import io.temporal.workflow.Workflow;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +31,14 @@ abstract class Shard {
 
     private final HostConduct conduct;
     private Verdict.@Nullable Accepted accepted;
+    private @Nullable CheckedResult candidate;
     private JobStatus.Shard status;
+
+    /** Whether the round before is still being verified. */
+    boolean isAhead;
+
+    /** Whether its start weights have fallen, so that its result is verified only for the pay. */
+    boolean isUndone;
 
     Shard(Assignment assignment, Weights start, HostConduct conduct) {
         this.assignment = assignment;
@@ -90,9 +98,22 @@ abstract class Shard {
         return round == work().round() ? null : new Stale(round - work().round(), start);
     }
 
+    /** Puts a result forward to be verified. That waits until its start weights stand. */
+    void propose(CheckedResult result) {
+        candidate = result;
+        Workflow.await(() -> !isAhead);
+    }
+
+    /** The result that is being verified, or that stands. */
+    @Nullable
+    CheckedResult candidate() {
+        return candidate;
+    }
+
     /** Takes a verdict as this shard's state. Anything but an acceptance leaves the shard to be trained again. */
     void settle(Verdict verdict) {
         accepted = verdict instanceof Verdict.Accepted result ? result : null;
+        candidate = accepted == null ? null : accepted.result();
         wages.forEach(wage -> wage.settle(isAccepted()));
         if (isAccepted()) {
             conduct.succeeded(trainer());

@@ -4,6 +4,7 @@ import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.spec.Sync;
+import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.status.SiteScore;
@@ -29,7 +30,12 @@ interface ShardSource {
     /** The shards that the next round is to have, in the order in which they start. */
     List<Integer> lineUp(Progress progress);
 
-    /** One of those. */
+    /** How the shards stand while {@link #lineUp} is at work. */
+    default List<JobStatus.Shard> beforeLineUp() {
+        return List.of();
+    }
+
+    /** One of those that are lined up. */
     Shard shard(Progress progress, int index);
 
     Score score(int round, Aggregation.Merged merged, List<Shard> results, long roundMillis);

@@ -1,5 +1,6 @@
 package dev.assay.orchestration.round;
 
+import com.google.common.collect.Maps;
 import dev.assay.orchestration.flow.Branch;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.job.Terms;
@@ -8,8 +9,10 @@ import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.status.JobStatus;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -28,6 +31,11 @@ final class Shards {
     private final Tasks tasks;
     private final Sync sync;
     private final SortedMap<Integer, Running> underWay = new TreeMap<>();
+
+    /** Those of the next round, from weights that have yet to stand. */
+    private final SortedMap<Integer, Running> ahead = new TreeMap<>();
+
+    private final List<Running> undone = new ArrayList<>();
 
     private record Running(Shard shard, Branch<Boolean> training) {
         static Running start(Shard shard) {
@@ -51,7 +59,52 @@ final class Shards {
     }
 
     List<JobStatus.Shard> status() {
-        return underWay.values().stream().map(running -> running.shard.status()).toList();
+        SortedMap<Integer, Running> shown = new TreeMap<>(underWay.isEmpty() ? ahead : underWay);
+        shown.putAll(Maps.filterValues(ahead, running -> running.shard.status().stage() == JobStatus.Stage.TRAINING));
+        return shown.isEmpty()
+                ? source.beforeLineUp()
+                : shown.values().stream().map(running -> running.shard.status()).toList();
+    }
+
+    List<Shard> underWay() {
+        return underWay.values().stream().map(Running::shard).toList();
+    }
+
+    /** Starts the round after this progress, up to the verification of its results. */
+    void beginAhead(Progress unverified) {
+        source.deal();
+        for (int index : source.lineUp(unverified)) {
+            Shard shard = source.shard(unverified, index);
+            shard.isAhead = true;
+            ahead.put(index, Running.start(shard));
+        }
+    }
+
+    boolean hasBegunAhead() {
+        return !ahead.isEmpty();
+    }
+
+    /** None of those has been drawn for, so no cheat escapes by this. A result that is in is still worth its pay. */
+    void undoAhead() {
+        for (Running running : List.copyOf(ahead.values())) {
+            if (terms.job().isPriced() && running.shard.candidate() != null) {
+                running.shard.isUndone = true;
+                running.shard.isAhead = false;
+                undone.add(running);
+                ahead.remove(running.shard.work().shard());
+            }
+        }
+        drop(ahead, shard -> true);
+    }
+
+    /** Takes up the round that was begun ahead, or else deals a new one. */
+    void begin() {
+        if (ahead.isEmpty()) {
+            source.deal();
+        }
+        ahead.values().forEach(running -> running.shard.isAhead = false);
+        underWay.putAll(ahead);
+        ahead.clear();
     }
 
     /** Sets every shard to work that has no result, and returns those that make up the round, in their order. */
@@ -103,9 +156,10 @@ final class Shards {
         Predicate<Shard> done = shard -> merged.contains(shard)
                 || shard.leftOut().isPresent()
                 || round + 1 - shard.work().round() > sync.maxStaleness();
+        awaitUndone();
         awaitVerdicts(done);
         drop(done);
-        if (underWay.isEmpty()) {
+        if (underWay.isEmpty() && ahead.isEmpty()) {
             payroll.closeAll();
         } else {
             payroll.closeRound();
@@ -115,6 +169,7 @@ final class Shards {
     /** Gives up all that is under way, once the results that are being verified have their verdicts. */
     void callOff() {
         try {
+            awaitUndone();
             awaitVerdicts(shard -> true);
         } finally {
             drop(shard -> true);
@@ -139,6 +194,18 @@ final class Shards {
                 .noneMatch(running -> among.test(running.shard)
                         && !running.training.isDone()
                         && running.shard.status().stage() == JobStatus.Stage.VERIFYING));
+    }
+
+    private void awaitUndone() {
+        try {
+            Workflow.await(() -> undone.stream().allMatch(running -> running.training.isDone()));
+        } finally {
+            for (Running running : undone) {
+                running.training.cancel();
+                running.shard.abandon();
+            }
+            undone.clear();
+        }
     }
 
     private boolean isOver() {
@@ -173,13 +240,17 @@ final class Shards {
     }
 
     private void drop(Predicate<Shard> unwanted) {
-        for (Running running : underWay.values().stream()
+        drop(underWay, unwanted);
+    }
+
+    private void drop(Map<Integer, Running> among, Predicate<Shard> unwanted) {
+        for (Running running : among.values().stream()
                 .filter(known -> unwanted.test(known.shard))
                 .toList()) {
             running.training.cancel();
             running.shard.abandon();
             tasks.spent().close(running.shard.work());
-            underWay.remove(running.shard.work().shard());
+            among.remove(running.shard.work().shard());
         }
     }
 }

@@ -136,7 +136,7 @@ record SiteShards(
         }
 
         private void attempt(HeldHost host) {
-            Payroll.Wage wage = tasks.hire(host, assignment, /* training= */ true);
+            Payroll.Wage wage = tasks.hiring().hire(host, assignment, /* training= */ true);
             wages = List.of(wage);
             enter(JobStatus.Stage.TRAINING, site);
             Verdict verdict = trainAndCheck(host, wage);

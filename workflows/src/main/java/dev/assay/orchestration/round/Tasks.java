@@ -7,19 +7,18 @@ import com.google.common.collect.Iterables;
 import dev.assay.crypto.Sha256;
 import dev.assay.orchestration.activity.HostActivities;
 import dev.assay.orchestration.activity.OwnerActivities;
-import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.ledger.Backing;
 import dev.assay.orchestration.pool.Errands;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.HostCalls;
 import dev.assay.orchestration.pool.HostConduct;
 import dev.assay.orchestration.pool.Reply;
+import dev.assay.orchestration.pool.Stragglers;
 import dev.assay.workflow.blob.Sealed;
 import dev.assay.workflow.event.TaskLoss;
 import dev.assay.workflow.event.TaskPlace;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.ledger.Payroll;
-import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.pool.Deadlines;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.status.Journal;
@@ -30,36 +29,30 @@ import dev.assay.workflow.verification.Sketches;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
 import dev.assay.workflow.work.TaskId;
-import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.CanceledFailure;
-import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Workflow;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Gives a round's tasks to hosts: a grant, a deadline, and a check that the answer is signed and is for that task. */
 final class Tasks {
-    // The SDK visits every thread of a workflow after each local activity, but only once for all the server's answers.
-    private static final int MOST_SHARDS_FOR_LOCAL_CALLS = 12;
-    private static final long LARGEST_LOCAL_BLOB_BYTES = 8 << 20;
 
     // A slow disk and processor against a slow link.
     private static final double SKETCHED_FOR_EACH_MOVED = 20;
 
     private final Terms terms;
     private final Journal journal;
-    private final Payroll payroll;
+    private final Hiring hiring;
+    private final OwnerCalls owner;
     private final Backing backing;
     private final HeldHosts held;
     private final HostConduct conduct;
     private final Errands errands;
     private final HostCalls calls;
     private final Deadlines deadlines;
-    private final Map<HostName, Traffic> traffic = new TreeMap<>();
+    private final RoundTraffic traffic = new RoundTraffic();
 
     private final SpentBlobs spent = new SpentBlobs();
     private int oldestOpenRound;
@@ -71,11 +64,13 @@ final class Tasks {
             Backing backing,
             HeldHosts held,
             HostConduct conduct,
-            Errands errands) {
+            Errands errands,
+            int shards) {
         this.errands = errands;
         this.terms = terms;
         this.journal = journal;
-        this.payroll = payroll;
+        this.hiring = new Hiring(terms, payroll, backing, held);
+        this.owner = new OwnerCalls(shards);
         this.backing = backing;
         this.held = held;
         this.conduct = conduct;
@@ -99,7 +94,7 @@ final class Tasks {
                     terms.plan().owner()));
             requireTask(id, trained.commitment().task());
             trained.commitment().verify(host.identity().keys());
-            countFetch(host, trained.fetchedBytes(), granted);
+            countFetch(id, host, trained.fetchedBytes(), granted);
             return trained.commitment();
         });
     }
@@ -132,7 +127,7 @@ final class Tasks {
                     // An older host ignores the seed, and is no cheat for that.
                     Preconditions.checkArgument(assignment.sketchSeed() == null
                             || replay.boundaries().stream().allMatch(end -> end.sketches() != null));
-                    countFetch(host, replayed.fetchedBytes(), granted);
+                    countFetch(id, host, replayed.fetchedBytes(), granted);
                     return replay;
                 }));
     }
@@ -156,7 +151,7 @@ final class Tasks {
             requireTask(id, replayed.replay().task());
             replayed.replay().verify(host.identity().keys());
             Sealed checkpoint = Iterables.getOnlyElement(requireNonNull(replayed.checkpoints()));
-            countFetch(host, replayed.fetchedBytes(), granted);
+            countFetch(id, host, replayed.fetchedBytes(), granted);
             return checkpoint;
         });
     }
@@ -167,7 +162,7 @@ final class Tasks {
         return withGrant(site, id, assignment, assignment.stretches().size() - 1, 0, (stub, granted) -> {
             HostActivities.Scored scored = stub.score(
                     new HostActivities.ScoreTask(site.lease(), id, terms.plan().recipe(), test, granted.grant()));
-            countFetch(site, scored.fetchedBytes(), granted);
+            countFetch(id, site, scored.fetchedBytes(), granted);
             return scored;
         });
     }
@@ -223,38 +218,16 @@ final class Tasks {
                 }));
     }
 
-    /** Sets aside the pay for a task on a host that the caller has taken, waiting for a deposit if it has to. */
-    Payroll.Wage hire(HeldHost host, Assignment assignment, boolean training) {
-        long rows = terms.rows(assignment.work(), assignment.ranges());
-        Payroll.Wage wage = null;
-        try {
-            wage = payroll.promise(host.name(), rows, training);
-            // Now, so that the wait for it does not make the host look late.
-            backing.reserve(host.name(), rows);
-            return wage;
-        } catch (CanceledFailure e) {
-            if (wage != null) {
-                wage.settle(false);
-            }
-            held.free(host.name());
-            throw e;
-        }
-    }
-
-    /** For a second trainer of a shard-round, whose reservation must not keep the first from being judged. */
-    Payroll.Wage hireBeside(HeldHost host, Assignment assignment, boolean backup) {
-        return payroll.promise(host.name(), terms.rows(assignment.work(), assignment.ranges()), backup);
-    }
-
-    /** As {@link #hire}, for a replay, unless the job has no credits to spare for it. */
-    Optional<Payroll.Wage> hireIfSpare(HeldHost host, Assignment assignment) {
-        return payroll.canSpare(terms.rows(assignment.work(), assignment.ranges()))
-                ? Optional.of(hire(host, assignment, /* training= */ false))
-                : Optional.empty();
+    Hiring hiring() {
+        return hiring;
     }
 
     /** Lets go of a host that lost a task. */
     void lost(HeldHost host, ShardRound work, Reply.Lost<?> task) {
+        if (task.loss().cause() == TaskLoss.Cause.ERROR && !held.holds(host)) {
+            // The release for an earlier loss has stopped this task too.
+            return;
+        }
         conduct.lost(host.name(), host.lease(), TaskPlace.of(work), task);
     }
 
@@ -266,17 +239,8 @@ final class Tasks {
                 new Reply.Lost<>(TaskLoss.of(cause), submission.startedEpochMillis()));
     }
 
-    /** Has the owner make a check or a grant. On small blobs that takes less time than a trip to the server. */
-    <T> T askOwner(String summary, long blobBytes, Function<OwnerActivities, T> call) {
-        if (terms.job().shards() <= MOST_SHARDS_FOR_LOCAL_CALLS && blobBytes <= LARGEST_LOCAL_BLOB_BYTES) {
-            try {
-                return call.apply(Stubs.ownerLocally(summary));
-            } catch (ActivityFailure e) {
-                // The server's retries add nothing to the history, however long the store is down.
-                CancellationScope.throwCanceled();
-            }
-        }
-        return call.apply(Stubs.owner(summary));
+    OwnerCalls owner() {
+        return owner;
     }
 
     TaskId newTask(ShardRound work) {
@@ -291,15 +255,8 @@ final class Tasks {
         return spent;
     }
 
-    void countUpload(HeldHost host, Sealed upload) {
-        traffic.merge(host.name(), new Traffic(upload.blob().size(), 0), Traffic::plus);
-    }
-
-    /** What has moved since the last call. */
-    Map<HostName, Traffic> takeTraffic() {
-        Map<HostName, Traffic> moved = new TreeMap<>(traffic);
-        traffic.clear();
-        return moved;
+    RoundTraffic traffic() {
+        return traffic;
     }
 
     private <T> Reply<T> withGrant(
@@ -321,10 +278,10 @@ final class Tasks {
         ShardRound work = assignment.work();
         try {
             backing.handOver(host.name(), pricedRows);
-            OwnerActivities.Granted granted = askOwner(
+            OwnerActivities.Granted granted = owner.ask(
                     work.place() + ", " + host.name(),
                     0,
-                    owner -> owner.grant(host.identity().keys(), assignment));
+                    activities -> activities.grant(host.identity().keys(), assignment));
             spent.add(work, granted.grant());
             try {
                 return call(host, work, assignment.steps(), checkpoints, stub -> task.apply(stub, granted));
@@ -339,16 +296,23 @@ final class Tasks {
 
     private <T> Reply<T> call(
             HeldHost host, ShardRound work, int steps, double checkpoints, Function<HostActivities, T> task) {
+        // The groups of a large job share one gateway, which serves its hosts in turn.
+        Duration queueing = Stragglers.TO_SERVE_A_HOST.multipliedBy(
+                terms.job().trainsInGroups() ? terms.job().shards() : 0);
         int patience = conduct.of(host.name()).patience();
         long started = Workflow.currentTimeMillis();
         Reply<T> reply = calls.call(
-                host.name(), work.place(), deadlines.task(host, work.shard(), steps, checkpoints, patience), task);
+                host.name(),
+                work.place(),
+                deadlines.task(host, work.shard(), steps, checkpoints, patience).plus(queueing),
+                task);
         long took = Workflow.currentTimeMillis() - started;
         if (patience > 1
                 && reply instanceof Reply.Answer<T>
                 && took
                         > deadlines
                                 .task(host, work.shard(), steps, checkpoints, 1)
+                                .plus(queueing)
                                 .toMillis()) {
             conduct.dawdled(host.name(), took);
         }
@@ -364,8 +328,8 @@ final class Tasks {
         return terms.plan().calibration().secondsPerStep();
     }
 
-    private void countFetch(HeldHost host, long claimed, OwnerActivities.Granted granted) {
-        traffic.merge(host.name(), new Traffic(0, Math.max(0, Math.min(claimed, granted.bytes()))), Traffic::plus);
+    private void countFetch(TaskId id, HeldHost host, long claimed, OwnerActivities.Granted granted) {
+        traffic.add(id.round(), host.name(), new Traffic(0, Math.max(0, Math.min(claimed, granted.bytes()))));
     }
 
     private static void requireTask(TaskId expected, TaskId answered) {

@@ -142,6 +142,11 @@ final class Trainers {
                     .toList();
         }
 
+        /** As {@link Shard#propose}. */
+        void propose(CheckedResult result) {
+            shard.propose(result);
+        }
+
         /** Calls off whoever is still running, unpaid. The winner is missing if the shard-round was given up. */
         void end(@Nullable HostName winner) {
             if (winner != null && replicas == 1) {
@@ -242,8 +247,8 @@ final class Trainers {
                                 late -> journal.reassigned(new Event.Reassigned(place, late.host.name(), name, true)));
             }
             Payroll.Wage wage = first
-                    ? tasks.hire(host, shard.assignment, /* training= */ true)
-                    : tasks.hireBeside(host, shard.assignment, backup);
+                    ? tasks.hiring().hire(host, shard.assignment, /* training= */ true)
+                    : tasks.hiring().hireBeside(host, shard.assignment, backup);
             shard.enter(JobStatus.Stage.TRAINING, name);
             entrants.add(new Entrant(
                     host,

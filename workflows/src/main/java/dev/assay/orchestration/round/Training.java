@@ -16,10 +16,9 @@ import dev.assay.workflow.status.Journal;
 import dev.assay.workflow.status.ModelScore;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.ApplicationFailure;
-import io.temporal.workflow.Async;
-import io.temporal.workflow.Promise;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Takes a job's progress forward round by round, and back where a round turns out to be false. */
@@ -27,12 +26,13 @@ public final class Training {
     private final Terms terms;
     private final Journal journal;
     private final HeldHosts held;
-    private final List<Runnable> clocks;
+    private final Runnable watchClocks;
     private final SpentBlobs spent;
     private final ShardSource source;
     private final Round round;
     private final Review review;
     private final Shards shards;
+    private final Lookahead lookahead;
     private Progress progress;
     private boolean watching;
 
@@ -40,20 +40,22 @@ public final class Training {
             Terms terms,
             Journal journal,
             HeldHosts held,
-            List<Runnable> clocks,
+            Runnable watchClocks,
             SpentBlobs spent,
             ShardSource source,
             Shards shards,
+            Lookahead lookahead,
             Round round,
             Review review,
             Progress progress) {
         this.terms = terms;
         this.journal = journal;
         this.held = held;
-        this.clocks = clocks;
+        this.watchClocks = watchClocks;
         this.spent = spent;
         this.source = source;
         this.shards = shards;
+        this.lookahead = lookahead;
         this.round = round;
         this.review = review;
         this.progress = progress;
@@ -72,15 +74,21 @@ public final class Training {
         return shards.status();
     }
 
-    public void runRound() {
+    /** Whether the next round has started, while the last was verified. */
+    public boolean hasBegunNextRound() {
+        return shards.hasBegunAhead();
+    }
+
+    /** The condition says whether the round after it may start early. */
+    public void runRound(BooleanSupplier mayRunAhead) {
         if (!watching) {
             watching = true;
-            for (Runnable clock : clocks) {
-                Promise<Void> unused = Async.procedure(clock::run).exceptionally(cancelled -> null);
-            }
+            watchClocks.run();
         }
         try {
-            progress = round.run(progress);
+            progress = round.run(
+                    progress,
+                    () -> mayRunAhead.getAsBoolean() && journal.nextSuspect().isEmpty());
             spent.freeSome();
         } catch (ActivityFailure | ApplicationFailure failure) {
             pause();
@@ -90,6 +98,7 @@ public final class Training {
 
     /** Gives up the shard-rounds that are under way. */
     public void pause() {
+        lookahead.undo();
         shards.callOff();
     }
 

@@ -35,6 +35,7 @@ record Verification(
         try {
             List<Submission> submissions = trainers.train();
             List<CheckedResult> results = checks.checkAll(submissions);
+            trainers.propose(results.get(0));
             // Nobody drew the replicas, so that they agree shows nothing, and none may vouch for another.
             Set<HostName> others = new HashSet<>(barred);
             submissions.forEach(replica -> others.add(replica.trainer().name()));
@@ -96,7 +97,25 @@ record Verification(
 
     private Verdict replay(Replays replays, Set<HostName> barred) {
         verifiers.fill(replays, barred);
-        return replays.bearItOut() ? replays.accept() : callReferee(replays, barred);
+        if (replays.bearItOut()) {
+            return replays.accept();
+        }
+        return wereOpenedTruly(replays)
+                ? callReferee(replays, barred)
+                : replayWhole(replays.result, Sets.union(barred, replays.byVerifier.keySet()));
+    }
+
+    /** A verifier that has answered all the same did not check its start, and is not paid. */
+    private boolean wereOpenedTruly(Replays replays) {
+        boolean truly = false;
+        try {
+            truly = openings.wereTrue(replays.result.submission(), replays.assignment);
+            return truly;
+        } finally {
+            if (!truly) {
+                replays.pay(false);
+            }
+        }
     }
 
     private Verdict callReferee(Replays replays, Set<HostName> barred) {

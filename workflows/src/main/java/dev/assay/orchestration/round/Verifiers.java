@@ -102,7 +102,7 @@ record Verifiers(
             held.free(verifier.name());
             return false;
         }
-        Payroll.Wage wage = tasks.hire(verifier, assignment, /* training= */ false);
+        Payroll.Wage wage = tasks.hiring().hire(verifier, assignment, /* training= */ false);
         Reply<Replay> reply;
         try {
             reply = tasks.replay(verifier, assignment);

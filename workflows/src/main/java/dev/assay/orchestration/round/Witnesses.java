@@ -50,14 +50,15 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
             if (!(reply instanceof Reply.Answer<Sealed> answer)) {
                 return reply;
             }
-            if (!tasks.askOwner(
-                    stretch.work().place() + ", " + name,
-                    roundStart.sealed().blob().size(),
-                    owner -> owner.checkOpening(
-                            List.of(answer.value()), List.of(expected.withSketches(null)), roundStart))) {
+            if (!tasks.owner()
+                    .ask(
+                            stretch.work().place() + ", " + name,
+                            roundStart.sealed().blob().size(),
+                            owner -> owner.checkOpening(
+                                    List.of(answer.value()), List.of(expected.withSketches(null)), roundStart))) {
                 return new Reply.Lost<>(TaskLoss.of(TaskLoss.Cause.NOT_OPENED), started);
             }
-            tasks.countUpload(host, answer.value());
+            tasks.traffic().addUpload(stretch.work(), host, answer.value());
             tasks.spent().add(stretch.work(), answer.value());
             return reply;
         });
@@ -77,7 +78,7 @@ record Witnesses(Payroll payroll, HeldHosts held, Tasks tasks, Convictions convi
         if (host == null) {
             return Optional.empty();
         }
-        Optional<Payroll.Wage> wage = tasks.hireIfSpare(host, assignment);
+        Optional<Payroll.Wage> wage = tasks.hiring().hireIfSpare(host, assignment);
         Reply<T> reply = null;
         try {
             reply = task.apply(host);

@@ -92,6 +92,10 @@ public final class FakeOwner implements OwnerActivities {
                 .toList();
     }
 
+    public static int rowsOf(int shard, int shards) {
+        return shardRows(shards).get(shard);
+    }
+
     @Override
     public JobSpec readJob(JsonNode input) {
         return JobParser.parse(input);
@@ -142,7 +146,10 @@ public final class FakeOwner implements OwnerActivities {
 
     @Override
     public Granted grant(PublicIdentity host, Assignment assignment) {
-        var unusedUnlessLost = HashTraining.start(assignment.stretches().get(0).start(), store);
+        if (assignment.needsNoOpening()) {
+            var unusedUnlessLost =
+                    HashTraining.start(assignment.stretches().get(0).start(), store);
+        }
         return new Granted(store.put(assignment, 100), HashTraining.MODEL_BYTES);
     }
 
@@ -239,6 +246,14 @@ public final class FakeOwner implements OwnerActivities {
     @Override
     public void free(List<BlobRef> blobs) {
         blobs.forEach(store::remove);
+    }
+
+    @Override
+    public void freeOpened(List<Sealed> checkpoints) {
+        checkpoints.stream()
+                .filter(named -> store.get(named, Boundary.class).isPresent())
+                .map(Sealed::blob)
+                .forEach(store::remove);
     }
 
     /** The errors of its metrics are the loss of the model's round, so that a test can tell which was measured. */

@@ -10,6 +10,7 @@ import dev.assay.workflow.status.RoundStatus;
 import dev.assay.workflow.verification.Boundary;
 import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.ShardRound;
+import dev.assay.workflow.work.Stretch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -77,7 +78,15 @@ public final class HashTraining {
     static List<Boundary> replay(Assignment assignment, FakeStore store, IntPredicate isFaked) {
         List<Boundary> reached = new ArrayList<>();
         for (int index = 0; index < assignment.stretches().size(); index++) {
-            Boundary state = start(assignment.stretches().get(index).start(), store);
+            Stretch stretch = assignment.stretches().get(index);
+            if (stretch.committed() != null
+                    && store.get(stretch.start(), Boundary.class)
+                            .filter(opened -> stretch.committed()
+                                    .equals(new Stretch.StateHashes(opened.weights(), opened.optimizer())))
+                            .isEmpty()) {
+                throw FailureType.JOB_FAULT.failure("the checkpoint is not the committed one");
+            }
+            Boundary state = start(stretch.start(), store);
             Boundary start = new Boundary(assignment.ranges().get(index).from(), state.weights(), state.optimizer(), 0);
             reached.addAll(run(
                     assignment.work(), start, assignment.reached().get(index).to(), isFaked));

@@ -8,11 +8,24 @@ import org.jspecify.annotations.Nullable;
 /** Gathers bytes whose number is not known beforehand, on the heap only while they are few. */
 public final class Spool implements AutoCloseable {
     // Below the bound of a single buffer, since every host may have several of these open.
-    private static final int LARGEST_ON_HEAP = 4 << 20;
+    public static final int LARGEST_ON_HEAP = 4 << 20;
 
     private final List<ByteBuffer> held = new ArrayList<>();
     private @Nullable ScratchFile file;
+    private final int largestOnHeap;
     private long size;
+
+    public Spool() {
+        this(LARGEST_ON_HEAP);
+    }
+
+    public Spool(int largestOnHeap) {
+        this.largestOnHeap = largestOnHeap;
+    }
+
+    public long size() {
+        return size;
+    }
 
     /** Takes over the array. It throws as {@link Memory#allocate} does. */
     public void append(byte[] part) {
@@ -21,7 +34,7 @@ public final class Spool implements AutoCloseable {
         if (part.length > 0) {
             held.add(ByteBuffer.wrap(part));
         }
-        if (size > LARGEST_ON_HEAP) {
+        if (size > largestOnHeap) {
             if (file == null) {
                 file = new ScratchFile();
             }
