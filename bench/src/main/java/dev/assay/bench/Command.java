@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 /** Runs programs to their end. */
 public final class Command {
     private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-    private static final Duration LONGEST = Duration.ofMinutes(15);
+    private static final Duration LONGEST = Duration.ofMinutes(30);
 
     private Command() {}
 

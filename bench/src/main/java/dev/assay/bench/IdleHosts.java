@@ -12,6 +12,8 @@ import dev.assay.host.Host;
 import dev.assay.host.HostSettings;
 import dev.assay.host.Policy;
 import dev.assay.workflow.message.HostName;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -38,17 +40,24 @@ public final class IdleHosts {
 
     /** Starts the hosts with the numbers of this range, and returns once they are present. They end with this process. */
     static void start(BenchCluster cluster, int from, int to) throws IOException {
+        List<Process> started = new ArrayList<>();
         for (List<String> names : Lists.partition(
                 IntStream.range(from, to).mapToObj(number -> "host-" + number).toList(), IN_A_PROCESS)) {
-            start(cluster, names);
+            started.add(start(cluster, names));
+        }
+        for (Process hosts : started) {
+            if (hosts.inputReader(UTF_8).readLine() == null) {
+                throw new IOException("the hosts did not start");
+            }
         }
     }
 
-    private static void start(BenchCluster cluster, List<String> names) throws IOException {
+    private static Process start(BenchCluster cluster, List<String> names) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
+                "-Dkeystore.pkcs12.keyPbeIterationCount=1",
                 "-cp",
                 System.getProperty("java.class.path"),
                 IdleHosts.class.getName(),
@@ -58,10 +67,8 @@ public final class IdleHosts {
         Process hosts = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
-        if (hosts.inputReader(UTF_8).readLine() == null) {
-            throw new IOException("the hosts did not start");
-        }
         Runtime.getRuntime().addShutdownHook(new Thread(hosts::destroyForcibly));
+        return hosts;
     }
 
     /** Runs a host in this process. */
@@ -83,9 +90,24 @@ public final class IdleHosts {
                         null,
                         Map.of()),
                 new Engines(List.of(executor), Numerics.DEFAULT));
-        host.start(invitation);
+        while (!starts(host, invitation)) {
+            Thread.sleep(1_000);
+        }
         while (!host.isPresent()) {
             Thread.sleep(20);
+        }
+    }
+
+    /** The gateway lets only so many new keys call from one address in a second. */
+    private static boolean starts(Host host, Invitation invitation) throws IOException {
+        try {
+            host.start(invitation);
+            return true;
+        } catch (StatusRuntimeException e) {
+            if (e.getStatus().getCode() != Status.Code.RESOURCE_EXHAUSTED) {
+                throw e;
+            }
+            return false;
         }
     }
 }

@@ -25,6 +25,8 @@ import picocli.CommandLine.Parameters;
 final class Overheads {
     private static final String IDLE_JOB =
             "model: {executor: idle}, training: {rounds: %d, stepsPerRound: 20}, hosts: {min: 2}";
+    private static final String SLEEPING_JOB =
+            "model: {executor: idle, stepMillis: 6}, training: {rounds: 10, stepsPerRound: 100}, hosts: {min: 2}, ";
     private static final int IDLE_ROUNDS = 100;
     private static final List<String> PROCESSES = List.of("host-1", "host-2", "coordinator", "temporal", "ipfs");
 
@@ -39,17 +41,19 @@ final class Overheads {
             @Parameters(index = "1", paramLabel = "FASHION_MNIST_DIR") Path data,
             @Option(names = "--python", defaultValue = "python3", description = "With PyTorch (default: python3).")
                     String python,
-            @Option(names = "--pairs", defaultValue = "5", description = "Default: 5.") int pairs)
+            @Option(names = "--pairs", defaultValue = "5", description = "Default: 5.") int pairs,
+            @Option(names = "--executor", defaultValue = "djl", description = "Default: djl.") String executor)
             throws IOException, InterruptedException {
-        BenchCluster cluster = new BenchCluster().up(2);
+        BenchCluster cluster =
+                new BenchCluster().up(2, executor.equals("djl") ? List.of() : List.of("--python", python));
         ScratchHome assay = cluster.assay;
-        Path job = assay.root().resolve("bench/jobs/fashion-" + model + ".yaml");
+        Path job = cluster.reference(model, data, "model: {executor: " + executor + "}");
         String rows = data.toAbsolutePath().toString();
-        assay.run("check", job, "--data", rows, "--json").json();
+        assay.run("check", job, "--json").json();
         String script = assay.root().resolve("bench/bare_pytorch.py").toString();
         double[] ratios = new double[pairs];
         for (int pair = 0; pair < pairs; pair++) {
-            TimedJob run = cluster.run(job, "--data", rows, "--out", "out");
+            TimedJob run = cluster.run(job, "--out", "out");
             JsonNode result = run.result();
             JsonNode baseline =
                     Command.run(new ProcessBuilder(python, script, model, rows)).json();
@@ -73,28 +77,41 @@ final class Overheads {
         System.out.printf(Locale.ROOT, "median ratio %.2f%n", Quantiles.median().compute(ratios));
     }
 
-    /** The reference MLP with and without replays. */
-    @CommandLine.Command(
-            name = "verification",
-            description = "Time sampled verification against none, in alternating pairs.")
+    /** The reference MLP with and without replays, and a job as long whose hosts need no core. */
+    @CommandLine.Command(name = "verification", description = "Time sampled verification against none, in turns.")
     static void verification(
             @Mixin FashionMnist data,
             @Option(names = "--pairs", defaultValue = "5", description = "Default: 5.") int pairs)
             throws IOException, InterruptedException {
-        BenchCluster cluster = new BenchCluster().up(2);
-        Path sampled = cluster.reference("mlp", data.folder, "");
-        Path unverified = cluster.reference("mlp", data.folder, "verify: {mode: none}");
-        // Otherwise the first of the pairs would be charged with packing and compiling.
-        var unusedWarmUp = cluster.run(sampled);
-        Figures table = new Figures("`sample`", "`none`", "Ratio");
-        List<Double> ratios = new ArrayList<>();
-        for (int pair = 0; pair < pairs; pair++) {
-            double with = cluster.run(sampled).seconds();
-            double without = cluster.run(unverified).seconds();
-            ratios.add(with / without);
-            table.row(Figures.seconds(with), Figures.seconds(without), Figures.figure(with / without, 2));
+        BenchCluster cluster = new BenchCluster().withIdleExecutor().up(2);
+        Figures table = new Figures("Job", "`mode: none`", "`sample`", "Ratio", "With `overlap: false`", "Ratio");
+        for (String job : List.of("The reference MLP", "Steps that sleep")) {
+            List<Path> variants = new ArrayList<>();
+            for (String verify : List.of("mode: none", "mode: sample", "overlap: false")) {
+                String keys = "verify: {segments: 20, checks: 2, " + verify + "}";
+                variants.add(
+                        job.contains("MLP")
+                                ? cluster.reference("mlp", data.folder, keys)
+                                : cluster.digits(SLEEPING_JOB + keys));
+            }
+            // Otherwise the first to be timed would be charged with packing and compiling.
+            var unusedWarmUp = cluster.run(variants.get(1));
+            double[][] seconds = new double[variants.size()][pairs];
+            for (int turn = 0; turn < pairs; turn++) {
+                for (int variant = 0; variant < variants.size(); variant++) {
+                    seconds[variant][turn] = cluster.run(variants.get(variant)).seconds();
+                }
+            }
+            double[] medians =
+                    Stream.of(seconds).mapToDouble(Quantiles.median()::compute).toArray();
+            table.row(
+                    job,
+                    Figures.seconds(medians[0]),
+                    Figures.seconds(medians[1]),
+                    Figures.figure(medians[1] / medians[0], 2),
+                    Figures.seconds(medians[2]),
+                    Figures.figure(medians[2] / medians[0], 2));
         }
-        table.row("Median", "", Figures.figure(Quantiles.median().compute(ratios), 2));
     }
 
     /** What Assay takes when there is nothing to compute. */

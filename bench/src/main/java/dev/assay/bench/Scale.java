@@ -1,7 +1,7 @@
 package dev.assay.bench;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Verify;
+import com.google.common.collect.Iterables;
 import dev.assay.orchestration.job.TrainingJob;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.workflow.status.JobStatus;
@@ -13,6 +13,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -29,12 +30,11 @@ import picocli.CommandLine.Parameters;
 /** How a job fares with many hosts, a slow host, a large model, many rows or many rounds. */
 final class Scale {
 
-    private static final int ROUNDS_OF_MANY_HOSTS = 5;
     private static final int SLOWDOWN = 10;
     private static final String LARGE_MODEL = """
-            model: {layers: [{linear: 10000}, relu, {linear: 10000}, relu, {linear: 10}]},
-            training: {rounds: 1, stepsPerRound: 2, batchSize: 16, optimizer: {learningRate: 0.001}},
-            shards: 4, hosts: {min: 2}, verify: {segments: 2, checks: 1}, aggregate: %s""";
+            model: {layers: [{linear: %1$d}, relu, {linear: %1$d}, relu, {linear: 10}]},
+            training: {rounds: 1, stepsPerRound: 2, batchSize: 16, optimizer: {learningRate: 0.001, momentum: 0}},
+            shards: 2, hosts: {min: 2}, verify: {segments: 2, checks: 1}""";
     private static final List<Integer> MARKS = List.of(200, 1_000);
     private static final int WINDOW = 100;
 
@@ -44,9 +44,13 @@ final class Scale {
     @CommandLine.Command(name = "hosts", description = "Time verified rounds on 25, 100, 250 and 1,000 hosts.")
     static void hosts(
             @Parameters(paramLabel = "HOSTS", description = "Rising. Default: 25 100 250 1000.") @Nullable
-                    List<Integer> sizes)
+                    List<Integer> sizes,
+            @Option(names = "--rounds", defaultValue = "5", description = "Default: 5.") int rounds)
             throws IOException, InterruptedException {
         BenchCluster cluster = new BenchCluster().withIdleExecutor().up(0);
+        // Twice over, so that each of 1,000 shards has two rows.
+        Path digits = cluster.assay.folder().resolve("digits.csv");
+        Files.write(digits, Iterables.skip(Files.readAllLines(digits), 1), StandardOpenOption.APPEND);
         Figures table = new Figures(
                 "Hosts",
                 "Median round",
@@ -54,17 +58,25 @@ final class Scale {
                 "Most events in a run",
                 "Longest history",
                 "Largest event",
-                "Tasks reassigned");
+                "Tasks reassigned",
+                "CPU for each host and round: Temporal",
+                "The coordinator");
         int present = 0;
         for (int hosts : sizes == null ? List.of(25, 100, 250, 1_000) : sizes) {
             IdleHosts.start(cluster, present, hosts);
             present = hosts;
+            ProcessUsage temporal = cluster.usage("temporal");
+            ProcessUsage coordinator = cluster.usage("coordinator");
+            double temporalBefore = temporal.cpuSeconds();
+            double coordinatorBefore = coordinator.cpuSeconds();
             TimedJob run = cluster.run(cluster.digits(
                     "model: {executor: idle}, training: {rounds: %d, stepsPerRound: 20, batchSize: 4}, shards: %d, hosts: {min: %d}"
-                            .formatted(ROUNDS_OF_MANY_HOSTS, hosts, hosts)));
+                            .formatted(rounds, hosts, hosts)));
+            double temporalSeconds = (temporal.cpuSeconds() - temporalBefore) / hosts / rounds;
+            double coordinatorSeconds = (coordinator.cpuSeconds() - coordinatorBefore) / hosts / rounds;
             List<History> histories = cluster.histories(run);
             Stream<HistoryEvent> events = histories.stream().flatMap(history -> history.getEventsList().stream());
-            double round = run.medianRoundSeconds(0, ROUNDS_OF_MANY_HOSTS);
+            double round = run.medianRoundSeconds(0, rounds);
             table.row(
                     hosts,
                     Figures.seconds(round),
@@ -72,7 +84,9 @@ final class Scale {
                     Figures.figure(most(histories.stream(), History::getEventsCount), 0),
                     Figures.megabytes(most(histories.stream(), History::getSerializedSize)),
                     Figures.figure(most(events, HistoryEvent::getSerializedSize) / 1e3, 0) + " kB",
-                    run.result().path("reassignments"));
+                    run.result().path("reassignments"),
+                    Figures.millis(temporalSeconds),
+                    Figures.millis(coordinatorSeconds));
         }
     }
 
@@ -150,24 +164,23 @@ final class Scale {
                 run.hash().equals(clean.hash()) ? "clean" : "DIFFERENT");
     }
 
-    /** Real training of 100 million parameters, with every process's heap limited. */
-    @CommandLine.Command(name = "model", description = "Train 100 million parameters on 4 shards within 1 GiB heaps.")
-    static void model() throws IOException, InterruptedException {
+    /** Real training of a large model, with every process's heap limited. */
+    @CommandLine.Command(name = "model", description = "Train 500 million parameters within 1 GiB heaps.")
+    static void model(@Option(names = "--millions", defaultValue = "500", description = "Default: 500.") int millions)
+            throws IOException, InterruptedException {
         BenchCluster cluster = new BenchCluster();
         cluster.assay.environment().put("ASSAY_JAVA_OPTIONS", "-Xmx1g");
-        cluster.up(2);
-        Figures table = new Figures("Aggregate", "Job", "Round", "Moved", "Shards replayed", "Reassignments");
-        for (String aggregate : List.of("mean", "median")) {
-            TimedJob run = cluster.run(cluster.digits(LARGE_MODEL.formatted(aggregate)));
-            JsonNode coverage = run.result().at("/verification/coverage");
-            table.row(
-                    aggregate,
-                    Figures.seconds(run.seconds()),
-                    Figures.seconds(run.total("seconds")),
-                    Figures.megabytes(run.total("totalBytes")),
-                    coverage.path("sampled").asInt() + coverage.path("full").asInt(),
-                    run.result().path("reassignments"));
-        }
+        TimedJob run =
+                cluster.onFolder().up(2).run(cluster.digits(LARGE_MODEL.formatted((int) Math.sqrt(1e6 * millions))));
+        new Figures("The weights", "Job", "Round", "Moved", "Replayed", "Reassignments")
+                .row(
+                        Figures.megabytes(
+                                run.result().at("/stored/weights/blob/size").asDouble()),
+                        Figures.seconds(run.seconds()),
+                        Figures.seconds(run.total("seconds")),
+                        Figures.megabytes(run.total("totalBytes")),
+                        run.result().at("/verification/coverage"),
+                        run.result().path("reassignments"));
     }
 
     /** Fashion-MNIST's training rows once and ten times over, each on a new cluster. */

@@ -168,6 +168,9 @@ final class BlobRelay {
         /** Missing once the upload has been refused. */
         private @Nullable Begun begun;
 
+        /** If the store then fails, the host need not send it again. */
+        private boolean isWhole;
+
         private record Begun(TaskPermit permit, String name, boolean resumable, OpenUploads.Partial partial) {}
 
         Upload(StreamObserver<BlobRef> reply) {
@@ -209,6 +212,7 @@ final class BlobRelay {
 
         @Override
         public void onCompleted() {
+            isWhole = true;
             Begun upload = begun;
             if (upload != null) {
                 refusingOnFailure(() -> {
@@ -226,7 +230,8 @@ final class BlobRelay {
                 step.run();
             } catch (RuntimeException e) {
                 StatusRuntimeException refusal = Calls.forHost(e);
-                if (begun != null && refusal.getStatus().getCode() != Status.Code.ABORTED) {
+                Status.Code code = refusal.getStatus().getCode();
+                if (begun != null && code != Status.Code.ABORTED && !(isWhole && begun.resumable)) {
                     uploads.end(begun.name);
                 }
                 begun = null;

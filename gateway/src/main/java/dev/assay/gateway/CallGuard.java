@@ -36,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 final class CallGuard implements ServerInterceptor {
     private static final int STRANGERS_PER_SECOND = 5;
     private static final int BURST_OF_STRANGERS = 500;
+    // A greeting that is refused, the join, and the greeting after it.
+    private static final int CALLS_TO_JOIN = 3;
     private static final int OPEN_JOINS = 32;
     private static final Duration LONGEST_JOIN = Duration.ofSeconds(15);
     private static final Duration LONGEST_CALL = Duration.ofMinutes(2);
@@ -140,7 +142,7 @@ final class CallGuard implements ServerInterceptor {
         }
         if (isNew) {
             // Many hosts can share an address, and all of them are new to a gateway that has just started.
-            strangers.getUnchecked(from.getAddress()).giveBack();
+            strangers.getUnchecked(from.getAddress()).giveBack(seen == null ? CALLS_TO_JOIN : 1);
         }
         connections.recognise(call.getAttributes());
         return new Caller(name, certificate, now.quota, task, headers.get(GatewayApi.UPLOAD_HEADER));

@@ -44,6 +44,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The gateway. It keeps only caches and counts, so a restart or a second coordinator loses nothing. */
@@ -80,14 +81,16 @@ public final class Gateway implements AutoCloseable {
         WorkerRelay workers = new WorkerRelay(queues, tokens, standings, new ResetRuns(client), presence, polls);
         OpenUploads uploads = new OpenUploads();
         BlobRelay relay = new BlobRelay(blobs, tokens, uploads);
-        HostRecordCalls records = new HostRecordCalls(owner.publicIdentity(), hosts, standings, tokens, blobs, vault);
+        HostRecordCalls records =
+                new HostRecordCalls(owner.publicIdentity(), hosts, standings, tokens, blobs, vault, polls);
         OpenCalls open = new OpenCalls();
         this.guard = new CallGuard(standings, tokens, open, connections);
         var unused = timer.scheduleWithFixedDelay(
                 new RevocationWatcher(open, standings, queues, threads), 500, 500, TimeUnit.MILLISECONDS);
         var unusedTidying = timer.scheduleWithFixedDelay(
                 () -> {
-                    presence.dropSilent(polls::wake);
+                    presence.dropSilent(
+                            open.callers().stream().map(Caller::name).collect(Collectors.toSet()), polls::wake);
                     uploads.dropAbandoned();
                 },
                 1,

@@ -34,6 +34,7 @@ final class HostRecordCalls {
     private final TaskTokens tokens;
     private final StoredBlobs blobs;
     private final Vault vault;
+    private final PollRations polls;
 
     HostRecordCalls(
             PublicIdentity owner,
@@ -41,7 +42,9 @@ final class HostRecordCalls {
             HostStandings standings,
             TaskTokens tokens,
             StoredBlobs blobs,
-            Vault vault) {
+            Vault vault,
+            PollRations polls) {
+        this.polls = polls;
         this.owner = owner;
         this.hosts = hosts;
         this.standings = standings;
@@ -83,7 +86,8 @@ final class HostRecordCalls {
     GatewayApi.Welcome greet(Caller host, GatewayApi.Done request) {
         List<String> peers = blobs.peers();
         hosts.connected(host.name());
-        return new GatewayApi.Welcome(peers, blobs.isDirect(), true);
+        polls.wake(host.name());
+        return new GatewayApi.Welcome(peers, blobs.isDirect(), true, polls.isCrowded());
     }
 
     GatewayApi.Done announce(Caller host, Announcement announcement) {

@@ -21,6 +21,8 @@ final class HostStandings {
     private static final Duration FRESH = Duration.ofSeconds(2);
     // Reading a record is a query, and hundreds of hosts would keep the server busy with nothing else.
     private static final Duration FRESH_FOR_EACH_HOST = Duration.ofMillis(100);
+    // Within this, the answer to a heartbeat has told of any news.
+    private static final Duration NEWS_BY_HEARTBEAT = Duration.ofSeconds(30);
     // Between fresh and stale, one call reads the record again while the others go on.
     private static final int STALE_FACTOR = 3;
 
@@ -77,6 +79,9 @@ final class HostStandings {
     private Entry current(HostName name) {
         Entry entry = standings.getUnchecked(name);
         long fresh = Math.max(FRESH.toNanos(), FRESH_FOR_EACH_HOST.toNanos() * standings.size());
+        if (fresh > NEWS_BY_HEARTBEAT.toNanos()) {
+            return entry;
+        }
         long age = System.nanoTime() - entry.readNanos;
         if (age > STALE_FACTOR * fresh) {
             standings.asMap().remove(name, entry);

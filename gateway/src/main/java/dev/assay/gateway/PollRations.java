@@ -39,7 +39,7 @@ final class PollRations {
 
     /** A host that a job holds has one poll open on its own queue. Another rests between its polls, until it is woken. */
     PollActivityTaskQueueResponse own(HostName host, Poll poll) throws InterruptedException {
-        if (hosts.getAsInt() <= CROWD) {
+        if (!isCrowded()) {
             return poll.run(TaskQueues.LONGEST_POLL);
         }
         OwnQueue queue = ownQueue(host);
@@ -59,7 +59,7 @@ final class PollRations {
 
     /** Hosts take turns, so one that declines goes to the back of the line. */
     PollActivityTaskQueueResponse offers(String name, Poll poll) throws InterruptedException {
-        if (hosts.getAsInt() <= CROWD) {
+        if (!isCrowded()) {
             return poll.run(TaskQueues.LONGEST_POLL);
         }
         Semaphore turns = offerQueues.computeIfAbsent(name, unused -> new Semaphore(POLLS_OF_AN_OFFER_QUEUE, true));
@@ -72,6 +72,10 @@ final class PollRations {
         } finally {
             turns.release();
         }
+    }
+
+    boolean isCrowded() {
+        return hosts.getAsInt() > CROWD;
     }
 
     /** Something is on its way to the host's own queue. */

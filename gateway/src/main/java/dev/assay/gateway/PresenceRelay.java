@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -24,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class PresenceRelay {
     private static final Duration SILENCE_UNTIL_OFFLINE = Duration.ofSeconds(12);
+    private static final Duration SILENCE_IN_A_CALL = Duration.ofMinutes(1);
     // A record's news reaches its host with the answer to a heartbeat, once the server has written it.
-    private static final Duration PROMPT_AFTER_NEWS = Duration.ofSeconds(10);
+    private static final Duration PROMPT_AFTER_NEWS = Duration.ofSeconds(25);
     private static final double SHARE_OF_THE_TIMEOUT = 0.4;
 
     private final TaskQueues queues;
@@ -81,11 +83,16 @@ final class PresenceRelay {
         return beats.size();
     }
 
-    /** The listener hears of each, since its presence is sent to it again. */
-    void dropSilent(Consumer<HostName> listener) {
+    /**
+     * A live host always has a poll open, and its connection answers pings.
+     *
+     * @param listener hears of each, since its presence is sent to it again
+     */
+    void dropSilent(Set<HostName> calling, Consumer<HostName> listener) {
         long now = clock.read();
         beats.forEach((host, last) -> {
-            if (now - last.heardNanos > SILENCE_UNTIL_OFFLINE.toNanos() && beats.remove(host, last)) {
+            if (now - last.heardNanos > (calling.contains(host) ? SILENCE_IN_A_CALL : SILENCE_UNTIL_OFFLINE).toNanos()
+                    && beats.remove(host, last)) {
                 queues.end(host, last.token, "Silent", "its heartbeats stopped");
                 listener.accept(host);
             }

@@ -25,8 +25,8 @@ final class TokenBucket {
         return left < 1;
     }
 
-    synchronized void giveBack() {
-        left = Math.min(burst, left + 1);
+    synchronized void giveBack(int tokens) {
+        left = Math.min(burst, left + tokens);
     }
 
     /** Takes one token, if there is one. */

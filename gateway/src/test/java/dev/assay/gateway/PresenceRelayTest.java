@@ -10,6 +10,7 @@ import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.workflowservice.v1.RecordActivityTaskHeartbeatResponse;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
@@ -67,11 +68,13 @@ class PresenceRelayTest {
     @Test
     void hostThatFallsSilentIsOfflineLongBeforeTheTimeout() {
         beatFor(12, 60_000);
-        relay.dropSilent(host -> {});
+        relay.dropSilent(Set.of(), host -> {});
         assertThat(relay.hosts()).isOne();
 
         time.seconds += 9;
-        relay.dropSilent(host -> {});
+        relay.dropSilent(Set.of(HOST), host -> {});
+        assertThat(relay.hosts()).as("while it has a call open").isOne();
+        relay.dropSilent(Set.of(), host -> {});
 
         assertThat(calls).containsExactly("heartbeat", "end");
         assertThat(relay.hosts()).isZero();

@@ -40,7 +40,7 @@ final class GatewayLogin {
         this.open = open;
     }
 
-    void enter(@Nullable Invitation invitation) throws IOException {
+    GatewayApi.Welcome enter(@Nullable Invitation invitation) throws IOException {
         Announcement held = announcement.get();
         try {
             GatewayApi.Welcome welcome = greet(invitation);
@@ -51,6 +51,7 @@ final class GatewayLogin {
             link.announce(held);
             store.meet(welcome);
             open.recover(link.client()).forEach(slot::resume);
+            return welcome;
         } catch (StatusRuntimeException e) {
             if (Refusal.in(e.getTrailers()).isPresent()) {
                 throw new JoinException(e);

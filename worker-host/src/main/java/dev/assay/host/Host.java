@@ -135,7 +135,7 @@ public final class Host implements AutoCloseable {
      */
     public void start(@Nullable Invitation invitation) throws IOException {
         tokens.start();
-        login.enter(invitation);
+        availability.setCrowded(login.enter(invitation).crowded());
         workers.start();
         housekeeping.start();
     }

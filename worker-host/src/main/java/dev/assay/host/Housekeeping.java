@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -33,6 +34,7 @@ final class Housekeeping implements AutoCloseable {
 
     private final Earnings earnings;
     private final @Nullable Long withdrawFrom;
+    private CompletableFuture<Void> lastLines = CompletableFuture.completedFuture(null);
     private int looks;
 
     Housekeeping(LeaseSlot slot, JobLogs logs, Workspace workspace, Earnings earnings, @Nullable Long withdrawFrom) {
@@ -46,8 +48,13 @@ final class Housekeeping implements AutoCloseable {
 
     void start() {
         var unusedSending = clock.scheduleWithFixedDelay(
-                () -> logs.send(slot.job(), Duration.ofSeconds(20)), 250, 250, TimeUnit.MILLISECONDS);
-        var unusedLooking = clock.scheduleWithFixedDelay(this::lookAtBalance, 0, 2, TimeUnit.SECONDS);
+                () -> {
+                    sendLogs();
+                    lookAtBalance();
+                },
+                0,
+                2,
+                TimeUnit.SECONDS);
         var unusedClearing =
                 clock.scheduleWithFixedDelay(() -> clearIfUnusedFor(ABANDONED_AFTER), 10, 10, TimeUnit.SECONDS);
     }
@@ -65,6 +72,14 @@ final class Housekeeping implements AutoCloseable {
         clock.shutdown();
         clearIfUnusedFor(Duration.ZERO);
         var unusedIfLate = Uninterruptibles.awaitTerminationUninterruptibly(clock, Duration.ofSeconds(2));
+    }
+
+    /** The end of a job's log goes as soon as the job lets go. */
+    private void sendLogs() {
+        logs.send(slot.job(), Duration.ofSeconds(20));
+        if (lastLines.isDone() && slot.job().isPresent()) {
+            lastLines = slot.whenFree().thenRunAsync(() -> logs.send(slot.job(), Duration.ofSeconds(20)), clock);
+        }
     }
 
     /** A job pays just after it has let go of its hosts, so that is the time to look; otherwise seldom, as each look is a billed query. */

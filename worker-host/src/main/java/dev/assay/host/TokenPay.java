@@ -66,7 +66,7 @@ final class TokenPay implements PayeeActivities, AutoCloseable {
 
     /** Starts to look after the cheques, unless it has. That needs no owner. */
     synchronized void start() {
-        if (!started) {
+        if (!started && !policy.equals(TokenPolicy.NONE)) {
             started = true;
             var unused = clock.scheduleWithFixedDelay(this::visitThoseThatAreDue, 0, 1, TimeUnit.SECONDS);
         }

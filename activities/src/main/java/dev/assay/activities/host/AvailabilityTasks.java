@@ -29,8 +29,10 @@ import org.slf4j.LoggerFactory;
 public final class AvailabilityTasks implements OfferActivities, PresenceActivities {
     private static final Logger LOG = LoggerFactory.getLogger(AvailabilityTasks.class);
     private static final long REPORT_MILLIS = 200;
-    // Each heartbeat is a write for the owner's server, so one that says nothing new comes only so often.
+
+    // Each heartbeat is a call for the owner's gateway, so one that says nothing new comes only so often.
     private static final Duration REPEAT = Duration.ofSeconds(4);
+    private static final Duration REPEAT_IN_A_CROWD = Duration.ofSeconds(14);
 
     private final HostName name;
     private final Identity identity;
@@ -44,6 +46,7 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
             ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
 
     private volatile boolean present;
+    private volatile Duration repeat = REPEAT;
     private final Cache<JobKey, Boolean> declined =
             CacheBuilder.newBuilder().maximumSize(100).build();
 
@@ -87,18 +90,22 @@ public final class AvailabilityTasks implements OfferActivities, PresenceActivit
         try {
             while (true) {
                 Presence now = presence();
-                if (!now.equals(told) || System.nanoTime() - toldNanos > REPEAT.toNanos()) {
+                if (!now.equals(told) || System.nanoTime() - toldNanos > repeat.toNanos()) {
                     Activity.getExecutionContext().heartbeat(now);
                     told = now;
                     toldNanos = System.nanoTime();
                     present = true;
                 }
-                Thread.sleep(REPORT_MILLIS);
+                Thread.sleep(now.state() == Presence.State.IDLE ? repeat.toMillis() / 4 : REPORT_MILLIS);
             }
         } catch (InterruptedException | ActivityWorkerShutdownException e) {
             // A failure shows the host as offline at once, where silence would take a timeout.
             throw routine(name + " has shut down");
         }
+    }
+
+    public void setCrowded(boolean crowded) {
+        repeat = crowded ? REPEAT_IN_A_CROWD : REPEAT;
     }
 
     /** Whether the owner's side has heard from this host. */

@@ -59,8 +59,10 @@ public final class LeaseSlot implements AutoCloseable {
         this.device = device;
         this.idleLimit = idleLimit;
         checkDevice();
-        var unused = clock.scheduleWithFixedDelay(
-                this::checkDevice, DEVICE_CHECK_MILLIS, DEVICE_CHECK_MILLIS, TimeUnit.MILLISECONDS);
+        if (!device.equals(DeviceLock.UNSHARED)) {
+            var unused = clock.scheduleWithFixedDelay(
+                    this::checkDevice, DEVICE_CHECK_MILLIS, DEVICE_CHECK_MILLIS, TimeUnit.MILLISECONDS);
+        }
     }
 
     /** Completes as soon as the host would take an offer. */
@@ -214,7 +216,10 @@ public final class LeaseSlot implements AutoCloseable {
             lapse.cancel(false);
         }
         if (next != null && running.isEmpty() && !clock.isShutdown()) {
-            lapse = clock.schedule(() -> lapse(next), idleLimit.toMillis(), TimeUnit.MILLISECONDS);
+            lapse = clock.schedule(
+                    () -> lapse(next),
+                    next.idleSeconds() == null ? idleLimit.toMillis() : 1_000L * next.idleSeconds(),
+                    TimeUnit.MILLISECONDS);
         }
         update();
     }

@@ -102,10 +102,11 @@ public final class GatewayApi {
      * @param peers the addresses of the owner's Kubo node, if that takes peers
      * @param direct whether hosts can get passes for the store itself
      * @param resumes whether a transfer that was cut can go on where it was
+     * @param crowded whether there are so many hosts that each should repeat its presence seldom
      */
-    public record Welcome(List<String> peers, boolean direct, boolean resumes) {
+    public record Welcome(List<String> peers, boolean direct, boolean resumes, boolean crowded) {
         public Welcome(List<String> peers) {
-            this(peers, false, false);
+            this(peers, false, false, false);
         }
     }
 

@@ -3,6 +3,8 @@ package dev.assay.temporal.connection;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.grpc.ConnectivityState;
+import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.temporal.api.workflowservice.v1.DescribeNamespaceRequest;
@@ -19,6 +21,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A client of one Temporal namespace. It connects at its first call, and again as soon as a lost server is back. */
@@ -42,7 +45,8 @@ public final class TemporalConnection implements AutoCloseable {
             DataConverter converter,
             String identity) {
         this.network = network;
-        options.setConnectionBackoffResetFrequency(RECONNECT_INTERVAL);
+        // The SDK would wake up for that even while it is connected.
+        options.setConnectionBackoffResetFrequency(null);
         options.addGrpcClientInterceptor(new WaitForServer());
 
         options.setRpcRetryOptions(RpcRetryOptions.newBuilder()
@@ -50,6 +54,7 @@ public final class TemporalConnection implements AutoCloseable {
                 .setMaximumInterval(LONGEST_RETRY_INTERVAL)
                 .validateBuildWithDefaults());
         service = WorkflowServiceStubs.newServiceStubs(options.build());
+        reconnectPromptly(service.getRawChannel());
         client = WorkflowClient.newInstance(
                 service,
                 WorkflowClientOptions.newBuilder()
@@ -116,6 +121,19 @@ public final class TemporalConnection implements AutoCloseable {
     public static void loadClasses() {
         // It makes no call, and so never connects.
         local("127.0.0.1:0", DefaultDataConverter.STANDARD_INSTANCE, "").close();
+    }
+
+    private static void reconnectPromptly(ManagedChannel channel) {
+        ConnectivityState state = channel.getState(false);
+        if (state == ConnectivityState.TRANSIENT_FAILURE) {
+            CompletableFuture.delayedExecutor(RECONNECT_INTERVAL.toMillis(), MILLISECONDS, Runnable::run)
+                    .execute(() -> {
+                        channel.resetConnectBackoff();
+                        reconnectPromptly(channel);
+                    });
+        } else if (state != ConnectivityState.SHUTDOWN) {
+            channel.notifyWhenStateChanged(state, () -> reconnectPromptly(channel));
+        }
     }
 
     public WorkflowClient client() {

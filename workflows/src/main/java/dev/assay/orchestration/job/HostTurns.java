@@ -7,6 +7,7 @@ import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.Recruiter;
 import dev.assay.workflow.event.Event;
+import dev.assay.workflow.host.Lease;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
@@ -27,6 +28,9 @@ import java.util.function.BooleanSupplier;
 final class HostTurns {
     /** Idle hosts answer within moments of each other. */
     private static final Duration FOR_THE_REST = Duration.ofSeconds(3);
+
+    /** To give many hosts up, and gather them again, takes long. */
+    private static final Duration FOR_EACH_THAT_CAME = Duration.ofMillis(20);
 
     private static final long LEAST_RESERVATION_MILLIS = 30_000;
 
@@ -74,7 +78,11 @@ final class HostTurns {
     private boolean brings(HostLine.Turn turn, BooleanSupplier gathered) {
         long reservation = Math.max(LEAST_RESERVATION_MILLIS, Workflow.currentTimeMillis() - since);
         Workflow.await(HostLine.RENEWAL, () -> held.size() > 0 || recruiter.isAdmitting());
-        Workflow.await(FOR_THE_REST, gathered::getAsBoolean);
+        int before;
+        do {
+            before = held.size();
+        } while (!Workflow.await(FOR_THE_REST.plus(FOR_EACH_THAT_CAME.multipliedBy(before)), gathered::getAsBoolean)
+                && held.size() > before);
         if (turn.passedOver()) {
             Workflow.await(Duration.ofMillis(reservation), () -> gathered.getAsBoolean() || hasMetAll(turn));
         }
@@ -100,9 +108,12 @@ final class HostTurns {
     }
 
     private boolean renewForEver() {
-        while (true) {
+        long turnsForEachLease = Lease.idleLimit(job.hosts().max()).dividedBy(Lease.IDLE_LIMIT);
+        for (int renewal = 1; ; renewal++) {
             Workflow.sleep(HostLine.RENEWAL);
-            held.renewLeases();
+            if (renewal % turnsForEachLease == 0) {
+                held.renewLeases();
+            }
             line("the turn goes on").renewTurn(needs.job());
         }
     }

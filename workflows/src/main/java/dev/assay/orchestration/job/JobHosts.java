@@ -70,7 +70,8 @@ final class JobHosts implements Recruiter.Employer {
 
     @Override
     public Offer offer(int leaseNumber) {
-        Lease lease = new Lease(key, leaseNumber, plan.initial().sealed().blob().size());
+        Lease lease = new Lease(key, leaseNumber, plan.initial().sealed().blob().size())
+                .among(job.hosts().max());
         return new Offer(
                 lease,
                 job.executor(),

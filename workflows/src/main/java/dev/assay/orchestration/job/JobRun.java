@@ -41,6 +41,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The parts of a prepared job within one run of its workflow, put together from what the last run carried over. */
 final class JobRun {
+    private static final int MANY_HOSTS = 100;
+
     private final JobKey key;
     private final JobSpec job;
     private final Carried carried;
@@ -196,7 +198,10 @@ final class JobRun {
     boolean mustBreakOff() {
         // A review that waits for funds would wait again in the next run, and no model is handed over before it.
         boolean mayStop = inbox.isStopRequested() && (isSettled() || state() != JobState.AWAITING_FUNDS);
-        return HistoryBudget.ROUND.isSpent() || ((mayStop || HistoryBudget.OFFERS.isSpent()) && state().isWaiting());
+        // The next run would begin to gather afresh, and many hosts take many events.
+        boolean full = HistoryBudget.OFFERS.isSpent()
+                && !(profiles.isGathering() && pool.held().size() > MANY_HOSTS);
+        return HistoryBudget.ROUND.isSpent() || ((mayStop || full) && state().isWaiting());
     }
 
     void forfeit(HostName host) {

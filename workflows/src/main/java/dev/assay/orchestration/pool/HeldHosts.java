@@ -145,7 +145,9 @@ public final class HeldHosts {
     }
 
     public void awaitReleases() {
-        Workflow.await(RELEASE_WAIT, () -> releases.stream().allMatch(Promise::isCompleted));
+        Workflow.await(
+                Collections.max(List.of(RELEASE_WAIT, Stragglers.TO_SERVE_A_HOST.multipliedBy(releases.size()))),
+                () -> releases.stream().allMatch(Promise::isCompleted));
     }
 
     /** For a host that another workflow has released. */

@@ -4,8 +4,11 @@ import com.google.common.collect.Lists;
 import com.google.common.math.IntMath;
 import dev.assay.crypto.Sha256;
 import dev.assay.crypto.Statement;
+import dev.assay.orchestration.activity.Stubs;
+import dev.assay.orchestration.flow.Branch;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.pool.HeldHosts;
+import dev.assay.orchestration.pool.Stragglers;
 import dev.assay.workflow.blob.Weights;
 import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.job.Terms;
@@ -18,8 +21,10 @@ import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Metrics;
 import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.verification.Draw;
+import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.Workflow;
 import java.math.RoundingMode;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,6 +40,8 @@ final class GroupedShards implements ShardSource {
     // Each answer is two events, and a server with default settings buffers a hundred during one workflow task.
     private static final int HOSTS_IN_A_GROUP = 32;
     private static final int SHARDS_IN_A_GROUP = 64;
+    private static final int STARTING_AT_ONCE = 3;
+    private static final long PROMPT_MILLIS = 500;
 
     private final Terms terms;
     private final PackedShards packed;
@@ -43,6 +50,7 @@ final class GroupedShards implements ShardSource {
     private final Payroll payroll;
     private final Map<Integer, Shard> accepted = new HashMap<>();
     private boolean due;
+    private int starting;
 
     GroupedShards(Groups groups) {
         this.groups = groups;
@@ -139,17 +147,51 @@ final class GroupedShards implements ShardSource {
                     held.take(hosts.get(place)).ifPresent(team::add);
                 }
                 for (List<Integer> some : Lists.partition(share.getValue(), SHARDS_IN_A_GROUP)) {
-                    groups.run(
-                            progress,
-                            some,
-                            team.stream().filter(held::holds).toList(),
-                            spareForEach * some.size(),
-                            shard -> accepted.put(shard.work().shard(), shard));
+                    inItsTurn(
+                            team.size(),
+                            () -> groups.run(
+                                    progress,
+                                    some,
+                                    team.stream().filter(held::holds).toList(),
+                                    spareForEach * some.size(),
+                                    shard -> accepted.put(shard.work().shard(), shard)));
                 }
             } finally {
                 team.forEach(host -> held.free(host.name()));
             }
         });
+    }
+
+    /**
+     * All groups at once would swamp the owner's side, until hosts lost their tasks for waiting. So a group has its turn
+     * until it ends, or has had the time to serve its hosts and the owner keeps up.
+     */
+    private void inItsTurn(int hosts, Runnable group) {
+        Workflow.await(() -> starting < STARTING_AT_ONCE);
+        starting++;
+        Branch<Boolean> running = Branch.start(() -> {
+            group.run();
+            return true;
+        });
+        try {
+            Duration toServe = Stragglers.TO_SERVE_A_HOST.multipliedBy((long) STARTING_AT_ONCE * Math.max(1, hosts));
+            boolean over = false;
+            while (!over) {
+                over = Workflow.await(toServe, running::isDone) || ownerKeepsUp();
+            }
+        } catch (CanceledFailure e) {
+            running.cancel();
+            throw e;
+        } finally {
+            starting--;
+        }
+        var unused = running.get();
+    }
+
+    private static boolean ownerKeepsUp() {
+        long asked = Workflow.currentTimeMillis();
+        var unused = Stubs.owner("whether there is room for another group").hadOutage(asked);
+        return Workflow.currentTimeMillis() - asked < PROMPT_MILLIS;
     }
 
     /** Verifiers are drawn within a group, so no host may choose its own. None learns the hash of the dataset. */

@@ -2,6 +2,7 @@ package dev.assay.orchestration.round;
 
 import dev.assay.orchestration.activity.OwnerActivities;
 import dev.assay.orchestration.activity.Stubs;
+import dev.assay.workflow.spec.JobSpec;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Workflow;
@@ -10,22 +11,22 @@ import java.util.function.Function;
 /** Has the owner make a round's checks and grants. */
 final class OwnerCalls {
     // The SDK visits every thread of a workflow after each local activity, but only once for all the server's answers.
-    private static final int MOST_SHARDS_FOR_LOCAL_CALLS = 32;
+    private static final int MOST_SHARDS_FOR_LOCAL_CALLS = 12;
     private static final long LARGEST_LOCAL_BLOB_BYTES = 8 << 20;
     // A grant and the task after it carry the model's definition, and one workflow task may schedule only 4 MB.
     private static final int MOST_OPEN = 32;
 
-    private final int shards;
+    private final boolean local;
     private int open;
 
-    /** For a workflow that runs so many shards at a time. */
-    OwnerCalls(int shards) {
-        this.shards = shards;
+    /** Groups share one server, and spare it half of their activities this way. */
+    OwnerCalls(JobSpec job, boolean inAGroup) {
+        this.local = inAGroup || job.shards() <= MOST_SHARDS_FOR_LOCAL_CALLS;
     }
 
     /** On small blobs a call takes less time than a trip to the server, and so is made in this process. */
     <T> T ask(String summary, long blobBytes, Function<OwnerActivities, T> call) {
-        if (shards <= MOST_SHARDS_FOR_LOCAL_CALLS && blobBytes <= LARGEST_LOCAL_BLOB_BYTES) {
+        if (local && blobBytes <= LARGEST_LOCAL_BLOB_BYTES) {
             try {
                 return call.apply(Stubs.ownerLocally(summary));
             } catch (ActivityFailure e) {

@@ -21,16 +21,23 @@ public final class RoundWiring {
     private final Verification verification;
 
     public RoundWiring(Terms terms, Journal journal, Payroll payroll, Backing backing, HostPool pool) {
-        this(terms, journal, payroll, backing, pool, terms.job().shards());
+        this(terms, journal, payroll, backing, pool, /* inAGroup= */ false);
     }
 
-    /** For a workflow that has only so many of the shards. */
-    RoundWiring(Terms terms, Journal journal, Payroll payroll, Backing backing, HostPool pool, int shards) {
+    RoundWiring(Terms terms, Journal journal, Payroll payroll, Backing backing, HostPool pool, boolean inAGroup) {
         this.terms = terms;
         this.journal = journal;
         this.payroll = payroll;
         this.pool = pool;
-        this.tasks = new Tasks(terms, journal, payroll, backing, pool.held(), pool.conduct(), pool.errands(), shards);
+        this.tasks = new Tasks(
+                terms,
+                journal,
+                payroll,
+                backing,
+                pool.held(),
+                pool.conduct(),
+                pool.errands(),
+                new OwnerCalls(terms.job(), inAGroup));
         this.convictions = new Convictions(terms.key(), journal, payroll, backing, pool.paces(), pool.held());
         this.referee = new Referee(terms.plan(), journal, pool.held(), tasks, convictions);
         var witnesses = new Witnesses(payroll, pool.held(), tasks, convictions);

@@ -34,13 +34,7 @@ public final class ShardGroupWorkflow implements ShardGroup {
                 order.hosts(),
                 journal,
                 Stragglers.among(terms.job().shards(), terms.job().timeouts()));
-        RoundWiring wiring = new RoundWiring(
-                terms,
-                journal,
-                payroll,
-                Backing.OWNERS_WORD,
-                pool,
-                order.shards().size());
+        RoundWiring wiring = new RoundWiring(terms, journal, payroll, Backing.OWNERS_WORD, pool, /* inAGroup= */ true);
         PackedShards packed = wiring.packed();
         List<Shard> shards = order.shards().stream()
                 .map(index -> packed.shard(order.round(), index, order.start()))

@@ -65,12 +65,12 @@ final class Tasks {
             HeldHosts held,
             HostConduct conduct,
             Errands errands,
-            int shards) {
+            OwnerCalls owner) {
         this.errands = errands;
         this.terms = terms;
         this.journal = journal;
         this.hiring = new Hiring(terms, payroll, backing, held);
-        this.owner = new OwnerCalls(shards);
+        this.owner = owner;
         this.backing = backing;
         this.held = held;
         this.conduct = conduct;
