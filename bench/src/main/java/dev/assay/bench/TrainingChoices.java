@@ -1,6 +1,5 @@
 package dev.assay.bench;
 
-import com.google.common.base.Verify;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -43,23 +42,16 @@ final class TrainingChoices {
     @CommandLine.Command(name = "codecs", description = "Compare the codecs' accuracy and bytes on the reference MLP.")
     static void codecs(@Mixin FashionMnist data) throws IOException, InterruptedException {
         BenchCluster cluster = new BenchCluster().up(2);
-        Figures table = new Figures("Codec", "Accuracy", "Updates", "Times smaller", "All bytes", "With `rate: 0.1`");
+        Figures table = new Figures("Codec", "Accuracy", "Updates", "Times smaller");
         double plain = 0;
         for (String codec : List.of("none", "fp16", "int8", "int4", "ternary", "{topK: 0.05}")) {
-            String keys = "hosts: {min: 2}, codec: " + codec;
-            // Rows that are packed afresh are in no host's cache, so every job pays for moving them.
-            TimedJob run = cluster.run(cluster.reference("mlp", data.folder, keys), "--repack");
-            TimedJob thin =
-                    cluster.run(cluster.reference("mlp", data.folder, keys + ", verify: {rate: 0.1}"), "--repack");
-            Verify.verify(thin.hash().equals(run.hash()), "the rate changed the model");
+            TimedJob run = cluster.run(cluster.reference("mlp", data.folder, "hosts: {min: 2}, codec: " + codec));
             plain = Math.max(plain, run.total("updateBytes"));
             table.row(
                     "`" + codec + "`",
                     Figures.percent(run.accuracy()),
                     Figures.megabytes(run.total("updateBytes")),
-                    Figures.figure(plain / run.total("updateBytes"), 2),
-                    Figures.megabytes(run.total("totalBytes")),
-                    Figures.megabytes(thin.total("totalBytes")));
+                    Figures.figure(plain / run.total("updateBytes"), 2));
         }
     }
 }
