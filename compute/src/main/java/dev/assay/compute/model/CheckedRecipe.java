@@ -9,6 +9,7 @@ import dev.assay.executor.FileExecutor;
 import dev.assay.executor.InvalidModelException;
 import dev.assay.executor.ModelException;
 import dev.assay.executor.ModelSummary;
+import dev.assay.workflow.job.Segments;
 import dev.assay.workflow.ledger.Funding;
 import dev.assay.workflow.ledger.Price;
 import dev.assay.workflow.message.Text;
@@ -107,6 +108,7 @@ public record CheckedRecipe(Recipe recipe, ModelSummary model) {
                     coding,
                     job.isResident() ? job.data() : null,
                     job.continues() == null ? null : job.roundsBefore());
+            Segments.requireReadable(job, model.parameters());
             return new CheckedRecipe(recipe, model);
         } catch (InvalidModelException e) {
             throw new InvalidJobException(e.place(), Text.passage(e.getMessage()));

@@ -9,13 +9,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param number counts the job's offers, so that a late release cannot end a newer lease
  * @param modelBytes the size of the model's weights in the store, which bounds what the host may upload
- * @param idleSeconds in place of {@link #IDLE_LIMIT}, for a job with so many hosts that it takes longer to serve them
+ * @param idleSeconds in place of {@link #IDLE_LIMIT}, where the owner takes longer over so many hosts, or so large a model
  */
 public record Lease(
         JobKey job, int number, long modelBytes, @Nullable Integer idleSeconds) {
     public static final Duration IDLE_LIMIT = Duration.ofSeconds(30);
 
     private static final int HOSTS_FOR_EACH_SECOND = 3;
+    private static final long BYTES_FOR_EACH_SECOND = 5_000_000;
 
     public Lease(JobKey job, int number, long modelBytes) {
         this(job, number, modelBytes, null);
@@ -27,9 +28,8 @@ public record Lease(
     }
 
     public Lease among(int hosts) {
-        return idleLimit(hosts).equals(IDLE_LIMIT)
-                ? this
-                : new Lease(job, number, modelBytes, (int) idleLimit(hosts).toSeconds());
+        long seconds = Math.max(idleLimit(hosts).toSeconds(), modelBytes / BYTES_FOR_EACH_SECOND);
+        return seconds == IDLE_LIMIT.toSeconds() ? this : new Lease(job, number, modelBytes, (int) seconds);
     }
 
     /** Room for an optimizer with several values for each weight, and for the tensors' longer names. */

@@ -44,9 +44,12 @@ final class LinkTime {
         double shardsVerified = Math.min(
                 job.shards() - turns,
                 turns * job.training().rounds() * verify.verifiers() * verify.rate() * checks / segments);
+        // Where few shards are drawn, the hosts do so in different rounds, and each holds its round up.
         double rows = job.isResident()
                 ? 0
-                : (turns + Math.max(0, shardsVerified)) * Collections.max(plan.shardRows()) * plan.rowBytes();
+                : (turns + Math.max(0, shardsVerified) * checked / verify.rate())
+                        * Collections.max(plan.shardRows())
+                        * plan.rowBytes();
         return down(link, rows + (double) (weights - encoded.change()))
                 + job.training().rounds() * round;
     }

@@ -57,7 +57,7 @@ final class RoundTime {
                 * (1 + statesPerWeight(job.training().optimizer()));
     }
 
-    private static int statesPerWeight(Optimizer optimizer) {
+    static int statesPerWeight(Optimizer optimizer) {
         if (optimizer.type() == Optimizer.Type.SGD) {
             return optimizer.momentum() > 0 ? 1 : 0;
         }

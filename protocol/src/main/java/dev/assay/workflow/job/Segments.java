@@ -1,8 +1,10 @@
 package dev.assay.workflow.job;
 
 import dev.assay.executor.FileExecutor;
+import dev.assay.executor.memory.Memory;
 import dev.assay.workflow.blob.PackedFolder;
 import dev.assay.workflow.owner.Plan;
+import dev.assay.workflow.spec.InvalidJobException;
 import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verify;
 import dev.assay.workflow.verification.LieBound;
@@ -39,6 +41,19 @@ public final class Segments {
         int segments = Math.max(affordable, Math.max(Verify.FEWEST_SEGMENTS, verify.checks()));
         return job.with(
                 verify.with(segments, verify.checks() == Verify.AUTO ? segments / FOR_EACH_CHECK : verify.checks()));
+    }
+
+    /** Throws {@link InvalidJobException} if a host could not read back the checkpoints that it would have to open. */
+    public static void requireReadable(JobSpec job, long parameters) {
+        long bytes = parameters
+                * Float.BYTES
+                * (1 + RoundTime.statesPerWeight(job.training().optimizer()));
+        if (job.verify().mode() == Verify.Mode.SAMPLE && bytes > Memory.LARGEST) {
+            throw new InvalidJobException(
+                    "verify",
+                    "a checkpoint of this model with its optimizer's state takes " + bytes / 1_000_000
+                            + " MB, and none over 2 GiB can be opened. Use verify.mode: full, or an optimizer with less state.");
+        }
     }
 
     /** The job to estimate and fund: with the segments that are drawn by size among its checks. */

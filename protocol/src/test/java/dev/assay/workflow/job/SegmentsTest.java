@@ -13,6 +13,7 @@ import dev.assay.workflow.spec.JobSpec;
 import dev.assay.workflow.spec.Verify;
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -84,6 +85,17 @@ class SegmentsTest {
     void segmentsAreAutoOrANumber(String value) {
         assertThatThrownBy(() -> parse("'verify': {'segments': " + value + "}"))
                 .hasMessageContaining("verify.segments: expected auto, or a whole number from 1 to 1000");
+    }
+
+    @Test
+    void modelWhoseCheckpointsNoHostCouldOpenIsRefusedForSamplingAlone() throws IOException {
+        JobSpec withMomentum = parse("'training': {'optimizer': {'type': 'sgd', 'momentum': 0.9}}");
+
+        Segments.requireReadable(withMomentum, 260_000_000);
+        assertThatThrownBy(() -> Segments.requireReadable(withMomentum, 270_000_000))
+                .hasMessageContaining("2160 MB")
+                .hasMessageContaining("verify.mode: full");
+        Segments.requireReadable(withMomentum.with(Verify.NONE), 270_000_000);
     }
 
     private static JobSpec parse(String keys) throws IOException {

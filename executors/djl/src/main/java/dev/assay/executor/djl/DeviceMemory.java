@@ -43,7 +43,7 @@ record DeviceMemory(PtNDManager arrays) implements AutoCloseable {
     }
 
     PtNDArray upload(Tensor tensor) {
-        return write(shapeOf(tensor.shape()), bytes -> bytes.put(tensor.data()));
+        return write(shapeOf(tensor.shape()), bytes -> copy(tensor.data(), bytes));
     }
 
     /** A new array, for the writer to fill from its first byte to its last. */
@@ -76,8 +76,7 @@ record DeviceMemory(PtNDManager arrays) implements AutoCloseable {
             // DJL's own copy lies on the heap.
             ByteBuffer copy = bytes <= Memory.LARGEST_ON_HEAP
                     ? JniUtils.getByteBuffer(local, false)
-                    : Memory.allocate(bytes)
-                            .put(JniUtils.getByteBuffer(local, true))
+                    : copy(JniUtils.getByteBuffer(local, true), Memory.allocate(bytes))
                             .flip();
             return new Tensor(dev.assay.executor.DataType.F32, shape, copy);
         } finally {
@@ -101,5 +100,14 @@ record DeviceMemory(PtNDManager arrays) implements AutoCloseable {
         if (shape.size() >= Integer.MAX_VALUE / Float.BYTES) {
             throw new ModelException("A batch takes an array of " + shape + ", which is over 2 GB. Use fewer rows.");
         }
+    }
+
+    /** The JVM cannot pause a thread within one copy, so a long one would stop all others, and the heartbeats with them. */
+    private static ByteBuffer copy(ByteBuffer from, ByteBuffer to) {
+        int piece = 4 << 20;
+        for (int at = from.position(), left = from.remaining(); left > 0; at += piece, left -= piece) {
+            to.put(from.slice(at, Math.min(piece, left)));
+        }
+        return to;
     }
 }

@@ -113,8 +113,9 @@ class CheckTest {
                 arguments(Examples.spec(List.of(1, 2, 2, 2), 8, SGD, "batchNorm"), "[0].batchNorm", "at most 3"),
                 arguments(table("relu", linear(9)), "[1]", "9 outputs, but the data has 10 classes"),
                 arguments(images(convolution(10, 28, "stride", 1)), "[0]", "End it with flatten and {linear: 10}"),
-                arguments(table(linear(HUGE), linear(HUGE)), "[0].linear", "weights pass the limit of 500 MB"),
-                arguments(table(linear(8000), linear(8000), linear(8000)), "[2].linear", "weights pass the limit"),
+                arguments(table(linear(HUGE), linear(HUGE)), "[0].linear", "weights pass the limit of 2100 MB"),
+                arguments(
+                        table(linear(17_000), linear(17_000), linear(17_000)), "[2].linear", "weights pass the limit"),
                 arguments(images(convolution(HUGE, 10_000, "padding", 10_000)), "[0].conv2d", "weights pass"),
                 arguments(images(convolution(1, 1, "padding", 10_000)), "[0].conv2d", "gives each row the shape"));
     }

@@ -128,8 +128,8 @@ public record Architecture(List<Stage> stages) {
     }
 
     private static void requireRoom(LayerEntry entry, long weightBytes, List<Integer> output) {
-        if (weightBytes > Shapes.MAXIMUM_BYTES) {
-            throw entry.mistake("With this layer the weights pass the limit of " + Shapes.MAXIMUM_MEGABYTES
+        if (weightBytes > Shapes.MAXIMUM_WEIGHT_MEGABYTES * 1_000_000) {
+            throw entry.mistake("With this layer the weights pass the limit of " + Shapes.MAXIMUM_WEIGHT_MEGABYTES
                     + " MB. Use fewer units or filters, or pool before flatten.");
         }
         if (Shapes.isTooLarge(output)) {

@@ -4,7 +4,10 @@ import java.util.List;
 
 /** Arithmetic on sizes that a job file chose, and that may therefore be absurd. */
 final class Shapes {
-    /** The most that a model's weights may take, and also one row on its way through the model. */
+    /** The weights are one blob, which holds up to 2 GiB. */
+    static final long MAXIMUM_WEIGHT_MEGABYTES = 2_100;
+
+    /** The most that one row may take on its way through the model. */
     static final long MAXIMUM_MEGABYTES = 500;
 
     static final long MAXIMUM_BYTES = MAXIMUM_MEGABYTES * 1_000_000;
