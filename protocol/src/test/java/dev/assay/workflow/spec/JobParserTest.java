@@ -205,7 +205,7 @@ class JobParserTest {
             data: {packed: {key: 'ab'}} | data.packed | is damaged
             name: 'two\\nlines' | name | printable characters
             shards: 0 | shards | from 1 to 1024, found 0
-            shards: 257, aggregate: median | aggregate | with more than 256 shards
+            shards: 257, aggregate: 'median' | aggregate | with more than 256 shards
             shards: 1025 | shards | from 1 to 1024, found 1025
             shards: 2.5 | shards | a whole number
             shards: '2' | shards | found the text '2'
