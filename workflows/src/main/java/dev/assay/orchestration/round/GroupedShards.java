@@ -9,17 +9,12 @@ import dev.assay.orchestration.flow.Branch;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.pool.HeldHosts;
 import dev.assay.orchestration.pool.Stragglers;
-import dev.assay.workflow.blob.Weights;
-import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.status.JobStatus;
-import dev.assay.workflow.status.Metrics;
-import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.verification.Draw;
 import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.Workflow;
@@ -30,13 +25,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** The shards of a large job. Each round they go to groups first, and the job itself trains only what those leave. */
-final class GroupedShards implements ShardSource {
+final class GroupedShards extends ArrangedShards {
     // Each answer is two events, and a server with default settings buffers a hundred during one workflow task.
     private static final int HOSTS_IN_A_GROUP = 32;
     private static final int SHARDS_IN_A_GROUP = 64;
@@ -44,7 +37,7 @@ final class GroupedShards implements ShardSource {
     private static final long PROMPT_MILLIS = 500;
 
     private final Terms terms;
-    private final PackedShards packed;
+
     private final Groups groups;
     private final HeldHosts held;
     private final Payroll payroll;
@@ -53,9 +46,10 @@ final class GroupedShards implements ShardSource {
     private int starting;
 
     GroupedShards(Groups groups) {
+        super(groups.packed());
         this.groups = groups;
         this.terms = groups.terms();
-        this.packed = groups.packed();
+
         this.held = groups.pool().held();
         this.payroll = groups.payroll();
     }
@@ -104,26 +98,6 @@ final class GroupedShards implements ShardSource {
                         ? accepted.get(shard).status()
                         : new JobStatus.Shard(shard, open, packed.chooser().home(shard)))
                 .toList();
-    }
-
-    @Override
-    public Score score(int round, Aggregation.Merged merged, List<Shard> results, long roundMillis) {
-        return packed.score(round, merged, results, roundMillis);
-    }
-
-    @Override
-    public Optional<ModelScore> scoreStart(Weights weights) {
-        return packed.scoreStart(weights);
-    }
-
-    @Override
-    public Outcome outcome(int round, Weights weights, @Nullable Metrics metrics) {
-        return packed.outcome(round, weights, metrics);
-    }
-
-    @Override
-    public Weights firstWeights() {
-        return packed.firstWeights();
     }
 
     /** A shard goes where its host does, so its rows move once. A team with many shards takes several groups in turn. */

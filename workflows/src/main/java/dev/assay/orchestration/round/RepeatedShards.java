@@ -7,14 +7,10 @@ import dev.assay.crypto.Statement;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.payload.FailureType;
 import dev.assay.workflow.blob.Weights;
-import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.message.HostName;
-import dev.assay.workflow.owner.Aggregation;
 import dev.assay.workflow.owner.Claim;
 import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.spec.Verifies;
-import dev.assay.workflow.status.Metrics;
-import dev.assay.workflow.status.ModelScore;
 import dev.assay.workflow.verification.Draw;
 import dev.assay.workflow.work.Assignment;
 import io.temporal.workflow.Workflow;
@@ -24,24 +20,22 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The shards of a job that repeats an ended one. A host that the lot names trains each shard-round again, and if it
  * reaches what the first trainer signed, that is the replay. If not, the referee says who is false, and the job goes on
  * from the true weights as any job in full mode.
  */
-final class RepeatedShards implements ShardSource {
+final class RepeatedShards extends ArrangedShards {
     private static final Duration FOR_IDLE_HOSTS = Duration.ofSeconds(5);
 
-    private final PackedShards packed;
     private final Verifies earlier;
     private final Referee referee;
     private int loadedRound;
     private Map<Integer, Claim> claims = Map.of();
 
     RepeatedShards(PackedShards packed, Verifies earlier, Referee referee) {
-        this.packed = packed;
+        super(packed);
         this.earlier = earlier;
         this.referee = referee;
     }
@@ -92,26 +86,6 @@ final class RepeatedShards implements ShardSource {
                         trainers,
                         Sets.union(barred, Set.of(claim.trainer())),
                         (result, others) -> compare(result, claim, drawn, others)));
-    }
-
-    @Override
-    public Score score(int round, Aggregation.Merged merged, List<Shard> results, long roundMillis) {
-        return packed.score(round, merged, results, roundMillis);
-    }
-
-    @Override
-    public Optional<ModelScore> scoreStart(Weights weights) {
-        return packed.scoreStart(weights);
-    }
-
-    @Override
-    public Outcome outcome(int round, Weights weights, @Nullable Metrics metrics) {
-        return packed.outcome(round, weights, metrics);
-    }
-
-    @Override
-    public Weights firstWeights() {
-        return packed.firstWeights();
     }
 
     private boolean hasEnoughHosts() {
