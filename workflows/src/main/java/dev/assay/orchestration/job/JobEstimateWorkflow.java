@@ -24,7 +24,7 @@ public final class JobEstimateWorkflow implements JobEstimate {
         try {
             return run.estimate(FOR_A_FIRST_HOST);
         } finally {
-            run.releaseHostsRegardless("it was only an estimate");
+            run.hosts().releaseRegardless("it was only an estimate");
         }
     }
 

@@ -3,45 +3,31 @@ package dev.assay.orchestration.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.assay.crypto.Sha256;
-import dev.assay.orchestration.flow.Branch;
 import dev.assay.orchestration.flow.HistoryBudget;
-import dev.assay.orchestration.ledger.Backing;
-import dev.assay.orchestration.ledger.ChainBacking;
 import dev.assay.orchestration.ledger.Escrow;
 import dev.assay.orchestration.pool.HostPool;
-import dev.assay.orchestration.pool.Recruiter;
 import dev.assay.orchestration.round.Progress;
 import dev.assay.orchestration.round.RoundWiring;
 import dev.assay.orchestration.round.Training;
-import dev.assay.workflow.chain.ChainPayroll;
 import dev.assay.workflow.job.Forecast;
 import dev.assay.workflow.job.Outcome;
 import dev.assay.workflow.job.Segments;
 import dev.assay.workflow.job.Terms;
 import dev.assay.workflow.job.Workload;
-import dev.assay.workflow.ledger.Payroll;
 import dev.assay.workflow.message.HostName;
 import dev.assay.workflow.message.JobKey;
 import dev.assay.workflow.owner.Plan;
-import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.JobSpec;
-import dev.assay.workflow.status.Effort;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.status.Journal;
-import dev.assay.workflow.status.Payments;
 import dev.assay.workflow.status.RoundStatus;
-import dev.assay.workflow.waiting.HostNeeds;
-import dev.assay.workflow.waiting.Waiting;
-import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The parts of a prepared job within one run of its workflow, put together from what the last run carried over. */
+/** The steps of a prepared job within one run of its workflow, from what the last run carried over. */
 final class JobRun {
-    private static final int MANY_HOSTS = 100;
 
     private final JobKey key;
     private final JobSpec job;
@@ -50,14 +36,10 @@ final class JobRun {
     private final Escrow escrow;
     private final ReceivedSignals inbox;
     private final Workload workload;
-    private final Payroll payroll;
-    private final Backing backing;
+    private final JobFunds funds;
     private final HostPool pool;
     private final DataLocation data;
-    private final ProfileRule profiles;
-    private final Recruiter recruiter;
-    private final HostNeeds needs;
-    private final HostWatch watch;
+    private final HostSearch hosts;
     private @Nullable Forecast forecast;
     private @Nullable Training training;
     private @Nullable Outcome delivered;
@@ -73,35 +55,48 @@ final class JobRun {
         this.forecast = carried.forecast();
         this.journal = new Journal(carried.journal());
         this.workload = new Workload(Segments.budgeted(job), plan);
-        this.payroll = new Payroll(carried.payroll(), workload.price(), this::usableDeposits, Workflow::await);
+
         this.pool = HostPool.restore(carried.pool(), journal, job.timeouts());
-        ChainPayroll.Saved chain = carried.chain();
-        this.backing = chain == null
-                ? Backing.OWNERS_WORD
-                : new ChainBacking(
-                        key,
-                        new ChainPayroll(chain, workload.terms(chain.book()), escrow::deposited),
-                        this::reservableAhead,
-                        pool.held(),
-                        job.timeouts(),
-                        journal);
-        this.profiles = data.profileRule(plan, pool.held(), forecast == null ? null : forecast.profile());
-        var wanted =
-                new JobHosts(key, job, plan, journal, payroll, backing, pool.held(), pool.conduct(), profiles, inbox);
-        this.recruiter = new Recruiter(wanted, job.hosts().max(), job.hosts().only(), journal, pool.held());
-        this.needs = wanted.needs();
-        this.watch = new HostWatch(needs, pool.held(), pool.conduct());
+        this.funds = new JobFunds(
+                key,
+                carried,
+                workload,
+                escrow,
+                pool.held(),
+                journal,
+                () -> progress().round());
+        ProfileRule profiles = data.profileRule(plan, pool.held(), forecast == null ? null : forecast.profile());
+        var wanted = new JobHosts(
+                key,
+                job,
+                plan,
+                journal,
+                funds.payroll(),
+                funds.backing(),
+                pool.held(),
+                pool.conduct(),
+                profiles,
+                inbox);
+        this.hosts = new HostSearch(job, wanted, profiles, pool, journal);
         this.training = forecast == null ? null : training(forecast);
+    }
+
+    JobFunds funds() {
+        return funds;
+    }
+
+    HostSearch hosts() {
+        return hosts;
     }
 
     /** Posts the offers. In a job's first run, waits for the first hosts and estimates from their calibrations. */
     void findHostsAndEstimate() {
-        watch.start(this::lacksHosts);
+        hosts.watch(this::state);
         if (training != null) {
-            recruiter.start();
+            hosts.postOffers();
         } else {
             Listing.show(JobState.AWAITING_HOSTS);
-            Sha256 profile = gather();
+            Sha256 profile = hosts.gather();
             forecast = Forecast.of(
                     workload.job(), carried.plan(), profile, pool.held().all());
             training = training(forecast);
@@ -111,55 +106,29 @@ final class JobRun {
 
     /** Estimates from whichever hosts are free now. */
     Forecast estimate(Duration forTheFirstHost) {
-        recruiter.start();
-        ProfileRule.awaitWhoeverComes(forTheFirstHost, recruiter, pool.held());
-        List<HeldHost> hosts = ProfileRule.largestGroup(pool.held(), job);
         return Forecast.of(
-                workload.job(), carried.plan(), carried.plan().calibration().profile(), hosts);
+                workload.job(),
+                carried.plan(),
+                carried.plan().calibration().profile(),
+                hosts.gatherWhoeverComes(forTheFirstHost));
     }
 
     /** Waits until the escrow covers the next round, or before the first the whole estimate. It holds no host meanwhile. */
     void awaitFunds() {
-        int round = progress().round();
-        boolean first = round == 0 && payroll.earnedRows().isEmpty();
-        payroll.expect(workload.trainingRows(round, job.training().rounds()));
-        Effort estimate = requireNonNull(forecast).estimate();
-        long rows = first
-                ? workload.price().rows(estimate.tflops() + estimate.verificationTflops()) + workload.marginRows()
-                : workload.trainingRows(round, round + 1);
-        if (hasBegunNextRound() || payroll.missingFor(rows) == 0) {
+        boolean first = funds.areUntouched();
+        long rows = funds.budgetNextRound(requireNonNull(forecast).estimate());
+        if (hasBegunNextRound() || funds.payroll().missingFor(rows) == 0) {
             return;
         }
         callOffTasks();
-        releaseHosts("the job is waiting for funds");
+        hosts.release("the job is waiting for funds");
         Listing.show(JobState.AWAITING_FUNDS);
-        payroll.awaitCover(rows);
+        funds.payroll().awaitCover(rows);
         Listing.show(JobState.TRAINING);
         if (first) {
-            var unusedAsPinned = gather();
+            var unusedAsPinned = hosts.gather();
         } else {
-            recruiter.start();
-        }
-    }
-
-    /** Posts the offers, waits for the first hosts, and returns their profile. */
-    private Sha256 gather() {
-        Branch<Sha256> gathered = Branch.start(() -> profiles.gather(recruiter));
-        Branch<Boolean> offering = Branch.start(() -> {
-            if (profiles.isGathering() && job.hosts().min() > 1) {
-                new HostTurns(job, needs, pool.held(), recruiter).takeUntil(gathered::isDone);
-            } else {
-                recruiter.start();
-            }
-            return true;
-        });
-        try {
-            watch.awaitUnlessTheModelFails(() -> offering.hasFailed() || (gathered.isDone() && offering.isDone()));
-            var unusedUnlessFailed = offering.get();
-            return gathered.get();
-        } finally {
-            offering.cancel();
-            gathered.cancel();
+            hosts.postOffers();
         }
     }
 
@@ -186,10 +155,6 @@ final class JobRun {
         requireNonNull(training).reviewSuspects();
     }
 
-    void payWhatIsDue() {
-        backing.afterRound(payroll);
-    }
-
     void callOffTasks() {
         requireNonNull(training).pause();
     }
@@ -198,40 +163,14 @@ final class JobRun {
     boolean mustBreakOff() {
         // A review that waits for funds would wait again in the next run, and no model is handed over before it.
         boolean mayStop = inbox.isStopRequested() && (isSettled() || state() != JobState.AWAITING_FUNDS);
-        // The next run would begin to gather afresh, and many hosts take many events.
-        boolean full = HistoryBudget.OFFERS.isSpent()
-                && !(profiles.isGathering() && pool.held().size() > MANY_HOSTS);
+        boolean full = HistoryBudget.OFFERS.isSpent() && !hosts.isFarIntoGathering();
         return HistoryBudget.ROUND.isSpent() || ((mayStop || full) && state().isWaiting());
-    }
-
-    void forfeit(HostName host) {
-        payroll.forfeit(host);
-    }
-
-    Map<HostName, Long> earned() {
-        return backing.payable(payroll.earned());
-    }
-
-    /** Pays the hosts, and refunds the rest. */
-    Payments settle() {
-        return Payments.settled(escrow.settle(backing.close(payroll.earned()))).on(backing.book());
-    }
-
-    private long usableDeposits() {
-        return escrow.deposited() - backing.stranded(payroll);
-    }
-
-    /** A host's share of the work that is left, as far as the job could finish without it and one round more. */
-    private long reservableAhead() {
-        long left = workload.rows(progress().round(), job.training().rounds());
-        long spare = Math.max(0, payroll.leftAfter(left + workload.rows(0, 1)));
-        return Math.min(spare, workload.price().cover(left))
-                / Math.max(2, pool.held().size());
     }
 
     private Training training(Forecast settled) {
         Terms terms = new Terms(key, job, carried.plan(), settled.profile(), settled.secondsPerStep());
-        return data.training(new RoundWiring(terms, journal, payroll, backing, pool), carried.progress());
+        return data.training(
+                new RoundWiring(terms, journal, funds.payroll(), funds.backing(), pool), carried.progress());
     }
 
     /** Returns false if the job has to go on: it has rounds left, or some are in doubt or have to be trained again. */
@@ -264,15 +203,14 @@ final class JobRun {
 
     private void distrustBannedHosts() {
         for (HostName banned : inbox.takeBans()) {
-            payroll.forfeit(banned);
+            funds.forfeit(banned);
             journal.suspect(banned);
         }
     }
 
     /** Ends all that this run has under way, keeps the hosts, and returns the progress in a size that can be carried. */
     Progress windDown() {
-        recruiter.stop();
-        pool.held().awaitReleases();
+        hosts.withdrawOffers();
         return training == null ? progress().compacted() : training.tidyDuring(progress()::compacted);
     }
 
@@ -286,31 +224,21 @@ final class JobRun {
                 progress,
                 journal.save(),
                 pool.save(),
-                payroll.save(),
+                funds.payroll().save(),
                 escrow.carried(),
                 inbox.isStopRequested(),
-                backing.save());
-    }
-
-    /** Even if the workflow has been cancelled. */
-    void releaseHostsRegardless(String reason) {
-        Workflow.newDetachedCancellationScope(() -> releaseHosts(reason)).run();
-    }
-
-    private void releaseHosts(String reason) {
-        recruiter.stop();
-        pool.held().releaseAll(reason);
+                funds.backing().save());
     }
 
     JobState state() {
-        if (missingCredits() > 0) {
+        if (funds.missing() > 0) {
             return JobState.AWAITING_FUNDS;
         }
-        if (training != null && profiles.isGathering()) {
+        if (training != null && hosts.isGathering()) {
             return JobState.AWAITING_HOSTS;
         }
         if (training == null) {
-            return recruiter.isAdmitting() ? JobState.ESTIMATING : JobState.AWAITING_HOSTS;
+            return hosts.isAdmitting() ? JobState.ESTIMATING : JobState.AWAITING_HOSTS;
         }
         List<JobStatus.Stage> stages =
                 training.shards().stream().map(JobStatus.Shard::stage).toList();
@@ -319,27 +247,6 @@ final class JobRun {
         }
         boolean stuck = stages.contains(JobStatus.Stage.WAITING) && !stages.contains(JobStatus.Stage.VERIFYING);
         return stuck ? JobState.AWAITING_HOSTS : JobState.VERIFYING;
-    }
-
-    /** Missing unless it waits for hosts, and has for a moment. */
-    @Nullable
-    Waiting waiting() {
-        return lacksHosts() ? watch.waiting(profiles.isGathering() ? job.hosts().min() : 1) : null;
-    }
-
-    /** Also while hosts come, fail their calibration and come again. */
-    private boolean lacksHosts() {
-        JobState state = state();
-        return state == JobState.AWAITING_HOSTS
-                || (state == JobState.ESTIMATING && !pool.held().setbacks().isEmpty());
-    }
-
-    Payments payments() {
-        return Payments.running(escrow.deposited(), earned(), missingCredits()).on(backing.book());
-    }
-
-    long missingCredits() {
-        return Math.max(payroll.missing(), backing.missing());
     }
 
     List<RoundStatus> rounds() {
@@ -363,16 +270,12 @@ final class JobRun {
                 delivered,
                 journal.save(),
                 List.copyOf(pool.held().names()),
-                payroll);
+                funds.payroll());
     }
 
     /** Changes with every round, event and host. */
     List<Integer> news() {
         return List.of(progress().round(), journal.notesTaken(), pool.held().size());
-    }
-
-    int looksAtHosts() {
-        return watch.looks();
     }
 
     private Progress progress() {

@@ -62,7 +62,7 @@ final class Lifecycle {
         JobRun run = carried == null ? begin() : resume(carried);
         job = run;
         if (run != null) {
-            escrow.keepPayHeld(run::news, run::earned);
+            escrow.keepPayHeld(run::news, run.funds()::earned);
             SweepReports.keepSending(key.id(), run);
         }
         return run;
@@ -71,7 +71,7 @@ final class Lifecycle {
     void hostBanned(HostName host) {
         inbox.reportBan(host);
         if (job != null) {
-            job.forfeit(host);
+            job.funds().forfeit(host);
         }
     }
 
@@ -82,7 +82,9 @@ final class Lifecycle {
         return job == null
                 ? JobStatus.unprepared(
                         key, state(), null, prelude.save().notes(), Payments.running(escrow.deposited(), Map.of(), 0))
-                : job.snapshot().status(state(), null, job.payments()).because(job.waiting());
+                : job.snapshot()
+                        .status(state(), null, job.funds().payments())
+                        .because(job.hosts().waiting(state()));
     }
 
     /** Hands the job to a run with an empty history. */
@@ -156,10 +158,12 @@ final class Lifecycle {
     private JobStatus settle(JobState state, @Nullable String error) {
         JobRun run = job;
         if (run != null) {
-            run.releaseHostsRegardless("the job has ended");
-            inbox.takeBans().forEach(run::forfeit);
+            run.hosts().releaseRegardless("the job has ended");
+            inbox.takeBans().forEach(run.funds()::forfeit);
         }
-        Payments payments = run == null ? Payments.settled(escrow.settle(Map.of())) : run.settle();
+        Payments payments = run == null
+                ? Payments.settled(escrow.settle(Map.of()))
+                : run.funds().settle();
         Listing.show(state);
         ending = run == null
                 ? JobStatus.unprepared(key, state, error, prelude.save().notes(), payments)
@@ -185,6 +189,6 @@ final class Lifecycle {
                 state(),
                 escrow.deposited(),
                 job == null ? prelude.notesTaken() : job.news(),
-                job == null ? 0 : job.looksAtHosts());
+                job == null ? 0 : job.hosts().looks());
     }
 }

@@ -23,7 +23,8 @@ public final class SweepReports {
         if (sweep == null || parent == null) {
             return;
         }
-        Supplier<JobNews> news = () -> new JobNews(id, rank(run, sweep.judgedAfter()), run.missingCredits());
+        Supplier<JobNews> news = () ->
+                new JobNews(id, rank(run, sweep.judgedAfter()), run.funds().missing());
         Promise<Void> unused = Async.procedure(() -> {
                     while (true) {
                         JobNews told = news.get();

@@ -47,7 +47,7 @@ public final class TrainingJobWorkflow implements TrainingJob {
                 job.awaitFunds();
                 job.trainVerifyAndAggregate();
                 job.reviewConvictedHostsWork();
-                job.payWhatIsDue();
+                job.funds().payWhatIsDue();
                 if (job.needsNewRun()) {
                     return;
                 }
