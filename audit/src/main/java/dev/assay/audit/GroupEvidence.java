@@ -64,6 +64,8 @@ final class GroupEvidence {
         }
         if (report != null || Replayer.ran(group.history())) {
             new Reenactment(group, null).checkGroup(id);
+        } else if (!group.calls().isEmpty()) {
+            throw new AuditException(group.file(), "the group has made calls, though it never ran");
         }
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.assay.orchestration.activity.HostActivities.CallOff;
 import dev.assay.orchestration.activity.HostActivities.ReplayTask;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
+import dev.assay.orchestration.round.ShardGroup;
 import dev.assay.orchestration.simulation.FakeHost;
 import dev.assay.orchestration.simulation.FakeOwner;
 import dev.assay.orchestration.simulation.HashTraining;
@@ -13,6 +14,11 @@ import dev.assay.orchestration.simulation.Simulation;
 import dev.assay.workflow.Examples;
 import dev.assay.workflow.status.JobState;
 import dev.assay.workflow.status.JobStatus;
+import io.temporal.common.interceptors.WorkerInterceptorBase;
+import io.temporal.common.interceptors.WorkflowInboundCallsInterceptor;
+import io.temporal.common.interceptors.WorkflowInboundCallsInterceptorBase;
+import io.temporal.failure.ApplicationFailure;
+import io.temporal.workflow.Workflow;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -65,5 +71,41 @@ class GroupsTest {
         assertThat(job.result().state()).isEqualTo(JobState.CANCELLED);
         assertThat(host.received(CallOff.class)).hasSize(1);
         assertThat(host.isFree()).isTrue();
+    }
+
+    @Test
+    void hostThatAGroupConvictedIsDroppedEvenIfTheGroupLeavesNoReport() {
+        try (Simulation failing = new Simulation(new FailingGroups())) {
+            FakeHost cheat = failing.host("a").uploads(update -> update.withWeights(Examples.hash("other")));
+            failing.host("b").holdsBack(TrainTask.class, task -> !failing.owner.banned.contains(cheat.name));
+            SimulatedJob job = failing.start(JOB.formatted(2, ""));
+            failing.runUntil(() -> failing.owner.banned.contains(cheat.name));
+
+            int given = cheat.received(TrainTask.class).size();
+
+            JobStatus status = job.await(now -> !now.hosts().contains(cheat.name));
+
+            assertThat(status.convictions())
+                    .as("the report that named it is lost")
+                    .isEmpty();
+            assertThat(cheat.received(TrainTask.class)).hasSize(given);
+        }
+    }
+
+    /** Each group does its work, and then fails. */
+    private static final class FailingGroups extends WorkerInterceptorBase {
+        @Override
+        public WorkflowInboundCallsInterceptor interceptWorkflow(WorkflowInboundCallsInterceptor next) {
+            return new WorkflowInboundCallsInterceptorBase(next) {
+                @Override
+                public WorkflowOutput execute(WorkflowInput input) {
+                    WorkflowOutput output = super.execute(input);
+                    if (Workflow.getInfo().getWorkflowType().equals(ShardGroup.TYPE)) {
+                        throw ApplicationFailure.newNonRetryableFailure("no report", "Test");
+                    }
+                    return output;
+                }
+            };
+        }
     }
 }

@@ -79,6 +79,23 @@ class OverlapTest {
     }
 
     @Test
+    void roundThatIsUndoneNeverMakesAJobWaitForMoreThanItsEstimate() {
+        long until = sim.now() + 5_000;
+        sim.host("a").cheats().holdsBack(SketchTask.class, task -> sim.now() < until);
+        FakeHost honest = sim.host("b");
+        sim.hosts("c");
+        SimulatedJob job = sim.start(
+                "{'shards': 3, 'hosts': {'min': 3}, 'training': {'rounds': 2}, 'pay': {'creditsPerTflop': 1e9}}");
+
+        job.deposit(job.await(JobState.AWAITING_FUNDS).ledger().missing());
+
+        job.cleanResult("a");
+        assertThat(honest.received(TrainTask.class))
+                .filteredOn(task -> task.id().round() == 2 && task.id().shard() == 1)
+                .hasSize(2);
+    }
+
+    @Test
     void falseResultOfARoundThatIsUndoneConvictsAndEarnsNothing() {
         long until = sim.now() + 5_000;
         sim.host("a").cheats().holdsBack(SketchTask.class, task -> sim.now() < until);

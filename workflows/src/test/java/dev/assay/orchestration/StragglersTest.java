@@ -71,6 +71,24 @@ class StragglersTest {
     }
 
     @Test
+    void hostThatIsSlowOnlyWhileColdKeepsItsShard() {
+        sim.hosts("a");
+        // Two and a half seconds where the other host takes a tenth of one.
+        FakeHost cold = sim.host("b")
+                .slowerBy(25)
+                .answers(TrainTask.class, (host, task) -> host.slowerBy(1).train(task));
+
+        JobStatus result = sim.runClean(
+                "{'shards': 2, 'hosts': {'min': 2}, 'verify': {'mode': 'none'}, 'timeouts': {'late': '1s'}, 'training': {'stepsPerRound': 10}}");
+
+        assertThat(result.rounds().get(0).seconds()).isGreaterThan(2);
+        assertThat(result.reassignments()).isZero();
+        assertThat(cold.received(TrainTask.class))
+                .map(task -> task.work().round())
+                .containsExactly(1, 2, 3);
+    }
+
+    @Test
     void matchingReplicasAreAllPaidAndAreSampledAsAnyResult() {
         sim.hosts("a", "b");
 

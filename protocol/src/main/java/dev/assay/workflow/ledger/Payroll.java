@@ -35,7 +35,7 @@ public final class Payroll {
     public final class Wage {
         private final HostName host;
         private final long taskRows;
-        private final boolean training;
+        private boolean training;
         private boolean earned;
 
         private Wage(HostName host, long taskRows, boolean training) {
@@ -50,6 +50,16 @@ public final class Payroll {
             if (!deserved) {
                 wages.remove(this);
             }
+        }
+
+        /** For training that has to be done again. Returns whether the job can pay for both, and else gives this up. */
+        public boolean keepIfSpare() {
+            training = false;
+            boolean spare = canSpare(0);
+            if (!spare) {
+                settle(false);
+            }
+            return spare;
         }
     }
 

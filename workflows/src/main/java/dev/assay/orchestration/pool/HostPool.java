@@ -65,5 +65,8 @@ public record HostPool(
         lent.held.stream().filter(host -> !returned.held.contains(host)).forEach(held::forget);
         conduct.adopt(returned.conduct);
         paces.adopt(returned.paces);
+        returned.homes.forEach((shard, host) -> {
+            var unusedEarlierHome = chooser.move(shard, host);
+        });
     }
 }

@@ -16,6 +16,7 @@ import dev.assay.workflow.pool.HeldHost;
 import dev.assay.workflow.spec.Sync;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.verification.Draw;
+import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.Workflow;
 import java.math.RoundingMode;
@@ -153,7 +154,7 @@ final class GroupedShards extends ArrangedShards {
             while (!over) {
                 over = Workflow.await(toServe, running::isDone) || ownerKeepsUp();
             }
-        } catch (CanceledFailure e) {
+        } catch (CanceledFailure | ActivityFailure e) {
             running.cancel();
             throw e;
         } finally {

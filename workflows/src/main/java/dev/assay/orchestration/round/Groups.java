@@ -3,6 +3,7 @@ package dev.assay.orchestration.round;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.pool.HostPool;
 import dev.assay.workflow.event.Event;
@@ -57,10 +58,10 @@ record Groups(
         Optional<ShardGroup.GroupReport> report = ask(order);
         setAside.forEach(wage -> wage.settle(false));
         journal.skipAttempts(report.map(done -> done.journal().attempts()).orElse(number + MOST_ATTEMPTS));
-        report.ifPresent(done -> Parallel.regardless(() -> {
-            takeIn(order, done, accepted);
+        Parallel.regardless(() -> {
+            report.ifPresentOrElse(done -> takeIn(order, done, accepted), () -> hosts.forEach(this::distrustIfBanned));
             return true;
-        }));
+        });
         CancellationScope.throwCanceled();
     }
 
@@ -110,6 +111,15 @@ record Groups(
         pool.takeBack(order.hosts(), report.hosts());
         report.journal().notes().stream().map(JobStatus.Note::event).forEach(this::note);
         report.journal().convictions().forEach(convictions::convict);
+    }
+
+    /** A group that has left no report may have convicted a host all the same. */
+    private void distrustIfBanned(HeldHost host) {
+        if (Stubs.owner(host.name().value()).admit(host.identity()).refusal() != null) {
+            payroll.forfeit(host.name());
+            journal.suspect(host.name());
+            pool.held().drop(host.name(), "it was convicted");
+        }
     }
 
     private boolean lackedAVerifier(Verdict.Accepted verdict) {

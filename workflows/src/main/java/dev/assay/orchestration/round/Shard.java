@@ -133,4 +133,10 @@ abstract class Shard {
     void enter(JobStatus.Stage stage, @Nullable HostName host) {
         status = new JobStatus.Shard(status.shard(), stage, host);
     }
+
+    void enterUnlessAccepted(JobStatus.Stage stage) {
+        if (!isAccepted()) {
+            enter(stage, null);
+        }
+    }
 }

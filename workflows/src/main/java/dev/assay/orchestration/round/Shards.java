@@ -39,7 +39,10 @@ final class Shards {
 
     private record Running(Shard shard, Branch<Boolean> training) {
         static Running start(Shard shard) {
+            // It waits for a host only once it has looked for one, and a job that waits may be broken off.
+            shard.enterUnlessAccepted(JobStatus.Stage.TRAINING);
             return new Running(shard, Branch.start(() -> {
+                shard.enterUnlessAccepted(JobStatus.Stage.WAITING);
                 shard.train();
                 return true;
             }));
@@ -84,10 +87,12 @@ final class Shards {
         return !ahead.isEmpty();
     }
 
-    /** None of those has been drawn for, so no cheat escapes by this. A result that is in is still worth its pay. */
+    /** None of those has been drawn for, so no cheat escapes by this. A result that is in is still paid, if the job can spare that. */
     void undoAhead() {
         for (Running running : List.copyOf(ahead.values())) {
-            if (terms.job().isPriced() && running.shard.candidate() != null) {
+            if (terms.job().isPriced()
+                    && running.shard.candidate() != null
+                    && running.shard.wages.stream().allMatch(Payroll.Wage::keepIfSpare)) {
                 running.shard.isUndone = true;
                 running.shard.isAhead = false;
                 undone.add(running);
@@ -173,6 +178,7 @@ final class Shards {
             awaitVerdicts(shard -> true);
         } finally {
             drop(shard -> true);
+            tasks.spent().closeAll();
             payroll.closeAll();
         }
     }

@@ -23,7 +23,9 @@ import java.util.function.BiConsumer;
 public final class SpentBlobs {
     // Each call is several events in the history, so small blobs wait for each other.
     private static final long BYTES_PER_CALL = 64 << 20;
-    private static final int BLOBS_PER_CALL = 500;
+    private static final int BLOBS_WORTH_A_CALL = 500;
+    // A distant store takes a request or two for each, and a call has two minutes.
+    private static final int MOST_IN_A_CALL = 200;
 
     private final ListMultimap<String, Spent> open = ArrayListMultimap.create();
     private final List<Spent> closed = new ArrayList<>();
@@ -54,9 +56,14 @@ public final class SpentBlobs {
         closed.addAll(open.removeAll(work.place()));
     }
 
+    void closeAll() {
+        closed.addAll(open.values());
+        open.clear();
+    }
+
     /** Starts to free what is closed, if there is enough of it. */
     void freeSome() {
-        if (closed.size() >= BLOBS_PER_CALL
+        if (closed.size() >= BLOBS_WORTH_A_CALL
                 || closed.stream()
                                 .mapToLong(spent -> spent.sealed.blob().size())
                                 .sum()
@@ -79,7 +86,7 @@ public final class SpentBlobs {
     }
 
     private <T> void start(List<T> all, BiConsumer<OwnerActivities, List<T>> call) {
-        for (List<T> blobs : Lists.partition(all, 2 * BLOBS_PER_CALL)) {
+        for (List<T> blobs : Lists.partition(all, MOST_IN_A_CALL)) {
             calls.add(Async.procedure(() -> call.accept(Stubs.ownerInPassing(blobs.size() + " blobs"), blobs))
                     .exceptionally(leftForGc -> null));
         }

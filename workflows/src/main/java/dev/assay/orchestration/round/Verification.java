@@ -100,9 +100,15 @@ record Verification(
         if (replays.bearItOut()) {
             return replays.accept();
         }
-        return wereOpenedTruly(replays)
-                ? callReferee(replays, barred)
-                : replayWhole(replays.result, Sets.union(barred, replays.byVerifier.keySet()));
+        if (wereOpenedTruly(replays)) {
+            return callReferee(replays, barred);
+        }
+        // A checkpoint that wears its verifier out must not buy a second lot.
+        boolean wornOut = replays.wasGivenUp
+                && replays.faultClaims.isEmpty()
+                && verifiers.terms().refereeStandsIn();
+        return (wornOut ? prove(replays.result) : Optional.<Verdict>empty())
+                .orElseGet(() -> replayWhole(replays.result, Sets.union(barred, replays.byVerifier.keySet())));
     }
 
     /** A verifier that has answered all the same did not check its start, and is not paid. */
