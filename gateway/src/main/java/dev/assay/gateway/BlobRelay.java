@@ -186,7 +186,8 @@ final class BlobRelay {
             }
             String name = permit.token() + (header == null ? UUID.randomUUID() : header.substring(0, 64));
             long offset = header == null ? 0 : Long.parseLong(header.substring(65));
-            begun = new Begun(permit, name, header != null, uploads.resume(name, this, offset, () -> count(permit)));
+            begun = new Begun(
+                    permit, name, header != null, uploads.resume(host.name(), name, this, offset, () -> count(permit)));
         }
 
         @Override

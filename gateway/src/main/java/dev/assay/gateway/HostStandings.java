@@ -1,5 +1,6 @@
 package dev.assay.gateway;
 
+import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
@@ -28,6 +29,10 @@ final class HostStandings {
 
     private final LoadingCache<HostName, Entry> standings;
 
+    /** A scrape also reads the records of hosts that are long gone. */
+    private final Cache<HostName, Boolean> callers =
+            CacheBuilder.newBuilder().expireAfterWrite(Duration.ofMinutes(2)).build();
+
     private record Entry(Optional<HostStanding> standing, long readNanos, AtomicBoolean rereading) {}
 
     HostStandings(HostDirectory hosts) {
@@ -45,6 +50,8 @@ final class HostStandings {
             if (known.isEmpty()) {
                 // It may join at any moment, through another coordinator too.
                 forget(name);
+            } else {
+                callers.put(name, true);
             }
             return known.filter(standing -> standing.enrolment().certificate().equals(certificate));
         } catch (UncheckedExecutionException e) {
@@ -78,7 +85,7 @@ final class HostStandings {
 
     private Entry current(HostName name) {
         Entry entry = standings.getUnchecked(name);
-        long fresh = Math.max(FRESH.toNanos(), FRESH_FOR_EACH_HOST.toNanos() * standings.size());
+        long fresh = Math.max(FRESH.toNanos(), FRESH_FOR_EACH_HOST.toNanos() * callers.size());
         if (fresh > NEWS_BY_HEARTBEAT.toNanos()) {
             return entry;
         }

@@ -6,9 +6,13 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import dev.assay.executor.memory.Spool;
 import dev.assay.gateway.wire.GatewayLimits;
+import dev.assay.workflow.message.HostName;
 import io.grpc.Status;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,10 +28,13 @@ final class OpenUploads {
 
     /** The bytes so far. The latest call alone may add to them: the gateway may not have noticed the last one's end. */
     static final class Partial {
+        private final HostName host;
         private final Spool bytes;
+        private volatile long usedNanos = System.nanoTime();
         private @Nullable Object writer;
 
-        private Partial(Spool bytes) {
+        private Partial(HostName host, Spool bytes) {
+            this.host = host;
             this.bytes = bytes;
         }
 
@@ -41,6 +48,7 @@ final class OpenUploads {
                         .withDescription("another call has taken this upload over")
                         .asRuntimeException();
             }
+            usedNanos = System.nanoTime();
             return action.apply(bytes);
         }
 
@@ -51,6 +59,7 @@ final class OpenUploads {
                         .asRuntimeException();
             }
             writer = call;
+            usedNanos = System.nanoTime();
         }
 
         private synchronized void close() {
@@ -60,15 +69,18 @@ final class OpenUploads {
     }
 
     /** Goes on with the upload of this name, or begins it after {@code count} has allowed one more. */
-    Partial resume(String name, Object call, long offset, Runnable count) {
+    Partial resume(HostName host, String name, Object call, long offset, Runnable count) {
         Partial partial = partials.asMap().computeIfAbsent(name, absent -> {
             count.run();
-            return new Partial(new Spool(
-                    partials.size() < GatewayLimits.TRANSFER_HEAP_BYTES / Spool.LARGEST_ON_HEAP
-                            ? Spool.LARGEST_ON_HEAP
-                            : 0));
+            return new Partial(
+                    host,
+                    new Spool(
+                            partials.size() < GatewayLimits.TRANSFER_HEAP_BYTES / Spool.LARGEST_ON_HEAP
+                                    ? Spool.LARGEST_ON_HEAP
+                                    : 0));
         });
         partial.takeOver(call, offset);
+        dropOldest(host);
         return partial;
     }
 
@@ -85,5 +97,16 @@ final class OpenUploads {
 
     void dropAbandoned() {
         partials.cleanUp();
+    }
+
+    /** A host keeps no more than it may have open, or it could fill the disk with uploads that it cuts. */
+    private void dropOldest(HostName host) {
+        Map<Long, String> byUse = new TreeMap<>(Comparator.reverseOrder());
+        partials.asMap().forEach((name, partial) -> {
+            if (partial.host.equals(host)) {
+                byUse.put(partial.usedNanos, name);
+            }
+        });
+        byUse.values().stream().skip(GatewayLimits.OPEN_TRANSFERS).forEach(this::end);
     }
 }

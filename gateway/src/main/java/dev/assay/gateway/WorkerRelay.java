@@ -172,6 +172,11 @@ final class WorkerRelay {
         }
         RecordActivityTaskHeartbeatResponse answer =
                 presence.heartbeat(host.name(), permit, request.hasDetails() ? request.getDetails() : null);
+        // After a restart, nothing else says that a job holds it.
+        if (polls.isCrowded()
+                && presence.of(host.name()).filter(said -> said.job() != null).isPresent()) {
+            polls.wake(host.name());
+        }
         if (answer.getCancelRequested()) {
             polls.wake(host.name());
             // A record cancels its host's presence when it has news, such as a revocation.

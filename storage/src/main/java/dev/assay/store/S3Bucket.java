@@ -51,7 +51,7 @@ record S3Bucket(String name, String prefix, S3Client client, S3Presigner signer)
                 .chunkedEncodingEnabled(false)
                 .build();
         S3Client client = S3Client.builder()
-                .httpClientBuilder(UrlConnectionHttpClient.builder())
+                .httpClientBuilder(UrlConnectionHttpClient.builder().socketTimeout(TransferTimeout.DISTANT.base()))
                 .credentialsProvider(credentials)
                 .region(region)
                 .endpointOverride(endpoint)
@@ -98,7 +98,7 @@ record S3Bucket(String name, String prefix, S3Client client, S3Presigner signer)
 
     static AwsRequestOverrideConfiguration within(long bytes) {
         return AwsRequestOverrideConfiguration.builder()
-                .apiCallTimeout(TransferTimeout.DEFAULT.forBytes(bytes))
+                .apiCallTimeout(TransferTimeout.DISTANT.forBytes(bytes))
                 .build();
     }
 

@@ -10,6 +10,9 @@ public final class Spool implements AutoCloseable {
     // Below the bound of a single buffer, since every host may have several of these open.
     public static final int LARGEST_ON_HEAP = 4 << 20;
 
+    // Each takes some eighty bytes beside its own, and a host may send its upload byte by byte.
+    private static final int MOST_PARTS_ON_HEAP = 1_024;
+
     private final List<ByteBuffer> held = new ArrayList<>();
     private @Nullable ScratchFile file;
     private final int largestOnHeap;
@@ -34,7 +37,7 @@ public final class Spool implements AutoCloseable {
         if (part.length > 0) {
             held.add(ByteBuffer.wrap(part));
         }
-        if (size > largestOnHeap) {
+        if (file != null || size > largestOnHeap || held.size() > MOST_PARTS_ON_HEAP) {
             if (file == null) {
                 file = new ScratchFile();
             }

@@ -44,4 +44,18 @@ class MemoryTest {
             assertThat(gathered.isDirect()).isEqualTo(parts == 6);
         }
     }
+
+    @Test
+    void spoolOfManyTinyPartsLeavesTheHeapAndKeepsTheirOrder() {
+        byte[] all = new byte[5_000];
+        new Random(1).nextBytes(all);
+        try (Spool spool = new Spool()) {
+            for (byte one : all) {
+                spool.append(new byte[] {one});
+            }
+
+            assertThat(spool.contents().isDirect()).isTrue();
+            assertThat(spool.contents()).isEqualTo(ByteBuffer.wrap(all));
+        }
+    }
 }

@@ -6,10 +6,10 @@ import java.util.List;
 final class OwnPrograms {
     private OwnPrograms() {}
 
-    /** Without the settings of a chain: its endpoint's URL may hold a key, and the others say where one lies. */
+    /** Without the settings of a chain or a bucket, which hold keys or say where they lie. */
     static ProcessBuilder command(List<String> command) {
         ProcessBuilder builder = new ProcessBuilder(command);
-        builder.environment().keySet().removeIf(name -> name.startsWith("ASSAY_EVM_"));
+        builder.environment().keySet().removeIf(name -> name.startsWith("ASSAY_EVM_") || name.startsWith("AWS_"));
         return builder;
     }
 }
