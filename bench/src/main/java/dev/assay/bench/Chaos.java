@@ -29,10 +29,11 @@ public final class Chaos implements Callable<Integer> {
         model:
           layers: [{linear: 64}, batchNorm, relu, {dropout: 0.1}, {linear: 10}]
         training: {rounds: %d, epochsPerRound: 4, batchSize: 32, optimizer: {type: adam}}
-        shards: 3
+        shards: %d
         timeouts: {heartbeat: 3s}
         pay: {creditsPerTflop: 1000000}
         """;
+    private static final int SHARDS = 3;
     private static final List<String> VARIANTS = List.of("", "codec: int8\naggregate: {codec: int8}\n");
 
     @Option(names = "--seed", description = "Default: 1.")
@@ -45,6 +46,9 @@ public final class Chaos implements Callable<Integer> {
 
     @Option(names = "--rounds", description = "Of each job (default: 15).")
     private int rounds = 15;
+
+    @Option(names = "--shards", description = "Above 256, they train in groups (default: 3).")
+    private int shards = SHARDS;
 
     @Option(names = "--s3", description = "On an S3 store, in place of Kubo.")
     private boolean s3;
@@ -68,8 +72,9 @@ public final class Chaos implements Callable<Integer> {
                 cluster,
                 new Disturbances(cluster, new Random(seed), true, network, s3 ? cluster.onS3() : null),
                 faults,
-                rounds,
-                VARIANTS);
+                VARIANTS.stream()
+                        .map(variant -> JOB.formatted(rounds, shards) + variant)
+                        .toList());
         System.out.println(report.byKind + " " + report.byRole + " over " + report.jobs + " jobs, with "
                 + report.reassignments + " reassignments; " + report.wrong.size() + " went wrong");
         report.wrong.forEach(System.out::println);
@@ -84,12 +89,10 @@ public final class Chaos implements Callable<Integer> {
                 cluster,
                 new Disturbances(cluster, new Random(seed), false, null, null),
                 kills,
-                rounds,
-                VARIANTS.subList(0, 1));
+                List.of(JOB.formatted(rounds, SHARDS)));
     }
 
-    private static Report run(
-            BenchCluster cluster, Disturbances disturbances, int faults, int rounds, List<String> variants)
+    private static Report run(BenchCluster cluster, Disturbances disturbances, int faults, List<String> variants)
             throws IOException, InterruptedException {
         ScratchHome assay = cluster.up(2).assay;
         assay.run("credits", "add", CREDITS, "--json").json();
@@ -97,8 +100,7 @@ public final class Chaos implements Callable<Integer> {
         List<Path> files = new ArrayList<>();
         List<String> clean = new ArrayList<>();
         for (String variant : variants) {
-            files.add(Files.writeString(
-                    assay.folder().resolve("job-" + files.size() + ".yaml"), JOB.formatted(rounds) + variant));
+            files.add(Files.writeString(assay.folder().resolve("job-" + files.size() + ".yaml"), variant));
             TimedJob run = new TimedJob(
                     assay.run("result", startPaid(cluster, files.get(clean.size())), "--json")
                             .json(),
