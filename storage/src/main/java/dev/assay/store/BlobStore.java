@@ -11,17 +11,21 @@ import java.util.Optional;
 /** Bytes by reference. Safe for several threads and processes at once. */
 public interface BlobStore {
     /**
-     * Opens the store at a location: the URL of a Kubo node's RPC API, {@code s3://BUCKET/PREFIX}, or a folder. Nothing else chooses a kind of store.
+     * Opens the store at a location: the URL of a Kubo node's RPC API, that of a {@link StoreService}, or a folder.
      *
      * @throws IllegalArgumentException if the location is none of those
      */
     static BlobStore open(String location) {
-        if (location.matches("(?i)s3://.*")) {
-            return new S3Store(location, System.getenv());
+        if (location.matches("(?i)https?://.*")) {
+            return new KuboStore(URI.create(location));
         }
-        return location.matches("(?i)https?://.*")
-                ? new KuboStore(URI.create(location))
-                : new DirectoryStore(Path.of(location));
+        if (!location.matches("(?i)[a-z][a-z0-9+.-]*://.*")) {
+            return new DirectoryStore(Path.of(location));
+        }
+        return StoreService.at(location)
+                .orElseThrow(() -> new IllegalArgumentException("no store has that scheme"))
+                .opener()
+                .apply(location);
     }
 
     /**

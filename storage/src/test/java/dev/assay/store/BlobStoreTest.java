@@ -20,4 +20,11 @@ class BlobStoreTest {
         assertThat(BlobStore.open("http://127.0.0.1:1").keepingRecent().peer()).isPresent();
         assertThat(BlobStore.open(folder.toString()).keepingRecent().peer()).isEmpty();
     }
+
+    @Test
+    void unknownSchemeIsNotTakenForAFolder() {
+        assertThatThrownBy(() -> BlobStore.open("gs://bucket/prefix")).isInstanceOf(IllegalArgumentException.class);
+        assertThat(StoreService.at("S3://bucket")).isPresent();
+        assertThat(StoreService.at("s3-copies")).isEmpty();
+    }
 }

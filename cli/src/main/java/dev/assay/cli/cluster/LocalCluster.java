@@ -17,6 +17,7 @@ import dev.assay.client.home.Home;
 import dev.assay.evm.ChainSettings;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
+import dev.assay.store.StoreService;
 import dev.assay.store.StoreUnavailableException;
 import dev.assay.temporal.local.KuboNode;
 import dev.assay.temporal.local.Ports;
@@ -96,9 +97,7 @@ public final class LocalCluster {
         if (newSwarm != null && swarm != null && !servers.store().equals(Store.IPFS)) {
             throw ClientException.badInput("--swarm needs the ipfs store.");
         }
-        if (Store.isBucket(servers.store().name())) {
-            requireBucket(servers.store());
-        }
+        StoreService.at(servers.store().name()).ifPresent(service -> requireAnswer(service, servers.store()));
         home.owner();
         boolean called = last.runs(Role.COORDINATOR) || last.runs(Role.HOST);
         GatewayAddress gateway = GatewayAddress.settle(home, newGateway, called);
@@ -128,12 +127,11 @@ public final class LocalCluster {
         }
     }
 
-    private static void requireBucket(Store store) {
+    private static void requireAnswer(StoreService service, Store store) {
         try {
             new Endpoints(null, store.name()).store().probe();
         } catch (StoreUnavailableException e) {
-            throw ClientException.failed(
-                    e.getMessage() + ". Check that the bucket exists, AWS_ENDPOINT_URL, and the credentials.");
+            throw ClientException.failed(e.getMessage() + ". " + service.advice());
         }
     }
 
@@ -230,8 +228,8 @@ public final class LocalCluster {
                     new HashMap<>(Map.of(Home.VARIABLE, home.root().toString()));
             if (role == Role.HOST) {
                 // The accounts that the environment names are the owner's.
-                List.of(ChainSettings.KEYSTORE, "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
-                        .forEach(secret -> variables.put(secret, ""));
+                variables.put(ChainSettings.KEYSTORE, "");
+                StoreService.ALL.forEach(service -> service.secrets().forEach(secret -> variables.put(secret, "")));
             }
             return new ProgramCommand(JvmCommand.command(arguments), variables);
         });

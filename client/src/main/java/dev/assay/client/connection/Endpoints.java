@@ -1,11 +1,11 @@
 package dev.assay.client.connection;
 
 import dev.assay.client.console.ClientException;
-import dev.assay.client.home.ClusterShape;
 import dev.assay.client.home.ClusterState;
 import dev.assay.client.home.Home;
 import dev.assay.orchestration.payload.Converter;
 import dev.assay.store.BlobStore;
+import dev.assay.store.StoreService;
 import dev.assay.temporal.connection.TemporalConnection;
 import dev.assay.workflow.message.Text;
 import java.io.IOException;
@@ -55,12 +55,12 @@ public record Endpoints(@Nullable String localTemporal, String storeLocation) {
         try {
             return BlobStore.open(storeLocation);
         } catch (IllegalArgumentException e) {
-            if (ClusterShape.Store.isBucket(storeLocation)) {
+            if (StoreService.at(storeLocation).isPresent()) {
                 throw ClientException.badInput(
                         "cannot use " + Text.harmless(storeLocation) + ": " + e.getMessage() + ".");
             }
-            throw ClientException.badInput("ASSAY_STORE must be a folder or a URL such as http://127.0.0.1:5001, not '"
-                    + Text.harmless(storeLocation) + "'.");
+            throw ClientException.badInput("ASSAY_STORE must be a folder or a URL such as http://127.0.0.1:5001 or "
+                    + StoreService.forms() + ", not '" + Text.harmless(storeLocation) + "'.");
         }
     }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.assay.executor.Numerics;
 import dev.assay.executor.drill.Drill;
+import dev.assay.store.StoreService;
 import dev.assay.workflow.message.Text;
 import java.util.List;
 import java.util.Locale;
@@ -24,7 +25,7 @@ public record ClusterShape(
         boolean metrics) {
     public static final int DEFAULT_HOSTS = 2;
 
-    /** The cluster's own Kubo node or folder, or a bucket that is there already. */
+    /** The cluster's own Kubo node or folder, or a {@link StoreService}. */
     public record Store(@JsonValue String name) {
         public static final Store IPFS = new Store("ipfs");
         public static final Store DIR = new Store("dir");
@@ -32,16 +33,17 @@ public record ClusterShape(
         /** Throws {@link IllegalArgumentException} for a name that is none of those. */
         @JsonCreator
         public static Store named(String name) {
-            Store store = new Store(isBucket(name) ? name : name.toLowerCase(Locale.ROOT));
-            if (!isBucket(name) && !List.of(IPFS, DIR).contains(store)) {
+            Store store = new Store(StoreService.at(name).isPresent() ? name : name.toLowerCase(Locale.ROOT));
+            if (!store.isService() && !List.of(IPFS, DIR).contains(store)) {
                 throw new IllegalArgumentException(
-                        "expected ipfs, dir or s3://BUCKET/PREFIX, found '" + Text.harmless(name) + "'");
+                        "expected ipfs, dir or " + StoreService.forms() + ", found '" + Text.harmless(name) + "'");
             }
             return store;
         }
 
-        public static boolean isBucket(String location) {
-            return location.matches("(?i)s3://.*");
+        /** Whether the store is there already, and no part of the cluster. */
+        public boolean isService() {
+            return StoreService.at(name).isPresent();
         }
 
         @Override

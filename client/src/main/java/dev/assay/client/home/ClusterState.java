@@ -108,7 +108,7 @@ public record ClusterState(
     }
 
     public String storeLocation(Home home) {
-        if (ClusterShape.Store.isBucket(store.name())) {
+        if (store.isService()) {
             return store.name();
         }
         return store.equals(ClusterShape.Store.IPFS) ? "http://127.0.0.1:" + ipfsPort : home.storeFolder();

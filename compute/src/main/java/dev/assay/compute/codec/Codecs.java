@@ -31,6 +31,10 @@ public final class Codecs {
         }
     }
 
+    Set<String> names() {
+        return known.keySet();
+    }
+
     public UpdateCoder coder(Coding coding) {
         return coder(coding, "codec");
     }

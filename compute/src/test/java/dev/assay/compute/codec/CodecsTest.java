@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Random;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,9 +27,8 @@ class CodecsTest {
     private static final Statement SEED = Statement.of("test");
 
     static List<CodecSpec> all() {
-        return Stream.concat(
-                        Stream.of("fp16", "int8", "int4", "ternary").map(name -> new CodecSpec(name, null)),
-                        Stream.of(new CodecSpec("topK", 0.05)))
+        return CODECS.names().stream()
+                .map(name -> new CodecSpec(name, name.equals("topK") ? 0.05 : null))
                 .toList();
     }
 
