@@ -72,7 +72,9 @@ def main() -> None:
     model = get_peft_model(base, lora)
     rows = read(options.data / "train.jsonl", tokenizer, options.max_length)
     figures = {"startLoss": held_out_loss(model, held_out, tokenizer), "tokensInEpoch": sum(map(len, rows))}
+    started = time.perf_counter()
     figures["tokensPerSecond"] = train(model, rows, tokenizer, options)
+    figures["seconds"] = time.perf_counter() - started
     print(json.dumps(figures | {"loss": held_out_loss(model, held_out, tokenizer)}))
 
 

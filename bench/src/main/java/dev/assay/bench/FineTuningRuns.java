@@ -20,6 +20,9 @@ final class FineTuningRuns {
     private static final int STEPS = 50;
     private static final int BATCH = 4;
     private static final int ROUNDS = 3;
+    private static final String ONE_STEP = "training: {rounds: 1, stepsPerRound: 1}, hosts: {min: 2}";
+    private static final String WHOLE_JOB =
+            "training: {rounds: " + ROUNDS + ", stepsPerRound: " + STEPS + "}, hosts: {min: 2}";
 
     private FineTuningRuns() {}
 
@@ -39,11 +42,10 @@ final class FineTuningRuns {
             oneHost(cluster, python, rows, pairs, table);
         }
         // Otherwise the first job that is timed would pay for each host's copy of the base.
-        var unusedWarmUp =
-                cluster.run(cluster.example(EXAMPLE, rows, "training: {rounds: 1, stepsPerRound: 1}, hosts: {min: 2}"));
-        String rounds = "training: {rounds: " + ROUNDS + ", stepsPerRound: " + STEPS + "}, hosts: {min: 2}";
-        Path sampled = cluster.pack(cluster.example(EXAMPLE, rows, rounds));
-        Path unverified = cluster.example(EXAMPLE, rows, rounds + ", verify: {mode: none}");
+        var unusedWarmUp = cluster.run(cluster.example(EXAMPLE, rows, ONE_STEP));
+
+        Path sampled = cluster.pack(cluster.example(EXAMPLE, rows, WHOLE_JOB));
+        Path unverified = cluster.example(EXAMPLE, rows, WHOLE_JOB + ", verify: {mode: none}");
         TimedJob run = null;
         for (int pair = 0; pair < pairs; pair++) {
             run = cluster.run(sampled, "--out", "out");
@@ -103,6 +105,24 @@ final class FineTuningRuns {
                     1);
             table.row("MB that this job moved", moved(run.result()), "", "");
         }
+    }
+
+    /** As {@code speed}: the plain loop's time leaves out start-up, loading and scoring. */
+    @CommandLine.Command(name = "lora-speed", description = "Time the whole LoRA job against a plain peft loop.")
+    static void loraSpeed() throws IOException, InterruptedException {
+        String python = PinnedPython.install(System.err::println).toString();
+        BenchCluster cluster = new BenchCluster().up(2, List.of("--python", python));
+        Path rows = cluster.assay.root().resolve(EXAMPLE).resolve("opticks");
+        var unusedWarmUp = cluster.run(cluster.example(EXAMPLE, rows, ONE_STEP));
+        compare(
+                new Figures("Measure", "Assay", "Against", "Ratio"),
+                "Seconds, the whole command against the plain loop",
+                cluster.run(cluster.pack(cluster.example(EXAMPLE, rows, WHOLE_JOB)), "--out", "out")
+                        .seconds(),
+                plain(cluster, python, rows, "--steps", ROUNDS * STEPS, "--batch", 2 * BATCH)
+                        .path("seconds")
+                        .asDouble(),
+                1);
     }
 
     @CommandLine.Command(

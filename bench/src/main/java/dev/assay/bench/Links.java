@@ -67,6 +67,10 @@ final class Links {
                     Figures.megabytes(least),
                     Figures.figure(round.path("ownerBytes").asDouble() / least, 3));
         }
+        // A dispute or a late verifier has the referee read rows and checkpoints.
+        run.result()
+                .path("notes")
+                .forEach(note -> System.out.println(note.path("text").asText()));
     }
 
     @CommandLine.Command(
