@@ -30,7 +30,12 @@ public final class Bench {
 
     /** A home that is also cleaned away on Ctrl-C. */
     static ScratchHome home() throws IOException {
-        ScratchHome home = new ScratchHome(Path.of(System.getProperty("assay.root", ".")));
+        return home(Path.of(System.getProperty("assay.root", ".")));
+    }
+
+    /** The same for another checkout. */
+    static ScratchHome home(Path root) throws IOException {
+        ScratchHome home = new ScratchHome(root);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             try {
                 home.close();

@@ -77,6 +77,32 @@ final class Overheads {
         System.out.printf(Locale.ROOT, "median ratio %.2f%n", Quantiles.median().compute(ratios));
     }
 
+    /** The machine's speed drifts within minutes, so both clusters are up, and take turns. */
+    @CommandLine.Command(name = "against", description = "Time the reference MLP against another checkout, in turns.")
+    static void against(
+            @Parameters(paramLabel = "CHECKOUT") Path other,
+            @Mixin FashionMnist data,
+            @Option(names = "--pairs", defaultValue = "5", description = "Default: 5.") int pairs)
+            throws IOException, InterruptedException {
+        BenchCluster theirs = new BenchCluster(Bench.home(other)).up(2);
+        BenchCluster ours = new BenchCluster().up(2);
+        Path theirJob = theirs.pack(theirs.reference("mlp", data.folder, ""));
+        Path ourJob = ours.pack(ours.reference("mlp", data.folder, ""));
+        Figures table = new Figures("The other", "This checkout", "Ratio", "Hash");
+        double[] ratios = new double[pairs];
+        for (int pair = 0; pair < pairs; pair++) {
+            TimedJob before = theirs.run(theirJob, "--out", "out");
+            TimedJob now = ours.run(ourJob, "--out", "out");
+            ratios[pair] = now.seconds() / before.seconds();
+            table.row(
+                    Figures.seconds(before.seconds()),
+                    Figures.seconds(now.seconds()),
+                    Figures.figure(ratios[pair], 2),
+                    now.hash().equals(before.hash()) ? "The same" : "DIFFERENT");
+        }
+        table.row("Median", "", Figures.figure(Quantiles.median().compute(ratios), 2), "");
+    }
+
     /** The reference MLP with and without replays, and a job as long whose hosts need no core. */
     @CommandLine.Command(name = "verification", description = "Time sampled verification against none, in turns.")
     static void verification(

@@ -217,7 +217,7 @@ class ClusterIT {
     @Test
     void killedHolderFreesTheSlotThenWaitsForItAndGoesOnFromItsCheckpoint() throws Exception {
         Path lock = assay.folder().resolve("slot");
-        Service first = serve("host", "--name", "sharing-1", "--slot-lock", lock);
+        Service first = serve("host", "--name", "sharing-1", "--slot-lock", lock, "--checkpoint-memory", 0);
         try (first;
                 Service second = serve("host", "--name", "sharing-2", "--slot-lock", lock)
                         .awaitLine("is ready")) {

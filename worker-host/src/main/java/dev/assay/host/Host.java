@@ -5,6 +5,7 @@ import dev.assay.activities.host.AvailabilityTasks;
 import dev.assay.activities.host.CheckpointFolder;
 import dev.assay.activities.host.DeviceLock;
 import dev.assay.activities.host.HostTasks;
+import dev.assay.activities.host.KeptCheckpoints;
 import dev.assay.activities.host.LeaseSlot;
 import dev.assay.activities.host.Models;
 import dev.assay.activities.host.Workspace;
@@ -85,7 +86,8 @@ public final class Host implements AutoCloseable {
         Vault cached = new Vault(new CachedStore(traffic, folder.resolve("cache"), policy.cacheBytes()), identity);
         Workspace workspace = new Workspace(
                 ChunkCache.streaming(cached),
-                new CheckpointFolder(folder.resolve("checkpoints"), identity),
+                new KeptCheckpoints(
+                        new CheckpointFolder(folder.resolve("checkpoints"), identity), policy.checkpointBytes()),
                 engines,
                 resident,
                 policy.keepData());

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param keepData whether a job's decrypted data outlasts the job
  * @param withdrawFrom the balance at which the host withdraws by itself
  * @param modelCacheBytes the disk for models' files
+ * @param checkpointBytes the memory for the checkpoints of brief tasks
  */
 public record Policy(
         @Nullable Path slotLock,
@@ -20,8 +21,10 @@ public record Policy(
         long cacheBytes,
         boolean keepData,
         @Nullable Long withdrawFrom,
-        long modelCacheBytes) {
-    public static final Policy DEFAULT = new Policy(null, Conditions.NONE, 2L << 30, false, null);
+        long modelCacheBytes,
+        long checkpointBytes) {
+    public static final Policy DEFAULT =
+            new Policy(null, Conditions.NONE, 2L << 30, false, null, ModelFolders.USUAL_CACHE_BYTES, 128 << 20);
 
     public Policy(
             @Nullable Path slotLock,
@@ -29,7 +32,7 @@ public record Policy(
             long cacheBytes,
             boolean keepData,
             @Nullable Long withdrawFrom) {
-        this(slotLock, conditions, cacheBytes, keepData, withdrawFrom, ModelFolders.USUAL_CACHE_BYTES);
+        this(slotLock, conditions, cacheBytes, keepData, withdrawFrom, ModelFolders.USUAL_CACHE_BYTES, 0);
     }
 
     /** Throws with the way out if the file can be neither found nor made. */

@@ -226,9 +226,8 @@ public final class HostTasks implements HostActivities {
     /** Runs all segments, or those that a restart has left. */
     private SegmentRunner.Outcome runRest(TrainTask task, Checkpoint start, Rows rows) {
         ShardRound work = task.work();
-        CheckpointFolder checkpoints = workspace.checkpoints();
-        checkpoints.makeRoomFor(task.id(), task.oldestOpenRound());
-        CheckpointFolder.Reached reached = checkpoints.recover(task.id(), start);
+        KeptCheckpoints checkpoints = workspace.checkpoints();
+        CheckpointFolder.Reached reached = checkpoints.begin(task.id(), task.oldestOpenRound(), start);
         List<SegmentRange> rest = List.of(new SegmentRange(reached.boundaries().size(), work.segments()));
         LOG.info(
                 "Training {}{}",

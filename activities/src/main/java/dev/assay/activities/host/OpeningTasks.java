@@ -18,13 +18,12 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** What a trainer does with the checkpoints that it has kept. It only reads a disk, so it needs no turn on the device. */
-record OpeningTasks(Identity identity, Vault vault, LeaseSlot slot, CheckpointFolder checkpoints) {
+record OpeningTasks(Identity identity, Vault vault, LeaseSlot slot, KeptCheckpoints checkpoints) {
     HostActivities.Sketched sketch(HostActivities.SketchTask task) {
         return underLease(() -> {
             Sketcher sketcher = new Sketcher(task.work(), task.seed());
             List<Sketch> inner = IntStream.range(1, task.work().segments())
-                    .mapToObj(boundary ->
-                            sketcher.sketch(boundary, Checkpoints.decode(checkpoints.load(task.id(), boundary))))
+                    .mapToObj(boundary -> sketcher.sketch(boundary, checkpoints.load(task.id(), boundary)))
                     .toList();
             Sealed table = vault.seal(SketchTable.encode(inner), task.owner(), Purpose.SKETCHES);
             return new HostActivities.Sketched(
@@ -39,7 +38,8 @@ record OpeningTasks(Identity identity, Vault vault, LeaseSlot slot, CheckpointFo
 
     private List<Sealed> seal(TaskId task, List<Integer> boundaries, PublicIdentity owner) {
         return boundaries.stream()
-                .map(boundary -> vault.seal(List.of(checkpoints.load(task, boundary)), owner, Purpose.CHECKPOINT))
+                .map(boundary ->
+                        vault.seal(Checkpoints.parts(checkpoints.load(task, boundary)), owner, Purpose.CHECKPOINT))
                 .toList();
     }
 

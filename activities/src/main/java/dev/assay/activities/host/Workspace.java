@@ -20,10 +20,10 @@ import java.io.UncheckedIOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a host holds of a job in the clear: decrypted chunks in memory, checkpoints on disk, and a loaded model. */
+/** What a host holds of a job in the clear: decrypted chunks in memory, checkpoints, and a loaded model. */
 public final class Workspace {
     private final ChunkCache chunks;
-    private final CheckpointFolder checkpoints;
+    private final KeptCheckpoints checkpoints;
     private final Engines engines;
     private final ResidentData resident;
     private final boolean keep;
@@ -40,7 +40,7 @@ public final class Workspace {
      * @param keep whether a job's data stays after the job, until another job needs the room
      */
     public Workspace(
-            ChunkCache chunks, CheckpointFolder checkpoints, Engines engines, ResidentData resident, boolean keep) {
+            ChunkCache chunks, KeptCheckpoints checkpoints, Engines engines, ResidentData resident, boolean keep) {
         this.resident = resident;
         this.engines = engines;
         this.chunks = chunks;
@@ -52,7 +52,7 @@ public final class Workspace {
         return chunks;
     }
 
-    CheckpointFolder checkpoints() {
+    KeptCheckpoints checkpoints() {
         return checkpoints;
     }
 

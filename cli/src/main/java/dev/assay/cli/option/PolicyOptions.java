@@ -80,6 +80,13 @@ public final class PolicyOptions {
     private long modelCacheBytes = Policy.DEFAULT.modelCacheBytes();
 
     @Option(
+            names = "--checkpoint-memory",
+            paramLabel = "SIZE",
+            converter = Quantities.Bytes.class,
+            description = "Memory for the checkpoints of tasks that take under a second (default: 128M).")
+    private long checkpointBytes = Policy.DEFAULT.checkpointBytes();
+
+    @Option(
             names = "--install-packages",
             description = "Install Python, PyTorch and the wheels that a job pins, where they are missing.")
     private boolean installPackages;
@@ -131,7 +138,8 @@ public final class PolicyOptions {
                 cacheBytes,
                 keepData,
                 withdrawFrom,
-                modelCacheBytes);
+                modelCacheBytes,
+                checkpointBytes);
     }
 
     public boolean installsPackages() {

@@ -100,20 +100,25 @@ class FaultsTest extends ProtocolTest {
         Path full = Path.of("/dev/full");
         Assumptions.assumeTrue(Files.exists(full), "this system has no device that is always full");
 
-        cluster.host("a", null, (honest, identity) -> new Forwarding(honest) {
-            @Override
-            public Trained train(TrainTask task) {
-                TaskId id = task.id();
-                try {
-                    Path shelf = Files.createDirectories(cluster.folder.resolve("a/checkpoints"));
-                    Files.createSymbolicLink(
-                            shelf.resolve(id.job().run() + "." + id.round() + "." + id.attempt() + ".2"), full);
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
-                }
-                return super.train(task);
-            }
-        });
+        cluster.host(
+                cluster.invite("a", false),
+                TestCluster.ON_DISK,
+                null,
+                Engines.installed(Numerics.DEFAULT),
+                (honest, identity) -> new Forwarding(honest) {
+                    @Override
+                    public Trained train(TrainTask task) {
+                        TaskId id = task.id();
+                        try {
+                            Path shelf = Files.createDirectories(cluster.folder.resolve("a/checkpoints"));
+                            Files.createSymbolicLink(
+                                    shelf.resolve(id.job().run() + "." + id.round() + "." + id.attempt() + ".2"), full);
+                        } catch (IOException e) {
+                            throw new UncheckedIOException(e);
+                        }
+                        return super.train(task);
+                    }
+                });
 
         assertThat(runBeside(1).firstLossOf("a").said()).contains("cannot write a checkpoint");
     }

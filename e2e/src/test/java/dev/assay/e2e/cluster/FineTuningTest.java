@@ -189,7 +189,7 @@ class FineTuningTest extends ProtocolTest {
         cluster.honest("a");
         cluster.host(
                 "small",
-                new Policy(null, Conditions.NONE, 1 << 20, false, null, 10),
+                new Policy(null, Conditions.NONE, 1 << 20, false, null, 10, 0),
                 Engines.installed(Numerics.DEFAULT));
         ObjectNode input = pack("""
                 data: {path: src/rows.jsonl, label: kind}

@@ -147,7 +147,7 @@ class HostingTest extends ProtocolTest {
 
     @Test
     void decryptedDataGoesWithTheJobAndEncryptedChunksAreFetchedOnce() throws Exception {
-        cluster.honest("a");
+        cluster.host("a", TestCluster.ON_DISK, PLAIN);
         cluster.host("keeper", new Policy(null, new Conditions(Long.MAX_VALUE, 0, List.of()), 0, true, null), PLAIN);
         MeteredStore traffic = cluster.part("a", MeteredStore.class);
         String alone = "{'training': {'rounds': 2}, 'hosts': {'only': ['a']}}";

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
+import dev.assay.activities.host.Conditions;
 import dev.assay.activities.host.LeaseSlot;
 import dev.assay.activities.registry.ChainSettler;
 import dev.assay.activities.registry.HostDirectory;
@@ -96,6 +97,9 @@ public final class TestCluster implements AutoCloseable {
     public final HostAndPort gateway;
     /** What the coordinator settles in tokens with, and by their names how the hosts that start afterwards take them. */
     public volatile ChainSettler chain;
+
+    /** For a host that keeps no checkpoint in memory. */
+    static final Policy ON_DISK = new Policy(null, Conditions.NONE, Policy.DEFAULT.cacheBytes(), false, null);
 
     public final Map<String, TokenPolicy> tokens = new HashMap<>();
 
