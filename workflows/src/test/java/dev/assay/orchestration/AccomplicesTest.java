@@ -3,6 +3,9 @@ package dev.assay.orchestration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.assay.orchestration.activity.HostActivities.CalibrateTask;
+import dev.assay.orchestration.activity.HostActivities.OpenTask;
+import dev.assay.orchestration.activity.HostActivities.Opened;
+import dev.assay.orchestration.activity.HostActivities.ReplayTask;
 import dev.assay.orchestration.activity.HostActivities.SketchTask;
 import dev.assay.orchestration.activity.HostActivities.TrainTask;
 import dev.assay.orchestration.simulation.FakeHost;
@@ -15,6 +18,7 @@ import dev.assay.workflow.host.GrantedTask;
 import dev.assay.workflow.status.JobStatus;
 import dev.assay.workflow.verification.Conviction;
 import dev.assay.workflow.verification.Offence;
+import dev.assay.workflow.work.Assignment;
 import dev.assay.workflow.work.Calibration;
 import java.util.List;
 import java.util.Map;
@@ -119,5 +123,24 @@ class AccomplicesTest {
         assertThat(Events.of(result).all(Event.RolledBack.class))
                 .map(Event.RolledBack::round)
                 .containsExactly(1);
+    }
+
+    @Test
+    void falseCheckpointThatWearsItsVerifierOutGoesToTheRefereeAndNotToASecondLot() {
+        sim.host("a")
+                .answers(
+                        OpenTask.class,
+                        (host, task) -> new Opened(task.boundaries().stream()
+                                .map(index -> sim.store.put("poison", 100))
+                                .toList()));
+        List<FakeHost> verifiers = Stream.of("b", "c")
+                .map(name -> sim.host(name).fails(ReplayTask.class, new IllegalStateException("worn out")))
+                .toList();
+
+        sim.runClean(
+                "{'shards': 1, 'hosts': {'min': 3}, 'verify': {'segments': 40, 'checks': 15}, 'training': {'rounds': 1}}");
+
+        assertThat(verifiers).flatMap(host -> host.received(ReplayTask.class)).hasSize(1);
+        assertThat(sim.owner.refereed).anyMatch(Assignment::coversAll);
     }
 }

@@ -228,4 +228,21 @@ class LifecycleTest {
                                 .orElseThrow())))
                 .containsExactlyInAnyOrderElementsOf(entries);
     }
+
+    @Test
+    void roundInALongHistoryIsNotGivenUpWhenAConvictsShardIsTrainedAgain() {
+        FakeHost cheat = sim.host("a");
+        cheat.declares(
+                boundary -> cheat.received(TrainTask.class).size() == 2 ? CheatsTest.withNorm(boundary, -1) : boundary);
+        FakeHost honest = sim.host("b").holdsBack(TrainTask.class, task -> true);
+        SimulatedJob job = sim.start("{'hosts': {'min': 2}, 'verify': {'mode': 'none'}, 'training': {'rounds': 1}}");
+        job.await(status -> !status.convictions().isEmpty());
+        job.fillHistory();
+        job.fillHistory();
+
+        honest.holdsBack(TrainTask.class, task -> false);
+
+        job.cleanResult("a");
+        assertThat(honest.received(TrainTask.class)).as("each shard once").hasSize(3);
+    }
 }
