@@ -92,6 +92,21 @@ class GroupsTest {
         }
     }
 
+    @Test
+    void hostThatIsOnlyRevokedIsNotTakenForAConvictWhenItsGroupLeavesNoReport() {
+        try (Simulation failing = new Simulation(new FailingGroups())) {
+            FakeHost host = failing.host("a");
+            SimulatedJob job = failing.start(JOB.formatted(1, ""));
+            failing.runUntil(() -> !host.received(TrainTask.class).isEmpty());
+            failing.owner.revoked.add(host.name);
+
+            // A group has up to 64 shards.
+            failing.runUntil(() -> host.received(TrainTask.class).size() > 64 || host.isFree());
+
+            assertThat(job.status().hosts()).containsExactly(host.name);
+        }
+    }
+
     /** Each group does its work, and then fails. */
     private static final class FailingGroups extends WorkerInterceptorBase {
         @Override

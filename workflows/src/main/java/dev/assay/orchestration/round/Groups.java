@@ -3,6 +3,7 @@ package dev.assay.orchestration.round;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import dev.assay.orchestration.activity.OwnerActivities;
 import dev.assay.orchestration.activity.Stubs;
 import dev.assay.orchestration.flow.Parallel;
 import dev.assay.orchestration.pool.HostPool;
@@ -115,7 +116,9 @@ record Groups(
 
     /** A group that has left no report may have convicted a host all the same. */
     private void distrustIfBanned(HeldHost host) {
-        if (Stubs.owner(host.name().value()).admit(host.identity()).refusal() != null) {
+        OwnerActivities.Admission admission = Stubs.owner(host.name().value()).admit(host.identity());
+        // A revoked host is refused too, and keeps its pay.
+        if (admission.genuine() && admission.refusal() != null) {
             payroll.forfeit(host.name());
             journal.suspect(host.name());
             pool.held().drop(host.name(), "it was convicted");

@@ -72,6 +72,7 @@ public final class FakeOwner implements OwnerActivities {
 
     public boolean hadOutage;
     public final Set<HostName> banned = new HashSet<>();
+    public final Set<HostName> revoked = new HashSet<>();
 
     public final Identity identity = Identity.generate();
     private final FakeStore store;
@@ -138,7 +139,7 @@ public final class FakeOwner implements OwnerActivities {
     @Override
     public Admission admit(HostIdentity host) {
         FakeHost known = hosts.get(host.name());
-        if (!known.identity.publicIdentity().equals(host.keys())) {
+        if (revoked.contains(host.name()) || !known.identity.publicIdentity().equals(host.keys())) {
             return new Admission(false, false, "the name belongs to other keys");
         }
         return new Admission(true, known.trusted, banned.contains(host.name()) ? "it is banned" : null);
